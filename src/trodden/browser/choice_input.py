@@ -1,0 +1,78 @@
+"""Chooses an option in a select, a radio group, a custom dropdown or a pair of lists, and reads it back."""
+
+from __future__ import annotations
+
+from playwright.async_api import ElementHandle
+
+from trodden.browser.pointer import click
+from trodden.browser.window import Window, related
+from trodden.core.errors import StepError
+from trodden.core.page import Element, Option, Snapshot
+from trodden.language.choices import choose
+from trodden.language.matching import says
+from trodden.language.values import keywords
+from trodden.language.vocabulary import begins, has
+
+
+class NoOptionError(StepError):
+    """The field does not offer this value."""
+
+
+async def select(window: Window, field: Element, handle: ElementHandle, value: str) -> Option:
+    option = choose(value, field.options)
+    if option and option.ref:
+        await click(await window.handle(option.ref))
+    elif option and field.tag == "select":
+        kept = [each.value for each in field.options if each.selected and field.multiple]
+        await handle.select_option([*kept, option.value], force=True)
+    elif option or field.open_ended:
+        option = await _from_dropdown(window, field, handle, value)
+    else:
+        raise NoOptionError(f'"{field.caption}" has no single option "{value}".')
+    await window.settle()
+    if window.gate.sent or window.gate.held:
+        return option
+    page = await window.snapshot()
+    now = page.element_by_ref.get(field.ref)
+    chosen = [each for each in now.options if each.selected and each.label == option.label] if now else []
+    if now and not chosen and not says(option.label, now.value) and option.label not in now.value:
+        raise StepError(f'"{field.caption}" did not keep the option "{option.label}".')
+    if now and now.multiple:
+        await _move_across(window, page, now)
+    return chosen[0] if chosen else option
+
+
+async def _from_dropdown(window: Window, field: Element, handle: ElementHandle, value: str) -> Option:
+    before = await window.snapshot()
+    await click(await related(handle, "faceOf") or handle)
+    await window.settle()
+    box = await related(handle, "focusedInput")
+    for typed in dict.fromkeys([value, keywords(value), max(keywords(value).split(), key=len), ""] if box else [""]):
+        if box:
+            await box.fill(typed, force=True)
+            await window.settle()
+        if option := choose(value, _offered(before, await window.snapshot())):
+            await click(await window.handle(option.ref))
+            return Option(label=option.label)
+    await window.page.keyboard.press("Tab" if field.region == "dialog" else "Escape")
+    raise NoOptionError(f'"{field.caption}" offers no single "{value}".')
+
+
+def _offered(before: Snapshot, now: Snapshot) -> list[Option]:
+    shown = [each for each in now.elements if not each.hidden and not each.is_field]
+    were_shown = {each.ref for each in before.elements if not each.hidden}
+    offered = [each for each in shown if each.role == "option"] or [each for each in shown if each.ref not in were_shown]
+    return [Option(label=each.name, value=each.name, ref=each.ref) for each in offered]
+
+
+async def _move_across(window: Window, page: Snapshot, source: Element) -> None:
+    """In a pair of lists, an option counts only once the button between them has moved it."""
+    after = [each for each in page.elements[page.elements.index(source) + 1 :] if not each.hidden][:8]
+    second = next((at for at, each in enumerate(after) if each.multiple), 0)
+    for button in after[:second]:
+        words = f"{button.name} {button.hint}"
+        moves = begins(words, "interface.choose") or button.name in (">", "→", "›")
+        if moves and not button.is_field and not button.submits and not has(words, "grammar.everything", "interface.dismiss"):
+            await click(await window.handle(button.ref))
+            await window.settle()
+            return

@@ -1,0 +1,63 @@
+"""One browser context's side of the barrier: what may pass now, and what was held."""
+
+from __future__ import annotations
+
+import asyncio
+from dataclasses import dataclass, field
+
+from trodden.core.protocols import Permit, WritePolicy
+from trodden.core.site import any_rule_names
+from trodden.core.urls import origin
+from trodden.core.writes import Gesture, Request, Response
+
+
+@dataclass
+class Gate:
+    policy: WritePolicy
+    origins: set[str]
+    off_limits: tuple[str, ...] = ()
+    disposable: bool = False  # a sandbox: writes go through
+    arriving: bool = False  # the start URL is loading, and may redirect anywhere
+    gesture: Gesture = field(default_factory=Gesture)
+    permit: Permit | None = None
+    held: list[Request] = field(default_factory=list)
+    sent: Request | None = None
+    response: Response | None = None
+    refused: str = ""  # the last address that was out of bounds
+    known_reads: set[str] = field(default_factory=set)  # addresses that look like writes and were seen not to be
+    frame_origins: set[str] = field(default_factory=set)
+    pages: set[str] = field(default_factory=set)  # target ids
+    documents: int = 0
+    wrote: asyncio.Event = field(default_factory=asyncio.Event)  # a write was held or sent
+    answered: asyncio.Event = field(default_factory=asyncio.Event)
+
+    def begin(self, gesture: Gesture, permit: Permit | None = None) -> None:
+        """A new action starts."""
+        self.gesture, self.permit, self.held, self.sent, self.response, self.refused = gesture, permit, [], None, None, ""
+        self.wrote.clear()
+        self.answered.clear()
+
+    def is_out_of_bounds(self, request: Request, top_level: bool) -> bool:
+        away = top_level and request.kind == "Document" and not self.arriving and origin(request.url) not in self.origins
+        if away or any_rule_names(self.off_limits, request.method, request.url):
+            self.refused = request.url
+            return True
+        return False
+
+    def lets_pass(self, request: Request) -> bool:
+        """Decides at once: a request that is left paused is sent when the session ends."""
+        if self.permit and self.permit.covers(request):
+            permit, self.permit = self.permit, None
+            permit.journal(request)
+            self.sent = request
+            self.wrote.set()
+            return True
+        if self.disposable or (request.method == "GET" and request.url in self.known_reads) or not self.policy.is_write(request):
+            return True
+        self.held.append(request)
+        self.wrote.set()
+        return False
+
+    def answer(self, response: Response | None) -> None:
+        self.response = response
+        self.answered.set()

@@ -1,0 +1,40 @@
+"""Clicking and hovering, as a person would where the control can be reached."""
+
+from __future__ import annotations
+
+from playwright.async_api import ElementHandle
+
+from trodden.browser.window import Window, ask, related
+from trodden.core.errors import StepError
+from trodden.core.page import Element
+
+_MENU_DEPTH = 4
+
+
+async def click(handle: ElementHandle) -> None:
+    """A control under its own label, or under a tooltip or calendar, gets the event directly."""
+    if await ask(handle, "aim"):
+        await handle.click(force=True, no_wait_after=True)
+    else:
+        await handle.evaluate("el => el.click()")
+
+
+async def hover(handle: ElementHandle) -> None:
+    await ask(handle, "aim")
+    await handle.hover(force=True)
+
+
+async def reach(window: Window, element: Element) -> ElementHandle:
+    """The control's handle. A hidden one is first shown by its opener, or by hovering over what holds it."""
+    handle = await window.handle(element.ref)
+    if not element.hidden or element.href.startswith("http"):
+        return handle
+    if element.opener:
+        await click(await window.handle(element.opener))
+        await window.settle()
+    for _ in range(_MENU_DEPTH):
+        if await ask(handle, "isVisible"):
+            return handle
+        if holder := await related(handle, "nearestVisible"):
+            await hover(holder)
+    raise StepError(f'The {element.role} "{element.caption}" is hidden.')

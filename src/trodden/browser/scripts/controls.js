@@ -1,0 +1,158 @@
+// Everything that a person can work, with its value and options.
+
+const CODE_EDITORS = ".CodeMirror, .ace_editor, .monaco-editor";
+const CURRENT = /(^|[\s_-])(active|selected|current)($|\s)/;
+
+const isTiny = (node) => {
+  const box = node.el.getBoundingClientRect();
+  return !node.shown || box.width <= 2 || box.height <= 2;
+};
+
+// Sets `control` to the role of each node that is one.
+function markControls(tree) {
+  for (const node of tree.all) {
+    if (node.absorbed) continue;
+    let role = roleOf(node);
+    const muted = attr(node.el, "aria-hidden") === "true" && node.tag === "input" && !/checkbox|radio/.test(role);
+    if (muted || (role === "combobox" && node.tag !== "input" && node.el.querySelector("input:not([type=hidden], [aria-hidden=true])"))) role = "";
+    if (node.tag === "select" && isTiny(node) && !node.parent.gone) {
+      // A widget that stands in for a hidden select is part of it.
+      const next = node.parent.kids.slice(node.parent.kids.indexOf(node) + 1).find((kid) => kid.shown);
+      node.proxy = next && !next.el.matches("select, label, input, button") ? next : null;
+      node.backsWidget = Boolean(node.proxy) || labelsOf(tree, node.el).some((label) => label.shown);
+      if (node.proxy?.el.querySelector("input, [role=combobox]")) for (const each of [node.proxy, ...tree.under(node.proxy)]) each.absorbed = true;
+    }
+    if (role === "textbox" && node.tag !== "input") for (const each of tree.under(node)) each.absorbed = true;
+    node.control = role;
+  }
+  for (const node of tree.all) {
+    if (node.control || node.absorbed || !node.shown || !node.parent || /^(label|option|body)$/.test(node.tag)) continue;
+    const pointer = node.style.cursor === "pointer" && node.parent.style.cursor !== "pointer";
+    if (!pointer && !node.el.onclick) continue;
+    const wraps = tree.under(node).some((each) => each.control) && !isRow(node);
+    if (!wraps && !closest(node.parent, (each) => each.control || each.tag === "label")) node.control = "clickable";
+  }
+}
+
+function formOf(tree, node, ref) {
+  const owner = closest(node, (each) => each.tag === "form" || each.el.hasAttribute("form"));
+  const form = owner && (owner.tag === "form" ? owner.el : owner.el.getRootNode().getElementById(attr(owner.el, "form")));
+  if (form) return ref(form);
+  const scope = closest(node, (each) => !each.parent || each.region !== each.parent.region || (isRow(each) && each.record === each));
+  return ref(scope.el);
+}
+
+function radioCaption(tree, node) {
+  const group = closest(node, (each) => each.tag === "fieldset" || each.role === "radiogroup");
+  const legend = group?.kids.find((kid) => kid.tag === "legend");
+  return group ? (legend ? line(legend.all) : nameOf(tree, group, "listbox")) : "";
+}
+
+const isChecked = (el) => (el.localName === "input" ? el.checked : attr(el, "aria-checked") === "true");
+
+function textAfter(node) {
+  const next = node.parent.parts.slice(node.parent.parts.indexOf(node) + 1).find((part) => hasWords(part.all ?? part));
+  return next ? line(next.all ?? next, 100) : "";
+}
+
+// What a custom dropdown shows as chosen: its input's text, or else the text around the input.
+function chosenText(tree, node) {
+  if (node.tag !== "input") return line(node.text);
+  for (let at = node.parent, depth = 0; !node.el.value && at && depth < 3; at = at.parent, depth++) {
+    if (at.el.querySelector("label") || tree.under(at).some((each) => each !== node && (FIELD_ROLES.has(each.control) || each.control === "link"))) break;
+    const shown = tree.under(at).filter((each) => each.shown && !closest(each, (up) => /^(listbox|option)$/.test(up.role) || /placeholder/i.test(up.classes + attr(up.el, "id"))));
+    const text = line(shown.filter((each) => hasWords(each.own) && !isTiny(each)).map((each) => each.own).join(" "));
+    if (text) return text;
+  }
+  return node.el.value;
+}
+
+function editorText(el) {
+  const code = el.closest(CODE_EDITORS) ?? el;
+  if (code.CodeMirror) return code.CodeMirror.getValue();
+  const rows = code.querySelectorAll(".cm-line, .ace_line, .view-line");
+  return rows.length ? [...rows].map((row) => row.textContent).join("\n") : el.innerText.replace(/\n$/, "");
+}
+
+function fieldState(tree, node, ref, radios) {
+  const { el, tag, control: role } = node;
+  if (tag === "select") {
+    const options = [...el.options].filter((option) => !option.disabled || option.selected)
+      .map((option) => ({ label: line(option.label), value: option.value, selected: option.selected }));
+    const value = options.filter((option) => option.selected && option.value).map((option) => option.label).join(", ");
+    return { options, value, multiple: el.multiple, open_ended: Boolean(node.proxy?.absorbed) && options.filter((option) => option.value).length < 2 };
+  }
+  if (role === "radio") {
+    const key = el.name ? `${formOf(tree, node, ref)} ${el.name}` : closest(node, (each) => each.role === "radiogroup") ?? node.parent;
+    const first = !radios.has(key);
+    if (first) radios.set(key, { options: [], value: "" });
+    const group = radios.get(key);
+    const option = { label: node.name || textAfter(node), value: String(el.value ?? ""), selected: isChecked(el), ref: ref(el) };
+    group.options.push(option);
+    node.group = group;
+    if (option.selected) group.value = option.label;
+    return { checked: option.selected, ...(first && { options: group.options }) };
+  }
+  if (/checkbox|switch/.test(role)) return { checked: isChecked(el), value: String(el.value ?? "") };
+  if (role === "combobox") {
+    const listed = el.list ? [...el.list.options].map((option) => ({ label: option.value })) : [];
+    const popup = [...referred(tree, el, "aria-controls"), ...referred(tree, el, "aria-owns")].flatMap(tree.under);
+    const options = popup.filter((each) => each.role === "option").map((each) => ({ label: line(contentName(each)) }));
+    const types = tag === "input" && !el.readOnly;
+    return { options: types ? listed : options, value: chosenText(tree, node), open_ended: types || !options.length };
+  }
+  if (el.isContentEditable || el.closest(CODE_EDITORS)) return { value: editorText(el), type: "editor" };
+  return { value: el.type === "password" ? "•".repeat(el.value.length) : String(el.value ?? attr(el, "aria-valuenow")) };
+}
+
+// The visible control that most likely shows a hidden one: the last that stays on the page, before the hidden block.
+function openerOf(tree, node) {
+  const block = closest(node, (each) => each.parent?.shown);
+  if (!block) return null;
+  if (block.opener === undefined) {
+    const id = attr(block.el, "id");
+    const named = id && block.el.getRootNode().querySelector(["aria-controls", "data-target", "data-bs-target", "href"]
+      .map((name) => `[${name}="${name === "aria-controls" ? "" : "#"}${CSS.escape(id)}"]`).join());
+    const stays = (each) => each.shown && (/^(button|clickable|tab)$/.test(each.control) || (each.control === "link" && /^(#|javascript)/.test(attr(each.el, "href"))));
+    const near = tree.all.slice(block.parent.index, block.index).findLast((each) => stays(each) && !(each.el.form && each.el.type === "submit"));
+    block.opener = tree.of.get(named) ?? near ?? null;
+  }
+  return block.opener?.control ? block.opener : null;
+}
+
+function readControls(tree, ref) {
+  const radios = new Map();
+  const isField = (node) => FIELD_ROLES.has(node.control) && !node.gone;
+  const nodes = tree.all.filter((node) => node.control && !node.covered && !(node.control === "option" && !node.shown));
+  const elements = nodes.map((node) => {
+    const { el, tag, control: role } = node;
+    const name = (node.name = nameOf(tree, node, role));
+    const field = FIELD_ROLES.has(role);
+    const box = (node.proxy ?? node).el.getBoundingClientRect();
+    const labelShows = field && /checkbox|radio|file/.test(el.type) && labelsOf(tree, el).some((label) => label.shown);
+    const hidden = !node.backsWidget && !labelShows && (!node.shown || (!box.width && !box.height && !hasWords(node.text)));
+    const labelled = field && name && name !== line(attr(el, "placeholder")) && name !== line(attr(el, "title"));
+    const toggles = /checkbox|switch/.test(role);
+    const label = !field ? "" : role === "radio" ? radioCaption(tree, node) : labelled ? name
+      : (toggles && !node.record && textAfter(node)) || (!attr(el, "placeholder") || tag !== "input" || closest(node, (each) => each.header) ? captionOf(tree, node, isField) : "") || name;
+    const form = el.form instanceof HTMLFormElement ? el.form : closest(node, (each) => each.tag === "form")?.el;
+    const submits = Boolean(form) && /^(submit|image)$/.test(el.type) && tag !== "a";
+    const marked = attr(el, "data-method") || attr(el, "data-turbo-method") || ["post", "put", "patch", "delete"].find((verb) => el.hasAttribute(`hx-${verb}`));
+    const sentBy = form && (attr(el, "formmethod") || attr(form, "method") || (form.hasAttribute("action") ? "get" : ""));
+    const opener = hidden && openerOf(tree, node);
+    return {
+      ref: ref(el), role, name, label: label.replace(/[\s*:：]+$/, ""), hint: hintOf(tree, node, name), tag, hidden, submits,
+      box: [box.x + scrollX, box.y + scrollY, box.width, box.height].map(Math.round), font_size: parseFloat(node.style?.fontSize) || 0,
+      record: node.record ? ref(node.record.el) : "", form: formOf(tree, node, ref), region: node.region,
+      type: tag === "input" ? el.type : "", field: attr(el, "name"), id: attr(el, "id"), path: pathOf(node),
+      href: tag === "a" && typeof el.href === "string" ? el.href : "", method: (marked || (tag !== "a" && sentBy) || "").toUpperCase(),
+      opener: opener ? ref(opener.el) : "",
+      disabled: el.matches(":disabled") || attr(el, "aria-disabled") === "true", readonly: el.readOnly === true,
+      required: el.required === true || attr(el, "aria-required") === "true",
+      current: attr(el, "aria-selected") === "true" || !/^(false)?$/.test(attr(el, "aria-current")) || (!field && CURRENT.test(`${node.classes} ${node.parent?.classes}`)),
+      ...((field || role === "menuitemcheckbox") && fieldState(tree, node, ref, radios)),
+    };
+  });
+  nodes.forEach((node, at) => node.group && (elements[at].value = node.group.value));
+  return elements;
+}

@@ -1,0 +1,53 @@
+// What a page states: headings, labelled values and notices.
+
+const NOTICE = /(^|[\s_-])(alert|notice|notification|toast|flash|snackbar|messagelist|msg|success|error|errors|errorlist|errornote|warning|invalid-feedback|system-message)($|[\s_-])/i;
+
+function readHeadings(tree, ref) {
+  const headings = [];
+  for (const node of tree.all) {
+    if (!node.shown || node.covered || !hasWords(node.text)) continue;
+    const place = { region: node.region, record: node.record ? ref(node.record.el) : "", form: formOf(tree, node, ref) };
+    if (isHeading(node) || node.tag === "legend") {
+      const level = Number(node.tag[1]) || Number(attr(node.el, "aria-level")) || (node.tag === "legend" ? 7 : 2);
+      headings.push({ text: lines(node.text, 300), level, ...place });
+    } else if (/(^|\s)breadcrumbs?($|\s)/i.test(`${node.classes} ${attr(node.el, "aria-label")}`)) {
+      const last = lines(node.text).split(/\n|[›»>]| \/ /).filter(hasWords).at(-1);
+      if (last && !/trace|history/i.test(node.el.innerHTML)) headings.push({ text: line(last), level: 0 });
+    }
+  }
+  return headings;
+}
+
+function readFacts(tree, ref) {
+  const facts = [];
+  const add = (node, label, value, implied = false) => {
+    [label, value] = [line(label).replace(/\s*[:：]$/, ""), line(value, 400)];
+    const record = node.record && node.record !== node ? ref(node.record.el) : "";
+    if (hasWords(label) && label.length <= 50 && hasWords(value)) facts.push({ label, value, record, implied });
+  };
+  for (const node of tree.all) {
+    if (!node.shown || node.covered || node.control || !node.parent || /navigation|contentinfo/.test(node.region) || node.text.length > 500) continue;
+    const next = tree.all[node.last + 1]?.parent === node.parent ? tree.all[node.last + 1] : null;
+    const plainNext = next?.shown && next.text.length < 200 && !isHeading(next) && !next.el.matches("input, select, textarea, label, table, ul, form") && !next.el.querySelector("input, select, textarea");
+    const inline = !node.kids.some((kid) => kid.block && hasWords(kid.text));
+    const labels = node.tag === "dt" || (isHeaderCell(node) && node.parent.pairs) || (isHeading(node) && node.tag !== "h1") || (node.tag === "label" && !node.el.control)
+      || (inline && (/[:：]\s*$/.test(node.text) || /(^|[\s_-])(label|key|term)($|\s)/.test(node.classes)));
+    if (labels && plainNext && !(isHeaderCell(next) && isHeaderCell(node))) add(node, node.text, next.text);
+    if (!node.block || !inline) continue;
+    const pair = line(node.text, 500).match(/^([^:：]{1,40})(?::\s|：)(.+)$/);
+    if (pair) add(node, pair[1], pair[2]);
+    else if (node.text.length < 60 && /\d/.test(node.text)) add(node, classHint(node).slice(0, 50) || "value", node.text, true);
+  }
+  return facts;
+}
+
+function readNotices(tree) {
+  const marked = tree.all.filter((node) => node.shown && hasWords(node.text) && node.text.length < 700 && node.region !== "consent" && !node.control
+    && (/^(alert|status)$/.test(node.role) || node.tag === "output" || node.el.hasAttribute("aria-live") || NOTICE.test(`${node.classes} ${attr(node.el, "id")}`))
+    && !node.el.querySelector("input:not([type=hidden]), select, textarea") && node.el.getBoundingClientRect().height > 2);
+  return marked.filter((node) => !marked.some((inner) => inner !== node && contains(node, inner) && line(inner.text) === line(node.text))).map((node) => {
+    const marks = [node, ...marked.filter((outer) => contains(outer, node))].map((each) => `${each.classes} ${attr(each.el, "id")}`).join(" ");
+    const kind = /error|danger|invalid|fail/i.test(marks) ? "error" : /success/i.test(marks) ? "success" : "info";
+    return { kind, text: line(node.text) };
+  });
+}

@@ -1,0 +1,27 @@
+// The entry points. The files of this folder are joined into one closure, which runs in every frame before the page does.
+
+function snapshot({ prefix, maxNodes, maxText }) {
+  const tree = buildTree(maxNodes);
+  const ref = (el) => prefix + refOf(el);
+  markRegions(tree);
+  const modal = markCovered(tree);
+  markControls(tree);
+  markTables(tree);
+  const records = readRecords(tree, ref);
+  const tops = modal ? tree.all.filter((node) => !node.covered && node.parent?.covered) : [tree.all[0]];
+  const page = {
+    url: location.href, title: line(document.title), language: document.documentElement.lang, modal, records,
+    status: performance.getEntriesByType("navigation")[0]?.responseStatus || 200,
+    text: lines(tops.map((node) => node.text).join("\n"), maxText),
+    elements: readControls(tree, ref), facts: readFacts(tree, ref), headings: readHeadings(tree, ref), notices: readNotices(tree),
+  };
+  // Cutting a text may split a character in two, which JSON would keep as half a one.
+  return JSON.stringify(page, (_, value) => (typeof value === "string" ? value.toWellFormed() : value));
+}
+
+Object.defineProperty(window, "__trodden", {
+  value: Object.freeze({
+    snapshot, quiet, aim, nearestVisible, isVisible, faceOf, focusedInput, setCode, calendar,
+    element: (ref) => byRef.get(ref)?.deref() ?? null,
+  }),
+});

@@ -1,0 +1,93 @@
+// Rows, cards and list items, each with its cells.
+
+const isRow = (node) => node.tag === "tr" || node.role === "row";
+const isCell = (node) => /^t[dh]$/.test(node.tag) || /cell|header/.test(node.role);
+const isHeaderCell = (node) => node.tag === "th" || /^(column|row)header$/.test(node.role);
+const isHeading = (node) => /^h[1-6]$/.test(node.tag) || node.role === "heading";
+const classHint = (node) => line(`${attr(node.el, "itemprop")} ${attr(node.el, "data-label")} ${node.classes}`, 80);
+const firstClass = (node) => node.classes.trim().split(/\s+/)[0].replace(/\d+/g, "");
+const signature = (node) => `${node.tag}.${firstClass(node)}`;
+
+function cellsOfRow(row) {
+  return row.kids.flatMap((kid) => (isCell(kid) ? [kid] : kid.kids.filter(isCell)));
+}
+
+// Gives each cell its column's header, and marks the rows that hold no record.
+function markTables(tree) {
+  const headers = new Map();
+  for (const row of tree.all.filter(isRow)) {
+    const table = closest(row, (node) => node.tag === "table" || /^(table|grid|treegrid)$/.test(node.role)) ?? row.parent;
+    const cells = cellsOfRow(row);
+    const columns = [];
+    for (const cell of cells) for (let n = 0; n < Math.min(cell.el.colSpan ?? 1, 50); n++) columns.push(cell);
+    const heads = cells.length > 0 && (row.parent.tag === "thead" || cells.every((cell) => isHeaderCell(cell) || !hasWords(cell.all)) && cells.filter(isHeaderCell).length > 1);
+    if (heads && cells.filter((cell) => hasWords(cell.all)).length > (headers.has(table) ? 1 : 0)) {
+      headers.set(table, columns.map((cell) => line(cell.text) || line(cell.all)));
+    }
+    if (!heads || !cells.some(isHeaderCell)) for (const cell of cells) cell.header = headers.get(table)?.[columns.indexOf(cell)] ?? "";
+    row.pairs = !headers.has(table) && cells.some(isHeaderCell) && !isHeaderCell(cells.at(-1)) && cells.length <= 2 * cells.filter(isHeaderCell).length;
+    row.table = heads || row.pairs || row.parent.tag === "tfoot" ? null : table;
+  }
+}
+
+function looksLikeCard(node) {
+  if (!node.block || !/^(div|section|a|form|label|details)$|-/.test(node.tag) || /^col|^form-|^field/.test(firstClass(node))) return false;
+  const shape = (each) => `${signature(each)}>${each.kids[0] ? signature(each.kids[0]) : ""}`;
+  if (!node.parent.shapes) {
+    node.parent.shapes = new Map();
+    for (const kid of node.parent.kids) if (!kid.gone) node.parent.shapes.set(shape(kid), (node.parent.shapes.get(shape(kid)) ?? 0) + 1);
+  }
+  const repeated = node.parent.shapes.get(shape(node)) > 1;
+  if (!repeated && !/(^|[-_\s])(items?|card|result|entry|record|task|todo)($|\s)/i.test(node.classes)) return false;
+  const isFormRow = node.el.querySelector("label") && node.el.querySelector("select, textarea, input:not([type=checkbox], [type=hidden])");
+  return !node.el.querySelector("table, h1") && (!isFormRow || node.el.querySelector("h2, h3, h4, h5"));
+}
+
+// The outermost pieces of text in a card, without those of like records nested in it.
+function piecesOf(node, record, pieces) {
+  if (node !== record && ((node.tag === "li" && record.tag === "li" && signature(node) === signature(record)) || node.control === "button")) return pieces;
+  const whole = hasWords(node.own) || isHeading(node) || (node.control === "link" && !node.kids.some((kid) => kid.block));
+  if (whole && node !== record) pieces.push(node);
+  else {
+    if (hasWords(node.own)) pieces.push({ ...node, kids: [], last: node.index, text: node.own, all: node.own });
+    for (const kid of node.kids) if (hasWords(kid.all)) piecesOf(kid, record, pieces);
+  }
+  return pieces;
+}
+
+function cellOf(tree, node, first) {
+  const inside = [node, ...tree.under(node)];
+  const link = inside.find((each) => each.control === "link" && hasWords(each.all) && !/^(#|javascript)/.test(attr(each.el, "href")));
+  const shortened = link && /(…|\.\.\.)\s*$/.test(link.all) && attr(link.el, "title");
+  const field = inside.find((each) => /^(textbox|spinbutton|combobox)$/.test(each.control ?? "") && each.shown);
+  const picture = inside.find((each) => each.tag === "img" && attr(each.el, "alt"));
+  const held = field && (field.tag === "select" ? field.el.selectedOptions[0]?.label : field.el.type !== "password" && field.el.value);
+  const text = shortened || lines(node.gone ? node.all : node.text) || held || (picture ? attr(picture.el, "alt") : "");
+  const hint = line([node, ...inside.filter((each) => each !== node && hasWords(each.own)).slice(0, 3)].map(classHint).join(" "), 120);
+  return { text, header: node.header ?? "", hint, leads: first || isHeading(node) || Boolean(link), hidden: node.gone };
+}
+
+function readRecords(tree, ref) {
+  const records = [];
+  for (const node of tree.all) {
+    node.record = node.parent?.record;
+    if (!node.parent || node.gone || node.covered || node.role === "option" || !hasWords(node.text)) continue;
+    let parts = null;
+    if (isRow(node)) parts = node.table && !node.el.querySelector("table") ? cellsOfRow(node) : null;
+    else if (/^(li|article|dt)$/.test(node.tag) || /^(listitem|article)$/.test(node.role) || (node.text.length < 900 && looksLikeCard(node))) {
+      parts = node.text.length < 1500 && !node.el.querySelector("h1") ? piecesOf(node, node, []) : null;
+    }
+    if (!parts?.length) continue;
+    const controls = [node, ...tree.under(node)].filter((each) => each.control);
+    const justLinks = parts.every((part) => controls.some((each) => each.control === "link" && line(each.all) === line(part.all)));
+    const acts = controls.some((each) => each.shown && /^(button|checkbox|clickable)$/.test(each.control));
+    const bare = justLinks ? !acts || node.region === "navigation" : node.tag !== "li" && parts.length < 2 && !acts;
+    if (!isRow(node) && bare && !(justLinks && parts.length > 1 && parts.every((part) => part.shown) && !node.region)) continue;
+    const first = parts.find((part) => !part.gone && hasWords(part.text));
+    const cells = parts.slice(0, 60).map((part) => cellOf(tree, part, part === first));
+    const list = node.table ?? node.parent;
+    records.push({ ref: ref(node.el), group: ref(list.el), parent: node.record ? ref(node.record.el) : "", region: node.region, cells });
+    node.record = node;
+  }
+  return records;
+}

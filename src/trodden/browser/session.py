@@ -1,0 +1,98 @@
+"""A browser behind the barrier, set up for one site."""
+
+from __future__ import annotations
+
+import asyncio
+import os
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from typing import Any
+
+from playwright.async_api import Browser, Error
+
+from trodden.browser.barrier import Barrier
+from trodden.browser.chromium import open_chromium, reason
+from trodden.browser.gate import Gate
+from trodden.browser.storage import State, read_state
+from trodden.browser.tab import Tab
+from trodden.browser.window import Window, page_script
+from trodden.core.errors import InputError, SiteError
+from trodden.core.protocols import WritePolicy
+from trodden.core.site import Site
+from trodden.core.urls import origin
+
+_ACTION_MS = 5_000
+_LOAD_MS = 30_000
+
+
+class Session:
+    def __init__(self, browser: Browser, barrier: Barrier, site: Site, policy: WritePolicy, options: dict[str, Any]) -> None:
+        self._browser, self._barrier, self._site, self._policy, self._options = browser, barrier, site, policy, options
+        self._origins = {origin(url) for url in site.origins}
+        self._tabs: list[Tab] = []
+        self._opening = asyncio.Lock()
+
+    @property
+    def pages_loaded(self) -> int:
+        return sum(tab.gate.documents for tab in self._tabs)
+
+    async def open_tab(self, state: State | None = None) -> Tab:
+        """A fresh context: nothing that another tab did or queued is in it. `state` replaces the site's own sign-in."""
+        gate = Gate(self._policy, self._origins, self._site.off_limits)
+        try:
+            async with self._opening:
+                context = await self._barrier.guard(self._browser, gate, **self._options | ({"storage_state": state} if state else {}))
+        except Error as error:
+            if not self._browser.is_connected():
+                raise SiteError("The browser closed unexpectedly.") from None
+            raise InputError(f"The storage state or the site's settings were refused: {reason(error)}.") from None
+        context.set_default_timeout(_ACTION_MS)
+        context.set_default_navigation_timeout(_LOAD_MS)
+        self._tabs.append(tab := Tab(Window(context, gate)))
+        await context.add_init_script(page_script())
+        await context.new_page()
+        return tab
+
+    async def close_tabs(self) -> None:
+        for tab in self._tabs:
+            await tab.close()
+
+
+@asynccontextmanager
+async def open_session(site: Site, policy: WritePolicy, headed: bool = False, cdp: str | None = None) -> AsyncIterator[Session]:
+    """With `cdp`, the work is done in new contexts that have the user's cookies; the user's own tabs are left alone."""
+    options = _context_options(site)
+    async with open_chromium(headed, cdp) as browser:
+        if cdp and not site.storage_state:
+            options["storage_state"] = await _users_state(browser, site)
+        session = Session(browser, await Barrier.around(browser, shared=bool(cdp)), site, policy, options)
+        try:
+            yield session
+        finally:
+            await session.close_tabs()  # while the barrier stands: a page may write as it closes
+
+
+async def _users_state(browser: Browser, site: Site) -> State:
+    context, origins = browser.contexts[0], {origin(url) for url in site.origins}
+    pages = {origin(page.url): page for page in context.pages if origin(page.url) in origins}
+    read = "Object.entries(localStorage).map(([name, value]) => ({name, value}))"
+    stored = [{"origin": name, "localStorage": await page.evaluate(read)} for name, page in pages.items()]
+    return {"cookies": await context.cookies(), "origins": stored}
+
+
+def _context_options(site: Site) -> dict[str, Any]:
+    options: dict[str, Any] = {
+        "viewport": {"width": 1366, "height": 900},
+        "reduced_motion": "reduce",
+        "storage_state": site.storage_state and read_state(site.storage_state),
+        "proxy": site.proxy and {"server": site.proxy},
+        "ignore_https_errors": site.ignore_certificate_errors,
+        "client_certificates": [{"origin": each.origin, "certPath": each.cert, "keyPath": each.key} for each in site.certificates],
+        "locale": site.locale,
+        "timezone_id": site.timezone,
+    }
+    if auth := site.http_auth:
+        if auth.password_env not in os.environ:
+            raise InputError(f"The site file takes its HTTP password from {auth.password_env}, which is not set.")
+        options["http_credentials"] = {"username": auth.username, "password": os.environ[auth.password_env], "origin": origin(site.origins[0])}
+    return {name: value for name, value in options.items() if value}

@@ -1,0 +1,207 @@
+"""Does one action in a window, behind its gate, and reports it as a step."""
+
+from __future__ import annotations
+
+import asyncio
+from contextlib import suppress
+from pathlib import Path
+
+from playwright.async_api import Error
+
+from trodden.browser import choice_input, pointer, text_input
+from trodden.browser.chromium import reason
+from trodden.browser.locate import locate
+from trodden.browser.storage import State
+from trodden.browser.window import Window
+from trodden.core.actions import Action
+from trodden.core.errors import SiteError, StepError
+from trodden.core.page import Element, Snapshot
+from trodden.core.protocols import Permit
+from trodden.core.secrets import MASK
+from trodden.core.trace import Step
+from trodden.core.urls import origin
+from trodden.core.writes import Change, Gesture
+from trodden.language.choices import choose
+from trodden.language.values import edited
+from trodden.language.vocabulary import has
+
+_WRITE_S = 1.0  # how long a page may take to make the write that an action is expected to cause
+_RESPONSE_S = 30.0
+
+
+class Tab:
+    def __init__(self, window: Window) -> None:
+        self._window = window
+        self.gate = window.gate
+        self.page = Snapshot(url="about:blank")  # as it was after the last action
+
+    async def arrive(self, url: str) -> Snapshot:
+        """Loads the start URL. Wherever it redirects to is part of the site."""
+        self.gate.arriving = True
+        self.gate.known_reads.add(url)
+        try:
+            await self.act(Action(kind="goto", value=url))
+        except StepError as error:
+            raise SiteError(str(error)) from None
+        finally:
+            self.gate.arriving = False
+        self.gate.origins.add(origin(self.page.url))
+        return self.page
+
+    async def act(self, action: Action, permit: Permit | None = None, expect_write: bool = False) -> Step:
+        """With a permit, the one write that it covers goes through."""
+        before = self.page
+        element = locate(before, action.target) if action.target else None
+        step = foresee(before, action, element)
+        gesture = self.gate.policy.gesture(before, element) if element else Gesture(purpose="plain")
+        self.gate.begin(gesture, permit)
+        self._window.alerts.clear()
+        try:
+            step = await self._perform(step, element)
+            await self._window.settle()
+            if expect_write or permit:
+                await self._await_write()
+            self.page = await self._window.snapshot()
+        except Error as error:
+            browser = self._window.context.browser
+            if browser is None or not browser.is_connected():
+                raise SiteError("The browser closed unexpectedly.") from None
+            raise StepError(f"Could not {action.but(value=MASK) if action.kind == 'type' else action}: {reason(error)}.") from None
+        finally:
+            self.gate.permit, self.gate.gesture = None, Gesture()
+        step = step.but(held=tuple(self.gate.held), sent=self.gate.sent, response=self.gate.response)
+        if self.gate.refused and action.kind in ("goto", "click") and self.page.url == before.url and not step.sent:
+            raise StepError(f"{self.gate.refused} is outside the allowed origins or off limits; --allow-origin widens them.")
+        await self._answer_cookie_banner()
+        return step.but(after=self.page)
+
+    async def _await_write(self) -> None:
+        """Waits for a write that a timer delays, and then for its response."""
+        late = not self.gate.wrote.is_set()
+        with suppress(TimeoutError):
+            await asyncio.wait_for(self.gate.wrote.wait(), _WRITE_S)
+            if self.gate.sent and not self.gate.answered.is_set():
+                late = True
+                await asyncio.wait_for(self.gate.answered.wait(), _WRITE_S if self.gate.sent.method == "SOCKET" else _RESPONSE_S)
+        if late:
+            await self._window.settle()
+
+    async def _perform(self, step: Step, element: Element | None) -> Step:
+        action, window = step.action, self._window
+        if element is None:
+            await self._perform_on_page(action)
+            return step
+        if element.disabled:
+            raise StepError(f"The {action.target} is disabled.")
+        handle = await pointer.reach(window, element)
+        match action.kind:
+            case "click":
+                await pointer.click(handle)
+            case "hover":
+                await pointer.hover(handle)
+            case "scroll":
+                await handle.scroll_into_view_if_needed()
+            case "press":
+                await handle.press(action.value, no_wait_after=True)
+            case "type":
+                await text_input.type_text(window, element, handle, edited(element.value, action)[0], leave=action.sets)
+            case "select":
+                option = await choice_input.select(window, element, handle, action.value)
+                change = step.change and step.change.but(new=option.label)
+                return step.but(change=change, carried=step.carried and (option.label, *filter(None, [option.value])))
+            case "check" if element.shown_value != action.value:
+                await pointer.click(handle)
+                await window.settle()
+                now = (await window.snapshot()).element_by_ref.get(element.ref)
+                if now and now.shown_value != action.value and not self.gate.wrote.is_set():
+                    raise StepError(f"The {action.target} would not turn {action.value}.")
+            case "upload":
+                if not (path := Path(action.value).expanduser()).is_file():
+                    raise StepError(f"There is no file {path} to upload.")
+                await handle.set_input_files(path)
+        return step
+
+    async def _perform_on_page(self, action: Action) -> None:
+        window = self._window
+        match action.kind:
+            case "goto":
+                await self._goto(action.value)
+            case "back":
+                await window.page.go_back(wait_until="commit")
+            case "press":
+                await window.page.keyboard.press(action.value)
+            case "scroll":
+                await window.page.mouse.wheel(0, float(action.value or 600))
+            case _:
+                raise StepError(f"The action {action.kind} needs a target.")
+
+    async def _goto(self, url: str) -> None:
+        if not origin(url):
+            raise StepError(f"{url} is not an http or https address.")
+        await self._window.leave_popups()
+        self._window.forget_requests()
+        page = self._window.page
+        try:
+            if await page.goto(url, wait_until="commit") is None:  # only the fragment differed, so nothing was loaded
+                await page.reload(wait_until="commit")
+        except Error as error:
+            if "ERR_ABORTED" not in error.message and "Download is starting" not in error.message:
+                raise StepError(f"The site did not answer: {reason(error)}.") from None
+
+    async def _answer_cookie_banner(self) -> None:
+        """Refuses what can be refused. Any request that this makes stays held."""
+        buttons = [each for each in self.page.elements if each.region == "consent" and not each.hidden and not each.is_field]
+        for sense in ("interface.consent_refuse", "interface.consent_accept"):
+            if button := next((each for each in buttons if has(each.name, sense)), None):
+                with suppress(Error, StepError):  # the banner left by itself
+                    await pointer.click(await self._window.handle(button.ref))
+                await self._window.settle()
+                self.page = await self._window.snapshot()
+                return
+
+    @property
+    def download_count(self) -> int:
+        return len(self._window.downloads)
+
+    async def save_downloads(self, folder: Path) -> list[Path]:
+        """Never over an older file."""
+        saved = []
+        for download in self._window.downloads:
+            name = Path(Path(download.suggested_filename).name)
+            paths = (folder / (f"{name.stem} ({n}){name.suffix}" if n else name) for n in range(1_000_000))
+            saved.append(next(path for path in paths if not path.exists()))
+            try:
+                await download.save_as(saved[-1])
+            except Error as error:
+                raise StepError(f"The download of {name} failed: {reason(error)}.") from None
+        self._window.downloads.clear()
+        return saved
+
+    async def storage(self) -> State:
+        return dict(await self._window.context.storage_state())
+
+    async def close(self) -> None:
+        self.gate.begin(Gesture())
+        with suppress(Error):  # the browser is gone already
+            await self._window.context.close()
+
+
+def foresee(page: Snapshot, action: Action, element: Element | None) -> Step:
+    """The step as far as it is known before it is done: its record, and the value that it will change."""
+    record = page.record_by_ref[element.record].text if element and element.record and action.target and action.target.record else ""
+    step = Step(action=action, before=page, after=page, record=record)
+    if element is None or not action.sets:
+        return step
+    old, new = element.shown_value, action.value
+    carried: tuple[str, ...] = ()
+    if action.kind == "type":
+        _, old, new = edited(element.value, action)
+        carried = (action.value,)
+    elif action.kind == "select":
+        option = choose(action.value, element.options)
+        new, carried = (option.label, (option.label, option.value)) if option else (new, (new,))
+    elif action.kind == "upload":
+        carried = (Path(action.value).name,)
+    if element.type == "password":
+        old, new = "", MASK
+    return step.but(change=Change(field=action.anchor or element.caption, old=old or None, new=new), carried=carried)

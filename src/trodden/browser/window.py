@@ -1,0 +1,179 @@
+"""One browser context: its current page, what that shows, and when it has settled."""
+
+from __future__ import annotations
+
+import asyncio
+from contextlib import suppress
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+from playwright.async_api import BrowserContext, Dialog, Download, ElementHandle, Error, Frame, Page, Request
+
+from trodden.browser.gate import Gate
+from trodden.core.errors import StepError
+from trodden.core.page import Notice, Snapshot
+
+MAX_NODES = 200_000
+MAX_TEXT = 500_000
+MAX_FRAMES = 30
+_SCRIPTS = ("tree", "names", "layers", "records", "facts", "controls", "settle", "widgets", "main")
+_QUIET_MS = 1500  # a page that never rests is read after this long
+_FETCH_S = 4.0  # a request that stays open longer is taken for a long poll
+_AWAITED = ("document", "xhr", "fetch", "script", "stylesheet")
+
+
+@cache
+def page_script() -> str:
+    folder = files(__package__).joinpath("scripts")
+    return "(() => {\n" + "\n".join(folder.joinpath(f"{name}.js").read_text("utf-8") for name in _SCRIPTS) + "\n})();"
+
+
+class Window:
+    def __init__(self, context: BrowserContext, gate: Gate) -> None:
+        self.context, self.gate = context, gate
+        self.downloads: list[Download] = []
+        self.alerts: list[Notice] = []
+        self._pages: list[Page] = []
+        self._frames: list[Frame] = []
+        self._open: dict[Request, float] = {}  # each with the time at which to stop waiting for it
+        self._started = 0
+        self._changed = asyncio.Event()
+        context.on("page", self._page_opened)
+        context.on("dialog", self._dialog)
+        context.on("request", self._request_began)
+        context.on("requestfinished", self._request_ended)
+        context.on("requestfailed", self._request_ended)
+
+    @property
+    def page(self) -> Page:
+        """The newest tab or popup that is still open."""
+        for page in reversed(self._pages):
+            if not page.is_closed():
+                return page
+        raise StepError("The page closed itself.")
+
+    async def leave_popups(self) -> None:
+        for page in self._pages[1:]:
+            await page.close()
+
+    def _page_opened(self, page: Page) -> None:
+        self._pages.append(page)
+        page.on("download", lambda download: self.downloads.append(download))
+        page.on("framenavigated", self._frame_navigated)
+        self._changed.set()
+
+    def _frame_navigated(self, frame: Frame) -> None:
+        self._started += 1
+
+    async def _dialog(self, dialog: Dialog) -> None:
+        """Accepting is safe, as the write that follows meets the barrier. A question is a sign that there is one."""
+        if dialog.type == "confirm":
+            self.gate.gesture = self.gate.gesture.but(purpose="effect")
+        if dialog.type == "alert":
+            self.alerts.append(Notice(kind="info", text=dialog.message[:300]))
+        with suppress(Error):  # its page has closed
+            await (dialog.dismiss() if dialog.type == "prompt" else dialog.accept())
+
+    def _request_began(self, request: Request) -> None:
+        if request.resource_type in _AWAITED:
+            patience = 30.0 if request.resource_type == "document" else _FETCH_S
+            self._open[request] = asyncio.get_running_loop().time() + patience
+            self._started += 1
+
+    def _request_ended(self, request: Request) -> None:
+        self._open.pop(request, None)
+        self._changed.set()
+
+    def forget_requests(self) -> None:
+        """The page is about to be left, and Playwright reports no end for what it was still fetching."""
+        self._open.clear()
+
+    async def settle(self) -> None:
+        """Returns when no request is open, no tab is opening and every frame is still."""
+        for _ in range(10):
+            await self._idle()
+            started = self._started
+            try:
+                await asyncio.gather(*(frame.evaluate(f"window.__trodden?.quiet({_QUIET_MS})") for frame in self._live_frames()))
+            except Error as error:
+                if not _is_navigation(error):
+                    raise
+                continue
+            if started == self._started and len(self.gate.pages) <= len(self._pages):
+                return
+
+    async def _idle(self) -> None:
+        now = asyncio.get_running_loop().time
+        tab_deadline = now() + _FETCH_S
+        while True:
+            deadline = max([*self._open.values(), tab_deadline if len(self.gate.pages) > len(self._pages) else 0])
+            self._changed.clear()
+            try:
+                if deadline <= now():
+                    return
+                async with asyncio.timeout_at(deadline):
+                    await self._changed.wait()
+            except TimeoutError:
+                self.gate.pages = set(list(self.gate.pages)[: len(self._pages)])  # a tab that closed before it showed
+
+    def _live_frames(self) -> list[Frame]:
+        return [frame for frame in self.page.frames if frame.url and not frame.is_detached()][:MAX_FRAMES] or [self.page.main_frame]
+
+    async def snapshot(self) -> Snapshot:
+        for _ in range(3):
+            try:
+                return await self._snapshot()
+            except Error as error:
+                if "page too large" in error.message:
+                    raise StepError(f"The page has more than {MAX_NODES:,} elements, which is the limit.") from None
+                if not _is_navigation(error):
+                    raise
+                await self.settle()
+        raise StepError("The page keeps navigating.")
+
+    async def _snapshot(self) -> Snapshot:
+        main, *inner = self._live_frames()
+        page = await self._read(main)
+        for frame in inner:
+            if await _shows(frame, page.modal):
+                part = await self._read(frame)
+                joined = {name: getattr(page, name) + getattr(part, name) for name in ("elements", "records", "facts", "headings", "notices")}
+                page = page.but(text=f"{page.text}\n{part.text}", **joined)
+        return page.but(notices=(*page.notices, *self.alerts)) if self.alerts else page
+
+    async def _read(self, frame: Frame) -> Snapshot:
+        if frame not in self._frames:
+            self._frames.append(frame)
+        limits = {"prefix": f"{self._frames.index(frame)}:", "maxNodes": MAX_NODES, "maxText": MAX_TEXT}
+        read = await frame.evaluate("limits => window.__trodden?.snapshot(limits)", limits)
+        return Snapshot.model_validate_json(read) if read else Snapshot(url=frame.url)
+
+    def frame_of(self, ref: str) -> Frame:
+        return self._frames[int(ref.partition(":")[0])]
+
+    async def handle(self, ref: str) -> ElementHandle:
+        found = await self.frame_of(ref).evaluate_handle("ref => __trodden.element(ref)", ref.partition(":")[2])
+        if element := found.as_element():
+            return element
+        raise StepError("The control has left the page.")
+
+
+async def ask(handle: ElementHandle, function: str, argument: object = None) -> Any:
+    """Calls a function of `widgets.js` on an element."""
+    return await handle.evaluate("(el, [name, argument]) => __trodden[name](el, argument)", [function, argument])
+
+
+async def related(handle: ElementHandle, function: str) -> ElementHandle | None:
+    return (await handle.evaluate_handle("(el, name) => __trodden[name](el)", function)).as_element()
+
+
+async def _shows(frame: Frame, under_modal: bool) -> bool:
+    element = await frame.frame_element()
+    box = await element.bounding_box()
+    return box is not None and box["width"] > 4 and box["height"] > 4 and (not under_modal or await ask(element, "aim"))
+
+
+def _is_navigation(error: Error) -> bool:
+    gone = ("context was destroyed", "detached", "Cannot find context", "navigat", "page, context or browser has been closed")
+    return any(words in error.message for words in gone)

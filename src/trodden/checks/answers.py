@@ -1,0 +1,96 @@
+"""Reads a question's answer off a page."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from trodden.checks.policy import is_search_box
+from trodden.core.page import Record, Snapshot
+from trodden.core.tasklet import Lookup
+from trodden.language.matching import overlap, phrase
+from trodden.language.numbers import as_number
+from trodden.language.records import is_name, records_known_by
+from trodden.language.vocabulary import begins
+
+_STATED = re.compile(r"(?<![\w.#/:-])(\d[\d,]*) ?(?:[个张条] ?)?([^\W\d]+(?: [^\W\d]+)?)")
+_RANGE = re.compile(r"\d+ ?(?:[-–]|to) ?\d+ of (\d[\d,]*)")
+
+
+class Labelled(NamedTuple):
+    label: str
+    value: str
+    implied: bool = False  # the label is markup, not something that the page shows
+
+
+def labelled_values(page: Snapshot, record: Record | None) -> Iterator[Labelled]:
+    """What a record, or else the page outside its tables, states."""
+    if record is None:
+        loose = {each.ref for each in page.records if not any(cell.header for cell in each.cells) and len(each.cells) <= 2}
+        yield from (Labelled(each.label, each.value, each.implied) for each in page.facts if not each.record or each.record in loose)
+        for field in page.elements:
+            if field.is_field and field.label and not field.record and field.type != "password" and not is_search_box(page, field):
+                if not field.hidden and field.region in ("", "dialog") and 0 < len(field.shown_value) < 400 and not field.multiple:
+                    yield Labelled(field.label, {"on": "yes", "off": "no"}.get(field.shown_value, field.shown_value))
+        return
+    buttons = {each.name for each in page.controls_of(record) if each.role == "button"}
+    for cell in record.cells:
+        if (text := " ".join(cell.text.split())) and text not in buttons:
+            yield Labelled(cell.header or cell.hint, text, implied=not cell.header)
+    yield from (Labelled(each.label, each.value) for each in page.facts if each.record == record.ref and not each.implied)
+
+
+def columns(record: Record) -> tuple[str, ...]:
+    return tuple(cell.header for cell in record.cells if cell.header)
+
+
+def main_list(page: Snapshot) -> list[Record]:
+    """The records of the largest list in the content; tables with the same columns count as one."""
+    content = [record for record in page.records if record.region in ("", "dialog") and len(record.cells) > 1]
+    sizes = Counter(columns(record) or record.group for record in content)
+    largest = max(sizes, key=lambda key: (isinstance(key, tuple), sizes[key]), default=None)
+    return [record for record in content if (columns(record) or record.group) == largest]
+
+
+def stated_total(page: Snapshot, noun: str) -> str | None:
+    """The number in "12 results", "12 invoices" or "1-10 of 12", where the page gives one."""
+    in_records = {line for record in page.records for cell in record.cells for line in cell.text.split("\n")}
+    text = " ".join(line for line in page.text.split("\n") if line not in in_records or as_number(line))
+    if ranged := _RANGE.search(text):
+        return ranged[1].replace(",", "")
+    stated = [(found[1].replace(",", ""), found[2]) for found in _STATED.finditer(text)]
+    results = [number for number, words in stated if begins(words, "interface.results")]
+    nouns = [number for number, words in stated if noun and overlap(phrase(noun), words.split()[0])]
+    return next(iter(results or nouns), None)
+
+
+def look_up(pages: Sequence[Snapshot], lookup: Lookup) -> list[str] | None:
+    """`pages` are those of one list, in order. None where there is no answer, or no single one."""
+    page = pages[0]
+    if lookup.kind == "total":
+        total = stated_total(page, lookup.label)
+        return None if total is None else [total]
+    if lookup.kind == "value":
+        records: Sequence[Record | None] = records_known_by(page, lookup.record) if lookup.record else [None]
+        found = [[each.value for each in labelled_values(page, record) if each.label == lookup.label] for record in records]
+        values = {unsigned(value) if len(listed) > 1 else value for listed in found for value in listed}
+        return [values.pop()] if len(values) == 1 and len(found) == 1 else None
+    rows = [(each, row) for each in pages for row in _rows(each, lookup)]
+    if lookup.kind == "count":
+        return [str(len(rows))] if rows or not lookup.record else None
+    if not lookup.label:
+        return [" ".join(next(cell.text for cell in row.cells if is_name(cell)).split()) for _, row in rows] or None
+    return [each.value for page, row in rows for each in labelled_values(page, row) if each.label == lookup.label] or None
+
+
+def unsigned(text: str) -> str:
+    """The two sides of a transfer are one amount."""
+    return text.lstrip("-−") if as_number(text) else text
+
+
+def _rows(page: Snapshot, lookup: Lookup) -> list[Record]:
+    listed = [record for record in main_list(page) if set(lookup.columns) <= set(columns(record))]
+    named = records_known_by(page, lookup.record, best_only=False) if lookup.record else listed
+    return [record for record in listed if record in named]

@@ -1,0 +1,34 @@
+"""Pages that are not what was asked for: errors, sign-in forms and questions."""
+
+from __future__ import annotations
+
+from trodden.checks.policy import has_effect
+from trodden.core.page import Element, Snapshot
+from trodden.language.records import titles
+from trodden.language.vocabulary import begins, has
+
+
+def is_missing(page: Snapshot) -> bool:
+    return page.status >= 400 or any(has(title, "interface.missing") for title in titles(page))
+
+
+def asks_to_sign_in(page: Snapshot) -> bool:
+    """A sign-in form that is the page's purpose, not a box at its side."""
+    forms = {each.form for each in page.elements if each.type == "password" and not each.hidden and each.region in ("", "dialog")}
+    signs_in = any(each.form in forms and each.role == "button" and has(each.name, "interface.signin") for each in page.elements)
+    titled = any(has(title, "interface.signin") for title in titles(page))
+    few_ways_on = sum(bool(each.href) and not each.hidden for each in page.elements) < 8
+    return page.status == 401 or (bool(forms) and (titled or (signs_in and few_ways_on)))
+
+
+def confirmation_button(page: Snapshot) -> Element | None:
+    """The button of a page that only asks whether one is sure."""
+    forms = {each.form for each in page.elements if each.role in ("textbox", "searchbox", "spinbutton") and not each.hidden}
+    buttons = [each for each in page.elements if each.role == "button" and not each.hidden and each.form not in forms and not each.record]
+    asking = "?" in page.text or "？" in page.text
+    sure = (each for each in buttons if each.region in ("", "dialog") and each.method != "GET")
+    return next((each for each in sure if begins(each.name, "interface.confirm") or (asking and _deletes(each))), None)
+
+
+def _deletes(button: Element) -> bool:
+    return has_effect(button) and has(button.name, "effects.delete") and not has(button.name, "grammar.everything")

@@ -1,0 +1,134 @@
+"""What counts as a write. No rule is complete here, so a site's settings can name more."""
+
+from __future__ import annotations
+
+import re
+from urllib.parse import urlsplit
+
+from trodden.core.page import Element, Snapshot
+from trodden.core.site import Site, any_rule_names
+from trodden.core.urls import route
+from trodden.core.writes import Gesture, Request
+from trodden.language.tokens import tokenize
+from trodden.language.vocabulary import begins, effects, has, is_just, senses
+
+_SAFE_METHODS = ("GET", "HEAD", "OPTIONS")
+_CALLS = ("Document", "XHR", "Fetch", "Ping", "Other", "")
+_ASSET = re.compile(r"\.(m?js|css|png|jpe?g|gif|svg|ico|webp|avif|woff2?|ttf|map|wasm)$", re.IGNORECASE)
+_TOKEN_NAME = re.compile(r"csrf|xsrf|nonce|sesskey|authenticity|tok(en)?$", re.IGNORECASE)
+_CURSOR_NAME = re.compile(r"page|next|continu|access|cursor|sync", re.IGNORECASE)
+_OPERATION_NAME = re.compile(r"(^|\.)_?(action|do|op|cmd|command|method|type|task|act|call|event|operation(Name)?|0)$", re.IGNORECASE)
+_EXPLORABLE = {"effects.buy", "effects.complete"}  # these words also name pages
+
+
+class DefaultPolicy:
+    def __init__(self, site: Site) -> None:
+        self._site = site
+
+    def gesture(self, page: Snapshot, element: Element) -> Gesture:
+        if not element.is_field and has_effect(element):
+            return Gesture(label=element.caption, purpose="effect")
+        return Gesture(label=element.caption, purpose="search" if searches(page, element) else "plain")
+
+    def is_write(self, request: Request) -> bool:
+        if any_rule_names(self._site.writes, request.method, request.url):
+            return True
+        if any_rule_names(self._site.reads, request.method, request.url):
+            return False
+        if request.method in _SAFE_METHODS:
+            return request.method != "OPTIONS" and _get_writes(request)
+        return not _reads(request)
+
+
+def has_effect(element: Element) -> bool:
+    """Whether a link's or button's label or markup says that it changes something."""
+    if element.href and element.method not in ("", "GET"):
+        return True
+    label = element.name if tokenize(element.name) else element.hint
+    if len(tokenize(label)) > 10 or element.role in ("tab", "option") or begins(label, "interface.menu"):
+        return False
+    verbs = [sense for sense in senses(label) if sense.name.startswith("effects.") or sense.name == "interface.mutate"]
+    if element.href.startswith("http") and len(tokenize(label)) > 2 and label.istitle():
+        verbs = [verb for verb in verbs if verb.name == "effects.delete"]  # a name, such as "Star Anise Tea"
+    return any(verb.start == 0 or label != element.name or verb.name == "effects.signout" for verb in verbs)
+
+
+def link_writes(url: str) -> bool:
+    """Whether an address, by itself, suggests an effect."""
+    path, query = route(url)
+    segments = [segment for segment in path.split("/") if segment]
+    commands = [*segments[-3:], *(name for name in query), *(value for name, value in query.items() if _OPERATION_NAME.search(name))]
+    for command in commands:
+        command = re.sub(r"\.\w{2,4}$", "", command)
+        verbs = {sense.name for sense in senses(command) if sense.start == 0 or sense.end == len(tokenize(command))}
+        if len(tokenize(command)) <= 3 and ({name for name in verbs if name.startswith("effects.")} - _EXPLORABLE):
+            if len(tokenize(command)) == 1 or verbs & {"effects.delete", "effects.signout", "effects.reset"} or command in query:
+                return True
+        elif is_just(command, "interface.mutate"):
+            return True
+    if any(is_just(one, "intents.append") and re.search(r"\d", other) for one, other in zip(segments, segments[1:], strict=False)):
+        return True
+    guarded = any(_TOKEN_NAME.search(name) and not _CURSOR_NAME.search(name) and value for name, value in query.items())
+    return guarded and not any(has(command, "interface.viewing") for command in commands)
+
+
+def searches(page: Snapshot, element: Element) -> bool:
+    """Whether a control belongs to a search box, a filter or a pager."""
+    if element.is_field:
+        return is_search_box(page, element)
+    if is_just(element.name, "interface.next_page"):
+        return any(other.form == element.form and is_just(other.name, "interface.other_page") for other in page.elements)
+    return begins(element.name or element.hint, "interface.search") or element.region == "search"
+
+
+def is_search_box(page: Snapshot, field: Element) -> bool:
+    if field.role == "searchbox" or field.region == "search" or is_just(field.field, "interface.search"):
+        return True
+    if begins(field.caption, "interface.search") or (field.role != "combobox" and begins(field.hint, "interface.search")):
+        return True
+    first = next((other for other in page.elements if other.form == field.form and other.submits), None)
+    return first is not None and not field.record and begins(first.name or first.hint, "interface.search")
+
+
+def operation(request: Request) -> dict[str, str]:
+    """The fields that say which operation a request is."""
+    return {name: value for name, value in request.fields if _OPERATION_NAME.search(name) and re.fullmatch(r"[A-Za-z][\w.:/-]{0,39}", value)}
+
+
+def is_noise(request: Request) -> bool:
+    """Analytics, heartbeats, previews and drafts: held, and never taken for the task's write."""
+    flags = [name for name, value in request.fields if name == "preview" and value]
+    words = " ".join([*urlsplit(request.url).path.split("/")[-2:], *operation(request).values(), *flags])
+    return request.kind == "Ping" or (request.kind != "Document" and has(words, "interface.noise"))
+
+
+def _get_writes(request: Request) -> bool:
+    if _ASSET.search(urlsplit(request.url).path):
+        return False
+    if request.gesture.purpose == "effect" and request.kind in _CALLS:
+        return True
+    return request.kind not in ("Script", "Stylesheet", "Font") and link_writes(request.url)
+
+
+def _reads(request: Request) -> bool:
+    """Whether there is evidence that a POST or a socket message only reads."""
+    if request.method not in ("POST", "SOCKET"):
+        return False
+    documents = [value for name, value in request.fields if name.rpartition(".")[2] == "query" and "{" in value]
+    if documents:
+        return all(re.match(r"\s*(#.*\n\s*)*(query|subscription|fragment|\{)", text) and not re.search(r"\bmutation\b", text) for text in documents)
+    if request.method == "SOCKET" and all(re.fullmatch(r"\d*(probe|ping|pong)?|\{\}", value) for _, value in request.fields):
+        return True
+    named = list(operation(request).values())
+    path = [] if request.method == "SOCKET" else [segment for segment in urlsplit(request.url).path.split("/") if segment]
+    if any(effects(words) - {"effects.subscribe"} or has(words, "interface.write") for words in [*path[-2:], *named]):
+        return False
+    if request.gesture.purpose == "effect":
+        return False
+    if request.method == "SOCKET":
+        return any(has(words, "interface.read") for words in named)
+    if request.gesture.purpose == "search" or has(" ".join(path), "interface.session") or any(name == "SAMLResponse" for name, _ in request.fields):
+        return True
+    return any(is_just(words, "interface.search") for words in path[-1:]) or any(
+        begins(words.rpartition(".")[2], "interface.query") for words in named
+    )

@@ -1,0 +1,124 @@
+"""Whether a write worked: the response must accept it, and the page must agree."""
+
+from __future__ import annotations
+
+import json
+from typing import Literal, NamedTuple
+
+from trodden.checks.pages import asks_to_sign_in, confirmation_button
+from trodden.core.page import Notice, Snapshot
+from trodden.core.tasklet import Check
+from trodden.core.trace import Step, Trace
+from trodden.core.urls import address
+from trodden.language.records import records_known_by
+from trodden.language.tokens import squash
+from trodden.language.values import same_value
+from trodden.language.vocabulary import has
+
+
+class Verdict(NamedTuple):
+    state: Literal["sent", "confirmed", "rejected"]
+    reason: str = ""
+    look_again: bool = False  # reading the record afresh would tell more
+
+
+def judge(trace: Trace, check: Check) -> Verdict:
+    """The trace is of one stage, and its last step sent the write."""
+    last = trace[-1]
+    if refusal := _refusal(last):
+        return Verdict("rejected", refusal)
+    if last.response is None and not (last.sent and last.sent.method == "SOCKET"):
+        return Verdict("sent", "the server gave no response", look_again=check.result in ("edits", "removes"))
+    if last.response and last.response.status >= 500:
+        return Verdict("sent", f"the server answered {last.response.status}")
+    if check.result == "asks":
+        return Verdict("confirmed") if only_asks(last) else Verdict("sent", "the page that asks to confirm did not come")
+    announced = any(_is_success(notice) for notice in new_notices(last))
+    if check.result == "advances":
+        moved_on = _captions(last.after) != _captions(last.before)
+        return Verdict("confirmed") if moved_on or announced else Verdict("sent", "the form did not move on")
+    if _left_the_list(trace) if check.result == "removes" else _shows_values(trace, announced):
+        return Verdict("confirmed")
+    reason = "" if announced else "the page does not show the change"
+    return Verdict("confirmed" if announced else "sent", reason, look_again=check.result in ("edits", "removes"))
+
+
+def only_asks(step: Step) -> bool:
+    """Whether a link that looked like a write opened a page that asks to confirm."""
+    by_get = step.sent is not None and step.sent.method == "GET" and step.response is not None and step.response.status < 300
+    return by_get and confirmation_button(step.after) is not None and not any(map(_is_success, new_notices(step)))
+
+
+def new_notices(step: Step) -> list[Notice]:
+    return [notice for notice in step.after.notices if notice not in step.before.notices]
+
+
+def _refusal(step: Step) -> str:
+    complaints = [notice.text for notice in new_notices(step) if _is_complaint(notice)]
+    if asks_to_sign_in(step.after) and not asks_to_sign_in(step.before):
+        return "the sign-in has expired"
+    if step.response and 400 <= step.response.status < 500:
+        said = complaints[0] if complaints else step.after.text if len(step.after.text) < 200 else ""
+        return f"the server answered {step.response.status}" + (f' ("{said}")' if said else "")
+    if step.response and step.response.status < 500 and complaints:
+        return 'the page says "' + " ".join(complaints[:3]) + '"'
+    return _json_error(step.response.body) if step.response else ""
+
+
+def _json_error(body: str) -> str:
+    try:
+        reply = json.loads(body)
+    except (ValueError, RecursionError):
+        return ""
+    if not isinstance(reply, dict):
+        return ""
+    error = reply.get("errors") or reply.get("error")
+    if error or reply.get("success") is False or reply.get("ok") is False or reply.get("status") in ("error", "fail", "failed"):
+        return f"the server replied {json.dumps(error or reply, ensure_ascii=False)[:200]}"
+    return ""
+
+
+def _is_complaint(notice: Notice) -> bool:
+    return notice.kind == "error" or (notice.kind == "info" and has(notice.text, "interface.failure") and not _is_success(notice))
+
+
+def _is_success(notice: Notice) -> bool:
+    if notice.kind != "info":
+        return notice.kind == "success"
+    return has(notice.text, "interface.success") and not has(notice.text, "grammar.negation", "interface.failure")
+
+
+def _captions(page: Snapshot) -> set[str]:
+    return {element.caption for element in page.elements if element.is_field and not element.hidden}
+
+
+def _left_the_list(trace: Trace) -> bool:
+    """The record was on this very page before the write, and is there no more."""
+    last = trace[-1]
+    for step in trace:
+        if (keys := step.action.target and step.action.target.record) and address(step.before.url) == address(last.after.url):
+            return len(records_known_by(last.after, keys)) < len(records_known_by(step.before, keys))
+    return False
+
+
+def _shows_values(trace: Trace, announced: bool) -> bool:
+    """Each value that was set stands in the page's text more often than before, or under the record that was changed."""
+    last = trace[-1]
+    changed = [step for step in trace if step.change and step.change.old != step.change.new]
+    kept = [step for step in changed if step.action.kind == "type" and any(each.value == step.action.value for each in last.after.elements)]
+    if not changed or (kept and not announced) or any(step.action.kind == "check" for step in changed):
+        return False
+    texts = [step.change.new for step in changed if step.change and step.change.new and step.carried and squash(step.change.new)]
+    before = changed[0].before
+    shown = [text for text in texts if _count(last.after, text) > (_count(before, text) if before.url == last.after.url else 0)]
+    keys = next((step.action.target.record for step in reversed(trace) if step.action.target and step.action.target.record), ())
+    if keys and len(rows := records_known_by(last.after, keys)) == 1 and before.url != last.after.url:
+        shown = [text for text in texts if any(same_value(cell.text, text) or squash(text) in squash(cell.text) for cell in rows[0].cells)]
+    return bool(shown) and (len(shown) == len(texts) or (len(shown) >= len(texts) / 2 and len(texts) > 2))
+
+
+def _count(page: Snapshot, text: str) -> int:
+    lines = [line for line in page.text.split("\n") if len(line) < 40]
+    if any(char.isdigit() for char in text) and (alike := sum(same_value(line, text) for line in lines)):
+        return alike
+    return " ".join(page.text.casefold().split()).count(" ".join(text.casefold().split())) if len(text) > 3 else 0

@@ -1,0 +1,1 @@
+"""Frozen data, errors, and the protocols that upper layers pass down."""

@@ -1,0 +1,46 @@
+"""The result of a run: the object that `--json` prints and the Python API returns."""
+
+from __future__ import annotations
+
+from typing import Literal
+
+from pydantic import Field
+
+from trodden.core.frozen import Frozen
+from trodden.core.writes import Write
+
+Status = Literal["done", "needs_approval", "unsure", "partial", "failed"]
+Tier = Literal["library", "graph", "search", "agent"]
+
+
+class Candidate(Frozen):
+    """One reading of the sentence, in words."""
+
+    reading: str
+    score: float
+    parts: dict[str, float] = Field(default_factory=dict)
+    doubts: tuple[str, ...] = ()
+
+
+class Plan(Frozen):
+    """What an approval is for."""
+
+    steps: tuple[str, ...]
+    write: Write
+    outstanding: str = ""
+
+
+class Outcome(Frozen):
+    status: Status
+    message: str
+    answer: tuple[str, ...] | None = None
+    final_url: str | None = None
+    tier: Tier | None = None
+    tasklet: str | None = None
+    steps: tuple[str, ...] = ()
+    writes: tuple[Write, ...] = ()
+    candidates: tuple[Candidate, ...] = ()
+    downloads: tuple[str, ...] = ()
+    model_calls: int = 0
+    pages_loaded: int = 0
+    seconds: float = 0

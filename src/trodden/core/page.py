@@ -1,0 +1,144 @@
+"""A page as a person sees it: controls, records, labelled facts and notices."""
+
+from __future__ import annotations
+
+from functools import cached_property
+from typing import Literal
+
+from trodden.core.frozen import Frozen
+
+TEXT_ROLES = frozenset({"textbox", "searchbox", "spinbutton", "slider"})
+CHOICE_ROLES = frozenset({"combobox", "listbox", "radio"})
+TOGGLE_ROLES = frozenset({"checkbox", "switch", "menuitemcheckbox"})
+FIELD_ROLES = TEXT_ROLES | CHOICE_ROLES | TOGGLE_ROLES
+
+
+class Option(Frozen):
+    label: str
+    value: str = ""
+    selected: bool = False
+    ref: str = ""  # set where the option is a control of its own, as a radio button is
+
+
+class Element(Frozen):
+    """One control. Its `ref` holds for as long as its document does."""
+
+    ref: str
+    role: str
+    name: str = ""  # by the accessibility rules
+    label: str = ""  # the caption that a person takes for the field's
+    hint: str = ""  # placeholder, title, description, or the name of an icon
+    value: str = ""
+    options: tuple[Option, ...] = ()
+    box: tuple[int, int, int, int] = (0, 0, 0, 0)  # x, y, width, height, within its frame's document
+    font_size: float = 0
+    record: str = ""  # the innermost record that holds it
+    form: str = ""  # shared by the controls that are sent together
+    region: str = ""  # navigation, banner, contentinfo, complementary, search, dialog, consent; empty in the content
+    tag: str = ""
+    type: str = ""  # an input's type; `editor` for rich text and code
+    field: str = ""  # the name that it is sent under
+    id: str = ""
+    path: str = ""  # tags and positions from the root
+    href: str = ""
+    method: str = ""  # how its form or link is sent; empty where a script decides
+    opener: str = ""  # of a hidden control: the control that is likely to show it
+    hidden: bool = False
+    disabled: bool = False
+    readonly: bool = False
+    required: bool = False
+    checked: bool = False
+    current: bool = False  # the chosen tab, page or filter
+    multiple: bool = False
+    submits: bool = False
+    open_ended: bool = False  # more options may come when one types
+
+    @property
+    def is_field(self) -> bool:
+        return self.role in FIELD_ROLES
+
+    @property
+    def caption(self) -> str:
+        """The best words for it in a message."""
+        return self.label or self.name or self.hint or self.field or self.role
+
+    @property
+    def shown_value(self) -> str:
+        if self.role in TOGGLE_ROLES:
+            return "on" if self.checked else "off"
+        return self.value
+
+
+class Cell(Frozen):
+    text: str  # a line for each separate piece
+    header: str = ""
+    hint: str = ""  # class names and the like, where there is no header
+    leads: bool = False  # a heading, a link or the first cell: it may be the record's name
+    hidden: bool = False
+
+
+class Record(Frozen):
+    """A row, card or list item."""
+
+    ref: str
+    group: str  # shared by the records of one list
+    parent: str = ""
+    region: str = ""
+    cells: tuple[Cell, ...]
+
+    @property
+    def text(self) -> str:
+        return " · ".join(" ".join(cell.text.split()) for cell in self.cells if cell.text and not cell.hidden)
+
+
+class Fact(Frozen):
+    """A labelled value."""
+
+    label: str
+    value: str
+    record: str = ""
+    implied: bool = False  # the label comes from markup, and is not shown
+
+
+class Heading(Frozen):
+    text: str  # a line for each separate piece
+    level: int  # 0 for the last item of a breadcrumb
+    region: str = ""
+    record: str = ""
+    form: str = ""
+
+
+class Notice(Frozen):
+    kind: Literal["success", "error", "info"]
+    text: str
+
+
+class Snapshot(Frozen):
+    url: str
+    status: int = 200
+    title: str = ""
+    language: str = ""
+    text: str = ""
+    modal: bool = False
+    elements: tuple[Element, ...] = ()
+    records: tuple[Record, ...] = ()
+    facts: tuple[Fact, ...] = ()
+    headings: tuple[Heading, ...] = ()
+    notices: tuple[Notice, ...] = ()
+
+    @cached_property
+    def element_by_ref(self) -> dict[str, Element]:
+        return {element.ref: element for element in self.elements}
+
+    @cached_property
+    def record_by_ref(self) -> dict[str, Record]:
+        return {record.ref: record for record in self.records}
+
+    def within(self, inner: str, outer: str) -> bool:
+        """Whether the record `inner` is the record `outer`, or lies inside it."""
+        while inner and inner != outer:
+            inner = self.record_by_ref[inner].parent
+        return bool(inner)
+
+    def controls_of(self, record: Record) -> list[Element]:
+        return [element for element in self.elements if element.record and self.within(element.record, record.ref)]

@@ -1,0 +1,30 @@
+"""What upper layers hand to lower ones."""
+
+from __future__ import annotations
+
+from collections.abc import Awaitable, Callable
+from typing import Protocol
+
+from trodden.core.outcome import Plan
+from trodden.core.page import Element, Snapshot
+from trodden.core.writes import Gesture, Request
+
+Progress = Callable[[str], None]
+Approver = Callable[[Plan], Awaitable[bool] | bool]
+
+
+class WritePolicy(Protocol):
+    def gesture(self, page: Snapshot, element: Element) -> Gesture:
+        """What working this control suggests about the requests that follow."""
+
+    def is_write(self, request: Request) -> bool:
+        """Whether the request may change data."""
+
+
+class Permit(Protocol):
+    """Leave for one write to pass the barrier."""
+
+    def covers(self, request: Request) -> bool: ...
+
+    def journal(self, request: Request) -> None:
+        """Called before the request is sent. If it raises, the request stays held."""

@@ -1,0 +1,40 @@
+"""Keeps what is typed into password fields out of everything that is shown or stored."""
+
+from __future__ import annotations
+
+from typing import Any, TypeVar
+from urllib.parse import quote, quote_plus
+
+from trodden.core.frozen import Frozen
+
+MASK = "••••"
+Model = TypeVar("Model", bound=Frozen)
+
+
+class Secrets:
+    def __init__(self) -> None:
+        self._forms: set[str] = set()
+
+    def add(self, secret: str) -> None:
+        if secret:
+            self._forms |= {secret, quote(secret, safe=""), quote_plus(secret)}
+
+    def __contains__(self, text: str) -> bool:
+        return text in self._forms
+
+    def mask(self, text: str) -> str:
+        for form in sorted(self._forms, key=len, reverse=True):
+            text = text.replace(form, MASK)
+        return text
+
+    def mask_all(self, model: Model) -> Model:
+        """A copy with every free text in it masked."""
+        free = (name for name in type(model).model_fields if name not in ("status", "state", "tier", "method", "tasklet"))
+        return model.but(**{name: self._masked(getattr(model, name)) for name in free})
+
+    def _masked(self, value: Any) -> Any:
+        if isinstance(value, Frozen):
+            return self.mask_all(value)
+        if isinstance(value, tuple):
+            return tuple(map(self._masked, value))
+        return self.mask(value) if isinstance(value, str) else value

@@ -1,0 +1,64 @@
+"""What differs between sites, and the TOML file that holds it."""
+
+from __future__ import annotations
+
+import tomllib
+from fnmatch import fnmatchcase
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from pydantic import ValidationError
+
+from trodden.core.errors import InputError, first_fault
+from trodden.core.frozen import Frozen
+
+
+class HttpAuth(Frozen):
+    username: str
+    password_env: str  # the name of the environment variable, so that the file can live in git
+
+
+class Certificate(Frozen):
+    origin: str
+    cert: Path
+    key: Path
+
+
+class Site(Frozen):
+    origins: tuple[str, ...] = ()
+    storage_state: Path | None = None
+    reads: tuple[str, ...] = ()  # rules such as "POST /api/report*"
+    writes: tuple[str, ...] = ()
+    off_limits: tuple[str, ...] = ()
+    reset: str | None = None
+    proxy: str | None = None
+    ignore_certificate_errors: bool = False
+    certificates: tuple[Certificate, ...] = ()
+    http_auth: HttpAuth | None = None
+    locale: str | None = None
+    timezone: str | None = None
+
+    @classmethod
+    def load(cls, path: Path) -> Site:
+        """Paths in the file are relative to it."""
+        try:
+            site = cls.model_validate(tomllib.loads(path.read_text("utf-8-sig")))
+        except OSError as error:
+            raise InputError(f"The site file {path} cannot be read: {error.strerror}.") from None
+        except ValidationError as error:
+            raise InputError(f"The site file {path} is wrong ({first_fault(error)}).") from None
+        except (ValueError, RecursionError) as error:
+            raise InputError(f"The site file {path} is not UTF-8 TOML: {error}.") from None
+        certificates = tuple(each.but(cert=path.parent / each.cert, key=path.parent / each.key) for each in site.certificates)
+        return site.but(storage_state=site.storage_state and path.parent / site.storage_state, certificates=certificates)
+
+
+def any_rule_names(rules: tuple[str, ...], method: str, url: str) -> bool:
+    """A rule is a method, which may be left out, and a glob for the path, the path and query, or the whole URL."""
+    parts = urlsplit(url)
+    for rule in rules:
+        wanted, _, glob = rule.strip().rpartition(" ")
+        forms = (parts.path, f"{parts.path}?{parts.query}", url)
+        if wanted.strip().upper() in ("", method) and any(fnmatchcase(form, glob) for form in forms):
+            return True
+    return False

@@ -1,0 +1,124 @@
+"""A stored script, and its file format."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Callable
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, ValidationError, model_validator
+
+from trodden.core.actions import Action
+from trodden.core.errors import InputError, first_fault
+from trodden.core.frozen import Frozen
+from trodden.core.template import slots
+
+FORMAT = 1
+MAX_FILE_BYTES = 1_000_000
+
+ValueType = Literal["text", "number", "date", "period", "secret"]
+
+
+class Parameter(Frozen):
+    name: Annotated[str, Field(pattern=r"^\w+$")]
+    type: ValueType = "text"
+    default: str | None = None  # the learned value; a secret has none
+    shape: Literal["quote", "name", "words"] = "words"  # how a sentence marks off such a value
+
+
+class RequestPattern(Frozen):
+    method: str
+    path: str  # with `*` for a segment that differs between records or runs
+    navigates: bool = False  # it loads a page, as a plain form does
+    origin: str = ""  # where it is not the site's own
+    fields: dict[str, str] = Field(default_factory=dict)  # those that say which operation it is
+
+
+class Lookup(Frozen):
+    """Where a question's answer stands on the last page."""
+
+    kind: Literal["value", "list", "count", "total"]  # a `total` is a count that the page states
+    label: str = ""  # the fact, column or counted noun
+    record: tuple[str, ...] = ()  # what the rows must be known by
+    columns: tuple[str, ...] = ()  # the headers by which the list is told from others
+
+
+class Check(Frozen):
+    """What proves that a stage worked."""
+
+    shows: tuple[str, ...] = ()  # what the last page, before any write, must be about
+    request: RequestPattern | None = None
+    result: Literal["adds", "edits", "removes", "advances", "asks"] = "adds"  # `asks`: the request only opens a confirmation
+    answer: Lookup | None = None
+    downloads: bool = False
+
+
+class Stage(Frozen):
+    """Steps that end in at most one write. A later stage begins where the one before ended."""
+
+    steps: tuple[Action, ...]
+    check: Check
+
+    def with_texts(self, change: Callable[[str], str]) -> Stage:
+        """A copy with each template passed through `change`."""
+        answer = self.check.answer and self.check.answer.but(record=tuple(map(change, self.check.answer.record)))
+        check = self.check.but(shows=tuple(map(change, self.check.shows)), answer=answer)
+        return Stage(steps=tuple(step.with_texts(change) for step in self.steps), check=check)
+
+    def slots(self) -> list[str]:
+        texts: list[str] = []
+
+        def note(text: str) -> str:
+            texts.append(text)
+            return text
+
+        self.with_texts(note)
+        return [name for text in texts for name in slots(text)]
+
+
+class Tasklet(Frozen):
+    format: int = FORMAT
+    id: Annotated[str, Field(pattern=r"^[\w-]{1,80}$")]
+    sentence: str  # a template
+    wordings: tuple[str, ...] = ()  # other templates that ask for the same
+    url: str
+    parameters: tuple[Parameter, ...] = ()
+    stages: Annotated[tuple[Stage, ...], Field(min_length=1)]
+    outstanding: str = ""  # the sentence's words that no stage does yet
+
+    @model_validator(mode="after")
+    def _is_whole(self) -> Self:
+        used = {name for text in (self.sentence, *self.wordings) for name in slots(text)}
+        used |= {name for stage in self.stages for name in stage.slots()}
+        if unknown := used - {parameter.name for parameter in self.parameters}:
+            raise ValueError(f"no parameter is called {min(unknown)}")
+        if any(stage.check.request and not stage.steps for stage in self.stages):
+            raise ValueError("a stage that writes has no steps")
+        return self
+
+    @property
+    def writes(self) -> bool:
+        return any(stage.check.request for stage in self.stages)
+
+    def dumps(self) -> str:
+        """The file form: indented JSON with the defaults left out."""
+        body = {"format": self.format} | self.model_dump(mode="json", exclude_defaults=True)
+        return json.dumps(body, indent=2, ensure_ascii=False) + "\n"
+
+    @classmethod
+    def loads(cls, data: str | bytes, source: str) -> Tasklet:
+        if len(data) > MAX_FILE_BYTES:
+            raise InputError(f"{source} is larger than {MAX_FILE_BYTES:,} bytes, the limit for a tasklet.")
+        try:
+            body = json.loads(data)
+        except (ValueError, RecursionError) as error:
+            raise InputError(f"{source} is not a tasklet: it is not JSON ({error}).") from None
+        version = body.get("format") if isinstance(body, dict) else None
+        if not isinstance(version, int):
+            raise InputError(f"{source} is not a tasklet: it has no format number.")
+        if version > FORMAT:
+            raise InputError(f"{source} has format {version}, and this trodden reads up to {FORMAT}: upgrade trodden.")
+        try:
+            return cls.model_validate(body)
+        except ValidationError as error:
+            raise InputError(f"{source} is not a valid tasklet ({first_fault(error)}).") from None

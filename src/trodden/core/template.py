@@ -1,0 +1,31 @@
+"""Text with `{name}` or `{name|style}` in place of values. Braces that are text are doubled."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+
+_PIECE = re.compile(r"\{\{|\}\}|\{([\w-]+)(?:\|([^{}]*))?\}")
+
+
+def escaped(text: str) -> str:
+    """The template that stands for exactly this text."""
+    return text.replace("{", "{{").replace("}", "}}")
+
+
+def slot(name: str, style: str = "") -> str:
+    return f"{{{name}|{style}}}" if style else f"{{{name}}}"
+
+
+def slots(template: str) -> list[str]:
+    return [piece[1] for piece in _PIECE.finditer(template) if piece[1]]
+
+
+def expand(template: str, value: Callable[[str, str], str]) -> str:
+    """Plain text, with `value(name, style)` for each slot."""
+    return _PIECE.sub(lambda piece: value(piece[1], piece[2] or "") if piece[1] else piece[0][0], template)
+
+
+def rewrite(template: str, replacement: Callable[[str, str], str]) -> str:
+    """Another template, with `replacement(name, style)` for each slot."""
+    return _PIECE.sub(lambda piece: replacement(piece[1], piece[2] or "") if piece[1] else piece[0], template)

@@ -1,0 +1,59 @@
+"""Addresses: their origins, and their shapes with the record left out."""
+
+from __future__ import annotations
+
+import re
+from urllib.parse import parse_qsl, unquote, urlsplit
+
+from trodden.core.errors import InputError
+
+_DEFAULT_PORTS = {"http": 80, "https": 443}
+_WEB_SCHEMES = {"ws": "http", "wss": "https"}
+
+
+def checked_url(url: str) -> str:
+    url = url.strip()
+    try:
+        parts = urlsplit(url)
+        sound = parts.scheme in _DEFAULT_PORTS and bool(parts.hostname) and parts.port != 0 and not re.search(r"\s", parts.netloc)
+    except ValueError as error:
+        raise InputError(f"The URL is malformed ({error}).") from None
+    if "@" in parts.netloc:
+        raise InputError("The URL holds a user name or password: put them under [http_auth] in a --site file.")
+    if not sound:
+        raise InputError(f"The URL {url!r} is malformed: it must begin with http:// or https:// and name a host.")
+    return url
+
+
+def origin(url: str) -> str:
+    """Scheme, host and port; a socket has the origin of its web server. Empty for what is not a web address."""
+    try:
+        parts = urlsplit(url)
+        scheme, port = _WEB_SCHEMES.get(parts.scheme, parts.scheme), parts.port
+    except ValueError:
+        return ""
+    if scheme not in _DEFAULT_PORTS:
+        return ""
+    host = parts.netloc.rpartition("@")[2].lower()
+    return f"{scheme}://{host.rpartition(':')[0] if port == _DEFAULT_PORTS[scheme] else host}"
+
+
+def address(url: str) -> str:
+    """The URL without a fragment, unless the fragment is a route."""
+    base, _, fragment = url.partition("#")
+    return url if fragment.startswith(("/", "!")) else base.removesuffix("?")
+
+
+def route(url: str) -> tuple[str, dict[str, str]]:
+    """The path, with any route in the fragment, and the query."""
+    base, _, fragment = address(url).partition("#")
+    parts, (inner, _, inner_query) = urlsplit(base), fragment.partition("?")
+    return unquote(parts.path + (f"#{inner}" if inner else "")), dict(parse_qsl(parts.query) + parse_qsl(inner_query))
+
+
+def shape(url: str) -> str:
+    """What the pages of one template have in common."""
+    path, query = route(url)
+    segments = "/".join("*" if re.search(r"\d", segment) else segment for segment in path.split("/"))
+    names = sorted({re.sub(r"\[[^\]]*\]$", "", name) for name in query})
+    return f"{segments}?{'&'.join(names)}" if names else segments

@@ -1,0 +1,1 @@
+"""Pure: words, values, and how a sentence matches what a page says."""

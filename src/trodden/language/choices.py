@@ -1,0 +1,70 @@
+"""Which of a field's options a sentence, or a value, means."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from trodden.core.page import Option
+from trodden.language.matching import NO_MATCH, Match, means, overlap, phrase, pieces, says
+from trodden.language.numbers import as_number
+from trodden.language.sentence import Sentence, Tokens
+from trodden.language.tokens import tokenize
+from trodden.language.vocabulary import begins
+
+
+def is_blank(option: Option) -> bool:
+    """A prompt such as "Choose…", which stands for no choice."""
+    return not tokenize(option.label) or (not option.value and begins(option.label, "interface.unchosen"))
+
+
+def mentioned(sentence: Sentence, options: Sequence[Option], among: Tokens | None = None) -> list[tuple[Option, Match]]:
+    """The options that the sentence mentions, the most fully named first."""
+    real = [option for option in options if not is_blank(option)]
+    found = [(option, match) for option in real if (match := _mention(sentence, option, real, among))]
+    return sorted(found, key=lambda pair: (-sentence.weight(pair[1].tokens), -pair[1].fit))
+
+
+def _mention(sentence: Sentence, option: Option, options: Sequence[Option], among: Tokens | None) -> Match:
+    if whole := means(sentence, option.label, among):
+        return whole
+    parts = pieces(option.label)[1:]
+    if parts and (last := means(sentence, parts[-1], among)) and ":" in option.label:  # the leaf of a path
+        return Match(overlap(sentence, option.label, among).tokens & _around(last.tokens) | last.tokens, 0.8 * last.fit)
+    if (count := _count(option.label)) is not None:
+        for literal in sentence.literals:
+            if literal.kind == "number" and literal.value == count and (among is None or sentence.tokens_of(literal) <= among):
+                return Match(sentence.tokens_of(literal), 0.8)
+    if len(tokenize(option.label)) < 3 or len(options) > 12 or option.label.istitle():
+        return NO_MATCH
+    # An option written as a phrase is told from the others by the words that it alone has.
+    loose = overlap(sentence, option.label, (sentence.content if among is None else among) | sentence.having("grammar.stop"))
+    shared = frozenset().union(*(overlap(sentence, other.label).tokens for other in options if other is not option))
+    own = (loose.tokens - shared) & sentence.content
+    return Match(loose.tokens - frozenset(sentence.literal_at), 0.5 + 0.3 * loose.fit) if own - frozenset(sentence.literal_at) else NO_MATCH
+
+
+def _around(tokens: Tokens) -> Tokens:
+    return frozenset(range(min(tokens) - 1, max(tokens) + 2))
+
+
+def _count(label: str) -> str | None:
+    """The 4 of "4 stars" or "Four"."""
+    first = label.split()[0] if len(label.split()) in (1, 2) else ""
+    number = as_number(first)
+    return number.value if number else None
+
+
+def choose(value: str, options: Sequence[Option]) -> Option | None:
+    """The one option that a value means."""
+    real = [option for option in options if not is_blank(option)]
+    scored = [(says(value, option.label), option) for option in real]
+    if not any(score for score, _ in scored):
+        wanted = phrase(value)
+        scored = [
+            (wanted.weight(match.tokens) + match.fit, option)
+            for option, match in mentioned(wanted, real)
+            if frozenset(wanted.literal_at) <= match.tokens and wanted.weight(wanted.soft - match.tokens) <= wanted.weight(match.tokens) - 1
+        ]
+    best = max((score for score, _ in scored), default=0)
+    tied = {(option.label, option.value): option for score, option in scored if score == best}
+    return next(iter(tied.values())) if best and len(tied) == 1 else None

@@ -1,0 +1,87 @@
+"""The values that a sentence marks off by their form alone: quotes, dates, amounts, addresses and names."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from datetime import date
+from typing import Literal as OneOf
+from typing import NamedTuple
+
+from trodden.language.dates import find_dates
+from trodden.language.numbers import find_numbers
+from trodden.language.tokens import HAN
+from trodden.language.vocabulary import has, senses
+
+Kind = OneOf["quote", "email", "url", "file", "phone", "date", "period", "time", "number", "money", "street", "postcode", "name", "words"]
+
+_QUOTE = re.compile(r'"([^"]+)"|“([^”]+)”|「([^」]+)」|«([^»]+)»|`([^`]+)`|(?<!\w)[\'‘](\S.*?)[\'’](?!\w)')
+_FORMS: tuple[tuple[Kind, re.Pattern[str]], ...] = (
+    ("url", re.compile(r"https?://[!-~]*[\w/]", re.ASCII)),
+    ("email", re.compile(r"[\w.+-]+@[\w-]+(?:\.[\w-]+)+", re.ASCII)),
+    ("file", re.compile(r"(?<!\S)[\w~./\\:-]+\.(?:pdf|png|jpe?g|gif|csv|txt|docx?|xlsx?|zip|json|md)\b", re.ASCII)),
+    ("phone", re.compile(r"(?<![\w-])(?!\d{4}-\d\d-\d\d)(?:\+\d[\d ()-]{6,}\d|\(?\d{3,5}\)?[ -]\d{3,4}[ -]\d{4}|\d{3}-\d{4})(?![\w-])", re.ASCII)),
+    ("time", re.compile(r"\b\d\d?(?::\d\d(?: ?[ap]m)?| ?[ap]m)\b", re.IGNORECASE | re.ASCII)),
+    ("postcode", re.compile(r"\b(?:[A-Z]{1,2}\d[A-Z\d]? \d[A-Z]{2}|[A-Z]\d[A-Z] \d[A-Z]\d|\d{5}-\d{4})\b", re.ASCII)),
+)
+_STREET = re.compile(r"\b\d+[A-Za-z]? (?:[A-Z][\w']* ){1,3}([A-Z]\w*)\b")
+_LETTER = rf"[^\W_{HAN}]"
+_WORD = re.compile(rf"{_LETTER}+(?:(?:[-_./:]|['’](?!s\b)){_LETTER}+)*")
+
+
+class Literal(NamedTuple):
+    kind: Kind
+    start: int  # characters; a quote's marks lie outside
+    end: int
+    value: str  # a date, period or number in its plain spelling; anything else as written
+    other: str = ""  # the second way to read an ambiguous date
+
+
+def find_literals(text: str, today: date) -> list[Literal]:
+    found: list[Literal] = []
+    for literal in _by_form(text, today):
+        if all(literal.end <= old.start or old.end <= literal.start for old in found):
+            found.append(literal)
+    return sorted([*found, *_names(text, found)], key=lambda literal: literal.start)
+
+
+def _by_form(text: str, today: date) -> Iterator[Literal]:
+    """In order of precedence."""
+    for quote in _QUOTE.finditer(text):
+        group = quote.lastindex or 0
+        yield Literal("quote", *quote.span(group), quote[group])
+    for kind, pattern in _FORMS:
+        yield from (Literal(kind, *found.span(), found[0]) for found in pattern.finditer(text))
+    for when in find_dates(text, today):
+        yield Literal("date" if when.is_day else "period", *when)
+    yield from (Literal("street", *found.span(), found[0]) for found in _STREET.finditer(text) if has(found[1], "address.streets"))
+    for number in find_numbers(text):
+        yield Literal("money" if number.money else "number", number.start, number.end, number.value)
+
+
+def _names(text: str, taken: list[Literal]) -> Iterator[Literal]:
+    """Runs of capitalised words and codes."""
+    free = [word for word in _WORD.finditer(text) if all(word.end() <= old.start or old.end <= word.start() for old in taken)]
+    runs: list[list[re.Match[str]]] = []
+    for word in free:
+        if word[0].islower() and not re.search(r"\d|_", word[0]):
+            continue
+        if _opens_sentence(text, word.start()) and word[0][1:].islower() and word[0].isalpha() and senses(word[0]):
+            known_verb = any(sense.name.startswith(("intents", "effects", "grammar.stop", "grammar.guard")) for sense in senses(word[0]))
+            if known_verb:
+                continue
+        if re.fullmatch(r"I(['’]\w+)?", word[0]) or (_opens_sentence(text, word.start()) and re.search("['’]", word[0])):
+            continue
+        if runs and text[runs[-1][-1].end() : word.start()] in (" ", " & "):
+            runs[-1].append(word)
+        else:
+            runs.append([word])
+    for run in runs:
+        start, end = run[0].start(), run[-1].end()
+        plain_opening = len(run) == 1 and _opens_sentence(text, start) and run[0][0][1:].islower() and run[0][0].isalpha()
+        if not plain_opening:
+            yield Literal("name", start, end, text[start:end])
+
+
+def _opens_sentence(text: str, at: int) -> bool:
+    return not text[:at].strip() or bool(re.search(r"[.?!]\s+$", text[:at]))

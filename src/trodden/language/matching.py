@@ -1,0 +1,193 @@
+"""Which words of a sentence a page's text accounts for."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from functools import lru_cache
+from typing import NamedTuple
+
+from trodden.language.dates import days_in, falls_in
+from trodden.language.numbers import same_number
+from trodden.language.sentence import Sentence, Tokens
+from trodden.language.tokens import joined, squash, tokenize
+from trodden.language.vocabulary import positions, senses
+
+_LONGEST_NAME = 300
+_PIECES = re.compile(r"\n| [-–—|·›»/] |[:：](?!\d\d)|[()\[\]“”\"]|(?<!\w)'|'(?!\w)|[›»]")
+
+
+class Match(NamedTuple):
+    tokens: Tokens  # of the sentence
+    fit: float  # the share of the text that the sentence says, less a little for each inexact word
+
+    def __bool__(self) -> bool:
+        return bool(self.tokens)
+
+
+NO_MATCH = Match(frozenset(), 0.0)
+
+
+class _Terms(NamedTuple):
+    exact: dict[str, list[range]]  # stems, and neighbours joined: `wish list` meets `wishlist`
+    meant: dict[str, list[range]]  # senses
+    content: frozenset[int]
+
+
+@lru_cache(maxsize=50_000)
+def _terms(text: str) -> _Terms:
+    tokens, stop = tokenize(text), positions(text, "grammar.stop")
+    exact, meant = defaultdict(list), defaultdict(list)
+    for at, token in enumerate(tokens):
+        if at not in stop and (not token.is_han or len(tokens) == 1):
+            exact[token.stem].append(range(at, at + 1))
+        for size in (2, 3):
+            run = range(at, at + size)
+            if run.stop <= len(tokens) and not stop.issuperset(run):
+                exact[joined([*(tokens[n].word for n in run[:-1]), tokens[run[-1]].stem])].append(run)
+    for sense in senses(text):
+        if sense.name.startswith(("synonyms.", "effects.")):
+            meant[sense.name].append(range(sense.start, sense.end))
+    everything = frozenset(range(len(tokens)))
+    return _Terms(exact, meant, everything - stop or everything)
+
+
+def overlap(sentence: Sentence, text: str, among: Tokens | None = None, synonyms: bool = True) -> Match:
+    """The words in common, in any order and any inflection, leaving out the insides of values other than names."""
+    ours, theirs = _terms(sentence.text), _terms(text[:_LONGEST_NAME])
+    found: set[int] = set()
+    credit: dict[int, float] = {}
+    tables = [(ours.exact, theirs.exact, 1.0), *([(ours.meant, theirs.meant, 0.9)] if synonyms else [])]
+    for our_runs, their_runs, worth in tables:
+        for term in their_runs.keys() & our_runs.keys():
+            for run in our_runs[term]:
+                kinds = {sentence.literal_at[at].kind for at in run if at in sentence.literal_at}
+                if kinds <= {"name", "number"} and (among is None or among.issuperset(run)):
+                    found.update(run)
+                    credit |= {at: max(worth, credit.get(at, 0)) for their_run in their_runs[term] for at in their_run}
+    if not found:
+        return NO_MATCH
+    return Match(frozenset(found), sum(credit.get(at, 0) for at in theirs.content) / len(theirs.content))
+
+
+@lru_cache(maxsize=256)
+def _runs(sentence: Sentence) -> dict[str, list[Tokens]]:
+    """Every run of tokens that cuts no value but a name, by its spelling."""
+    runs = defaultdict(list)
+    words = [token.word for token in sentence.tokens]
+    edges = [at for at in range(len(words) + 1) if not _cuts(sentence, at)]
+    for n, start in enumerate(edges):
+        for end in edges[n + 1 : n + 25]:
+            if sentence.content.intersection(range(start, end)) or sentence.verbs.intersection(range(start, end)):
+                runs[joined(words[start:end])].append(frozenset(range(start, end)))
+    return runs
+
+
+def _cuts(sentence: Sentence, at: int) -> bool:
+    literal = sentence.literal_at.get(at)
+    if literal is None or sentence.literal_at.get(at - 1) is not literal:
+        return False
+    return literal.kind != "name" or " " not in sentence.gap(at)
+
+
+def spelled(sentence: Sentence, text: str, among: Tokens | None = None) -> Match:
+    """Where the sentence says exactly this text, but for case, spacing and punctuation."""
+    for run in _runs(sentence).get(squash(text[:_LONGEST_NAME * 10]), ()):
+        if among is None or run <= among:
+            return Match(run, 1.0)
+    return NO_MATCH
+
+
+def names(sentence: Sentence, text: str, among: Tokens | None = None) -> Match:
+    """Where the sentence names this text as a whole.
+
+    A name must be there in full: "Brass Lantern" is not "Storm Lantern". A title written as prose may be
+    described in other words, if most of its own are among them.
+    """
+    if len(text) > _LONGEST_NAME:
+        return NO_MATCH
+    if exact := spelled(sentence, text, among):
+        return exact
+    loose = overlap(sentence, text, among, synonyms=False)
+    if not loose or any(sentence.tokens[at].is_han for at in loose.tokens):
+        return NO_MATCH
+    tokens = _tightest(sentence, loose.tokens)
+    loose = overlap(sentence, text, tokens, synonyms=False)
+    theirs = {token.word for token in tokenize(text)}
+    if not loose or any(at in sentence.literal_at and sentence.tokens[at].word not in theirs for at in tokens):
+        return NO_MATCH
+    between = sentence.content.intersection(range(min(tokens), max(tokens))) - tokens
+    if between & sentence.hard or _cuts(sentence, min(tokens)) or _cuts(sentence, max(tokens) + 1):
+        return NO_MATCH
+    if loose.fit > 0.99 and not between:
+        return Match(tokens, 0.9)
+    described = len(tokens & sentence.content) >= 3 and not tokens <= sentence.hard and _is_prose(text)
+    return Match(tokens, 0.8 * loose.fit) if described and loose.fit >= 0.7 and not between else NO_MATCH
+
+
+def _tightest(sentence: Sentence, tokens: Tokens) -> Tokens:
+    """The largest group of these tokens with at most one word of content between neighbours."""
+    groups: list[set[int]] = []
+    for at in sorted(tokens):
+        if groups and len(sentence.content.intersection(range(max(groups[-1]) + 1, at))) <= 1:
+            groups[-1].add(at)
+        else:
+            groups.append({at})
+    return frozenset(max(groups, key=len))
+
+
+def _is_prose(text: str) -> bool:
+    tokens = tokenize(text)
+    return sum(text[tokens[at].start].islower() for at in _terms(text).content) >= 2
+
+
+@lru_cache(maxsize=50_000)
+def pieces(text: str) -> tuple[str, ...]:
+    """The text, and the parts of it that punctuation or layout sets apart: `Milestone: 2.1` has `2.1`."""
+    parts = [text, *text.split("\n"), *_PIECES.split(text)]
+    return tuple(dict.fromkeys(part.strip() for part in parts if tokenize(part)))
+
+
+def named_pieces(sentence: Sentence, text: str, among: Tokens | None = None) -> list[Match]:
+    """Each piece of the text that the sentence names, and each date of the sentence that the text falls in."""
+    found = [match for piece in pieces(text) if (match := names(sentence, piece, among))]
+    for literal in sentence.literals:
+        dated = literal.kind in ("date", "period") and len(text) < 40 and any(falls_in(day, literal.value) for day in days_in(text))
+        if dated or (literal.kind == "money" and same_number(text, literal.value)):
+            tokens = sentence.tokens_of(literal)
+            found += [Match(tokens, 1.0)] if among is None or tokens <= among else []
+    kept: list[Match] = []
+    for match in sorted(found, key=lambda match: (-len(match.tokens), -match.fit)):
+        if not any(match.tokens & other.tokens for other in kept):
+            kept.append(match)
+    return kept
+
+
+def means(sentence: Sentence, text: str, among: Tokens | None = None) -> Match:
+    """Where the sentence names this option or label, also by a synonym. It never takes a part of a name."""
+    if named := names(sentence, text, among):
+        return named
+    loose = overlap(sentence, text, among)
+    if not loose:
+        return NO_MATCH
+    loose = overlap(sentence, text, _tightest(sentence, loose.tokens))
+    whole_names = all(sentence.tokens_of(sentence.literal_at[at]) <= loose.tokens for at in loose.tokens if at in sentence.literal_at)
+    return Match(loose.tokens, 0.9 * loose.fit) if loose.fit >= 0.85 and whole_names else NO_MATCH
+
+
+@lru_cache(maxsize=1000)
+def phrase(text: str) -> Sentence:
+    """A value on its own, to be matched as the sentence that held it was."""
+    return Sentence(f"the {text}")
+
+
+def says(value: str, text: str) -> float:
+    """How well a page's text, or a piece of it, is this value; 0 unless all of the value is accounted for."""
+    if squash(value) == squash(text):
+        return 1.0 if value.strip().casefold() == text.strip().casefold() else 0.99
+    wanted = phrase(value)
+    found = named_pieces(wanted, text)
+    needed = (wanted.hard | wanted.soft) or wanted.content
+    if not found or not needed <= frozenset().union(*(match.tokens for match in found)):
+        return 0.0
+    return 0.95 * min(match.fit for match in found)

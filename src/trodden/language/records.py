@@ -1,0 +1,82 @@
+"""Which records, and which page, a sentence or a tasklet's keys name."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from trodden.core.page import Cell, Record, Snapshot
+from trodden.language.matching import Match, named_pieces, says
+from trodden.language.sentence import Sentence, Tokens
+from trodden.language.vocabulary import has
+
+
+class Key(NamedTuple):
+    """Words of the sentence that one cell accounts for."""
+
+    match: Match
+    cell: Cell
+
+
+class Named(NamedTuple):
+    record: Record
+    keys: tuple[Key, ...]
+
+    @property
+    def tokens(self) -> Tokens:
+        return frozenset().union(*(key.match.tokens for key in self.keys))
+
+    @property
+    def fit(self) -> float:
+        return min(key.match.fit for key in self.keys)
+
+    @property
+    def by_name(self) -> bool:
+        """Whether the record is known by its own name, and not just by something that it refers to."""
+        return any(is_name(key.cell) for key in self.keys)
+
+
+def is_name(cell: Cell) -> bool:
+    return cell.leads or has(cell.header, "synonyms.name")
+
+
+def named_records(sentence: Sentence, page: Snapshot, among: Tokens) -> list[Named]:
+    """The records that have a cell which the sentence names, leaving out any that only wraps such a record."""
+    found = {}
+    for record in page.records:
+        keys = [Key(match, cell) for cell in record.cells if not cell.hidden for match in named_pieces(sentence, cell.text, among)]
+        kept: list[Key] = []
+        for key in sorted(keys, key=lambda key: (-len(key.match.tokens), -key.match.fit, not is_name(key.cell))):
+            if key.match.tokens & (sentence.hard | sentence.soft) and not any(key.match.tokens & old.match.tokens for old in kept):
+                kept.append(key)
+        if kept:
+            found[record.ref] = Named(record, tuple(kept))
+    wrappers = {inner.record.parent for inner in found.values() if (outer := found.get(inner.record.parent)) and outer.tokens <= inner.tokens}
+    return [named for ref, named in found.items() if ref not in wrappers]
+
+
+def records_known_by(page: Snapshot, keys: Sequence[str], best_only: bool = True) -> list[Record]:
+    """The records that have a cell for every key. A key in the record's own name is the better match."""
+    scored = []
+    for record in page.records:
+        cells = [cell for cell in record.cells if not cell.hidden]
+        fits = [max(((fit := says(key, cell.text)) and fit + 0.1 * is_name(cell) for cell in cells), default=0) for key in keys]
+        if all(fits):
+            scored.append((sum(fits), record))
+    wrappers = {record.parent for _, record in scored}
+    scored = [(score, record) for score, record in scored if record.ref not in wrappers]
+    best = max((score for score, _ in scored), default=0)
+    return [record for score, record in scored if not best_only or score > best - 0.02]
+
+
+def titles(page: Snapshot) -> list[str]:
+    """What a page says that it is about."""
+    main = [heading for heading in page.headings if not heading.record and heading.region in ("", "banner", "dialog")]
+    top = [heading.text for heading in main if heading.level <= 1 or heading.region == "dialog"]
+    below = [heading.text for heading in main if heading.level > 1 and heading.region == ""]
+    chosen = [element.name for element in page.elements if element.current and element.role == "tab"]
+    return [text for text in dict.fromkeys([*top, *below[:2], page.title, *chosen]) if text]
+
+
+def is_about(page: Snapshot, keys: Iterable[str]) -> bool:
+    return all(any(says(key, title) for title in titles(page)) for key in keys)

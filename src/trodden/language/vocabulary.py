@@ -1,0 +1,94 @@
+"""The general words of every language, read from the files in `vocabularies/`.
+
+A *sense* is a table and a key, such as `effects.delete`. All languages apply at once, so an English sentence can
+meet a Chinese interface.
+"""
+
+from __future__ import annotations
+
+import tomllib
+from collections import defaultdict
+from functools import cache, lru_cache
+from importlib.resources import files
+from typing import Any, NamedTuple
+
+from trodden.language.tokens import tokenize
+
+_SENSE_TABLES = ("grammar", "intents", "effects", "interface", "synonyms", "address")
+_BY_STEM = ("synonyms", "grammar.generic")  # all else is matched as written: "deleted" is no command
+_LONGEST = 5
+
+
+class Sense(NamedTuple):
+    name: str
+    start: int  # token positions
+    end: int
+
+
+@cache
+def languages() -> tuple[dict[str, Any], ...]:
+    found = sorted(files(__package__).joinpath("vocabularies").iterdir(), key=lambda file: file.name)
+    return tuple(tomllib.loads(file.read_text("utf-8")) for file in found)
+
+
+def entries(listed: str) -> list[str]:
+    return [entry.strip() for entry in listed.split(",") if entry.strip()]
+
+
+@cache
+def _index() -> dict[tuple[bool, tuple[str, ...]], set[str]]:
+    index: dict[tuple[bool, tuple[str, ...]], set[str]] = defaultdict(set)
+    for language in languages():
+        for table in _SENSE_TABLES:
+            for key, listed in language.get(table, {}).items():
+                name = f"{table}.{key}"
+                by_stem = name.startswith(_BY_STEM)
+                for entry in entries(listed):
+                    spelling = tuple(token.stem if by_stem else token.word for token in tokenize(entry))
+                    index[by_stem, spelling or (entry,)].add(name)
+    return dict(index)
+
+
+@lru_cache(maxsize=50_000)
+def senses(text: str) -> tuple[Sense, ...]:
+    """Every vocabulary entry in the text, but for those inside a longer entry of the same table."""
+    tokens, index = tokenize(text), _index()
+    if not tokens:
+        return tuple(Sense(name, 0, 0) for name in index.get((False, (text.strip(),)), ()))
+    found = []
+    for by_stem in (False, True):
+        spelling = tuple(token.stem if by_stem else token.word for token in tokens)
+        for start in range(len(tokens)):
+            for end in range(start + 1, min(start + _LONGEST, len(tokens)) + 1):
+                found += [Sense(name, start, end) for name in sorted(index.get((by_stem, spelling[start:end]), ()))]
+    long = [sense for sense in found if sense.end - sense.start > 1]
+    return tuple(sense for sense in found if not any(_swallows(other, sense) for other in long))
+
+
+def _swallows(outer: Sense, inner: Sense) -> bool:
+    inside = outer.start <= inner.start and inner.end <= outer.end and outer.end - outer.start > inner.end - inner.start
+    table = inner.name.partition(".")[0]
+    return inside and (outer.name == inner.name or (table in ("effects", "intents") and outer.name.startswith(table)))
+
+
+def has(text: str, *names: str) -> bool:
+    """Whether the text has a word with one of these senses."""
+    return any(sense.name in names for sense in senses(text))
+
+
+def begins(text: str, *names: str) -> bool:
+    return any(sense.name in names and sense.start == 0 for sense in senses(text))
+
+
+def is_just(text: str, *names: str) -> bool:
+    """Whether the whole text is one entry with one of these senses."""
+    return any(sense.name in names and sense.end - sense.start == len(tokenize(text)) for sense in senses(text))
+
+
+def effects(text: str) -> set[str]:
+    """The verbs in the text that have a meaning of their own, such as `effects.delete`."""
+    return {sense.name for sense in senses(text) if sense.name.startswith("effects.")}
+
+
+def positions(text: str, *names: str) -> frozenset[int]:
+    return frozenset(at for sense in senses(text) if sense.name in names for at in range(sense.start, sense.end))

@@ -1,0 +1,36 @@
+"""The log of every write that was sent, with the old values."""
+
+from __future__ import annotations
+
+import time
+from datetime import UTC, datetime
+
+from trodden.core.frozen import Frozen
+from trodden.core.writes import Write
+from trodden.memory.store import Store
+
+
+class LoggedWrite(Frozen):
+    time: datetime
+    task: str
+    write: Write
+
+
+class Journal:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+
+    def begin(self, task: str, write: Write) -> int:
+        """On disk before the request leaves. An entry that stays `sent` is a write whose fate is unknown."""
+        with self._store.transaction() as db:
+            added = db.execute("INSERT INTO writes (time, task, body) VALUES (?, ?, ?)", (time.time(), task, write.model_dump_json()))
+            return added.lastrowid or 0
+
+    def settle(self, entry: int, write: Write) -> None:
+        with self._store.transaction() as db:
+            db.execute("UPDATE writes SET body = ? WHERE id = ?", (write.model_dump_json(), entry))
+
+    def entries(self) -> list[LoggedWrite]:
+        with self._store.transaction() as db:
+            rows = db.execute("SELECT time, task, body FROM writes ORDER BY id").fetchall()
+        return [LoggedWrite(time=datetime.fromtimestamp(at, UTC), task=task, write=Write.model_validate_json(body)) for at, task, body in rows]

@@ -1,0 +1,69 @@
+"""The home folder's database, and its versions."""
+
+from __future__ import annotations
+
+import os
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+import platformdirs
+
+from trodden.core.errors import InputError
+
+SETTING = "TRODDEN_HOME"
+_APPLICATION_ID = 0x74726F64  # "trod"
+
+# One entry for each version. A released entry never changes.
+_MIGRATIONS = (
+    (
+        """CREATE TABLE tasklets (
+            id TEXT PRIMARY KEY, origin TEXT NOT NULL, body TEXT NOT NULL,
+            created REAL NOT NULL, used REAL NOT NULL, uses INTEGER NOT NULL DEFAULT 0)""",
+        "CREATE INDEX tasklets_by_origin ON tasklets (origin)",
+        """CREATE TABLE plans (
+            tasklet TEXT PRIMARY KEY REFERENCES tasklets ON DELETE CASCADE, arguments TEXT NOT NULL, write TEXT NOT NULL)""",
+        "CREATE TABLE writes (id INTEGER PRIMARY KEY, time REAL NOT NULL, task TEXT NOT NULL, body TEXT NOT NULL)",
+    ),
+)
+VERSION = len(_MIGRATIONS)
+
+
+def home_folder(given: Path | str | None) -> Path:
+    return Path(given or os.environ.get(SETTING) or platformdirs.user_data_path("trodden")).expanduser()
+
+
+class Store:
+    """Opens the database for each transaction, so that threads and processes can share a home."""
+
+    def __init__(self, home: Path) -> None:
+        self.home, self.path = home, home / "trodden.db"
+        try:
+            home.mkdir(parents=True, exist_ok=True, mode=0o700)
+        except OSError as error:
+            raise InputError(f"The home folder {home} cannot be made: {error.strerror}.") from None
+        with self.transaction() as db:
+            self._migrate(db)
+
+    @contextmanager
+    def transaction(self) -> Iterator[sqlite3.Connection]:
+        try:
+            with closing(sqlite3.connect(self.path, timeout=30, isolation_level=None)) as db, db:
+                db.execute("PRAGMA foreign_keys = ON")
+                db.execute("BEGIN IMMEDIATE")
+                yield db
+        except sqlite3.Error as error:
+            raise InputError(f"The store {self.path} cannot be used ({error}); it was left as it is.") from None
+
+    def _migrate(self, db: sqlite3.Connection) -> None:
+        (version,), (owner,) = db.execute("PRAGMA user_version").fetchone(), db.execute("PRAGMA application_id").fetchone()
+        if owner != _APPLICATION_ID and db.execute("SELECT 1 FROM sqlite_master").fetchone():
+            raise InputError(f"{self.path} is another program's database; it was left as it is.")
+        if version > VERSION:
+            raise InputError(f"The store {self.path} has version {version}, and this trodden reads up to {VERSION}: upgrade trodden.")
+        if version < VERSION:
+            for statement in (statement for migration in _MIGRATIONS[version:] for statement in migration):
+                db.execute(statement)
+            db.execute(f"PRAGMA user_version = {VERSION}")
+            db.execute(f"PRAGMA application_id = {_APPLICATION_ID}")

@@ -1,0 +1,1 @@
+"""The ways of doing a task. Each proposes stages; one performer carries them out."""

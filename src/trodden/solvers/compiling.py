@@ -1,0 +1,109 @@
+"""Turns stages whose slots point into a sentence into a tasklet with named, typed parameters, and back."""
+
+from __future__ import annotations
+
+import hashlib
+import re
+from collections.abc import Mapping, Sequence
+
+from trodden.core.secrets import Secrets
+from trodden.core.tasklet import Parameter, Stage, Tasklet, ValueType
+from trodden.core.template import escaped, expand, rewrite, slot, slots
+from trodden.core.urls import address
+from trodden.language.sentence import Sentence, Tokens
+from trodden.language.tokens import words
+from trodden.solvers.spans import Span
+
+_TYPES: dict[str, ValueType] = {"number": "number", "money": "number", "date": "date", "period": "period"}
+
+
+def compile_tasklet(sentence: Sentence, url: str, stages: Sequence[Stage], secrets: Secrets, idle: Tokens, outstanding: str) -> Tasklet:
+    """`idle` are the words that no step needed. A second wording leaves them out."""
+    typed = {name for stage in stages for step in stage.steps if step.kind in ("type", "upload") and step.sets for name in slots(step.value)}
+    owners = _owners(sentence, stages)
+    names: dict[Span, str] = {}
+    for span in sorted({span for span in owners.values() if span}):
+        base = span.hint or "value"
+        names[span] = next(name for name in (base, *(f"{base}_{n}" for n in range(2, 1000))) if name not in names.values())
+
+    def renamed(name: str, style: str) -> str:
+        owner, span = owners[name], Span.parse(name)
+        return slot(names[owner], style) if owner else escaped(sentence.value(span.start, span.end))
+
+    parameters = tuple(_parameter(sentence, span, name, secrets, span.name in typed) for span, name in names.items())
+    template = _template(sentence, names, frozenset(), secrets)
+    shorter = _template(sentence, names, idle, secrets)
+    return Tasklet(
+        id=_id(template, url),
+        sentence=template,
+        wordings=(shorter,) if shorter != template and not outstanding else (),
+        url=url,
+        parameters=parameters,
+        stages=tuple(stage.with_texts(lambda text: rewrite(text, renamed)) for stage in stages),
+        outstanding=secrets.mask(outstanding),
+    )
+
+
+def _owners(sentence: Sentence, stages: Sequence[Stage]) -> dict[str, Span | None]:
+    """The parameter of each slot. A search takes that of the record it found; None keeps a slot's words as they are."""
+    queries = [name for stage in stages for step in stage.steps if step.kind == "type" and not step.sets for name in slots(step.value)]
+    others = [name for stage in stages for name in stage.slots()]
+    for name in queries:
+        others.remove(name)
+    kept: list[Span] = []
+    owners: dict[str, Span | None] = {}
+    for name in [*sorted(others, key=lambda name: Span.parse(name).start - Span.parse(name).end), *queries]:
+        span = Span.parse(name)
+        owner = next((other for other in kept if other.start < span.end and span.start < other.end), None)
+        if owner is None:
+            kept.append(owner := span)
+        owners[name] = owner if name in queries or owner[:2] == span[:2] else None
+    for span in kept:  # a section beside a value could not be told from it in a new sentence
+        if span.hint == "page" and any(other is not span and _adjoin(sentence, span, other) for other in kept):
+            owners |= {name: None for name, owner in owners.items() if owner is span}
+    return owners
+
+
+def _adjoin(sentence: Sentence, one: Span, other: Span) -> bool:
+    return not sentence.tokens_in(min(one.end, other.end), max(one.start, other.start))
+
+
+def _parameter(sentence: Sentence, span: Span, name: str, secrets: Secrets, typed: bool) -> Parameter:
+    value = sentence.value(span.start, span.end)
+    literal = next((each for each in sentence.literals if (each.start, each.end) == (span.start, span.end)), None)
+    if value in secrets:
+        return Parameter(name=name, type="secret")
+    kind = _TYPES.get(literal.kind, "text") if literal else "text"
+    if kind == "number" and not typed:  # it names a record or an option, and the next may be "3.0 Beta"
+        kind = "text"
+    shape = "words" if not (typed and literal) else "quote" if literal.kind == "quote" else "name"
+    return Parameter.model_validate({"name": name, "type": kind, "default": value, "shape": shape})
+
+
+def _template(sentence: Sentence, names: Mapping[Span, str], idle: Tokens, secrets: Secrets) -> str:
+    cuts = {(span.start, span.end): slot(name) for span, name in names.items()}
+    for at in idle:  # with the particle that follows, as in "setting up"
+        last = at + 1 if at + 1 < len(sentence.tokens) and sentence.tokens[at + 1].word in ("up", "out", "off", "down") else at
+        cuts.setdefault((sentence.tokens[at].start, sentence.tokens[last].end), "")
+    template, done = "", 0
+    for (start, end), replacement in sorted(cuts.items()):
+        if start >= done:
+            template += escaped(secrets.mask(sentence.text[done:start])) + replacement
+            done = end
+    return re.sub(" +", " ", template + escaped(secrets.mask(sentence.text[done:])))
+
+
+def _id(template: str, url: str) -> str:
+    fixed = [word for word in words(expand(template, lambda *_: " ")) if word.isascii() and len(word) > 2 and word != "the"]
+    digest = hashlib.sha256(f"{address(url)}\n{template}".encode()).hexdigest()[:6]
+    return "-".join([*(word[:15] for word in fixed[:3] or ["task"]), digest])
+
+
+def as_spans(tasklet: Tasklet, values: Mapping[str, str]) -> tuple[Sentence, list[Stage]]:
+    """The tasklet's sentence with these values, and its stages with slots that point into that."""
+    text, spans = "", {}
+    for at, part in enumerate(expand(tasklet.sentence, lambda name, _: f"\0{name}\0").split("\0")):
+        if at % 2:
+            spans[part] = Span(len(text), len(text) + len(values[part]), part).name
+        text += values[part] if at % 2 else part
+    return Sentence(text), [stage.with_texts(lambda each: rewrite(each, lambda name, style: slot(spans[name], style))) for stage in tasklet.stages]

@@ -1,0 +1,44 @@
+"""The controls by which a list gives up a record: search boxes and pagers."""
+
+from __future__ import annotations
+
+from trodden.browser.locate import describe
+from trodden.checks.policy import is_search_box, searches
+from trodden.core.actions import Action
+from trodden.core.page import Element, Snapshot
+from trodden.core.urls import address, route
+from trodden.language.vocabulary import has, is_just
+
+
+def search_boxes(page: Snapshot) -> list[Element]:
+    """Those of the content first: they search the list at hand, and the others the whole site."""
+    boxes = [
+        each
+        for each in page.elements
+        if each.tag == "input" and each.type in ("text", "search") and not (each.disabled or each.readonly)
+        if (not each.hidden or each.opener) and is_search_box(page, each)
+        if not has(each.caption, "synonyms.date") and not (each.region == "navigation" and not each.method and not each.field)
+    ]
+    return sorted(boxes, key=lambda box: (box.region not in ("", "search"), not has(box.caption, "synonyms.name"), box.method == "GET" and box.box[1] < 120))
+
+
+def searching(box: Element, query: str) -> tuple[Action, Action]:
+    target = describe(box)
+    return Action(kind="type", target=target, value=query), Action(kind="press", target=target, value="Enter")
+
+
+def next_page(page: Snapshot) -> Element | None:
+    """The control that shows more of the same list."""
+    here = route(page.url)
+    usable = [each for each in page.elements if not (each.is_field or each.disabled or each.hidden or each.current)]
+    usable = [each for each in usable if address(each.href) != address(page.url) or "#" in each.href]
+    for each in usable:
+        if is_just(each.name or each.hint, "interface.next_page") or is_just(each.hint, "interface.next_page"):
+            if each.method != "POST" or searches(page, each):
+                return each
+    numbered = {int(each.name): each for each in usable if each.name.isdecimal() and len(each.name) < 5 and each.href and route(each.href)[0] == here[0]}
+    for name in {name for link in numbered.values() for name, value in route(link.href)[1].items() if value == link.name}:
+        current = here[1].get(name, "1")
+        if current.isdecimal() and (link := numbered.get(int(current) + 1)):
+            return link
+    return None

@@ -1,0 +1,280 @@
+"""Carries stages out in a fresh context: plays the steps, gets approval, lets the one write through, and proves it."""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+
+from trodden.browser.locate import NotFoundError, locate
+from trodden.browser.session import Session
+from trodden.browser.storage import State
+from trodden.browser.tab import Tab, foresee
+from trodden.checks.pages import asks_to_sign_in, is_missing
+from trodden.checks.proof import Verdict, judge, only_asks
+from trodden.checks.requests import carries, fits, subject_of
+from trodden.core.actions import START, Action
+from trodden.core.errors import SiteError, StepError
+from trodden.core.outcome import Plan
+from trodden.core.page import Snapshot
+from trodden.core.protocols import Approver, Progress
+from trodden.core.secrets import Secrets
+from trodden.core.tasklet import Check, Stage
+from trodden.core.trace import Step
+from trodden.core.urls import origin
+from trodden.core.writes import Change, Request, Write
+from trodden.language.records import is_about, titles
+from trodden.language.values import labelled_part, render, same_value
+from trodden.memory.journal import Journal
+from trodden.solvers.playing import bring_up, gather, play
+
+EXPIRED = "The site asks to sign in, so the sign-in has expired or is missing: run `trodden login URL` and pass its file as --storage-state."
+
+
+class HeldError(Exception):
+    """A write was found, and is not approved."""
+
+    def __init__(self, write: Write, drifted: bool = False, declined: bool = False) -> None:
+        self.write, self.drifted, self.declined = write, drifted, declined
+
+
+class UnprovedError(Exception):
+    """A write was sent, and was rejected or cannot be shown to have worked."""
+
+    def __init__(self, verdict: Verdict) -> None:
+        self.verdict = verdict
+
+
+@dataclass
+class Approval:
+    granted: bool = False  # for whatever the sentence accounts for
+    shown: Write | None = None  # if set, only for this record and these values
+    ask: Approver | None = None
+
+
+@dataclass
+class _Permit:
+    covers: Callable[[Request], bool]
+    journal: Callable[[Request], None]
+
+
+@dataclass
+class Performer:
+    session: Session
+    url: str
+    task: str
+    approval: Approval
+    journal: Journal
+    secrets: Secrets
+    progress: Progress
+    expects_sign_in: bool = False  # the task is to sign in
+    tab: Tab | None = None
+    trace: list[Step] = field(default_factory=list)
+    writes: list[Write] = field(default_factory=list)
+    answer: list[str] | None = None
+    _done: list[Stage] = field(default_factory=list)
+    _site: str = ""
+
+    @property
+    def site(self) -> str:
+        """Where the start URL leads."""
+        return self._site or self.url
+
+    async def open_at(self, url: str, state: State | None = None) -> Tab:
+        tab = await self.session.open_tab(state)
+        page = await tab.arrive(url)
+        self._site = self._site or page.url
+        if asks_to_sign_in(page) and not self.expects_sign_in:
+            raise SiteError(EXPIRED)
+        if page.status >= 400 and url == self.url:
+            raise SiteError(f"The site answered {page.status} at {url}.")
+        return tab
+
+    async def fork(self) -> Tab:
+        """Another context, where the last stage ended; at the start URL before there is one."""
+        if self.tab is None or not self._done:
+            return await self.open_at(self.url)
+        return await self.open_at(self.tab.page.url, await self.tab.storage())
+
+    async def start_over(self) -> None:
+        """Drops what an attempt that sent nothing has done."""
+        if self.tab:
+            await self.tab.close()
+        self.tab, self.trace = None, []
+
+    async def perform(self, stage: Stage, values: Mapping[str, str], outstanding: str = "", rehearsed: Request | None = None) -> Check:
+        """Returns the check that held. `rehearsed` is the request that a trial of these very values made."""
+        stage = stage.with_texts(lambda template: render(template, values))
+        stage = stage.but(steps=tuple(step.but(value=self.url) if (step.kind, step.value) == ("goto", START) else step for step in stage.steps))
+        tab = self.tab = self.tab or await self.open_at(self.url)
+        if stage.check.request is None:
+            await self._read(tab, stage)
+            return stage.check
+        begin, start, state = len(self.trace), tab.page.url, await tab.storage() if self._done and self.approval.ask else None
+        while True:
+            write, trace = await self._prepare(tab, stage, begin)
+            drifted = self.approval.shown is not None and _effect(self.approval.shown) != _effect(write)
+            if not drifted and (self.approval.granted or self.approval.shown):
+                break
+            await self._ask(tab, stage, write, trace, outstanding, drifted)
+            await tab.close()
+            del self.trace[begin:]
+            tab = self.tab = await self.open_at(start if self._done else self.url, state)
+        self.approval.shown = None
+        check = await self._commit(tab, stage, write, trace, rehearsed, begin)
+        self._done.append(stage.but(check=check))
+        return check
+
+    async def _read(self, tab: Tab, stage: Stage) -> None:
+        await play(tab, stage.steps, self.trace)
+        self._check_page(tab.page, stage.check)
+        if stage.check.answer:
+            self.answer = await gather(tab, stage.check.answer, self.trace)
+        if stage.check.downloads and not tab.download_count:
+            raise StepError("Nothing was downloaded.")
+
+    def _check_page(self, page: Snapshot, check: Check) -> None:
+        if asks_to_sign_in(page) and not self.expects_sign_in:
+            raise SiteError(EXPIRED)
+        if is_missing(page) and not check.request:
+            raise StepError(f"The page {page.url} is missing.")
+        if not is_about(page, check.shows):
+            raise StepError(f'The page "{page.title}" is not about {", ".join(check.shows)}.')
+
+    async def _prepare(self, tab: Tab, stage: Stage, begin: int) -> tuple[Write, list[Step]]:
+        """Plays all but the last step. Returns the write that the last will make, and the stage's steps with the last foreseen."""
+        assert stage.check.request
+        await play(tab, stage.steps[:-1], self.trace)
+        element = await bring_up(tab, stage.steps[-1], self.trace)
+        self._check_page(tab.page, stage.check)
+        trace = [*self.trace[begin:], foresee(tab.page, stage.steps[-1], element)]
+        rows = [step.record for step in trace if step.record]
+        record = ", ".join(stage.check.shows) or (rows[-1] if rows else "")
+        changes = [step.change for step in trace if step.change and not same_value(step.change.old or "", step.change.new or "")]
+        if stage.check.result in ("removes", "asks"):
+            changes.append(Change(field="record", old=record or " ".join(titles(tab.page)[:1]), new=None))
+        pattern = stage.check.request
+        write = Write(method=pattern.method, url=(pattern.origin or origin(self.site)) + pattern.path, record=record, changes=tuple(changes))
+        return self.secrets.mask_all(write), trace
+
+    def _covers(self, stage: Stage, trace: list[Step], rehearsed: Request | None) -> Callable[[Request], bool]:
+        pattern = stage.check.request
+        assert pattern
+
+        def covers(request: Request) -> bool:
+            same_record = rehearsed is None or subject_of(request) == subject_of(rehearsed)
+            return fits(request, pattern, self.site) and same_record and all(carries(request, step.carried) for step in trace if step.carried)
+
+        return covers
+
+    async def _ask(self, tab: Tab, stage: Stage, write: Write, trace: list[Step], outstanding: str, drifted: bool) -> None:
+        """Shows that the last step makes the write, with the barrier shut. Returns only if the user approves it."""
+        step = await tab.act(stage.steps[-1], expect_write=True)
+        held = next(filter(self._covers(stage, trace, None), step.held), None)
+        if held is None:
+            raise StepError("The page did not make the request that was expected.")
+        self.trace.append(step)
+        write = self.secrets.mask_all(write.but(url=_without_tokens(held)))
+        if self.approval.ask is None:
+            raise HeldError(write, drifted)
+        steps = tuple(self.secrets.mask(str(each.action)) for each in trace)
+        reply = self.approval.ask(Plan(steps=steps, write=write, outstanding=self.secrets.mask(outstanding)))
+        if not (await reply if inspect.isawaitable(reply) else reply):
+            raise HeldError(write, declined=True)
+        self.approval.shown = write
+
+    async def _commit(self, tab: Tab, stage: Stage, write: Write, trace: list[Step], rehearsed: Request | None, begin: int) -> Check:
+        entries: list[int] = []
+
+        def journal(request: Request) -> None:
+            sent = self.secrets.mask_all(write.but(url=_without_tokens(request), state="sent"))
+            entries.append(self.journal.begin(self.secrets.mask(self.task), sent))
+            self.writes.append(sent)
+
+        self.progress(f"Committing: {stage.steps[-1]}")
+        try:
+            step = await tab.act(stage.steps[-1], _Permit(self._covers(stage, trace, rehearsed), journal))
+        except StepError as error:
+            if entries:
+                raise UnprovedError(Verdict("sent", str(error).rstrip("."))) from None
+            raise
+        self.trace.append(step)
+        if not step.sent:
+            raise StepError("The page did not make the request that was approved, so nothing was sent.")
+        check = stage.check.but(result="asks") if only_asks(step) else stage.check
+        verdict = judge(tuple(self.trace[begin:]), check)
+        if verdict.look_again:
+            verdict = await self._look_again(tab, stage, verdict)
+        changes = () if check.result == "asks" else self.writes[-1].changes
+        self.writes[-1] = self.writes[-1].but(state=verdict.state, changes=changes)
+        self.journal.settle(entries[0], self.writes[-1])
+        if verdict.state != "confirmed":
+            raise UnprovedError(verdict)
+        return check
+
+    async def _look_again(self, tab: Tab, stage: Stage, so_far: Verdict) -> Verdict:
+        """Goes to the record anew, in another context, and reads what the server now has."""
+        self.progress("Reading the record again")
+        if self._done and self._done[-1].check.result == "asks":
+            stage = self._done[-1].but(check=stage.check)
+        elif self._done and stage.steps[0].kind != "goto":
+            stage = stage.but(steps=(Action(kind="goto", value=next(step for step in self.trace[::-1] if step.action == stage.steps[0]).before.url), *stage.steps))
+        other = await self.open_at(self.url, await tab.storage())
+        try:
+            agrees = await (_is_gone if stage.check.result == "removes" else _holds_values)(other, stage)
+        finally:
+            await other.close()
+        if agrees is None:
+            return so_far
+        return Verdict("confirmed") if agrees else Verdict("sent", "the site still shows the record as it was")
+
+
+async def _is_gone(tab: Tab, stage: Stage) -> bool | None:
+    """None where the way to the record cannot be retraced."""
+    naming = [at for at, step in enumerate(stage.steps) if step.target and (step.target.record or step.target.says)]
+    if not naming:
+        return None
+    try:
+        await play(tab, stage.steps[: naming[-1]], [])
+    except StepError:
+        return None
+    try:
+        await bring_up(tab, stage.steps[naming[-1]], [])
+    except NotFoundError:
+        return True
+    except StepError:
+        return None
+    return False
+
+
+async def _holds_values(tab: Tab, stage: Stage) -> bool | None:
+    first = next((at for at, step in enumerate(stage.steps) if step.sets), 0)
+    found = []
+    try:
+        await play(tab, stage.steps[:first], [])
+        await bring_up(tab, stage.steps[first], [])
+    except StepError:
+        return None
+    for action in stage.steps[first:]:
+        try:
+            element = locate(tab.page, action.target) if action.sets and action.target else None
+        except StepError:
+            continue
+        if element is None or element.type in ("password", "file") or element.role == "radio" or not (element.value or element.options):
+            continue
+        if action.edit == "append":
+            found.append(action.value in element.value)
+        elif action.edit == "labelled":
+            found.append((part := labelled_part(element.value, action.anchor)) is not None and same_value(part[1], action.value))
+        elif not element.multiple and (change := foresee(tab.page, action, element).change):
+            found.append(same_value(change.old or "", change.new or ""))
+    return all(found) if found else None
+
+
+def _effect(write: Write) -> object:
+    return write.record, write.changes
+
+
+def _without_tokens(request: Request) -> str:
+    """A query may hold a session's token, so it is not shown or logged."""
+    return request.url.partition("?")[0]

@@ -1,0 +1,89 @@
+"""Plays a stage's steps, and looks for a record that is not where it was when the stage was learned."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import TypeVar
+
+from trodden.browser.locate import NotFoundError, describe, locate
+from trodden.browser.tab import Tab
+from trodden.checks.answers import look_up
+from trodden.core.actions import Action
+from trodden.core.errors import StepError
+from trodden.core.page import Element, Snapshot
+from trodden.core.tasklet import Lookup
+from trodden.core.trace import Step
+from trodden.language.records import records_known_by
+from trodden.language.values import keywords
+from trodden.solvers.finding import next_page, search_boxes, searching
+
+MAX_LIST_PAGES = 50
+Found = TypeVar("Found")
+
+
+async def play(tab: Tab, actions: Sequence[Action], trace: list[Step]) -> None:
+    """Adds each step to the trace as it is done, so that the trace also tells where a failure came."""
+    for action in actions:
+        await bring_up(tab, action, trace)
+        trace.append(await tab.act(action))
+
+
+async def bring_up(tab: Tab, action: Action, trace: list[Step]) -> Element | None:
+    """The action's target, after any searching or paging that it takes to show it."""
+    if (target := action.target) is None:
+        return None
+    keys = target.record or ((target.says,) if target.says and target.role == "link" else ())
+    return await _seek(tab, keys, lambda page: locate(page, target), trace)
+
+
+async def gather(tab: Tab, lookup: Lookup, trace: list[Step]) -> list[str]:
+    """The answer, from as many pages of the list as it takes."""
+
+    def has_record(page: Snapshot) -> None:
+        if not records_known_by(page, lookup.record):
+            raise NotFoundError(f"No record here is {', '.join(lookup.record)}.")
+
+    if lookup.kind == "value" and lookup.record:
+        await _seek(tab, lookup.record, has_record, trace)
+    pages = [tab.page]
+    while lookup.kind in ("count", "list") and (step := await _turn_page(tab)):
+        if len(pages) == MAX_LIST_PAGES:
+            raise StepError(f"The list has more than {MAX_LIST_PAGES} pages, which is the limit.")
+        grew = {record.ref: record.cells for record in step.before.records}.items() <= {each.ref: each.cells for each in step.after.records}.items()
+        pages = [*pages[: -1 if grew else None], step.after]
+    if (answer := look_up(pages, lookup)) is None:
+        raise StepError(f'The page gives no single answer for "{lookup.label or ", ".join(lookup.record)}".')
+    return answer
+
+
+async def _seek(tab: Tab, keys: Sequence[str], find: Callable[[Snapshot], Found], trace: list[Step]) -> Found:
+    try:
+        return find(tab.page)
+    except NotFoundError as error:
+        if not keys:
+            raise
+        missing = error
+    queries = dict.fromkeys([keys[0], keywords(keys[0]), max(keywords(keys[0]).split(), key=len)])
+    tried = {step.action.value for step in trace if step.action.kind == "type"}
+    ways = [query for query in queries if query not in tried]
+    if tried & queries.keys() or not search_boxes(tab.page):
+        ways.insert(0, "")
+    for query in ways:
+        if query and (boxes := search_boxes(tab.page)):
+            await play(tab, searching(boxes[0], query), trace)
+        for _ in range(MAX_LIST_PAGES):
+            try:
+                return find(tab.page)
+            except NotFoundError:
+                if not (step := await _turn_page(tab)):
+                    break
+                trace.append(step)
+    raise missing
+
+
+async def _turn_page(tab: Tab) -> Step | None:
+    if control := next_page(tab.page):
+        step = await tab.act(Action(kind="click", target=describe(control)))
+        if step.after.text != step.before.text:
+            return step
+    return None

@@ -1,0 +1,298 @@
+"""Reads a page as a change: a form to fill and send, or a control to press for a record."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from trodden.browser.locate import describe
+from trodden.checks.pages import confirmation_button
+from trodden.checks.policy import has_effect, is_search_box, link_writes, searches
+from trodden.core.actions import Action
+from trodden.core.page import Element
+from trodden.core.tasklet import Check
+from trodden.language.matching import named_pieces, overlap
+from trodden.language.records import Named, titles
+from trodden.language.sentence import Tokens
+from trodden.language.tokens import squash, tokenize
+from trodden.language.vocabulary import begins, effects, has, positions
+from trodden.solvers.search.assignment import Assignment, assignments
+from trodden.solvers.search.claims import Claim, claimed, record_claim
+from trodden.solvers.search.fields import Field, Fill, Filler, fields_of
+from trodden.solvers.search.goal import Goal
+from trodden.solvers.search.places import shown_keys
+from trodden.solvers.search.reading import Reading
+from trodden.solvers.search.visit import Visit
+from trodden.solvers.spans import span_slot
+
+_CLOSE = 0.05  # two assignments nearer than this are one guess
+_TRIED = 4  # assignments kept of a form whose dropdowns reveal their options only when asked
+
+
+@dataclass(frozen=True)
+class _Scope:
+    """The page itself, or one of the records on it that the sentence names."""
+
+    goal: Goal
+    visit: Visit
+    named: Named | None
+    claims: tuple[Claim, ...]
+    keys: tuple[str, ...]
+
+    def holds(self, element: Element) -> bool:
+        return self.named is not None and self.visit.page.within(element.record, self.named.record.ref)
+
+    def may_use(self, element: Element) -> bool:
+        """A control of another record is never used."""
+        reachable = not element.hidden or bool(element.opener or element.href) or (self.holds(element) and not element.is_field)
+        return reachable and (self.holds(element) or not self._is_listed(element))
+
+    def _is_listed(self, element: Element) -> bool:
+        page = self.visit.page
+        if not element.record:
+            return False
+        record = page.record_by_ref[element.record]
+        alike = (each for each in page.elements if each.record and each.record != element.record and each.role == element.role)
+        repeats = any(each.caption == element.caption and page.record_by_ref[each.record].group == record.group for each in alike)
+        return repeats or any(cell.header for cell in record.cells) or not (element.is_field or element.submits)
+
+    def click(self, control: Element, says: str = "") -> Action:
+        return Action(kind="click", target=describe(control, says, self.keys if self.holds(control) else ()))
+
+
+def change_readings(goal: Goal, visit: Visit) -> Iterator[Reading]:
+    if goal.confirming or visit.begun:
+        yield from _confirmations(goal, visit)
+    if goal.confirming:
+        return
+    page_scope = _Scope(goal, visit, None, (*visit.claims, *visit.begun), ())
+    scopes = [page_scope]
+    for named in sorted(visit.named, key=lambda each: -len(each.tokens))[:6]:
+        record = record_claim(goal, named, visit.named)
+        others = (claim for claim in page_scope.claims if claim.kind != "record" or not claim.tokens & record.tokens)
+        scopes.append(_Scope(goal, visit, named, (*others, record), record.keys))
+    for scope in scopes:
+        yield from _presses(scope)
+        yield from _forms(scope)
+
+
+def _confirmations(goal: Goal, visit: Visit) -> Iterator[Reading]:
+    """The button that goes on with what was begun."""
+    page = visit.page
+    agreeing = (each for each in page.elements if each.region == "dialog" and each.role == "button" and effects(each.name) & goal.clause.effects)
+    button = confirmation_button(page) or next(agreeing, None)
+    if button and not visit.depth * goal.confirming:
+        result: Literal["removes", "adds"] = "removes" if goal.is_verb("effects.delete") else "adds"
+        click = Action(kind="click", target=describe(button))
+        claims = (*visit.claims, *visit.begun)
+        begun = "; ".join(claim.by for claim in visit.begun)
+        check = Check(shows=shown_keys(goal, visit), result=result)
+        yield Reading(visit, f'{begun}, then "{button.name}"'.lstrip(", "), begun, claims, check, (click,), goal.later, focus=1)
+
+
+def _presses(scope: _Scope) -> Iterator[Reading]:
+    """A control whose own label is the whole operation: "Delete", "Add to basket"."""
+    goal, page = scope.goal, scope.visit.page
+    sentence = goal.sentence
+    tick = next((each for each in page.elements if each.role == "checkbox" and scope.holds(each) and not each.hidden), None)
+    for control in page.elements if claimed(scope.claims, "record") or goal.clause.effects else ():
+        if control.is_field or not scope.may_use(control) or not (has_effect(control) or (control.href and link_writes(control.href))):
+            continue
+        label = control.name if tokenize(control.name) else control.hint
+        by_tick = scope.named is not None and not scope.holds(control)
+        if (by_tick and not (tick and effects(label))) or (control.disabled and not by_tick):
+            continue
+        among = goal.nameable - claimed(scope.claims, "record", "filter", "value")
+        named = next((match for match in named_pieces(sentence, label, among) if match.tokens & frozenset(sentence.literal_at)), None)
+        shared = overlap(sentence, label, among - frozenset(sentence.literal_at))
+        if effects(label) != goal.clause.effects or not (effects(label) or shared.tokens & sentence.soft):
+            continue
+        claims = [*scope.claims, Claim("control", shared.tokens | goal.clause.verb, label)]
+        claims += [Claim("value", named.tokens, label, named.fit)] if named else []
+        focus = overlap(sentence, label, shared.tokens | (named.tokens if named else frozenset())).fit if not named else 1.0
+        ticks = (Action(kind="check", target=describe(tick, record=scope.keys), value="on"),) if by_tick and tick else ()
+        quantity = _quantity(goal, claimed(claims)) if begins(label, "intents.append") else frozenset()
+        yield Reading(
+            scope.visit,
+            f'Press "{label}" for "{_subject(scope)}"',
+            f"{sorted(effects(label))} {squash(label) if not effects(label) else ''} {scope.named.record.ref if _has_twins(scope) and scope.named else ''}",
+            tuple(claims),
+            Check(shows=shown_keys(goal, scope.visit), result="removes" if "effects.delete" in effects(label) else "adds"),
+            (*ticks, scope.click(control, span_slot(sentence, named.tokens, "choice") if named else "")),
+            goal.later | quantity,
+            focus - 0.2 * by_tick,
+            doubts=(*_unsaid(goal, label, control, bool(named)), *_forgets_referent(scope, claims)),
+        )
+
+
+def _has_twins(scope: _Scope) -> bool:
+    return any(claim.twins for claim in scope.claims)
+
+
+def _subject(scope: _Scope) -> str:
+    records = [claim.by for claim in scope.claims if claim.kind == "record"]
+    return " ".join((records[-1:] or titles(scope.visit.page) or [scope.visit.page.url])[0].split())
+
+
+def _quantity(goal: Goal, accounted: Tokens) -> Tokens:
+    """A bare number that "Add to ..." has no field for: it is set afterwards, on the line that was added."""
+    numbers = [goal.sentence.tokens_of(each) for each in goal.sentence.literals if each.kind == "number" and each.value.isdecimal()]
+    return next((tokens for tokens in numbers if not tokens & (accounted | goal.settled)), frozenset())
+
+
+def _unsaid(goal: Goal, label: str, control: Element, named: bool) -> Iterator[str]:
+    """A control may do more than was asked, or do it to something else: "Delete all", "Delete comment"."""
+    if has(label, "grammar.everything") and not goal.sentence.having("grammar.everything"):
+        yield f'"{label}" acts on every record'
+    idle = positions(label, "grammar.stop", "grammar.generic", "interface.chosen", "interface.mutate", *effects(label), "intents.append")
+    words = [token for at, token in enumerate(tokenize(label)) if at not in idle and not token.is_han]
+    unsaid = [token.word for token in words if not overlap(goal.sentence, token.word)]
+    if unsaid and label == control.name and not named and overlap(goal.sentence, label).fit < 0.85:
+        yield f'"{label}" speaks of "{" ".join(unsaid)}", and the task does not'
+
+
+def _forgets_referent(scope: _Scope, claims: Sequence[Claim]) -> Iterator[str]:
+    goal = scope.goal
+    if goal.refers_back and not goal.refers_back <= claimed(claims) and not (goal.continues and not scope.visit.steps):
+        yield f'it is not about "{goal.sentence.said(goal.refers_back)}"'
+
+
+def _forms(scope: _Scope) -> Iterator[Reading]:
+    goal, page = scope.goal, scope.visit.page
+    forms: dict[str, list[Element]] = defaultdict(list)
+    for element in page.elements:
+        if element.is_field and element.method != "GET" and scope.may_use(element) and not _finds(scope, element):
+            forms[element.form].append(element)
+    everything = frozenset(range(len(goal.sentence.tokens)))
+    free = ((everything - (goal.settled & goal.sentence.content)) | goal.refers_back) - claimed(scope.claims, "record", "filter", "value")
+    filler = Filler(goal, free, scope.keys, day_first=page.language.lower() not in ("", "en", "en-us") and page.language[:2] != "zh")
+    for form, elements in forms.items():
+        if scope.named and not any(map(scope.holds, elements)):
+            continue
+        fields = fields_of(elements)
+        ranked = [each for each in assignments(goal.sentence, [filler.fills(field) for field in fields]) if each.fills]
+        unknown = ranked and any(fill.field.element.open_ended for fill in ranked[0].fills)
+        for assignment in [each for each in ranked if each.score > ranked[0].score - 2.5][: _TRIED if unknown else 1]:
+            if not scope.named or any(scope.holds(fill.field.element) for fill in assignment.fills):
+                rival = None if unknown else next((each for each in ranked[1:2] if each.score > assignment.score - _CLOSE), None)
+                yield _form_reading(scope, form, fields, assignment, rival, ranked[0].score - assignment.score)
+
+
+def _finds(scope: _Scope, field: Element) -> bool:
+    """Search boxes and the filters around a page's edge change no data."""
+    return is_search_box(scope.visit.page, field) or (not field.method and field.region in ("banner", "navigation", "complementary"))
+
+
+def _form_reading(scope: _Scope, form: str, fields: list[Field], assignment: Assignment, rival: Assignment | None, behind: float) -> Reading:
+    goal, sentence = scope.goal, scope.goal.sentence
+    fills = _with_repeats(fields, assignment.fills)
+    button = _submit_button(scope, form, fills[-1].field.element)
+    claims = [*scope.claims]
+    for fill in fills:
+        claims += [Claim("value", fill.tokens, f"{fill.field.label}: {fill.shown}", fill.fit), Claim("label", fill.cue, fill.field.label)]
+    around = [button.name if button else "", *(each.text for each in scope.visit.page.headings if each.form == form)]
+    plain = goal.nameable - frozenset(sentence.literal_at) - sentence.having("grammar.guard")
+    claims += [Claim("control", match.tokens, words) for words in around if (match := overlap(sentence, words, plain))]
+    onward = button is not None and begins(button.name, "interface.onward")
+    left = goal.open - claimed(claims)
+    outstanding = left if onward else left & goal.later if goal.later & (sentence.hard | sentence.soft) & left else frozenset()
+    if button and not outstanding and not claimed(claims, "record") & goal.refers_back and goal.later & claimed(claims):
+        claims.append(Claim("control", goal.later & sentence.verbs, button.name))
+    edits = _edits_record(scope, fields, button)
+    doubts = [*_against_verb(scope, fills, button, edits), *_missing(fields, fills), *_forgets_referent(scope, claims)]
+    if rival:
+        doubts.append("its values could go into other fields just as well")
+    if outstanding and not claimed(claims, "place", "label", "control") & (sentence.soft | sentence.verbs) and not goal.continues:
+        doubts.append("nothing says that this is the form that is meant")
+    doubts += [f"the date {each.value} may also be {each.other}" for each in sentence.literals if each.other]
+    actions = tuple(action for fill in fills for action in fill.actions)
+    changes = ", ".join(f'{fill.field.label} = "{fill.shown}"' for fill in fills)
+    return Reading(
+        scope.visit,
+        f'On "{_subject(scope)}" set {changes}' + (f', then "{button.name}"' if button else ""),
+        f"{sorted((min(fill.tokens), squash(fill.field.label)) for fill in fills)} {scope.named.record.ref if _has_twins(scope) and scope.named else ''}",
+        tuple(claims),
+        Check(shows=shown_keys(goal, scope.visit), result="advances" if onward else "edits" if edits else "adds"),
+        (*actions, scope.click(button)) if button else actions,
+        outstanding,
+        sum(min(fill.score, 3) for fill in fills) / (3 * len(fills)) - behind / 5,
+        doubts=tuple(doubts),
+    )
+
+
+def _with_repeats(fields: Sequence[Field], fills: Sequence[Fill]) -> list[Fill]:
+    """A field that asks for a password or an address again gets the same value."""
+    result = list(fills)
+    for fill in fills:
+        kind = fill.field.element.type
+        for field in fields if kind in ("password", "email") else ():
+            unfilled = all(other.field is not field for other in result)
+            if unfilled and field.element.type == kind and (field.is_for("interface.repeat") or fill.field.is_for("interface.repeat")):
+                result.append(replace(fill, field=field, actions=(fill.actions[-1].but(target=describe(field.element)),)))
+    return sorted(result, key=lambda fill: fill.field.position)
+
+
+def _submit_button(scope: _Scope, form: str, last: Element) -> Element | None:
+    goal, page = scope.goal, scope.visit.page
+    at = page.elements.index(last)
+
+    def merit(position: int, button: Element) -> float:
+        label = button.name or button.hint
+        asked = bool(effects(label) & goal.clause.effects)
+        if (effects(label) - {"effects.complete"} and not asked) or searches(page, button) or has(label, "grammar.everything"):
+            return 0
+        if has(label, "interface.dismiss") and not asked and not overlap(goal.sentence, label).fit > 0.9:
+            return 0
+        worded = begins(label, "interface.submit", "interface.onward") or overlap(goal.sentence, label, goal.clause.verb).fit > 0
+        if not (worded or button.submits or asked):
+            return 0
+        return 2 + worded + button.submits + asked + scope.holds(button) - (position < at) - 0.1 * len(tokenize(label)) - abs(position - at) / 1000
+
+    buttons = [(n, each) for n, each in enumerate(page.elements) if each.form == form and each.role in ("button", "clickable")]
+    usable = [(merit(n, each), each) for n, each in buttons if scope.may_use(each) and each.type != "reset"]
+    best, button = max(usable, key=lambda pair: pair[0], default=(0, None))
+    return button if best > 0 else None
+
+
+def _edits_record(scope: _Scope, fields: Sequence[Field], button: Element | None) -> bool:
+    """Whether the form holds a record that is there already."""
+    creating = [button.name if button else "", *titles(scope.visit.page)[:1]]
+    if any(begins(words, "interface.new") for words in creating):
+        return False
+    return scope.named is not None or any(field.element.value and field.element.role == "textbox" and field.element.type != "date" for field in fields)
+
+
+def _against_verb(scope: _Scope, fills: Sequence[Fill], button: Element | None, edits: bool) -> Iterator[str]:
+    goal, sentence = scope.goal, scope.goal.sentence
+    records = claimed(scope.claims, "record")
+    typed = [fill for fill in fills if fill.actions[-1].kind == "type"]
+    if goal.continues:
+        return
+    if goal.is_verb("intents.edit") and not goal.is_verb("intents.create"):
+        if not edits and not records and (typed and any(fill.tokens & sentence.hard and fill.is_guess for fill in typed) or len(typed) > 1):
+            yield "the task changes a record, and this form makes a new one"
+        elif not edits and button and begins(button.name, "interface.new"):
+            yield "the task changes a record, and this form makes a new one"
+    elif goal.is_verb("intents.create") and edits and records:
+        start = min(records)
+        is_target = any(at in sentence.having("grammar.towards", "grammar.owner", "grammar.about") for at in range(start - 4, start))
+        if not (is_target or (goal.is_verb("intents.append") and max(records) + 1 in sentence.having("grammar.towards"))):
+            yield "the task makes a new record, and this form changes one"
+    elif goal.is_verb("intents.create") and edits and not goal.is_verb("intents.append") and any(fill.field.element.value for fill in typed if fill.field.element.type != "number"):
+        if not any(fill.evidence.get("kind") for fill in typed):
+            yield "the task makes a new record, and this form changes one"
+    for fill in typed:
+        first_blank = fill.field.position <= 1 or fill.field.element.required or fill.field.is_large or fill.field.is_for("synonyms.name", "synonyms.text")
+        if fill.is_guess and (edits or not first_blank):
+            yield f'nothing says that "{fill.shown}" belongs in "{fill.field.label}"'
+    if not records and not goal.continues and not claimed([*scope.claims], "place") and all(fill.is_guess for fill in fills):
+        yield "nothing says that this is the form that is meant"
+
+
+def _missing(fields: Sequence[Field], fills: Sequence[Fill]) -> Iterator[str]:
+    filled = {fill.field.element.ref for fill in fills}
+    empty = [each.label for each in fields if each.element.required and not each.element.value and not each.element.hidden and each.element.ref not in filled]
+    if empty:
+        yield f"the form also needs {', '.join(empty)}, which the task does not give"

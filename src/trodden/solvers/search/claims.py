@@ -1,0 +1,98 @@
+"""Which words of the sentence a page, and the way to it, account for."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from trodden.core.page import Snapshot
+from trodden.core.urls import address, route
+from trodden.language.matching import named_pieces, overlap
+from trodden.language.records import Named, titles
+from trodden.language.sentence import Tokens
+from trodden.language.tokens import squash
+from trodden.solvers.search.goal import Goal
+from trodden.solvers.spans import span_slot
+
+
+@dataclass(frozen=True)
+class Claim:
+    """A `place` shares some words with the sentence. A `record` and a `filter` are named by it in full."""
+
+    kind: Literal["place", "record", "filter", "label", "value", "control"]
+    tokens: Tokens
+    by: str  # the page's own words
+    fit: float = 1.0
+    keys: tuple[str, ...] = ()  # of a record: a slot for each thing that it is known by
+    by_name: bool = True
+    twins: int = 0  # other records of its list that are named as well
+    url: str = ""  # where it was made good
+
+
+def claimed(claims: Iterable[Claim], *kinds: str) -> Tokens:
+    return frozenset().union(*(claim.tokens for claim in claims if not kinds or claim.kind in kinds))
+
+
+def record_claim(goal: Goal, named: Named, others: Iterable[Named]) -> Claim:
+    keys = sorted(named.keys, key=lambda key: (any(_is_date(goal, at) for at in key.match.tokens), -len(key.match.tokens)))
+    twins = [other for other in others if other is not named and other.record.group == named.record.group]
+    return Claim(
+        "record",
+        named.tokens,
+        named.record.text[:120],
+        named.fit,
+        tuple(span_slot(goal.sentence, key.match.tokens, _key_name(goal, key.match.tokens, key.cell.header)) for key in keys),
+        named.by_name and any(not _is_date(goal, min(key.match.tokens)) for key in keys),
+        sum(other.tokens >= named.tokens and (other.fit, other.by_name) >= (named.fit, named.by_name) for other in twins),
+    )
+
+
+def _is_date(goal: Goal, at: int) -> bool:
+    return at in goal.sentence.literal_at and goal.sentence.literal_at[at].kind in ("date", "period")
+
+
+def _key_name(goal: Goal, tokens: Tokens, header: str) -> str:
+    return "when" if _is_date(goal, min(tokens)) else header or "name"
+
+
+def text_claims(goal: Goal, text: str, among: Tokens) -> list[Claim]:
+    """What a link's or a heading's words account for."""
+    sentence = goal.sentence
+    named = [match for match in named_pieces(sentence, text, among) if match.tokens & (sentence.hard | sentence.soft) - sentence.verbs]
+    claims = [Claim("record", match.tokens, text, match.fit, (span_slot(sentence, match.tokens, "name"),)) for match in named]
+    claims = [claim if _is_specific(goal, claim.tokens) else replace(claim, kind="place") for claim in claims]
+    shared = overlap(sentence, text, (among - frozenset(sentence.literal_at)) - claimed(claims))
+    if shared.tokens & sentence.content and len(text) < 80:
+        claims.append(Claim("place", shared.tokens - sentence.hard, text, shared.fit))
+    return claims
+
+
+def _is_specific(goal: Goal, tokens: Tokens) -> bool:
+    """A name, a quote or several words. One plain word that a link bears is a section."""
+    return bool(tokens & frozenset(goal.sentence.literal_at)) or goal.sentence.weight(tokens) > 1.5
+
+
+def title_claims(goal: Goal, page: Snapshot, echoed: Tokens) -> list[Claim]:
+    """A page of search results repeats the query in its title, and is not about it."""
+    among = (goal.nameable | goal.wanted) - echoed
+    return [replace(claim, url=page.url) for title in titles(page) for claim in text_claims(goal, title, among)]
+
+
+def still_holds(claim: Claim, page: Snapshot, progressed: bool) -> bool:
+    """Words gathered along a path can be farmed, so each step must keep to what they named."""
+    if address(page.url) == address(claim.url):
+        return True
+    (path, query), (old_path, old_query) = route(page.url), route(claim.url)
+    kept = old_query.items() <= query.items()
+    if claim.kind == "filter":
+        return kept and bool(old_query)
+    under = kept and (path == old_path or path.startswith(old_path.rstrip("/") + "/"))
+    return under or (claim.kind == "place" and progressed)
+
+
+def mentions(goal: Goal, page: Snapshot, claim: Claim) -> bool:
+    """Whether a page that a record's control opened shows that record anywhere."""
+    shown = squash(" ".join([page.title, *(each.value for each in page.elements if each.is_field), page.text[:20_000]]))
+    words = [goal.sentence.tokens[at] for at in claim.tokens & goal.sentence.content if not _is_date(goal, at)]
+    return all(token.word in shown or token.stem in shown for token in words)

@@ -1,0 +1,255 @@
+"""What each field of a form could take from the sentence, and how strong the evidence is."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from trodden.browser.locate import describe
+from trodden.core.actions import Action, Edit
+from trodden.core.page import TOGGLE_ROLES, Element
+from trodden.core.template import escaped
+from trodden.language.choices import mentioned
+from trodden.language.dates import date_style, days_in
+from trodden.language.literals import Kind
+from trodden.language.matching import NO_MATCH, Match, overlap, phrase
+from trodden.language.sentence import Tokens
+from trodden.language.values import amounts, labelled_part, line_labels
+from trodden.language.vocabulary import has
+from trodden.solvers.search.goal import Goal
+from trodden.solvers.spans import span_slot
+
+WEIGHTS = {
+    "hinted": 3.0,  # a [label] in the sentence names the field
+    "option": 2.0,  # the field offers the value
+    "kind": 1.8,  # the field is for this kind of value: a date, an email address
+    "before": 2.0,  # its label stands just before the value
+    "after": 1.5,  # or just after
+    "near": 0.7,  # or elsewhere in the clause
+    "text": 0.5,  # it takes any text, or looks names up
+    "required": 0.3,
+    "length": 0.2,  # prose in a large box, a few words in a small one
+    "position": -0.02,
+}
+_SENSES: dict[Kind, tuple[str, ...]] = {
+    "date": ("synonyms.date", "synonyms.start", "synonyms.end", "synonyms.due", "synonyms.issued"),
+    "money": ("synonyms.money",),
+    "number": ("synonyms.quantity", "synonyms.money"),
+    "email": ("synonyms.email",),
+    "phone": ("synonyms.phone",),
+    "url": ("synonyms.url",),
+    "street": ("synonyms.street",),
+    "postcode": ("synonyms.postcode",),
+}
+_TYPES: dict[str, tuple[Kind, ...]] = {
+    "date": ("date",), "datetime-local": ("date",), "month": ("period",), "time": ("time",), "email": ("email",), "tel": ("phone",),
+    "url": ("url",), "number": ("number", "money", "period"), "range": ("number",), "file": ("file",),
+}  # fmt: skip
+
+
+@dataclass(frozen=True)
+class Field:
+    """A control, or a labelled part of its text."""
+
+    element: Element
+    label: str
+    position: int
+    gate: Element | None = None  # the box that must be ticked to enable it
+    edit: Edit = "replace"
+
+    @cached_property
+    def names(self) -> list[str]:
+        element = self.element
+        return [self.label] if self.edit in ("labelled", "amount") else [self.label, *element.hint.split(" · "), element.field]
+
+    def is_for(self, *senses: str) -> bool:
+        return any(has(name, *senses) for name in self.names if len(name) < 40)
+
+    @property
+    def is_large(self) -> bool:
+        return self.element.tag == "textarea" or self.element.type == "editor"
+
+
+@dataclass(frozen=True)
+class Fill:
+    field: Field
+    tokens: Tokens  # of the value
+    cue: Tokens  # of the label
+    shown: str
+    actions: tuple[Action, ...]
+    evidence: dict[str, float]
+    fit: float = 1.0
+
+    @cached_property
+    def score(self) -> float:
+        return sum(WEIGHTS[name] * value for name, value in self.evidence.items())
+
+    @property
+    def is_guess(self) -> bool:
+        return not any(self.evidence.get(name) for name in ("hinted", "option", "kind", "before", "after", "near"))
+
+
+def fields_of(elements: Sequence[Element]) -> list[Field]:
+    fields: list[Field] = []
+    for position, element in enumerate(elements):
+        if element.role == "radio" and not element.options:
+            continue
+        before = elements[position - 1] if position else None
+        if element.disabled and not (before and before.role in ("checkbox", "radio") and not before.disabled):
+            continue
+        gate = before if element.disabled and before and before.role == "checkbox" else None
+        field = Field(element, gate.caption if gate else element.caption, len(fields), gate)
+        fields.append(field)
+        if field.is_large and element.value:
+            labels = [label for label in line_labels(element.value) if labelled_part(element.value, label)]
+            fields += [replace(field, label=label, edit="labelled") for label in labels]
+            if len(amounts(element.value)) == 1:
+                fields.append(replace(field, label="amount", edit="amount"))
+    return fields
+
+
+class Filler:
+    """Proposes fills from the tokens that no record has claimed."""
+
+    def __init__(self, goal: Goal, free: Tokens, record: tuple[str, ...], day_first: bool) -> None:
+        self._goal, self._sentence, self._free, self._record, self._day_first = goal, goal.sentence, free, record, day_first
+
+    def fills(self, field: Field) -> list[Fill]:
+        element = field.element
+        label = self._label(field)
+        if element.role in TOGGLE_ROLES:
+            found = list(self._toggles(field, label))
+        else:
+            found = [*self._choices(field, label), *(self._typed(field, label) if not element.options or element.open_ended else ())]
+        # A value of another clause comes along only where its label does.
+        return [fill for fill in found if not fill.tokens & self._goal.later or (fill.cue and fill.cue <= self._goal.later)]
+
+    def _label(self, field: Field) -> Match:
+        among = self._free - {at for at, literal in self._sentence.literal_at.items() if literal.kind != "name"}
+        matches = [overlap(self._sentence, name, among) for name in field.names if name]
+        best = max(matches, key=lambda match: (len(match.tokens) * match.fit, match.fit), default=NO_MATCH)
+        return Match(frozenset().union(*(match.tokens for match in matches if match.fit >= 0.45)) | best.tokens, best.fit)
+
+    def _action(self, field: Field, kind: str, value: str, edit: Edit = "replace") -> tuple[Action, ...]:
+        def on(element: Element, **details: object) -> Action:
+            target = describe(element, record=self._record if element.record else ())
+            return Action.model_validate({"target": target, "sets": True, **details})
+
+        ticks = (on(field.gate, kind="check", value="on"),) if field.gate else ()
+        return (*ticks, on(field.element, kind=kind, value=value, edit=edit, anchor=field.label if edit in ("labelled", "amount") else ""))
+
+    def _cue(self, field: Field, label: Match, value: Tokens) -> tuple[Tokens, dict[str, float]]:
+        """The label's words, and where they stand to the value."""
+        sentence, tokens = self._sentence, label.tokens - value
+        evidence = {"position": float(min(field.position, 15)), "required": float(field.element.required and not field.element.value)}
+        if (hint := sentence.hints.get(max(value))) and any(overlap(phrase(hint), name) for name in field.names if name):
+            evidence["hinted"] = 1
+        clause = next(each.tokens for each in sentence.clauses if min(value) in each.tokens)
+        tokens &= clause
+        if not tokens:
+            return tokens, evidence
+        strength, blockers = 0.5 + 0.5 * label.fit, (self._free & (sentence.hard | sentence.soft)) - value - tokens
+        before, after = max((at for at in tokens if at < min(value)), default=None), min((at for at in tokens if at > max(value)), default=None)
+        joiners = sentence.having("grammar.joiner")
+
+        def adjoins(first: int, last: int, barred: Tokens) -> bool:
+            return not barred.intersection(range(first + 1, last)) and not any(map(sentence.breaks_before, range(first + 1, last + 1)))
+
+        if before is not None and adjoins(before, min(value), blockers | joiners):
+            return tokens, evidence | {"before": strength}
+        if after is not None and adjoins(max(value), after, blockers | joiners | sentence.having("grammar.towards", "grammar.source")):
+            return tokens, evidence | {"after": strength}
+        return tokens & sentence.content, evidence | {"near": strength * bool(tokens & sentence.soft)}
+
+    def _choices(self, field: Field, label: Match) -> Iterator[Fill]:
+        sentence = self._sentence
+        for option, match in mentioned(sentence, field.element.options, self._free)[:3]:
+            cue, evidence = self._cue(field, label, match.tokens)
+            split = {sentence.literal_at[at] for at in match.tokens if at in sentence.literal_at}
+            if any(not sentence.tokens_of(literal) <= match.tokens | cue for literal in split) or not match.tokens & sentence.content:
+                continue
+            by_verb = match.tokens & sentence.content <= sentence.verbs
+            value = escaped(option.label) if by_verb else span_slot(sentence, match.tokens, field.label)
+            yield Fill(field, match.tokens, cue, option.label, self._action(field, "select", value), evidence | {"option": match.fit}, match.fit)
+
+    def _toggles(self, field: Field, label: Match) -> Iterator[Fill]:
+        sentence = self._sentence
+        if label.fit < 0.45 or not label.tokens & (sentence.soft | sentence.hard):
+            return
+        tokens = label.tokens
+        start = max((at for at in range(min(tokens) + 1) if sentence.breaks_before(at) or at in sentence.having("grammar.joiner")), default=0)
+        end = next((at for at in range(max(tokens) + 1, len(sentence.tokens)) if sentence.breaks_before(at)), len(sentence.tokens))
+        near = frozenset(range(start, min(end, max(tokens) + 6)))
+        negations = (sentence.having("grammar.negation") & near) - tokens
+        on = bool(negations) == (has(field.label, "grammar.negation") and not tokens & sentence.having("grammar.negation"))
+        verb = self._goal.clause.verb if negations and self._goal.is_verb("effects.delete") else frozenset()
+        actions = self._action(field, "check", "on" if on else "off")
+        yield Fill(field, tokens | negations | verb, frozenset(), "on" if on else "off", actions, {"near": 1 + label.fit})
+
+    def _typed(self, field: Field, label: Match) -> Iterator[Fill]:
+        element, sentence = field.element, self._sentence
+        if element.readonly and not element.open_ended and not self._takes(field, "date"):
+            return
+        for kind, tokens in self._values(label):
+            cue, evidence = self._cue(field, label, tokens)
+            cued = any(name in evidence for name in ("hinted", "before", "after"))
+            if not (suits := self._suits(field, kind, tokens, cued, bool(evidence.get("near")))):
+                continue
+            style = date_style(element.hint + " " + element.label, element.value, self._day_first) if kind == "date" else ""
+            style = {"date": "%Y-%m-%d", "datetime-local": "%Y-%m-%dT00:00"}.get(element.type, style)
+            value = span_slot(sentence, tokens, field.label, style)
+            lists = field.is_large or "," in element.value or field.label.endswith("s")
+            edit: Edit = "append" if field.edit == "replace" and element.value and lists and self._goal.is_verb("intents.append") and kind != "number" else field.edit
+            verb = "upload" if element.type == "file" else "select" if element.open_ended and kind != "date" else "type"
+            yield Fill(field, tokens, cue, sentence.said(tokens), self._action(field, verb, value, edit), evidence | suits)
+
+    def _values(self, label: Match) -> Iterator[tuple[Kind, Tokens]]:
+        sentence, goal = self._sentence, self._goal
+        for literal in sentence.literals:
+            if (tokens := sentence.tokens_of(literal)) <= self._free:
+                yield literal.kind, tokens
+        runs = goal.phrases(self._free - label.tokens - sentence.background)
+        yield from (("words", run) for run in runs)
+        yield from (("words", run - {max(run)}) for run in runs if len(run) > 1 and not sentence.tokens[max(run)].is_han)
+        for start in sentence.having("grammar.towards", "grammar.naming") | {at for at in sentence.verbs if sentence.tokens[at].is_han}:
+            stops = sentence.having("grammar.joiner") | frozenset(range(len(sentence.tokens) + 1)) - self._free
+            end = next(at for at in range(start + 1, len(sentence.tokens) + 1) if at in stops or sentence.breaks_before(at))
+            rest = frozenset(range(start + 1, end))
+            if len(rest) > 1 and rest not in runs and rest & sentence.soft and label and max(label.tokens) <= start:
+                if not any(sentence.literal_at[at].kind == "quote" for at in rest if at in sentence.literal_at):
+                    yield "words", rest
+
+    def _takes(self, field: Field, kind: Kind) -> bool:
+        element = field.element
+        if kind in _TYPES.get(element.type, ()) and element.type != "number":
+            return True
+        if kind == "date" and (days_in(element.value) or re.search(r"(?i)\b(yy|yyyy)\b", element.hint)) and not field.is_large:
+            return True
+        return field.is_for(*_SENSES.get(kind, ())) and not (kind == "street" and field.is_for("synonyms.email"))
+
+    def _suits(self, field: Field, kind: Kind, tokens: Tokens, cued: bool, near: bool) -> dict[str, float]:
+        """The evidence from what the field takes; empty where it cannot take the value."""
+        element, sentence = field.element, self._sentence
+        if element.type == "password":
+            return {"text": 1} if cued else {}
+        if element.type in _TYPES and kind not in _TYPES[element.type] and not (kind == "quote" and element.type in ("email", "tel", "url", "file")):
+            return {}
+        if self._takes(field, kind) or (kind in ("name", "words") and field.is_for("synonyms.city") and self._follows_street(tokens)):
+            return {"kind": 1}
+        if kind == "words" and not (element.open_ended or (cued and not all(map(self._goal.is_verbish, tokens)))):
+            return {}
+        if kind not in ("quote", "name", "words"):
+            return {"text": 1} if cued or (near and kind != "date") or (element.type == "number" and not element.value) else {}
+        if element.type == "number" or any(self._takes(field, other) for other in ("date", "money", "email")) and not cued:
+            return {}
+        if element.value and not (cued or near):  # it would overwrite something that the sentence does not mention
+            return {}
+        prose = sentence.weight(tokens) > 4
+        sureness = 1.4 if element.open_ended and kind == "name" else {"quote": 1.0, "name": 0.8, "words": 0.2}[kind]
+        return {"text": sureness, "length": 1 if prose == field.is_large else -1}
+
+    def _follows_street(self, tokens: Tokens) -> bool:
+        earlier = [literal.kind for literal in self._sentence.literals if literal.end <= self._sentence.tokens[min(tokens)].start]
+        return earlier[-1:] == ["street"] and min(tokens) in self._sentence.literal_at

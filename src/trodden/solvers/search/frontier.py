@@ -1,0 +1,49 @@
+"""The moves not yet taken, best first. Each template is visited once or twice, not once for each of its records."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable
+
+from trodden.core.urls import address
+from trodden.solvers.search.claims import claimed
+from trodden.solvers.search.visit import Move
+
+_REPEAT = 0.3  # off the promise, for each like move that was taken
+_FLOOR = -1.2
+
+
+class Frontier:
+    def __init__(self) -> None:
+        self._waiting: dict[object, tuple[float, Move]] = {}
+        self._taken: set[object] = set()
+        self._templates: Counter[str] = Counter()
+
+    def add(self, moves: Iterable[Move]) -> None:
+        for move in moves:
+            key, promise = _identity(move), sum(move.promise.values())
+            if key not in self._taken and (key not in self._waiting or promise > self._waiting[key][0]):
+                self._waiting[key] = promise, move
+
+    def pop(self) -> Move | None:
+        key = max(self._waiting, key=lambda key: self._promise(*self._waiting[key]), default=None)
+        if key is None or self._promise(*self._waiting[key]) < _FLOOR:
+            return None
+        _, move = self._waiting.pop(key)
+        self._taken.add(key)
+        self._templates[move.template] += 1
+        return move
+
+    def _promise(self, promise: float, move: Move) -> float:
+        names_record = any(claim.keys for claim in move.claims) or move.kind == "page"
+        return promise - _REPEAT * self._templates[move.template] * (0.3 if names_record else 1)
+
+
+def _identity(move: Move) -> object:
+    """The same link is worth taking twice only if it then leads to a record or a filter that was named."""
+    if move.href:
+        return address(move.href), claimed(move.claims, "record", "filter")
+    if move.kind == "search":
+        return move.template, move.query
+    where = address(move.origin.page.url) if move.claims or move.promise.get("held") or move.kind == "page" else move.template
+    return where, len(move.origin.since) if move.kind == "page" else 0, move.actions, claimed(move.origin.claims, "record")

@@ -1,0 +1,90 @@
+"""What is left of a sentence to be done."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from trodden.core.tasklet import Stage
+from trodden.language.sentence import Clause, Sentence, Tokens
+from trodden.language.tokens import tokenize
+from trodden.language.vocabulary import senses
+from trodden.solvers.spans import Span
+
+
+@dataclass(frozen=True)
+class Goal:
+    sentence: Sentence
+    settled: Tokens = frozenset()  # done by earlier stages
+    referent: Tokens = frozenset()  # the record that those were about: "it"
+    confirming: bool = False  # the last stage ended on a page that asks whether one is sure
+
+    @classmethod
+    def after(cls, sentence: Sentence, stages: Sequence[Stage], outstanding: str) -> Goal:
+        """What is left once these stages are done, where `outstanding` has the words that they do not do."""
+        left = frozenset[int]()
+        for words in filter(None, outstanding.split(" … ")):
+            start = sentence.text.rfind(words)
+            left |= sentence.tokens_in(start, start + len(words)) if start >= 0 else frozenset()
+        spans = (Span.parse(name) for stage in stages for name in stage.slots())
+        named = (sentence.tokens_in(span.start, span.end) for span in spans)
+        referent = next((tokens for tokens in named if tokens & frozenset(sentence.literal_at)), frozenset[int]())
+        return cls(sentence, sentence.content - left, referent, confirming=stages[-1].check.result == "asks")
+
+    @cached_property
+    def open(self) -> Tokens:
+        return self.sentence.content - self.settled
+
+    @cached_property
+    def clause(self) -> Clause:
+        """The first that still has something to do."""
+        needed = self.open & (self.sentence.hard | self.sentence.soft)
+        return next((clause for clause in self.sentence.clauses if clause.tokens & needed), self.sentence.clauses[-1])
+
+    @cached_property
+    def later(self) -> Tokens:
+        return frozenset(at for at in self.open if at > max(self.clause.tokens))
+
+    @cached_property
+    def continues(self) -> bool:
+        """Whether an earlier stage began this clause."""
+        return bool(self.settled & self.clause.tokens)
+
+    @cached_property
+    def refers_back(self) -> Tokens:
+        """The referent, if this clause is about it."""
+        return self.referent if self.continues or self.sentence.having("grammar.pronoun") & self.clause.tokens else frozenset()
+
+    @cached_property
+    def nameable(self) -> Tokens:
+        """The tokens that a page's names may account for."""
+        return frozenset(range(len(self.sentence.tokens))) - self.later - (self.settled & self.sentence.content) | self.refers_back
+
+    @cached_property
+    def wanted(self) -> Tokens:
+        """What the search for this clause is steered by."""
+        earlier = self.settled & self.sentence.soft & self.clause.tokens
+        return (self.open - self.later) | self.refers_back | earlier
+
+    def is_verb(self, *names: str) -> bool:
+        return bool(self.clause.senses.intersection(names))
+
+    def is_verbish(self, at: int) -> bool:
+        """A word that is likely a verb, and so names no record and no value."""
+        token = self.sentence.tokens[at]
+        inflected = token.word.endswith("ing") and token.word != token.stem
+        listed = any(sense.name.startswith("intents.") for form in (token.word, token.stem) for sense in senses(form))
+        return len(tokenize(token.word)) == 1 and at not in self.sentence.literal_at and (inflected or listed)
+
+    def phrases(self, among: Tokens) -> list[Tokens]:
+        """Runs of plain words. In Chinese, where names have no capitals, words of the vocabulary end a run."""
+        sentence = self.sentence
+        known = frozenset(at for at in sentence.having("synonyms.", "grammar.generic") if sentence.tokens[at].is_han)
+        runs: list[set[int]] = []
+        for at in sorted(among & sentence.content - known - frozenset(sentence.literal_at) - sentence.hard):
+            if runs and at - 1 in runs[-1] and not sentence.breaks_before(at):
+                runs[-1].add(at)
+            else:
+                runs.append({at})
+        return [frozenset(run) for run in runs if run & sentence.soft]

@@ -1,0 +1,169 @@
+"""The ways on from a page that change nothing, each with how much it promises."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+
+from trodden.browser.locate import describe
+from trodden.checks.policy import has_effect, link_writes
+from trodden.core.actions import Action
+from trodden.core.page import Element
+from trodden.core.urls import address, origin, route, shape
+from trodden.language.embeddings import Meaning
+from trodden.language.matching import overlap
+from trodden.language.records import Named
+from trodden.language.tokens import tokenize
+from trodden.language.vocabulary import begins, has
+from trodden.solvers.finding import next_page
+from trodden.solvers.search.claims import Claim, claimed, record_claim, text_claims
+from trodden.solvers.search.goal import Goal
+from trodden.solvers.search.narrowing import filter_moves, search_moves
+from trodden.solvers.search.visit import Move, Visit
+from trodden.solvers.spans import span_slot
+
+WEIGHTS = {
+    "held": 1.5,  # share of the sentence that the page already accounts for
+    "gain": 3.0,  # share that the move would add
+    "hoped": 1.5,  # share that it searches for, or that its label only hints at
+    "fit": 0.3,  # share of its label that the sentence says
+    "meaning": 0.8,  # likeness of its label to the sentence
+    "verb": 0.7,  # it opens a form of the kind that the verb asks for
+    "section": 0.3,  # a hub, such as "Admin"
+    "list": 0.3,  # it searches, or turns the page of, a list
+    "aside": -0.5,  # help, feeds, history
+    "stranger": -0.7,  # a record that the sentence does not name
+    "button": -0.25,  # it has no address, so it costs a reload
+    "depth": -0.08,
+    "idle": -0.3,
+}
+_FILES = (".pdf", ".zip", ".csv", ".xml", ".rss", ".png", ".jpg", ".gz", ".txt", ".ics", ".xlsx")
+
+
+def moves_from(goal: Goal, visit: Visit, origins: set[str], meaning: Meaning) -> Iterator[Move]:
+    whole = goal.sentence.weight(goal.wanted) or 1
+    held = claimed(visit.claims) & goal.wanted
+    base = {"held": goal.sentence.weight(held) / whole, "depth": visit.depth, "idle": visit.idle}
+    topic = goal.sentence.said(goal.wanted - frozenset(goal.sentence.literal_at) - held)
+    for move in (*_openings(goal, visit, origins), *search_moves(goal, visit), *filter_moves(goal, visit), *_paging(visit)):
+        gain = goal.sentence.weight(claimed(move.claims) & goal.wanted - held) / whole
+        features = base | move.promise | {"gain": gain}
+        features["hoped"] = features.get("hoped", 0) + goal.sentence.weight(move.query) / whole * (0.3 + base["held"] + 0.4 * (not topic))
+        if move.kind == "open" and topic and not gain and "stranger" not in features and 0 < len(tokenize(move.label)) <= 5:
+            features["meaning"] = meaning.likeness(topic, [move.label])[0] if move.label.isascii() and topic.isascii() else 0
+        yield replace(move, promise={name: WEIGHTS[name] * value for name, value in features.items() if value})
+
+
+def _openings(goal: Goal, visit: Visit, origins: set[str]) -> Iterator[Move]:
+    page, pager = visit.page, next_page(visit.page)
+    sizes = Counter(record.group for record in page.records)
+    strangers: Counter[str] = Counter()
+    best = max((goal.sentence.weight(named.tokens) for named in visit.named), default=0)
+    named = [each for each in visit.named if goal.sentence.weight(each.tokens) == best or each.by_name][:8]
+    for element in page.elements:
+        if element is pager or not _is_explorable(goal, visit, element, origins):
+            continue
+        holder = next((each for each in named if page.within(element.record, each.record.ref)), None)
+        move = _opening(goal, visit, element, holder if holder and _opens_record(visit, element, holder) else None)
+        if element.record and not move.claims and sizes[group := page.record_by_ref[element.record].group] > 3:
+            strangers[group] += 1
+            if strangers[group] > (3 if sizes[group] > 9 else 12):
+                continue
+            move.promise["stranger"] = 1 if sizes[group] > 9 else 0.3
+        yield move
+
+
+def _is_explorable(goal: Goal, visit: Visit, element: Element, origins: set[str]) -> bool:
+    if element.is_field or element.disabled or element.role == "option" or has_effect(element):
+        return False
+    if link := _plain_link(visit, element):
+        wants_file = not route(link)[0].lower().endswith(_FILES) or "download" in goal.sentence.text.casefold()
+        return origin(link) in origins and not link_writes(link) and wants_file and address(link) != address(visit.page.url)
+    if element.href and not element.href.startswith(("http", "javascript")):
+        return False
+    sends = element.submits and (element.method != "GET" or any(each.is_field and each.form == element.form for each in visit.page.elements))
+    unnamed = not tokenize(element.name) and not element.record and not has(element.hint, "interface.menu", "intents.create", "interface.editing")
+    return not (sends or unnamed or element.current or (element.hidden and not element.opener and not element.record))
+
+
+def _plain_link(visit: Visit, element: Element) -> str:
+    stays = "#" in element.href and address(element.href) == address(visit.page.url)
+    return element.href if element.href.startswith("http") and not stays else ""
+
+
+def _opens_record(visit: Visit, element: Element, named: Named) -> bool:
+    """A row also links to other records: its customer, its milestone."""
+    if not _plain_link(visit, element) or not tokenize(element.name) or begins(element.name, "interface.viewing", "interface.editing"):
+        return True
+    first = next(each for each in visit.page.controls_of(named.record) if each.href and tokenize(each.name))
+    return element.href == first.href or any(key.cell.leads and not key.cell.header and element.name in key.cell.text for key in named.keys)
+
+
+def _opening(goal: Goal, visit: Visit, element: Element, holder: Named | None) -> Move:
+    sentence, link = goal.sentence, _plain_link(visit, element)
+    label = element.name if tokenize(element.name) else element.hint
+    claims = text_claims(goal, label, goal.nameable | goal.wanted)
+    filters = bool(link) and route(link)[0] == route(visit.page.url)[0] and _narrows(visit, element, link)
+    whole = next((claim for claim in claims if claim.keys), None)
+    target = describe(element)
+    if holder and (whole is None or holder.tokens > whole.tokens or not link):
+        record = record_claim(goal, holder, visit.named)
+        claims = [record, *(claim for claim in claims if claim.kind == "place" and not claim.keys)]
+        target = describe(element, record=record.keys)
+    elif whole and (filters or whole.kind == "record" or element.role == "tab" or sentence.intent == "go"):
+        hint = "filter" if filters else "name" if whole.tokens & sentence.hard or sentence.intent != "go" else "page"
+        target = describe(element, says=span_slot(sentence, whole.tokens, hint))
+        twins = _twins(visit, element) if whole.kind == "record" and not filters else 0
+        claims = [replace(claim, kind="filter" if filters else claim.kind, twins=twins) if claim is whole else claim for claim in claims]
+    elif element.record and not holder and not link:
+        claims = []  # a button of a record that was not named
+    return Move(
+        visit,
+        "filter" if filters and whole else "open",
+        (Action(kind="click", target=target),),
+        label,
+        link,
+        shape(link) if link else f"{shape(visit.page.url)} {element.role} {label if not element.record else ''}",
+        tuple(claims),
+        promise=_promise(goal, visit, element, label, claims) | ({"stranger": 1} if filters and not claims else {}),
+    )
+
+
+def _narrows(visit: Visit, element: Element, link: str) -> bool:
+    """A link to the same list with one more condition, or one condition changed, beside others of its kind."""
+    now, then = route(visit.page.url)[1], route(link)[1]
+    changed = [name for name in then if then[name] != now.get(name)]
+    return bool(visit.page.records) and not element.record and bool(changed) and changed != ["id"] and now.keys() - {"p", "page"} <= then.keys()
+
+
+def _twins(visit: Visit, link: Element) -> int:
+    same = (each for each in visit.page.elements if each.name == link.name and each.href and shape(each.href) == shape(link.href))
+    return len({address(each.href) for each in same} - {address(link.href)})
+
+
+def _promise(goal: Goal, visit: Visit, element: Element, label: str, claims: list[Claim]) -> dict[str, float]:
+    sentence, words = goal.sentence, f"{label} {element.hint}"
+    has_record = bool(claimed([*visit.claims, *claims], "record"))
+    creates = has(words, "intents.create") or label == "+"
+    verb = 0.0
+    if sentence.intent == "change":
+        edits = has(words, "interface.editing") and has_record
+        verb = float(edits or (creates and not goal.is_verb("intents.edit") and not goal.clause.effects))
+        verb = max(verb, float(bool(overlap(sentence, label, goal.clause.verb))))
+    hinted = overlap(sentence, words, goal.wanted - claimed([*visit.claims, *claims]))
+    return {
+        "fit": max((claim.fit for claim in claims), default=0),
+        "hoped": sentence.weight(hinted.tokens) * hinted.fit / (sentence.weight(goal.wanted) or 1),
+        "verb": verb - (creates and not verb),
+        "section": has(label, "interface.broad", "interface.menu") or element.role == "tab",
+        "aside": has(label, "interface.aside") and not claims,
+        "button": not _plain_link(visit, element),
+    }
+
+
+def _paging(visit: Visit) -> Iterator[Move]:
+    if (control := next_page(visit.page)) and visit.page.records:
+        click = Action(kind="click", target=describe(control))
+        promise = {"list": 1.0, "idle": 0.0, "depth": min(visit.depth, 3)}
+        yield Move(visit, "page", (click,), "next page", _plain_link(visit, control), f"page {route(visit.page.url)[0]}", promise=promise)

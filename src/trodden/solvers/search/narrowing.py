@@ -1,0 +1,106 @@
+"""Moves that narrow a list: typing into a search box, and setting a filter."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from trodden.browser.locate import describe
+from trodden.checks.policy import is_search_box
+from trodden.core.actions import Action
+from trodden.core.page import Element, Snapshot
+from trodden.core.urls import route
+from trodden.language.choices import mentioned
+from trodden.language.matching import overlap
+from trodden.language.sentence import Tokens
+from trodden.language.values import KEYWORDS
+from trodden.language.vocabulary import begins, has
+from trodden.solvers.finding import search_boxes, searching
+from trodden.solvers.search.claims import Claim, claimed
+from trodden.solvers.search.goal import Goal
+from trodden.solvers.search.visit import Move, Visit
+from trodden.solvers.spans import span_slot
+
+_NAMES = ("name", "quote", "number", "email")
+
+
+def search_moves(goal: Goal, visit: Visit) -> Iterator[Move]:
+    if visit.begun or visit.page.modal:
+        return
+    sentence, page = goal.sentence, visit.page
+    unclaimed = goal.wanted - claimed(visit.claims, "record", "filter")
+    on_page = frozenset().union(*(named.tokens for named in visit.named if named.by_name))
+    for rank, box in enumerate(search_boxes(page)[:4]):
+        site_wide = box.region not in ("", "search") or box.box[1] < 120
+        for order, (tokens, style) in enumerate(_queries(goal, unclaimed - claimed(visit.claims) & sentence.soft | unclaimed & sentence.hard)):
+            if not tokens & visit.echoed and not tokens & sentence.content <= on_page:
+                scope = "" if site_wide else route(page.url)[0] + str(sorted(claimed(visit.claims, "filter")))
+                actions = searching(box, span_slot(sentence, tokens, "name", style))
+                promise = {"list": 1.0 - 0.5 * rank - 0.6 * order - (goal.is_verb("intents.create") and site_wide)}
+                yield Move(visit, "search", actions, f"search {sentence.said(tokens)}", "", f"{scope} {box.field} {box.caption}", (), tokens, promise)
+
+
+def _queries(goal: Goal, among: Tokens) -> list[tuple[Tokens, str]]:
+    sentence = goal.sentence
+    queries = [(tokens, KEYWORDS) for tokens in _descriptions(goal) if tokens & among]
+    secrets = sentence.secrets()
+    for literal in sentence.literals:
+        tokens = sentence.tokens_of(literal)
+        is_amount = literal.kind == "number" and len(literal.value) < 3
+        if literal.kind in _NAMES and tokens <= among and not is_amount and len(tokens) < 12 and not any(literal.value in each for each in secrets):
+            queries.append((tokens, ""))
+    if not queries or sentence.intent == "go":
+        runs = sorted(goal.phrases(among - sentence.background), key=len, reverse=True)
+        queries += [(run, "" if sentence.tokens[min(run)].is_han else KEYWORDS) for run in runs[:3]]
+    return list(dict.fromkeys(queries))[:4]
+
+
+def _descriptions(goal: Goal) -> Iterator[Tokens]:
+    """What follows "about": to the end of the phrase, and up to each word that may begin something else."""
+    sentence = goal.sentence
+    enders = sentence.having("grammar.towards", "grammar.subject", "grammar.joiner")
+    for start in sorted(sentence.having("grammar.about") & goal.clause.tokens):
+        end = next((at for at in range(start + 2, len(sentence.tokens)) if sentence.breaks_before(at)), len(sentence.tokens))
+        ends = [at for at in range(start + 2, end) if at in enders][::-1]
+        for stop in [*ends[:1], end] if sentence.intent == "change" else [end]:
+            tokens = sentence.content.intersection(range(start + 1, stop))
+            if len(tokens) > 1 and not tokens <= sentence.hard:
+                yield frozenset(range(min(tokens), max(tokens) + 1))
+        return
+
+
+def filter_moves(goal: Goal, visit: Visit) -> Iterator[Move]:
+    sentence, page = goal.sentence, visit.page
+    among = goal.wanted - claimed(visit.claims, "record", "filter")
+    for field in () if visit.begun or page.modal else page.elements:
+        if not field.is_field or field.disabled or field.record or (field.hidden and not field.opener) or not _only_filters(page, field):
+            continue
+        target, label = describe(field), overlap(sentence, field.caption, among - sentence.hard)
+        for tokens, kind, words in _settings(goal, field, among):
+            value = span_slot(sentence, tokens, field.caption)
+            actions = (Action(kind=kind, target=target, value=value), *_applying(page, field, kind))  # type: ignore[arg-type]
+            claims = (Claim("filter", tokens | (label.tokens - tokens), f"{field.caption}: {words}"),)
+            yield Move(visit, "filter", actions, claims[0].by, "", f"{route(page.url)[0]} {field.caption}", claims, promise={"button": 1})
+
+
+def _only_filters(page: Snapshot, field: Element) -> bool:
+    if field.method == "GET" or is_search_box(page, field):
+        return True
+    buttons = [each for each in page.elements if each.form == field.form and each.role == "button" and not each.hidden]
+    return not field.method and not any(each.submits or begins(each.name, "interface.submit") for each in buttons)
+
+
+def _settings(goal: Goal, field: Element, among: Tokens) -> Iterator[tuple[Tokens, str, str]]:
+    sentence = goal.sentence
+    for option, match in mentioned(sentence, field.options, among)[:1]:
+        yield match.tokens, "select", option.label
+    if field.type == "date" or (field.tag == "input" and has(field.caption, "synonyms.date") and not field.readonly):
+        for literal in sentence.literals:
+            if literal.kind in (("date",) if field.type == "date" else ("date", "period")) and sentence.tokens_of(literal) <= among:
+                yield sentence.tokens_of(literal), "type", literal.value
+
+
+def _applying(page: Snapshot, field: Element, kind: str) -> tuple[Action, ...]:
+    if kind == "type":
+        return (Action(kind="press", target=describe(field), value="Enter"),)
+    button = next((each for each in page.elements if each.form == field.form and each.submits and not each.hidden), None)
+    return (Action(kind="click", target=describe(button)),) if button else ()

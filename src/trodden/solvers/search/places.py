@@ -1,0 +1,49 @@
+"""Reads a page as the place that the sentence asks to go to."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from trodden.checks.pages import is_missing
+from trodden.core.tasklet import Check
+from trodden.core.urls import address
+from trodden.language.matching import overlap, pieces
+from trodden.language.records import is_about, titles
+from trodden.language.values import render
+from trodden.language.vocabulary import begins, has
+from trodden.solvers.search.claims import Claim
+from trodden.solvers.search.goal import Goal
+from trodden.solvers.search.reading import Reading
+from trodden.solvers.search.visit import Visit
+from trodden.solvers.spans import SpanValues
+
+
+def place_readings(goal: Goal, visit: Visit) -> Iterator[Reading]:
+    page, sentence, claims = visit.page, goal.sentence, visit.claims
+    if visit.echoed and has(sentence.said(goal.clause.verb), "interface.search"):
+        claims += (Claim("filter", visit.echoed, "the search"),)
+    elif not claims or is_missing(page) or (visit.steps and not visit.gained):
+        return
+    parts = [part for title in titles(page) for part in pieces(title)]
+    doubts = []
+    if any(begins(part, "intents.create") and not overlap(sentence, part.split()[0]) for part in parts[:1]):
+        doubts.append("the page is a form for a new record")
+    if not visit.downloaded and sentence.tokens[min(goal.clause.verb, default=0)].word == "download":
+        doubts.append("nothing was downloaded")
+    yield Reading(
+        visit,
+        f'{"Download from" if visit.downloaded else "Open"} "{" ".join((titles(page) or [page.url])[0].split())}" ({page.url})',
+        address(page.url) if not visit.since else page.text,
+        claims,
+        Check(shows=shown_keys(goal, visit), downloads=visit.downloaded),
+        focus=max((overlap(sentence, part).fit for part in parts), default=0),
+        strict=not any(claim.kind == "record" for claim in claims),
+        doubts=tuple(doubts),
+    )
+
+
+def shown_keys(goal: Goal, visit: Visit) -> tuple[str, ...]:
+    """The keys of the records that the page is titled with. A replay checks that it is titled with their new values."""
+    values = SpanValues(goal.sentence)
+    keys = {render(key, values): key for claim in visit.claims if claim.kind == "record" for key in claim.keys}
+    return tuple(key for value, key in keys.items() if is_about(visit.page, [value]))

@@ -1,0 +1,117 @@
+"""Reads a page as the answer to a question: a value, a list or a count."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from trodden.checks.answers import Labelled, columns, labelled_values, main_list, stated_total, unsigned
+from trodden.checks.pages import is_missing
+from trodden.core.tasklet import Check, Lookup
+from trodden.language.dates import days_in
+from trodden.language.matching import overlap
+from trodden.language.numbers import as_number, is_money
+from trodden.language.records import Named
+from trodden.language.sentence import Tokens
+from trodden.language.tokens import squash
+from trodden.language.vocabulary import has
+from trodden.solvers.search.claims import Claim, claimed, record_claim
+from trodden.solvers.search.goal import Goal
+from trodden.solvers.search.places import shown_keys
+from trodden.solvers.search.reading import Reading
+from trodden.solvers.search.visit import Visit
+
+
+def answer_readings(goal: Goal, visit: Visit) -> Iterator[Reading]:
+    if is_missing(visit.page):
+        return
+    yield from _values(goal, visit, None)
+    for named in sorted(visit.named, key=lambda each: -len(each.tokens))[:6]:
+        yield from _values(goal, visit, named)
+    if goal.sentence.intent == "ask":
+        yield from _over_rows(goal, visit)
+
+
+def _values(goal: Goal, visit: Visit, named: Named | None) -> Iterator[Reading]:
+    sentence, claims = goal.sentence, visit.claims
+    record = named and record_claim(goal, named, visit.named)
+    if record:
+        claims = (*(claim for claim in claims if claim.kind != "record" or not claim.tokens & record.tokens), record)
+    among = goal.nameable - claimed(claims, "record", "filter")
+    keys = {squash(sentence.said(claim.tokens)) for claim in claims if claim.kind == "record"}
+    for found in labelled_values(visit.page, named.record if named else None):
+        label = overlap(sentence, found.label, among)
+        asked, kind_fits = _by_kind(goal, found)
+        if squash(found.value) in keys or not kind_fits or not (label.tokens & (sentence.soft | sentence.hard) or asked):
+            continue
+        if not claimed(claims, "record") and not label.fit > 0.8:
+            continue
+        place = claimed(claims, "place")
+        focus = label.fit * (1 if label.tokens - place else 0.5) or 0.5 * has(found.label, "synonyms.money")
+        header = named and frozenset().union(*(overlap(sentence, key.cell.header, among).tokens for key in named.keys))
+        yield Reading(
+            visit,
+            f'"{found.label}" of "{record.by if record else visit.page.title}" is {found.value}',
+            _plain(found.value),
+            (*claims, Claim("label", label.tokens | (asked & among) | (header or frozenset()), found.label)),
+            Check(shows=shown_keys(goal, visit), answer=Lookup(kind="value", label=found.label, record=record.keys if record else ())),
+            focus=min(focus, 0.5) if found.implied else focus,
+            doubts=() if asked or label.tokens - place or label.fit > 0.8 else (f'"{found.label}" may not be what is asked for',),
+        )
+
+
+def _plain(value: str) -> str:
+    number = as_number(unsigned(value))
+    return str(float(number.value)) if number else squash(value)
+
+
+def _by_kind(goal: Goal, found: Labelled) -> tuple[Tokens, bool]:
+    """The words that the kind of value answers by itself ("how much", "when"), and whether it can be the answer at all."""
+    sentence = goal.sentence
+    money = sentence.having("intents.money")
+    if money or (sentence.having("synonyms.money") & sentence.soft and is_money(found.value) and found.implied):
+        plain = found.implied or has(found.label, "synonyms.money")
+        return (money | sentence.having("synonyms.money") if is_money(found.value) and plain else frozenset()), bool(as_number(found.value))
+    if sentence.having("intents.count"):
+        return frozenset(), as_number(found.value) is not None and not is_money(found.value)
+    if when := sentence.having("intents.time"):
+        return (when if days_in(found.value) else frozenset()), True
+    return frozenset(), not found.implied or found.label != "value"
+
+
+def _over_rows(goal: Goal, visit: Visit) -> Iterator[Reading]:
+    """Counts and lists. The rows are those of the page, or those among them that the rest of the sentence names."""
+    sentence, rows = goal.sentence, main_list(visit.page)
+    counting = bool(sentence.having("intents.count"))
+    noun = claimed(visit.claims, "place") & sentence.content
+    if not noun or visit.echoed:
+        return
+    claims, keys = visit.claims, tuple[str, ...]()
+    rest = [named for named in visit.named if named.record in rows and named.tokens - claimed(claims)]
+    if best := max(rest, key=lambda named: len(named.tokens), default=None):
+        record = record_claim(goal, best, ())
+        headers = frozenset().union(*(overlap(sentence, key.cell.header).tokens for key in best.keys))
+        claims, keys = (*claims, Claim("filter", record.tokens | headers, record.by, record.fit)), record.keys
+    header = columns(rows[0]) if rows else ()
+    summary = f'{"Count" if counting else "List"} the rows of "{visit.page.title}"' + (f' with "{sentence.said(best.tokens)}"' if best else "")
+    lookup = Lookup(kind="count" if counting else "list", record=keys, columns=header[:3])
+    doubts: tuple[str, ...] = ()
+    if counting and not keys and stated_total(visit.page, sentence.said(noun)) is not None:
+        lookup = Lookup(kind="total", label=sentence.said(noun))
+    elif not rows:
+        return
+    elif not counting:
+        asked = max(((overlap(sentence, name, goal.open - claimed(claims)), name) for name in header), key=lambda pair: pair[0].fit, default=None)
+        if asked and asked[0]:
+            claims, lookup = (*claims, Claim("label", asked[0].tokens, asked[1])), lookup.but(label=asked[1])
+        if best and best.by_name and len(rest) == 1 and not goal.is_verb("intents.list"):
+            return
+    if unasked := _unasked_conditions(goal, visit):
+        doubts = (f'the list is narrowed to "{unasked}"',)
+    yield Reading(visit, summary, "", claims, Check(answer=lookup), focus=0.9 if counting else 0.2, strict=True, doubts=doubts)
+
+
+def _unasked_conditions(goal: Goal, visit: Visit) -> str:
+    """The label of a link on the way that says more than the sentence does: "My open tickets" for "open tickets"."""
+    last = visit.steps[-1].target if visit.steps else None
+    label = last.name if last and last.role == "link" and not last.says else ""
+    return label if label and overlap(goal.sentence, label).fit < 0.8 and not has(label, "interface.viewing", "grammar.everything") else ""

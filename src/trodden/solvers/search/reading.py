@@ -1,0 +1,100 @@
+"""One way to understand the sentence on one page, and the account of its words that decides whether to trust it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from trodden.core.actions import Action
+from trodden.core.tasklet import Check
+from trodden.language.matching import means
+from trodden.language.sentence import Tokens
+from trodden.solvers.search.claims import Claim, claimed
+from trodden.solvers.search.goal import Goal
+from trodden.solvers.search.visit import Visit
+
+WEIGHTS = {
+    "covered": 1.0,  # share of the sentence that has a place
+    "fit": 0.3,  # how exactly the records and labels are named
+    "named": 0.1,  # the record is known by its own name
+    "focus": 0.15,  # share of the page's title, the label or the button that the sentence says
+    "outstanding": -0.15,  # values are left for a later stage
+    "steps": -0.005,
+    "doubts": -0.25,
+}
+MIN_COVERED = 0.6
+
+
+@dataclass(frozen=True, eq=False)
+class Reading:
+    visit: Visit
+    summary: str
+    outcome: str  # two readings with the same outcome are not rivals
+    claims: tuple[Claim, ...]
+    check: Check
+    actions: tuple[Action, ...] = ()  # on the last page
+    outstanding: Tokens = frozenset()
+    focus: float = 0
+    strict: bool = False  # a word left over would change the result, as it does a count
+    doubts: tuple[str, ...] = field(default=())
+
+
+@dataclass(frozen=True)
+class Account:
+    parts: dict[str, float]
+    doubts: tuple[str, ...]
+    left: Tokens
+
+    @property
+    def score(self) -> float:
+        return sum(self.parts.values())
+
+
+def account(goal: Goal, reading: Reading, site_words: Sequence[str]) -> Account:
+    """`site_words` are the labels seen on the site: a word that the site itself uses cannot be passed over."""
+    sentence, claims = goal.sentence, reading.claims
+    due = goal.open - reading.outstanding
+    left = (due - claimed(claims)) & (sentence.hard | sentence.soft)
+    needed = sentence.weight(due & (sentence.hard | sentence.soft))
+    covered = 1 - sentence.weight(left) / needed if needed else 1.0
+    records = [claim for claim in claims if claim.kind == "record"]
+    doubts = (*reading.doubts, *_about_records(goal, claims), *_about_words(goal, reading, left, covered, site_words))
+    features = {
+        "covered": covered,
+        "fit": min((claim.fit for claim in claims if claim.kind in ("record", "value", "filter")), default=1),
+        "named": all(claim.by_name for claim in records),
+        "focus": reading.focus,
+        "outstanding": bool(reading.outstanding),
+        "steps": len(reading.visit.steps),
+        "doubts": len(doubts),
+    }
+    return Account({name: round(WEIGHTS[name] * value, 3) for name, value in features.items() if value}, doubts, left)
+
+
+def _about_records(goal: Goal, claims: Sequence[Claim]) -> Iterator[str]:
+    sentence = goal.sentence
+    for claim in claims:
+        if claim.twins:
+            yield f'{claim.twins + 1} records match "{sentence.said(claim.tokens)}"'
+        elif claim.kind == "record" and not claim.by_name and len(claim.keys) < 2 and not claimed(claims, "place") & sentence.soft:
+            yield f'"{claim.by}" only refers to "{sentence.said(claim.tokens)}"'
+
+
+def _about_words(goal: Goal, reading: Reading, left: Tokens, covered: float, site_words: Sequence[str]) -> Iterator[str]:
+    sentence = goal.sentence
+    nouns = frozenset(at for at in left - sentence.hard - sentence.background if not goal.is_verbish(at))
+    known = frozenset().union(*(means(sentence, words, nouns).tokens for words in site_words)) if nouns else nouns
+    weighty = left & sentence.hard | (nouns if reading.strict else known | {at for at in nouns if _qualifies(goal, reading, at)})
+    if weighty or covered < MIN_COVERED:
+        yield f'nothing here accounts for "{sentence.said(weighty or left)}"'
+
+
+def _qualifies(goal: Goal, reading: Reading, at: int) -> bool:
+    """Whether a word left over is likely part of a name or a label beside it, or is itself a value."""
+    sentence = goal.sentence
+    records, accounted = claimed(reading.claims, "record"), claimed(reading.claims) & (sentence.hard | sentence.soft)
+    marked = {n for n in records | claimed(reading.claims, "value") if n in sentence.literal_at}
+    before = at + 1 in accounted - marked and not sentence.breaks_before(at + 1)
+    attached = at - 1 in sentence.having("grammar.owner") and at - 2 in records and not sentence.tokens[at].is_han
+    after = (at - 1 in records and not sentence.breaks_before(at)) or attached
+    return before or after

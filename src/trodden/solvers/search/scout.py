@@ -1,0 +1,170 @@
+"""Walks a site in a tab whose writes are all held: takes moves, comes back to visits, and tries readings out."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+from trodden.browser.tab import Tab
+from trodden.checks.policy import is_noise
+from trodden.checks.requests import task_write
+from trodden.core.actions import Action
+from trodden.core.errors import StepError
+from trodden.core.page import Snapshot
+from trodden.core.secrets import Secrets
+from trodden.core.trace import Step
+from trodden.core.urls import address, route
+from trodden.core.writes import Request
+from trodden.language.records import named_records
+from trodden.language.tokens import squash
+from trodden.language.values import render
+from trodden.solvers.playing import gather
+from trodden.solvers.search.claims import Claim, claimed, mentions, still_holds, title_claims
+from trodden.solvers.search.goal import Goal
+from trodden.solvers.search.reading import Reading
+from trodden.solvers.search.visit import Move, Visit
+from trodden.solvers.spans import SpanValues
+
+
+@dataclass(frozen=True)
+class Trial:
+    """What came of trying a reading. A change has a request, or else leads on to another page."""
+
+    actions: tuple[Action, ...] = ()
+    request: Request | None = None
+    answer: tuple[str, ...] | None = None
+    leads_to: Visit | None = None
+    failure: str = ""
+
+
+class Scout:
+    def __init__(self, tab: Tab, goal: Goal, secrets: Secrets) -> None:
+        self._tab, self._goal, self._secrets, self._values = tab, goal, secrets, SpanValues(goal.sentence)
+        self._at: Visit | None = None
+
+    def start(self, steps: tuple[Action, ...] = ()) -> Visit:
+        page = self._tab.page
+        self._at = self._seen(Visit(page, page.url, steps), ())
+        return self._at
+
+    async def take(self, move: Move) -> Visit | None:
+        """None where the move fails, tries to write, or changes nothing."""
+        origin, downloads = move.origin, self._tab.download_count
+        try:
+            if move.href:
+                self._at = None
+                trace = [await self._tab.act(Action(kind="goto", value=move.href))]
+            else:
+                await self._return_to(origin)
+                trace = [await self._tab.act(self._values.fill(action)) for action in move.actions]
+        except StepError:
+            return None
+        page, downloaded = self._tab.page, self._tab.download_count > downloads
+        if any(request.kind == "Document" for step in trace for request in step.held) or (move.href and page == trace[0].before and not downloaded):
+            return None
+        if not downloaded and not move.href and _looks(page) == _looks(origin.page):
+            self._at = origin if move.kind == "open" else None
+            return None
+        self._at = self._arrival(move, origin.page if downloaded else page, downloaded)
+        return self._at
+
+    def _arrival(self, move: Move, page: Snapshot, downloaded: bool) -> Visit:
+        origin, goal = move.origin, self._goal
+        held = claimed(origin.claims)
+        gained = (claimed(move.claims) & goal.wanted) - (held - claimed(origin.claims, "place") if move.claims and move.claims[0].keys else held)
+        progressed = bool(gained) or move.kind != "open" or move.promise.get("verb", 0) > 0
+        opens_another = any(claim.kind == "record" for claim in move.claims)
+        kept = [
+            claim
+            for claim in origin.claims
+            if still_holds(claim, page, progressed) and not (opens_another and claim.tokens & claimed(move.claims))
+            if claim.kind != "record" or not move.href or not origin.page.modal
+        ]
+        made = [replace(claim, url=page.url) for claim in move.claims if claim.kind != "record" or mentions(goal, page, claim) or downloaded]
+        query = move.query if move.kind == "search" else origin.echoed if move.kind in ("page", "filter") else frozenset()
+        addressed = bool(move.href) or (address(page.url) != address(origin.page.url) and self._loaded_by_get(move, page))
+        jumped = move.kind == "search" and addressed and squash(goal.sentence.said(query))[:4] not in squash(" ".join(route(page.url)[1].values()))
+        visit = Visit(
+            page,
+            anchor=page.url if addressed and not downloaded else origin.anchor,
+            steps=origin.steps + (() if move.kind == "page" else move.actions),
+            since=() if addressed else origin.since + move.actions,
+            echoed=frozenset() if jumped and not page.records else query,
+            begun=origin.begun if not move.href else (),
+            depth=origin.depth + 1,
+            downloaded=downloaded,
+        )
+        visit = self._seen(visit, (*kept, *made))
+        gained |= (claimed(visit.claims) - held) & goal.wanted
+        return replace(visit, gained=gained & claimed(visit.claims), idle=0 if gained else origin.idle + (not progressed))
+
+    def _loaded_by_get(self, move: Move, page: Snapshot) -> bool:
+        target = move.actions[-1].target
+        posts = any(each.method == "POST" and target and each.path == target.path for each in move.origin.page.elements)
+        return not posts
+
+    def _seen(self, visit: Visit, claims: tuple[Claim, ...]) -> Visit:
+        """Adds what the page says of itself, and the records on it that are named."""
+        goal = self._goal
+        titled = [claim for claim in title_claims(goal, visit.page, visit.echoed) if not _is_repeat(claim, claims)]
+        claims = (*claims, *{(claim.kind, claim.tokens): claim for claim in reversed(titled)}.values())
+        among = goal.nameable - goal.sentence.verbs - claimed(claims, "filter") | {at for at in claimed(claims, "filter") if _is_date(goal, at)}
+        return replace(visit, claims=claims, named=tuple(each for each in named_records(goal.sentence, visit.page, among) if each.record.region in ("", "dialog", "complementary")))
+
+    async def _return_to(self, visit: Visit) -> None:
+        at, self._at = self._at, None
+        if at is None or at.page is not visit.page:
+            for action in (Action(kind="goto", value=visit.anchor), *visit.since):
+                await self._tab.act(self._values.fill(action))
+
+    async def try_out(self, reading: Reading) -> Trial:
+        lookup = reading.check.answer
+        if not lookup and not reading.actions:
+            return Trial()
+        try:
+            await self._return_to(reading.visit)
+            if lookup:
+                record = tuple(render(key, self._values) for key in lookup.record)
+                return Trial(answer=tuple(await gather(self._tab, lookup.but(record=record), [])))
+            return await self._try_change(reading)
+        except StepError as error:
+            return Trial(failure=str(error).rstrip("."))
+
+    async def _try_change(self, reading: Reading) -> Trial:
+        trace: list[Step] = []
+        actions = reading.actions
+        disposable, self._tab.gate.disposable = self._tab.gate.disposable, False
+        try:
+            for action in actions:
+                trace.append(await self._tab.act(self._values.fill(action), expect_write=action is actions[-1]))
+            carried = [step.carried for step in trace if step.carried]
+            if actions[-1].kind == "type" and not task_write(trace[-1].held, carried):
+                actions = (*actions, Action(kind="press", target=actions[-1].target, value="Enter"))
+                trace.append(await self._tab.act(self._values.fill(actions[-1]), expect_write=True))
+        finally:
+            self._tab.gate.disposable = disposable
+        if request := task_write(trace[-1].held, carried):
+            return Trial(actions, request)
+        for at, step in enumerate(trace[:-1]):  # a field that saves itself
+            if not any(later.carried for later in trace[at + 1 :]) and (request := task_write(step.held, carried)) and carried:
+                return Trial(actions[: at + 1], request)
+        if any(not is_noise(request) for request in trace[-1].held):
+            return Trial(failure="the request that it makes does not carry the values")
+        if _looks(trace[-1].after) == _looks(trace[-1].before) or len(reading.visit.begun) > 30:
+            return Trial(failure="the page sent nothing")
+        visit = reading.visit
+        begun = tuple(claim for claim in reading.claims if claim not in visit.claims)
+        after = replace(visit, page=trace[-1].after, steps=visit.steps + actions, since=visit.since + actions, begun=begun, named=())
+        self._at = after
+        return Trial(leads_to=after, failure="it leads on to another step")
+
+
+def _is_repeat(claim: Claim, claims: tuple[Claim, ...]) -> bool:
+    return any(claim.tokens <= other.tokens and (other.kind != "place" or claim.kind == "place") for other in claims)
+
+
+def _is_date(goal: Goal, at: int) -> bool:
+    return at in goal.sentence.literal_at and goal.sentence.literal_at[at].kind in ("date", "period")
+
+
+def _looks(page: Snapshot) -> object:
+    return address(page.url), page.text, [(each.role, each.name) for each in page.elements if not each.hidden]

@@ -1,0 +1,163 @@
+"""The best-first loop: read each page, try the best reading, and stop when one is sure and has no rival."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from trodden.checks.pages import asks_to_sign_in
+from trodden.checks.requests import subject_of
+from trodden.core.outcome import Candidate
+from trodden.core.protocols import Progress
+from trodden.language.embeddings import Meaning
+from trodden.language.tokens import tokenize
+from trodden.solvers.search.changes import change_readings
+from trodden.solvers.search.claims import claimed
+from trodden.solvers.search.frontier import Frontier
+from trodden.solvers.search.goal import Goal
+from trodden.solvers.search.moves import moves_from
+from trodden.solvers.search.places import place_readings
+from trodden.solvers.search.questions import answer_readings
+from trodden.solvers.search.reading import Account, Reading, account
+from trodden.solvers.search.scout import Scout, Trial
+from trodden.solvers.search.visit import Visit
+
+MAX_VISITS = 120
+MARGIN = 0.02  # a different result that scores within this is a rival
+PATIENCE = 10  # more visits, after a reading that leaves a word over
+SHOWN = 5
+
+
+@dataclass(frozen=True)
+class Ranked:
+    reading: Reading
+    account: Account
+    trial: Trial | None = None
+
+    @property
+    def result(self) -> object:
+        """Readings that come to the same thing are not rivals."""
+        if self.trial and self.trial.answer is not None and not self.reading.outcome:
+            return self.trial.answer
+        return self.reading.outcome or self.reading.summary
+
+    def candidate(self) -> Candidate:
+        account = self.account
+        return Candidate(reading=self.reading.summary, score=round(account.score, 3), parts=account.parts, doubts=account.doubts)
+
+
+class Searcher:
+    def __init__(self, scout: Scout, goal: Goal, origins: set[str], meaning: Meaning, progress: Progress) -> None:
+        self._scout, self._goal, self._origins, self._meaning, self._progress = scout, goal, origins, meaning, progress
+        self._frontier = Frontier()
+        self._readings: list[Reading] = []
+        self._trials: dict[Reading, Trial] = {}
+        self._site_words: dict[str, None] = {}
+        self._accounts: dict[Reading, Account] = {}
+        self._seen: set[object] = set()
+        self.met_sign_in = False
+        self.names: dict[str, None] = {}  # of the records seen, to suggest the nearest
+
+    async def search(self, starts: list[Visit], deadline: float) -> Ranked | None:
+        """The reading to act on, if there is one."""
+        for start in starts:
+            self._read(start)
+        sure_since: int | None = None
+        for visits in range(MAX_VISITS):
+            best = await self._best_tried()
+            sure_since = None if best is None else visits if sure_since is None else sure_since
+            if best and (self._is_complete(best) or visits - (sure_since or 0) >= PATIENCE):
+                break
+            if time.monotonic() > deadline or (move := self._frontier.pop()) is None:
+                break
+            self._progress(f"Looking: {move.label}")
+            if visit := await self._scout.take(move):
+                self._read(visit)
+        best = await self._best_tried()
+        return None if best is None or await self._has_rival(best) else best
+
+    def _read(self, visit: Visit) -> None:
+        page = visit.page
+        state = (page.url, page.text, claimed(visit.claims), claimed(visit.begun), visit.downloaded, bool(visit.gained))
+        if state in self._seen:
+            return
+        self._seen.add(state)
+        self.met_sign_in |= asks_to_sign_in(page)
+        labels = [text for each in page.elements if not each.record for text in (each.label or each.name, *(option.label for option in each.options))]
+        words = {text: None for text in labels if 0 < len(tokenize(text)) <= 4 and text not in self._site_words}
+        if words:
+            self._site_words |= words
+            self._accounts = {reading: kept for reading, kept in self._accounts.items() if kept.doubts or not kept.left}
+        self.names |= {line: None for record in page.records for cell in record.cells for line in cell.text.split("\n") if len(line) < 100}
+        self._readings += self._readings_of(visit)
+        self._frontier.add(moves_from(self._goal, visit, self._origins, self._meaning))
+
+    def _readings_of(self, visit: Visit) -> Iterator[Reading]:
+        goal = self._goal
+        if goal.sentence.intent == "change":
+            yield from change_readings(goal, visit)
+            return
+        if goal.sentence.intent == "go":
+            yield from place_readings(goal, visit)
+        if goal.sentence.intent == "ask" or not goal.is_verb("intents.go") or goal.sentence.having("grammar.owner"):
+            yield from (each if goal.sentence.intent == "ask" else replace(each, focus=each.focus - 0.5) for each in answer_readings(goal, visit))
+
+    def ranked(self) -> list[Ranked]:
+        """Every reading, the best first."""
+        ranked = []
+        for reading in self._readings:
+            trial = self._trials.get(reading)
+            if reading not in self._accounts:
+                failed = replace(reading, doubts=(*reading.doubts, trial.failure)) if trial and trial.failure else reading
+                self._accounts[reading] = account(self._goal, failed, list(self._site_words))
+            if not (trial and trial.leads_to):
+                ranked.append(Ranked(reading, self._accounts[reading], trial))
+        return sorted(ranked, key=lambda each: (bool(each.account.doubts), -each.account.score))
+
+    def shortlist(self) -> list[Ranked]:
+        """The best few that differ, in an order that the same call gives again."""
+        distinct: dict[object, Ranked] = {}
+        for each in self.ranked():
+            distinct.setdefault((each.result, each.reading.summary if each.account.doubts else ""), each)
+        return list(distinct.values())[:SHOWN]
+
+    async def tried(self, ranked: Ranked) -> Ranked:
+        if ranked.trial is None:
+            self._progress(f"Trying: {ranked.reading.summary}")
+            trial = self._trials[ranked.reading] = await self._scout.try_out(ranked.reading)
+            self._accounts.pop(ranked.reading, None)
+            if trial.leads_to:
+                self._read(trial.leads_to)
+            return replace(ranked, trial=trial)
+        return ranked
+
+    async def _best_tried(self) -> Ranked | None:
+        while (ranked := self.ranked()) and not ranked[0].account.doubts:
+            if ranked[0].trial:
+                return ranked[0]
+            await self.tried(ranked[0])
+        return None
+
+    def _is_complete(self, best: Ranked) -> bool:
+        """No word is left, and one of them says what kind of record is meant."""
+        claims, sentence = best.reading.claims, self._goal.sentence
+        exact = all(claim.fit > 0.85 or claim.kind == "place" for claim in claims)
+        placed = not best.reading.actions or bool(claimed(claims) & sentence.soft) or bool(self._goal.settled)
+        return not best.account.left - sentence.background and placed and (exact or bool(best.reading.visit.depth > 1))
+
+    async def _has_rival(self, best: Ranked) -> bool:
+        close = [each for each in self.ranked() if not each.account.doubts and each.account.score > best.account.score - MARGIN]
+        for other in close[:6]:
+            if other.reading is not best.reading and (other.result != best.result or other.reading.visit.page.url != best.reading.visit.page.url):
+                other = await self.tried(other)
+                if other.trial and not other.trial.failure and not _same_effect(best, other):
+                    return True
+        return False
+
+
+def _same_effect(one: Ranked, other: Ranked) -> bool:
+    first, second = one.trial and one.trial.request, other.trial and other.trial.request
+    if first and second and first.method == second.method and one.result == other.result:
+        return subject_of(first) == subject_of(second) or one.reading.check.result == "removes"
+    return one.result == other.result

@@ -1,0 +1,41 @@
+"""A state that the search has reached, and a way on from it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from trodden.core.actions import Action
+from trodden.core.page import Snapshot
+from trodden.language.records import Named
+from trodden.language.sentence import Tokens
+from trodden.solvers.search.claims import Claim
+
+
+@dataclass(frozen=True, eq=False)
+class Visit:
+    page: Snapshot
+    anchor: str  # loading this address and doing `since` comes back here
+    steps: tuple[Action, ...] = ()  # from the start, as a tasklet would keep them
+    since: tuple[Action, ...] = ()
+    claims: tuple[Claim, ...] = ()
+    named: tuple[Named, ...] = ()  # the records on the page that the sentence names
+    echoed: Tokens = frozenset()  # searched for
+    gained: Tokens = frozenset()  # by the last step
+    begun: tuple[Claim, ...] = ()  # values entered and buttons pressed on the way, with no write yet
+    depth: int = 0
+    idle: int = 0  # steps in a row that accounted for nothing new
+    downloaded: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Move:
+    origin: Visit
+    kind: Literal["open", "search", "filter", "page"]
+    actions: tuple[Action, ...]
+    label: str
+    href: str = ""  # where a plain link goes; it can be taken from anywhere
+    template: str = ""  # moves that are likely to lead to like pages share it
+    claims: tuple[Claim, ...] = ()
+    query: Tokens = frozenset()
+    promise: dict[str, float] = field(default_factory=dict)
