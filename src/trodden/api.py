@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any, TypedDict, TypeVar, Unpack
 
 from trodden.browser import storage
+from trodden.browser.session import sign_in
 from trodden.core.errors import InputError
 from trodden.core.outcome import Outcome, Tier
 from trodden.core.protocols import Approver, Progress
@@ -98,9 +99,10 @@ def replay(
     return _wait(replay_async(tasklet, values, url=url, ask_secret=ask_secret, **options))
 
 
-def login(url: str, storage_state: str | Path, finished: Callable[[], object], *, cdp: str | None = None) -> None:
+def login(url: str, storage_state: str | Path, finished: Callable[[], object], *, cdp: str | None = None, site: str | Path | None = None) -> None:
     """Opens a window at the URL and, when `finished` returns, saves its cookies and storage."""
-    _wait(storage.sign_in(checked_url(url), Path(storage_state), lambda: asyncio.to_thread(finished), cdp))
+    settings = (Site.load(Path(site)) if site else Site()).but(origins=(checked_url(url),))
+    storage.write_state(Path(storage_state), _wait(sign_in(settings, lambda: asyncio.to_thread(finished), cdp)))
 
 
 def tasklets(*, home: str | Path | None = None) -> list[Tasklet]:

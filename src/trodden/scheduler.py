@@ -197,7 +197,7 @@ class Run:
 
 def _in_words(writes: list[Write]) -> str:
     def change(write: Write) -> str:
-        parts = [f"{each.old} removed" if each.new is None else f"{each.field} {f'from {each.old} ' if each.old else ''}to {each.new}" for each in write.changes]
+        parts = [f"{each.old} removed" if each.new is None else f"{each.field}: {f'{each.old} → ' if each.old else ''}{each.new}" for each in write.changes]
         subject = f" for {write.record}" if write.record and all(each.new is not None for each in write.changes) else ""
         return " ".join(((", ".join(parts) or f"{write.method} {write.url}") + subject).split())
 

@@ -58,6 +58,12 @@ async def open_chromium(headed: bool = False, cdp: str | None = None) -> AsyncIt
             await browser.close()
 
 
+async def chromium_report() -> str:
+    """Starts it, to show that it can be."""
+    async with open_chromium() as browser:
+        return f"Chromium {browser.version} at {find_chromium()}; its sandbox is {'off, as this is root' if runs_as_root() else 'on'}"
+
+
 async def _connect(playwright: Playwright, headed: bool, cdp: str | None) -> Browser:
     try:
         if cdp:

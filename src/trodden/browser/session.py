@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import os
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 from typing import Any
 
@@ -70,6 +70,18 @@ async def open_session(site: Site, policy: WritePolicy, headed: bool = False, cd
             yield session
         finally:
             await session.close_tabs()  # while the barrier stands: a page may write as it closes
+
+
+async def sign_in(site: Site, finished: Callable[[], Awaitable[object]], cdp: str | None) -> State:
+    """Opens a window with no barrier, for a person, and returns its state once `finished` does."""
+    async with open_chromium(headed=True, cdp=cdp) as browser:
+        try:
+            context = await browser.new_context(**_context_options(site.but(storage_state=None)))
+            await (await context.new_page()).goto(site.origins[0])
+            await finished()
+            return dict(await context.storage_state(indexed_db=True))
+        except Error as error:
+            raise SiteError(f"The sign-in was not saved: {reason(error)}.") from None
 
 
 async def _users_state(browser: Browser, site: Site) -> State:

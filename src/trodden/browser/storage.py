@@ -4,14 +4,10 @@ from __future__ import annotations
 
 import json
 import os
-from collections.abc import Awaitable, Callable
 from pathlib import Path
 from typing import Any
 
-from playwright.async_api import Error
-
-from trodden.browser.chromium import open_chromium, reason
-from trodden.core.errors import InputError, SiteError
+from trodden.core.errors import InputError
 
 State = dict[str, Any]
 
@@ -28,15 +24,10 @@ def read_state(path: Path) -> State:
     return state
 
 
-async def sign_in(url: str, path: Path, finished: Callable[[], Awaitable[object]], cdp: str | None = None) -> None:
-    """Opens a window with no barrier, and saves its state, for the owner's eyes only, once `finished` returns."""
-    async with open_chromium(headed=True, cdp=cdp) as browser:
-        try:
-            context = await browser.new_context(no_viewport=True)
-            await (await context.new_page()).goto(url)
-            await finished()
-            state = await context.storage_state(indexed_db=True)
-        except Error as error:
-            raise SiteError(f"The sign-in was not saved: {reason(error)}.") from None
-    with open(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "w", encoding="utf-8") as file:
-        json.dump(state, file, indent=1)
+def write_state(path: Path, state: object) -> None:
+    """For the owner's eyes only: it is as good as a password."""
+    try:
+        with open(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "w", encoding="utf-8") as file:
+            json.dump(state, file, indent=1)
+    except OSError as error:
+        raise InputError(f"The storage state {path} cannot be written: {error.strerror}.") from None

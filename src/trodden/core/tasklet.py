@@ -52,6 +52,14 @@ class Check(Frozen):
     answer: Lookup | None = None
     downloads: bool = False
 
+    def __str__(self) -> str:
+        parts = [f"the page is about {', '.join(self.shows)}"] if self.shows else []
+        if self.request:
+            parts.append(f"{self.request.method} {self.request.path} carries the values, is accepted, and the page agrees")
+        if self.answer:
+            parts.append(f'the answer is the {self.answer.kind} "{self.answer.label}" of {", ".join(self.answer.record) or "the page"}')
+        return "; ".join([*parts, *["a file is saved"] * self.downloads]) or "the page loads"
+
 
 class Stage(Frozen):
     """Steps that end in at most one write. A later stage begins where the one before ended."""

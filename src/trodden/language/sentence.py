@@ -126,11 +126,11 @@ class Sentence:
         articles = {n for n, token in enumerate(self.tokens) if token.word in ("a", "an", "the", "my", "our", "with", "for", "in", "of")}
         while at < len(self.tokens) and at not in articles:
             here = [sense for sense in self.senses if sense.start == at and sense.name.startswith(("intents.", "effects."))]
-            if here:
-                end = max(sense.end for sense in here)
-                return Clause(frozenset(), frozenset(range(at, end)), frozenset(sense.name for sense in here if sense.end == end))
-            if parted := self._parted_verb(at):
+            end = max((sense.end for sense in here), default=at)
+            if end - at < 2 and (parted := self._parted_verb(at)):
                 return parted
+            if here:
+                return Clause(frozenset(), frozenset(range(at, end)), frozenset(sense.name for sense in here if sense.end == end))
             if at not in self._stop:
                 break
             at += 1
@@ -138,7 +138,7 @@ class Sentence:
 
     def _parted_verb(self, at: int) -> Clause | None:
         """A verb whose particle comes after its object: take it out."""
-        for later in sorted(self._stop):
+        for later in sorted(self._stop & self.having("grammar.particle")):
             if later > at + 1 and at not in self._stop and at not in self.literal_at:
                 whole = [sense for sense in senses(f"{self.tokens[at].word} {self.tokens[later].word}") if sense.end - sense.start == 2]
                 if names := frozenset(sense.name for sense in whole if sense.name.startswith(("intents.", "effects."))):

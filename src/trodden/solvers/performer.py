@@ -23,6 +23,7 @@ from trodden.core.tasklet import Check, Stage
 from trodden.core.trace import Step
 from trodden.core.urls import origin
 from trodden.core.writes import Change, Request, Write
+from trodden.language.matching import pieces, says
 from trodden.language.records import is_about, titles
 from trodden.language.values import labelled_part, render, same_value
 from trodden.memory.journal import Journal
@@ -149,7 +150,7 @@ class Performer:
         self._check_page(tab.page, stage.check)
         trace = [*self.trace[begin:], foresee(tab.page, stage.steps[-1], element)]
         rows = [step.record for step in trace if step.record]
-        record = ", ".join(stage.check.shows) or (rows[-1] if rows else "")
+        record = rows[-1] if rows and not stage.check.shows else _title_with(tab.page, stage.check.shows)
         changes = [step.change for step in trace if step.change and not same_value(step.change.old or "", step.change.new or "")]
         if stage.check.result in ("removes", "asks"):
             changes.append(Change(field="record", old=record or " ".join(titles(tab.page)[:1]), new=None))
@@ -269,6 +270,12 @@ async def _holds_values(tab: Tab, stage: Stage) -> bool | None:
         elif not element.multiple and (change := foresee(tab.page, action, element).change):
             found.append(same_value(change.old or "", change.new or ""))
     return all(found) if found else None
+
+
+def _title_with(page: Snapshot, keys: tuple[str, ...]) -> str:
+    """The record as the page itself names it."""
+    named = (part for title in titles(page) for part in pieces(title) if keys and says(keys[0], part))
+    return " ".join(min(named, key=len, default="").split())
 
 
 def _effect(write: Write) -> object:

@@ -13,7 +13,7 @@ from trodden.checks.policy import has_effect, is_search_box, link_writes, search
 from trodden.core.actions import Action
 from trodden.core.page import Element
 from trodden.core.tasklet import Check
-from trodden.language.matching import named_pieces, overlap
+from trodden.language.matching import named_pieces, names, overlap, pieces
 from trodden.language.records import Named, titles
 from trodden.language.sentence import Tokens
 from trodden.language.tokens import squash, tokenize
@@ -123,8 +123,17 @@ def _presses(scope: _Scope) -> Iterator[Reading]:
             (*ticks, scope.click(control, span_slot(sentence, named.tokens, "choice") if named else "")),
             goal.later | quantity,
             focus - 0.2 * by_tick,
-            doubts=(*_unsaid(goal, label, control, bool(named)), *_forgets_referent(scope, claims)),
+            doubts=(*_unsaid(goal, label, control, bool(named)), *_forgets_referent(scope, claims), *_unnamed(scope)),
         )
+
+
+def _unnamed(scope: _Scope) -> Iterator[str]:
+    """What is there already is changed only if the sentence names it in full, or calls it the user's own."""
+    goal = scope.goal
+    titled = any(names(goal.sentence, part) for title in titles(scope.visit.page)[:2] for part in pieces(title))
+    own = goal.sentence.having("grammar.own", "synonyms.settings") & goal.clause.tokens and not scope.visit.echoed
+    if not (claimed(scope.claims, "record") or titled or goal.continues or (own and not goal.is_verb("effects.delete"))):
+        yield f'the task does not name "{_subject(scope)}"'
 
 
 def _has_twins(scope: _Scope) -> bool:
@@ -202,6 +211,8 @@ def _form_reading(scope: _Scope, form: str, fields: list[Field], assignment: Ass
         claims.append(Claim("control", goal.later & sentence.verbs, button.name))
     edits = _edits_record(scope, fields, button)
     doubts = [*_against_verb(scope, fills, button, edits), *_missing(fields, fills), *_forgets_referent(scope, claims)]
+    if edits and any(fill.field.element.value for fill in fills) and not any(has(title, "synonyms.settings") for title in titles(scope.visit.page)):
+        doubts += _unnamed(scope)
     if rival:
         doubts.append("its values could go into other fields just as well")
     if outstanding and not claimed(claims, "place", "label", "control") & (sentence.soft | sentence.verbs) and not goal.continues:
@@ -218,7 +229,7 @@ def _form_reading(scope: _Scope, form: str, fields: list[Field], assignment: Ass
         (*actions, scope.click(button)) if button else actions,
         outstanding,
         sum(min(fill.score, 3) for fill in fills) / (3 * len(fills)) - behind / 5,
-        doubts=tuple(doubts),
+        doubts=tuple(dict.fromkeys(doubts)),
     )
 
 

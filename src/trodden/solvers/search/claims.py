@@ -69,8 +69,8 @@ def text_claims(goal: Goal, text: str, among: Tokens) -> list[Claim]:
 
 
 def _is_specific(goal: Goal, tokens: Tokens) -> bool:
-    """A name, a quote or several words. One plain word that a link bears is a section."""
-    return bool(tokens & frozenset(goal.sentence.literal_at)) or goal.sentence.weight(tokens) > 1.5
+    """A name, a quote or a description. A plain word or two that a link bears is a section."""
+    return bool(tokens & frozenset(goal.sentence.literal_at)) or goal.sentence.weight(tokens) > 2
 
 
 def title_claims(goal: Goal, page: Snapshot, echoed: Tokens) -> list[Claim]:

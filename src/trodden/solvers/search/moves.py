@@ -65,6 +65,8 @@ def _openings(goal: Goal, visit: Visit, origins: set[str]) -> Iterator[Move]:
         if element is pager or not _is_explorable(goal, visit, element, origins):
             continue
         holder = next((each for each in named if page.within(element.record, each.record.ref)), None)
+        if holder and _is_section(goal, visit, holder):
+            holder = None
         move = _opening(goal, visit, element, holder if holder and _opens_record(visit, element, holder) else None)
         if element.record and not move.claims and sizes[group := page.record_by_ref[element.record].group] > 3:
             strangers[group] += 1
@@ -85,6 +87,13 @@ def _is_explorable(goal: Goal, visit: Visit, element: Element, origins: set[str]
     sends = element.submits and (element.method != "GET" or any(each.is_field and each.form == element.form for each in visit.page.elements))
     unnamed = not tokenize(element.name) and not element.record and not has(element.hint, "interface.menu", "intents.create", "interface.editing")
     return not (sends or unnamed or element.current or (element.hidden and not element.opener and not element.record))
+
+
+def _is_section(goal: Goal, visit: Visit, named: Named) -> bool:
+    """A row of links under a plain noun is a menu: "Invoices, Add, Change"."""
+    links = {each.name for each in visit.page.controls_of(named.record) if each.href}
+    plain = not named.tokens & goal.sentence.hard and goal.sentence.weight(named.tokens) <= 1
+    return plain and all(cell.text in links for cell in named.record.cells if cell.text)
 
 
 def _plain_link(visit: Visit, element: Element) -> str:

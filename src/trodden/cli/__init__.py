@@ -1,0 +1,47 @@
+"""The command line. Heavy imports happen inside the commands, so that `--help` is quick."""
+
+from __future__ import annotations
+
+import sys
+
+import typer
+
+from trodden.cli import doing, keeping, setup
+from trodden.core.errors import InputError, TroddenError
+
+app = typer.Typer(
+    help="Does a web task from one sentence, proves that it worked, and keeps a script that does it again.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for command in (doing.run, doing.replay, setup.login, keeping.show, keeping.forget, keeping.log, setup.demo, setup.doctor):
+    app.command()(command)
+app.command("list")(keeping.list_tasklets)
+
+
+def main() -> None:
+    """Every end is a message and an exit status; with `--json`, one object on standard output."""
+    try:
+        sys.exit(app(standalone_mode=False))
+    except InputError as error:
+        _fail(str(error), 2)
+    except TroddenError as error:
+        _fail(str(error), 1)
+    except (KeyboardInterrupt, typer.Abort):
+        _fail("Interrupted. No held write was sent; `trodden log` shows any approved one that was.", 130)
+    except Exception as error:  # noqa: BLE001 - the edge of the process
+        if hasattr(error, "format_message"):  # a usage error, whose class typer does not export
+            _fail(error.format_message(), 2)
+        _fail(f"trodden met an unexpected {type(error).__name__}; `trodden log` shows any write that was sent.", 1)
+
+
+def _fail(message: str, status: int) -> None:
+    if "--json" in sys.argv:
+        from trodden.core.outcome import Outcome
+
+        print(Outcome(status="failed", message=message.encode(errors="replace").decode()).model_dump_json())
+    else:
+        print(message, file=sys.stderr)
+    sys.exit(status)

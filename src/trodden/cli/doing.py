@@ -1,0 +1,103 @@
+"""`run` and `replay`."""
+
+from __future__ import annotations
+
+import asyncio
+import signal
+from collections.abc import Coroutine
+from contextlib import suppress
+from getpass import getpass
+from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeVar
+
+import typer
+from typer import Argument, Option
+
+from trodden.cli import options as o
+from trodden.core.errors import InputError
+
+if TYPE_CHECKING:
+    from trodden.api import Options
+    from trodden.cli.terminal import Terminal
+
+Result = TypeVar("Result")
+
+
+def run(
+    task: Annotated[str, Argument(help="What to do, in one sentence.")],
+    url: Annotated[str, Option(metavar="URL", help="Where to start.")],
+    storage_state: o.StorageState = None,
+    yes: o.Yes = False,
+    as_json: o.Json = False,
+    home: o.Home = None,
+    timeout: o.Timeout = 120,
+    tier: Annotated[Literal["library", "graph", "search", "agent"] | None, Option(help="Run this tier alone.")] = None,
+    model: Annotated[str | None, Option(metavar="NAME", hidden=True)] = None,
+    sandbox: o.Sandbox = False,
+    reset: o.Reset = None,
+    headed: o.Headed = False,
+    cdp: o.Cdp = None,
+    site: o.SiteFile = None,
+    allow_origin: o.AllowOrigin = None,
+    pick: Annotated[int | None, Option(metavar="N", help="Take this candidate of an unsure run.")] = None,
+    explain: Annotated[bool, Option("--explain", help="Print the candidates and the parts of each score.")] = False,
+) -> int:
+    """Do a task: from the library if it is known, else by search."""
+    from trodden.api import run_async
+    from trodden.cli.terminal import Terminal, report
+
+    terminal = Terminal()
+    options = shared_options(terminal, locals())
+    return report(until_done(terminal, run_async(task, url, tier=tier, model=model, pick=pick, **options)), as_json, explain)
+
+
+def replay(
+    tasklet: Annotated[str, Argument(metavar="ID", help="A stored tasklet, or a tasklet file.")],
+    settings: Annotated[list[str] | None, Option("--set", metavar="NAME=VALUE", help="A parameter's value. Repeatable.")] = None,
+    url: Annotated[str | None, Option(metavar="URL", help="Where to start. Default: the learned URL.")] = None,
+    storage_state: o.StorageState = None,
+    yes: o.Yes = False,
+    as_json: o.Json = False,
+    home: o.Home = None,
+    timeout: o.Timeout = 120,
+    sandbox: o.Sandbox = False,
+    reset: o.Reset = None,
+    headed: o.Headed = False,
+    cdp: o.Cdp = None,
+    site: o.SiteFile = None,
+    allow_origin: o.AllowOrigin = None,
+) -> int:
+    """Do a tasklet again, with no search."""
+    from trodden.api import replay_async
+    from trodden.cli.terminal import Terminal, report
+
+    if any("=" not in setting for setting in settings or ()):
+        raise InputError("--set takes NAME=VALUE.")
+    values = {name.strip(): value for name, _, value in (setting.partition("=") for setting in settings or ())}
+    terminal = Terminal()
+    ask = (lambda name: getpass(f"{name}: ")) if terminal.interactive else None
+    return report(until_done(terminal, replay_async(tasklet, values, url=url, ask_secret=ask, **shared_options(terminal, locals()))), as_json)
+
+
+def shared_options(terminal: Terminal, arguments: dict[str, Any]) -> Options:
+    """The API's options, from a command's arguments of the same names."""
+    names = ("storage_state", "yes", "home", "timeout", "sandbox", "reset", "headed", "cdp", "site")
+    options: Any = {name: arguments[name] for name in names if name in arguments}
+    options |= {"allow_origins": arguments["allow_origin"] or (), "progress": terminal.progress, "notify": terminal.notify}
+    result: Options = options | {"approve": terminal.approve if terminal.interactive else None}
+    return result
+
+
+def until_done(terminal: Terminal, work: Coroutine[Any, Any, Result]) -> Result:
+    """Ctrl-C and SIGTERM cancel the work, which closes the browser."""
+
+    async def main() -> Result:
+        task = asyncio.ensure_future(work)
+        with suppress(NotImplementedError):  # Windows
+            asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, task.cancel)
+        with terminal.working():
+            return await task
+
+    try:
+        return asyncio.run(main())
+    except (asyncio.CancelledError, KeyboardInterrupt):
+        raise typer.Abort from None

@@ -1,0 +1,78 @@
+"""`login`, `demo` and `doctor`."""
+
+from __future__ import annotations
+
+import asyncio
+import json
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+import trodden
+from trodden.cli import options as o
+from trodden.core.errors import InputError, TroddenError
+
+
+def login(
+    url: Annotated[str, Argument(help="The site's sign-in page.")],
+    storage_state: Annotated[Path, Option("--storage-state", "-o", metavar="FILE", help="Where to save it.")] = Path("auth.json"),
+    cdp: o.Cdp = None,
+    site: o.SiteFile = None,
+    home: o.Home = None,
+) -> None:
+    """Open a window to sign in, and save the state for --storage-state."""
+
+    def finished() -> None:
+        print("Sign in, then press Enter here.", file=sys.stderr, flush=True)
+        if not sys.stdin.readline():
+            raise InputError("Standard input ended before Enter was pressed, so the sign-in was not saved.")
+
+    trodden.login(url, storage_state, finished, cdp=cdp, site=site)
+    print(f"Saved {storage_state}. It holds your session: keep it out of git.")
+
+
+def demo(home: o.Home = None, headed: o.Headed = False) -> int:
+    """Learn a task on a small bundled app, replay it with other values, and show both times."""
+    from trodden.cli.terminal import Console, changes_table, plain
+    from trodden.demo import demonstrate
+
+    console, outcomes = Console(), []
+    for task, outcome in demonstrate(home, headed, lambda text: console.print(plain(text, "dim"))):
+        outcomes.append(outcome)
+        console.print("", plain(f'trodden run "{task}" --yes', "bold"), changes_table(outcome.writes))
+        console.print(plain(f"{outcome.status} in {outcome.seconds:.1f} s by {outcome.tier}, {outcome.pages_loaded} pages loaded"))
+        if outcome.status != "done":
+            console.print(plain(outcome.message))
+            return 1
+    console.print(f"\nLearned in {outcomes[0].seconds:.1f} s; replayed in {outcomes[1].seconds:.1f} s, with no search.", highlight=False)
+    return 0
+
+
+def doctor(home: o.Home = None, as_json: o.Json = False) -> int:
+    """Report what is there and what is missing."""
+    from trodden.browser.chromium import chromium_report
+    from trodden.cli.terminal import Console, table
+    from trodden.language.embeddings import local_files
+    from trodden.memory.store import home_folder
+
+    def attempt(look: Callable[[], str]) -> tuple[bool, str]:
+        try:
+            return True, look()
+        except TroddenError as error:
+            return False, str(error)
+
+    model = local_files()
+    needed = {
+        "python": (True, sys.version.split()[0]),
+        "browser": attempt(lambda: asyncio.run(chromium_report())),
+        "home": attempt(lambda: f"{len(trodden.tasklets(home=home))} tasklets in {home_folder(home)}"),
+    }
+    rows = needed | {"matching model": (bool(model), str(model[0].parent) if model else "optional; the first search downloads it")}
+    if as_json:
+        print(json.dumps({name: {"ok": ok, "detail": detail} for name, (ok, detail) in rows.items()}))
+    else:
+        Console().print(table(("Part", "State", "Detail"), ((name, "ok" if ok else "missing", detail) for name, (ok, detail) in rows.items())))
+    return 0 if all(ok for ok, _ in needed.values()) else 1

@@ -1,0 +1,101 @@
+"""What a person sees: progress, the plan, and the outcome. Page text is printed as text, never as markup or control codes."""
+
+from __future__ import annotations
+
+import re
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from rich.console import Console
+from rich.prompt import Confirm
+from rich.table import Table
+from rich.text import Text
+
+if TYPE_CHECKING:
+    from trodden.core.outcome import Outcome, Plan
+    from trodden.core.writes import Write
+
+EXIT_STATUS = {"done": 0, "unsure": 1, "partial": 1, "failed": 1, "needs_approval": 3}
+_COLOURS = {"done": "green", "failed": "red"}
+_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def plain(text: object, style: str = "") -> Text:
+    return Text(_CONTROL.sub(" ", "" if text is None else str(text)), style)
+
+
+def table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> Table:
+    built = Table(box=None, pad_edge=False, header_style="bold")
+    for header in headers:
+        built.add_column(header, overflow="fold", no_wrap=header == "Id")
+    for row in rows:
+        built.add_row(*map(plain, row))
+    return built
+
+
+def changes_table(writes: Iterable[Write]) -> Table:
+    rows = (
+        (write.state, write.record, *cells)
+        for write in writes
+        for cells in [(each.field, each.old, "(removed)" if each.new is None else each.new) for each in write.changes]
+        or [(f"{write.method} {write.url}", "", "")]
+    )
+    return table(("Write", "Record", "Field", "Old", "New"), rows)
+
+
+class Terminal:
+    """Progress and questions go to standard error."""
+
+    def __init__(self) -> None:
+        self._console = Console(stderr=True)
+        self._status = self._console.status("")
+        self.interactive = sys.stdin.isatty() and self._console.is_terminal
+
+    @contextmanager
+    def working(self) -> Iterator[None]:
+        with self._status:
+            yield
+
+    def progress(self, text: str) -> None:
+        if self._console.is_terminal:
+            self._status.update(plain(text[:200]))
+        else:
+            self.notify(text)
+
+    def notify(self, text: str) -> None:
+        self._console.print(plain(text), soft_wrap=True)
+
+    def approve(self, plan: Plan) -> bool:
+        self._status.stop()
+        self._console.print(table(("#", "Step"), enumerate(plan.steps, 1)), "", changes_table([plan.write]), "")
+        if plan.outstanding:
+            self._console.print(plain(f"Left for after this write: {plan.outstanding}"))
+        try:
+            return Confirm.ask("Make this change?", default=False, console=self._console)
+        except EOFError:
+            return False
+        finally:
+            self._status.start()
+
+
+def report(outcome: Outcome, as_json: bool, explain: bool = False) -> int:
+    """Prints the outcome and returns the exit status."""
+    console = Console(stderr=as_json)
+    if outcome.candidates and (explain or (not as_json and outcome.status in ("unsure", "failed") and not outcome.writes)):
+        for number, each in enumerate(outcome.candidates, 1):
+            console.print(plain(f"{number}. {each.score:.2f}  {each.reading}"))
+            parts = ["  ".join(f"{name} {value:+.2f}" for name, value in each.parts.items())] if explain else []
+            for note in (*parts, *each.doubts):
+                console.print(plain(f"         {note}", "dim"))
+    if as_json:
+        print(outcome.model_dump_json())
+    else:
+        if outcome.writes:
+            console.print(changes_table(outcome.writes))
+        console.print(plain(outcome.status, f"bold {_COLOURS.get(outcome.status, 'yellow')}"), plain(outcome.message), soft_wrap=True)
+        if outcome.status == "done":
+            where = f", at {outcome.final_url}" if not outcome.writes else ""
+            console.print(plain(f"{outcome.seconds:.1f} s by {outcome.tier}; tasklet {outcome.tasklet}{where}", "dim"), soft_wrap=True)
+    return EXIT_STATUS[outcome.status]
