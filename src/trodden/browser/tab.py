@@ -48,12 +48,12 @@ class Tab:
         self.gate.origins.add(origin(self.page.url))
         return self.page
 
-    async def act(self, action: Action, permit: Permit | None = None, expect_write: bool = False) -> Step:
-        """With a permit, the one write that it covers goes through."""
+    async def act(self, action: Action, permit: Permit | None = None, expect_write: bool = False, gesture: Gesture | None = None) -> Step:
+        """With a permit, the one write that it covers goes through. `gesture` is that of the link that a `goto` stands for."""
         before = self.page
         element = locate(before, action.target) if action.target else None
         step = foresee(before, action, element)
-        gesture = self.gate.policy.gesture(before, element) if element else Gesture(purpose="plain")
+        gesture = self.gate.policy.gesture(before, element) if element else gesture or Gesture(purpose="plain")
         self.gate.begin(gesture, permit)
         self._window.alerts.clear()
         try:

@@ -17,7 +17,7 @@ from trodden.language.values import same_value
 async def type_text(window: Window, field: Element, handle: ElementHandle, text: str, leave: bool) -> None:
     """Tries the quickest way first. `leave` moves the focus on, which is when many pages check or save a field."""
     days = sorted(day for day in days_in(text) if len(day) == 10)
-    for way in () if field.readonly else (_fill, _press_keys):
+    for way in () if field.readonly else (_press_keys, _fill) if days and field.type == "text" else (_fill, _press_keys):
         await way(window, field, handle, text)
         if leave:
             await handle.evaluate("el => el.blur()")

@@ -35,9 +35,8 @@ def labelled_values(page: Snapshot, record: Record | None) -> Iterator[Labelled]
                 if not field.hidden and field.region in ("", "dialog") and 0 < len(field.shown_value) < 400 and not field.multiple:
                     yield Labelled(field.label, {"on": "yes", "off": "no"}.get(field.shown_value, field.shown_value))
         return
-    buttons = {each.name for each in page.controls_of(record) if each.role == "button"}
     for cell in record.cells:
-        if (text := " ".join(cell.text.split())) and text not in buttons:
+        if (text := " ".join(cell.text.split())) and not cell.acts:
             yield Labelled(cell.header or cell.hint, text, implied=not cell.header)
     yield from (Labelled(each.label, each.value) for each in page.facts if each.record == record.ref and not each.implied)
 

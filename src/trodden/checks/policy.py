@@ -28,7 +28,7 @@ class DefaultPolicy:
     def gesture(self, page: Snapshot, element: Element) -> Gesture:
         if not element.is_field and has_effect(element):
             return Gesture(label=element.caption, purpose="effect")
-        return Gesture(label=element.caption, purpose="search" if searches(page, element) else "plain")
+        return Gesture(label=element.caption, purpose="search" if searches(page, element) else "view" if only_views(element) else "plain")
 
     def is_write(self, request: Request) -> bool:
         if any_rule_names(self._site.writes, request.method, request.url):
@@ -51,6 +51,15 @@ def has_effect(element: Element) -> bool:
     if element.href.startswith("http") and len(tokenize(label)) > 2 and label.istitle():
         verbs = [verb for verb in verbs if verb.name == "effects.delete"]  # a name, such as "Star Anise Tea"
     return any(verb.start == 0 or label != element.name or verb.name == "effects.signout" for verb in verbs)
+
+
+def only_views(link: Element) -> bool:
+    """Whether a link's label ("Manage subscriptions") outweighs a verb in its address. Nothing outweighs "delete"."""
+    return bool(link.href) and begins(link.name, "interface.viewing") and not has(link.href, "effects.delete", "effects.signout")
+
+
+def changes_data(control: Element) -> bool:
+    return has_effect(control) or (control.href.startswith("http") and link_writes(control.href) and not only_views(control))
 
 
 def link_writes(url: str) -> bool:
@@ -107,7 +116,8 @@ def _get_writes(request: Request) -> bool:
         return False
     if request.gesture.purpose == "effect" and request.kind in _CALLS:
         return True
-    return request.kind not in ("Script", "Stylesheet", "Font") and link_writes(request.url)
+    viewed = request.gesture.purpose == "view" and request.kind == "Document"
+    return request.kind not in ("Script", "Stylesheet", "Font") and not viewed and link_writes(request.url)
 
 
 def _reads(request: Request) -> bool:

@@ -40,7 +40,7 @@ class Action(Frozen):
     target: Target | None = None
     value: str = ""  # the text, option, `on` or `off`, key, file, URL or pixels
     edit: Edit = "replace"  # which part of a field's text `type` changes
-    anchor: str = ""  # for `labelled`: the label that stands before that part
+    anchor: str = ""  # what the field or its part is called, where its own label does not say
     sets: bool = False  # the value is one that the task saves, not a search or a filter
 
     def with_texts(self, change: Callable[[str], str]) -> Action:

@@ -51,6 +51,7 @@ class Element(Frozen):
     current: bool = False  # the chosen tab, page or filter
     multiple: bool = False
     submits: bool = False
+    sorts: bool = False  # it stands in a column's header
     open_ended: bool = False  # more options may come when one types
 
     @property
@@ -74,6 +75,7 @@ class Cell(Frozen):
     header: str = ""
     hint: str = ""  # class names and the like, where there is no header
     leads: bool = False  # a heading, a link or the first cell: it may be the record's name
+    acts: bool = False  # it holds only buttons
     hidden: bool = False
 
 
@@ -88,7 +90,7 @@ class Record(Frozen):
 
     @property
     def text(self) -> str:
-        return " · ".join(" ".join(cell.text.split()) for cell in self.cells if cell.text and not cell.hidden)
+        return " · ".join(" ".join(cell.text.split()) for cell in self.cells if cell.text and not cell.hidden and not cell.acts)
 
 
 class Fact(Frozen):
@@ -103,6 +105,7 @@ class Fact(Frozen):
 class Heading(Frozen):
     text: str  # a line for each separate piece
     level: int  # 0 for the last item of a breadcrumb
+    linked: bool = False  # it leads to another page, so it is that page's title
     region: str = ""
     record: str = ""
     form: str = ""

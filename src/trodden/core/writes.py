@@ -11,7 +11,7 @@ class Gesture(Frozen):
     """What was being done in the page when a request left it."""
 
     label: str = ""
-    purpose: Literal["none", "plain", "search", "effect"] = "none"
+    purpose: Literal["none", "plain", "view", "search", "effect"] = "none"
 
 
 class Request(Frozen):

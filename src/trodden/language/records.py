@@ -71,11 +71,13 @@ def records_known_by(page: Snapshot, keys: Sequence[str], best_only: bool = True
 
 def titles(page: Snapshot) -> list[str]:
     """What a page says that it is about."""
-    main = [heading for heading in page.headings if not heading.record and heading.region in ("", "banner", "dialog")]
+    main = [each for each in page.headings if not each.record and not each.linked and each.region in ("", "banner", "dialog")]
     top = [heading.text for heading in main if heading.level <= 1 or heading.region == "dialog"]
-    below = [heading.text for heading in main if heading.level > 1 and heading.region == ""]
+    below = [heading for heading in main if heading.level > 1 and heading.region == ""]
+    levels = [heading.level for heading in page.headings if heading.region == ""]
+    alone = [heading.text for heading in below[:2] if levels.count(heading.level) <= (1 if top else 2)]
     chosen = [element.name for element in page.elements if element.current and element.role == "tab"]
-    return [text for text in dict.fromkeys([*top, *below[:2], page.title, *chosen]) if text]
+    return [text for text in dict.fromkeys([*top, *alone, *[page.title] * (not page.modal), *chosen]) if text]
 
 
 def is_about(page: Snapshot, keys: Iterable[str]) -> bool:

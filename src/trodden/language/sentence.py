@@ -52,6 +52,7 @@ class Sentence:
         self.tokens = tokenize(self.text)
         self.literals = find_literals(self.text, self.today)
         self.literal_at = {at: literal for literal in self.literals for at in self.tokens_in(literal.start, literal.end)}
+        self._having: dict[tuple[str, ...], Tokens] = {}
         self.hints = {max(before): label for end, label in hints if (before := self.tokens_in(0, end))}
 
     def tokens_in(self, start: int, end: int) -> Tokens:
@@ -99,7 +100,9 @@ class Sentence:
 
     def having(self, *names: str) -> Tokens:
         """The tokens with a sense that begins with one of these names."""
-        return frozenset(at for sense in self.senses if sense.name.startswith(names) for at in range(sense.start, sense.end))
+        if names not in self._having:
+            self._having[names] = frozenset(at for sense in self.senses if sense.name.startswith(names) for at in range(sense.start, sense.end))
+        return self._having[names]
 
     @cached_property
     def _stop(self) -> Tokens:

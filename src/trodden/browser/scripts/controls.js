@@ -35,7 +35,7 @@ function markControls(tree) {
 }
 
 function formOf(tree, node, ref) {
-  const owner = closest(node, (each) => each.tag === "form" || each.el.hasAttribute("form"));
+  const owner = closest(node, (each) => each.tag === "form" || attr(each.el, "form"));
   const form = owner && (owner.tag === "form" ? owner.el : owner.el.getRootNode().getElementById(attr(owner.el, "form")));
   if (form) return ref(form);
   const scope = closest(node, (each) => !each.parent || each.region !== each.parent.region || (isRow(each) && each.record === each));
@@ -146,7 +146,7 @@ function readControls(tree, ref) {
       record: node.record ? ref(node.record.el) : "", form: formOf(tree, node, ref), region: node.region,
       type: tag === "input" ? el.type : "", field: attr(el, "name"), id: attr(el, "id"), path: pathOf(node),
       href: tag === "a" && typeof el.href === "string" ? el.href : "", method: (marked || (tag !== "a" && sentBy) || "").toUpperCase(),
-      opener: opener ? ref(opener.el) : "",
+      opener: opener ? ref(opener.el) : "", sorts: !field && !submits && Boolean(closest(node, isRow)?.heads),
       disabled: el.matches(":disabled") || attr(el, "aria-disabled") === "true", readonly: el.readOnly === true,
       required: el.required === true || attr(el, "aria-required") === "true",
       current: attr(el, "aria-selected") === "true" || !/^(false)?$/.test(attr(el, "aria-current")) || (!field && CURRENT.test(`${node.classes} ${node.parent?.classes}`)),

@@ -24,7 +24,7 @@ function contentName(node, hiddenToo = node.gone) {
   let text = "";
   for (const part of node.parts) {
     if (typeof part === "string") text += part;
-    else if ((part.gone && !hiddenToo) || attr(part.el, "aria-hidden") === "true" || /^(input|select|textarea)$/.test(part.tag)) continue;
+    else if ((part.gone && !hiddenToo) || attr(part.el, "aria-hidden") === "true" || /^(input|select|textarea)$/.test(part.tag) || part.role === "listbox") continue;
     else {
       const picture = part.tag === "svg" ? part.el.querySelector("title")?.textContent : part.tag === "img" && attr(part.el, "alt");
       const inner = attr(part.el, "aria-label") || picture || contentName(part, hiddenToo);

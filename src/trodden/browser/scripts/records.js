@@ -25,6 +25,7 @@ function markTables(tree) {
       headers.set(table, columns.map((cell) => line(cell.text) || line(cell.all)));
     }
     if (!heads || !cells.some(isHeaderCell)) for (const cell of cells) cell.header = headers.get(table)?.[columns.indexOf(cell)] ?? "";
+    row.heads = heads;
     row.pairs = !headers.has(table) && cells.some(isHeaderCell) && !isHeaderCell(cells.at(-1)) && cells.length <= 2 * cells.filter(isHeaderCell).length;
     row.table = heads || row.pairs || row.parent.tag === "tfoot" ? null : table;
   }
@@ -64,7 +65,9 @@ function cellOf(tree, node, first) {
   const held = field && (field.tag === "select" ? field.el.selectedOptions[0]?.label : field.el.type !== "password" && field.el.value);
   const text = shortened || lines(node.gone ? node.all : node.text) || held || (picture ? attr(picture.el, "alt") : "");
   const hint = line([node, ...inside.filter((each) => each !== node && hasWords(each.own)).slice(0, 3)].map(classHint).join(" "), 120);
-  return { text, header: node.header ?? "", hint, leads: first || isHeading(node) || Boolean(link), hidden: node.gone };
+  const buttons = inside.filter((each) => each.control === "button" || (each.control === "link" && /^(#|javascript)/.test(attr(each.el, "href")) && !first));
+  const acts = buttons.length > 0 && !first && line(buttons.map((each) => each.text).join(" ")) === line(node.text) && !field;
+  return { text, acts, header: node.header ?? "", hint, leads: first || isHeading(node) || Boolean(link), hidden: node.gone };
 }
 
 function readRecords(tree, ref) {
@@ -77,7 +80,7 @@ function readRecords(tree, ref) {
     else if (/^(li|article|dt)$/.test(node.tag) || /^(listitem|article)$/.test(node.role) || (node.text.length < 900 && looksLikeCard(node))) {
       parts = node.text.length < 1500 && !node.el.querySelector("h1") ? piecesOf(node, node, []) : null;
     }
-    if (!parts?.length) continue;
+    if (!parts?.length || (!isRow(node) && parts.filter((part) => !part.gone).length > 16)) continue;
     const controls = [node, ...tree.under(node)].filter((each) => each.control);
     const justLinks = parts.every((part) => controls.some((each) => each.control === "link" && line(each.all) === line(part.all)));
     const acts = controls.some((each) => each.shown && /^(button|checkbox|clickable)$/.test(each.control));

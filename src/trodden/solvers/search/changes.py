@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
 from trodden.browser.locate import describe
 from trodden.checks.pages import confirmation_button
-from trodden.checks.policy import has_effect, is_search_box, link_writes, searches
+from trodden.checks.policy import changes_data, is_search_box, searches
 from trodden.core.actions import Action
 from trodden.core.page import Element
 from trodden.core.tasklet import Check
@@ -28,7 +28,6 @@ from trodden.solvers.search.visit import Visit
 from trodden.solvers.spans import span_slot
 
 _CLOSE = 0.05  # two assignments nearer than this are one guess
-_TRIED = 4  # assignments kept of a form whose dropdowns reveal their options only when asked
 
 
 @dataclass(frozen=True)
@@ -62,20 +61,22 @@ class _Scope:
         return Action(kind="click", target=describe(control, says, self.keys if self.holds(control) else ()))
 
 
-def change_readings(goal: Goal, visit: Visit) -> Iterator[Reading]:
+def change_readings(goal: Goal, visit: Visit, refused: Container[Action]) -> Iterator[Reading]:
+    """`refused` are choices that a dropdown was found not to offer."""
     if goal.confirming or visit.begun:
         yield from _confirmations(goal, visit)
     if goal.confirming:
         return
-    page_scope = _Scope(goal, visit, None, (*visit.claims, *visit.begun), ())
+    narrowed = bool(claimed(visit.claims, "record"))  # a filter helps to find a record, and puts no value in a new one
+    page_scope = _Scope(goal, visit, None, tuple(each for each in (*visit.claims, *visit.begun) if narrowed or each.kind != "filter"), ())
     scopes = [page_scope]
     for named in sorted(visit.named, key=lambda each: -len(each.tokens))[:6]:
         record = record_claim(goal, named, visit.named)
-        others = (claim for claim in page_scope.claims if claim.kind != "record" or not claim.tokens & record.tokens)
+        others = (claim for claim in (*visit.claims, *visit.begun) if claim.kind != "record" or not claim.tokens & record.tokens)
         scopes.append(_Scope(goal, visit, named, (*others, record), record.keys))
     for scope in scopes:
         yield from _presses(scope)
-        yield from _forms(scope)
+        yield from _forms(scope, refused)
 
 
 def _confirmations(goal: Goal, visit: Visit) -> Iterator[Reading]:
@@ -98,7 +99,7 @@ def _presses(scope: _Scope) -> Iterator[Reading]:
     sentence = goal.sentence
     tick = next((each for each in page.elements if each.role == "checkbox" and scope.holds(each) and not each.hidden), None)
     for control in page.elements if claimed(scope.claims, "record") or goal.clause.effects else ():
-        if control.is_field or not scope.may_use(control) or not (has_effect(control) or (control.href and link_writes(control.href))):
+        if control.is_field or not scope.may_use(control) or not changes_data(control):
             continue
         label = control.name if tokenize(control.name) else control.hint
         by_tick = scope.named is not None and not scope.holds(control)
@@ -168,7 +169,7 @@ def _forgets_referent(scope: _Scope, claims: Sequence[Claim]) -> Iterator[str]:
         yield f'it is not about "{goal.sentence.said(goal.refers_back)}"'
 
 
-def _forms(scope: _Scope) -> Iterator[Reading]:
+def _forms(scope: _Scope, refused: Container[Action]) -> Iterator[Reading]:
     goal, page = scope.goal, scope.visit.page
     forms: dict[str, list[Element]] = defaultdict(list)
     for element in page.elements:
@@ -176,17 +177,23 @@ def _forms(scope: _Scope) -> Iterator[Reading]:
             forms[element.form].append(element)
     everything = frozenset(range(len(goal.sentence.tokens)))
     free = ((everything - (goal.settled & goal.sentence.content)) | goal.refers_back) - claimed(scope.claims, "record", "filter", "value")
-    filler = Filler(goal, free, scope.keys, day_first=page.language.lower() not in ("", "en", "en-us") and page.language[:2] != "zh")
+    free -= {at for at in goal.sentence.having("grammar.naming") if at + 1 in claimed(scope.claims, "record")}
+    day_first = page.language.lower() not in ("", "en", "en-us") and page.language[:2] != "zh"
+    filler = Filler(goal, free, scope.keys, day_first, refused)
     for form, elements in forms.items():
         if scope.named and not any(map(scope.holds, elements)):
             continue
         fields = fields_of(elements)
         ranked = [each for each in assignments(goal.sentence, [filler.fills(field) for field in fields]) if each.fills]
-        unknown = ranked and any(fill.field.element.open_ended for fill in ranked[0].fills)
-        for assignment in [each for each in ranked if each.score > ranked[0].score - 2.5][: _TRIED if unknown else 1]:
-            if not scope.named or any(scope.holds(fill.field.element) for fill in assignment.fills):
-                rival = None if unknown else next((each for each in ranked[1:2] if each.score > assignment.score - _CLOSE), None)
-                yield _form_reading(scope, form, fields, assignment, rival, ranked[0].score - assignment.score)
+        if ranked and (not scope.named or any(scope.holds(fill.field.element) for fill in ranked[0].fills)):
+            close = len(ranked) > 1 and ranked[1].score > ranked[0].score - _CLOSE
+            differing = set(ranked[0].fills) ^ set(ranked[1].fills) if close else set()
+            yield _form_reading(scope, form, fields, ranked[0], any(_is_free_text(fill) for fill in differing))
+
+
+def _is_free_text(fill: Fill) -> bool:
+    """A dropdown settles for itself whether a value is its own."""
+    return fill.actions[-1].kind == "type" and not fill.evidence.get("kind")
 
 
 def _finds(scope: _Scope, field: Element) -> bool:
@@ -194,7 +201,7 @@ def _finds(scope: _Scope, field: Element) -> bool:
     return is_search_box(scope.visit.page, field) or (not field.method and field.region in ("banner", "navigation", "complementary"))
 
 
-def _form_reading(scope: _Scope, form: str, fields: list[Field], assignment: Assignment, rival: Assignment | None, behind: float) -> Reading:
+def _form_reading(scope: _Scope, form: str, fields: list[Field], assignment: Assignment, rival: bool) -> Reading:
     goal, sentence = scope.goal, scope.goal.sentence
     fills = _with_repeats(fields, assignment.fills)
     button = _submit_button(scope, form, fills[-1].field.element)
@@ -209,7 +216,7 @@ def _form_reading(scope: _Scope, form: str, fields: list[Field], assignment: Ass
     outstanding = left if onward else left & goal.later if goal.later & (sentence.hard | sentence.soft) & left else frozenset()
     if button and not outstanding and not claimed(claims, "record") & goal.refers_back and goal.later & claimed(claims):
         claims.append(Claim("control", goal.later & sentence.verbs, button.name))
-    edits = _edits_record(scope, fields, button)
+    edits = _edits_record(scope, fields, fills, button)
     doubts = [*_against_verb(scope, fills, button, edits), *_missing(fields, fills), *_forgets_referent(scope, claims)]
     if edits and any(fill.field.element.value for fill in fills) and not any(has(title, "synonyms.settings") for title in titles(scope.visit.page)):
         doubts += _unnamed(scope)
@@ -228,7 +235,7 @@ def _form_reading(scope: _Scope, form: str, fields: list[Field], assignment: Ass
         Check(shows=shown_keys(goal, scope.visit), result="advances" if onward else "edits" if edits else "adds"),
         (*actions, scope.click(button)) if button else actions,
         outstanding,
-        sum(min(fill.score, 3) for fill in fills) / (3 * len(fills)) - behind / 5,
+        sum(min(fill.score, 3) for fill in fills) / (3 * len(fills)),
         doubts=tuple(dict.fromkeys(doubts)),
     )
 
@@ -267,12 +274,14 @@ def _submit_button(scope: _Scope, form: str, last: Element) -> Element | None:
     return button if best > 0 else None
 
 
-def _edits_record(scope: _Scope, fields: Sequence[Field], button: Element | None) -> bool:
+def _edits_record(scope: _Scope, fields: Sequence[Field], fills: Sequence[Fill], button: Element | None) -> bool:
     """Whether the form holds a record that is there already."""
     creating = [button.name if button else "", *titles(scope.visit.page)[:1]]
     if any(begins(words, "interface.new") for words in creating):
         return False
-    return scope.named is not None or any(field.element.value and field.element.role == "textbox" and field.element.type != "date" for field in fields)
+    held = [each for each in fields if each.element.value and each.element.role == "textbox" and each.element.type != "date"]
+    holds_name = any(names(scope.goal.sentence, each.element.value, claimed(scope.claims, "record")) for each in held)
+    return scope.named is not None or len(held) > 1 or holds_name or any(each.is_large or each in [fill.field for fill in fills] for each in held)
 
 
 def _against_verb(scope: _Scope, fills: Sequence[Fill], button: Element | None, edits: bool) -> Iterator[str]:

@@ -8,6 +8,7 @@ from typing import Literal
 
 from trodden.core.page import Snapshot
 from trodden.core.urls import address, route
+from trodden.language.dates import days_in
 from trodden.language.matching import named_pieces, overlap
 from trodden.language.records import Named, titles
 from trodden.language.sentence import Tokens
@@ -35,7 +36,7 @@ def claimed(claims: Iterable[Claim], *kinds: str) -> Tokens:
 
 
 def record_claim(goal: Goal, named: Named, others: Iterable[Named]) -> Claim:
-    keys = sorted(named.keys, key=lambda key: (any(_is_date(goal, at) for at in key.match.tokens), -len(key.match.tokens)))
+    keys = sorted(named.keys, key=lambda key: (any(goal.is_date(at) for at in key.match.tokens), -len(key.match.tokens)))
     twins = [other for other in others if other is not named and other.record.group == named.record.group]
     return Claim(
         "record",
@@ -43,26 +44,24 @@ def record_claim(goal: Goal, named: Named, others: Iterable[Named]) -> Claim:
         named.record.text[:120],
         named.fit,
         tuple(span_slot(goal.sentence, key.match.tokens, _key_name(goal, key.match.tokens, key.cell.header)) for key in keys),
-        named.by_name and any(not _is_date(goal, min(key.match.tokens)) for key in keys),
+        named.by_name and any(not goal.is_date(min(key.match.tokens)) for key in keys),
         sum(other.tokens >= named.tokens and (other.fit, other.by_name) >= (named.fit, named.by_name) for other in twins),
     )
 
 
-def _is_date(goal: Goal, at: int) -> bool:
-    return at in goal.sentence.literal_at and goal.sentence.literal_at[at].kind in ("date", "period")
-
-
 def _key_name(goal: Goal, tokens: Tokens, header: str) -> str:
-    return "when" if _is_date(goal, min(tokens)) else header or "name"
+    return "when" if goal.is_date(min(tokens)) else header or "name"
 
 
 def text_claims(goal: Goal, text: str, among: Tokens) -> list[Claim]:
     """What a link's or a heading's words account for."""
     sentence = goal.sentence
     named = [match for match in named_pieces(sentence, text, among) if match.tokens & (sentence.hard | sentence.soft) - sentence.verbs]
+    named = [match for match in named if not goal.is_date(min(match.tokens)) or sentence.literal_at[min(match.tokens)].value in days_in(text)]
     claims = [Claim("record", match.tokens, text, match.fit, (span_slot(sentence, match.tokens, "name"),)) for match in named]
     claims = [claim if _is_specific(goal, claim.tokens) else replace(claim, kind="place") for claim in claims]
-    shared = overlap(sentence, text, (among - frozenset(sentence.literal_at)) - claimed(claims))
+    plain = among - frozenset(sentence.literal_at) - claimed(claims)
+    shared = overlap(sentence, text, plain - (goal.field_words - overlap(sentence, text, synonyms=False).tokens))
     if shared.tokens & sentence.content and len(text) < 80:
         claims.append(Claim("place", shared.tokens - sentence.hard, text, shared.fit))
     return claims
@@ -94,5 +93,5 @@ def still_holds(claim: Claim, page: Snapshot, progressed: bool) -> bool:
 def mentions(goal: Goal, page: Snapshot, claim: Claim) -> bool:
     """Whether a page that a record's control opened shows that record anywhere."""
     shown = squash(" ".join([page.title, *(each.value for each in page.elements if each.is_field), page.text[:20_000]]))
-    words = [goal.sentence.tokens[at] for at in claim.tokens & goal.sentence.content if not _is_date(goal, at)]
+    words = [goal.sentence.tokens[at] for at in claim.tokens & goal.sentence.content if not goal.is_date(at)]
     return all(token.word in shown or token.stem in shown for token in words)

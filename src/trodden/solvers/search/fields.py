@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -56,13 +56,14 @@ class Field:
     element: Element
     label: str
     position: int
-    gate: Element | None = None  # the box that must be ticked to enable it
+    gate: Element | None = None  # the box or radio button that enables it
+    gate_group: Element | None = None
     edit: Edit = "replace"
 
     @cached_property
     def names(self) -> list[str]:
         element = self.element
-        return [self.label] if self.edit in ("labelled", "amount") else [self.label, *element.hint.split(" · "), element.field]
+        return [self.label] if self.edit in ("labelled", "amount") else [self.label, *element.hint.split(" · "), element.field, "text" * self.is_large]
 
     def is_for(self, *senses: str) -> bool:
         return any(has(name, *senses) for name in self.names if len(name) < 40)
@@ -72,7 +73,7 @@ class Field:
         return self.element.tag == "textarea" or self.element.type == "editor"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Fill:
     field: Field
     tokens: Tokens  # of the value
@@ -99,8 +100,9 @@ def fields_of(elements: Sequence[Element]) -> list[Field]:
         before = elements[position - 1] if position else None
         if element.disabled and not (before and before.role in ("checkbox", "radio") and not before.disabled):
             continue
-        gate = before if element.disabled and before and before.role == "checkbox" else None
-        field = Field(element, gate.caption if gate else element.caption, len(fields), gate)
+        gate = before if element.disabled else None
+        group = next((each for each in elements if gate and any(option.ref == gate.ref for option in each.options)), None)
+        field = Field(element, gate.name or gate.caption if gate else element.caption, len(fields), gate, group)
         fields.append(field)
         if field.is_large and element.value:
             labels = [label for label in line_labels(element.value) if labelled_part(element.value, label)]
@@ -113,7 +115,8 @@ def fields_of(elements: Sequence[Element]) -> list[Field]:
 class Filler:
     """Proposes fills from the tokens that no record has claimed."""
 
-    def __init__(self, goal: Goal, free: Tokens, record: tuple[str, ...], day_first: bool) -> None:
+    def __init__(self, goal: Goal, free: Tokens, record: tuple[str, ...], day_first: bool, refused: Container[Action]) -> None:
+        self._refused = refused
         self._goal, self._sentence, self._free, self._record, self._day_first = goal, goal.sentence, free, record, day_first
 
     def fills(self, field: Field) -> list[Fill]:
@@ -138,7 +141,9 @@ class Filler:
             return Action.model_validate({"target": target, "sets": True, **details})
 
         ticks = (on(field.gate, kind="check", value="on"),) if field.gate else ()
-        return (*ticks, on(field.element, kind=kind, value=value, edit=edit, anchor=field.label if edit in ("labelled", "amount") else ""))
+        if field.gate and field.gate_group:
+            ticks = (on(field.gate_group, kind="select", value=escaped(field.gate.name)),)
+        return (*ticks, on(field.element, kind=kind, value=value, edit=edit, anchor=field.label if field.gate or edit in ("labelled", "amount") else ""))
 
     def _cue(self, field: Field, label: Match, value: Tokens) -> tuple[Tokens, dict[str, float]]:
         """The label's words, and where they stand to the value."""
@@ -148,8 +153,8 @@ class Filler:
             evidence["hinted"] = 1
         clause = next(each.tokens for each in sentence.clauses if min(value) in each.tokens)
         tokens &= clause
-        if not tokens:
-            return tokens, evidence
+        if not tokens - (sentence.verbs - sentence.hard):  # "Report a bug" does not fill in the reporter
+            return frozenset(), evidence
         strength, blockers = 0.5 + 0.5 * label.fit, (self._free & (sentence.hard | sentence.soft)) - value - tokens
         before, after = max((at for at in tokens if at < min(value)), default=None), min((at for at in tokens if at > max(value)), default=None)
         joiners = sentence.having("grammar.joiner")
@@ -176,7 +181,7 @@ class Filler:
 
     def _toggles(self, field: Field, label: Match) -> Iterator[Fill]:
         sentence = self._sentence
-        if label.fit < 0.45 or not label.tokens & (sentence.soft | sentence.hard):
+        if not (field.element.name or field.element.label) or label.fit < 0.45 or not label.tokens & (sentence.soft | sentence.hard):
             return
         tokens = label.tokens
         start = max((at for at in range(min(tokens) + 1) if sentence.breaks_before(at) or at in sentence.having("grammar.joiner")), default=0)
@@ -202,15 +207,20 @@ class Filler:
             value = span_slot(sentence, tokens, field.label, style)
             lists = field.is_large or "," in element.value or field.label.endswith("s")
             edit: Edit = "append" if field.edit == "replace" and element.value and lists and self._goal.is_verb("intents.append") and kind != "number" else field.edit
-            verb = "upload" if element.type == "file" else "select" if element.open_ended and kind != "date" else "type"
-            yield Fill(field, tokens, cue, sentence.said(tokens), self._action(field, verb, value, edit), evidence | suits)
+            verb = "upload" if element.type == "file" else "select" if element.open_ended and kind in ("name", "quote", "words") else "type"
+            actions = self._action(field, verb, value, edit)
+            if actions[-1] in self._refused:  # its list only suggests, if the sentence leaves no doubt that the value goes here
+                if not (element.tag == "input" and (cued or (kind == "quote" and field.is_for("synonyms.text", "synonyms.name")))):
+                    continue
+                actions = self._action(field, "type", value, edit)
+            yield Fill(field, tokens, cue, sentence.said(tokens), actions, evidence | suits)
 
     def _values(self, label: Match) -> Iterator[tuple[Kind, Tokens]]:
         sentence, goal = self._sentence, self._goal
         for literal in sentence.literals:
             if (tokens := sentence.tokens_of(literal)) <= self._free:
                 yield literal.kind, tokens
-        runs = goal.phrases(self._free - label.tokens - sentence.background)
+        runs = goal.phrases(self._free - label.tokens - sentence.background - goal.field_words)
         yield from (("words", run) for run in runs)
         yield from (("words", run - {max(run)}) for run in runs if len(run) > 1 and not sentence.tokens[max(run)].is_han)
         for start in sentence.having("grammar.towards", "grammar.naming") | {at for at in sentence.verbs if sentence.tokens[at].is_han}:
@@ -248,7 +258,8 @@ class Filler:
             return {}
         prose = sentence.weight(tokens) > 4
         sureness = 1.4 if element.open_ended and kind == "name" else {"quote": 1.0, "name": 0.8, "words": 0.2}[kind]
-        return {"text": sureness, "length": 1 if prose == field.is_large else -1}
+        meant = kind == "quote" and field.is_for("synonyms.text", "synonyms.name")
+        return {"text": sureness + 0.6 * meant, "length": 1 if prose == field.is_large else -1}
 
     def _follows_street(self, tokens: Tokens) -> bool:
         earlier = [literal.kind for literal in self._sentence.literals if literal.end <= self._sentence.tokens[min(tokens)].start]

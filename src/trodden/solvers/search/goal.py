@@ -67,6 +67,24 @@ class Goal:
         earlier = self.settled & self.sentence.soft & self.clause.tokens
         return (self.open - self.later) | self.refers_back | earlier
 
+    @cached_property
+    def field_words(self) -> Tokens:
+        """Words such as "titled" and "dated", which label a value on any site, and so tell nothing about where it goes."""
+        return self.sentence.having(*(f"synonyms.{kind}" for kind in ("name", "text", "date", "due", "issued", "money", "number")))
+
+    def share(self, tokens: Tokens) -> float:
+        """How much of what is wanted these tokens are. However long a value is, it says one thing."""
+
+        def pull(among: Tokens) -> float:
+            values = {self.sentence.literal_at[at] for at in among if at in self.sentence.literal_at}
+            words = self.sentence.weight(among - frozenset(self.sentence.literal_at))
+            return words + sum(1.5 if value.kind in ("name", "quote", "number") else 0.5 for value in values)
+
+        return pull(tokens & self.wanted) / (pull(self.wanted) or 1)
+
+    def is_date(self, at: int) -> bool:
+        return at in self.sentence.literal_at and self.sentence.literal_at[at].kind in ("date", "period")
+
     def is_verb(self, *names: str) -> bool:
         return bool(self.clause.senses.intersection(names))
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from trodden.browser.locate import describe
-from trodden.checks.policy import has_effect, link_writes
+from trodden.checks.policy import changes_data
 from trodden.core.actions import Action
 from trodden.core.page import Element
 from trodden.core.urls import address, origin, route, shape
@@ -42,14 +42,13 @@ _FILES = (".pdf", ".zip", ".csv", ".xml", ".rss", ".png", ".jpg", ".gz", ".txt",
 
 
 def moves_from(goal: Goal, visit: Visit, origins: set[str], meaning: Meaning) -> Iterator[Move]:
-    whole = goal.sentence.weight(goal.wanted) or 1
     held = claimed(visit.claims) & goal.wanted
-    base = {"held": goal.sentence.weight(held) / whole, "depth": visit.depth, "idle": visit.idle}
+    base = {"held": goal.share(held), "depth": visit.depth, "idle": visit.idle}
     topic = goal.sentence.said(goal.wanted - frozenset(goal.sentence.literal_at) - held)
     for move in (*_openings(goal, visit, origins), *search_moves(goal, visit), *filter_moves(goal, visit), *_paging(visit)):
-        gain = goal.sentence.weight(claimed(move.claims) & goal.wanted - held) / whole
+        gain = goal.share(claimed(move.claims) - held)
         features = base | move.promise | {"gain": gain}
-        features["hoped"] = features.get("hoped", 0) + goal.sentence.weight(move.query) / whole * (0.3 + base["held"] + 0.4 * (not topic))
+        features["hoped"] = features.get("hoped", 0) + goal.share(move.query) * (0.3 + base["held"] + 0.4 * (not topic))
         if move.kind == "open" and topic and not gain and "stranger" not in features and 0 < len(tokenize(move.label)) <= 5:
             features["meaning"] = meaning.likeness(topic, [move.label])[0] if move.label.isascii() and topic.isascii() else 0
         yield replace(move, promise={name: WEIGHTS[name] * value for name, value in features.items() if value})
@@ -60,7 +59,7 @@ def _openings(goal: Goal, visit: Visit, origins: set[str]) -> Iterator[Move]:
     sizes = Counter(record.group for record in page.records)
     strangers: Counter[str] = Counter()
     best = max((goal.sentence.weight(named.tokens) for named in visit.named), default=0)
-    named = [each for each in visit.named if goal.sentence.weight(each.tokens) == best or each.by_name][:8]
+    named = [each for each in visit.named if each.by_name or (goal.sentence.weight(each.tokens) == best and each.tokens & goal.sentence.hard)][:8]
     for element in page.elements:
         if element is pager or not _is_explorable(goal, visit, element, origins):
             continue
@@ -77,15 +76,17 @@ def _openings(goal: Goal, visit: Visit, origins: set[str]) -> Iterator[Move]:
 
 
 def _is_explorable(goal: Goal, visit: Visit, element: Element, origins: set[str]) -> bool:
-    if element.is_field or element.disabled or element.role == "option" or has_effect(element):
+    if element.is_field or element.disabled or element.sorts or element.role == "option" or changes_data(element):
         return False
     if link := _plain_link(visit, element):
         wants_file = not route(link)[0].lower().endswith(_FILES) or "download" in goal.sentence.text.casefold()
-        return origin(link) in origins and not link_writes(link) and wants_file and address(link) != address(visit.page.url)
+        return origin(link) in origins and wants_file and address(link) != address(visit.page.url)
     if element.href and not element.href.startswith(("http", "javascript")):
         return False
     sends = element.submits and (element.method != "GET" or any(each.is_field and each.form == element.form for each in visit.page.elements))
-    unnamed = not tokenize(element.name) and not element.record and not has(element.hint, "interface.menu", "intents.create", "interface.editing")
+    unnamed = not tokenize(element.name) and not element.record and not begins(element.hint, "interface.menu", "interface.new", "interface.editing")
+    formats = any(each.form == element.form and (each.tag == "textarea" or each.type == "editor") for each in visit.page.elements)
+    unnamed |= formats and element.region != "dialog" and not overlap(goal.sentence, element.name, goal.sentence.soft)  # an editor's toolbar
     return not (sends or unnamed or element.current or (element.hidden and not element.opener and not element.record))
 
 
@@ -135,6 +136,7 @@ def _opening(goal: Goal, visit: Visit, element: Element, holder: Named | None) -
         link,
         shape(link) if link else f"{shape(visit.page.url)} {element.role} {label if not element.record else ''}",
         tuple(claims),
+        element=element,
         promise=_promise(goal, visit, element, label, claims) | ({"stranger": 1} if filters and not claims else {}),
     )
 
@@ -154,16 +156,17 @@ def _twins(visit: Visit, link: Element) -> int:
 def _promise(goal: Goal, visit: Visit, element: Element, label: str, claims: list[Claim]) -> dict[str, float]:
     sentence, words = goal.sentence, f"{label} {element.hint}"
     has_record = bool(claimed([*visit.claims, *claims], "record"))
-    creates = has(words, "intents.create") or label == "+"
+    creates = begins(label, "intents.create") or has(words, "interface.new") or element.name == "+"
     verb = 0.0
     if sentence.intent == "change":
         edits = has(words, "interface.editing") and has_record
         verb = float(edits or (creates and not goal.is_verb("intents.edit") and not goal.clause.effects))
-        verb = max(verb, float(bool(overlap(sentence, label, goal.clause.verb))))
+        if not goal.is_verb("intents.edit") or has_record:
+            verb = max(verb, float(bool(overlap(sentence, label, goal.clause.verb))))
     hinted = overlap(sentence, words, goal.wanted - claimed([*visit.claims, *claims]))
     return {
         "fit": max((claim.fit for claim in claims), default=0),
-        "hoped": sentence.weight(hinted.tokens) * hinted.fit / (sentence.weight(goal.wanted) or 1),
+        "hoped": goal.share(hinted.tokens) * hinted.fit,
         "verb": verb - (creates and not verb),
         "section": has(label, "interface.broad", "interface.menu") or element.role == "tab",
         "aside": has(label, "interface.aside") and not claims,

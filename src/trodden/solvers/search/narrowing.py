@@ -36,7 +36,7 @@ def search_moves(goal: Goal, visit: Visit) -> Iterator[Move]:
                 scope = "" if site_wide else route(page.url)[0] + str(sorted(claimed(visit.claims, "filter")))
                 actions = searching(box, span_slot(sentence, tokens, "name", style))
                 promise = {"list": 1.0 - 0.5 * rank - 0.6 * order - (goal.is_verb("intents.create") and site_wide)}
-                yield Move(visit, "search", actions, f"search {sentence.said(tokens)}", "", f"{scope} {box.field} {box.caption}", (), tokens, promise)
+                yield Move(visit, "search", actions, f"search {sentence.said(tokens)}", "", f"{scope} {box.field} {box.caption}", (), tokens, promise=promise)
 
 
 def _queries(goal: Goal, among: Tokens) -> list[tuple[Tokens, str]]:
@@ -63,7 +63,7 @@ def _descriptions(goal: Goal) -> Iterator[Tokens]:
         ends = [at for at in range(start + 2, end) if at in enders][::-1]
         for stop in [*ends[:1], end] if sentence.intent == "change" else [end]:
             tokens = sentence.content.intersection(range(start + 1, stop))
-            if len(tokens) > 1 and not tokens <= sentence.hard:
+            if len(tokens & sentence.soft) > 1:
                 yield frozenset(range(min(tokens), max(tokens) + 1))
         return
 

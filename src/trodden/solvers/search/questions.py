@@ -12,8 +12,8 @@ from trodden.language.matching import overlap
 from trodden.language.numbers import as_number, is_money
 from trodden.language.records import Named
 from trodden.language.sentence import Tokens
-from trodden.language.tokens import squash
-from trodden.language.vocabulary import has
+from trodden.language.tokens import squash, tokenize
+from trodden.language.vocabulary import has, positions
 from trodden.solvers.search.claims import Claim, claimed, record_claim
 from trodden.solvers.search.goal import Goal
 from trodden.solvers.search.places import shown_keys
@@ -27,7 +27,7 @@ def answer_readings(goal: Goal, visit: Visit) -> Iterator[Reading]:
     yield from _values(goal, visit, None)
     for named in sorted(visit.named, key=lambda each: -len(each.tokens))[:6]:
         yield from _values(goal, visit, named)
-    if goal.sentence.intent == "ask":
+    if goal.sentence.intent == "ask" and not visit.paged:
         yield from _over_rows(goal, visit)
 
 
@@ -37,13 +37,17 @@ def _values(goal: Goal, visit: Visit, named: Named | None) -> Iterator[Reading]:
     if record:
         claims = (*(claim for claim in claims if claim.kind != "record" or not claim.tokens & record.tokens), record)
     among = goal.nameable - claimed(claims, "record", "filter")
+    classifiers = _classifiers(goal, claimed(claims, "record"))
     keys = {squash(sentence.said(claim.tokens)) for claim in claims if claim.kind == "record"}
-    for found in labelled_values(visit.page, named.record if named else None):
+    stated = list(labelled_values(visit.page, named.record if named else None))
+    for found in stated:
+        if any(other.label == found.label and unsigned(other.value) != unsigned(found.value) for other in stated):
+            continue
         label = overlap(sentence, found.label, among)
         asked, kind_fits = _by_kind(goal, found)
-        if squash(found.value) in keys or not kind_fits or not (label.tokens & (sentence.soft | sentence.hard) or asked):
+        if squash(found.value) in keys or not kind_fits or not (label.tokens & (sentence.soft | sentence.hard) - classifiers or asked):
             continue
-        if not claimed(claims, "record") and not label.fit > 0.8:
+        if (not claimed(claims, "record") or sentence.intent == "go") and (found.implied or not label.fit > 0.8):
             continue
         place = claimed(claims, "place")
         focus = label.fit * (1 if label.tokens - place else 0.5) or 0.5 * has(found.label, "synonyms.money")
@@ -57,6 +61,15 @@ def _values(goal: Goal, visit: Visit, named: Named | None) -> Iterator[Reading]:
             focus=min(focus, 0.5) if found.implied else focus,
             doubts=() if asked or label.tokens - place or label.fit > 0.8 else (f'"{found.label}" may not be what is asked for',),
         )
+
+
+def _classifiers(goal: Goal, record: Tokens) -> Tokens:
+    """The noun that says what kind of record it is, and so is not what is asked about it: "the ticket about ..."."""
+    sentence = goal.sentence
+    before = [at for at in range(min(record, default=0)) if at in sentence.content or at in sentence.having("grammar.about", "grammar.owner")]
+    if before and before[-1] in sentence.having("grammar.about") and sentence.tokens[before[-1]].word != "on":
+        before.pop()
+    return frozenset(at for at in before[-1:] if at in sentence.soft and not sentence.tokens[at].is_han and not goal.is_verbish(at))
 
 
 def _plain(value: str) -> str:
@@ -73,6 +86,8 @@ def _by_kind(goal: Goal, found: Labelled) -> tuple[Tokens, bool]:
         return (money | sentence.having("synonyms.money") if is_money(found.value) and plain else frozenset()), bool(as_number(found.value))
     if sentence.having("intents.count"):
         return frozenset(), as_number(found.value) is not None and not is_money(found.value)
+    if sentence.having("intents.person") & sentence.verbs:
+        return frozenset(), not any(char.isdigit() for char in found.value[:3])
     if when := sentence.having("intents.time"):
         return (when if days_in(found.value) else frozenset()), True
     return frozenset(), not found.implied or found.label != "value"
@@ -83,7 +98,8 @@ def _over_rows(goal: Goal, visit: Visit) -> Iterator[Reading]:
     sentence, rows = goal.sentence, main_list(visit.page)
     counting = bool(sentence.having("intents.count"))
     noun = claimed(visit.claims, "place") & sentence.content
-    if not noun or visit.echoed:
+    plural = any(sentence.tokens[at].word.endswith("s") or sentence.tokens[at].is_han for at in noun)
+    if not noun or visit.echoed or sentence.having("intents.money", "intents.time") or not (counting or plural):
         return
     claims, keys = visit.claims, tuple[str, ...]()
     rest = [named for named in visit.named if named.record in rows and named.tokens - claimed(claims)]
@@ -114,4 +130,7 @@ def _unasked_conditions(goal: Goal, visit: Visit) -> str:
     """The label of a link on the way that says more than the sentence does: "My open tickets" for "open tickets"."""
     last = visit.steps[-1].target if visit.steps else None
     label = last.name if last and last.role == "link" and not last.says else ""
-    return label if label and overlap(goal.sentence, label).fit < 0.8 and not has(label, "interface.viewing", "grammar.everything") else ""
+    idle = positions(label, "grammar.stop", "grammar.generic", "interface.viewing") - positions(label, "grammar.own")
+    said = {token.stem for token in goal.sentence.tokens}
+    words = [token for at, token in enumerate(tokenize(label)) if at not in idle and token.word.isalpha() and not token.is_han]
+    return label if any(token.stem not in said and not overlap(goal.sentence, token.word) for token in words) else ""

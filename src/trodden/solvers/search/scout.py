@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 
+from trodden.browser.choice_input import NoOptionError
 from trodden.browser.tab import Tab
 from trodden.checks.policy import is_noise
 from trodden.checks.requests import task_write
@@ -13,7 +14,7 @@ from trodden.core.page import Snapshot
 from trodden.core.secrets import Secrets
 from trodden.core.trace import Step
 from trodden.core.urls import address, route
-from trodden.core.writes import Request
+from trodden.core.writes import Gesture, Request
 from trodden.language.records import named_records
 from trodden.language.tokens import squash
 from trodden.language.values import render
@@ -23,6 +24,8 @@ from trodden.solvers.search.goal import Goal
 from trodden.solvers.search.reading import Reading
 from trodden.solvers.search.visit import Move, Visit
 from trodden.solvers.spans import SpanValues
+
+_CHROME = ("navigation", "banner", "contentinfo", "complementary")
 
 
 @dataclass(frozen=True)
@@ -34,25 +37,30 @@ class Trial:
     answer: tuple[str, ...] | None = None
     leads_to: Visit | None = None
     failure: str = ""
+    refused: Action | None = None  # its dropdown turned out not to offer its value
 
 
 class Scout:
     def __init__(self, tab: Tab, goal: Goal, secrets: Secrets) -> None:
         self._tab, self._goal, self._secrets, self._values = tab, goal, secrets, SpanValues(goal.sentence)
         self._at: Visit | None = None
+        self._everywhere: set[tuple[str, str]] = set()  # the start page's links: taking one later is a jump, not a step further in
 
     def start(self, steps: tuple[Action, ...] = ()) -> Visit:
         page = self._tab.page
+        if not self._goal.settled:
+            self._everywhere = {(each.name, route(each.href)[0]) for each in page.elements if each.href and not route(each.href)[1]}
         self._at = self._seen(Visit(page, page.url, steps), ())
         return self._at
 
     async def take(self, move: Move) -> Visit | None:
         """None where the move fails, tries to write, or changes nothing."""
         origin, downloads = move.origin, self._tab.download_count
+        gesture = move.element and self._tab.gate.policy.gesture(origin.page, move.element)
         try:
             if move.href:
                 self._at = None
-                trace = [await self._tab.act(Action(kind="goto", value=move.href))]
+                trace = [await self._tab.act(Action(kind="goto", value=move.href), gesture=gesture)]
             else:
                 await self._return_to(origin)
                 trace = [await self._tab.act(self._values.fill(action)) for action in move.actions]
@@ -72,12 +80,13 @@ class Scout:
         held = claimed(origin.claims)
         gained = (claimed(move.claims) & goal.wanted) - (held - claimed(origin.claims, "place") if move.claims and move.claims[0].keys else held)
         progressed = bool(gained) or move.kind != "open" or move.promise.get("verb", 0) > 0
+        leaves = move.element is not None and (move.element.region in _CHROME or (move.element.name, route(move.href)[0]) in self._everywhere)
         opens_another = any(claim.kind == "record" for claim in move.claims)
         kept = [
             claim
             for claim in origin.claims
-            if still_holds(claim, page, progressed) and not (opens_another and claim.tokens & claimed(move.claims))
-            if claim.kind != "record" or not move.href or not origin.page.modal
+            if still_holds(claim, page, progressed and not leaves) and not (opens_another and claim.tokens & claimed(move.claims))
+            if not (page.modal and leaves) and not (claim.kind == "record" and move.href and origin.page.modal)
         ]
         made = [replace(claim, url=page.url) for claim in move.claims if claim.kind != "record" or mentions(goal, page, claim) or downloaded]
         query = move.query if move.kind == "search" else origin.echoed if move.kind in ("page", "filter") else frozenset()
@@ -91,6 +100,7 @@ class Scout:
             echoed=frozenset() if jumped and not page.records else query,
             begun=origin.begun if not move.href else (),
             depth=origin.depth + 1,
+            paged=move.kind == "page",
             downloaded=downloaded,
         )
         visit = self._seen(visit, (*kept, *made))
@@ -107,14 +117,14 @@ class Scout:
         goal = self._goal
         titled = [claim for claim in title_claims(goal, visit.page, visit.echoed) if not _is_repeat(claim, claims)]
         claims = (*claims, *{(claim.kind, claim.tokens): claim for claim in reversed(titled)}.values())
-        among = goal.nameable - goal.sentence.verbs - claimed(claims, "filter") | {at for at in claimed(claims, "filter") if _is_date(goal, at)}
+        among = goal.nameable - goal.sentence.verbs - claimed(claims, "filter") | {at for at in claimed(claims, "filter") if goal.is_date(at)}
         return replace(visit, claims=claims, named=tuple(each for each in named_records(goal.sentence, visit.page, among) if each.record.region in ("", "dialog", "complementary")))
 
     async def _return_to(self, visit: Visit) -> None:
         at, self._at = self._at, None
         if at is None or at.page is not visit.page:
             for action in (Action(kind="goto", value=visit.anchor), *visit.since):
-                await self._tab.act(self._values.fill(action))
+                await self._tab.act(self._values.fill(action), gesture=Gesture(purpose="view"))
 
     async def try_out(self, reading: Reading) -> Trial:
         lookup = reading.check.answer
@@ -140,6 +150,8 @@ class Scout:
             if actions[-1].kind == "type" and not task_write(trace[-1].held, carried):
                 actions = (*actions, Action(kind="press", target=actions[-1].target, value="Enter"))
                 trace.append(await self._tab.act(self._values.fill(actions[-1]), expect_write=True))
+        except NoOptionError as error:
+            return Trial(failure=str(error).rstrip("."), refused=actions[len(trace)])
         finally:
             self._tab.gate.disposable = disposable
         if request := task_write(trace[-1].held, carried):
@@ -160,10 +172,6 @@ class Scout:
 
 def _is_repeat(claim: Claim, claims: tuple[Claim, ...]) -> bool:
     return any(claim.tokens <= other.tokens and (other.kind != "place" or claim.kind == "place") for other in claims)
-
-
-def _is_date(goal: Goal, at: int) -> bool:
-    return at in goal.sentence.literal_at and goal.sentence.literal_at[at].kind in ("date", "period")
 
 
 def _looks(page: Snapshot) -> object:

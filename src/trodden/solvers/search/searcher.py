@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 
 from trodden.checks.pages import asks_to_sign_in
 from trodden.checks.requests import subject_of
+from trodden.core.actions import Action
 from trodden.core.outcome import Candidate
 from trodden.core.protocols import Progress
 from trodden.language.embeddings import Meaning
@@ -55,6 +56,7 @@ class Searcher:
         self._trials: dict[Reading, Trial] = {}
         self._site_words: dict[str, None] = {}
         self._accounts: dict[Reading, Account] = {}
+        self._refused: set[Action] = set()
         self._seen: set[object] = set()
         self.met_sign_in = False
         self.names: dict[str, None] = {}  # of the records seen, to suggest the nearest
@@ -67,7 +69,7 @@ class Searcher:
         for visits in range(MAX_VISITS):
             best = await self._best_tried()
             sure_since = None if best is None else visits if sure_since is None else sure_since
-            if best and (self._is_complete(best) or visits - (sure_since or 0) >= PATIENCE):
+            if best and (self._is_complete(best) or visits - (sure_since or 0) >= PATIENCE * (1 if best.account.left else 0.4)):
                 break
             if time.monotonic() > deadline or (move := self._frontier.pop()) is None:
                 break
@@ -89,19 +91,19 @@ class Searcher:
         if words:
             self._site_words |= words
             self._accounts = {reading: kept for reading, kept in self._accounts.items() if kept.doubts or not kept.left}
-        self.names |= {line: None for record in page.records for cell in record.cells for line in cell.text.split("\n") if len(line) < 100}
+        self.names |= {line: None for record in page.records if not record.region and not visit.echoed or len(record.cells) > 2 for cell in record.cells for line in cell.text.split("\n") if len(line) < 100}
         self._readings += self._readings_of(visit)
         self._frontier.add(moves_from(self._goal, visit, self._origins, self._meaning))
 
     def _readings_of(self, visit: Visit) -> Iterator[Reading]:
         goal = self._goal
         if goal.sentence.intent == "change":
-            yield from change_readings(goal, visit)
+            yield from change_readings(goal, visit, self._refused)
             return
         if goal.sentence.intent == "go":
             yield from place_readings(goal, visit)
-        if goal.sentence.intent == "ask" or not goal.is_verb("intents.go") or goal.sentence.having("grammar.owner"):
-            yield from (each if goal.sentence.intent == "ask" else replace(each, focus=each.focus - 0.5) for each in answer_readings(goal, visit))
+        if goal.sentence.intent == "ask" or (goal.is_verb("intents.show") and goal.sentence.having("grammar.owner")):
+            yield from answer_readings(goal, visit)
 
     def ranked(self) -> list[Ranked]:
         """Every reading, the best first."""
@@ -129,13 +131,19 @@ class Searcher:
             self._accounts.pop(ranked.reading, None)
             if trial.leads_to:
                 self._read(trial.leads_to)
+            if trial.refused and trial.refused not in self._refused:
+                self._refused.add(trial.refused)
+                visits = {each.visit: None for each in self._readings if trial.refused in each.actions}
+                self._readings = [each for each in self._readings if each.visit not in visits or each in self._trials]
+                self._readings += [each for visit in visits for each in self._readings_of(visit)]
             return replace(ranked, trial=trial)
         return ranked
 
     async def _best_tried(self) -> Ranked | None:
         while (ranked := self.ranked()) and not ranked[0].account.doubts:
-            if ranked[0].trial:
-                return ranked[0]
+            alike = (each for each in ranked if each.result == ranked[0].result and each.account.score > ranked[0].account.score - 0.1)
+            if tried := next((each for each in alike if each.trial and not each.account.doubts), None):
+                return tried
             await self.tried(ranked[0])
         return None
 
@@ -158,6 +166,8 @@ class Searcher:
 
 def _same_effect(one: Ranked, other: Ranked) -> bool:
     first, second = one.trial and one.trial.request, other.trial and other.trial.request
+    if first and second and (first.url, first.fields) == (second.url, second.fields):
+        return True
     if first and second and first.method == second.method and one.result == other.result:
         return subject_of(first) == subject_of(second) or one.reading.check.result == "removes"
     return one.result == other.result

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from trodden.core.actions import Action
-from trodden.core.page import Snapshot
+from trodden.core.page import Element, Snapshot
 from trodden.language.records import Named
 from trodden.language.sentence import Tokens
 from trodden.solvers.search.claims import Claim
@@ -25,6 +25,7 @@ class Visit:
     begun: tuple[Claim, ...] = ()  # values entered and buttons pressed on the way, with no write yet
     depth: int = 0
     idle: int = 0  # steps in a row that accounted for nothing new
+    paged: bool = False  # it is a later page of its list
     downloaded: bool = False
 
 
@@ -38,4 +39,5 @@ class Move:
     template: str = ""  # moves that are likely to lead to like pages share it
     claims: tuple[Claim, ...] = ()
     query: Tokens = frozenset()
+    element: Element | None = None
     promise: dict[str, float] = field(default_factory=dict)
