@@ -19,7 +19,13 @@ __all__ = [
     "forget", "load_tasklet", "login", "replay", "replay_async", "run", "run_async", "tasklets", "write_log",
 ]  # fmt: skip
 
-_HOMES = {"InputError": "core.errors", "TroddenError": "core.errors", "Outcome": "core.outcome", "Plan": "core.outcome", "Tasklet": "core.tasklet"}
+_HOMES = {
+    "InputError": "core.errors",
+    "TroddenError": "core.errors",
+    "Outcome": "core.outcome",
+    "Plan": "core.outcome",
+    "Tasklet": "core.tasklet",
+}
 
 
 def __getattr__(name: str) -> object:

@@ -49,7 +49,13 @@ class Options(TypedDict, total=False):
 
 
 async def run_async(
-    task: str, url: str, *, tier: Tier | None = None, model: str | None = None, pick: int | None = None, **options: Unpack[Options]
+    task: str,
+    url: str,
+    *,
+    tier: Tier | None = None,
+    model: str | None = None,
+    pick: int | None = None,
+    **options: Unpack[Options],
 ) -> Outcome:
     """Does the task. Raises `InputError` for a bad call; every other end is an `Outcome`."""
     task, settings = checked_task(task), _settings(url, options)
@@ -70,7 +76,7 @@ async def replay_async(
     ask_secret: Callable[[str], str] | None = None,
     **options: Unpack[Options],
 ) -> Outcome:
-    """Does a stored tasklet, or one in a file, again. Values that are not given are the learned ones, or those of a plan that waits."""
+    """Does a stored tasklet, or one in a file, again. Values left out are those of a plan that waits, or the learned ones."""
     store = _store(options.get("home"))
     found = load_tasklet(tasklet, home=store.home)
     if unknown := set(values or ()) - {parameter.name for parameter in found.parameters}:
@@ -82,7 +88,15 @@ async def replay_async(
     return await Run(store, _settings(url or found.url, options)).replay(found, arguments, shown)
 
 
-def run(task: str, url: str, *, tier: Tier | None = None, model: str | None = None, pick: int | None = None, **options: Unpack[Options]) -> Outcome:
+def run(
+    task: str,
+    url: str,
+    *,
+    tier: Tier | None = None,
+    model: str | None = None,
+    pick: int | None = None,
+    **options: Unpack[Options],
+) -> Outcome:
     """`run_async` for code that is not async. It also works in a notebook."""
     return _wait(run_async(task, url, tier=tier, model=model, pick=pick, **options))
 
@@ -99,7 +113,9 @@ def replay(
     return _wait(replay_async(tasklet, values, url=url, ask_secret=ask_secret, **options))
 
 
-def login(url: str, storage_state: str | Path, finished: Callable[[], object], *, cdp: str | None = None, site: str | Path | None = None) -> None:
+def login(
+    url: str, storage_state: str | Path, finished: Callable[[], object], *, cdp: str | None = None, site: str | Path | None = None
+) -> None:
     """Opens a window at the URL and, when `finished` returns, saves its cookies and storage."""
     settings = (Site.load(Path(site)) if site else Site()).but(origins=(checked_url(url),))
     storage.write_state(Path(storage_state), _wait(sign_in(settings, lambda: asyncio.to_thread(finished), cdp)))
@@ -139,7 +155,9 @@ def _argument(parameter: Parameter, given: Mapping[str, str], ask_secret: Callab
     if value is None and parameter.type == "secret" and ask_secret:
         value = ask_secret(parameter.name)
     if value is None:
-        raise InputError(f"The parameter {parameter.name} needs a value" + (f": set {variable}." if parameter.type == "secret" else "."))
+        raise InputError(
+            f"The parameter {parameter.name} needs a value" + (f": set {variable}." if parameter.type == "secret" else ".")
+        )
     return str(value)
 
 
@@ -171,7 +189,7 @@ def _ignore(text: str) -> None:
 
 
 def _wait(work: Coroutine[Any, Any, Result]) -> Result:
-    """Runs on a thread of its own, since the caller's may have a loop already. Ctrl-C cancels it, and waits for the browser to close."""
+    """Runs on a thread of its own, as the caller's may have a loop. Ctrl-C cancels it, and waits for the browser to close."""
     started: Future[asyncio.Task[Any]] = Future()
 
     async def main() -> Result:

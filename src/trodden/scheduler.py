@@ -118,7 +118,10 @@ class Run:
         settings = self._settings
         approval = Approval(settings.yes or settings.sandbox, shown if settings.yes else None, settings.approve)
         try:
-            async with asyncio.timeout(settings.timeout), open_session(settings.site, DefaultPolicy(settings.site), settings.headed, settings.cdp) as session:
+            async with (
+                asyncio.timeout(settings.timeout),
+                open_session(settings.site, DefaultPolicy(settings.site), settings.headed, settings.cdp) as session,
+            ):
                 performer = self._performer = Performer(
                     session, settings.url, sentence.text, approval, Journal(self._store), self._secrets,
                     lambda text: settings.progress(self._secrets.mask(text)), bool(sentence.having("interface.signin")),
@@ -131,7 +134,9 @@ class Run:
         except UnprovedError as unproved:
             if unproved.verdict.state == "rejected":
                 return self._stopped("failed", f"The site rejected the change: {unproved.verdict.reason}.")
-            return self._outcome("unsure", f"The write was sent, but {unproved.verdict.reason}: look at the site before you try again.")
+            return self._outcome(
+                "unsure", f"The write was sent, but {unproved.verdict.reason}: look at the site before you try again."
+            )
         except NotFound as missing:
             return self._stopped("unsure" if missing.plausible else "failed", f"The task was not done: {missing.reason}.")
         except (SiteError, StepError) as error:
@@ -163,21 +168,42 @@ class Run:
     def _held(self, held: HeldError) -> Outcome:
         tasklet = self._keep()
         if self._made():
-            return self._outcome("partial", f"Made: {_in_words(self._made())}; not approved: {_in_words([held.write])}.", held.write)
+            return self._outcome(
+                "partial", f"Made: {_in_words(self._made())}; not approved: {_in_words([held.write])}.", held.write
+            )
         plain = {name: value for name, value in self._values.items() if value not in self._secrets}
         self._library.hold_plan(tasklet.id, plain, held.write)
-        why = "The record has changed since the plan was shown" if held.drifted else "Not approved" if held.declined else "A write waits"
-        return self._outcome("needs_approval", f"{why} ({_in_words([held.write])}): `trodden replay {tasklet.id} --yes` carries it out.", held.write)
+        why = (
+            "The record has changed since the plan was shown"
+            if held.drifted
+            else "Not approved"
+            if held.declined
+            else "A write waits"
+        )
+        return self._outcome(
+            "needs_approval",
+            f"{why} ({_in_words([held.write])}): `trodden replay {tasklet.id} --yes` carries it out.",
+            held.write,
+        )
 
     def _made(self) -> list[Write]:
-        return [write for write in (self._performer.writes if self._performer else []) if write.state == "confirmed" and (write.changes or write.method != "GET")]
+        return [
+            write
+            for write in (self._performer.writes if self._performer else [])
+            if write.state == "confirmed" and (write.changes or write.method != "GET")
+        ]
 
     def _stopped(self, status: Status, message: str) -> Outcome:
         if self._performer and any(write.state == "sent" for write in self._performer.writes):
-            return self._outcome("unsure", f"{message.rstrip('.')}; a write was sent and its fate is unknown, so look at the site before you try again.")
+            return self._outcome(
+                "unsure",
+                f"{message.rstrip('.')}; a write was sent and its fate is unknown, so look at the site before you try again.",
+            )
         if made := self._made():
             left = self._search and self._search.outstanding and self._search.sentence.said(self._search.outstanding)
-            return self._outcome("partial", f'Made: {_in_words(made)}; not made: {f"{left!r}" if left else "the rest"} ({message.rstrip(".")}).')
+            return self._outcome(
+                "partial", f"Made: {_in_words(made)}; not made: {f'{left!r}' if left else 'the rest'} ({message.rstrip('.')})."
+            )
         return self._outcome(status, message)
 
     def _outcome(self, status: Status, message: str, held: Write | None = None) -> Outcome:
@@ -197,7 +223,10 @@ class Run:
 
 def _in_words(writes: list[Write]) -> str:
     def change(write: Write) -> str:
-        parts = [f"{each.old} removed" if each.new is None else f"{each.field}: {f'{each.old} → ' if each.old else ''}{each.new}" for each in write.changes]
+        parts = [
+            f"{each.old} removed" if each.new is None else f"{each.field}: {f'{each.old} → ' if each.old else ''}{each.new}"
+            for each in write.changes
+        ]
         subject = f" for {write.record}" if write.record and all(each.new is not None for each in write.changes) else ""
         return " ".join(((", ".join(parts) or f"{write.method} {write.url}") + subject).split())
 

@@ -28,7 +28,9 @@ def find_chromium(headed: bool = False) -> Path:
             return Path(found)
         raise InputError(f"{SETTING} names {setting}, which is not a program.")
     names = _FULL if headed else (*_SHELLS, *_FULL)
-    cache = Path(os.environ.get("PLAYWRIGHT_BROWSERS_PATH") or platformdirs.user_cache_path("ms-playwright", False, opinion=False))
+    cache = Path(
+        os.environ.get("PLAYWRIGHT_BROWSERS_PATH") or platformdirs.user_cache_path("ms-playwright", False, opinion=False)
+    )
     for name in names:
         if found := shutil.which(name):
             return Path(found)
@@ -61,7 +63,8 @@ async def open_chromium(headed: bool = False, cdp: str | None = None) -> AsyncIt
 async def chromium_report() -> str:
     """Starts it, to show that it can be."""
     async with open_chromium() as browser:
-        return f"Chromium {browser.version} at {find_chromium()}; its sandbox is {'off, as this is root' if runs_as_root() else 'on'}"
+        sandbox = "off, as this is root" if runs_as_root() else "on"
+        return f"Chromium {browser.version} at {find_chromium()}; its sandbox is {sandbox}"
 
 
 async def _connect(playwright: Playwright, headed: bool, cdp: str | None) -> Browser:

@@ -58,7 +58,9 @@ def locate(page: Snapshot, target: Target) -> Element:
     if not scored:
         raise NotFoundError(f"The page has no {target}.")
     best, chosen = scored[0]
-    rivals = [element for score, element in scored[1:] if score > best - 0.01 and (not chosen.href or element.href != chosen.href)]
+    rivals = [
+        element for score, element in scored[1:] if score > best - 0.01 and (not chosen.href or element.href != chosen.href)
+    ]
     if target.record and not chosen.href:
         rivals += [element for _, element in scored if not any(_same_record(page, element, chosen, each.ref) for each in records)]
     if any(rival.record != chosen.record or rival.href != chosen.href or rival.form != chosen.form for rival in rivals):
@@ -93,6 +95,10 @@ def _agreement(signal: str, wanted: str, found: str) -> float:
         return 1.0 if wanted == found else 0.9 if wanted == re.sub(r"\d+", "", found) else 0.0
     if wanted == found or (squash(wanted) and squash(wanted) == squash(found)):
         return 1.0
-    if signal in ("name", "label") and re.sub(r"[\d.,]+", "", wanted) == re.sub(r"[\d.,]+", "", found) and len(wanted.split()) > 1:
+    if (
+        signal in ("name", "label")
+        and re.sub(r"[\d.,]+", "", wanted) == re.sub(r"[\d.,]+", "", found)
+        and len(wanted.split()) > 1
+    ):
         return 0.8  # a count in a label: "Inbox (3)"
     return 0.5 if signal == "label" and ratio(wanted, found) > 90 else 0.0

@@ -41,7 +41,9 @@ class Session:
         gate = Gate(self._policy, self._origins, self._site.off_limits)
         try:
             async with self._opening:
-                context = await self._barrier.guard(self._browser, gate, **self._options | ({"storage_state": state} if state else {}))
+                context = await self._barrier.guard(
+                    self._browser, gate, **self._options | ({"storage_state": state} if state else {})
+                )
         except Error as error:
             if not self._browser.is_connected():
                 raise SiteError("The browser closed unexpectedly.") from None
@@ -99,12 +101,18 @@ def _context_options(site: Site) -> dict[str, Any]:
         "storage_state": site.storage_state and read_state(site.storage_state),
         "proxy": site.proxy and {"server": site.proxy},
         "ignore_https_errors": site.ignore_certificate_errors,
-        "client_certificates": [{"origin": each.origin, "certPath": each.cert, "keyPath": each.key} for each in site.certificates],
+        "client_certificates": [
+            {"origin": each.origin, "certPath": each.cert, "keyPath": each.key} for each in site.certificates
+        ],
         "locale": site.locale,
         "timezone_id": site.timezone,
     }
     if auth := site.http_auth:
         if auth.password_env not in os.environ:
             raise InputError(f"The site file takes its HTTP password from {auth.password_env}, which is not set.")
-        options["http_credentials"] = {"username": auth.username, "password": os.environ[auth.password_env], "origin": origin(site.origins[0])}
+        options["http_credentials"] = {
+            "username": auth.username,
+            "password": os.environ[auth.password_env],
+            "origin": origin(site.origins[0]),
+        }
     return {name: value for name, value in options.items() if value}

@@ -27,7 +27,7 @@ def read_state(path: Path) -> State:
 def write_state(path: Path, state: object) -> None:
     """For the owner's eyes only: it is as good as a password."""
     try:
-        with open(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "w", encoding="utf-8") as file:
+        with os.fdopen(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "w", encoding="utf-8") as file:
             json.dump(state, file, indent=1)
     except OSError as error:
         raise InputError(f"The storage state {path} cannot be written: {error.strerror}.") from None

@@ -48,7 +48,9 @@ class Tab:
         self.gate.origins.add(origin(self.page.url))
         return self.page
 
-    async def act(self, action: Action, permit: Permit | None = None, expect_write: bool = False, gesture: Gesture | None = None) -> Step:
+    async def act(
+        self, action: Action, permit: Permit | None = None, expect_write: bool = False, gesture: Gesture | None = None
+    ) -> Step:
         """With a permit, the one write that it covers goes through. `gesture` is that of the link that a `goto` stands for."""
         before = self.page
         element = locate(before, action.target) if action.target else None
@@ -66,7 +68,9 @@ class Tab:
             browser = self._window.context.browser
             if browser is None or not browser.is_connected():
                 raise SiteError("The browser closed unexpectedly.") from None
-            raise StepError(f"Could not {action.but(value=MASK) if action.kind == 'type' else action}: {reason(error)}.") from None
+            raise StepError(
+                f"Could not {action.but(value=MASK) if action.kind == 'type' else action}: {reason(error)}."
+            ) from None
         finally:
             self.gate.permit, self.gate.gesture = None, Gesture()
         step = step.but(held=tuple(self.gate.held), sent=self.gate.sent, response=self.gate.response)
@@ -188,7 +192,9 @@ class Tab:
 
 def foresee(page: Snapshot, action: Action, element: Element | None) -> Step:
     """The step as far as it is known before it is done: its record, and the value that it will change."""
-    record = page.record_by_ref[element.record].text if element and element.record and action.target and action.target.record else ""
+    record = (
+        page.record_by_ref[element.record].text if element and element.record and action.target and action.target.record else ""
+    )
     step = Step(action=action, before=page, after=page, record=record)
     if element is None or not action.sets:
         return step

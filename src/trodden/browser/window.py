@@ -118,7 +118,9 @@ class Window:
                 self.gate.pages = set(list(self.gate.pages)[: len(self._pages)])  # a tab that closed before it showed
 
     def _live_frames(self) -> list[Frame]:
-        return [frame for frame in self.page.frames if frame.url and not frame.is_detached()][:MAX_FRAMES] or [self.page.main_frame]
+        return [frame for frame in self.page.frames if frame.url and not frame.is_detached()][:MAX_FRAMES] or [
+            self.page.main_frame
+        ]
 
     async def snapshot(self) -> Snapshot:
         for _ in range(3):
@@ -138,7 +140,10 @@ class Window:
         for frame in inner:
             if await _shows(frame, page.modal):
                 part = await self._read(frame)
-                joined = {name: getattr(page, name) + getattr(part, name) for name in ("elements", "records", "facts", "headings", "notices")}
+                joined = {
+                    name: getattr(page, name) + getattr(part, name)
+                    for name in ("elements", "records", "facts", "headings", "notices")
+                }
                 page = page.but(text=f"{page.text}\n{part.text}", **joined)
         return page.but(notices=(*page.notices, *self.alerts)) if self.alerts else page
 

@@ -29,10 +29,23 @@ def labelled_values(page: Snapshot, record: Record | None) -> Iterator[Labelled]
     """What a record, or else the page outside its tables, states."""
     if record is None:
         loose = {each.ref for each in page.records if not any(cell.header for cell in each.cells) and len(each.cells) <= 2}
-        yield from (Labelled(each.label, each.value, each.implied) for each in page.facts if not each.record or each.record in loose)
+        yield from (
+            Labelled(each.label, each.value, each.implied) for each in page.facts if not each.record or each.record in loose
+        )
         for field in page.elements:
-            if field.is_field and field.label and not field.record and field.type != "password" and not is_search_box(page, field):
-                if not field.hidden and field.region in ("", "dialog") and 0 < len(field.shown_value) < 400 and not field.multiple:
+            if (
+                field.is_field
+                and field.label
+                and not field.record
+                and field.type != "password"
+                and not is_search_box(page, field)
+            ):
+                if (
+                    not field.hidden
+                    and field.region in ("", "dialog")
+                    and 0 < len(field.shown_value) < 400
+                    and not field.multiple
+                ):
                     yield Labelled(field.label, {"on": "yes", "off": "no"}.get(field.shown_value, field.shown_value))
         return
     for cell in record.cells:

@@ -24,7 +24,9 @@ def asks_to_sign_in(page: Snapshot) -> bool:
 def confirmation_button(page: Snapshot) -> Element | None:
     """The button of a page that only asks whether one is sure."""
     forms = {each.form for each in page.elements if each.role in ("textbox", "searchbox", "spinbutton") and not each.hidden}
-    buttons = [each for each in page.elements if each.role == "button" and not each.hidden and each.form not in forms and not each.record]
+    buttons = [
+        each for each in page.elements if each.role == "button" and not each.hidden and each.form not in forms and not each.record
+    ]
     asking = "?" in page.text or "？" in page.text
     sure = (each for each in buttons if each.region in ("", "dialog") and each.method != "GET")
     return next((each for each in sure if begins(each.name, "interface.confirm") or (asking and _deletes(each))), None)

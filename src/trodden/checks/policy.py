@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import re
 from urllib.parse import urlsplit
 
@@ -17,7 +18,9 @@ _CALLS = ("Document", "XHR", "Fetch", "Ping", "Other", "")
 _ASSET = re.compile(r"\.(m?js|css|png|jpe?g|gif|svg|ico|webp|avif|woff2?|ttf|map|wasm)$", re.IGNORECASE)
 _TOKEN_NAME = re.compile(r"csrf|xsrf|nonce|sesskey|authenticity|tok(en)?$", re.IGNORECASE)
 _CURSOR_NAME = re.compile(r"page|next|continu|access|cursor|sync", re.IGNORECASE)
-_OPERATION_NAME = re.compile(r"(^|\.)_?(action|do|op|cmd|command|method|type|task|act|call|event|operation(Name)?|0)$", re.IGNORECASE)
+_OPERATION_NAME = re.compile(
+    r"(^|\.)_?(action|do|op|cmd|command|method|type|task|act|call|event|operation(Name)?|0)$", re.IGNORECASE
+)
 _EXPLORABLE = {"effects.buy", "effects.complete"}  # these words also name pages
 
 
@@ -28,7 +31,9 @@ class DefaultPolicy:
     def gesture(self, page: Snapshot, element: Element) -> Gesture:
         if not element.is_field and has_effect(element):
             return Gesture(label=element.caption, purpose="effect")
-        return Gesture(label=element.caption, purpose="search" if searches(page, element) else "view" if only_views(element) else "plain")
+        return Gesture(
+            label=element.caption, purpose="search" if searches(page, element) else "view" if only_views(element) else "plain"
+        )
 
     def is_write(self, request: Request) -> bool:
         if any_rule_names(self._site.writes, request.method, request.url):
@@ -66,7 +71,11 @@ def link_writes(url: str) -> bool:
     """Whether an address, by itself, suggests an effect."""
     path, query = route(url)
     segments = [segment for segment in path.split("/") if segment]
-    commands = [*segments[-3:], *(name for name in query), *(value for name, value in query.items() if _OPERATION_NAME.search(name))]
+    commands = [
+        *segments[-3:],
+        *(name for name in query),
+        *(value for name, value in query.items() if _OPERATION_NAME.search(name)),
+    ]
     for command in commands:
         command = re.sub(r"\.\w{2,4}$", "", command)
         verbs = {sense.name for sense in senses(command) if sense.start == 0 or sense.end == len(tokenize(command))}
@@ -75,7 +84,7 @@ def link_writes(url: str) -> bool:
                 return True
         elif is_just(command, "interface.mutate"):
             return True
-    if any(is_just(one, "intents.append") and re.search(r"\d", other) for one, other in zip(segments, segments[1:], strict=False)):
+    if any(is_just(one, "intents.append") and re.search(r"\d", other) for one, other in itertools.pairwise(segments)):
         return True
     guarded = any(_TOKEN_NAME.search(name) and not _CURSOR_NAME.search(name) and value for name, value in query.items())
     return guarded and not any(has(command, "interface.viewing") for command in commands)
@@ -101,7 +110,11 @@ def is_search_box(page: Snapshot, field: Element) -> bool:
 
 def operation(request: Request) -> dict[str, str]:
     """The fields that say which operation a request is."""
-    return {name: value for name, value in request.fields if _OPERATION_NAME.search(name) and re.fullmatch(r"[A-Za-z][\w.:/-]{0,39}", value)}
+    return {
+        name: value
+        for name, value in request.fields
+        if _OPERATION_NAME.search(name) and re.fullmatch(r"[A-Za-z][\w.:/-]{0,39}", value)
+    }
 
 
 def is_noise(request: Request) -> bool:
@@ -126,7 +139,10 @@ def _reads(request: Request) -> bool:
         return False
     documents = [value for name, value in request.fields if name.rpartition(".")[2] == "query" and "{" in value]
     if documents:
-        return all(re.match(r"\s*(#.*\n\s*)*(query|subscription|fragment|\{)", text) and not re.search(r"\bmutation\b", text) for text in documents)
+        return all(
+            re.match(r"\s*(#.*\n\s*)*(query|subscription|fragment|\{)", text) and not re.search(r"\bmutation\b", text)
+            for text in documents
+        )
     if request.method == "SOCKET" and all(re.fullmatch(r"\d*(probe|ping|pong)?|\{\}", value) for _, value in request.fields):
         return True
     named = list(operation(request).values())
@@ -137,7 +153,11 @@ def _reads(request: Request) -> bool:
         return False
     if request.method == "SOCKET":
         return any(has(words, "interface.read") for words in named)
-    if request.gesture.purpose == "search" or has(" ".join(path), "interface.session") or any(name == "SAMLResponse" for name, _ in request.fields):
+    if (
+        request.gesture.purpose == "search"
+        or has(" ".join(path), "interface.session")
+        or any(name == "SAMLResponse" for name, _ in request.fields)
+    ):
         return True
     return any(is_just(words, "interface.search") for words in path[-1:]) or any(
         begins(words.rpartition(".")[2], "interface.query") for words in named

@@ -105,7 +105,11 @@ def _shows_values(trace: Trace, announced: bool) -> bool:
     """Each value that was set stands in the page's text more often than before, or under the record that was changed."""
     last = trace[-1]
     changed = [step for step in trace if step.change and step.change.old != step.change.new]
-    kept = [step for step in changed if step.action.kind == "type" and any(each.value == step.action.value for each in last.after.elements)]
+    kept = [
+        step
+        for step in changed
+        if step.action.kind == "type" and any(each.value == step.action.value for each in last.after.elements)
+    ]
     if not changed or (kept and not announced) or any(step.action.kind == "check" for step in changed):
         return False
     texts = [step.change.new for step in changed if step.change and step.change.new and step.carried and squash(step.change.new)]
@@ -113,7 +117,11 @@ def _shows_values(trace: Trace, announced: bool) -> bool:
     shown = [text for text in texts if _count(last.after, text) > (_count(before, text) if before.url == last.after.url else 0)]
     keys = next((step.action.target.record for step in reversed(trace) if step.action.target and step.action.target.record), ())
     if keys and len(rows := records_known_by(last.after, keys)) == 1 and before.url != last.after.url:
-        shown = [text for text in texts if any(same_value(cell.text, text) or squash(text) in squash(cell.text) for cell in rows[0].cells)]
+        shown = [
+            text
+            for text in texts
+            if any(same_value(cell.text, text) or squash(text) in squash(cell.text) for cell in rows[0].cells)
+        ]
     return bool(shown) and (len(shown) == len(texts) or (len(shown) >= len(texts) / 2 and len(texts) > 2))
 
 

@@ -75,7 +75,10 @@ def replay(
     values = {name.strip(): value for name, _, value in (setting.partition("=") for setting in settings or ())}
     terminal = Terminal()
     ask = (lambda name: getpass(f"{name}: ")) if terminal.interactive else None
-    return report(until_done(terminal, replay_async(tasklet, values, url=url, ask_secret=ask, **shared_options(terminal, locals()))), as_json)
+    return report(
+        until_done(terminal, replay_async(tasklet, values, url=url, ask_secret=ask, **shared_options(terminal, locals()))),
+        as_json,
+    )
 
 
 def shared_options(terminal: Terminal, arguments: dict[str, Any]) -> Options:

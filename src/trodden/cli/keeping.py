@@ -17,13 +17,13 @@ Id = Annotated[str, Argument(metavar="ID")]
 
 def list_tasklets(home: o.Home = None, as_json: o.Json = False) -> None:
     """List the stored tasklets."""
-    from trodden.cli.terminal import Console, table
+    from trodden.cli.terminal import out, table
 
     tasklets = trodden.tasklets(home=home)
     if as_json:
         print(json.dumps([each.model_dump(mode="json", include={"id", "sentence", "url", "parameters"}) for each in tasklets]))
     elif tasklets:
-        Console().print(table(("Id", "Task", "Site"), ((each.id, each.sentence, each.url) for each in tasklets)))
+        out.print(table(("Id", "Task", "Site"), ((each.id, each.sentence, each.url) for each in tasklets)))
     else:
         print("No tasklets yet: `trodden run` stores one for each task that it does.")
 
@@ -35,7 +35,7 @@ def show(
     as_json: o.Json = False,
 ) -> None:
     """Show a tasklet's parameters, steps and check. With --json or -o, as a tasklet file."""
-    from trodden.cli.terminal import Console, plain, table
+    from trodden.cli.terminal import out, plain, table
 
     found = trodden.load_tasklet(tasklet, home=home)
     if output:
@@ -46,13 +46,14 @@ def show(
     elif as_json:
         print(found.dumps(), end="")
     else:
-        console = Console()
-        console.print(plain(found.sentence, "bold"), plain(found.url), "", sep="\n")
-        console.print(table(("Parameter", "Type", "Learned value"), ((each.name, each.type, each.default) for each in found.parameters)))
+        out.print(plain(found.sentence, "bold"), plain(found.url), "", sep="\n")
+        out.print(
+            table(("Parameter", "Type", "Learned value"), ((each.name, each.type, each.default) for each in found.parameters))
+        )
         for stage in found.stages:
-            console.print("", table(("#", "Step"), [*enumerate(stage.steps, 1), ("✓", stage.check)]))
+            out.print("", table(("#", "Step"), [*enumerate(stage.steps, 1), ("✓", stage.check)]))
         if found.outstanding:
-            console.print(plain(f"Still to be found, after its first write: {found.outstanding}"))
+            out.print(plain(f"Still to be found, after its first write: {found.outstanding}"))
 
 
 def forget(tasklet: Id, home: o.Home = None) -> None:
@@ -63,13 +64,13 @@ def forget(tasklet: Id, home: o.Home = None) -> None:
 
 def log(home: o.Home = None, as_json: o.Json = False) -> None:
     """List every write that was sent, with the old values."""
-    from trodden.cli.terminal import Console, changes_table, plain
+    from trodden.cli.terminal import changes_table, out, plain
 
     entries = trodden.write_log(home=home)
     if as_json:
         print(json.dumps([entry.model_dump(mode="json") for entry in entries]))
         return
     for entry in entries:
-        Console().print(plain(f"{entry.time.astimezone():%Y-%m-%d %H:%M:%S}  {entry.task}", "bold"), changes_table([entry.write]), "")
+        out.print(plain(f"{entry.time.astimezone():%Y-%m-%d %H:%M:%S}  {entry.task}", "bold"), changes_table([entry.write]), "")
     if not entries:
         print("No write has been sent.")

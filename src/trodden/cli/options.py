@@ -7,7 +7,9 @@ from typing import Annotated
 
 from typer import Option
 
-Home = Annotated[Path | None, Option(metavar="DIR", help="Holds all that is learned. Default: TRODDEN_HOME, or the user's data folder.")]
+Home = Annotated[
+    Path | None, Option(metavar="DIR", help="Holds all that is learned. Default: TRODDEN_HOME, or the user's data folder.")
+]
 Json = Annotated[bool, Option("--json", help="Print JSON on standard output.")]
 Yes = Annotated[bool, Option("--yes", help="Approve the writes that the sentence accounts for.")]
 StorageState = Annotated[Path | None, Option(metavar="FILE", help="A signed-in state, in Playwright's format. It is only read.")]

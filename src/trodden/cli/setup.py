@@ -36,25 +36,27 @@ def login(
 
 def demo(home: o.Home = None, headed: o.Headed = False) -> int:
     """Learn a task on a small bundled app, replay it with other values, and show both times."""
-    from trodden.cli.terminal import Console, changes_table, plain
+    from trodden.cli.terminal import changes_table, out, plain
     from trodden.demo import demonstrate
 
-    console, outcomes = Console(), []
-    for task, outcome in demonstrate(home, headed, lambda text: console.print(plain(text, "dim"))):
+    outcomes = []
+    for task, outcome in demonstrate(home, headed, lambda text: out.print(plain(text, "dim"))):
         outcomes.append(outcome)
-        console.print("", plain(f'trodden run "{task}" --yes', "bold"), changes_table(outcome.writes))
-        console.print(plain(f"{outcome.status} in {outcome.seconds:.1f} s by {outcome.tier}, {outcome.pages_loaded} pages loaded"))
+        out.print("", plain(f'trodden run "{task}" --yes', "bold"), changes_table(outcome.writes))
+        out.print(plain(f"{outcome.status} in {outcome.seconds:.1f} s by {outcome.tier}, {outcome.pages_loaded} pages loaded"))
         if outcome.status != "done":
-            console.print(plain(outcome.message))
+            out.print(plain(outcome.message))
             return 1
-    console.print(f"\nLearned in {outcomes[0].seconds:.1f} s; replayed in {outcomes[1].seconds:.1f} s, with no search.", highlight=False)
+    out.print(
+        f"\nLearned in {outcomes[0].seconds:.1f} s; replayed in {outcomes[1].seconds:.1f} s, with no search.", highlight=False
+    )
     return 0
 
 
 def doctor(home: o.Home = None, as_json: o.Json = False) -> int:
     """Report what is there and what is missing."""
     from trodden.browser.chromium import chromium_report
-    from trodden.cli.terminal import Console, table
+    from trodden.cli.terminal import out, table
     from trodden.language.embeddings import local_files
     from trodden.memory.store import home_folder
 
@@ -70,9 +72,13 @@ def doctor(home: o.Home = None, as_json: o.Json = False) -> int:
         "browser": attempt(lambda: asyncio.run(chromium_report())),
         "home": attempt(lambda: f"{len(trodden.tasklets(home=home))} tasklets in {home_folder(home)}"),
     }
-    rows = needed | {"matching model": (bool(model), str(model[0].parent) if model else "optional; the first search downloads it")}
+    rows = needed | {
+        "matching model": (bool(model), str(model[0].parent) if model else "optional; the first search downloads it")
+    }
     if as_json:
         print(json.dumps({name: {"ok": ok, "detail": detail} for name, (ok, detail) in rows.items()}))
     else:
-        Console().print(table(("Part", "State", "Detail"), ((name, "ok" if ok else "missing", detail) for name, (ok, detail) in rows.items())))
+        out.print(
+            table(("Part", "State", "Detail"), ((name, "ok" if ok else "missing", detail) for name, (ok, detail) in rows.items()))
+        )
     return 0 if all(ok for ok, _ in needed.values()) else 1

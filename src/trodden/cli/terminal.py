@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from trodden.core.writes import Write
 
 EXIT_STATUS = {"done": 0, "unsure": 1, "partial": 1, "failed": 1, "needs_approval": 3}
+out = Console()
 _COLOURS = {"done": "green", "failed": "red"}
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
@@ -94,8 +95,12 @@ def report(outcome: Outcome, as_json: bool, explain: bool = False) -> int:
     else:
         if outcome.writes:
             console.print(changes_table(outcome.writes))
-        console.print(plain(outcome.status, f"bold {_COLOURS.get(outcome.status, 'yellow')}"), plain(outcome.message), soft_wrap=True)
+        console.print(
+            plain(outcome.status, f"bold {_COLOURS.get(outcome.status, 'yellow')}"), plain(outcome.message), soft_wrap=True
+        )
         if outcome.status == "done":
             where = f", at {outcome.final_url}" if not outcome.writes else ""
-            console.print(plain(f"{outcome.seconds:.1f} s by {outcome.tier}; tasklet {outcome.tasklet}{where}", "dim"), soft_wrap=True)
+            console.print(
+                plain(f"{outcome.seconds:.1f} s by {outcome.tier}; tasklet {outcome.tasklet}{where}", "dim"), soft_wrap=True
+            )
     return EXIT_STATUS[outcome.status]

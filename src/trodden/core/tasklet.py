@@ -57,7 +57,9 @@ class Check(Frozen):
         if self.request:
             parts.append(f"{self.request.method} {self.request.path} carries the values, is accepted, and the page agrees")
         if self.answer:
-            parts.append(f'the answer is the {self.answer.kind} "{self.answer.label}" of {", ".join(self.answer.record) or "the page"}')
+            parts.append(
+                f'the answer is the {self.answer.kind} "{self.answer.label}" of {", ".join(self.answer.record) or "the page"}'
+            )
         return "; ".join([*parts, *["a file is saved"] * self.downloads]) or "the page loads"
 
 

@@ -13,7 +13,12 @@ from urllib.parse import parse_qsl, urlencode, urlsplit
 _PLANTS = """Alpine Aster, Autumn Fern, Bay Laurel, Black Elder, Blue Fescue, Common Sage, Copper Beech, Dog Rose, English Yew,
 Field Maple, Globe Thistle, Japanese Maple, Lemon Thyme, Meadow Sage, Paper Birch, Red Currant, Sea Holly, Silver Birch,
 Silver Birch Dwarf, Sweet Woodruff, Wild Cherry, Witch Hazel, Woolly Thyme"""
-_SECTIONS = {"orders": "No orders are open.", "growers": "Two growers deliver on Mondays.", "plants": "", "beds": "All beds are in use."}
+_SECTIONS = {
+    "orders": "No orders are open.",
+    "growers": "Two growers deliver on Mondays.",
+    "plants": "",
+    "beds": "All beds are in use.",
+}
 _PAGE_SIZE = 8
 _STYLE = "body{font:16px system-ui;margin:2em auto;max-width:44em}nav a{margin-right:1em}td,th{padding:.3em 1em;text-align:left}"
 
@@ -34,7 +39,9 @@ def serving() -> Iterator[str]:
             self.send_response(200 if body else 404)
             self.send_header("Content-Type", "text/html; charset=utf-8")
             self.end_headers()
-            self.wfile.write(f"<!doctype html><title>{title}</title><style>{_STYLE}</style><nav>{links}</nav><h1>{title}</h1>{body}".encode())
+            self.wfile.write(
+                f"<!doctype html><title>{title}</title><style>{_STYLE}</style><nav>{links}</nav><h1>{title}</h1>{body}".encode()
+            )
 
         def do_POST(self) -> None:
             form = dict(parse_qsl(self.rfile.read(int(self.headers["Content-Length"])).decode()))
@@ -65,7 +72,9 @@ def _plant(plants: list[Plant], path: str) -> Plant | None:
 def _page(plants: list[Plant], path: str, query: dict[str, str]) -> tuple[str, str]:
     if plant := _plant(plants, path):
         fields = (("price", "Price (USD)"), ("stock", "In stock"))
-        inputs = "".join(f'<p><label>{label} <input name="{name}" value="{escape(plant[name])}"></label>' for name, label in fields)
+        inputs = "".join(
+            f'<p><label>{label} <input name="{name}" value="{escape(plant[name])}"></label>' for name, label in fields
+        )
         return plant["name"], f'<form method="post">{inputs}<p><button>Save</button></form>'
     if path == "plants":
         return "Plants", _listing(plants, query)
@@ -81,7 +90,9 @@ def _listing(plants: list[Plant], query: dict[str, str]) -> str:
         f'<tr><td><a href="/plants/{n}">{plant["name"]}</a><td>${plant["price"]}<td>{escape(plant["stock"])}'
         for n, plant in found[start : start + _PAGE_SIZE]
     )
-    more = f'<a href="?{escape(urlencode({"q": wanted, "from": start + _PAGE_SIZE}))}">Next</a>' * (start + _PAGE_SIZE < len(found))
+    more = f'<a href="?{escape(urlencode({"q": wanted, "from": start + _PAGE_SIZE}))}">Next</a>' * (
+        start + _PAGE_SIZE < len(found)
+    )
     return (
         "<output>Saved.</output>" * ("saved" in query)
         + f'<form><input type="search" name="q" aria-label="Search" value="{escape(wanted)}"> <button>Search</button></form>'

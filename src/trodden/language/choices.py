@@ -40,7 +40,11 @@ def _mention(sentence: Sentence, option: Option, options: Sequence[Option], amon
     loose = overlap(sentence, option.label, (sentence.content if among is None else among) | sentence.having("grammar.stop"))
     shared = frozenset().union(*(overlap(sentence, other.label).tokens for other in options if other is not option))
     own = (loose.tokens - shared) & sentence.content
-    return Match(loose.tokens - frozenset(sentence.literal_at), 0.5 + 0.3 * loose.fit) if own - frozenset(sentence.literal_at) else NO_MATCH
+    return (
+        Match(loose.tokens - frozenset(sentence.literal_at), 0.5 + 0.3 * loose.fit)
+        if own - frozenset(sentence.literal_at)
+        else NO_MATCH
+    )
 
 
 def _around(tokens: Tokens) -> Tokens:
@@ -63,7 +67,8 @@ def choose(value: str, options: Sequence[Option]) -> Option | None:
         scored = [
             (wanted.weight(match.tokens) + match.fit, option)
             for option, match in mentioned(wanted, real)
-            if frozenset(wanted.literal_at) <= match.tokens and wanted.weight(wanted.soft - match.tokens) <= wanted.weight(match.tokens) - 1
+            if frozenset(wanted.literal_at) <= match.tokens
+            and wanted.weight(wanted.soft - match.tokens) <= wanted.weight(match.tokens) - 1
         ]
     best = max((score for score, _ in scored), default=0)
     tied = {(option.label, option.value): option for score, option in scored if score == best}

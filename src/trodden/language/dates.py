@@ -66,7 +66,9 @@ def find_dates(text: str, today: date) -> list[When]:
     """A date with no year takes that of the next date, or else the one before, or else today's."""
     found: list[re.Match[str]] = []
     for pattern in _patterns():
-        found += [new for new in pattern.finditer(text) if all(new.end() <= old.start() or old.end() <= new.start() for old in found)]
+        found += [
+            new for new in pattern.finditer(text) if all(new.end() <= old.start() or old.end() <= new.start() for old in found)
+        ]
     found.sort(key=lambda match: match.start())
     years = [match.groupdict().get("year") or match.groupdict().get("long") for match in found]
     dates = []

@@ -13,14 +13,22 @@ from trodden.language.numbers import find_numbers
 from trodden.language.tokens import HAN
 from trodden.language.vocabulary import has, senses
 
-Kind = OneOf["quote", "email", "url", "file", "phone", "date", "period", "time", "number", "money", "street", "postcode", "name", "words"]
+Kind = OneOf[
+    "quote", "email", "url", "file", "phone", "date", "period", "time", "number", "money", "street", "postcode", "name", "words"
+]
 
 _QUOTE = re.compile(r'"([^"]+)"|“([^”]+)”|「([^」]+)」|«([^»]+)»|`([^`]+)`|(?<!\w)[\'‘](\S.*?)[\'’](?!\w)')
 _FORMS: tuple[tuple[Kind, re.Pattern[str]], ...] = (
     ("url", re.compile(r"https?://[!-~]*[\w/]", re.ASCII)),
     ("email", re.compile(r"[\w.+-]+@[\w-]+(?:\.[\w-]+)+", re.ASCII)),
     ("file", re.compile(r"(?<!\S)[\w~./\\:-]+\.(?:pdf|png|jpe?g|gif|csv|txt|docx?|xlsx?|zip|json|md)\b", re.ASCII)),
-    ("phone", re.compile(r"(?<![\w-])(?!\d{4}-\d\d-\d\d)(?:\+\d[\d ()-]{6,}\d|\(?\d{3,5}\)?[ -]\d{3,4}[ -]\d{4}|\d{3}-\d{4})(?![\w-])", re.ASCII)),
+    (
+        "phone",
+        re.compile(
+            r"(?<![\w-])(?!\d{4}-\d\d-\d\d)(?:\+\d[\d ()-]{6,}\d|\(?\d{3,5}\)?[ -]\d{3,4}[ -]\d{4}|\d{3}-\d{4})(?![\w-])",
+            re.ASCII,
+        ),
+    ),
     ("time", re.compile(r"\b\d\d?(?::\d\d(?: ?[ap]m)?| ?[ap]m)\b", re.IGNORECASE | re.ASCII)),
     ("postcode", re.compile(r"\b(?:[A-Z]{1,2}\d[A-Z\d]? \d[A-Z]{2}|[A-Z]\d[A-Z] \d[A-Z]\d|\d{5}-\d{4})\b", re.ASCII)),
 )
@@ -54,7 +62,9 @@ def _by_form(text: str, today: date) -> Iterator[Literal]:
         yield from (Literal(kind, *found.span(), found[0]) for found in pattern.finditer(text))
     for when in find_dates(text, today):
         yield Literal("date" if when.is_day else "period", *when)
-    yield from (Literal("street", *found.span(), found[0]) for found in _STREET.finditer(text) if has(found[1], "address.streets"))
+    yield from (
+        Literal("street", *found.span(), found[0]) for found in _STREET.finditer(text) if has(found[1], "address.streets")
+    )
     for number in find_numbers(text):
         yield Literal("money" if number.money else "number", number.start, number.end, number.value)
 
@@ -67,7 +77,9 @@ def _names(text: str, taken: list[Literal]) -> Iterator[Literal]:
         if word[0].islower() and not re.search(r"\d|_", word[0]):
             continue
         if _opens_sentence(text, word.start()) and word[0][1:].islower() and word[0].isalpha() and senses(word[0]):
-            known_verb = any(sense.name.startswith(("intents", "effects", "grammar.stop", "grammar.guard")) for sense in senses(word[0]))
+            known_verb = any(
+                sense.name.startswith(("intents", "effects", "grammar.stop", "grammar.guard")) for sense in senses(word[0])
+            )
             if known_verb:
                 continue
         if re.fullmatch(r"I(['’]\w+)?", word[0]) or (_opens_sentence(text, word.start()) and re.search("['’]", word[0])):

@@ -92,7 +92,7 @@ def _cuts(sentence: Sentence, at: int) -> bool:
 
 def spelled(sentence: Sentence, text: str, among: Tokens | None = None) -> Match:
     """Where the sentence says exactly this text, but for case, spacing and punctuation."""
-    for run in _runs(sentence).get(squash(text[:_LONGEST_NAME * 10]), ()):
+    for run in _runs(sentence).get(squash(text[: _LONGEST_NAME * 10]), ()):
         if among is None or run <= among:
             return Match(run, 1.0)
     return NO_MATCH
@@ -133,7 +133,8 @@ def _tightest(sentence: Sentence, tokens: Tokens) -> Tokens:
             groups[-1].add(at)
         else:
             groups.append({at})
-    return frozenset(max(groups, key=len))
+    largest = max(groups, key=len)
+    return frozenset(largest)
 
 
 def _is_prose(text: str) -> bool:
@@ -152,7 +153,9 @@ def named_pieces(sentence: Sentence, text: str, among: Tokens | None = None) -> 
     """Each piece of the text that the sentence names, and each date of the sentence that the text falls in."""
     found = [match for piece in pieces(text) if (match := names(sentence, piece, among))]
     for literal in sentence.literals:
-        dated = literal.kind in ("date", "period") and len(text) < 40 and any(falls_in(day, literal.value) for day in days_in(text))
+        dated = (
+            literal.kind in ("date", "period") and len(text) < 40 and any(falls_in(day, literal.value) for day in days_in(text))
+        )
         if dated or (literal.kind == "money" and same_number(text, literal.value)):
             tokens = sentence.tokens_of(literal)
             found += [Match(tokens, 1.0)] if among is None or tokens <= among else []
@@ -171,7 +174,9 @@ def means(sentence: Sentence, text: str, among: Tokens | None = None) -> Match:
     if not loose:
         return NO_MATCH
     loose = overlap(sentence, text, _tightest(sentence, loose.tokens))
-    whole_names = all(sentence.tokens_of(sentence.literal_at[at]) <= loose.tokens for at in loose.tokens if at in sentence.literal_at)
+    whole_names = all(
+        sentence.tokens_of(sentence.literal_at[at]) <= loose.tokens for at in loose.tokens if at in sentence.literal_at
+    )
     return Match(loose.tokens, 0.9 * loose.fit) if loose.fit >= 0.85 and whole_names else NO_MATCH
 
 

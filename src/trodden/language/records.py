@@ -44,14 +44,22 @@ def named_records(sentence: Sentence, page: Snapshot, among: Tokens) -> list[Nam
     """The records that have a cell which the sentence names, leaving out any that only wraps such a record."""
     found = {}
     for record in page.records:
-        keys = [Key(match, cell) for cell in record.cells if not cell.hidden for match in named_pieces(sentence, cell.text, among)]
+        keys = [
+            Key(match, cell) for cell in record.cells if not cell.hidden for match in named_pieces(sentence, cell.text, among)
+        ]
         kept: list[Key] = []
         for key in sorted(keys, key=lambda key: (-len(key.match.tokens), -key.match.fit, not is_name(key.cell))):
-            if key.match.tokens & (sentence.hard | sentence.soft) and not any(key.match.tokens & old.match.tokens for old in kept):
+            if key.match.tokens & (sentence.hard | sentence.soft) and not any(
+                key.match.tokens & old.match.tokens for old in kept
+            ):
                 kept.append(key)
         if kept:
             found[record.ref] = Named(record, tuple(kept))
-    wrappers = {inner.record.parent for inner in found.values() if (outer := found.get(inner.record.parent)) and outer.tokens <= inner.tokens}
+    wrappers = {
+        inner.record.parent
+        for inner in found.values()
+        if (outer := found.get(inner.record.parent)) and outer.tokens <= inner.tokens
+    }
     return [named for ref, named in found.items() if ref not in wrappers]
 
 

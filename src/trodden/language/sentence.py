@@ -101,7 +101,9 @@ class Sentence:
     def having(self, *names: str) -> Tokens:
         """The tokens with a sense that begins with one of these names."""
         if names not in self._having:
-            self._having[names] = frozenset(at for sense in self.senses if sense.name.startswith(names) for at in range(sense.start, sense.end))
+            self._having[names] = frozenset(
+                at for sense in self.senses if sense.name.startswith(names) for at in range(sense.start, sense.end)
+            )
         return self._having[names]
 
     @cached_property
@@ -122,11 +124,15 @@ class Sentence:
 
     def _openings(self) -> list[int]:
         joiners = self.having("grammar.joiner")
-        return [at for at in range(len(self.tokens)) if at == 0 or at - 1 in joiners or self.breaks_before(at) or ":" in self.gap(at)]
+        return [
+            at for at in range(len(self.tokens)) if at == 0 or at - 1 in joiners or self.breaks_before(at) or ":" in self.gap(at)
+        ]
 
     def _verb_at(self, at: int) -> Clause | None:
         """The verb that stands here, or after words of politeness."""
-        articles = {n for n, token in enumerate(self.tokens) if token.word in ("a", "an", "the", "my", "our", "with", "for", "in", "of")}
+        articles = {
+            n for n, token in enumerate(self.tokens) if token.word in ("a", "an", "the", "my", "our", "with", "for", "in", "of")
+        }
         while at < len(self.tokens) and at not in articles:
             here = [sense for sense in self.senses if sense.start == at and sense.name.startswith(("intents.", "effects."))]
             end = max((sense.end for sense in here), default=at)
@@ -143,14 +149,18 @@ class Sentence:
         """A verb whose particle comes after its object: take it out."""
         for later in sorted(self._stop & self.having("grammar.particle")):
             if later > at + 1 and at not in self._stop and at not in self.literal_at:
-                whole = [sense for sense in senses(f"{self.tokens[at].word} {self.tokens[later].word}") if sense.end - sense.start == 2]
+                whole = [
+                    sense for sense in senses(f"{self.tokens[at].word} {self.tokens[later].word}") if sense.end - sense.start == 2
+                ]
                 if names := frozenset(sense.name for sense in whole if sense.name.startswith(("intents.", "effects."))):
                     return Clause(frozenset(), frozenset({at, later}), names)
         return None
 
     def _any_verb(self) -> Clause:
         """Chinese puts its verb after the object; so do statements such as "this should be changed"."""
-        verbs = [sense for sense in self.senses if sense.name.startswith(("intents.", "effects.")) and self.tokens[sense.start].is_han]
+        verbs = [
+            sense for sense in self.senses if sense.name.startswith(("intents.", "effects.")) and self.tokens[sense.start].is_han
+        ]
         if not verbs:
             return Clause(frozenset(), frozenset(), frozenset())
         first = min(verbs, key=lambda sense: (not sense.name.startswith(_ASKING), sense.start))
@@ -217,7 +227,10 @@ class Sentence:
         for sense in self.senses:
             if sense.name == "interface.secret":
                 rest = self.text[self.tokens[sense.end - 1].end :]
-                quoted = next((each for each in self.literals if each.kind == "quote" and each.start >= self.tokens[sense.end - 1].end), None)
+                quoted = next(
+                    (each for each in self.literals if each.kind == "quote" and each.start >= self.tokens[sense.end - 1].end),
+                    None,
+                )
                 bare = re.match(r"(?:.*?\b(?:to|is)\b|[为是成]|\s*[:=：])?\s*(\S+?)(?:[.,;]?\s|[，。]|\.?$)", rest)
                 if quoted and (not bare or bare[1][0] in "\"“'‘「«`"):
                     found.append(quoted.value)

@@ -34,7 +34,9 @@ def tokenize(text: str) -> tuple[Token, ...]:
 
 @lru_cache(maxsize=50_000)
 def _forms(written: str) -> tuple[str, str]:
-    word = "".join(char for char in unicodedata.normalize("NFKD", written.casefold()) if not unicodedata.combining(char)) or written
+    word = (
+        "".join(char for char in unicodedata.normalize("NFKD", written.casefold()) if not unicodedata.combining(char)) or written
+    )
     with _stemming:
         return word, _stemmer.stemWord(word)
 

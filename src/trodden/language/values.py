@@ -30,7 +30,11 @@ def read_value(parameter: Parameter, text: str) -> str:
         raise InputError(f"The value {text!r} for {parameter.name} is not a number.")
     if parameter.type in ("date", "period"):
         found = find_dates(text := text.strip(), date.today())
-        if len(found) != 1 or (found[0].start, found[0].end) != (0, len(text)) or (parameter.type == "date" and not found[0].is_day):
+        if (
+            len(found) != 1
+            or (found[0].start, found[0].end) != (0, len(text))
+            or (parameter.type == "date" and not found[0].is_day)
+        ):
             raise InputError(f"The value {text!r} for {parameter.name} is not a {parameter.type}.")
         if found[0].other:
             raise InputError(f"The date {text} may be {found[0].value} or {found[0].other}: write one of those.")

@@ -23,7 +23,9 @@ class Journal:
     def begin(self, task: str, write: Write) -> int:
         """On disk before the request leaves. An entry that stays `sent` is a write whose fate is unknown."""
         with self._store.transaction() as db:
-            added = db.execute("INSERT INTO writes (time, task, body) VALUES (?, ?, ?)", (time.time(), task, write.model_dump_json()))
+            added = db.execute(
+                "INSERT INTO writes (time, task, body) VALUES (?, ?, ?)", (time.time(), task, write.model_dump_json())
+            )
             return added.lastrowid or 0
 
     def settle(self, entry: int, write: Write) -> None:
@@ -33,4 +35,7 @@ class Journal:
     def entries(self) -> list[LoggedWrite]:
         with self._store.transaction() as db:
             rows = db.execute("SELECT time, task, body FROM writes ORDER BY id").fetchall()
-        return [LoggedWrite(time=datetime.fromtimestamp(at, UTC), task=task, write=Write.model_validate_json(body)) for at, task, body in rows]
+        return [
+            LoggedWrite(time=datetime.fromtimestamp(at, UTC), task=task, write=Write.model_validate_json(body))
+            for at, task, body in rows
+        ]

@@ -61,7 +61,9 @@ class Store:
         if owner != _APPLICATION_ID and db.execute("SELECT 1 FROM sqlite_master").fetchone():
             raise InputError(f"{self.path} is another program's database; it was left as it is.")
         if version > VERSION:
-            raise InputError(f"The store {self.path} has version {version}, and this trodden reads up to {VERSION}: upgrade trodden.")
+            raise InputError(
+                f"The store {self.path} has version {version}, and this trodden reads up to {VERSION}: upgrade trodden."
+            )
         if version < VERSION:
             for statement in (statement for migration in _MIGRATIONS[version:] for statement in migration):
                 db.execute(statement)

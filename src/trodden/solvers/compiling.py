@@ -17,9 +17,17 @@ from trodden.solvers.spans import Span
 _TYPES: dict[str, ValueType] = {"number": "number", "money": "number", "date": "date", "period": "period"}
 
 
-def compile_tasklet(sentence: Sentence, url: str, stages: Sequence[Stage], secrets: Secrets, idle: Tokens, outstanding: str) -> Tasklet:
+def compile_tasklet(
+    sentence: Sentence, url: str, stages: Sequence[Stage], secrets: Secrets, idle: Tokens, outstanding: str
+) -> Tasklet:
     """`idle` are the words that no step needed. A second wording leaves them out."""
-    typed = {name for stage in stages for step in stage.steps if step.kind in ("type", "upload") and step.sets for name in slots(step.value)}
+    typed = {
+        name
+        for stage in stages
+        for step in stage.steps
+        if step.kind in ("type", "upload") and step.sets
+        for name in slots(step.value)
+    }
     owners = _owners(sentence, stages)
     names: dict[Span, str] = {}
     for span in sorted({span for span in owners.values() if span}):
@@ -46,7 +54,9 @@ def compile_tasklet(sentence: Sentence, url: str, stages: Sequence[Stage], secre
 
 def _owners(sentence: Sentence, stages: Sequence[Stage]) -> dict[str, Span | None]:
     """The parameter of each slot. A search takes that of the record it found; None keeps a slot's words as they are."""
-    queries = [name for stage in stages for step in stage.steps if step.kind == "type" and not step.sets for name in slots(step.value)]
+    queries = [
+        name for stage in stages for step in stage.steps if step.kind == "type" and not step.sets for name in slots(step.value)
+    ]
     others = [name for stage in stages for name in stage.slots()]
     for name in queries:
         others.remove(name)
@@ -106,4 +116,6 @@ def as_spans(tasklet: Tasklet, values: Mapping[str, str]) -> tuple[Sentence, lis
         if at % 2:
             spans[part] = Span(len(text), len(text) + len(values[part]), part).name
         text += values[part] if at % 2 else part
-    return Sentence(text), [stage.with_texts(lambda each: rewrite(each, lambda name, style: slot(spans[name], style))) for stage in tasklet.stages]
+    return Sentence(text), [
+        stage.with_texts(lambda each: rewrite(each, lambda name, style: slot(spans[name], style))) for stage in tasklet.stages
+    ]

@@ -19,7 +19,14 @@ def search_boxes(page: Snapshot) -> list[Element]:
         if (not each.hidden or each.opener) and is_search_box(page, each)
         if not has(each.caption, "synonyms.date") and not (each.region == "navigation" and not each.method and not each.field)
     ]
-    return sorted(boxes, key=lambda box: (box.region not in ("", "search"), not has(box.caption, "synonyms.name"), box.method == "GET" and box.box[1] < 120))
+    return sorted(
+        boxes,
+        key=lambda box: (
+            box.region not in ("", "search"),
+            not has(box.caption, "synonyms.name"),
+            box.method == "GET" and box.box[1] < 120,
+        ),
+    )
 
 
 def searching(box: Element, query: str) -> tuple[Action, Action]:
@@ -36,7 +43,11 @@ def next_page(page: Snapshot) -> Element | None:
         if is_just(each.name or each.hint, "interface.next_page") or is_just(each.hint, "interface.next_page"):
             if each.method != "POST" or searches(page, each):
                 return each
-    numbered = {int(each.name): each for each in usable if each.name.isdecimal() and len(each.name) < 5 and each.href and route(each.href)[0] == here[0]}
+    numbered = {
+        int(each.name): each
+        for each in usable
+        if each.name.isdecimal() and len(each.name) < 5 and each.href and route(each.href)[0] == here[0]
+    }
     for name in {name for link in numbered.values() for name, value in route(link.href)[1].items() if value == link.name}:
         current = here[1].get(name, "1")
         if current.isdecimal() and (link := numbered.get(int(current) + 1)):

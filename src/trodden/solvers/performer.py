@@ -29,7 +29,7 @@ from trodden.language.values import labelled_part, render, same_value
 from trodden.memory.journal import Journal
 from trodden.solvers.playing import bring_up, gather, play
 
-EXPIRED = "The site asks to sign in, so the sign-in has expired or is missing: run `trodden login URL` and pass its file as --storage-state."
+EXPIRED = "The sign-in has expired or is missing: run `trodden login URL` and pass its file as --storage-state."
 
 
 class HeldError(Exception):
@@ -103,10 +103,14 @@ class Performer:
             await self.tab.close()
         self.tab, self.trace = None, []
 
-    async def perform(self, stage: Stage, values: Mapping[str, str], outstanding: str = "", rehearsed: Request | None = None) -> Check:
+    async def perform(
+        self, stage: Stage, values: Mapping[str, str], outstanding: str = "", rehearsed: Request | None = None
+    ) -> Check:
         """Returns the check that held. `rehearsed` is the request that a trial of these very values made."""
         stage = stage.with_texts(lambda template: render(template, values))
-        stage = stage.but(steps=tuple(step.but(value=self.url) if (step.kind, step.value) == ("goto", START) else step for step in stage.steps))
+        stage = stage.but(
+            steps=tuple(step.but(value=self.url) if (step.kind, step.value) == ("goto", START) else step for step in stage.steps)
+        )
         tab = self.tab = self.tab or await self.open_at(self.url)
         if stage.check.request is None:
             await self._read(tab, stage)
@@ -143,7 +147,7 @@ class Performer:
             raise StepError(f'The page "{page.title}" is not about {", ".join(check.shows)}.')
 
     async def _prepare(self, tab: Tab, stage: Stage, begin: int) -> tuple[Write, list[Step]]:
-        """Plays all but the last step. Returns the write that the last will make, and the stage's steps with the last foreseen."""
+        """Plays all but the last step. Returns the write that the last will make, and the steps with the last foreseen."""
         assert stage.check.request
         await play(tab, stage.steps[:-1], self.trace)
         element = await bring_up(tab, stage.steps[-1], self.trace)
@@ -155,7 +159,9 @@ class Performer:
         if stage.check.result in ("removes", "asks"):
             changes.append(Change(field="record", old=record or " ".join(titles(tab.page)[:1]), new=None))
         pattern = stage.check.request
-        write = Write(method=pattern.method, url=(pattern.origin or origin(self.site)) + pattern.path, record=record, changes=tuple(changes))
+        write = Write(
+            method=pattern.method, url=(pattern.origin or origin(self.site)) + pattern.path, record=record, changes=tuple(changes)
+        )
         return self.secrets.mask_all(write), trace
 
     def _covers(self, stage: Stage, trace: list[Step], rehearsed: Request | None) -> Callable[[Request], bool]:
@@ -164,7 +170,11 @@ class Performer:
 
         def covers(request: Request) -> bool:
             same_record = rehearsed is None or subject_of(request) == subject_of(rehearsed)
-            return fits(request, pattern, self.site) and same_record and all(carries(request, step.carried) for step in trace if step.carried)
+            return (
+                fits(request, pattern, self.site)
+                and same_record
+                and all(carries(request, step.carried) for step in trace if step.carried)
+            )
 
         return covers
 
@@ -184,7 +194,9 @@ class Performer:
             raise HeldError(write, declined=True)
         self.approval.shown = write
 
-    async def _commit(self, tab: Tab, stage: Stage, write: Write, trace: list[Step], rehearsed: Request | None, begin: int) -> Check:
+    async def _commit(
+        self, tab: Tab, stage: Stage, write: Write, trace: list[Step], rehearsed: Request | None, begin: int
+    ) -> Check:
         entries: list[int] = []
 
         def journal(request: Request) -> None:
@@ -219,7 +231,14 @@ class Performer:
         if self._done and self._done[-1].check.result == "asks":
             stage = self._done[-1].but(check=stage.check)
         elif self._done and stage.steps[0].kind != "goto":
-            stage = stage.but(steps=(Action(kind="goto", value=next(step for step in self.trace[::-1] if step.action == stage.steps[0]).before.url), *stage.steps))
+            stage = stage.but(
+                steps=(
+                    Action(
+                        kind="goto", value=next(step for step in self.trace[::-1] if step.action == stage.steps[0]).before.url
+                    ),
+                    *stage.steps,
+                )
+            )
         other = await self.open_at(self.url, await tab.storage())
         try:
             agrees = await (_is_gone if stage.check.result == "removes" else _holds_values)(other, stage)
@@ -261,7 +280,12 @@ async def _holds_values(tab: Tab, stage: Stage) -> bool | None:
             element = locate(tab.page, action.target) if action.sets and action.target else None
         except StepError:
             continue
-        if element is None or element.type in ("password", "file") or element.role == "radio" or not (element.value or element.options):
+        if (
+            element is None
+            or element.type in ("password", "file")
+            or element.role == "radio"
+            or not (element.value or element.options)
+        ):
             continue
         if action.edit == "append":
             found.append(action.value in element.value)

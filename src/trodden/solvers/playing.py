@@ -49,7 +49,9 @@ async def gather(tab: Tab, lookup: Lookup, trace: list[Step]) -> list[str]:
     while lookup.kind in ("count", "list") and (step := await _turn_page(tab)):
         if len(pages) == MAX_LIST_PAGES:
             raise StepError(f"The list has more than {MAX_LIST_PAGES} pages, which is the limit.")
-        grew = {record.ref: record.cells for record in step.before.records}.items() <= {each.ref: each.cells for each in step.after.records}.items()
+        grew = {record.ref: record.cells for record in step.before.records}.items() <= {
+            each.ref: each.cells for each in step.after.records
+        }.items()
         pages = [*pages[: -1 if grew else None], step.after]
     if (answer := look_up(pages, lookup)) is None:
         raise StepError(f'The page gives no single answer for "{lookup.label or ", ".join(lookup.record)}".')

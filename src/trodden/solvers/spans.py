@@ -29,7 +29,9 @@ class Span(NamedTuple):
 
 def span_slot(sentence: Sentence, tokens: Tokens, hint: str, style: str = "") -> str:
     """The slot for these tokens, or for the whole of the quote or date that they lie in."""
-    return slot(Span(*sentence.span(tokens), re.sub(r"\W", "", "_".join(words(hint)[:4]) if hint.isascii() else hint[:8])).name, style)
+    return slot(
+        Span(*sentence.span(tokens), re.sub(r"\W", "", "_".join(words(hint)[:4]) if hint.isascii() else hint[:8])).name, style
+    )
 
 
 class SpanValues(dict[str, str]):

@@ -44,7 +44,9 @@ def _with(sentence: Sentence, partial: Assignment, fill: Fill) -> Assignment | N
     content = sentence.content
     if fill.tokens & content & (partial.values | partial.cues) or fill.cue & content & partial.values:
         return None
-    if any(other.field.element is fill.field.element and "replace" in (other.field.edit, fill.field.edit) for other in partial.fills):
+    if any(
+        other.field.element is fill.field.element and "replace" in (other.field.edit, fill.field.edit) for other in partial.fills
+    ):
         return None
     worth = 1.5 if fill.tokens & sentence.hard else 0.0
     placed = worth + _PER_WORD * min(sentence.weight(fill.tokens), 4) * (0.3 if worth or "option" in fill.evidence else 0.05)

@@ -68,7 +68,9 @@ def change_readings(goal: Goal, visit: Visit, refused: Container[Action]) -> Ite
     if goal.confirming:
         return
     narrowed = bool(claimed(visit.claims, "record"))  # a filter helps to find a record, and puts no value in a new one
-    page_scope = _Scope(goal, visit, None, tuple(each for each in (*visit.claims, *visit.begun) if narrowed or each.kind != "filter"), ())
+    page_scope = _Scope(
+        goal, visit, None, tuple(each for each in (*visit.claims, *visit.begun) if narrowed or each.kind != "filter"), ()
+    )
     scopes = [page_scope]
     for named in sorted(visit.named, key=lambda each: -len(each.tokens))[:6]:
         record = record_claim(goal, named, visit.named)
@@ -82,7 +84,11 @@ def change_readings(goal: Goal, visit: Visit, refused: Container[Action]) -> Ite
 def _confirmations(goal: Goal, visit: Visit) -> Iterator[Reading]:
     """The button that goes on with what was begun."""
     page = visit.page
-    agreeing = (each for each in page.elements if each.region == "dialog" and each.role == "button" and effects(each.name) & goal.clause.effects)
+    agreeing = (
+        each
+        for each in page.elements
+        if each.region == "dialog" and each.role == "button" and effects(each.name) & goal.clause.effects
+    )
     button = confirmation_button(page) or next(agreeing, None)
     if button and not visit.depth * goal.confirming:
         result: Literal["removes", "adds"] = "removes" if goal.is_verb("effects.delete") else "adds"
@@ -106,7 +112,9 @@ def _presses(scope: _Scope) -> Iterator[Reading]:
         if (by_tick and not (tick and effects(label))) or (control.disabled and not by_tick):
             continue
         among = goal.nameable - claimed(scope.claims, "record", "filter", "value")
-        named = next((match for match in named_pieces(sentence, label, among) if match.tokens & frozenset(sentence.literal_at)), None)
+        named = next(
+            (match for match in named_pieces(sentence, label, among) if match.tokens & frozenset(sentence.literal_at)), None
+        )
         shared = overlap(sentence, label, among - frozenset(sentence.literal_at))
         if effects(label) != goal.clause.effects or not (effects(label) or shared.tokens & sentence.soft):
             continue
@@ -118,7 +126,7 @@ def _presses(scope: _Scope) -> Iterator[Reading]:
         yield Reading(
             scope.visit,
             f'Press "{label}" for "{_subject(scope)}"',
-            f"{sorted(effects(label))} {squash(label) if not effects(label) else ''} {scope.named.record.ref if _has_twins(scope) and scope.named else ''}",
+            f"{sorted(effects(label))} {squash(label) if not effects(label) else ''} {_twin(scope)}",
             tuple(claims),
             Check(shows=shown_keys(goal, scope.visit), result="removes" if "effects.delete" in effects(label) else "adds"),
             (*ticks, scope.click(control, span_slot(sentence, named.tokens, "choice") if named else "")),
@@ -137,8 +145,9 @@ def _unnamed(scope: _Scope) -> Iterator[str]:
         yield f'the task does not name "{_subject(scope)}"'
 
 
-def _has_twins(scope: _Scope) -> bool:
-    return any(claim.twins for claim in scope.claims)
+def _twin(scope: _Scope) -> str:
+    """What tells this record from others that the sentence names as well."""
+    return scope.named.record.ref if scope.named and any(claim.twins for claim in scope.claims) else ""
 
 
 def _subject(scope: _Scope) -> str:
@@ -148,7 +157,9 @@ def _subject(scope: _Scope) -> str:
 
 def _quantity(goal: Goal, accounted: Tokens) -> Tokens:
     """A bare number that "Add to ..." has no field for: it is set afterwards, on the line that was added."""
-    numbers = [goal.sentence.tokens_of(each) for each in goal.sentence.literals if each.kind == "number" and each.value.isdecimal()]
+    numbers = [
+        goal.sentence.tokens_of(each) for each in goal.sentence.literals if each.kind == "number" and each.value.isdecimal()
+    ]
     return next((tokens for tokens in numbers if not tokens & (accounted | goal.settled)), frozenset())
 
 
@@ -156,7 +167,9 @@ def _unsaid(goal: Goal, label: str, control: Element, named: bool) -> Iterator[s
     """A control may do more than was asked, or do it to something else: "Delete all", "Delete comment"."""
     if has(label, "grammar.everything") and not goal.sentence.having("grammar.everything"):
         yield f'"{label}" acts on every record'
-    idle = positions(label, "grammar.stop", "grammar.generic", "interface.chosen", "interface.mutate", *effects(label), "intents.append")
+    idle = positions(
+        label, "grammar.stop", "grammar.generic", "interface.chosen", "interface.mutate", *effects(label), "intents.append"
+    )
     words = [token for at, token in enumerate(tokenize(label)) if at not in idle and not token.is_han]
     unsaid = [token.word for token in words if not overlap(goal.sentence, token.word)]
     if unsaid and label == control.name and not named and overlap(goal.sentence, label).fit < 0.85:
@@ -176,7 +189,9 @@ def _forms(scope: _Scope, refused: Container[Action]) -> Iterator[Reading]:
         if element.is_field and element.method != "GET" and scope.may_use(element) and not _finds(scope, element):
             forms[element.form].append(element)
     everything = frozenset(range(len(goal.sentence.tokens)))
-    free = ((everything - (goal.settled & goal.sentence.content)) | goal.refers_back) - claimed(scope.claims, "record", "filter", "value")
+    free = ((everything - (goal.settled & goal.sentence.content)) | goal.refers_back) - claimed(
+        scope.claims, "record", "filter", "value"
+    )
     free -= {at for at in goal.sentence.having("grammar.naming") if at + 1 in claimed(scope.claims, "record")}
     day_first = page.language.lower() not in ("", "en", "en-us") and page.language[:2] != "zh"
     filler = Filler(goal, free, scope.keys, day_first, refused)
@@ -198,7 +213,9 @@ def _is_free_text(fill: Fill) -> bool:
 
 def _finds(scope: _Scope, field: Element) -> bool:
     """Search boxes and the filters around a page's edge change no data."""
-    return is_search_box(scope.visit.page, field) or (not field.method and field.region in ("banner", "navigation", "complementary"))
+    return is_search_box(scope.visit.page, field) or (
+        not field.method and field.region in ("banner", "navigation", "complementary")
+    )
 
 
 def _form_reading(scope: _Scope, form: str, fields: list[Field], assignment: Assignment, rival: bool) -> Reading:
@@ -207,7 +224,10 @@ def _form_reading(scope: _Scope, form: str, fields: list[Field], assignment: Ass
     button = _submit_button(scope, form, fills[-1].field.element)
     claims = [*scope.claims]
     for fill in fills:
-        claims += [Claim("value", fill.tokens, f"{fill.field.label}: {fill.shown}", fill.fit), Claim("label", fill.cue, fill.field.label)]
+        claims += [
+            Claim("value", fill.tokens, f"{fill.field.label}: {fill.shown}", fill.fit),
+            Claim("label", fill.cue, fill.field.label),
+        ]
     around = [button.name if button else "", *(each.text for each in scope.visit.page.headings if each.form == form)]
     plain = goal.nameable - frozenset(sentence.literal_at) - sentence.having("grammar.guard")
     claims += [Claim("control", match.tokens, words) for words in around if (match := overlap(sentence, words, plain))]
@@ -218,7 +238,11 @@ def _form_reading(scope: _Scope, form: str, fields: list[Field], assignment: Ass
         claims.append(Claim("control", goal.later & sentence.verbs, button.name))
     edits = _edits_record(scope, fields, fills, button)
     doubts = [*_against_verb(scope, fills, button, edits), *_missing(fields, fills), *_forgets_referent(scope, claims)]
-    if edits and any(fill.field.element.value for fill in fills) and not any(has(title, "synonyms.settings") for title in titles(scope.visit.page)):
+    if (
+        edits
+        and any(fill.field.element.value for fill in fills)
+        and not any(has(title, "synonyms.settings") for title in titles(scope.visit.page))
+    ):
         doubts += _unnamed(scope)
     if rival:
         doubts.append("its values could go into other fields just as well")
@@ -230,7 +254,7 @@ def _form_reading(scope: _Scope, form: str, fields: list[Field], assignment: Ass
     return Reading(
         scope.visit,
         f'On "{_subject(scope)}" set {changes}' + (f', then "{button.name}"' if button else ""),
-        f"{sorted((min(fill.tokens), squash(fill.field.label)) for fill in fills)} {scope.named.record.ref if _has_twins(scope) and scope.named else ''}",
+        f"{sorted((min(fill.tokens), squash(fill.field.label)) for fill in fills)} {_twin(scope)}",
         tuple(claims),
         Check(shows=shown_keys(goal, scope.visit), result="advances" if onward else "edits" if edits else "adds"),
         (*actions, scope.click(button)) if button else actions,
@@ -247,7 +271,11 @@ def _with_repeats(fields: Sequence[Field], fills: Sequence[Fill]) -> list[Fill]:
         kind = fill.field.element.type
         for field in fields if kind in ("password", "email") else ():
             unfilled = all(other.field is not field for other in result)
-            if unfilled and field.element.type == kind and (field.is_for("interface.repeat") or fill.field.is_for("interface.repeat")):
+            if (
+                unfilled
+                and field.element.type == kind
+                and (field.is_for("interface.repeat") or fill.field.is_for("interface.repeat"))
+            ):
                 result.append(replace(fill, field=field, actions=(fill.actions[-1].but(target=describe(field.element)),)))
     return sorted(result, key=lambda fill: fill.field.position)
 
@@ -266,7 +294,16 @@ def _submit_button(scope: _Scope, form: str, last: Element) -> Element | None:
         worded = begins(label, "interface.submit", "interface.onward") or overlap(goal.sentence, label, goal.clause.verb).fit > 0
         if not (worded or button.submits or asked):
             return 0
-        return 2 + worded + button.submits + asked + scope.holds(button) - (position < at) - 0.1 * len(tokenize(label)) - abs(position - at) / 1000
+        return (
+            2
+            + worded
+            + button.submits
+            + asked
+            + scope.holds(button)
+            - (position < at)
+            - 0.1 * len(tokenize(label))
+            - abs(position - at) / 1000
+        )
 
     buttons = [(n, each) for n, each in enumerate(page.elements) if each.form == form and each.role in ("button", "clickable")]
     usable = [(merit(n, each), each) for n, each in buttons if scope.may_use(each) and each.type != "reset"]
@@ -281,7 +318,12 @@ def _edits_record(scope: _Scope, fields: Sequence[Field], fills: Sequence[Fill],
         return False
     held = [each for each in fields if each.element.value and each.element.role == "textbox" and each.element.type != "date"]
     holds_name = any(names(scope.goal.sentence, each.element.value, claimed(scope.claims, "record")) for each in held)
-    return scope.named is not None or len(held) > 1 or holds_name or any(each.is_large or each in [fill.field for fill in fills] for each in held)
+    return (
+        scope.named is not None
+        or len(held) > 1
+        or holds_name
+        or any(each.is_large or each in [fill.field for fill in fills] for each in held)
+    )
 
 
 def _against_verb(scope: _Scope, fills: Sequence[Fill], button: Element | None, edits: bool) -> Iterator[str]:
@@ -291,20 +333,34 @@ def _against_verb(scope: _Scope, fills: Sequence[Fill], button: Element | None, 
     if goal.continues:
         return
     if goal.is_verb("intents.edit") and not goal.is_verb("intents.create"):
-        if not edits and not records and (typed and any(fill.tokens & sentence.hard and fill.is_guess for fill in typed) or len(typed) > 1):
-            yield "the task changes a record, and this form makes a new one"
-        elif not edits and button and begins(button.name, "interface.new"):
+        if (
+            not edits
+            and not records
+            and ((typed and any(fill.tokens & sentence.hard and fill.is_guess for fill in typed)) or len(typed) > 1)
+        ) or (not edits and button and begins(button.name, "interface.new")):
             yield "the task changes a record, and this form makes a new one"
     elif goal.is_verb("intents.create") and edits and records:
         start = min(records)
-        is_target = any(at in sentence.having("grammar.towards", "grammar.owner", "grammar.about") for at in range(start - 4, start))
+        is_target = any(
+            at in sentence.having("grammar.towards", "grammar.owner", "grammar.about") for at in range(start - 4, start)
+        )
         if not (is_target or (goal.is_verb("intents.append") and max(records) + 1 in sentence.having("grammar.towards"))):
             yield "the task makes a new record, and this form changes one"
-    elif goal.is_verb("intents.create") and edits and not goal.is_verb("intents.append") and any(fill.field.element.value for fill in typed if fill.field.element.type != "number"):
+    elif (
+        goal.is_verb("intents.create")
+        and edits
+        and not goal.is_verb("intents.append")
+        and any(fill.field.element.value for fill in typed if fill.field.element.type != "number")
+    ):
         if not any(fill.evidence.get("kind") for fill in typed):
             yield "the task makes a new record, and this form changes one"
     for fill in typed:
-        first_blank = fill.field.position <= 1 or fill.field.element.required or fill.field.is_large or fill.field.is_for("synonyms.name", "synonyms.text")
+        first_blank = (
+            fill.field.position <= 1
+            or fill.field.element.required
+            or fill.field.is_large
+            or fill.field.is_for("synonyms.name", "synonyms.text")
+        )
         if fill.is_guess and (edits or not first_blank):
             yield f'nothing says that "{fill.shown}" belongs in "{fill.field.label}"'
     if not records and not goal.continues and not claimed([*scope.claims], "place") and all(fill.is_guess for fill in fills):
@@ -313,6 +369,10 @@ def _against_verb(scope: _Scope, fills: Sequence[Fill], button: Element | None, 
 
 def _missing(fields: Sequence[Field], fills: Sequence[Fill]) -> Iterator[str]:
     filled = {fill.field.element.ref for fill in fills}
-    empty = [each.label for each in fields if each.element.required and not each.element.value and not each.element.hidden and each.element.ref not in filled]
+    empty = [
+        each.label
+        for each in fields
+        if each.element.required and not each.element.value and not each.element.hidden and each.element.ref not in filled
+    ]
     if empty:
         yield f"the form also needs {', '.join(empty)}, which the task does not give"

@@ -56,8 +56,14 @@ def _key_name(goal: Goal, tokens: Tokens, header: str) -> str:
 def text_claims(goal: Goal, text: str, among: Tokens) -> list[Claim]:
     """What a link's or a heading's words account for."""
     sentence = goal.sentence
-    named = [match for match in named_pieces(sentence, text, among) if match.tokens & (sentence.hard | sentence.soft) - sentence.verbs]
-    named = [match for match in named if not goal.is_date(min(match.tokens)) or sentence.literal_at[min(match.tokens)].value in days_in(text)]
+    named = [
+        match for match in named_pieces(sentence, text, among) if match.tokens & (sentence.hard | sentence.soft) - sentence.verbs
+    ]
+    named = [
+        match
+        for match in named
+        if not goal.is_date(min(match.tokens)) or sentence.literal_at[min(match.tokens)].value in days_in(text)
+    ]
     claims = [Claim("record", match.tokens, text, match.fit, (span_slot(sentence, match.tokens, "name"),)) for match in named]
     claims = [claim if _is_specific(goal, claim.tokens) else replace(claim, kind="place") for claim in claims]
     plain = among - frozenset(sentence.literal_at) - claimed(claims)

@@ -44,8 +44,8 @@ _SENSES: dict[Kind, tuple[str, ...]] = {
     "postcode": ("synonyms.postcode",),
 }
 _TYPES: dict[str, tuple[Kind, ...]] = {
-    "date": ("date",), "datetime-local": ("date",), "month": ("period",), "time": ("time",), "email": ("email",), "tel": ("phone",),
-    "url": ("url",), "number": ("number", "money", "period"), "range": ("number",), "file": ("file",),
+    "date": ("date",), "datetime-local": ("date",), "month": ("period",), "time": ("time",), "email": ("email",),
+    "tel": ("phone",), "url": ("url",), "number": ("number", "money", "period"), "range": ("number",), "file": ("file",),
 }  # fmt: skip
 
 
@@ -63,7 +63,11 @@ class Field:
     @cached_property
     def names(self) -> list[str]:
         element = self.element
-        return [self.label] if self.edit in ("labelled", "amount") else [self.label, *element.hint.split(" · "), element.field, "text" * self.is_large]
+        return (
+            [self.label]
+            if self.edit in ("labelled", "amount")
+            else [self.label, *element.hint.split(" · "), element.field, "text" * self.is_large]
+        )
 
     def is_for(self, *senses: str) -> bool:
         return any(has(name, *senses) for name in self.names if len(name) < 40)
@@ -125,7 +129,10 @@ class Filler:
         if element.role in TOGGLE_ROLES:
             found = list(self._toggles(field, label))
         else:
-            found = [*self._choices(field, label), *(self._typed(field, label) if not element.options or element.open_ended else ())]
+            found = [
+                *self._choices(field, label),
+                *(self._typed(field, label) if not element.options or element.open_ended else ()),
+            ]
         # A value of another clause comes along only where its label does.
         return [fill for fill in found if not fill.tokens & self._goal.later or (fill.cue and fill.cue <= self._goal.later)]
 
@@ -143,12 +150,24 @@ class Filler:
         ticks = (on(field.gate, kind="check", value="on"),) if field.gate else ()
         if field.gate and field.gate_group:
             ticks = (on(field.gate_group, kind="select", value=escaped(field.gate.name)),)
-        return (*ticks, on(field.element, kind=kind, value=value, edit=edit, anchor=field.label if field.gate or edit in ("labelled", "amount") else ""))
+        return (
+            *ticks,
+            on(
+                field.element,
+                kind=kind,
+                value=value,
+                edit=edit,
+                anchor=field.label if field.gate or edit in ("labelled", "amount") else "",
+            ),
+        )
 
     def _cue(self, field: Field, label: Match, value: Tokens) -> tuple[Tokens, dict[str, float]]:
         """The label's words, and where they stand to the value."""
         sentence, tokens = self._sentence, label.tokens - value
-        evidence = {"position": float(min(field.position, 15)), "required": float(field.element.required and not field.element.value)}
+        evidence = {
+            "position": float(min(field.position, 15)),
+            "required": float(field.element.required and not field.element.value),
+        }
         if (hint := sentence.hints.get(max(value))) and any(overlap(phrase(hint), name) for name in field.names if name):
             evidence["hinted"] = 1
         clause = next(each.tokens for each in sentence.clauses if min(value) in each.tokens)
@@ -156,15 +175,22 @@ class Filler:
         if not tokens - (sentence.verbs - sentence.hard):  # "Report a bug" does not fill in the reporter
             return frozenset(), evidence
         strength, blockers = 0.5 + 0.5 * label.fit, (self._free & (sentence.hard | sentence.soft)) - value - tokens
-        before, after = max((at for at in tokens if at < min(value)), default=None), min((at for at in tokens if at > max(value)), default=None)
+        before, after = (
+            max((at for at in tokens if at < min(value)), default=None),
+            min((at for at in tokens if at > max(value)), default=None),
+        )
         joiners = sentence.having("grammar.joiner")
 
         def adjoins(first: int, last: int, barred: Tokens) -> bool:
-            return not barred.intersection(range(first + 1, last)) and not any(map(sentence.breaks_before, range(first + 1, last + 1)))
+            return not barred.intersection(range(first + 1, last)) and not any(
+                map(sentence.breaks_before, range(first + 1, last + 1))
+            )
 
         if before is not None and adjoins(before, min(value), blockers | joiners):
             return tokens, evidence | {"before": strength}
-        if after is not None and adjoins(max(value), after, blockers | joiners | sentence.having("grammar.towards", "grammar.source")):
+        if after is not None and adjoins(
+            max(value), after, blockers | joiners | sentence.having("grammar.towards", "grammar.source")
+        ):
             return tokens, evidence | {"after": strength}
         return tokens & sentence.content, evidence | {"near": strength * bool(tokens & sentence.soft)}
 
@@ -173,19 +199,39 @@ class Filler:
         for option, match in mentioned(sentence, field.element.options, self._free)[:3]:
             cue, evidence = self._cue(field, label, match.tokens)
             split = {sentence.literal_at[at] for at in match.tokens if at in sentence.literal_at}
-            if any(not sentence.tokens_of(literal) <= match.tokens | cue for literal in split) or not match.tokens & sentence.content:
+            if (
+                any(not sentence.tokens_of(literal) <= match.tokens | cue for literal in split)
+                or not match.tokens & sentence.content
+            ):
                 continue
             by_verb = match.tokens & sentence.content <= sentence.verbs
             value = escaped(option.label) if by_verb else span_slot(sentence, match.tokens, field.label)
-            yield Fill(field, match.tokens, cue, option.label, self._action(field, "select", value), evidence | {"option": match.fit}, match.fit)
+            yield Fill(
+                field,
+                match.tokens,
+                cue,
+                option.label,
+                self._action(field, "select", value),
+                evidence | {"option": match.fit},
+                match.fit,
+            )
 
     def _toggles(self, field: Field, label: Match) -> Iterator[Fill]:
         sentence = self._sentence
-        if not (field.element.name or field.element.label) or label.fit < 0.45 or not label.tokens & (sentence.soft | sentence.hard):
+        if (
+            not (field.element.name or field.element.label)
+            or label.fit < 0.45
+            or not label.tokens & (sentence.soft | sentence.hard)
+        ):
             return
         tokens = label.tokens
-        start = max((at for at in range(min(tokens) + 1) if sentence.breaks_before(at) or at in sentence.having("grammar.joiner")), default=0)
-        end = next((at for at in range(max(tokens) + 1, len(sentence.tokens)) if sentence.breaks_before(at)), len(sentence.tokens))
+        start = max(
+            (at for at in range(min(tokens) + 1) if sentence.breaks_before(at) or at in sentence.having("grammar.joiner")),
+            default=0,
+        )
+        end = next(
+            (at for at in range(max(tokens) + 1, len(sentence.tokens)) if sentence.breaks_before(at)), len(sentence.tokens)
+        )
         near = frozenset(range(start, min(end, max(tokens) + 6)))
         negations = (sentence.having("grammar.negation") & near) - tokens
         on = bool(negations) == (has(field.label, "grammar.negation") and not tokens & sentence.having("grammar.negation"))
@@ -206,11 +252,27 @@ class Filler:
             style = {"date": "%Y-%m-%d", "datetime-local": "%Y-%m-%dT00:00"}.get(element.type, style)
             value = span_slot(sentence, tokens, field.label, style)
             lists = field.is_large or "," in element.value or field.label.endswith("s")
-            edit: Edit = "append" if field.edit == "replace" and element.value and lists and self._goal.is_verb("intents.append") and kind != "number" else field.edit
-            verb = "upload" if element.type == "file" else "select" if element.open_ended and kind in ("name", "quote", "words") else "type"
+            edit: Edit = (
+                "append"
+                if field.edit == "replace"
+                and element.value
+                and lists
+                and self._goal.is_verb("intents.append")
+                and kind != "number"
+                else field.edit
+            )
+            verb = (
+                "upload"
+                if element.type == "file"
+                else "select"
+                if element.open_ended and kind in ("name", "quote", "words")
+                else "type"
+            )
             actions = self._action(field, verb, value, edit)
             if actions[-1] in self._refused:  # its list only suggests, if the sentence leaves no doubt that the value goes here
-                if not (element.tag == "input" and (cued or (kind == "quote" and field.is_for("synonyms.text", "synonyms.name")))):
+                if not (
+                    element.tag == "input" and (cued or (kind == "quote" and field.is_for("synonyms.text", "synonyms.name")))
+                ):
                     continue
                 actions = self._action(field, "type", value, edit)
             yield Fill(field, tokens, cue, sentence.said(tokens), actions, evidence | suits)
@@ -223,7 +285,9 @@ class Filler:
         runs = goal.phrases(self._free - label.tokens - sentence.background - goal.field_words)
         yield from (("words", run) for run in runs)
         yield from (("words", run - {max(run)}) for run in runs if len(run) > 1 and not sentence.tokens[max(run)].is_han)
-        for start in sentence.having("grammar.towards", "grammar.naming") | {at for at in sentence.verbs if sentence.tokens[at].is_han}:
+        for start in sentence.having("grammar.towards", "grammar.naming") | {
+            at for at in sentence.verbs if sentence.tokens[at].is_han
+        }:
             stops = sentence.having("grammar.joiner") | frozenset(range(len(sentence.tokens) + 1)) - self._free
             end = next(at for at in range(start + 1, len(sentence.tokens) + 1) if at in stops or sentence.breaks_before(at))
             rest = frozenset(range(start + 1, end))
@@ -244,15 +308,21 @@ class Filler:
         element, sentence = field.element, self._sentence
         if element.type == "password":
             return {"text": 1} if cued else {}
-        if element.type in _TYPES and kind not in _TYPES[element.type] and not (kind == "quote" and element.type in ("email", "tel", "url", "file")):
+        if (
+            element.type in _TYPES
+            and kind not in _TYPES[element.type]
+            and not (kind == "quote" and element.type in ("email", "tel", "url", "file"))
+        ):
             return {}
-        if self._takes(field, kind) or (kind in ("name", "words") and field.is_for("synonyms.city") and self._follows_street(tokens)):
+        if self._takes(field, kind) or (
+            kind in ("name", "words") and field.is_for("synonyms.city") and self._follows_street(tokens)
+        ):
             return {"kind": 1}
         if kind == "words" and not (element.open_ended or (cued and not all(map(self._goal.is_verbish, tokens)))):
             return {}
         if kind not in ("quote", "name", "words"):
             return {"text": 1} if cued or (near and kind != "date") or (element.type == "number" and not element.value) else {}
-        if element.type == "number" or any(self._takes(field, other) for other in ("date", "money", "email")) and not cued:
+        if element.type == "number" or (any(self._takes(field, other) for other in ("date", "money", "email")) and not cued):
             return {}
         if element.value and not (cued or near):  # it would overwrite something that the sentence does not mention
             return {}

@@ -59,7 +59,9 @@ class Goal:
     @cached_property
     def nameable(self) -> Tokens:
         """The tokens that a page's names may account for."""
-        return frozenset(range(len(self.sentence.tokens))) - self.later - (self.settled & self.sentence.content) | self.refers_back
+        return (
+            frozenset(range(len(self.sentence.tokens))) - self.later - (self.settled & self.sentence.content) | self.refers_back
+        )
 
     @cached_property
     def wanted(self) -> Tokens:
@@ -70,7 +72,9 @@ class Goal:
     @cached_property
     def field_words(self) -> Tokens:
         """Words such as "titled" and "dated", which label a value on any site, and so tell nothing about where it goes."""
-        return self.sentence.having(*(f"synonyms.{kind}" for kind in ("name", "text", "date", "due", "issued", "money", "number")))
+        return self.sentence.having(
+            *(f"synonyms.{kind}" for kind in ("name", "text", "date", "due", "issued", "money", "number"))
+        )
 
     def share(self, tokens: Tokens) -> float:
         """How much of what is wanted these tokens are. However long a value is, it says one thing."""

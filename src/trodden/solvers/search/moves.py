@@ -59,7 +59,11 @@ def _openings(goal: Goal, visit: Visit, origins: set[str]) -> Iterator[Move]:
     sizes = Counter(record.group for record in page.records)
     strangers: Counter[str] = Counter()
     best = max((goal.sentence.weight(named.tokens) for named in visit.named), default=0)
-    named = [each for each in visit.named if each.by_name or (goal.sentence.weight(each.tokens) == best and each.tokens & goal.sentence.hard)][:8]
+    named = [
+        each
+        for each in visit.named
+        if each.by_name or (goal.sentence.weight(each.tokens) == best and each.tokens & goal.sentence.hard)
+    ][:8]
     for element in page.elements:
         if element is pager or not _is_explorable(goal, visit, element, origins):
             continue
@@ -83,10 +87,18 @@ def _is_explorable(goal: Goal, visit: Visit, element: Element, origins: set[str]
         return origin(link) in origins and wants_file and address(link) != address(visit.page.url)
     if element.href and not element.href.startswith(("http", "javascript")):
         return False
-    sends = element.submits and (element.method != "GET" or any(each.is_field and each.form == element.form for each in visit.page.elements))
-    unnamed = not tokenize(element.name) and not element.record and not begins(element.hint, "interface.menu", "interface.new", "interface.editing")
+    sends = element.submits and (
+        element.method != "GET" or any(each.is_field and each.form == element.form for each in visit.page.elements)
+    )
+    unnamed = (
+        not tokenize(element.name)
+        and not element.record
+        and not begins(element.hint, "interface.menu", "interface.new", "interface.editing")
+    )
     formats = any(each.form == element.form and (each.tag == "textarea" or each.type == "editor") for each in visit.page.elements)
-    unnamed |= formats and element.region != "dialog" and not overlap(goal.sentence, element.name, goal.sentence.soft)  # an editor's toolbar
+    unnamed |= (
+        formats and element.region != "dialog" and not overlap(goal.sentence, element.name, goal.sentence.soft)
+    )  # an editor's toolbar
     return not (sends or unnamed or element.current or (element.hidden and not element.opener and not element.record))
 
 
@@ -104,10 +116,16 @@ def _plain_link(visit: Visit, element: Element) -> str:
 
 def _opens_record(visit: Visit, element: Element, named: Named) -> bool:
     """A row also links to other records: its customer, its milestone."""
-    if not _plain_link(visit, element) or not tokenize(element.name) or begins(element.name, "interface.viewing", "interface.editing"):
+    if (
+        not _plain_link(visit, element)
+        or not tokenize(element.name)
+        or begins(element.name, "interface.viewing", "interface.editing")
+    ):
         return True
     first = next(each for each in visit.page.controls_of(named.record) if each.href and tokenize(each.name))
-    return element.href == first.href or any(key.cell.leads and not key.cell.header and element.name in key.cell.text for key in named.keys)
+    return element.href == first.href or any(
+        key.cell.leads and not key.cell.header and element.name in key.cell.text for key in named.keys
+    )
 
 
 def _opening(goal: Goal, visit: Visit, element: Element, holder: Named | None) -> Move:
@@ -125,7 +143,9 @@ def _opening(goal: Goal, visit: Visit, element: Element, holder: Named | None) -
         hint = "filter" if filters else "name" if whole.tokens & sentence.hard or sentence.intent != "go" else "page"
         target = describe(element, says=span_slot(sentence, whole.tokens, hint))
         twins = _twins(visit, element) if whole.kind == "record" and not filters else 0
-        claims = [replace(claim, kind="filter" if filters else claim.kind, twins=twins) if claim is whole else claim for claim in claims]
+        claims = [
+            replace(claim, kind="filter" if filters else claim.kind, twins=twins) if claim is whole else claim for claim in claims
+        ]
     elif element.record and not holder and not link:
         claims = []  # a button of a record that was not named
     return Move(
@@ -145,7 +165,13 @@ def _narrows(visit: Visit, element: Element, link: str) -> bool:
     """A link to the same list with one more condition, or one condition changed, beside others of its kind."""
     now, then = route(visit.page.url)[1], route(link)[1]
     changed = [name for name in then if then[name] != now.get(name)]
-    return bool(visit.page.records) and not element.record and bool(changed) and changed != ["id"] and now.keys() - {"p", "page"} <= then.keys()
+    return (
+        bool(visit.page.records)
+        and not element.record
+        and bool(changed)
+        and changed != ["id"]
+        and now.keys() - {"p", "page"} <= then.keys()
+    )
 
 
 def _twins(visit: Visit, link: Element) -> int:
@@ -178,4 +204,6 @@ def _paging(visit: Visit) -> Iterator[Move]:
     if (control := next_page(visit.page)) and visit.page.records:
         click = Action(kind="click", target=describe(control))
         promise = {"list": 1.0, "idle": 0.0, "depth": min(visit.depth, 3)}
-        yield Move(visit, "page", (click,), "next page", _plain_link(visit, control), f"page {route(visit.page.url)[0]}", promise=promise)
+        yield Move(
+            visit, "page", (click,), "next page", _plain_link(visit, control), f"page {route(visit.page.url)[0]}", promise=promise
+        )

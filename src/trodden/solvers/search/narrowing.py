@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from trodden.browser.locate import describe
 from trodden.checks.policy import is_search_box
-from trodden.core.actions import Action
+from trodden.core.actions import Action, Kind
 from trodden.core.page import Element, Snapshot
 from trodden.core.urls import route
 from trodden.language.choices import mentioned
@@ -31,12 +31,24 @@ def search_moves(goal: Goal, visit: Visit) -> Iterator[Move]:
     on_page = frozenset().union(*(named.tokens for named in visit.named if named.by_name))
     for rank, box in enumerate(search_boxes(page)[:4]):
         site_wide = box.region not in ("", "search") or box.box[1] < 120
-        for order, (tokens, style) in enumerate(_queries(goal, unclaimed - claimed(visit.claims) & sentence.soft | unclaimed & sentence.hard)):
+        for order, (tokens, style) in enumerate(
+            _queries(goal, unclaimed - claimed(visit.claims) & sentence.soft | unclaimed & sentence.hard)
+        ):
             if not tokens & visit.echoed and not tokens & sentence.content <= on_page:
                 scope = "" if site_wide else route(page.url)[0] + str(sorted(claimed(visit.claims, "filter")))
                 actions = searching(box, span_slot(sentence, tokens, "name", style))
                 promise = {"list": 1.0 - 0.5 * rank - 0.6 * order - (goal.is_verb("intents.create") and site_wide)}
-                yield Move(visit, "search", actions, f"search {sentence.said(tokens)}", "", f"{scope} {box.field} {box.caption}", (), tokens, promise=promise)
+                yield Move(
+                    visit,
+                    "search",
+                    actions,
+                    f"search {sentence.said(tokens)}",
+                    "",
+                    f"{scope} {box.field} {box.caption}",
+                    (),
+                    tokens,
+                    promise=promise,
+                )
 
 
 def _queries(goal: Goal, among: Tokens) -> list[tuple[Tokens, str]]:
@@ -46,7 +58,13 @@ def _queries(goal: Goal, among: Tokens) -> list[tuple[Tokens, str]]:
     for literal in sentence.literals:
         tokens = sentence.tokens_of(literal)
         is_amount = literal.kind == "number" and len(literal.value) < 3
-        if literal.kind in _NAMES and tokens <= among and not is_amount and len(tokens) < 12 and not any(literal.value in each for each in secrets):
+        if (
+            literal.kind in _NAMES
+            and tokens <= among
+            and not is_amount
+            and len(tokens) < 12
+            and not any(literal.value in each for each in secrets)
+        ):
             queries.append((tokens, ""))
     if not queries or sentence.intent == "go":
         runs = sorted(goal.phrases(among - sentence.background), key=len, reverse=True)
@@ -72,14 +90,22 @@ def filter_moves(goal: Goal, visit: Visit) -> Iterator[Move]:
     sentence, page = goal.sentence, visit.page
     among = goal.wanted - claimed(visit.claims, "record", "filter")
     for field in () if visit.begun or page.modal else page.elements:
-        if not field.is_field or field.disabled or field.record or (field.hidden and not field.opener) or not _only_filters(page, field):
+        if (
+            not field.is_field
+            or field.disabled
+            or field.record
+            or (field.hidden and not field.opener)
+            or not _only_filters(page, field)
+        ):
             continue
         target, label = describe(field), overlap(sentence, field.caption, among - sentence.hard)
         for tokens, kind, words in _settings(goal, field, among):
             value = span_slot(sentence, tokens, field.caption)
-            actions = (Action(kind=kind, target=target, value=value), *_applying(page, field, kind))  # type: ignore[arg-type]
+            actions = (Action(kind=kind, target=target, value=value), *_applying(page, field, kind))
             claims = (Claim("filter", tokens | (label.tokens - tokens), f"{field.caption}: {words}"),)
-            yield Move(visit, "filter", actions, claims[0].by, "", f"{route(page.url)[0]} {field.caption}", claims, promise={"button": 1})
+            yield Move(
+                visit, "filter", actions, claims[0].by, "", f"{route(page.url)[0]} {field.caption}", claims, promise={"button": 1}
+            )
 
 
 def _only_filters(page: Snapshot, field: Element) -> bool:
@@ -89,13 +115,16 @@ def _only_filters(page: Snapshot, field: Element) -> bool:
     return not field.method and not any(each.submits or begins(each.name, "interface.submit") for each in buttons)
 
 
-def _settings(goal: Goal, field: Element, among: Tokens) -> Iterator[tuple[Tokens, str, str]]:
+def _settings(goal: Goal, field: Element, among: Tokens) -> Iterator[tuple[Tokens, Kind, str]]:
     sentence = goal.sentence
     for option, match in mentioned(sentence, field.options, among)[:1]:
         yield match.tokens, "select", option.label
     if field.type == "date" or (field.tag == "input" and has(field.caption, "synonyms.date") and not field.readonly):
         for literal in sentence.literals:
-            if literal.kind in (("date",) if field.type == "date" else ("date", "period")) and sentence.tokens_of(literal) <= among:
+            if (
+                literal.kind in (("date",) if field.type == "date" else ("date", "period"))
+                and sentence.tokens_of(literal) <= among
+            ):
                 yield sentence.tokens_of(literal), "type", literal.value
 
 

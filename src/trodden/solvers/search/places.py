@@ -45,5 +45,10 @@ def place_readings(goal: Goal, visit: Visit) -> Iterator[Reading]:
 def shown_keys(goal: Goal, visit: Visit) -> tuple[str, ...]:
     """The keys of the records that the page is titled with. A replay checks that it is titled with their new values."""
     values = SpanValues(goal.sentence)
-    keys = {render(key, values): key for claim in visit.claims if claim.kind == "record" or goal.sentence.intent == "go" for key in claim.keys}
+    keys = {
+        render(key, values): key
+        for claim in visit.claims
+        if claim.kind == "record" or goal.sentence.intent == "go"
+        for key in claim.keys
+    }
     return tuple(key for value, key in keys.items() if is_about(visit.page, [value]))

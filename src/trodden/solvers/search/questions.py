@@ -45,7 +45,11 @@ def _values(goal: Goal, visit: Visit, named: Named | None) -> Iterator[Reading]:
             continue
         label = overlap(sentence, found.label, among)
         asked, kind_fits = _by_kind(goal, found)
-        if squash(found.value) in keys or not kind_fits or not (label.tokens & (sentence.soft | sentence.hard) - classifiers or asked):
+        if (
+            squash(found.value) in keys
+            or not kind_fits
+            or not (label.tokens & (sentence.soft | sentence.hard) - classifiers or asked)
+        ):
             continue
         if (not claimed(claims, "record") or sentence.intent == "go") and (found.implied or not label.fit > 0.8):
             continue
@@ -57,7 +61,10 @@ def _values(goal: Goal, visit: Visit, named: Named | None) -> Iterator[Reading]:
             f'"{found.label}" of "{record.by if record else visit.page.title}" is {found.value}',
             _plain(found.value),
             (*claims, Claim("label", label.tokens | (asked & among) | (header or frozenset()), found.label)),
-            Check(shows=shown_keys(goal, visit), answer=Lookup(kind="value", label=found.label, record=record.keys if record else ())),
+            Check(
+                shows=shown_keys(goal, visit),
+                answer=Lookup(kind="value", label=found.label, record=record.keys if record else ()),
+            ),
             focus=min(focus, 0.5) if found.implied else focus,
             doubts=() if asked or label.tokens - place or label.fit > 0.8 else (f'"{found.label}" may not be what is asked for',),
         )
@@ -66,10 +73,16 @@ def _values(goal: Goal, visit: Visit, named: Named | None) -> Iterator[Reading]:
 def _classifiers(goal: Goal, record: Tokens) -> Tokens:
     """The noun that says what kind of record it is, and so is not what is asked about it: "the ticket about ..."."""
     sentence = goal.sentence
-    before = [at for at in range(min(record, default=0)) if at in sentence.content or at in sentence.having("grammar.about", "grammar.owner")]
+    before = [
+        at
+        for at in range(min(record, default=0))
+        if at in sentence.content or at in sentence.having("grammar.about", "grammar.owner")
+    ]
     if before and before[-1] in sentence.having("grammar.about") and sentence.tokens[before[-1]].word != "on":
         before.pop()
-    return frozenset(at for at in before[-1:] if at in sentence.soft and not sentence.tokens[at].is_han and not goal.is_verbish(at))
+    return frozenset(
+        at for at in before[-1:] if at in sentence.soft and not sentence.tokens[at].is_han and not goal.is_verbish(at)
+    )
 
 
 def _plain(value: str) -> str:
@@ -83,7 +96,9 @@ def _by_kind(goal: Goal, found: Labelled) -> tuple[Tokens, bool]:
     money = sentence.having("intents.money")
     if money or (sentence.having("synonyms.money") & sentence.soft and is_money(found.value) and found.implied):
         plain = found.implied or has(found.label, "synonyms.money")
-        return (money | sentence.having("synonyms.money") if is_money(found.value) and plain else frozenset()), bool(as_number(found.value))
+        return (money | sentence.having("synonyms.money") if is_money(found.value) and plain else frozenset()), bool(
+            as_number(found.value)
+        )
     if sentence.having("intents.count"):
         return frozenset(), as_number(found.value) is not None and not is_money(found.value)
     if sentence.having("intents.person") & sentence.verbs:
@@ -108,7 +123,9 @@ def _over_rows(goal: Goal, visit: Visit) -> Iterator[Reading]:
         headers = frozenset().union(*(overlap(sentence, key.cell.header).tokens for key in best.keys))
         claims, keys = (*claims, Claim("filter", record.tokens | headers, record.by, record.fit)), record.keys
     header = columns(rows[0]) if rows else ()
-    summary = f'{"Count" if counting else "List"} the rows of "{visit.page.title}"' + (f' with "{sentence.said(best.tokens)}"' if best else "")
+    summary = f'{"Count" if counting else "List"} the rows of "{visit.page.title}"' + (
+        f' with "{sentence.said(best.tokens)}"' if best else ""
+    )
     lookup = Lookup(kind="count" if counting else "list", record=keys, columns=header[:3])
     doubts: tuple[str, ...] = ()
     if counting and not keys and stated_total(visit.page, sentence.said(noun)) is not None:
@@ -116,7 +133,11 @@ def _over_rows(goal: Goal, visit: Visit) -> Iterator[Reading]:
     elif not rows:
         return
     elif not counting:
-        asked = max(((overlap(sentence, name, goal.open - claimed(claims)), name) for name in header), key=lambda pair: pair[0].fit, default=None)
+        asked = max(
+            ((overlap(sentence, name, goal.open - claimed(claims)), name) for name in header),
+            key=lambda pair: pair[0].fit,
+            default=None,
+        )
         if asked and asked[0]:
             claims, lookup = (*claims, Claim("label", asked[0].tokens, asked[1])), lookup.but(label=asked[1])
         if best and best.by_name and len(rest) == 1 and not goal.is_verb("intents.list"):

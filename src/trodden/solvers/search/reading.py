@@ -76,7 +76,9 @@ def _about_records(goal: Goal, claims: Sequence[Claim]) -> Iterator[str]:
     for claim in claims:
         if claim.twins:
             yield f'{claim.twins + 1} records match "{sentence.said(claim.tokens)}"'
-        elif claim.kind == "record" and not claim.by_name and len(claim.keys) < 2 and not claimed(claims, "place") & sentence.soft:
+        elif (
+            claim.kind == "record" and not claim.by_name and len(claim.keys) < 2 and not claimed(claims, "place") & sentence.soft
+        ):
             yield f'"{claim.by}" only refers to "{sentence.said(claim.tokens)}"'
 
 

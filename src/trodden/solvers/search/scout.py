@@ -44,19 +44,23 @@ class Scout:
     def __init__(self, tab: Tab, goal: Goal, secrets: Secrets) -> None:
         self._tab, self._goal, self._secrets, self._values = tab, goal, secrets, SpanValues(goal.sentence)
         self._at: Visit | None = None
-        self._everywhere: set[tuple[str, str]] = set()  # the start page's links: taking one later is a jump, not a step further in
+        self._everywhere: set[tuple[str, str]] = (
+            set()
+        )  # the start page's links: taking one later is a jump, not a step further in
 
     def start(self, steps: tuple[Action, ...] = ()) -> Visit:
         page = self._tab.page
         if not self._goal.settled:
-            self._everywhere = {(each.name, route(each.href)[0]) for each in page.elements if each.href and not route(each.href)[1]}
+            self._everywhere = {
+                (each.name, route(each.href)[0]) for each in page.elements if each.href and not route(each.href)[1]
+            }
         self._at = self._seen(Visit(page, page.url, steps), ())
         return self._at
 
     async def take(self, move: Move) -> Visit | None:
         """None where the move fails, tries to write, or changes nothing."""
         origin, downloads = move.origin, self._tab.download_count
-        gesture = move.element and self._tab.gate.policy.gesture(origin.page, move.element)
+        gesture = self._tab.gate.policy.gesture(origin.page, move.element) if move.element else None
         try:
             if move.href:
                 self._at = None
@@ -67,7 +71,9 @@ class Scout:
         except StepError:
             return None
         page, downloaded = self._tab.page, self._tab.download_count > downloads
-        if any(request.kind == "Document" for step in trace for request in step.held) or (move.href and page == trace[0].before and not downloaded):
+        if any(request.kind == "Document" for step in trace for request in step.held) or (
+            move.href and page == trace[0].before and not downloaded
+        ):
             return None
         if not downloaded and not move.href and _looks(page) == _looks(origin.page):
             self._at = origin if move.kind == "open" else None
@@ -78,9 +84,13 @@ class Scout:
     def _arrival(self, move: Move, page: Snapshot, downloaded: bool) -> Visit:
         origin, goal = move.origin, self._goal
         held = claimed(origin.claims)
-        gained = (claimed(move.claims) & goal.wanted) - (held - claimed(origin.claims, "place") if move.claims and move.claims[0].keys else held)
+        gained = (claimed(move.claims) & goal.wanted) - (
+            held - claimed(origin.claims, "place") if move.claims and move.claims[0].keys else held
+        )
         progressed = bool(gained) or move.kind != "open" or move.promise.get("verb", 0) > 0
-        leaves = move.element is not None and (move.element.region in _CHROME or (move.element.name, route(move.href)[0]) in self._everywhere)
+        leaves = move.element is not None and (
+            move.element.region in _CHROME or (move.element.name, route(move.href)[0]) in self._everywhere
+        )
         opens_another = any(claim.kind == "record" for claim in move.claims)
         kept = [
             claim
@@ -88,10 +98,18 @@ class Scout:
             if still_holds(claim, page, progressed and not leaves) and not (opens_another and claim.tokens & claimed(move.claims))
             if not (page.modal and leaves) and not (claim.kind == "record" and move.href and origin.page.modal)
         ]
-        made = [replace(claim, url=page.url) for claim in move.claims if claim.kind != "record" or mentions(goal, page, claim) or downloaded]
+        made = [
+            replace(claim, url=page.url)
+            for claim in move.claims
+            if claim.kind != "record" or mentions(goal, page, claim) or downloaded
+        ]
         query = move.query if move.kind == "search" else origin.echoed if move.kind in ("page", "filter") else frozenset()
         addressed = bool(move.href) or (address(page.url) != address(origin.page.url) and self._loaded_by_get(move, page))
-        jumped = move.kind == "search" and addressed and squash(goal.sentence.said(query))[:4] not in squash(" ".join(route(page.url)[1].values()))
+        jumped = (
+            move.kind == "search"
+            and addressed
+            and squash(goal.sentence.said(query))[:4] not in squash(" ".join(route(page.url)[1].values()))
+        )
         visit = Visit(
             page,
             anchor=page.url if addressed and not downloaded else origin.anchor,
@@ -117,8 +135,18 @@ class Scout:
         goal = self._goal
         titled = [claim for claim in title_claims(goal, visit.page, visit.echoed) if not _is_repeat(claim, claims)]
         claims = (*claims, *{(claim.kind, claim.tokens): claim for claim in reversed(titled)}.values())
-        among = goal.nameable - goal.sentence.verbs - claimed(claims, "filter") | {at for at in claimed(claims, "filter") if goal.is_date(at)}
-        return replace(visit, claims=claims, named=tuple(each for each in named_records(goal.sentence, visit.page, among) if each.record.region in ("", "dialog", "complementary")))
+        among = goal.nameable - goal.sentence.verbs - claimed(claims, "filter") | {
+            at for at in claimed(claims, "filter") if goal.is_date(at)
+        }
+        return replace(
+            visit,
+            claims=claims,
+            named=tuple(
+                each
+                for each in named_records(goal.sentence, visit.page, among)
+                if each.record.region in ("", "dialog", "complementary")
+            ),
+        )
 
     async def _return_to(self, visit: Visit) -> None:
         at, self._at = self._at, None
@@ -165,7 +193,9 @@ class Scout:
             return Trial(failure="the page sent nothing")
         visit = reading.visit
         begun = tuple(claim for claim in reading.claims if claim not in visit.claims)
-        after = replace(visit, page=trace[-1].after, steps=visit.steps + actions, since=visit.since + actions, begun=begun, named=())
+        after = replace(
+            visit, page=trace[-1].after, steps=visit.steps + actions, since=visit.since + actions, begun=begun, named=()
+        )
         self._at = after
         return Trial(leads_to=after, failure="it leads on to another step")
 

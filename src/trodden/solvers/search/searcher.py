@@ -86,12 +86,24 @@ class Searcher:
             return
         self._seen.add(state)
         self.met_sign_in |= asks_to_sign_in(page)
-        labels = [text for each in page.elements if not each.record for text in (each.label or each.name, *(option.label for option in each.options))]
+        labels = [
+            text
+            for each in page.elements
+            if not each.record
+            for text in (each.label or each.name, *(option.label for option in each.options))
+        ]
         words = {text: None for text in labels if 0 < len(tokenize(text)) <= 4 and text not in self._site_words}
         if words:
             self._site_words |= words
             self._accounts = {reading: kept for reading, kept in self._accounts.items() if kept.doubts or not kept.left}
-        self.names |= {line: None for record in page.records if not record.region and not visit.echoed or len(record.cells) > 2 for cell in record.cells for line in cell.text.split("\n") if len(line) < 100}
+        self.names |= {
+            line: None
+            for record in page.records
+            if (not record.region and not visit.echoed) or len(record.cells) > 2
+            for cell in record.cells
+            for line in cell.text.split("\n")
+            if len(line) < 100
+        }
         self._readings += self._readings_of(visit)
         self._frontier.add(moves_from(self._goal, visit, self._origins, self._meaning))
 
@@ -141,7 +153,9 @@ class Searcher:
 
     async def _best_tried(self) -> Ranked | None:
         while (ranked := self.ranked()) and not ranked[0].account.doubts:
-            alike = (each for each in ranked if each.result == ranked[0].result and each.account.score > ranked[0].account.score - 0.1)
+            alike = (
+                each for each in ranked if each.result == ranked[0].result and each.account.score > ranked[0].account.score - 0.1
+            )
             if tried := next((each for each in alike if each.trial and not each.account.doubts), None):
                 return tried
             await self.tried(ranked[0])
@@ -157,7 +171,9 @@ class Searcher:
     async def _has_rival(self, best: Ranked) -> bool:
         close = [each for each in self.ranked() if not each.account.doubts and each.account.score > best.account.score - MARGIN]
         for other in close[:6]:
-            if other.reading is not best.reading and (other.result != best.result or other.reading.visit.page.url != best.reading.visit.page.url):
+            if other.reading is not best.reading and (
+                other.result != best.result or other.reading.visit.page.url != best.reading.visit.page.url
+            ):
                 other = await self.tried(other)
                 if other.trial and not other.trial.failure and not _same_effect(best, other):
                     return True

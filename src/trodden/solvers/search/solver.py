@@ -113,7 +113,9 @@ class SearchSolver:
         picked = await searcher.tried(shortlist[self.pick - 1])
         assert picked.trial
         if picked.trial.leads_to:
-            picked = await searcher.tried(next((each for each in searcher.ranked() if each.reading.visit is picked.trial.leads_to), picked))
+            picked = await searcher.tried(
+                next((each for each in searcher.ranked() if each.reading.visit is picked.trial.leads_to), picked)
+            )
         if picked.trial is None or picked.trial.failure:
             raise NotFound(f"candidate {self.pick} cannot be done: {picked.trial and picked.trial.failure}", plausible=False)
         self._note_secrets(picked)
@@ -134,12 +136,27 @@ def _not_found(goal: Goal, searcher: Searcher, shortlist: list[Ranked]) -> NotFo
     best = shortlist[0] if shortlist else None
     left = (best.account.left if best else goal.open) - accounted
     for literal in sentence.literals:
-        if literal.kind in ("name", "quote", "number") and sentence.tokens_of(literal) & left and literal.value not in searcher.names:
-            near = [name for name, _, _ in process.extract(literal.value, list(searcher.names), scorer=fuzz.ratio, limit=3, score_cutoff=60)]
+        if (
+            literal.kind in ("name", "quote", "number")
+            and sentence.tokens_of(literal) & left
+            and literal.value not in searcher.names
+        ):
+            near = [
+                name
+                for name, _, _ in process.extract(
+                    literal.value, list(searcher.names), scorer=fuzz.ratio, limit=3, score_cutoff=60
+                )
+            ]
             if near:
-                return NotFound(f'no record is called "{literal.value}"; the nearest are {", ".join(map(repr, near))}', plausible=False)
+                return NotFound(
+                    f'no record is called "{literal.value}"; the nearest are {", ".join(map(repr, near))}', plausible=False
+                )
     if searcher.met_sign_in and (best is None or best.account.score < 0.5):
-        return NotFound("part of the site asks to sign in, so the sign-in may have expired: run `trodden login URL`", plausible=False)
+        return NotFound(
+            "part of the site asks to sign in, so the sign-in may have expired: run `trodden login URL`", plausible=False
+        )
     if best is None:
         return NotFound("no page fits it; name the record and the field as the site does", plausible=False)
-    return NotFound(f"in the best candidate, {best.account.doubts[0]}; reword the task, or choose with --pick N", best.account.score > 0.5)
+    return NotFound(
+        f"in the best candidate, {best.account.doubts[0]}; reword the task, or choose with --pick N", best.account.score > 0.5
+    )
