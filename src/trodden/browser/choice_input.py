@@ -53,7 +53,7 @@ async def _from_dropdown(window: Window, field: Element, handle: ElementHandle, 
             await window.settle()
         if option := choose(value, _offered(before, await window.snapshot())):
             await click(await window.handle(option.ref))
-            return Option(label=option.label)
+            return option.but(ref="")
     await window.page.keyboard.press("Tab" if field.region == "dialog" else "Escape")
     raise NoOptionError(f'"{field.caption}" offers no single "{value}".')
 
@@ -62,7 +62,7 @@ def _offered(before: Snapshot, now: Snapshot) -> list[Option]:
     shown = [each for each in now.elements if not each.hidden and not each.is_field]
     were_shown = {each.ref for each in before.elements if not each.hidden}
     offered = [each for each in shown if each.role == "option"] or [each for each in shown if each.ref not in were_shown]
-    return [Option(label=each.name, value=each.name, ref=each.ref) for each in offered]
+    return [Option(label=each.name, value=each.value, ref=each.ref) for each in offered]
 
 
 async def _move_across(window: Window, page: Snapshot, source: Element) -> None:

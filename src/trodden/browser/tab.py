@@ -18,7 +18,7 @@ from trodden.core.errors import SiteError, StepError
 from trodden.core.page import Element, Snapshot
 from trodden.core.protocols import Permit
 from trodden.core.secrets import MASK
-from trodden.core.trace import Step
+from trodden.core.trace import UNSEEN_ID, Step
 from trodden.core.urls import origin
 from trodden.core.writes import Change, Gesture
 from trodden.language.choices import choose
@@ -112,7 +112,7 @@ class Tab:
             case "select":
                 option = await choice_input.select(window, element, handle, action.value)
                 change = step.change and step.change.but(new=option.label)
-                return step.but(change=change, carried=step.carried and (option.label, *filter(None, [option.value])))
+                return step.but(change=change, carried=step.carried and (option.label, option.value or UNSEEN_ID))
             case "check" if element.shown_value != action.value:
                 await pointer.click(handle)
                 await window.settle()
@@ -205,7 +205,7 @@ def foresee(page: Snapshot, action: Action, element: Element | None) -> Step:
         carried = (action.value,)
     elif action.kind == "select":
         option = choose(action.value, element.options)
-        new, carried = (option.label, (option.label, option.value)) if option else (new, (new,))
+        new, carried = (option.label, (option.label, option.value or UNSEEN_ID)) if option else (new, (new, UNSEEN_ID))
     elif action.kind == "upload":
         carried = (Path(action.value).name,)
     if element.type == "password":

@@ -9,6 +9,7 @@ from urllib.parse import unquote, urlsplit
 
 from trodden.checks.policy import is_noise, operation
 from trodden.core.tasklet import RequestPattern
+from trodden.core.trace import UNSEEN_ID
 from trodden.core.urls import origin
 from trodden.core.writes import Request
 from trodden.language.dates import days_in
@@ -22,6 +23,9 @@ _ONE_OFF = re.compile(r"(?=.*\d)(?=.*[A-Za-z])[\w=+-]{12,}")
 def carries(request: Request, forms: Sequence[str]) -> bool:
     """Whether the request holds a value in one of these forms, or inside a longer text."""
     sent = [*(value for _, value in request.fields), *map(unquote, urlsplit(request.url).path.split("/"))]
+    if UNSEEN_ID in forms and any(re.fullmatch(r"[\w:-]+", value) for _, value in request.fields):
+        return True
+    forms = [form for form in forms if form != UNSEEN_ID]
     return any(_holds(value, form) for form in forms if form for value in sent if value)
 
 

@@ -10,6 +10,7 @@ from trodden.core.frozen import Frozen
 TEXT_ROLES = frozenset({"textbox", "searchbox", "spinbutton", "slider"})
 CHOICE_ROLES = frozenset({"combobox", "listbox", "radio"})
 TOGGLE_ROLES = frozenset({"checkbox", "switch", "menuitemcheckbox"})
+CHROME = ("navigation", "banner", "contentinfo", "complementary")  # the regions that every page of a site repeats
 FIELD_ROLES = TEXT_ROLES | CHOICE_ROLES | TOGGLE_ROLES
 
 

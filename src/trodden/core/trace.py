@@ -7,6 +7,8 @@ from trodden.core.frozen import Frozen
 from trodden.core.page import Snapshot
 from trodden.core.writes import Change, Request, Response
 
+UNSEEN_ID = "\0id"  # among the forms of a value: an identifier that the page keeps to itself
+
 
 class Step(Frozen):
     """One action, with the pages on either side and the writes that it tried."""

@@ -14,6 +14,7 @@ from trodden.language.tokens import joined, squash, tokenize
 from trodden.language.vocabulary import positions, senses
 
 _LONGEST_NAME = 300
+_PART = 0.9  # "Menu" names "Menu" better than it names "Menu (archive)"
 _PIECES = re.compile(r"\n| [-–—|·›»/] |[:：](?!\d\d)|[()\[\]“”\"]|(?<!\w)'|'(?!\w)|[›»]")
 
 
@@ -151,7 +152,9 @@ def pieces(text: str) -> tuple[str, ...]:
 
 def named_pieces(sentence: Sentence, text: str, among: Tokens | None = None) -> list[Match]:
     """Each piece of the text that the sentence names, and each date of the sentence that the text falls in."""
-    found = [match for piece in pieces(text) if (match := names(sentence, piece, among))]
+    lines = {line.strip() for line in (text, *text.split("\n"))}
+    named = ((piece, match) for piece in pieces(text) if (match := names(sentence, piece, among)))
+    found = [match if piece in lines else Match(match.tokens, _PART * match.fit) for piece, match in named]
     for literal in sentence.literals:
         dated = (
             literal.kind in ("date", "period") and len(text) < 40 and any(falls_in(day, literal.value) for day in days_in(text))

@@ -59,7 +59,7 @@ function textAfter(node) {
 function chosenText(tree, node) {
   if (node.tag !== "input") return line(node.text);
   for (let at = node.parent, depth = 0; !node.el.value && at && depth < 3; at = at.parent, depth++) {
-    if (at.el.querySelector("label") || tree.under(at).some((each) => each !== node && (FIELD_ROLES.has(each.control) || each.control === "link"))) break;
+    if (at.tag === "label" || at.el.querySelector("label") || tree.under(at).some((each) => each !== node && (FIELD_ROLES.has(each.control) || each.control === "link"))) break;
     const shown = tree.under(at).filter((each) => each.shown && !closest(each, (up) => /^(listbox|option)$/.test(up.role) || /placeholder/i.test(up.classes + attr(up.el, "id"))));
     const text = line(shown.filter((each) => hasWords(each.own) && !isTiny(each)).map((each) => each.own).join(" "));
     if (text) return text;
@@ -131,10 +131,11 @@ function readControls(tree, ref) {
     const box = (node.proxy ?? node).el.getBoundingClientRect();
     const labelShows = field && /checkbox|radio|file/.test(el.type) && labelsOf(tree, el).some((label) => label.shown);
     const hidden = !node.backsWidget && !labelShows && (!node.shown || (!box.width && !box.height && !hasWords(node.text)));
-    const labelled = field && name && name !== line(attr(el, "placeholder")) && name !== line(attr(el, "title"));
+    const onlyButtons = labelsOf(tree, el).some((label) => label.el.querySelector("button") && !hasWords(withoutButtons(label)));
+    const labelled = field && name && !onlyButtons && name !== line(attr(el, "placeholder")) && name !== line(attr(el, "title"));
     const toggles = /checkbox|switch/.test(role);
     const label = !field ? "" : role === "radio" ? radioCaption(tree, node) : labelled ? name
-      : (toggles && !node.record && textAfter(node)) || (!attr(el, "placeholder") || tag !== "input" || closest(node, (each) => each.header) ? captionOf(tree, node, isField) : "") || name;
+      : (toggles && !node.record && textAfter(node)) || (!attr(el, "placeholder") || tag !== "input" || closest(node, (each) => each.header) ? captionOf(tree, node, isField) : "") || (onlyButtons ? line(attr(el, "placeholder")) : name);
     const form = el.form instanceof HTMLFormElement ? el.form : closest(node, (each) => each.tag === "form")?.el;
     const submits = Boolean(form) && /^(submit|image)$/.test(el.type) && tag !== "a";
     const marked = attr(el, "data-method") || attr(el, "data-turbo-method") || ["post", "put", "patch", "delete"].find((verb) => el.hasAttribute(`hx-${verb}`));
@@ -150,6 +151,7 @@ function readControls(tree, ref) {
       disabled: el.matches(":disabled") || attr(el, "aria-disabled") === "true", readonly: el.readOnly === true,
       required: el.required === true || attr(el, "aria-required") === "true",
       current: attr(el, "aria-selected") === "true" || !/^(false)?$/.test(attr(el, "aria-current")) || (!field && CURRENT.test(`${node.classes} ${node.parent?.classes}`)),
+      ...(role === "option" && { value: attr(el, "value") || attr(el, "data-value") }),
       ...((field || role === "menuitemcheckbox") && fieldState(tree, node, ref, radios)),
     };
   });

@@ -10,7 +10,8 @@ function readHeadings(tree, ref) {
     if (isHeading(node) || node.tag === "legend") {
       const level = Number(node.tag[1]) || Number(attr(node.el, "aria-level")) || (node.tag === "legend" ? 7 : 2);
       const linked = tree.under(node).some((each) => each.control === "link" && line(each.text) === line(node.text) && each.el.pathname !== location.pathname);
-      headings.push({ text: lines(node.text, 300), level, linked, ...place });
+      const text = withoutButtons(node);
+      headings.push({ text: lines(hasWords(text) ? text : node.text, 300), level, linked, ...place });
     } else if (/(^|\s)breadcrumbs?($|\s)/i.test(`${node.classes} ${attr(node.el, "aria-label")}`)) {
       const last = lines(node.text).split(/\n|[›»>]| \/ /).filter(hasWords).at(-1);
       if (last && !/trace|history/i.test(node.el.innerHTML)) headings.push({ text: line(last), level: 0 });

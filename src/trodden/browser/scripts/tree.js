@@ -73,6 +73,12 @@ function buildTree(limit) {
   return { all, of, under: (node) => all.slice(node.index + 1, node.last + 1) };
 }
 
+// What a heading or label says itself: a button inside it is something else.
+function withoutButtons(node) {
+  if (!node.el.querySelector("button")) return node.text;
+  return node.parts.map((part) => (typeof part === "string" ? part : part.gone || part.tag === "button" ? "\n" : withoutButtons(part))).join("");
+}
+
 const contains = (outer, inner) => outer.index <= inner.index && inner.index <= outer.last;
 
 function closest(node, test) {

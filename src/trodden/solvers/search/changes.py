@@ -67,14 +67,13 @@ def change_readings(goal: Goal, visit: Visit, refused: Container[Action]) -> Ite
         yield from _confirmations(goal, visit)
     if goal.confirming:
         return
-    narrowed = bool(claimed(visit.claims, "record"))  # a filter helps to find a record, and puts no value in a new one
-    page_scope = _Scope(
-        goal, visit, None, tuple(each for each in (*visit.claims, *visit.begun) if narrowed or each.kind != "filter"), ()
-    )
-    scopes = [page_scope]
+    # A filter helps to find a record, and puts no value in a new one. A date must be the record's own.
+    held = [each for each in (*visit.claims, *visit.begun) if each.kind != "filter" or not any(map(goal.is_date, each.tokens))]
+    narrowed = bool(claimed(visit.claims, "record"))
+    scopes = [_Scope(goal, visit, None, tuple(each for each in held if narrowed or each.kind != "filter"), ())]
     for named in sorted(visit.named, key=lambda each: -len(each.tokens))[:6]:
         record = record_claim(goal, named, visit.named)
-        others = (claim for claim in (*visit.claims, *visit.begun) if claim.kind != "record" or not claim.tokens & record.tokens)
+        others = (claim for claim in held if claim.kind != "record" or not claim.tokens & record.tokens)
         scopes.append(_Scope(goal, visit, named, (*others, record), record.keys))
     for scope in scopes:
         yield from _presses(scope)
@@ -244,6 +243,9 @@ def _form_reading(scope: _Scope, form: str, fields: list[Field], assignment: Ass
         and not any(has(title, "synonyms.settings") for title in titles(scope.visit.page))
     ):
         doubts += _unnamed(scope)
+    appends = [fill.field for fill in fills if fill.actions[-1].edit == "append" and fill.field.is_large]
+    if appends and not (shown_keys(goal, scope.visit) or scope.holds(appends[0].element)):
+        doubts.append(f'nothing says that the text in "{appends[0].label}" is the one to add to')
     if rival:
         doubts.append("its values could go into other fields just as well")
     if outstanding and not claimed(claims, "place", "label", "control") & (sentence.soft | sentence.verbs) and not goal.continues:

@@ -28,6 +28,7 @@ WEIGHTS = {
     "before": 2.0,  # its label stands just before the value
     "after": 1.5,  # or just after
     "near": 0.7,  # or elsewhere in the clause
+    "literal": 0.3,  # in the label's own words, not in synonyms
     "text": 0.5,  # it takes any text, or looks names up
     "required": 0.3,
     "length": 0.2,  # prose in a large box, a few words in a small one
@@ -63,11 +64,10 @@ class Field:
     @cached_property
     def names(self) -> list[str]:
         element = self.element
-        return (
-            [self.label]
-            if self.edit in ("labelled", "amount")
-            else [self.label, *element.hint.split(" · "), element.field, "text" * self.is_large]
-        )
+        if self.edit in ("labelled", "amount"):
+            return [self.label]
+        implied = "text" if self.is_large else element.type if element.type in ("date", "email", "url") else ""
+        return [self.label, *element.hint.split(" · "), element.field, implied]
 
     def is_for(self, *senses: str) -> bool:
         return any(has(name, *senses) for name in self.names if len(name) < 40)
@@ -174,6 +174,7 @@ class Filler:
         tokens &= clause
         if not tokens - (sentence.verbs - sentence.hard):  # "Report a bug" does not fill in the reporter
             return frozenset(), evidence
+        evidence["literal"] = any(overlap(sentence, name, tokens, synonyms=False) for name in field.names[:-1] or field.names)
         strength, blockers = 0.5 + 0.5 * label.fit, (self._free & (sentence.hard | sentence.soft)) - value - tokens
         before, after = (
             max((at for at in tokens if at < min(value)), default=None),

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from trodden.core.urls import address
 from trodden.solvers.search.claims import claimed
@@ -25,8 +25,9 @@ class Frontier:
             if key not in self._taken and (key not in self._waiting or promise > self._waiting[key][0]):
                 self._waiting[key] = promise, move
 
-    def pop(self) -> Move | None:
-        key = max(self._waiting, key=lambda key: self._promise(*self._waiting[key]), default=None)
+    def pop(self, wanted: Callable[[Move], bool] = lambda _: True) -> Move | None:
+        keys = (key for key, (_, move) in self._waiting.items() if wanted(move))
+        key = max(keys, key=lambda key: self._promise(*self._waiting[key]), default=None)
         if key is None or self._promise(*self._waiting[key]) < _FLOOR:
             return None
         _, move = self._waiting.pop(key)

@@ -9,7 +9,7 @@ from dataclasses import replace
 from trodden.browser.locate import describe
 from trodden.checks.policy import changes_data
 from trodden.core.actions import Action
-from trodden.core.page import Element
+from trodden.core.page import CHROME, Element
 from trodden.core.urls import address, origin, route, shape
 from trodden.language.embeddings import Meaning
 from trodden.language.matching import overlap
@@ -38,6 +38,7 @@ WEIGHTS = {
     "depth": -0.08,
     "idle": -0.3,
 }
+_MANY = 4  # words that fit this many records lead to none of them
 _FILES = (".pdf", ".zip", ".csv", ".xml", ".rss", ".png", ".jpg", ".gz", ".txt", ".ics", ".xlsx")
 
 
@@ -46,8 +47,10 @@ def moves_from(goal: Goal, visit: Visit, origins: set[str], meaning: Meaning) ->
     base = {"held": goal.share(held), "depth": visit.depth, "idle": visit.idle}
     topic = goal.sentence.said(goal.wanted - frozenset(goal.sentence.literal_at) - held)
     for move in (*_openings(goal, visit, origins), *search_moves(goal, visit), *filter_moves(goal, visit), *_paging(visit)):
-        gain = goal.share(claimed(move.claims) - held)
+        gain = goal.share(claimed(claim for claim in move.claims if claim.twins < _MANY) - held)
         features = base | move.promise | {"gain": gain}
+        if move.kind == "filter":  # the records named here are likely to be there still
+            features["held"] = goal.share(held.union(*(each.tokens for each in visit.named if each.by_name)))
         features["hoped"] = features.get("hoped", 0) + goal.share(move.query) * (0.3 + base["held"] + 0.4 * (not topic))
         if move.kind == "open" and topic and not gain and "stranger" not in features and 0 < len(tokenize(move.label)) <= 5:
             features["meaning"] = meaning.likeness(topic, [move.label])[0] if move.label.isascii() and topic.isascii() else 0
@@ -148,13 +151,14 @@ def _opening(goal: Goal, visit: Visit, element: Element, holder: Named | None) -
         ]
     elif element.record and not holder and not link:
         claims = []  # a button of a record that was not named
+    place = "" if element.region in CHROME else shape(visit.page.url)
     return Move(
         visit,
         "filter" if filters and whole else "open",
         (Action(kind="click", target=target),),
         label,
         link,
-        shape(link) if link else f"{shape(visit.page.url)} {element.role} {label if not element.record else ''}",
+        shape(link) if link else f"{place} {element.role} {label if not element.record else ''}",
         tuple(claims),
         element=element,
         promise=_promise(goal, visit, element, label, claims) | ({"stranger": 1} if filters and not claims else {}),
@@ -189,7 +193,7 @@ def _promise(goal: Goal, visit: Visit, element: Element, label: str, claims: lis
         verb = float(edits or (creates and not goal.is_verb("intents.edit") and not goal.clause.effects))
         if not goal.is_verb("intents.edit") or has_record:
             verb = max(verb, float(bool(overlap(sentence, label, goal.clause.verb))))
-    hinted = overlap(sentence, words, goal.wanted - claimed([*visit.claims, *claims]))
+    hinted = overlap(sentence, words, goal.wanted - goal.field_words - claimed([*visit.claims, *claims]))
     return {
         "fit": max((claim.fit for claim in claims), default=0),
         "hoped": goal.share(hinted.tokens) * hinted.fit,

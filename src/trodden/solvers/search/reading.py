@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from trodden.core.actions import Action
 from trodden.core.tasklet import Check
-from trodden.language.matching import means
+from trodden.language.matching import means, overlap
 from trodden.language.sentence import Tokens
 from trodden.solvers.search.claims import Claim, claimed
 from trodden.solvers.search.goal import Goal
@@ -17,6 +17,7 @@ WEIGHTS = {
     "covered": 1.0,  # share of the sentence that has a place
     "fit": 0.3,  # how exactly the records and labels are named
     "named": 0.1,  # the record is known by its own name
+    "literal": 0.15,  # share of its plain words that the site says too, and not by a synonym
     "focus": 0.15,  # share of the page's title, the label or the button that the sentence says
     "outstanding": -0.15,  # values are left for a later stage
     "steps": -0.005,
@@ -63,12 +64,18 @@ def account(goal: Goal, reading: Reading, site_words: Sequence[str]) -> Account:
         "covered": covered,
         "fit": min((claim.fit for claim in claims if claim.kind in ("record", "value", "filter")), default=1),
         "named": all(claim.by_name for claim in records),
+        "literal": len(literally_claimed(goal, reading) & sentence.soft) / (len(sentence.soft) or 1),
         "focus": reading.focus,
         "outstanding": bool(reading.outstanding),
         "steps": len(reading.visit.steps),
         "doubts": len(doubts),
     }
     return Account({name: round(WEIGHTS[name] * value, 3) for name, value in features.items() if value}, doubts, left)
+
+
+def literally_claimed(goal: Goal, reading: Reading) -> Tokens:
+    said = (overlap(goal.sentence, claim.by, claim.tokens, synonyms=False).tokens for claim in reading.claims)
+    return claimed(reading.claims, "record", "filter", "value").union(*said)
 
 
 def _about_records(goal: Goal, claims: Sequence[Claim]) -> Iterator[str]:

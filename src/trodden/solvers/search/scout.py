@@ -10,7 +10,7 @@ from trodden.checks.policy import is_noise
 from trodden.checks.requests import task_write
 from trodden.core.actions import Action
 from trodden.core.errors import StepError
-from trodden.core.page import Snapshot
+from trodden.core.page import CHROME, Snapshot
 from trodden.core.secrets import Secrets
 from trodden.core.trace import Step
 from trodden.core.urls import address, route
@@ -24,8 +24,6 @@ from trodden.solvers.search.goal import Goal
 from trodden.solvers.search.reading import Reading
 from trodden.solvers.search.visit import Move, Visit
 from trodden.solvers.spans import SpanValues
-
-_CHROME = ("navigation", "banner", "contentinfo", "complementary")
 
 
 @dataclass(frozen=True)
@@ -89,7 +87,7 @@ class Scout:
         )
         progressed = bool(gained) or move.kind != "open" or move.promise.get("verb", 0) > 0
         leaves = move.element is not None and (
-            move.element.region in _CHROME or (move.element.name, route(move.href)[0]) in self._everywhere
+            move.element.region in CHROME or (move.element.name, route(move.href)[0]) in self._everywhere
         )
         opens_another = any(claim.kind == "record" for claim in move.claims)
         kept = [

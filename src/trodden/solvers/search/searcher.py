@@ -12,6 +12,7 @@ from trodden.core.actions import Action
 from trodden.core.outcome import Candidate
 from trodden.core.protocols import Progress
 from trodden.language.embeddings import Meaning
+from trodden.language.matching import spelled
 from trodden.language.tokens import tokenize
 from trodden.solvers.search.changes import change_readings
 from trodden.solvers.search.claims import claimed
@@ -20,9 +21,9 @@ from trodden.solvers.search.goal import Goal
 from trodden.solvers.search.moves import moves_from
 from trodden.solvers.search.places import place_readings
 from trodden.solvers.search.questions import answer_readings
-from trodden.solvers.search.reading import Account, Reading, account
+from trodden.solvers.search.reading import Account, Reading, account, literally_claimed
 from trodden.solvers.search.scout import Scout, Trial
-from trodden.solvers.search.visit import Visit
+from trodden.solvers.search.visit import Move, Visit
 
 MAX_VISITS = 120
 MARGIN = 0.02  # a different result that scores within this is a rival
@@ -69,15 +70,28 @@ class Searcher:
         for visits in range(MAX_VISITS):
             best = await self._best_tried()
             sure_since = None if best is None else visits if sure_since is None else sure_since
+            if best and (closer := self._closer_to(best)):
+                await self._take(closer)
+                continue
             if best and (self._is_complete(best) or visits - (sure_since or 0) >= PATIENCE * (1 if best.account.left else 0.4)):
                 break
             if time.monotonic() > deadline or (move := self._frontier.pop()) is None:
                 break
-            self._progress(f"Looking: {move.label}")
-            if visit := await self._scout.take(move):
-                self._read(visit)
+            await self._take(move)
         best = await self._best_tried()
         return None if best is None or await self._has_rival(best) else best
+
+    async def _take(self, move: Move) -> None:
+        self._progress(f"Looking: {move.label}")
+        if visit := await self._scout.take(move):
+            self._read(visit)
+
+    def _closer_to(self, best: Ranked) -> Move | None:
+        """A control on the best reading's page whose whole label is a word that the reading takes only by a synonym."""
+        loose = self._goal.sentence.soft - literally_claimed(self._goal, best.reading)
+        return self._frontier.pop(
+            lambda move: move.origin is best.reading.visit and bool(spelled(self._goal.sentence, move.label, loose))
+        )
 
     def _read(self, visit: Visit) -> None:
         page = visit.page
