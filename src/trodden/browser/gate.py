@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 from dataclasses import dataclass, field
 
+from trodden.core.errors import TroddenError
 from trodden.core.protocols import Permit, WritePolicy
 from trodden.core.site import any_rule_names
 from trodden.core.urls import origin
@@ -23,6 +24,7 @@ class Gate:
     held: list[Request] = field(default_factory=list)
     sent: Request | None = None
     response: Response | None = None
+    fault: TroddenError | None = None  # why the approved write could not be journaled, and so stayed held
     refused: str = ""  # the last address that was out of bounds
     known_reads: set[str] = field(default_factory=set)  # addresses that look like writes and were seen not to be
     frame_origins: set[str] = field(default_factory=set)
@@ -34,6 +36,7 @@ class Gate:
     def begin(self, gesture: Gesture, permit: Permit | None = None) -> None:
         """A new action starts."""
         self.gesture, self.permit, self.held, self.sent, self.response, self.refused = gesture, permit, [], None, None, ""
+        self.fault = None
         self.wrote.clear()
         self.answered.clear()
 
@@ -48,9 +51,13 @@ class Gate:
         """Decides at once: a request that is left paused is sent when the session ends."""
         if self.permit and self.permit.covers(request):
             permit, self.permit = self.permit, None
-            permit.journal(request)
-            self.sent = request
             self.wrote.set()
+            try:
+                permit.journal(request)
+            except TroddenError as error:
+                self.fault = error
+                return False
+            self.sent = request
             return True
         if self.disposable or (request.method == "GET" and request.url in self.known_reads) or not self.policy.is_write(request):
             return True

@@ -11,7 +11,7 @@ from trodden.core.errors import StepError
 from trodden.core.page import Element, Snapshot
 from trodden.core.urls import shape
 from trodden.language.matching import says
-from trodden.language.records import records_known_by
+from trodden.language.records import is_echo, records_known_by
 from trodden.language.tokens import squash
 from trodden.language.vocabulary import effects
 
@@ -49,6 +49,7 @@ def _signals(element: Element) -> dict[str, str]:
 
 def locate(page: Snapshot, target: Target) -> Element:
     pool = [element for element in page.elements if element.role == target.role and (element.role != "radio" or element.options)]
+    pool = [element for element in pool if not is_echo(page, element)]
     if target.record:
         records = records_known_by(page, target.record)
         if not records:

@@ -73,6 +73,8 @@ class Tab:
             ) from None
         finally:
             self.gate.permit, self.gate.gesture = None, Gesture()
+        if self.gate.fault:
+            raise self.gate.fault
         step = step.but(held=tuple(self.gate.held), sent=self.gate.sent, response=self.gate.response)
         if self.gate.refused and action.kind in ("goto", "click") and self.page.url == before.url and not step.sent:
             raise StepError(f"{self.gate.refused} is outside the allowed origins or off limits; --allow-origin widens them.")

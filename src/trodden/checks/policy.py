@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-import itertools
 import re
+from collections.abc import Iterator
+from itertools import pairwise
 from urllib.parse import urlsplit
 
 from trodden.core.page import Element, Snapshot
 from trodden.core.site import Site, any_rule_names
 from trodden.core.urls import route
 from trodden.core.writes import Gesture, Request
-from trodden.language.tokens import tokenize
+from trodden.language.tokens import tokenize, words
 from trodden.language.vocabulary import begins, effects, has, is_just, senses
 
 _SAFE_METHODS = ("GET", "HEAD", "OPTIONS")
@@ -21,6 +22,7 @@ _CURSOR_NAME = re.compile(r"page|next|continu|access|cursor|sync", re.IGNORECASE
 _OPERATION_NAME = re.compile(
     r"(^|\.)_?(action|do|op|cmd|command|method|type|task|act|call|event|operation(Name)?|0)$", re.IGNORECASE
 )
+_HEARTBEAT = re.compile(r"\d{0,2}(probe|ping|pong)?")
 _EXPLORABLE = {"effects.buy", "effects.complete"}  # these words also name pages
 
 
@@ -59,8 +61,13 @@ def has_effect(element: Element) -> bool:
 
 
 def only_views(link: Element) -> bool:
-    """Whether a link's label ("Manage subscriptions") outweighs a verb in its address. Nothing outweighs "delete"."""
-    return bool(link.href) and begins(link.name, "interface.viewing") and not has(link.href, "effects.delete", "effects.signout")
+    """Whether a link's label outweighs its address. It must speak of any verb there, as "Manage subscriptions" does."""
+    spoken = {word[:6] for word in words(link.name)}
+    explained = all(
+        verb[:6].lower() in spoken and not has(verb, "effects.delete", "effects.signout", "intents.append")
+        for verb in _verbs_in(link.href)
+    )
+    return bool(link.href) and begins(link.name, "interface.viewing") and explained
 
 
 def changes_data(control: Element) -> bool:
@@ -68,26 +75,28 @@ def changes_data(control: Element) -> bool:
 
 
 def link_writes(url: str) -> bool:
-    """Whether an address, by itself, suggests an effect."""
+    """Whether an address, by itself, suggests an effect: by a verb, or by a token against forgery."""
+    guarded = any(_TOKEN_NAME.search(name) and not _CURSOR_NAME.search(name) and value for name, value in route(url)[1].items())
+    return any(_verbs_in(url)) or (guarded and not any(has(command, "interface.viewing") for command in _commands(url)))
+
+
+def _commands(url: str) -> list[str]:
     path, query = route(url)
-    segments = [segment for segment in path.split("/") if segment]
-    commands = [
-        *segments[-3:],
-        *(name for name in query),
-        *(value for name, value in query.items() if _OPERATION_NAME.search(name)),
-    ]
-    for command in commands:
-        command = re.sub(r"\.\w{2,4}$", "", command)
-        verbs = {sense.name for sense in senses(command) if sense.start == 0 or sense.end == len(tokenize(command))}
-        if len(tokenize(command)) <= 3 and ({name for name in verbs if name.startswith("effects.")} - _EXPLORABLE):
-            if len(tokenize(command)) == 1 or verbs & {"effects.delete", "effects.signout", "effects.reset"} or command in query:
-                return True
+    segments = [re.sub(r"\.\w{2,4}$", "", segment) for segment in path.split("/") if segment]
+    return [*segments[-3:], *query, *(value for name, value in query.items() if _OPERATION_NAME.search(name))]
+
+
+def _verbs_in(url: str) -> Iterator[str]:
+    path, query = route(url)
+    for command in _commands(url):
+        size = len(tokenize(command))
+        verbs = {sense.name for sense in senses(command) if sense.start == 0 or sense.end == size}
+        if size <= 3 and ({name for name in verbs if name.startswith("effects.")} - _EXPLORABLE):
+            if size == 1 or verbs & {"effects.delete", "effects.signout", "effects.reset"} or command in query:
+                yield command
         elif is_just(command, "interface.mutate"):
-            return True
-    if any(is_just(one, "intents.append") and re.search(r"\d", other) for one, other in itertools.pairwise(segments)):
-        return True
-    guarded = any(_TOKEN_NAME.search(name) and not _CURSOR_NAME.search(name) and value for name, value in query.items())
-    return guarded and not any(has(command, "interface.viewing") for command in commands)
+            yield command
+    yield from (one for one, other in pairwise(path.split("/")) if is_just(one, "intents.append") and re.search(r"\d", other))
 
 
 def searches(page: Snapshot, element: Element) -> bool:
@@ -120,8 +129,8 @@ def operation(request: Request) -> dict[str, str]:
 def is_noise(request: Request) -> bool:
     """Analytics, heartbeats, previews and drafts: held, and never taken for the task's write."""
     flags = [name for name, value in request.fields if name == "preview" and value]
-    words = " ".join([*urlsplit(request.url).path.split("/")[-2:], *operation(request).values(), *flags])
-    return request.kind == "Ping" or (request.kind != "Document" and has(words, "interface.noise"))
+    text = " ".join([*urlsplit(request.url).path.split("/")[-2:], *operation(request).values(), *flags])
+    return request.kind == "Ping" or (request.kind != "Document" and has(text, "interface.noise"))
 
 
 def _get_writes(request: Request) -> bool:
@@ -143,22 +152,22 @@ def _reads(request: Request) -> bool:
             re.match(r"\s*(#.*\n\s*)*(query|subscription|fragment|\{)", text) and not re.search(r"\bmutation\b", text)
             for text in documents
         )
-    if request.method == "SOCKET" and all(re.fullmatch(r"\d*(probe|ping|pong)?|\{\}", value) for _, value in request.fields):
+    if request.method == "SOCKET" and all(not name and _HEARTBEAT.fullmatch(value) for name, value in request.fields):
         return True
     named = list(operation(request).values())
     path = [] if request.method == "SOCKET" else [segment for segment in urlsplit(request.url).path.split("/") if segment]
-    if any(effects(words) - {"effects.subscribe"} or has(words, "interface.write") for words in [*path[-2:], *named]):
+    if any(effects(text) - {"effects.subscribe"} or has(text, "interface.write") for text in [*path[-2:], *named]):
         return False
     if request.gesture.purpose == "effect":
         return False
     if request.method == "SOCKET":
-        return any(has(words, "interface.read") for words in named)
+        return any(has(text, "interface.read") for text in named)
     if (
         request.gesture.purpose == "search"
         or has(" ".join(path), "interface.session")
         or any(name == "SAMLResponse" for name, _ in request.fields)
     ):
         return True
-    return any(is_just(words, "interface.search") for words in path[-1:]) or any(
-        begins(words.rpartition(".")[2], "interface.query") for words in named
+    return any(is_just(text, "interface.search") for text in path[-1:]) or any(
+        begins(text.rpartition(".")[2], "interface.query") for text in named
     )

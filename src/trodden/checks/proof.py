@@ -97,7 +97,8 @@ def _left_the_list(trace: Trace) -> bool:
     last = trace[-1]
     for step in trace:
         if (keys := step.action.target and step.action.target.record) and address(step.before.url) == address(last.after.url):
-            return len(records_known_by(last.after, keys)) < len(records_known_by(step.before, keys))
+            before, after = (len(records_known_by(page, keys, best_only=False)) for page in (step.before, last.after))
+            return after < before
     return False
 
 
@@ -110,7 +111,8 @@ def _shows_values(trace: Trace, announced: bool) -> bool:
         for step in changed
         if step.action.kind == "type" and any(each.value == step.action.value for each in last.after.elements)
     ]
-    if not changed or (kept and not announced) or any(step.action.kind == "check" for step in changed):
+    moved_on = bool(last.response and last.response.location) and address(last.after.url) != address(last.before.url)
+    if not changed or (kept and not (announced or moved_on)) or any(step.action.kind == "check" for step in changed):
         return False
     texts = [step.change.new for step in changed if step.change and step.change.new and step.carried and squash(step.change.new)]
     before = changed[0].before

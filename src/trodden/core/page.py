@@ -53,6 +53,7 @@ class Element(Frozen):
     multiple: bool = False
     submits: bool = False
     sorts: bool = False  # it stands in a column's header
+    in_prose: bool = False  # a link in the middle of a sentence
     open_ended: bool = False  # more options may come when one types
 
     @property

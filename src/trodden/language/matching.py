@@ -11,10 +11,11 @@ from trodden.language.dates import days_in, falls_in
 from trodden.language.numbers import same_number
 from trodden.language.sentence import Sentence, Tokens
 from trodden.language.tokens import joined, squash, tokenize
-from trodden.language.vocabulary import positions, senses
+from trodden.language.vocabulary import is_just, positions, senses
 
 _LONGEST_NAME = 300
-_PART = 0.9  # "Menu" names "Menu" better than it names "Menu (archive)"
+_PART = 0.9  # "Menu" names "Menu" better than it names "Menu (lunch)"
+_BRACKETED = re.compile(r"\s*[(\[]([^()\[\]]{1,20})[)\]]")  # "(old)" makes another name; "(12)" does not
 _PIECES = re.compile(r"\n| [-–—|·›»/] |[:：](?!\d\d)|[()\[\]“”\"]|(?<!\w)'|'(?!\w)|[›»]")
 
 
@@ -146,7 +147,8 @@ def _is_prose(text: str) -> bool:
 @lru_cache(maxsize=50_000)
 def pieces(text: str) -> tuple[str, ...]:
     """The text, and the parts of it that punctuation or layout sets apart: `Milestone: 2.1` has `2.1`."""
-    parts = [text, *text.split("\n"), *_PIECES.split(text)]
+    kept = _BRACKETED.sub(lambda found: f" {found[1]} " if is_just(found[1], "grammar.variant") else found[0], text)
+    parts = [text, *text.split("\n"), *_PIECES.split(kept)]
     return tuple(dict.fromkeys(part.strip() for part in parts if tokenize(part)))
 
 

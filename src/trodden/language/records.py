@@ -5,10 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from trodden.core.page import Cell, Record, Snapshot
+from trodden.core.page import CHROME, Cell, Element, Record, Snapshot
+from trodden.core.urls import route
 from trodden.language.matching import Match, named_pieces, says
 from trodden.language.sentence import Sentence, Tokens
-from trodden.language.vocabulary import has
+from trodden.language.tokens import squash
+from trodden.language.vocabulary import has, is_just
 
 
 class Key(NamedTuple):
@@ -63,6 +65,17 @@ def named_records(sentence: Sentence, page: Snapshot, among: Tokens) -> list[Nam
     return [named for ref, named in found.items() if ref not in wrappers]
 
 
+def parts_named(sentence: Sentence, record: Tokens) -> Tokens:
+    """The words that say which part of the record is meant: "the photo of X", "X's photo"."""
+    if not record:
+        return frozenset()
+    first, after = min(record), max(record) + 1
+    before = max((at for at in range(first) if at in sentence.soft and not sentence.tokens[at].is_han), default=-1)
+    owned = any(sentence.tokens[at].word in ("of", "from", "on") for at in range(before + 1, first))
+    possessed = [token.word for token in sentence.tokens[after : after + 1]] in (["s"], ["的"])
+    return frozenset([before] * owned + [after + 1] * possessed) & sentence.soft
+
+
 def records_known_by(page: Snapshot, keys: Sequence[str], best_only: bool = True) -> list[Record]:
     """The records that have a cell for every key. A key in the record's own name is the better match."""
     scored = []
@@ -70,11 +83,20 @@ def records_known_by(page: Snapshot, keys: Sequence[str], best_only: bool = True
         cells = [cell for cell in record.cells if not cell.hidden]
         fits = [max(((fit := says(key, cell.text)) and fit + 0.1 * is_name(cell) for cell in cells), default=0) for key in keys]
         if all(fits):
-            scored.append((sum(fits), record))
+            scored.append((sum(fits) - 0.5 * (record.region in CHROME), record))
     wrappers = {record.parent for _, record in scored}
     scored = [(score, record) for score, record in scored if record.ref not in wrappers]
     best = max((score for score, _ in scored), default=0)
     return [record for score, record in scored if not best_only or score > best - 0.02]
+
+
+def is_echo(page: Snapshot, link: Element) -> bool:
+    """A page of results may offer to create, or search again for, what was typed. That link is no record."""
+    return link.in_prose and any(len(query := squash(value)) > 2 and query in squash(link.href) for value in _typed_into(page))
+
+
+def _typed_into(page: Snapshot) -> list[str]:
+    return [value for name, value in route(page.url)[1].items() if is_just(name, "interface.search")]
 
 
 def titles(page: Snapshot) -> list[str]:

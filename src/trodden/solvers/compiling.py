@@ -7,7 +7,7 @@ import re
 from collections.abc import Mapping, Sequence
 
 from trodden.core.secrets import Secrets
-from trodden.core.tasklet import Parameter, Stage, Tasklet, ValueType
+from trodden.core.tasklet import Check, Parameter, Stage, Tasklet, ValueType
 from trodden.core.template import escaped, expand, rewrite, slot, slots
 from trodden.core.urls import address
 from trodden.language.sentence import Sentence, Tokens
@@ -28,7 +28,8 @@ def compile_tasklet(
         if step.kind in ("type", "upload") and step.sets
         for name in slots(step.value)
     }
-    owners = _owners(sentence, stages)
+    stepped = {name for stage in stages for name in stage.but(check=Check()).slots()}
+    owners = _owners(sentence, stages, stepped)
     names: dict[Span, str] = {}
     for span in sorted({span for span in owners.values() if span}):
         base = span.hint or "value"
@@ -36,7 +37,10 @@ def compile_tasklet(
 
     def renamed(name: str, style: str) -> str:
         owner, span = owners[name], Span.parse(name)
-        return slot(names[owner], style) if owner else escaped(sentence.value(span.start, span.end))
+        if owner is None:
+            return escaped(sentence.value(span.start, span.end))
+        around = ("", "") if name in stepped else (sentence.text[span.start : owner.start], sentence.text[owner.end : span.end])
+        return slot(names[owner], style).join(map(escaped, around))
 
     parameters = tuple(_parameter(sentence, span, name, secrets, span.name in typed) for span, name in names.items())
     template = _template(sentence, names, frozenset(), secrets)
@@ -52,7 +56,7 @@ def compile_tasklet(
     )
 
 
-def _owners(sentence: Sentence, stages: Sequence[Stage]) -> dict[str, Span | None]:
+def _owners(sentence: Sentence, stages: Sequence[Stage], stepped: set[str]) -> dict[str, Span | None]:
     """The parameter of each slot. A search takes that of the record it found; None keeps a slot's words as they are."""
     queries = [
         name for stage in stages for step in stage.steps if step.kind == "type" and not step.sets for name in slots(step.value)
@@ -62,12 +66,14 @@ def _owners(sentence: Sentence, stages: Sequence[Stage]) -> dict[str, Span | Non
         others.remove(name)
     kept: list[Span] = []
     owners: dict[str, Span | None] = {}
-    for name in [*sorted(others, key=lambda name: Span.parse(name).start - Span.parse(name).end), *queries]:
+    others.sort(key=lambda name: (name not in stepped, Span.parse(name).start - Span.parse(name).end))
+    for name in [*others, *queries]:
         span = Span.parse(name)
         owner = next((other for other in kept if other.start < span.end and span.start < other.end), None)
         if owner is None:
             kept.append(owner := span)
-        owners[name] = owner if name in queries or owner[:2] == span[:2] else None
+        wraps = name not in stepped and span.start <= owner.start and owner.end <= span.end  # a title: "Order {number}"
+        owners[name] = owner if name in queries or wraps or owner[:2] == span[:2] else None
     for span in kept:  # a section beside a value could not be told from it in a new sentence
         if span.hint == "page" and any(other is not span and _adjoin(sentence, span, other) for other in kept):
             owners |= {name: None for name, owner in owners.items() if owner is span}

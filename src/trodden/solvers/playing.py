@@ -65,12 +65,16 @@ async def _seek(tab: Tab, keys: Sequence[str], find: Callable[[Snapshot], Found]
         if not keys:
             raise
         missing = error
+    listing = tab.page
     queries = dict.fromkeys([keys[0], keywords(keys[0]), max(keywords(keys[0]).split(), key=len)])
     tried = {step.action.value for step in trace if step.action.kind == "type"}
-    ways = [query for query in queries if query not in tried]
-    if tried & queries.keys() or not search_boxes(tab.page):
-        ways.insert(0, "")
+    ways = [query for query in queries if query not in tried and search_boxes(listing)]
+    ways.insert(0 if tried & queries.keys() else 1, "")  # the list as it stands: a search box may be for something else
     for query in ways:
+        if not query and tab.page is not listing:
+            if not next_page(listing):
+                continue
+            trace.append(await tab.act(Action(kind="goto", value=listing.url)))
         if query and (boxes := search_boxes(tab.page)):
             await play(tab, searching(boxes[0], query), trace)
         for _ in range(MAX_LIST_PAGES):

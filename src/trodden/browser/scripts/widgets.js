@@ -51,6 +51,7 @@ function calendar() {
   const month = [];
   for (const cell of cells.slice(first)) if (Number(cell.all) === month.length + 1) month.push(cell);
   const words = inside.filter((node) => node.index < cells[0].index).map((node) => node.tag === "select" ? node.el.selectedOptions[0]?.label : node.tag === "input" ? node.el.value : node.own);
+  words.unshift(popup.own);
   const button = (pattern) => inside.find((node) => {
     const marks = `${node.classes} ${attr(node.el, "aria-label")} ${attr(node.el, "title")} ${node.own}`;
     return pattern.test(marks) && !/year|super|decade/i.test(marks) && !isDay(node) && !cells.some((cell) => contains(node, cell));

@@ -318,6 +318,8 @@ def _edits_record(scope: _Scope, fields: Sequence[Field], fills: Sequence[Fill],
     creating = [button.name if button else "", *titles(scope.visit.page)[:1]]
     if any(begins(words, "interface.new") for words in creating):
         return False
+    if scope.goal.continues and all(fill.field.element.value for fill in fills):
+        return True
     held = [each for each in fields if each.element.value and each.element.role == "textbox" and each.element.type != "date"]
     holds_name = any(names(scope.goal.sentence, each.element.value, claimed(scope.claims, "record")) for each in held)
     return (
@@ -333,6 +335,7 @@ def _against_verb(scope: _Scope, fills: Sequence[Fill], button: Element | None, 
     records = claimed(scope.claims, "record")
     typed = [fill for fill in fills if fill.actions[-1].kind == "type"]
     if goal.continues:
+        yield from (f'"{fill.shown}" has been used already' for fill in typed if fill.tokens & goal.refers_back)
         return
     if goal.is_verb("intents.edit") and not goal.is_verb("intents.create"):
         if (

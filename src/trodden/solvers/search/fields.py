@@ -329,7 +329,8 @@ class Filler:
             return {}
         prose = sentence.weight(tokens) > 4
         sureness = 1.4 if element.open_ended and kind == "name" else {"quote": 1.0, "name": 0.8, "words": 0.2}[kind]
-        meant = kind == "quote" and field.is_for("synonyms.text", "synonyms.name")
+        meant = float(kind == "quote" and field.is_for("synonyms.text", "synonyms.name"))
+        meant *= 2.6 if field.is_for("synonyms.name") and not field.is_large else 1  # a record needs its name before its text
         return {"text": sureness + 0.6 * meant, "length": 1 if prose == field.is_large else -1}
 
     def _follows_street(self, tokens: Tokens) -> bool:

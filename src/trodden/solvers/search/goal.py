@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -23,12 +24,12 @@ class Goal:
     @classmethod
     def after(cls, sentence: Sentence, stages: Sequence[Stage], outstanding: str) -> Goal:
         """What is left once these stages are done, where `outstanding` has the words that they do not do."""
+        spans = (Span.parse(name) for stage in stages for name in stage.slots())
+        named = [sentence.tokens_in(span.start, span.end) for span in spans]
         left = frozenset[int]()
         for words in filter(None, outstanding.split(" … ")):
-            start = sentence.text.rfind(words)
-            left |= sentence.tokens_in(start, start + len(words)) if start >= 0 else frozenset()
-        spans = (Span.parse(name) for stage in stages for name in stage.slots())
-        named = (sentence.tokens_in(span.start, span.end) for span in spans)
+            places = [sentence.tokens_in(*found.span()) for found in re.finditer(re.escape(words), sentence.text)]
+            left |= min(reversed(places), key=lambda place: any(place & used for used in named), default=frozenset())
         referent = next((tokens for tokens in named if tokens & frozenset(sentence.literal_at)), frozenset[int]())
         return cls(sentence, sentence.content - left, referent, confirming=stages[-1].check.result == "asks")
 

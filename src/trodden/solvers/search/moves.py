@@ -13,7 +13,7 @@ from trodden.core.page import CHROME, Element
 from trodden.core.urls import address, origin, route, shape
 from trodden.language.embeddings import Meaning
 from trodden.language.matching import overlap
-from trodden.language.records import Named
+from trodden.language.records import Named, is_echo
 from trodden.language.tokens import tokenize
 from trodden.language.vocabulary import begins, has
 from trodden.solvers.finding import next_page
@@ -84,6 +84,8 @@ def _openings(goal: Goal, visit: Visit, origins: set[str]) -> Iterator[Move]:
 
 def _is_explorable(goal: Goal, visit: Visit, element: Element, origins: set[str]) -> bool:
     if element.is_field or element.disabled or element.sorts or element.role == "option" or changes_data(element):
+        return False
+    if is_echo(visit.page, element):
         return False
     if link := _plain_link(visit, element):
         wants_file = not route(link)[0].lower().endswith(_FILES) or "download" in goal.sentence.text.casefold()

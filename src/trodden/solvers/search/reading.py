@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from trodden.core.actions import Action
 from trodden.core.tasklet import Check
 from trodden.language.matching import means, overlap
+from trodden.language.records import parts_named
 from trodden.language.sentence import Tokens
 from trodden.solvers.search.claims import Claim, claimed
 from trodden.solvers.search.goal import Goal
@@ -93,7 +94,8 @@ def _about_words(goal: Goal, reading: Reading, left: Tokens, covered: float, sit
     sentence = goal.sentence
     nouns = frozenset(at for at in left - sentence.hard - sentence.background if not goal.is_verbish(at))
     known = frozenset().union(*(means(sentence, words, nouns).tokens for words in site_words)) if nouns else nouns
-    weighty = left & sentence.hard | (nouns if reading.strict else known | {at for at in nouns if _qualifies(goal, reading, at)})
+    parts = left & parts_named(sentence, claimed(reading.claims, "record")) if sentence.intent == "change" else frozenset()
+    weighty = left & sentence.hard | parts | (nouns if reading.strict else known | {at for at in nouns if _qualifies(goal, reading, at)})
     if weighty or covered < MIN_COVERED:
         yield f'nothing here accounts for "{sentence.said(weighty or left)}"'
 
@@ -106,4 +108,5 @@ def _qualifies(goal: Goal, reading: Reading, at: int) -> bool:
     before = at + 1 in accounted - marked and not sentence.breaks_before(at + 1)
     attached = at - 1 in sentence.having("grammar.owner") and at - 2 in records and not sentence.tokens[at].is_han
     after = (at - 1 in records and not sentence.breaks_before(at)) or attached
-    return before or after
+    labels = at + 1 in sentence.having("grammar.towards") and at + 2 in claimed(reading.claims, "value")
+    return before or after or labels

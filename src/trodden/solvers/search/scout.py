@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 
 from trodden.browser.choice_input import NoOptionError
+from trodden.browser.locate import describe
 from trodden.browser.tab import Tab
 from trodden.checks.policy import is_noise
 from trodden.checks.requests import task_write
@@ -42,6 +43,7 @@ class Scout:
     def __init__(self, tab: Tab, goal: Goal, secrets: Secrets) -> None:
         self._tab, self._goal, self._secrets, self._values = tab, goal, secrets, SpanValues(goal.sentence)
         self._at: Visit | None = None
+        self._start: Visit | None = None
         self._everywhere: set[tuple[str, str]] = (
             set()
         )  # the start page's links: taking one later is a jump, not a step further in
@@ -53,6 +55,7 @@ class Scout:
                 (each.name, route(each.href)[0]) for each in page.elements if each.href and not route(each.href)[1]
             }
         self._at = self._seen(Visit(page, page.url, steps), ())
+        self._start = self._at
         return self._at
 
     async def take(self, move: Move) -> Visit | None:
@@ -111,7 +114,7 @@ class Scout:
         visit = Visit(
             page,
             anchor=page.url if addressed and not downloaded else origin.anchor,
-            steps=origin.steps + (() if move.kind == "page" else move.actions),
+            steps=self._way_to(move, page) + (() if move.kind == "page" else move.actions),
             since=() if addressed else origin.since + move.actions,
             echoed=frozenset() if jumped and not page.records else query,
             begun=origin.begun if not move.href else (),
@@ -122,6 +125,17 @@ class Scout:
         visit = self._seen(visit, (*kept, *made))
         gained |= (claimed(visit.claims) - held) & goal.wanted
         return replace(visit, gained=gained & claimed(visit.claims), idle=0 if gained else origin.idle + (not progressed))
+
+    def _way_to(self, move: Move, page: Snapshot) -> tuple[Action, ...]:
+        """The steps that the move needs before it: none, if the start page has the same link or site-wide search box."""
+        start, target = self._start, move.actions[0].target
+        if start is None or target is None or claimed(move.origin.claims, "record", "filter") or move.origin.begun:
+            return move.origin.steps
+        if move.kind == "search" and route(page.url)[0] != route(move.origin.page.url)[0]:
+            there = any(each.method == "GET" and describe(each) == target for each in start.page.elements)
+        else:
+            there = any(move.href and (each.href, each.name) == (move.href, move.label) for each in start.page.elements)
+        return start.steps if there and not target.record else move.origin.steps
 
     def _loaded_by_get(self, move: Move, page: Snapshot) -> bool:
         target = move.actions[-1].target

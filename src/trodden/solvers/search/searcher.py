@@ -28,6 +28,7 @@ from trodden.solvers.search.visit import Move, Visit
 MAX_VISITS = 120
 MARGIN = 0.02  # a different result that scores within this is a rival
 PATIENCE = 10  # more visits, after a reading that leaves a word over
+DESPAIR = 35  # visits in a row that bring no better reading
 SHOWN = 5
 
 
@@ -67,6 +68,7 @@ class Searcher:
         for start in starts:
             self._read(start)
         sure_since: int | None = None
+        high, high_since = -1.0, 0
         for visits in range(MAX_VISITS):
             best = await self._best_tried()
             sure_since = None if best is None else visits if sure_since is None else sure_since
@@ -75,7 +77,9 @@ class Searcher:
                 continue
             if best and (self._is_complete(best) or visits - (sure_since or 0) >= PATIENCE * (1 if best.account.left else 0.4)):
                 break
-            if time.monotonic() > deadline or (move := self._frontier.pop()) is None:
+            if (score := max((each.score for each in self._accounts.values()), default=0)) > high + MARGIN:
+                high, high_since = score, visits
+            if time.monotonic() > deadline or visits - high_since > DESPAIR or (move := self._frontier.pop()) is None:
                 break
             await self._take(move)
         best = await self._best_tried()

@@ -1,0 +1,71 @@
+import os
+from contextlib import AsyncExitStack
+
+import pytest
+from hypothesis import settings
+from support.driver import Driver
+from support.office import Office
+from support.server import Server, in_loop
+
+import trodden
+from trodden.browser.session import open_session
+from trodden.checks.policy import DefaultPolicy
+from trodden.core.site import Site
+
+os.environ["TRODDEN_EMBEDDINGS"] = "off"  # tests talk to loopback only
+settings.register_profile("quick", max_examples=60, derandomize=True, deadline=None, database=None)
+settings.load_profile("quick")
+
+
+@pytest.fixture(scope="session")
+def _shared():
+    """One server and one browser for the tests of a single page."""
+    with Server() as server:
+        stack, site = AsyncExitStack(), Site(origins=(server.url,))
+        yield server, in_loop(stack.enter_async_context(open_session(site, DefaultPolicy(site))))
+        in_loop(stack.aclose())
+
+
+@pytest.fixture
+def server(_shared):
+    _shared[0].pages.clear()
+    _shared[0].received.clear()
+    return _shared[0]
+
+
+@pytest.fixture
+def browse(_shared, server):
+    """Serves HTML at /, and opens it in a new context behind the barrier."""
+    drivers = []
+
+    def opened(page):
+        server.pages["/"] = page
+        drivers.append(Driver(in_loop(_shared[1].open_tab())))
+        in_loop(drivers[-1].tab.arrive(server.url + "/"))
+        return drivers[-1]
+
+    yield opened
+    for driver in drivers:
+        driver.close()
+
+
+@pytest.fixture
+def other():
+    with Server() as server:
+        yield server
+
+
+@pytest.fixture
+def office():
+    with Office() as app:
+        yield app
+
+
+@pytest.fixture
+def home(tmp_path):
+    return tmp_path / "home"
+
+
+@pytest.fixture
+def run(office, home):
+    return lambda task, **options: trodden.run(task, office.url, **{"home": home, "yes": True, "timeout": 90} | options)
