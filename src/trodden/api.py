@@ -23,7 +23,8 @@ from trodden.language.values import read_value
 from trodden.memory.journal import Journal, LoggedWrite
 from trodden.memory.library import Library
 from trodden.memory.store import Store, home_folder
-from trodden.scheduler import Run, Settings
+from trodden.scheduler.run import Run
+from trodden.scheduler.settings import Settings
 
 DEFAULT_TIMEOUT = 120.0
 SECRET_PREFIX = "TRODDEN_SECRET_"
@@ -59,8 +60,8 @@ async def run_async(
 ) -> Outcome:
     """Does the task. Raises `InputError` for a bad call; every other end is an `Outcome`."""
     task, settings = checked_task(task), _settings(url, options)
-    if tier not in (None, "library", "search"):
-        raise InputError(f"This version has the tiers library and search, and not {tier}.")
+    if tier not in (None, "library", "graph", "search"):
+        raise InputError(f"This version has the tiers library, graph and search, and not {tier}.")
     if model:
         raise InputError("This version calls no language model: leave out --model.")
     if pick is not None and pick < 1:
@@ -85,7 +86,7 @@ async def replay_async(
     planned, shown = (None if values else Library(store).held_plan(found.id)) or ({}, None)
     given = planned | dict(values or {})
     arguments = {parameter.name: read_value(parameter, _argument(parameter, given, ask_secret)) for parameter in found.parameters}
-    return await Run(store, _settings(url or found.url, options)).replay(found, arguments, shown)
+    return await Run(store, _settings(url or found.url, options)).replay(found, arguments, shown, _is_id(tasklet))
 
 
 def run(
@@ -126,10 +127,10 @@ def tasklets(*, home: str | Path | None = None) -> list[Tasklet]:
     return Library(_store(home)).all()
 
 
-def load_tasklet(tasklet: str | Path, *, home: str | Path | None = None) -> Tasklet:
+def load_tasklet(tasklet: str | Path, *, revision: int | None = None, home: str | Path | None = None) -> Tasklet:
     """By its id, or from a file: an id has no point and no slash."""
-    if isinstance(tasklet, str) and Path(tasklet).stem == tasklet:
-        return Library(_store(home)).get(tasklet)
+    if _is_id(tasklet):
+        return Library(_store(home)).get(str(tasklet), revision)
     try:
         return Tasklet.loads(Path(tasklet).read_bytes(), str(tasklet))
     except OSError as error:
@@ -143,6 +144,10 @@ def forget(tasklet: str, *, home: str | Path | None = None) -> None:
 def write_log(*, home: str | Path | None = None) -> list[LoggedWrite]:
     """Every write that was sent, the oldest first, with its old values."""
     return Journal(_store(home)).entries()
+
+
+def _is_id(tasklet: str | Path) -> bool:
+    return isinstance(tasklet, str) and Path(tasklet).stem == tasklet
 
 
 def _store(home: str | Path | None) -> Store:

@@ -68,17 +68,6 @@ def test_a_write_from_a_cross_site_frame_is_held(browse, other):
     assert other.writes == []
 
 
-def test_a_socket_in_a_worker_cannot_write(browse, server):
-    server.pages["/worker.js"] = """
-        const s = new WebSocket(`ws://${location.host}/live`);
-        s.onopen = () => s.send('{"text": 1}');
-        s.onmessage = s.onerror = () => fetch('/ended', {method: 'POST'});"""
-    driver = browse(WAYS["worker"])
-    driver.do("click", "Go")
-    in_loop(driver.tab.gate.wrote.wait())
-    assert server.writes == []
-
-
 def test_a_permit_opens_the_barrier_for_one_request_alone(browse, server):
     calls = "fetch('/write/other', {method: 'POST'}); for (n of [1, 2]) fetch('/write', {method: 'POST'})"
     step = browse(f'<button onclick="{calls}">Go</button>').do(

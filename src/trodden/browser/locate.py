@@ -24,6 +24,10 @@ class NotFoundError(StepError):
     """No control on this page is the target; another page of the list may have it."""
 
 
+class NoRecordError(NotFoundError):
+    """The page lists records, and none is the one that a value names."""
+
+
 def describe(element: Element, says: str = "", record: tuple[str, ...] = ()) -> Target:
     """`says` and `record` stand in for the signals that differ from one record to the next."""
     signals = _signals(element)
@@ -53,11 +57,11 @@ def locate(page: Snapshot, target: Target) -> Element:
     if target.record:
         records = records_known_by(page, target.record)
         if not records:
-            raise NotFoundError(f"No record here is {', '.join(target.record)}.")
+            raise (NoRecordError if page.records else NotFoundError)(f"No record here is {', '.join(target.record)}.")
         pool = [element for element in pool if any(page.within(element.record, record.ref) for record in records)]
     scored = sorted(((score, element) for element in pool if (score := _score(target, element))), key=lambda pair: -pair[0])
     if not scored:
-        raise NotFoundError(f"The page has no {target}.")
+        raise (NoRecordError if target.says and page.records else NotFoundError)(f"The page has no {target}.")
     best, chosen = scored[0]
     rivals = [
         element for score, element in scored[1:] if score > best - 0.01 and (not chosen.href or element.href != chosen.href)
@@ -84,6 +88,8 @@ def _score(target: Target, element: Element) -> float:
     if not element.is_field and effects(element.name) != effects(target.name) and not target.record:
         return 0
     named = [name for name in _NAMING if name in agree]
+    if target.field and signals["field"] and not any(agree.get(name) for name in ("field", "name", "label")):
+        return 0  # an id or a placeholder has passed to another field
     if any(agree[name] for name in named):
         return score
     if target.record and element.href:  # a link that bears its record's name

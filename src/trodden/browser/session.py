@@ -17,7 +17,7 @@ from trodden.browser.storage import State, read_state
 from trodden.browser.tab import Tab
 from trodden.browser.window import Window, page_script
 from trodden.core.errors import InputError, SiteError
-from trodden.core.protocols import WritePolicy
+from trodden.core.protocols import Witness, WritePolicy
 from trodden.core.site import Site
 from trodden.core.urls import origin
 
@@ -31,6 +31,7 @@ class Session:
         self._origins = {origin(url) for url in site.origins}
         self._tabs: list[Tab] = []
         self._opening = asyncio.Lock()
+        self.witnesses: Callable[[], Witness | None] = lambda: None  # gives each new tab its own
 
     @property
     def pages_loaded(self) -> int:
@@ -50,7 +51,7 @@ class Session:
             raise InputError(f"The storage state or the site's settings were refused: {reason(error)}.") from None
         context.set_default_timeout(_ACTION_MS)
         context.set_default_navigation_timeout(_LOAD_MS)
-        self._tabs.append(tab := Tab(Window(context, gate)))
+        self._tabs.append(tab := Tab(Window(context, gate), self.witnesses()))
         await context.add_init_script(page_script())
         await context.new_page()
         return tab

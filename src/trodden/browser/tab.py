@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+from collections.abc import Awaitable, Iterable
 from contextlib import suppress
 from pathlib import Path
 
@@ -10,16 +11,16 @@ from playwright.async_api import Error
 
 from trodden.browser import choice_input, pointer, text_input
 from trodden.browser.chromium import reason
-from trodden.browser.locate import locate
+from trodden.browser.locate import describe, locate
 from trodden.browser.storage import State
 from trodden.browser.window import Window
 from trodden.core.actions import Action
 from trodden.core.errors import SiteError, StepError
 from trodden.core.page import Element, Snapshot
-from trodden.core.protocols import Permit
+from trodden.core.protocols import Permit, Witness
 from trodden.core.secrets import MASK
 from trodden.core.trace import UNSEEN_ID, Step
-from trodden.core.urls import origin
+from trodden.core.urls import address, origin
 from trodden.core.writes import Change, Gesture
 from trodden.language.choices import choose
 from trodden.language.values import edited
@@ -30,8 +31,8 @@ _RESPONSE_S = 30.0
 
 
 class Tab:
-    def __init__(self, window: Window) -> None:
-        self._window = window
+    def __init__(self, window: Window, witness: Witness | None = None) -> None:
+        self._window, self._witness = window, witness
         self.gate = window.gate
         self.page = Snapshot(url="about:blank")  # as it was after the last action
 
@@ -48,10 +49,43 @@ class Tab:
         self.gate.origins.add(origin(self.page.url))
         return self.page
 
-    async def act(
+    async def act(self, action: Action, permit: Permit | None = None, expect_write: bool = False) -> Step:
+        """With a permit, the one write that it covers goes through."""
+        return await self._witnessed(action, action.value * (action.kind == "goto"), self._act(action, permit, expect_write))
+
+    async def follow(self, page: Snapshot, link: Element) -> Step:
+        """Loads a link of a page that was seen earlier, wherever the tab is now."""
+        click = Action(kind="click", target=describe(link))
+
+        async def load() -> Step:
+            step = await self._act(Action(kind="goto", value=link.href), gesture=self.gate.policy.gesture(page, link))
+            if self.page == step.before and address(link.href) != address(self.page.url):  # a download, or no content
+                return step.but(action=click, before=page, after=page)
+            return step.but(action=click, before=page)
+
+        return await self._witnessed(click, link.href, load())
+
+    async def revisit(self, url: str, since: Iterable[Action]) -> None:
+        """Comes back to a page that has been shown to change nothing."""
+        goto = Action(kind="goto", value=url)
+        await self._witnessed(goto, url, self._act(goto, gesture=Gesture(purpose="view")))
+        for action in since:
+            await self.act(action)
+
+    async def _witnessed(self, action: Action, link: str, work: Awaitable[Step]) -> Step:
+        try:
+            step = await work
+        except StepError:
+            if self._witness:
+                self._witness.failed(action, link)
+            raise
+        if self._witness:
+            self._witness.saw(step)
+        return step
+
+    async def _act(
         self, action: Action, permit: Permit | None = None, expect_write: bool = False, gesture: Gesture | None = None
     ) -> Step:
-        """With a permit, the one write that it covers goes through. `gesture` is that of the link that a `goto` stands for."""
         before = self.page
         element = locate(before, action.target) if action.target else None
         step = foresee(before, action, element)
@@ -197,7 +231,8 @@ def foresee(page: Snapshot, action: Action, element: Element | None) -> Step:
     record = (
         page.record_by_ref[element.record].text if element and element.record and action.target and action.target.record else ""
     )
-    step = Step(action=action, before=page, after=page, record=record)
+    link = action.value if action.kind == "goto" else page.destination(element) if element and action.kind == "click" else ""
+    step = Step(action=action, before=page, after=page, link=link, record=record)
     if element is None or not action.sets:
         return step
     old, new = element.shown_value, action.value

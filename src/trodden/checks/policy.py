@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from urllib.parse import urlsplit
 
@@ -83,7 +83,7 @@ def link_writes(url: str) -> bool:
 def _commands(url: str) -> list[str]:
     path, query = route(url)
     segments = [re.sub(r"\.\w{2,4}$", "", segment) for segment in path.split("/") if segment]
-    return [*segments[-3:], *query, *(value for name, value in query.items() if _OPERATION_NAME.search(name))]
+    return [*segments[-3:], *query, *(query[name] for name in operation_names(query))]
 
 
 def _verbs_in(url: str) -> Iterator[str]:
@@ -124,6 +124,10 @@ def operation(request: Request) -> dict[str, str]:
         for name, value in request.fields
         if _OPERATION_NAME.search(name) and re.fullmatch(r"[A-Za-z][\w.:/-]{0,39}", value)
     }
+
+
+def operation_names(names: Iterable[str]) -> list[str]:
+    return [name for name in names if _OPERATION_NAME.search(name)]
 
 
 def is_noise(request: Request) -> bool:

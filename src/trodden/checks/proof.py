@@ -50,7 +50,12 @@ def only_asks(step: Step) -> bool:
 
 
 def new_notices(step: Step) -> list[Notice]:
-    return [notice for notice in step.after.notices if notice not in step.before.notices]
+    """Those that the page marks as notices, and any new line in which it passes on the server's reply."""
+    marked = [notice for notice in step.after.notices if notice not in step.before.notices]
+    lines = set(step.after.text.split("\n")) - set(step.before.text.split("\n"))
+    typed = {value for _, value in step.sent.fields} if step.sent else set()
+    relayed = [line for line in lines - typed if " " in line and step.response and f'"{line}"' in step.response.body]
+    return [*marked, *(notice for line in relayed if _is_success(notice := Notice(kind="info", text=line)))]
 
 
 def _refusal(step: Step) -> str:

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from urllib.parse import unquote, urlsplit
 
 from trodden.checks.policy import is_noise, operation
-from trodden.core.tasklet import RequestPattern
+from trodden.core.tasklet import Check, RequestPattern
 from trodden.core.trace import UNSEEN_ID
 from trodden.core.urls import origin
 from trodden.core.writes import Request
@@ -81,3 +81,19 @@ def subject_of(request: Request) -> tuple[object, ...]:
 
 def _segments(url: str) -> list[str]:
     return [unquote(segment) for segment in urlsplit(url).path.split("/")]
+
+
+def still_checks(old: Check, new: Check) -> bool:
+    """Whether a mended stage proves what the old one did. Its pages may have moved, and its labels may read otherwise."""
+    if old.request and new.request:
+        ends = [[part for part in pattern.path.split("/") if part][-2:] for pattern in (old.request, new.request)]
+        size = min(map(len, ends))
+        results = {old.result, new.result}
+        return (
+            (old.request.method, old.request.origin, old.request.fields)
+            == (new.request.method, new.request.origin, new.request.fields)
+            and ends[0][-size:] == ends[1][-size:]
+            and (len(results) == 1 or results == {"asks", "removes"})
+        )
+    kinds = [check.answer and check.answer.kind.replace("total", "count") for check in (old, new)]
+    return old.request == new.request and kinds[0] == kinds[1] and old.downloads == new.downloads

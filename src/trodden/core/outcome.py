@@ -44,3 +44,12 @@ class Outcome(Frozen):
     model_calls: int = 0
     pages_loaded: int = 0
     seconds: float = 0
+
+
+class Checked(Frozen):
+    """What `check` found of one tasklet."""
+
+    tasklet: str
+    state: Literal["ok", "drifted", "broken", "skipped", "error"]
+    message: str
+    seconds: float = 0

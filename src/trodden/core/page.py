@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Literal
 
 from trodden.core.frozen import Frozen
+from trodden.core.urls import address
 
 TEXT_ROLES = frozenset({"textbox", "searchbox", "spinbutton", "slider"})
 CHOICE_ROLES = frozenset({"combobox", "listbox", "radio"})
@@ -138,6 +139,16 @@ class Snapshot(Frozen):
     @cached_property
     def record_by_ref(self) -> dict[str, Record]:
         return {record.ref: record for record in self.records}
+
+    @property
+    def looks(self) -> object:
+        """Equal for two snapshots that a person would not tell apart, whatever has been typed."""
+        return address(self.url), self.text, [(each.role, each.name) for each in self.elements if not each.hidden]
+
+    def destination(self, control: Element) -> str:
+        """Where a plain link goes. Empty for a control that acts within the page."""
+        stays = "#" in control.href and address(control.href) == address(self.url)
+        return control.href if control.href.startswith("http") and not stays else ""
 
     def within(self, inner: str, outer: str) -> bool:
         """Whether the record `inner` is the record `outer`, or lies inside it."""

@@ -5,8 +5,10 @@ from __future__ import annotations
 from collections.abc import Awaitable, Callable
 from typing import Protocol
 
+from trodden.core.actions import Action
 from trodden.core.outcome import Plan
 from trodden.core.page import Element, Snapshot
+from trodden.core.trace import Step
 from trodden.core.writes import Gesture, Request
 
 Progress = Callable[[str], None]
@@ -28,3 +30,11 @@ class Permit(Protocol):
 
     def journal(self, request: Request) -> None:
         """Called before the request is sent. If it raises, the request stays held."""
+
+
+class Witness(Protocol):
+    """Is told of everything that one tab does."""
+
+    def saw(self, step: Step) -> None: ...
+
+    def failed(self, action: Action, link: str) -> None: ...

@@ -8,6 +8,7 @@ from urllib.parse import quote, quote_plus
 from trodden.core.frozen import Frozen
 
 MASK = "••••"
+_FIXED = ("status", "state", "tier", "method", "tasklet", "kind", "edit", "role")  # these hold one of a few set words
 Model = TypeVar("Model", bound=Frozen)
 
 
@@ -29,7 +30,9 @@ class Secrets:
 
     def mask_all(self, model: Model) -> Model:
         """A copy with every free text in it masked."""
-        free = (name for name in type(model).model_fields if name not in ("status", "state", "tier", "method", "tasklet"))
+        if not self._forms:
+            return model
+        free = (name for name in type(model).model_fields if name not in _FIXED)
         return model.but(**{name: self._masked(getattr(model, name)) for name in free})
 
     def _masked(self, value: Any) -> Any:

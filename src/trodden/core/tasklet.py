@@ -24,6 +24,7 @@ class Parameter(Frozen):
     type: ValueType = "text"
     default: str | None = None  # the learned value; a secret has none
     shape: Literal["quote", "name", "words"] = "words"  # how a sentence marks off such a value
+    options: tuple[str, ...] = ()  # what the site offered in its place, by which a new wording's value is recognised
 
 
 class RequestPattern(Frozen):
@@ -89,7 +90,9 @@ class Stage(Frozen):
 class Tasklet(Frozen):
     format: int = FORMAT
     id: Annotated[str, Field(pattern=r"^[\w-]{1,80}$")]
-    sentence: str  # a template
+    revision: int = 1
+    pinned: bool = False  # never evicted
+    sentence: str  # a template, and the tasklet's summary
     wordings: tuple[str, ...] = ()  # other templates that ask for the same
     url: str
     parameters: tuple[Parameter, ...] = ()
@@ -109,6 +112,18 @@ class Tasklet(Frozen):
     @property
     def writes(self) -> bool:
         return any(stage.check.request for stage in self.stages)
+
+    @property
+    def description(self) -> str:
+        """What it does, a line a step."""
+        return "\n".join(str(part) for stage in self.stages for part in (*stage.steps, f"check that {stage.check}"))
+
+    @property
+    def labels(self) -> list[str]:
+        """The site's own words in its description."""
+        steps = [step for stage in self.stages for step in stage.steps]
+        named = [step.anchor or step.target.label or step.target.name for step in steps if step.target]
+        return [label for label in (*named, *(stage.check.answer.label for stage in self.stages if stage.check.answer)) if label]
 
     def dumps(self) -> str:
         """The file form: indented JSON with the defaults left out."""

@@ -16,6 +16,7 @@ class Step(Frozen):
     action: Action
     before: Snapshot
     after: Snapshot
+    link: str = ""  # the address that it asked for, if it was a link or a `goto`
     record: str = ""  # the text of the record acted on
     change: Change | None = None
     carried: tuple[str, ...] = ()  # the forms that its value may take in a request

@@ -9,6 +9,11 @@ from trodden.core.errors import InputError
 
 _DEFAULT_PORTS = {"http": 80, "https": 443}
 _WEB_SCHEMES = {"ws": "http", "wss": "https"}
+_CREDENTIAL = re.compile(
+    r"([?&;#][^=&#]*(?:csrf|xsrf|nonce|sess(?:ion|key|id)\w*|tok(?:en)?|api_?key|secret|password|signature)=)[^&#]+",
+    re.IGNORECASE,
+)
+WITHHELD = "withheld"
 
 
 def checked_url(url: str) -> str:
@@ -57,3 +62,13 @@ def shape(url: str) -> str:
     segments = "/".join("*" if re.search(r"\d", segment) else segment for segment in path.split("/"))
     names = sorted({re.sub(r"\[[^\]]*\]$", "", name) for name in query})
     return f"{segments}?{'&'.join(names)}" if names else segments
+
+
+def without_credentials(url: str) -> str:
+    """The URL as it may be stored."""
+    return _CREDENTIAL.sub(rf"\g<1>{WITHHELD}", url)
+
+
+def needs_credentials(url: str) -> bool:
+    """Whether a stored copy of this URL would not work."""
+    return bool(_CREDENTIAL.search(url))

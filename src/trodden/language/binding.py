@@ -3,25 +3,39 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import islice
+from typing import NamedTuple
 
 from trodden.core.tasklet import Parameter, Tasklet
 from trodden.core.template import expand
-from trodden.language.sentence import Sentence
+from trodden.language.sentence import Sentence, Tokens
 from trodden.language.tokens import words
 
 _IDLE = frozenset({"a", "an", "the", "please"})
 _KINDS = {"number": ("number", "money", "period"), "date": ("date",), "period": ("period", "date")}
 
 
-def bind(sentence: Sentence, tasklet: Tasklet) -> dict[str, str] | None:
-    """None unless every word of the sentence has its place, and in just one way."""
+class Bound(NamedTuple):
+    value: str
+    tokens: Tokens
+
+
+Binding = dict[str, Bound]  # by parameter
+
+
+def bind(sentence: Sentence, tasklet: Tasklet) -> Binding | None:
+    """None unless every word of the sentence has its place in one of the tasklet's wordings, and in just one way."""
     parameters = {parameter.name: parameter for parameter in tasklet.parameters}
     for wording in (tasklet.sentence, *tasklet.wordings):
-        pattern = _pattern(wording, parameters)
-        found = [values for _, values in zip(range(2), _bindings(sentence, pattern, 0), strict=False)]
-        if len(found) == 1:
+        found = list(islice(_bindings(sentence, _pattern(wording, parameters), 0), 50))
+        whole = [each for each in found if not any(cuts_a_name(sentence, bound.tokens) for bound in each.values())]
+        if len(found := whole or found) == 1:
             return found[0]
     return None
+
+
+def cuts_a_name(sentence: Sentence, tokens: Tokens) -> bool:
+    return any(not sentence.tokens_of(sentence.literal_at[at]) <= tokens for at in tokens if at in sentence.literal_at)
 
 
 def _pattern(wording: str, parameters: Mapping[str, Parameter]) -> list[str | Parameter]:
@@ -31,7 +45,7 @@ def _pattern(wording: str, parameters: Mapping[str, Parameter]) -> list[str | Pa
     return pattern
 
 
-def _bindings(sentence: Sentence, pattern: Sequence[str | Parameter], at: int) -> Iterator[dict[str, str]]:
+def _bindings(sentence: Sentence, pattern: Sequence[str | Parameter], at: int) -> Iterator[Binding]:
     tokens = sentence.tokens
     while True:
         while at < len(tokens) and tokens[at].word in _IDLE and at not in sentence.literal_at:
@@ -52,7 +66,7 @@ def _bindings(sentence: Sentence, pattern: Sequence[str | Parameter], at: int) -
             continue
         if (value := _value(sentence, parameter, range(at, end))) is not None:
             for rest in _bindings(sentence, pattern[1:], end):
-                yield {parameter.name: value} | rest
+                yield {parameter.name: Bound(value, frozenset(range(at, end)))} | rest
 
 
 def _value(sentence: Sentence, parameter: Parameter, run: range) -> str | None:

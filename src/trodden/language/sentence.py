@@ -183,7 +183,9 @@ class Sentence:
         effects = {at for clause in self.clauses if clause.effects for at in clause.verb}
         everything = self.having("grammar.everything") if self.intent == "change" else frozenset()
         guards = (self.having("grammar.guard") - self.background) | self.having("grammar.condition")
-        return frozenset(self.literal_at) | effects | everything | guards
+        amounts = {at for at, literal in self.literal_at.items() if literal.kind in ("number", "money")}
+        steps = {at for at in self.having("grammar.difference") if at + 1 in amounts and self.intent == "change"}
+        return frozenset(self.literal_at) | effects | everything | guards | steps
 
     @cached_property
     def background(self) -> Tokens:
@@ -207,6 +209,13 @@ class Sentence:
     @cached_property
     def soft(self) -> Tokens:
         return self.content - self.hard - self.having("grammar.generic")
+
+    def is_verbish(self, at: int) -> bool:
+        """A word that is likely a verb, and so names no record and no value."""
+        token = self.tokens[at]
+        inflected = token.word.endswith("ing") and token.word != token.stem
+        listed = any(sense.name.startswith("intents.") for form in (token.word, token.stem) for sense in senses(form))
+        return at not in self.literal_at and (inflected or listed)
 
     def weight(self, tokens: Iterable[int]) -> float:
         """In words: a Chinese word has about two characters."""

@@ -16,7 +16,7 @@ from trodden.language.matching import phrase
 from trodden.language.numbers import as_number, same_number
 from trodden.language.tokens import squash
 
-KEYWORDS = "keywords"
+KEYWORDS, WORDS = "keywords", "words"  # styles of a search: by stems, and for a site that finds only whole words
 _AMOUNT = re.compile(r"(?<![\w.:/-])(-?)(\d[\d,]*\.(\d\d))(?![\w.])")
 
 
@@ -47,20 +47,20 @@ def render(template: str, values: Mapping[str, str]) -> str:
 
 
 def _styled(value: str, style: str) -> str:
-    if style == KEYWORDS:
-        return keywords(value)
+    if style in (KEYWORDS, WORDS):
+        return keywords(value, stems=style == KEYWORDS)
     if style.startswith("%") and re.fullmatch(r"\d{4}-\d\d-\d\d", value):
         return date.fromisoformat(value).strftime(style)
     return value
 
 
-def keywords(description: str) -> str:
+def keywords(description: str, stems: bool = True) -> str:
     """What to search for, given a description whose words may be inflected otherwise than the record's."""
     wanted = phrase(description)
     kept = []
     for at in sorted(wanted.content):
         token = wanted.tokens[at]
-        kept.append(token.word if at in wanted.hard or not token.word.startswith(token.stem) else token.stem)
+        kept.append(token.word if not stems or at in wanted.hard or not token.word.startswith(token.stem) else token.stem)
     return " ".join(kept) or description
 
 

@@ -20,8 +20,22 @@ _MIGRATIONS = (
     (
         """CREATE TABLE tasklets (
             id TEXT PRIMARY KEY, origin TEXT NOT NULL, body TEXT NOT NULL,
-            created REAL NOT NULL, used REAL NOT NULL, uses INTEGER NOT NULL DEFAULT 0)""",
-        "CREATE INDEX tasklets_by_origin ON tasklets (origin)",
+            pinned INTEGER NOT NULL, created REAL NOT NULL, used REAL NOT NULL, uses INTEGER NOT NULL DEFAULT 0)""",
+        "CREATE INDEX tasklets_by_origin ON tasklets (origin, used)",
+        """CREATE TABLE revisions (
+            tasklet TEXT REFERENCES tasklets ON DELETE CASCADE, revision INTEGER, body TEXT NOT NULL,
+            PRIMARY KEY (tasklet, revision))""",
+        """CREATE TABLE terms (
+            origin TEXT, term TEXT, tasklet TEXT REFERENCES tasklets ON DELETE CASCADE,
+            PRIMARY KEY (origin, term, tasklet)) WITHOUT ROWID""",
+        "CREATE INDEX terms_by_tasklet ON terms (tasklet)",
+        """CREATE TABLE pages (
+            origin TEXT, key TEXT, seen REAL NOT NULL, outline TEXT NOT NULL, snapshot BLOB NOT NULL,
+            PRIMARY KEY (origin, key))""",
+        """CREATE TABLE edges (
+            origin TEXT, source TEXT, action TEXT, link TEXT, target TEXT NOT NULL, body TEXT NOT NULL,
+            seen REAL NOT NULL, failures INTEGER NOT NULL DEFAULT 0, PRIMARY KEY (origin, source, action, link))""",
+        "CREATE INDEX edges_by_link ON edges (origin, link)",
         """CREATE TABLE plans (
             tasklet TEXT PRIMARY KEY REFERENCES tasklets ON DELETE CASCADE, arguments TEXT NOT NULL, write TEXT NOT NULL)""",
         "CREATE TABLE writes (id INTEGER PRIMARY KEY, time REAL NOT NULL, task TEXT NOT NULL, body TEXT NOT NULL)",

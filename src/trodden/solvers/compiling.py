@@ -6,21 +6,29 @@ import hashlib
 import re
 from collections.abc import Mapping, Sequence
 
+from trodden.browser.locate import locate
+from trodden.core.errors import StepError
+from trodden.core.page import Element
 from trodden.core.secrets import Secrets
 from trodden.core.tasklet import Check, Parameter, Stage, Tasklet, ValueType
-from trodden.core.template import escaped, expand, rewrite, slot, slots
-from trodden.core.urls import address
+from trodden.core.template import escaped, expand, placed, rewrite, slot, slots
+from trodden.core.trace import Step
+from trodden.core.urls import address, route
+from trodden.language.choices import is_blank
 from trodden.language.sentence import Sentence, Tokens
 from trodden.language.tokens import words
+from trodden.solvers.performer import Performer
 from trodden.solvers.spans import Span
 
+_MAX_OPTIONS = 80
 _TYPES: dict[str, ValueType] = {"number": "number", "money": "number", "date": "date", "period": "period"}
 
 
 def compile_tasklet(
-    sentence: Sentence, url: str, stages: Sequence[Stage], secrets: Secrets, idle: Tokens, outstanding: str
-) -> Tasklet:
-    """`idle` are the words that no step needed. A second wording leaves them out."""
+    sentence: Sentence, performer: Performer, stages: Sequence[Stage], idle: Tokens, outstanding: str
+) -> tuple[Tasklet, dict[str, str]]:
+    """The tasklet and its values. `idle` are the words that no step needed: a second wording leaves them out."""
+    url, secrets = performer.url, performer.secrets
     typed = {
         name
         for stage in stages
@@ -43,9 +51,10 @@ def compile_tasklet(
         return slot(names[owner], style).join(map(escaped, around))
 
     parameters = tuple(_parameter(sentence, span, name, secrets, span.name in typed) for span, name in names.items())
-    template = _template(sentence, names, frozenset(), secrets)
-    shorter = _template(sentence, names, idle, secrets)
-    return Tasklet(
+    parameters = tuple(each.but(options=_options(each, performer.trace)) for each in parameters)
+    template = wording_of(sentence, names, secrets)
+    shorter = wording_of(sentence, names, secrets, idle)
+    tasklet = Tasklet(
         id=_id(template, url),
         sentence=template,
         wordings=(shorter,) if shorter != template and not outstanding else (),
@@ -54,6 +63,26 @@ def compile_tasklet(
         stages=tuple(stage.with_texts(lambda text: rewrite(text, renamed)) for stage in stages),
         outstanding=secrets.mask(outstanding),
     )
+    return tasklet, {name: sentence.value(span.start, span.end) for span, name in names.items()}
+
+
+def _options(parameter: Parameter, trace: Sequence[Step]) -> tuple[str, ...]:
+    """The other options of the field that took the value, or the other links of the menu that had it."""
+    for step in trace:
+        target, labels = step.action.target, []
+        if target and step.action.kind == "select" and step.action.value == parameter.default:
+            labels = [each.label for each in locate(step.before, target).options if not is_blank(each)]
+        elif target and target.says and target.says == parameter.default:
+            link = locate(step.before, target)
+            alike = (each for each in step.before.elements if (each.role, each.region) == (link.role, link.region))
+            labels = [each.name for each in alike if _place(each) == _place(link) and each.name]
+        if 1 < len(labels) <= _MAX_OPTIONS:
+            return tuple(dict.fromkeys(labels))
+    return ()
+
+
+def _place(link: Element) -> object:
+    return re.sub(r"\d+|/(ul|li)", "", link.path), sorted(route(link.href)[1])
 
 
 def _owners(sentence: Sentence, stages: Sequence[Stage], stepped: set[str]) -> dict[str, Span | None]:
@@ -96,7 +125,8 @@ def _parameter(sentence: Sentence, span: Span, name: str, secrets: Secrets, type
     return Parameter.model_validate({"name": name, "type": kind, "default": value, "shape": shape})
 
 
-def _template(sentence: Sentence, names: Mapping[Span, str], idle: Tokens, secrets: Secrets) -> str:
+def wording_of(sentence: Sentence, names: Mapping[Span, str], secrets: Secrets, idle: Tokens = frozenset()) -> str:
+    """The sentence as a template."""
     cuts = {(span.start, span.end): slot(name) for span, name in names.items()}
     for at in idle:  # with the particle that follows, as in "setting up"
         last = at + 1 if at + 1 < len(sentence.tokens) and sentence.tokens[at + 1].word in ("up", "out", "off", "down") else at
@@ -117,11 +147,10 @@ def _id(template: str, url: str) -> str:
 
 def as_spans(tasklet: Tasklet, values: Mapping[str, str]) -> tuple[Sentence, list[Stage]]:
     """The tasklet's sentence with these values, and its stages with slots that point into that."""
-    text, spans = "", {}
-    for at, part in enumerate(expand(tasklet.sentence, lambda name, _: f"\0{name}\0").split("\0")):
-        if at % 2:
-            spans[part] = Span(len(text), len(text) + len(values[part]), part).name
-        text += values[part] if at % 2 else part
+    text, places = placed(tasklet.sentence, values)
+    spans = {name: Span(*place, name).name for name, place in places.items()}
+    if unsaid := values.keys() - spans.keys():
+        raise StepError(f"The tasklet's sentence does not have its parameter {min(unsaid)}, so it cannot be searched for.")
     return Sentence(text), [
         stage.with_texts(lambda each: rewrite(each, lambda name, style: slot(spans[name], style))) for stage in tasklet.stages
     ]

@@ -1,13 +1,40 @@
-"""The controls by which a list gives up a record: search boxes and pagers."""
+"""The controls by which one gets about a site: links and buttons that change nothing, search boxes and pagers."""
 
 from __future__ import annotations
 
 from trodden.browser.locate import describe
-from trodden.checks.policy import is_search_box, searches
+from trodden.checks.policy import changes_data, is_search_box, searches
 from trodden.core.actions import Action
 from trodden.core.page import Element, Snapshot
-from trodden.core.urls import address, route
-from trodden.language.vocabulary import has, is_just
+from trodden.core.urls import address, origin, route
+from trodden.language.records import is_echo
+from trodden.language.tokens import tokenize
+from trodden.language.vocabulary import begins, has, is_just
+
+_FILES = (".pdf", ".zip", ".csv", ".xml", ".rss", ".png", ".jpg", ".gz", ".txt", ".ics", ".xlsx")
+
+
+def is_file(link: str) -> bool:
+    return link.startswith("http") and route(link)[0].lower().endswith(_FILES)
+
+
+def is_explorable(page: Snapshot, control: Element, origins: set[str], named: bool = False) -> bool:
+    """Whether a control may show something new, and changes nothing. A toolbar's counts only if the task `named` it."""
+    if control.is_field or control.disabled or control.sorts or control.role == "option" or changes_data(control):
+        return False
+    if is_echo(page, control) or ("#" in control.href and begins(control.name, "interface.jump")):
+        return False
+    if link := page.destination(control):
+        return origin(link) in origins and address(link) != address(page.url)
+    if control.href and not control.href.startswith(("http", "javascript")):
+        return False
+    fields = [each for each in page.elements if each.is_field and each.form == control.form]
+    sends = control.submits and (control.method != "GET" or bool(fields))
+    hinted = begins(control.hint, "interface.menu", "interface.new", "interface.editing")
+    formats = any(each.tag == "textarea" or each.type == "editor" for each in fields) and control.region != "dialog"
+    if sends or (formats and not named) or not (tokenize(control.name) or control.record or hinted):
+        return False
+    return not control.current and (not control.hidden or bool(control.opener or control.record))
 
 
 def search_boxes(page: Snapshot) -> list[Element]:

@@ -75,6 +75,8 @@ class Performer:
     answer: list[str] | None = None
     _done: list[Stage] = field(default_factory=list)
     _site: str = ""
+    _start: str = ""  # the address at which the present stage began, and its place in the trace
+    _begin: int = 0
 
     @property
     def site(self) -> str:
@@ -98,24 +100,24 @@ class Performer:
         return await self.open_at(self.tab.page.url, await self.tab.storage())
 
     async def start_over(self) -> None:
-        """Drops what an attempt that sent nothing has done."""
-        if self.tab:
-            await self.tab.close()
-        self.tab, self.trace = None, []
+        """Drops what a stage that sent nothing has done."""
+        tab, self.tab = self.tab, None
+        del self.trace[self._begin :]
+        if tab and self._done:
+            self.tab = await self.open_at(self._start, await tab.storage())
+        if tab:
+            await tab.close()
 
     async def perform(
         self, stage: Stage, values: Mapping[str, str], outstanding: str = "", rehearsed: Request | None = None
     ) -> Check:
         """Returns the check that held. `rehearsed` is the request that a trial of these very values made."""
-        stage = stage.with_texts(lambda template: render(template, values))
-        stage = stage.but(
-            steps=tuple(step.but(value=self.url) if (step.kind, step.value) == ("goto", START) else step for step in stage.steps)
-        )
+        stage = self.filled(stage, values)
         tab = self.tab = self.tab or await self.open_at(self.url)
         if stage.check.request is None:
             await self._read(tab, stage)
             return stage.check
-        begin, start, state = len(self.trace), tab.page.url, await tab.storage() if self._done and self.approval.ask else None
+        begin, state = self._begin, await tab.storage() if self._done and self.approval.ask else None
         while True:
             write, trace = await self._prepare(tab, stage, begin)
             drifted = self.approval.shown is not None and _effect(self.approval.shown) != _effect(write)
@@ -124,21 +126,28 @@ class Performer:
             await self._ask(tab, stage, write, trace, outstanding, drifted)
             await tab.close()
             del self.trace[begin:]
-            tab = self.tab = await self.open_at(start if self._done else self.url, state)
+            tab = self.tab = await self.open_at(self._start if self._done else self.url, state)
         self.approval.shown = None
         check = await self._commit(tab, stage, write, trace, rehearsed, begin)
         self._done.append(stage.but(check=check))
+        self._start, self._begin = tab.page.url, len(self.trace)
         return check
+
+    def filled(self, stage: Stage, values: Mapping[str, str]) -> Stage:
+        stage = stage.with_texts(lambda template: render(template, values))
+        return stage.but(
+            steps=tuple(each.but(value=self.url) if (each.kind, each.value) == ("goto", START) else each for each in stage.steps)
+        )
 
     async def _read(self, tab: Tab, stage: Stage) -> None:
         await play(tab, stage.steps, self.trace)
-        self._check_page(tab.page, stage.check)
+        self.check_page(tab.page, stage.check)
         if stage.check.answer:
             self.answer = await gather(tab, stage.check.answer, self.trace)
         if stage.check.downloads and not tab.download_count:
             raise StepError("Nothing was downloaded.")
 
-    def _check_page(self, page: Snapshot, check: Check) -> None:
+    def check_page(self, page: Snapshot, check: Check) -> None:
         if asks_to_sign_in(page) and not self.expects_sign_in:
             raise SiteError(EXPIRED)
         if is_missing(page) and not check.request:
@@ -151,7 +160,7 @@ class Performer:
         assert stage.check.request
         await play(tab, stage.steps[:-1], self.trace)
         element = await bring_up(tab, stage.steps[-1], self.trace)
-        self._check_page(tab.page, stage.check)
+        self.check_page(tab.page, stage.check)
         trace = [*self.trace[begin:], foresee(tab.page, stage.steps[-1], element)]
         rows = [step.record for step in trace if step.record]
         record = rows[-1] if rows and not stage.check.shows else _title_with(tab.page, stage.check.shows)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
-from trodden.browser.locate import NotFoundError, describe, locate
+from trodden.browser.locate import NoRecordError, NotFoundError, describe, locate
 from trodden.browser.tab import Tab
 from trodden.checks.answers import look_up
 from trodden.core.actions import Action
@@ -41,7 +41,7 @@ async def gather(tab: Tab, lookup: Lookup, trace: list[Step]) -> list[str]:
 
     def has_record(page: Snapshot) -> None:
         if not records_known_by(page, lookup.record):
-            raise NotFoundError(f"No record here is {', '.join(lookup.record)}.")
+            raise NoRecordError(f"No record here is {', '.join(lookup.record)}.")
 
     if lookup.kind == "value" and lookup.record:
         await _seek(tab, lookup.record, has_record, trace)

@@ -315,11 +315,10 @@ class Filler:
             and not (kind == "quote" and element.type in ("email", "tel", "url", "file"))
         ):
             return {}
-        if self._takes(field, kind) or (
-            kind in ("name", "words") and field.is_for("synonyms.city") and self._follows_street(tokens)
-        ):
+        is_city = kind in ("name", "words") and field.is_for("synonyms.city") and self._follows_street(tokens)
+        if self._takes(field, kind) or is_city or (element.type == "number" and (cued or near)):
             return {"kind": 1}
-        if kind == "words" and not (element.open_ended or (cued and not all(map(self._goal.is_verbish, tokens)))):
+        if kind == "words" and not (element.open_ended or (cued and not all(map(self._goal.sentence.is_verbish, tokens)))):
             return {}
         if kind not in ("quote", "name", "words"):
             return {"text": 1} if cued or (near and kind != "date") or (element.type == "number" and not element.value) else {}

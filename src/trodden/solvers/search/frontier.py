@@ -10,6 +10,7 @@ from trodden.solvers.search.claims import claimed
 from trodden.solvers.search.visit import Move
 
 _REPEAT = 0.3  # off the promise, for each like move that was taken
+_BARREN = 0.06  # and for each move that named nothing and was taken from a like page
 _FLOOR = -1.2
 
 
@@ -18,6 +19,7 @@ class Frontier:
         self._waiting: dict[object, tuple[float, Move]] = {}
         self._taken: set[object] = set()
         self._templates: Counter[str] = Counter()
+        self._barren: Counter[str] = Counter()
 
     def add(self, moves: Iterable[Move]) -> None:
         for move in moves:
@@ -33,11 +35,13 @@ class Frontier:
         _, move = self._waiting.pop(key)
         self._taken.add(key)
         self._templates[move.template] += 1
+        self._barren[move.origin.page.title] += not move.claims and move.origin.depth > 0
         return move
 
     def _promise(self, promise: float, move: Move) -> float:
         names_record = any(claim.keys for claim in move.claims) or move.kind == "page"
-        return promise - _REPEAT * self._templates[move.template] * (0.3 if names_record else 1)
+        barren = 0 if move.claims or names_record else self._barren[move.origin.page.title]
+        return promise - _REPEAT * self._templates[move.template] * (0.3 if names_record else 1) - _BARREN * barren
 
 
 def _identity(move: Move) -> object:
@@ -45,6 +49,6 @@ def _identity(move: Move) -> object:
     if move.href:
         return address(move.href), claimed(move.claims, "record", "filter")
     if move.kind == "search":
-        return move.template, move.query
+        return move.template, move.query, move.actions[0].value
     where = address(move.origin.page.url) if move.claims or move.promise.get("held") or move.kind == "page" else move.template
     return where, len(move.origin.since) if move.kind == "page" else 0, move.actions, claimed(move.origin.claims, "record")

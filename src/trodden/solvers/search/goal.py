@@ -9,8 +9,6 @@ from functools import cached_property
 
 from trodden.core.tasklet import Stage
 from trodden.language.sentence import Clause, Sentence, Tokens
-from trodden.language.tokens import tokenize
-from trodden.language.vocabulary import senses
 from trodden.solvers.spans import Span
 
 
@@ -92,13 +90,6 @@ class Goal:
 
     def is_verb(self, *names: str) -> bool:
         return bool(self.clause.senses.intersection(names))
-
-    def is_verbish(self, at: int) -> bool:
-        """A word that is likely a verb, and so names no record and no value."""
-        token = self.sentence.tokens[at]
-        inflected = token.word.endswith("ing") and token.word != token.stem
-        listed = any(sense.name.startswith("intents.") for form in (token.word, token.stem) for sense in senses(form))
-        return len(tokenize(token.word)) == 1 and at not in self.sentence.literal_at and (inflected or listed)
 
     def phrases(self, among: Tokens) -> list[Tokens]:
         """Runs of plain words. In Chinese, where names have no capitals, words of the vocabulary end a run."""

@@ -3,20 +3,19 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from trodden.browser.locate import describe
-from trodden.checks.policy import changes_data
 from trodden.core.actions import Action
 from trodden.core.page import CHROME, Element
-from trodden.core.urls import address, origin, route, shape
+from trodden.core.urls import address, route, shape
 from trodden.language.embeddings import Meaning
 from trodden.language.matching import overlap
-from trodden.language.records import Named, is_echo
+from trodden.language.records import Named
 from trodden.language.tokens import tokenize
 from trodden.language.vocabulary import begins, has
-from trodden.solvers.finding import next_page
+from trodden.solvers.finding import is_explorable, is_file, next_page
 from trodden.solvers.search.claims import Claim, claimed, record_claim, text_claims
 from trodden.solvers.search.goal import Goal
 from trodden.solvers.search.narrowing import filter_moves, search_moves
@@ -30,8 +29,11 @@ WEIGHTS = {
     "fit": 0.3,  # share of its label that the sentence says
     "meaning": 0.8,  # likeness of its label to the sentence
     "verb": 0.7,  # it opens a form of the kind that the verb asks for
+    "own": 0.9,  # the user's profile or settings, for a task about "my" something
     "section": 0.3,  # a hub, such as "Admin"
     "list": 0.3,  # it searches, or turns the page of, a list
+    "mapped": 0.3,  # the site's graph has its page, so it costs no load
+    "favoured": 0.7,  # it lies on the graph's path to a likely state
     "aside": -0.5,  # help, feeds, history
     "stranger": -0.7,  # a record that the sentence does not name
     "button": -0.25,  # it has no address, so it costs a reload
@@ -39,20 +41,27 @@ WEIGHTS = {
     "idle": -0.3,
 }
 _MANY = 4  # words that fit this many records lead to none of them
-_FILES = (".pdf", ".zip", ".csv", ".xml", ".rss", ".png", ".jpg", ".gz", ".txt", ".ics", ".xlsx")
 
 
-def moves_from(goal: Goal, visit: Visit, origins: set[str], meaning: Meaning) -> Iterator[Move]:
+def moves_from(
+    goal: Goal, visit: Visit, origins: set[str], meaning: Meaning, bonus: Callable[[Move], dict[str, float]]
+) -> Iterator[Move]:
     held = claimed(visit.claims) & goal.wanted
     base = {"held": goal.share(held), "depth": visit.depth, "idle": visit.idle}
     topic = goal.sentence.said(goal.wanted - frozenset(goal.sentence.literal_at) - held)
     for move in (*_openings(goal, visit, origins), *search_moves(goal, visit), *filter_moves(goal, visit), *_paging(visit)):
         gain = goal.share(claimed(claim for claim in move.claims if claim.twins < _MANY) - held)
-        features = base | move.promise | {"gain": gain}
+        features = base | move.promise | bonus(move) | {"gain": gain}
         if move.kind == "filter":  # the records named here are likely to be there still
             features["held"] = goal.share(held.union(*(each.tokens for each in visit.named if each.by_name)))
         features["hoped"] = features.get("hoped", 0) + goal.share(move.query) * (0.3 + base["held"] + 0.4 * (not topic))
-        if move.kind == "open" and topic and not gain and "stranger" not in features and 0 < len(tokenize(move.label)) <= 5:
+        if (
+            move.kind == "open"
+            and topic
+            and not gain
+            and features.get("stranger", 0) < 0.2
+            and 0 < len(tokenize(move.label)) <= 5
+        ):
             features["meaning"] = meaning.likeness(topic, [move.label])[0] if move.label.isascii() and topic.isascii() else 0
         yield replace(move, promise={name: WEIGHTS[name] * value for name, value in features.items() if value})
 
@@ -74,37 +83,20 @@ def _openings(goal: Goal, visit: Visit, origins: set[str]) -> Iterator[Move]:
         if holder and _is_section(goal, visit, holder):
             holder = None
         move = _opening(goal, visit, element, holder if holder and _opens_record(visit, element, holder) else None)
-        if element.record and not move.claims and sizes[group := page.record_by_ref[element.record].group] > 3:
+        listed = element.record and element.region != "banner"
+        if listed and not move.claims and sizes[group := page.record_by_ref[element.record].group] > 3:
             strangers[group] += 1
             if strangers[group] > (3 if sizes[group] > 9 else 12):
                 continue
-            move.promise["stranger"] = 1 if sizes[group] > 9 else 0.3
+            is_menu = page.record_by_ref[element.record].text == element.name
+            move.promise["stranger"] = 1 if sizes[group] > 9 else 0.1 if is_menu else 0.3
         yield move
 
 
 def _is_explorable(goal: Goal, visit: Visit, element: Element, origins: set[str]) -> bool:
-    if element.is_field or element.disabled or element.sorts or element.role == "option" or changes_data(element):
+    if is_file(element.href) and "download" not in goal.sentence.text.casefold():
         return False
-    if is_echo(visit.page, element):
-        return False
-    if link := _plain_link(visit, element):
-        wants_file = not route(link)[0].lower().endswith(_FILES) or "download" in goal.sentence.text.casefold()
-        return origin(link) in origins and wants_file and address(link) != address(visit.page.url)
-    if element.href and not element.href.startswith(("http", "javascript")):
-        return False
-    sends = element.submits and (
-        element.method != "GET" or any(each.is_field and each.form == element.form for each in visit.page.elements)
-    )
-    unnamed = (
-        not tokenize(element.name)
-        and not element.record
-        and not begins(element.hint, "interface.menu", "interface.new", "interface.editing")
-    )
-    formats = any(each.form == element.form and (each.tag == "textarea" or each.type == "editor") for each in visit.page.elements)
-    unnamed |= (
-        formats and element.region != "dialog" and not overlap(goal.sentence, element.name, goal.sentence.soft)
-    )  # an editor's toolbar
-    return not (sends or unnamed or element.current or (element.hidden and not element.opener and not element.record))
+    return is_explorable(visit.page, element, origins, named=bool(overlap(goal.sentence, element.name, goal.sentence.soft)))
 
 
 def _is_section(goal: Goal, visit: Visit, named: Named) -> bool:
@@ -114,15 +106,10 @@ def _is_section(goal: Goal, visit: Visit, named: Named) -> bool:
     return plain and all(cell.text in links for cell in named.record.cells if cell.text)
 
 
-def _plain_link(visit: Visit, element: Element) -> str:
-    stays = "#" in element.href and address(element.href) == address(visit.page.url)
-    return element.href if element.href.startswith("http") and not stays else ""
-
-
 def _opens_record(visit: Visit, element: Element, named: Named) -> bool:
     """A row also links to other records: its customer, its milestone."""
     if (
-        not _plain_link(visit, element)
+        not visit.page.destination(element)
         or not tokenize(element.name)
         or begins(element.name, "interface.viewing", "interface.editing")
     ):
@@ -134,13 +121,14 @@ def _opens_record(visit: Visit, element: Element, named: Named) -> bool:
 
 
 def _opening(goal: Goal, visit: Visit, element: Element, holder: Named | None) -> Move:
-    sentence, link = goal.sentence, _plain_link(visit, element)
+    sentence, link = goal.sentence, visit.page.destination(element)
     label = element.name if tokenize(element.name) else element.hint
     claims = text_claims(goal, label, goal.nameable | goal.wanted)
     filters = bool(link) and route(link)[0] == route(visit.page.url)[0] and _narrows(visit, element, link)
     whole = next((claim for claim in claims if claim.keys), None)
     target = describe(element)
-    if holder and (whole is None or holder.tokens > whole.tokens or not link):
+    in_table = holder is not None and any(cell.header for cell in holder.record.cells)
+    if holder and (whole is None or holder.tokens > whole.tokens or not link or (in_table and whole.kind == "place")):
         record = record_claim(goal, holder, visit.named)
         claims = [record, *(claim for claim in claims if claim.kind == "place" and not claim.keys)]
         target = describe(element, record=record.keys)
@@ -200,9 +188,10 @@ def _promise(goal: Goal, visit: Visit, element: Element, label: str, claims: lis
         "fit": max((claim.fit for claim in claims), default=0),
         "hoped": goal.share(hinted.tokens) * hinted.fit,
         "verb": verb - (creates and not verb),
+        "own": bool(sentence.having("grammar.own") & goal.clause.tokens) and has(label, "synonyms.profile"),
         "section": has(label, "interface.broad", "interface.menu") or element.role == "tab",
         "aside": has(label, "interface.aside") and not claims,
-        "button": not _plain_link(visit, element),
+        "button": not visit.page.destination(element),
     }
 
 
@@ -211,5 +200,12 @@ def _paging(visit: Visit) -> Iterator[Move]:
         click = Action(kind="click", target=describe(control))
         promise = {"list": 1.0, "idle": 0.0, "depth": min(visit.depth, 3)}
         yield Move(
-            visit, "page", (click,), "next page", _plain_link(visit, control), f"page {route(visit.page.url)[0]}", promise=promise
+            visit,
+            "page",
+            (click,),
+            "next page",
+            visit.page.destination(control),
+            f"page {route(visit.page.url)[0]}",
+            element=control,
+            promise=promise,
         )

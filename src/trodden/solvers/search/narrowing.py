@@ -12,7 +12,7 @@ from trodden.core.urls import route
 from trodden.language.choices import mentioned
 from trodden.language.matching import overlap
 from trodden.language.sentence import Tokens
-from trodden.language.values import KEYWORDS
+from trodden.language.values import KEYWORDS, WORDS
 from trodden.language.vocabulary import begins, has
 from trodden.solvers.finding import search_boxes, searching
 from trodden.solvers.search.claims import Claim, claimed
@@ -53,7 +53,7 @@ def search_moves(goal: Goal, visit: Visit) -> Iterator[Move]:
 
 def _queries(goal: Goal, among: Tokens) -> list[tuple[Tokens, str]]:
     sentence = goal.sentence
-    queries = [(tokens, KEYWORDS) for tokens in _descriptions(goal) if tokens & among]
+    queries = [(tokens, style) for style in (KEYWORDS, WORDS) for tokens in _descriptions(goal) if tokens & among]
     secrets = sentence.secrets()
     for literal in sentence.literals:
         tokens = sentence.tokens_of(literal)

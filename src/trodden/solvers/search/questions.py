@@ -81,7 +81,7 @@ def _classifiers(goal: Goal, record: Tokens) -> Tokens:
     if before and before[-1] in sentence.having("grammar.about") and sentence.tokens[before[-1]].word != "on":
         before.pop()
     return frozenset(
-        at for at in before[-1:] if at in sentence.soft and not sentence.tokens[at].is_han and not goal.is_verbish(at)
+        at for at in before[-1:] if at in sentence.soft and not sentence.tokens[at].is_han and not goal.sentence.is_verbish(at)
     )
 
 

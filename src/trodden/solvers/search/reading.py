@@ -92,10 +92,14 @@ def _about_records(goal: Goal, claims: Sequence[Claim]) -> Iterator[str]:
 
 def _about_words(goal: Goal, reading: Reading, left: Tokens, covered: float, site_words: Sequence[str]) -> Iterator[str]:
     sentence = goal.sentence
-    nouns = frozenset(at for at in left - sentence.hard - sentence.background if not goal.is_verbish(at))
+    nouns = frozenset(at for at in left - sentence.hard - sentence.background if not goal.sentence.is_verbish(at))
     known = frozenset().union(*(means(sentence, words, nouns).tokens for words in site_words)) if nouns else nouns
     parts = left & parts_named(sentence, claimed(reading.claims, "record")) if sentence.intent == "change" else frozenset()
-    weighty = left & sentence.hard | parts | (nouns if reading.strict else known | {at for at in nouns if _qualifies(goal, reading, at)})
+    weighty = (
+        left & sentence.hard
+        | parts
+        | (nouns if reading.strict else known | {at for at in nouns if _qualifies(goal, reading, at)})
+    )
     if weighty or covered < MIN_COVERED:
         yield f'nothing here accounts for "{sentence.said(weighty or left)}"'
 

@@ -7,22 +7,25 @@ from dataclasses import dataclass, replace
 from trodden.browser.choice_input import NoOptionError
 from trodden.browser.locate import describe
 from trodden.browser.tab import Tab
+from trodden.checks.answers import look_up
 from trodden.checks.policy import is_noise
 from trodden.checks.requests import task_write
 from trodden.core.actions import Action
 from trodden.core.errors import StepError
+from trodden.core.graph import page_key
 from trodden.core.page import CHROME, Snapshot
-from trodden.core.secrets import Secrets
 from trodden.core.trace import Step
-from trodden.core.urls import address, route
-from trodden.core.writes import Gesture, Request
+from trodden.core.urls import WITHHELD, address, route
+from trodden.core.writes import Request
 from trodden.language.records import named_records
 from trodden.language.tokens import squash
 from trodden.language.values import render
+from trodden.solvers.finding import next_page
 from trodden.solvers.playing import gather
 from trodden.solvers.search.claims import Claim, claimed, mentions, still_holds, title_claims
 from trodden.solvers.search.goal import Goal
 from trodden.solvers.search.reading import Reading
+from trodden.solvers.search.recall import Recall
 from trodden.solvers.search.visit import Move, Visit
 from trodden.solvers.spans import SpanValues
 
@@ -40,47 +43,56 @@ class Trial:
 
 
 class Scout:
-    def __init__(self, tab: Tab, goal: Goal, secrets: Secrets) -> None:
-        self._tab, self._goal, self._secrets, self._values = tab, goal, secrets, SpanValues(goal.sentence)
-        self._at: Visit | None = None
+    def __init__(self, tab: Tab, goal: Goal, recall: Recall) -> None:
+        self._tab, self._goal, self._recall, self._values = tab, goal, recall, SpanValues(goal.sentence)
         self._start: Visit | None = None
-        self._everywhere: set[tuple[str, str]] = (
-            set()
-        )  # the start page's links: taking one later is a jump, not a step further in
+        self._everywhere: set[tuple[str, str]] = set()  # the start page's links: taking one later is a jump
+        self.loads = 0  # moves that took the browser
 
-    def start(self, steps: tuple[Action, ...] = ()) -> Visit:
-        page = self._tab.page
-        if not self._goal.settled:
+    def start(self, page: Snapshot, steps: tuple[Action, ...] = ()) -> Visit:
+        visit = self._seen(Visit(page, page.url, steps), ())
+        if not self._goal.settled and not steps:
             self._everywhere = {
                 (each.name, route(each.href)[0]) for each in page.elements if each.href and not route(each.href)[1]
             }
-        self._at = self._seen(Visit(page, page.url, steps), ())
-        self._start = self._at
-        return self._at
+        if all(step.kind == "goto" for step in steps):
+            self._start = visit
+        return visit
+
+    def way(self, move: Move) -> str:
+        if move.href:
+            return page_key(move.href)
+        return page_key(move.origin.anchor, map(self._values.fill, (*move.origin.since, *move.actions)))
+
+    def bonus(self, move: Move) -> dict[str, float]:
+        way = self.way(move) if move.href or move.kind == "open" else ""
+        return {"mapped": bool(way) and self._recall.is_mapped(way), "favoured": way in self._recall.favoured}
 
     async def take(self, move: Move) -> Visit | None:
         """None where the move fails, tries to write, or changes nothing."""
         origin, downloads = move.origin, self._tab.download_count
-        gesture = self._tab.gate.policy.gesture(origin.page, move.element) if move.element else None
+        page = self._recall.page(way := self.way(move))
+        if page is None and (page := await self._load(move)) is None:
+            return None
+        if self._tab.download_count > downloads:
+            return self._arrival(move, origin.page, downloaded=True)
+        self._recall.note(way, page)
+        return None if page.looks == origin.page.looks else self._arrival(move, page, downloaded=False)
+
+    async def _load(self, move: Move) -> Snapshot | None:
+        self.loads += 1
         try:
-            if move.href:
-                self._at = None
-                trace = [await self._tab.act(Action(kind="goto", value=move.href), gesture=gesture)]
+            if move.href and move.element and WITHHELD not in move.href:
+                trace = [await self._tab.follow(move.origin.page, move.element)]
             else:
-                await self._return_to(origin)
+                await self._return_to(move.origin)
                 trace = [await self._tab.act(self._values.fill(action)) for action in move.actions]
         except StepError:
+            self._lose_place()
             return None
-        page, downloaded = self._tab.page, self._tab.download_count > downloads
-        if any(request.kind == "Document" for step in trace for request in step.held) or (
-            move.href and page == trace[0].before and not downloaded
-        ):
-            return None
-        if not downloaded and not move.href and _looks(page) == _looks(origin.page):
-            self._at = origin if move.kind == "open" else None
-            return None
-        self._at = self._arrival(move, origin.page if downloaded else page, downloaded)
-        return self._at
+        if move.kind == "open" and not move.href and not trace[-1].held and trace[-1].after.looks == move.origin.page.looks:
+            self._tab.page = trace[0].before
+        return None if any(request.kind == "Document" for step in trace for request in step.held) else trace[-1].after
 
     def _arrival(self, move: Move, page: Snapshot, downloaded: bool) -> Visit:
         origin, goal = move.origin, self._goal
@@ -89,8 +101,10 @@ class Scout:
             held - claimed(origin.claims, "place") if move.claims and move.claims[0].keys else held
         )
         progressed = bool(gained) or move.kind != "open" or move.promise.get("verb", 0) > 0
-        leaves = move.element is not None and (
-            move.element.region in CHROME or (move.element.name, route(move.href)[0]) in self._everywhere
+        leaves = (
+            move.element is not None
+            and move.kind != "page"
+            and (move.element.region in CHROME or (move.element.name, route(move.href)[0]) in self._everywhere)
         )
         opens_another = any(claim.kind == "record" for claim in move.claims)
         kept = [
@@ -160,23 +174,26 @@ class Scout:
             ),
         )
 
+    def _lose_place(self) -> None:
+        """An action failed part way, so the tab is on no visit's page: a visit is known by its very snapshot."""
+        self._tab.page = self._tab.page.but()
+
     async def _return_to(self, visit: Visit) -> None:
-        at, self._at = self._at, None
-        if at is None or at.page is not visit.page:
-            for action in (Action(kind="goto", value=visit.anchor), *visit.since):
-                await self._tab.act(self._values.fill(action), gesture=Gesture(purpose="view"))
+        if self._tab.page is not visit.page:
+            await self._tab.revisit(visit.anchor, map(self._values.fill, visit.since))
 
     async def try_out(self, reading: Reading) -> Trial:
-        lookup = reading.check.answer
+        page, lookup = reading.visit.page, reading.check.answer
         if not lookup and not reading.actions:
             return Trial()
+        lookup = lookup and lookup.but(record=tuple(render(key, self._values) for key in lookup.record))
+        if lookup and (lookup.kind in ("value", "total") or not next_page(page)) and (answer := look_up([page], lookup)):
+            return Trial(answer=tuple(answer))
         try:
             await self._return_to(reading.visit)
-            if lookup:
-                record = tuple(render(key, self._values) for key in lookup.record)
-                return Trial(answer=tuple(await gather(self._tab, lookup.but(record=record), [])))
-            return await self._try_change(reading)
+            return Trial(answer=tuple(await gather(self._tab, lookup, []))) if lookup else await self._try_change(reading)
         except StepError as error:
+            self._lose_place()
             return Trial(failure=str(error).rstrip("."))
 
     async def _try_change(self, reading: Reading) -> Trial:
@@ -191,6 +208,7 @@ class Scout:
                 actions = (*actions, Action(kind="press", target=actions[-1].target, value="Enter"))
                 trace.append(await self._tab.act(self._values.fill(actions[-1]), expect_write=True))
         except NoOptionError as error:
+            self._lose_place()
             return Trial(failure=str(error).rstrip("."), refused=actions[len(trace)])
         finally:
             self._tab.gate.disposable = disposable
@@ -201,20 +219,15 @@ class Scout:
                 return Trial(actions[: at + 1], request)
         if any(not is_noise(request) for request in trace[-1].held):
             return Trial(failure="the request that it makes does not carry the values")
-        if _looks(trace[-1].after) == _looks(trace[-1].before) or len(reading.visit.begun) > 30:
+        if trace[-1].after.looks == trace[-1].before.looks or len(reading.visit.begun) > 30:
             return Trial(failure="the page sent nothing")
         visit = reading.visit
         begun = tuple(claim for claim in reading.claims if claim not in visit.claims)
         after = replace(
             visit, page=trace[-1].after, steps=visit.steps + actions, since=visit.since + actions, begun=begun, named=()
         )
-        self._at = after
         return Trial(leads_to=after, failure="it leads on to another step")
 
 
 def _is_repeat(claim: Claim, claims: tuple[Claim, ...]) -> bool:
     return any(claim.tokens <= other.tokens and (other.kind != "place" or claim.kind == "place") for other in claims)
-
-
-def _looks(page: Snapshot) -> object:
-    return address(page.url), page.text, [(each.role, each.name) for each in page.elements if not each.hidden]

@@ -123,7 +123,7 @@ class Searcher:
             if len(line) < 100
         }
         self._readings += self._readings_of(visit)
-        self._frontier.add(moves_from(self._goal, visit, self._origins, self._meaning))
+        self._frontier.add(moves_from(self._goal, visit, self._origins, self._meaning, self._scout.bonus))
 
     def _readings_of(self, visit: Visit) -> Iterator[Reading]:
         goal = self._goal

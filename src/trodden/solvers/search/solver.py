@@ -2,102 +2,118 @@
 
 from __future__ import annotations
 
-import asyncio
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from rapidfuzz import fuzz, process
 
-from trodden.checks.requests import pattern_of
+from trodden.browser.tab import Tab
+from trodden.checks.requests import pattern_of, still_checks
 from trodden.core.actions import START, Action
-from trodden.core.errors import InputError
-from trodden.core.outcome import Candidate
-from trodden.core.tasklet import Stage, Tasklet
-from trodden.core.urls import address
-from trodden.language.embeddings import Meaning
-from trodden.language.sentence import Sentence, Tokens
+from trodden.core.errors import InputError, StepError
+from trodden.core.graph import page_key
+from trodden.core.outcome import Candidate, Tier
+from trodden.core.page import Snapshot
+from trodden.core.tasklet import Check, Stage, Tasklet
+from trodden.core.urls import address, origin
+from trodden.language.sentence import Tokens
 from trodden.language.values import render
 from trodden.solvers.compiling import compile_tasklet
-from trodden.solvers.performer import Performer
+from trodden.solvers.job import Job, NotFound
+from trodden.solvers.playing import play
 from trodden.solvers.search.claims import claimed
 from trodden.solvers.search.goal import Goal
 from trodden.solvers.search.scout import Scout
 from trodden.solvers.search.searcher import Ranked, Searcher
+from trodden.solvers.search.visit import Visit
 from trodden.solvers.spans import SpanValues
 
 MAX_STAGES = 12
 _RESERVE = 0.2  # of the time left, for the commit and its proof
 
 
-class NotFound(Exception):
-    """No reading is sure enough to act on."""
-
-    def __init__(self, reason: str, plausible: bool) -> None:
-        self.reason, self.plausible = reason, plausible
-
-
 @dataclass
 class SearchSolver:
-    performer: Performer
-    sentence: Sentence
-    meaning: asyncio.Future[Meaning]
-    deadline: float
+    job: Job
+    goal: Goal
     pick: int | None = None
-    sandbox: bool = False
-    before_commit: Callable[[], Awaitable[None]] | None = None
     stages: list[Stage] = field(default_factory=list)
+    lead: tuple[Action, ...] = ()  # steps to a page from which to search as well
+    keeps: Sequence[Check] = ()  # the checks of a tasklet that is being mended
+    share: float = 1.0  # of the time left
     candidates: tuple[Candidate, ...] = ()
-    outstanding: Tokens = frozenset()
+    tier: Tier = "search"
+    _left: Tokens = frozenset()
     _idle: Tokens = frozenset()
 
-    def tasklet(self) -> Tasklet:
-        """What has been found so far."""
-        words = self.sentence.said(self.outstanding)
-        return compile_tasklet(self.sentence, self.performer.url, self.stages, self.performer.secrets, self._idle, words)
+    @property
+    def outstanding(self) -> str:
+        return self.goal.sentence.said(self._left)
 
-    async def solve(self, goal: Goal) -> None:
-        sentence, values = self.sentence, SpanValues(self.sentence)
+    def learned(self) -> tuple[Tasklet, Mapping[str, str]]:
+        return compile_tasklet(self.goal.sentence, self.job.performer, self.stages, self._idle, self.outstanding)
+
+    async def solve(self) -> None:
+        goal, performer, values = self.goal, self.job.performer, SpanValues(self.goal.sentence)
+        ahead: Ranked | None = None
         while len(self.stages) < MAX_STAGES:
-            found = await self._find(goal)
+            found = ahead or await self._find(goal)
             assert found.trial
-            reading, request = found.reading, found.trial.request
-            steps = reading.visit.steps + found.trial.actions
-            stage = Stage(steps=steps, check=reading.check)
-            if request:
-                pattern = pattern_of(request, self.performer.site, [values[name] for name in stage.slots()])
-                stage = stage.but(check=reading.check.but(request=pattern))
-            self.stages.append(stage)
-            self.outstanding = reading.outstanding & (sentence.hard | sentence.soft)
+            stage, request = self._stage(found, values), found.trial.request
+            if ahead and not any(step.kind == "goto" for step in stage.steps[:1]):
+                stage = stage.but(steps=(Action(kind="goto", value=START), *stage.steps))
+            self._left = found.reading.outstanding & (goal.sentence.hard | goal.sentence.soft)
             self._idle |= found.account.left
-            if request and self.before_commit and len(self.stages) == 1:
-                await self.before_commit()
-            words = sentence.said(self.outstanding)
-            check = await self.performer.perform(stage, values, words, request)
+            ahead = await self._look_ahead(goal, stage)
+            self.stages.append(stage)
+            if request and len(self.stages) == 1:
+                await self.job.reset()
+            check = await performer.perform(stage, values, self.outstanding, request)
+            self.job.recall.drop_all()
             self.stages[-1] = stage.but(check=stage.check.but(result=check.result))
-            if not self.outstanding and check.result != "asks":
+            if not self._left and check.result != "asks":
                 return
-            goal = Goal.after(sentence, self.stages, words)
+            goal, ahead = Goal.after(goal.sentence, self.stages, self.outstanding), None if check.result == "asks" else ahead
         raise NotFound(f"the task has more than {MAX_STAGES} stages, which is the limit", plausible=True)
 
+    def _stage(self, found: Ranked, values: SpanValues) -> Stage:
+        assert found.trial
+        stage = Stage(steps=found.reading.visit.steps + found.trial.actions, check=found.reading.check)
+        if request := found.trial.request:
+            pattern = pattern_of(request, self.job.performer.site, [values[name] for name in stage.slots()])
+            stage = stage.but(check=stage.check.but(request=pattern))
+        if self.keeps and not any(still_checks(old, stage.check) for old in self.keeps):
+            raise NotFound("the site has changed, and the way that was found does not meet the tasklet's check", plausible=True)
+        return stage
+
+    async def _look_ahead(self, goal: Goal, stage: Stage) -> Ranked | None:
+        """A second change that does not build on the first is found before either is made, so that neither is left alone."""
+        if self.stages or not self._left or stage.check.result not in ("edits", "removes"):
+            return None
+        following = Goal.after(goal.sentence, [stage], self.outstanding)
+        return None if following.continues or following.refers_back else await self._find(following)
+
     async def _find(self, goal: Goal) -> Ranked:
-        performer = self.performer
-        tab = await performer.fork()
+        job, performer = self.job, self.job.performer
+        meaning = job.meaning
+        home = None if self.stages else job.recall.page(page_key(performer.url))
+        if home is not None and origin(home.url) != origin(performer.site):
+            home = None
+        tab = await (performer.session.open_tab() if home else performer.fork())
         try:
-            tab.gate.disposable = self.sandbox and not self.stages
-            scout = Scout(tab, goal, performer.secrets)
-            starts = [scout.start()]
-            if self.stages and not goal.confirming and address(tab.page.url) != address(performer.site):
-                await tab.act(home := Action(kind="goto", value=performer.url))
-                starts.append(replace(scout.start((home.but(value=START),)), depth=1))
-            searcher = Searcher(scout, goal, tab.gate.origins, await self.meaning, performer.progress)
+            tab.gate.disposable = job.sandbox and not self.stages
+            scout = Scout(tab, goal, job.recall)
+            starts = await self._starts(scout, tab, goal, home)
+            searcher = Searcher(scout, goal, tab.gate.origins, await meaning, performer.progress)
             now = time.monotonic()
             try:
-                best = await searcher.search(starts, self.deadline - max(_RESERVE * (self.deadline - now), 0))
+                best = await searcher.search(starts, now + (job.deadline - now) * (1 - _RESERVE) * self.share)
             finally:
                 shortlist = searcher.shortlist()
                 self.candidates = tuple(each.candidate() for each in shortlist)
-            if self.pick and not self.stages:
+            if self.pick and not self.stages and not goal.settled:
                 return await self._picked(searcher, shortlist)
             if best is None:
                 raise _not_found(goal, searcher, shortlist)
@@ -105,6 +121,19 @@ class SearchSolver:
             return best
         finally:
             await tab.close()
+
+    async def _starts(self, scout: Scout, tab: Tab, goal: Goal, home: Snapshot | None) -> list[Visit]:
+        performer = self.job.performer
+        starts = [scout.start(home or tab.page)]
+        if self.stages and not goal.confirming and address(tab.page.url) != address(performer.site):
+            await tab.act(goto := Action(kind="goto", value=performer.url))
+            starts.append(replace(scout.start(tab.page, (goto.but(value=START),)), depth=1))
+        elif self.lead and not self.stages:
+            with suppress(StepError):
+                await tab.revisit(performer.url, ())
+                await play(tab, [*map(SpanValues(goal.sentence).fill, self.lead)], [])
+                starts.append(scout.start(tab.page, self.lead))
+        return starts
 
     async def _picked(self, searcher: Searcher, shortlist: list[Ranked]) -> Ranked:
         assert self.pick
@@ -125,7 +154,7 @@ class SearchSolver:
         passwords = {each.path for each in ranked.reading.visit.page.elements if each.type == "password"}
         for action in ranked.reading.actions:
             if action.kind == "type" and action.target and action.target.path in passwords:
-                self.performer.secrets.add(render(action.value, SpanValues(self.sentence)))
+                self.job.performer.secrets.add(render(action.value, SpanValues(self.goal.sentence)))
 
 
 def _not_found(goal: Goal, searcher: Searcher, shortlist: list[Ranked]) -> NotFound:

@@ -1,0 +1,113 @@
+"""Offers a task to one solver after another, under one time budget, and keeps what worked."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Callable, Iterable, Mapping
+
+from trodden.browser.session import Session
+from trodden.core.errors import SiteError, StepError
+from trodden.core.outcome import Outcome, Tier
+from trodden.core.secrets import Secrets
+from trodden.core.tasklet import Tasklet
+from trodden.core.writes import Write
+from trodden.language.sentence import Sentence
+from trodden.language.values import render
+from trodden.memory.graph import Graph
+from trodden.memory.journal import Journal
+from trodden.memory.library import Library
+from trodden.memory.store import Store
+from trodden.memory.survey import Survey
+from trodden.scheduler.report import Report
+from trodden.scheduler.settings import Settings
+from trodden.scheduler.tiers import fitting, solvers_for
+from trodden.solvers.job import Job, NotFound, Solver
+from trodden.solvers.performer import Approval, HeldError, Performer, UnprovedError
+from trodden.solvers.replaying import LibrarySolver
+
+ENDINGS = (HeldError, UnprovedError, NotFound, SiteError, StepError, TimeoutError)
+
+
+class Run:
+    def __init__(self, store: Store, settings: Settings) -> None:
+        self._store, self._library, self._settings = store, Library(store), settings
+        self._graph, self._secrets = Graph(store, settings.url), Secrets()
+        self.survey = Survey(self._graph, self._secrets)
+        self.report = Report(self._secrets, settings.timeout)
+
+    async def task(self, text: str, tier: Tier | None, pick: int | None) -> Outcome:
+        sentence = Sentence(text)
+        asks_library = tier in (None, "library") and not pick
+        fits = fitting(sentence, self._settings.url, self._library, self._graph) if asks_library else []
+        if tier == "library" and not fits:
+            return self.report.outcome("failed", "No stored tasklet fits this sentence: run it without --tier to search.")
+        return await self.attempt(sentence, lambda job: solvers_for(job, sentence, fits, tier, pick))
+
+    async def replay(self, tasklet: Tasklet, values: Mapping[str, str], shown: Write | None, stored: bool) -> Outcome:
+        """A tasklet that is not `stored`, but comes from a file, does not enter the library."""
+        sentence = Sentence(render(tasklet.sentence, values))
+        return await self.attempt(sentence, lambda job: [LibrarySolver(job, tasklet, values)], shown, keeps=stored)
+
+    async def attempt(
+        self, sentence: Sentence, solvers: Callable[[Job], Iterable[Solver]], shown: Write | None = None, keeps: bool = True
+    ) -> Outcome:
+        try:
+            async with asyncio.timeout(self._settings.timeout), self._settings.session(self.survey) as session:
+                job = self.job(session, sentence, shown)
+                await self._first_that_solves(job, solvers(job))
+                await self.save_downloads()
+        except ENDINGS as ending:
+            return self.ended(ending, keeps)
+        return self.ended(None, keeps)
+
+    def job(self, session: Session, sentence: Sentence, shown: Write | None = None) -> Job:
+        settings, secrets = self._settings, self._secrets
+        for secret in sentence.secrets():
+            secrets.add(secret)
+        approval = Approval(settings.yes or settings.sandbox, shown if settings.yes else None, settings.approve)
+        self.report.performer = Performer(
+            session, settings.url, sentence.text, approval, Journal(self._store), secrets,
+            lambda text: settings.progress(secrets.mask(text)), bool(sentence.having("interface.signin")),
+        )  # fmt: skip
+        return Job(
+            self.report.performer,
+            self._graph,
+            self.report.began + settings.timeout,
+            settings.notify,
+            settings.reset,
+            settings.sandbox,
+        )
+
+    async def _first_that_solves(self, job: Job, solvers: Iterable[Solver]) -> None:
+        failure: Exception = NotFound("no tier can take it", plausible=False)
+        for solver in solvers:
+            await job.performer.start_over()
+            self.report.solver = solver
+            try:
+                return await solver.solve()
+            except (NotFound, StepError) as error:
+                if job.performer.writes:  # no later tier starts again what has been sent
+                    raise
+                failure = error
+        raise failure
+
+    async def save_downloads(self) -> None:
+        if tab := self.report.performer and self.report.performer.tab:
+            self.report.downloads = tuple(map(str, await tab.save_downloads(self._store.home / "downloads")))
+
+    def ended(self, ending: Exception | None, keeps: bool = True) -> Outcome:
+        """Stores the tasklet of a task that is done, or whose write waits, and says how the run ended."""
+        report = self.report
+        if report.solver and (ending is None or isinstance(ending, HeldError)):
+            tasklet, values = report.solver.learned()
+            report.tasklet = tasklet.id
+            if keeps:
+                self._library.add(tasklet)
+            if ending is None:
+                self._library.note_success(tasklet.id)
+            elif not report.made:
+                plain = {name: value for name, value in values.items() if value not in self._secrets}
+                self._library.hold_plan(tasklet.id, plain, ending.write)
+        elif isinstance(report.solver, LibrarySolver):
+            report.tasklet = report.solver.tasklet.id
+        return report.of(ending)

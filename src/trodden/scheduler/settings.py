@@ -1,0 +1,46 @@
+"""What a call asks for, and the browser session that it gets."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from dataclasses import dataclass
+
+from trodden.browser.session import Session, open_session
+from trodden.checks.policy import DefaultPolicy
+from trodden.core.errors import InputError, SiteError
+from trodden.core.protocols import Approver, Progress
+from trodden.core.site import Site
+from trodden.memory.survey import Survey
+
+
+@dataclass(frozen=True)
+class Settings:
+    url: str
+    site: Site
+    timeout: float
+    yes: bool = False
+    approve: Approver | None = None
+    sandbox: bool = False
+    headed: bool = False
+    cdp: str | None = None
+    progress: Progress = lambda _: None
+    notify: Progress = lambda _: None
+
+    @asynccontextmanager
+    async def session(self, survey: Survey) -> AsyncIterator[Session]:
+        """However it ends, what its tabs saw joins the site's graph."""
+        try:
+            async with open_session(self.site, DefaultPolicy(self.site), self.headed, self.cdp) as session:
+                session.witnesses = survey.trail
+                yield session
+        finally:
+            with suppress(InputError):  # a map that cannot be saved must not hide what became of a write
+                survey.save()
+
+    async def reset(self) -> None:
+        if self.sandbox and (command := self.site.reset):
+            process = await asyncio.create_subprocess_shell(command, stdout=asyncio.subprocess.DEVNULL)
+            if await process.wait():
+                raise SiteError(f"The reset command ended with status {process.returncode}.")

@@ -1,0 +1,62 @@
+"""The solvers that a task is offered to, the cheapest first."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from trodden.core.outcome import Tier
+from trodden.core.tasklet import Tasklet
+from trodden.language.binding import Binding, bind
+from trodden.language.rewording import rebind
+from trodden.language.sentence import Sentence
+from trodden.memory.graph import Graph
+from trodden.memory.library import Library
+from trodden.solvers.compiling import wording_of
+from trodden.solvers.job import Job, Solver
+from trodden.solvers.replaying import LibrarySolver
+from trodden.solvers.routing import GraphSolver
+from trodden.solvers.search.goal import Goal
+from trodden.solvers.search.solver import SearchSolver
+from trodden.solvers.spans import Span
+
+_TRIES = 3
+_GRAPH_SHARE = 0.55  # of the time left
+
+
+class Fit(NamedTuple):
+    tasklet: Tasklet
+    binding: Binding
+    reworded: bool
+
+
+def fitting(sentence: Sentence, url: str, library: Library, graph: Graph) -> list[Fit]:
+    """The stored tasklets that account for the whole sentence. A known wording is trusted over a new one."""
+    nearest = [each for each in library.nearest(sentence.text, url) if not each.outstanding]
+    known = [Fit(each, binding, False) for each in nearest if (binding := bind(sentence, each)) is not None]
+    if known or not nearest:
+        return known[:_TRIES]
+    words = list({word: None for page in graph.outlines().values() for word in (*page.fields, *page.columns, *page.words)})
+    fits = [Fit(each, binding, True) for each in nearest for binding in rebind(sentence, each, words)]
+    rivals = len({str(each.tasklet.stages) for each in fits}) > 1 and any(each.tasklet.writes for each in fits)
+    return [] if rivals else fits[:_TRIES]
+
+
+def solvers_for(job: Job, sentence: Sentence, fits: Sequence[Fit], tier: Tier | None, pick: int | None) -> Iterator[Solver]:
+    """Each is made only when the one before has handed the task on."""
+    for tasklet, binding, reworded in fits:
+        values = {each.name: each.default or "" for each in tasklet.parameters} | {
+            name: bound.value for name, bound in binding.items()
+        }
+        places = {Span(*sentence.span(bound.tokens), name): name for name, bound in binding.items()}
+        yield LibrarySolver(
+            job,
+            tasklet,
+            values,
+            wording_of(sentence, places, job.performer.secrets) * reworded,
+            searches=not reworded and not tier,
+        )
+    if tier == "graph" or (not tier and not pick and job.graph.is_worth_asking()):
+        yield GraphSolver(job, Goal(sentence), pick, share=1.0 if tier else _GRAPH_SHARE)
+    if tier in (None, "search"):
+        yield SearchSolver(job, Goal(sentence), pick)

@@ -1,0 +1,59 @@
+"""What every tier is given, and what the scheduler needs of a tier."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Protocol
+
+from trodden.core.outcome import Candidate, Tier
+from trodden.core.protocols import Progress
+from trodden.core.tasklet import Tasklet
+from trodden.language.embeddings import Meaning, load_meaning
+from trodden.memory.graph import Graph
+from trodden.solvers.performer import Performer
+from trodden.solvers.search.recall import Recall
+
+
+class NotFound(Exception):
+    """No reading is sure enough to act on."""
+
+    def __init__(self, reason: str, plausible: bool) -> None:
+        self.reason, self.plausible = reason, plausible
+
+
+@dataclass
+class Job:
+    performer: Performer
+    graph: Graph
+    deadline: float
+    notify: Progress
+    reset: Callable[[], Awaitable[None]]  # restores a sandbox before the first commit
+    sandbox: bool = False
+    recall: Recall = field(default_factory=Recall)  # passes from one tier to the next
+
+    @cached_property
+    def meaning(self) -> asyncio.Future[Meaning]:
+        return asyncio.ensure_future(asyncio.to_thread(load_meaning, self.notify))
+
+
+class Solver(Protocol):
+    """A way to find a task's stages. It hands each to the job's performer, which alone commits and proves."""
+
+    @property
+    def tier(self) -> Tier: ...
+
+    @property
+    def candidates(self) -> tuple[Candidate, ...]: ...
+
+    @property
+    def outstanding(self) -> str:
+        """The words of the task that are not done."""
+
+    async def solve(self) -> None:
+        """Raises `NotFound` or `StepError` to hand the task on."""
+
+    def learned(self) -> tuple[Tasklet, Mapping[str, str]]:
+        """The tasklet to keep, with this run's values. Asked for when the task is done, or a write waits."""

@@ -1,0 +1,78 @@
+"""The graph tier: picks the likely states of the site's map, and searches along the paths to them without loading a page."""
+
+from __future__ import annotations
+
+from collections import defaultdict, deque
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from trodden.core.graph import Edge, Outline, State, page_key
+from trodden.core.outcome import Tier
+from trodden.language.embeddings import Meaning
+from trodden.language.matching import overlap
+from trodden.language.sentence import Sentence, Tokens
+from trodden.memory.abstraction import abstract, describe_edge
+from trodden.solvers.job import NotFound
+from trodden.solvers.search.recall import way_of
+from trodden.solvers.search.solver import SearchSolver
+
+BEST_STATES = 3
+_EMBEDDED = 12  # states, of those that share the most words with the task
+
+
+@dataclass
+class GraphSolver(SearchSolver):
+    """A path fits if the search's own account of its last page does. Past the map's edge it walks on in the browser."""
+
+    tier: Tier = "graph"
+
+    async def solve(self) -> None:
+        job = self.job
+        pages, edges = job.graph.outlines(), job.graph.edges()
+        if not pages:
+            raise NotFound("this site has no map yet; `trodden explore` makes one", plausible=False)
+        paths = paths_from(page_key(job.performer.url), edges)
+        job.recall.use_map(job.graph, edges)
+        for state in likely_states(self.goal.sentence, abstract(job.graph.origin, pages, edges).states, pages, await job.meaning):
+            if path := min((paths[key] for key in state.pages if key in paths), key=len, default=None):
+                job.performer.progress(f"Path: {', '.join(map(describe_edge, path))}, to {state.title}")
+                job.recall.favoured |= {way_of(edge) for edge in path if not edge.listed} - {""}
+        try:
+            await super().solve()
+        finally:
+            job.recall.drop_map()
+
+
+def likely_states(sentence: Sentence, states: Sequence[State], pages: Mapping[str, Outline], meaning: Meaning) -> list[State]:
+    """By the task's words that a state has, a rare one counting more, and by the embeddings of the task and the description."""
+
+    def shared(state: State) -> Tokens:
+        first = pages[state.pages[0]]
+        labels = (state.title, *first.fields, *first.columns, *first.buttons)
+        return frozenset().union(*(overlap(sentence, label, sentence.soft).tokens for label in labels))
+
+    found = {state.id: shared(state) for state in states}
+    scores = {id: sum(sum(at in other for other in found.values()) ** -0.5 for at in tokens) for id, tokens in found.items()}
+    few = sorted(states, key=lambda state: -scores[state.id])[:_EMBEDDED]
+    for state, likeness in zip(
+        few, meaning.likeness(sentence.said(sentence.soft), [each.description for each in few]), strict=True
+    ):
+        scores[state.id] += likeness
+    return sorted((state for state in few if scores[state.id] > 0.3), key=lambda state: -scores[state.id])[:BEST_STATES]
+
+
+def paths_from(start: str, edges: Sequence[Edge]) -> dict[str, list[Edge]]:
+    """The shortest way to each page, by edges that change nothing."""
+    leaving = defaultdict(list)
+    for edge in edges:
+        if not edge.writes:
+            leaving[edge.source].append(edge)
+    first = next((edge.target for edge in leaving[""] if edge.link == start), start)
+    paths: dict[str, list[Edge]] = {first: []}
+    queue = deque([first])
+    while queue:
+        for edge in leaving[key := queue.popleft()]:
+            if edge.target not in paths:
+                paths[edge.target] = [*paths[key], edge]
+                queue.append(edge.target)
+    return paths
