@@ -9,26 +9,48 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from trodden.api import forget, load_tasklet, login, replay, replay_async, run, run_async, tasklets, write_log
+    from trodden.api.doing import (
+        check,
+        check_async,
+        explore,
+        explore_async,
+        login,
+        record,
+        record_async,
+        replay,
+        replay_async,
+        run,
+        run_async,
+    )
+    from trodden.api.keeping import (
+        export_library,
+        export_script,
+        forget,
+        forget_map,
+        import_library,
+        load_tasklet,
+        pin,
+        site_maps,
+        tasklets,
+        write_log,
+    )
     from trodden.core.errors import InputError, TroddenError
-    from trodden.core.outcome import Outcome, Plan
+    from trodden.core.graph import Exploration, SiteMap
+    from trodden.core.outcome import Checked, Outcome, Plan
     from trodden.core.tasklet import Tasklet
 
 __all__ = [
-    "InputError", "Outcome", "Plan", "Tasklet", "TroddenError",
-    "forget", "load_tasklet", "login", "replay", "replay_async", "run", "run_async", "tasklets", "write_log",
+    "Checked", "Exploration", "InputError", "Outcome", "Plan", "SiteMap", "Tasklet", "TroddenError", "check", "check_async",
+    "explore", "explore_async", "export_library", "export_script", "forget", "forget_map", "import_library", "load_tasklet",
+    "login", "pin", "record", "record_async", "replay", "replay_async", "run", "run_async", "site_maps", "tasklets",
+    "write_log",
 ]  # fmt: skip
 
-_HOMES = {
-    "InputError": "core.errors",
-    "TroddenError": "core.errors",
-    "Outcome": "core.outcome",
-    "Plan": "core.outcome",
-    "Tasklet": "core.tasklet",
-}
+_HOMES = ("core.errors", "core.outcome", "core.tasklet", "core.graph", "api.keeping", "api.doing")  # the lightest first
 
 
 def __getattr__(name: str) -> object:
     if name not in __all__:
         raise AttributeError(f"module 'trodden' has no attribute {name!r}")
-    return getattr(import_module(f"trodden.{_HOMES.get(name, 'api')}"), name)
+    modules = (import_module(f"trodden.{home}") for home in _HOMES)
+    return next(getattr(module, name) for module in modules if hasattr(module, name))

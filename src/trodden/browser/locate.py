@@ -53,7 +53,7 @@ def _signals(element: Element) -> dict[str, str]:
 
 def locate(page: Snapshot, target: Target) -> Element:
     pool = [element for element in page.elements if element.role == target.role and (element.role != "radio" or element.options)]
-    pool = [element for element in pool if not is_echo(page, element)]
+    pool = [element for element in pool if not is_echo(page, element) or shape(element.href) == target.href]
     if target.record:
         records = records_known_by(page, target.record)
         if not records:

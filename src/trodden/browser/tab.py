@@ -32,7 +32,7 @@ _RESPONSE_S = 30.0
 
 class Tab:
     def __init__(self, window: Window, witness: Witness | None = None) -> None:
-        self._window, self._witness = window, witness
+        self.window, self._witness = window, witness
         self.gate = window.gate
         self.page = Snapshot(url="about:blank")  # as it was after the last action
 
@@ -91,15 +91,15 @@ class Tab:
         step = foresee(before, action, element)
         gesture = self.gate.policy.gesture(before, element) if element else gesture or Gesture(purpose="plain")
         self.gate.begin(gesture, permit)
-        self._window.alerts.clear()
+        self.window.alerts.clear()
         try:
             step = await self._perform(step, element)
-            await self._window.settle()
+            await self.window.settle()
             if expect_write or permit:
                 await self._await_write()
-            self.page = await self._window.snapshot()
+            self.page = await self.window.snapshot()
         except Error as error:
-            browser = self._window.context.browser
+            browser = self.window.context.browser
             if browser is None or not browser.is_connected():
                 raise SiteError("The browser closed unexpectedly.") from None
             raise StepError(
@@ -124,10 +124,10 @@ class Tab:
                 late = True
                 await asyncio.wait_for(self.gate.answered.wait(), _WRITE_S if self.gate.sent.method == "SOCKET" else _RESPONSE_S)
         if late:
-            await self._window.settle()
+            await self.window.settle()
 
     async def _perform(self, step: Step, element: Element | None) -> Step:
-        action, window = step.action, self._window
+        action, window = step.action, self.window
         if element is None:
             await self._perform_on_page(action)
             return step
@@ -162,7 +162,7 @@ class Tab:
         return step
 
     async def _perform_on_page(self, action: Action) -> None:
-        window = self._window
+        window = self.window
         match action.kind:
             case "goto":
                 await self._goto(action.value)
@@ -178,9 +178,9 @@ class Tab:
     async def _goto(self, url: str) -> None:
         if not origin(url):
             raise StepError(f"{url} is not an http or https address.")
-        await self._window.leave_popups()
-        self._window.forget_requests()
-        page = self._window.page
+        await self.window.leave_popups()
+        self.window.forget_requests()
+        page = self.window.page
         try:
             if await page.goto(url, wait_until="commit") is None:  # only the fragment differed, so nothing was loaded
                 await page.reload(wait_until="commit")
@@ -194,19 +194,19 @@ class Tab:
         for sense in ("interface.consent_refuse", "interface.consent_accept"):
             if button := next((each for each in buttons if has(each.name, sense)), None):
                 with suppress(Error, StepError):  # the banner left by itself
-                    await pointer.click(await self._window.handle(button.ref))
-                await self._window.settle()
-                self.page = await self._window.snapshot()
+                    await pointer.click(await self.window.handle(button.ref))
+                await self.window.settle()
+                self.page = await self.window.snapshot()
                 return
 
     @property
     def download_count(self) -> int:
-        return len(self._window.downloads)
+        return len(self.window.downloads)
 
     async def save_downloads(self, folder: Path) -> list[Path]:
         """Never over an older file."""
         saved = []
-        for download in self._window.downloads:
+        for download in self.window.downloads:
             name = Path(Path(download.suggested_filename).name)
             paths = (folder / (f"{name.stem} ({n}){name.suffix}" if n else name) for n in range(1_000_000))
             saved.append(next(path for path in paths if not path.exists()))
@@ -214,16 +214,16 @@ class Tab:
                 await download.save_as(saved[-1])
             except Error as error:
                 raise StepError(f"The download of {name} failed: {reason(error)}.") from None
-        self._window.downloads.clear()
+        self.window.downloads.clear()
         return saved
 
     async def storage(self) -> State:
-        return dict(await self._window.context.storage_state())
+        return dict(await self.window.context.storage_state())
 
     async def close(self) -> None:
         self.gate.begin(Gesture())
         with suppress(Error):  # the browser is gone already
-            await self._window.context.close()
+            await self.window.context.close()
 
 
 def foresee(page: Snapshot, action: Action, element: Element | None) -> Step:

@@ -24,9 +24,9 @@ _AWAITED = ("document", "xhr", "fetch", "script", "stylesheet")
 
 
 @cache
-def page_script() -> str:
+def page_script(names: tuple[str, ...] = _SCRIPTS, preamble: str = "") -> str:
     folder = files(__package__).joinpath("scripts")
-    return "(() => {\n" + "\n".join(folder.joinpath(f"{name}.js").read_text("utf-8") for name in _SCRIPTS) + "\n})();"
+    return "\n".join(["(() => {", preamble, *(folder.joinpath(f"{name}.js").read_text("utf-8") for name in names), "})();"])
 
 
 class Window:
@@ -34,6 +34,7 @@ class Window:
         self.context, self.gate = context, gate
         self.downloads: list[Download] = []
         self.alerts: list[Notice] = []
+        self.attended = False  # a person is at the window, and answers its dialogs
         self._pages: list[Page] = []
         self._frames: list[Frame] = []
         self._open: dict[Request, float] = {}  # each with the time at which to stop waiting for it
@@ -70,6 +71,8 @@ class Window:
         """Accepting is safe, as the write that follows meets the barrier. A question is a sign that there is one."""
         if dialog.type == "confirm":
             self.gate.gesture = self.gate.gesture.but(purpose="effect")
+        if self.attended:
+            return
         if dialog.type == "alert":
             self.alerts.append(Notice(kind="info", text=dialog.message[:300]))
         with suppress(Error):  # its page has closed

@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from trodden.cli import doing, keeping, setup
+from trodden.cli import doing, keeping, mapping, setup
 from trodden.core.errors import InputError, TroddenError
 
 app = typer.Typer(
@@ -16,9 +16,16 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (doing.run, doing.replay, setup.login, keeping.show, keeping.forget, keeping.log, setup.demo, setup.doctor):
+for command in (doing.run, doing.replay, doing.record, setup.login, mapping.explore, mapping.check):
     app.command()(command)
+app.command("map")(mapping.draw_map)
 app.command("list")(keeping.list_tasklets)
+for other in (keeping.show, keeping.pin, keeping.forget, keeping.export, keeping.log, setup.demo, setup.doctor):
+    app.command()(other)
+library = typer.Typer(help="Move a whole library in or out, as tasklet files.", no_args_is_help=True, rich_markup_mode=None)
+library.command("export")(keeping.export_library)
+library.command("import")(keeping.import_library)
+app.add_typer(library, name="library")
 
 
 def main() -> None:

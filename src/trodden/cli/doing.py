@@ -1,4 +1,4 @@
-"""`run` and `replay`."""
+"""`run`, `replay` and `record`."""
 
 from __future__ import annotations
 
@@ -13,10 +13,9 @@ import typer
 from typer import Argument, Option
 
 from trodden.cli import options as o
-from trodden.core.errors import InputError
 
 if TYPE_CHECKING:
-    from trodden.api import Options
+    from trodden.api.calls import Options
     from trodden.cli.terminal import Terminal
 
 Result = TypeVar("Result")
@@ -24,7 +23,7 @@ Result = TypeVar("Result")
 
 def run(
     task: Annotated[str, Argument(help="What to do, in one sentence.")],
-    url: Annotated[str, Option(metavar="URL", help="Where to start.")],
+    url: o.Url,
     storage_state: o.StorageState = None,
     yes: o.Yes = False,
     as_json: o.Json = False,
@@ -42,7 +41,7 @@ def run(
     explain: Annotated[bool, Option("--explain", help="Print the candidates and the parts of each score.")] = False,
 ) -> int:
     """Do a task: from the library if it is known, else by search."""
-    from trodden.api import run_async
+    from trodden.api.doing import run_async
     from trodden.cli.terminal import Terminal, report
 
     terminal = Terminal()
@@ -52,8 +51,8 @@ def run(
 
 def replay(
     tasklet: Annotated[str, Argument(metavar="ID", help="A stored tasklet, or a tasklet file.")],
-    settings: Annotated[list[str] | None, Option("--set", metavar="NAME=VALUE", help="A parameter's value. Repeatable.")] = None,
-    url: Annotated[str | None, Option(metavar="URL", help="Where to start. Default: the learned URL.")] = None,
+    settings: o.Values = None,
+    url: o.OtherUrl = None,
     storage_state: o.StorageState = None,
     yes: o.Yes = False,
     as_json: o.Json = False,
@@ -67,17 +66,37 @@ def replay(
     allow_origin: o.AllowOrigin = None,
 ) -> int:
     """Do a tasklet again, with no search."""
-    from trodden.api import replay_async
+    from trodden.api.doing import replay_async
     from trodden.cli.terminal import Terminal, report
 
-    if any("=" not in setting for setting in settings or ()):
-        raise InputError("--set takes NAME=VALUE.")
-    values = {name.strip(): value for name, _, value in (setting.partition("=") for setting in settings or ())}
-    terminal = Terminal()
+    values, terminal = o.values_of(settings), Terminal()
     ask = (lambda name: getpass(f"{name}: ")) if terminal.interactive else None
     return report(
         until_done(terminal, replay_async(tasklet, values, url=url, ask_secret=ask, **shared_options(terminal, locals()))),
         as_json,
+    )
+
+
+def record(
+    url: o.Url,
+    task: Annotated[str, Argument(help="The sentence that the tasklet will answer to.")] = "",
+    storage_state: o.StorageState = None,
+    as_json: o.Json = False,
+    home: o.Home = None,
+    timeout: o.Timeout = 900,
+    headed: o.Headed = False,
+    cdp: o.Cdp = None,
+    site: o.SiteFile = None,
+    allow_origin: o.AllowOrigin = None,
+) -> int:
+    """Do a task once in a window, and keep it as a tasklet. What you do there is really done."""
+    from trodden.api.doing import record_async
+    from trodden.cli.terminal import Terminal, enter_pressed, report
+
+    terminal = Terminal()
+    terminal.notify("Do the task in the window; for a question, mark the answer. Then close the window, or press Enter here.")
+    return report(
+        until_done(terminal, record_async(url, task, finished=enter_pressed, **shared_options(terminal, locals()))), as_json
     )
 
 

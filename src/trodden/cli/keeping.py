@@ -1,16 +1,15 @@
-"""`list`, `show`, `forget` and `log`."""
+"""The commands for what is stored: `list`, `show`, `pin`, `forget`, `export`, `library` and `log`."""
 
 from __future__ import annotations
 
 import json
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 from typer import Argument, Option
 
 import trodden
 from trodden.cli import options as o
-from trodden.core.errors import InputError
 
 Id = Annotated[str, Argument(metavar="ID")]
 
@@ -21,7 +20,14 @@ def list_tasklets(home: o.Home = None, as_json: o.Json = False) -> None:
 
     tasklets = trodden.tasklets(home=home)
     if as_json:
-        print(json.dumps([each.model_dump(mode="json", include={"id", "sentence", "url", "parameters"}) for each in tasklets]))
+        print(
+            json.dumps(
+                [
+                    each.model_dump(mode="json", include={"id", "sentence", "url", "parameters", "revision", "pinned"})
+                    for each in tasklets
+                ]
+            )
+        )
     elif tasklets:
         out.print(table(("Id", "Task", "Site"), ((each.id, each.sentence, each.url) for each in tasklets)))
     else:
@@ -30,23 +36,23 @@ def list_tasklets(home: o.Home = None, as_json: o.Json = False) -> None:
 
 def show(
     tasklet: Id,
-    output: Annotated[Path | None, Option("--output", "-o", metavar="FILE", help="Write the tasklet file here.")] = None,
+    output: o.Output = None,
+    revision: Annotated[int | None, Option(metavar="N", help="An earlier revision.")] = None,
     home: o.Home = None,
     as_json: o.Json = False,
 ) -> None:
     """Show a tasklet's parameters, steps and check. With --json or -o, as a tasklet file."""
+    from trodden.api.keeping import write_file
     from trodden.cli.terminal import out, plain, table
 
-    found = trodden.load_tasklet(tasklet, home=home)
+    found = trodden.load_tasklet(tasklet, revision=revision, home=home)
     if output:
-        try:
-            output.write_text(found.dumps(), "utf-8")
-        except OSError as error:
-            raise InputError(f"{output} cannot be written: {error.strerror}.") from None
+        write_file(output, found.dumps())
     elif as_json:
         print(found.dumps(), end="")
     else:
-        out.print(plain(found.sentence, "bold"), plain(found.url), "", sep="\n")
+        out.print(plain(found.sentence, "bold"), *map(plain, found.wordings), sep="\n")
+        out.print(plain(f"{found.url}, revision {found.revision}{', pinned' * found.pinned}\n", "dim"))
         out.print(
             table(("Parameter", "Type", "Learned value"), ((each.name, each.type, each.default) for each in found.parameters))
         )
@@ -60,6 +66,35 @@ def forget(tasklet: Id, home: o.Home = None) -> None:
     """Remove a tasklet from the library."""
     trodden.forget(tasklet, home=home)
     print(f"Forgot {tasklet}.")
+
+
+def pin(tasklet: Id, off: Annotated[bool, Option("--off", help="Take the pin out.")] = False, home: o.Home = None) -> None:
+    """Spare a tasklet from eviction."""
+    trodden.pin(tasklet, not off, home=home)
+    print(f"{'Unpinned' if off else 'Pinned'} {tasklet}.")
+
+
+def export(
+    tasklet: Id,
+    output: o.Output = None,
+    form: Annotated[Literal["script", "pytest"], Option("--format", help="A script with options, or a test.")] = "script",
+    home: o.Home = None,
+) -> None:
+    """Write a tasklet as a Playwright script that needs no trodden."""
+    from trodden.api.keeping import write_file
+
+    source = trodden.export_script(tasklet, form, home=home)
+    print(f"Wrote {write_file(output, source)}." if output else source.rstrip())
+
+
+def export_library(folder: Annotated[Path, Argument(metavar="DIR")], home: o.Home = None) -> None:
+    """Write every stored tasklet as a file in this folder."""
+    print(f"Wrote {len(trodden.export_library(folder, home=home))} tasklets to {folder}.")
+
+
+def import_library(source: Annotated[Path, Argument(metavar="PATH")], home: o.Home = None) -> None:
+    """Store a tasklet file, or a folder of them."""
+    print(f"Stored {len(trodden.import_library(source, home=home))} tasklets.")
 
 
 def log(home: o.Home = None, as_json: o.Json = False) -> None:

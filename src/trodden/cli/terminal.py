@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import asyncio
+import os
 import re
 import sys
+import threading
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
@@ -81,6 +84,13 @@ class Terminal:
             self._status.start()
 
 
+async def enter_pressed() -> None:
+    """Never returns if standard input has ended. Its thread does not keep the process alive."""
+    pressed, loop = asyncio.Event(), asyncio.get_running_loop()
+    threading.Thread(target=lambda: os.read(0, 1) and loop.call_soon_threadsafe(pressed.set), daemon=True).start()
+    await pressed.wait()
+
+
 def report(outcome: Outcome, as_json: bool, explain: bool = False) -> int:
     """Prints the outcome and returns the exit status."""
     console = Console(stderr=as_json)
@@ -101,6 +111,7 @@ def report(outcome: Outcome, as_json: bool, explain: bool = False) -> int:
         if outcome.status == "done":
             where = f", at {outcome.final_url}" if not outcome.writes else ""
             console.print(
-                plain(f"{outcome.seconds:.1f} s by {outcome.tier}; tasklet {outcome.tasklet}{where}", "dim"), soft_wrap=True
+                plain(f"{outcome.seconds:.1f} s by {outcome.tier or 'hand'}; tasklet {outcome.tasklet}{where}", "dim"),
+                soft_wrap=True,
             )
     return EXIT_STATUS[outcome.status]

@@ -26,9 +26,9 @@ class WritePolicy(Protocol):
 class Permit(Protocol):
     """Leave for one write to pass the barrier."""
 
-    def covers(self, request: Request) -> bool: ...
+    def covers(self, request: Request, /) -> bool: ...
 
-    def journal(self, request: Request) -> None:
+    def journal(self, request: Request, /) -> object:
         """Called before the request is sent. If it raises, the request stays held."""
 
 

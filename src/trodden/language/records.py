@@ -73,7 +73,7 @@ def parts_named(sentence: Sentence, record: Tokens) -> Tokens:
     before = max((at for at in range(first) if at in sentence.soft and not sentence.tokens[at].is_han), default=-1)
     owned = any(sentence.tokens[at].word in ("of", "from", "on") for at in range(before + 1, first))
     possessed = [token.word for token in sentence.tokens[after : after + 1]] in (["s"], ["的"])
-    return frozenset([before] * owned + [after + 1] * possessed) & sentence.soft
+    return frozenset([before] * owned + [after + 1] * possessed) & sentence.soft - sentence.background
 
 
 def records_known_by(page: Snapshot, keys: Sequence[str], best_only: bool = True) -> list[Record]:

@@ -51,7 +51,8 @@ def home_folder(given: Path | str | None) -> Path:
 class Store:
     """Opens the database for each transaction, so that threads and processes can share a home."""
 
-    def __init__(self, home: Path) -> None:
+    def __init__(self, home: Path | str | None) -> None:
+        home = home_folder(home)
         self.home, self.path = home, home / "trodden.db"
         try:
             home.mkdir(parents=True, exist_ok=True, mode=0o700)

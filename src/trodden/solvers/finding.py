@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 from trodden.browser.locate import describe
-from trodden.checks.policy import changes_data, is_search_box, searches
+from trodden.checks.policy import changes_data, has_effect, is_search_box, searches
 from trodden.core.actions import Action
 from trodden.core.page import Element, Snapshot
 from trodden.core.urls import address, origin, route
-from trodden.language.records import is_echo
 from trodden.language.tokens import tokenize
 from trodden.language.vocabulary import begins, has, is_just
 
@@ -22,7 +21,9 @@ def is_explorable(page: Snapshot, control: Element, origins: set[str], named: bo
     """Whether a control may show something new, and changes nothing. A toolbar's counts only if the task `named` it."""
     if control.is_field or control.disabled or control.sorts or control.role == "option" or changes_data(control):
         return False
-    if is_echo(page, control) or ("#" in control.href and begins(control.name, "interface.jump")):
+    if "#" in control.href and begins(control.name, "interface.jump"):
+        return False
+    if (opener := page.element_by_ref.get(control.opener)) and has_effect(opener):  # one of the choices under "Move to"
         return False
     if link := page.destination(control):
         return origin(link) in origins and address(link) != address(page.url)

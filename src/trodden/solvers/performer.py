@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import inspect
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 
-from trodden.browser.locate import NotFoundError, locate
 from trodden.browser.session import Session
 from trodden.browser.storage import State
 from trodden.browser.tab import Tab, foresee
@@ -25,9 +25,10 @@ from trodden.core.urls import origin
 from trodden.core.writes import Change, Request, Write
 from trodden.language.matching import pieces, says
 from trodden.language.records import is_about, titles
-from trodden.language.values import labelled_part, render, same_value
+from trodden.language.values import render, same_value
 from trodden.memory.journal import Journal
 from trodden.solvers.playing import bring_up, gather, play
+from trodden.solvers.rereading import holds_values, is_gone
 
 EXPIRED = "The sign-in has expired or is missing: run `trodden login URL` and pass its file as --storage-state."
 
@@ -56,7 +57,7 @@ class Approval:
 @dataclass
 class _Permit:
     covers: Callable[[Request], bool]
-    journal: Callable[[Request], None]
+    journal: Callable[[Request], object]
 
 
 @dataclass
@@ -74,6 +75,7 @@ class Performer:
     writes: list[Write] = field(default_factory=list)
     answer: list[str] | None = None
     _done: list[Stage] = field(default_factory=list)
+    _entries: list[int] = field(default_factory=list)  # in the journal, one for each write
     _site: str = ""
     _start: str = ""  # the address at which the present stage began, and its place in the trace
     _begin: int = 0
@@ -84,7 +86,9 @@ class Performer:
         return self._site or self.url
 
     async def open_at(self, url: str, state: State | None = None) -> Tab:
-        tab = await self.session.open_tab(state)
+        return await self.arrive(await self.session.open_tab(state), url)
+
+    async def arrive(self, tab: Tab, url: str) -> Tab:
         page = await tab.arrive(url)
         self._site = self._site or page.url
         if asks_to_sign_in(page) and not self.expects_sign_in:
@@ -128,10 +132,7 @@ class Performer:
             del self.trace[begin:]
             tab = self.tab = await self.open_at(self._start if self._done else self.url, state)
         self.approval.shown = None
-        check = await self._commit(tab, stage, write, trace, rehearsed, begin)
-        self._done.append(stage.but(check=check))
-        self._start, self._begin = tab.page.url, len(self.trace)
-        return check
+        return await self._commit(tab, stage, write, trace, rehearsed)
 
     def filled(self, stage: Stage, values: Mapping[str, str]) -> Stage:
         stage = stage.with_texts(lambda template: render(template, values))
@@ -162,16 +163,18 @@ class Performer:
         element = await bring_up(tab, stage.steps[-1], self.trace)
         self.check_page(tab.page, stage.check)
         trace = [*self.trace[begin:], foresee(tab.page, stage.steps[-1], element)]
+        return self._write_of(stage, trace), trace
+
+    def _write_of(self, stage: Stage, trace: Sequence[Step]) -> Write:
+        page, pattern = trace[-1].before, stage.check.request
+        assert pattern
         rows = [step.record for step in trace if step.record]
-        record = rows[-1] if rows and not stage.check.shows else _title_with(tab.page, stage.check.shows)
+        record = rows[-1] if rows and not stage.check.shows else _title_with(page, stage.check.shows)
         changes = [step.change for step in trace if step.change and not same_value(step.change.old or "", step.change.new or "")]
         if stage.check.result in ("removes", "asks"):
-            changes.append(Change(field="record", old=record or " ".join(titles(tab.page)[:1]), new=None))
-        pattern = stage.check.request
-        write = Write(
-            method=pattern.method, url=(pattern.origin or origin(self.site)) + pattern.path, record=record, changes=tuple(changes)
-        )
-        return self.secrets.mask_all(write), trace
+            changes.append(Change(field="record", old=record or " ".join(titles(page)[:1]), new=None))
+        url = (pattern.origin or origin(self.site)) + pattern.path
+        return self.secrets.mask_all(Write(method=pattern.method, url=url, record=record, changes=tuple(changes)))
 
     def _covers(self, stage: Stage, trace: list[Step], rehearsed: Request | None) -> Callable[[Request], bool]:
         pattern = stage.check.request
@@ -203,35 +206,49 @@ class Performer:
             raise HeldError(write, declined=True)
         self.approval.shown = write
 
-    async def _commit(
-        self, tab: Tab, stage: Stage, write: Write, trace: list[Step], rehearsed: Request | None, begin: int
-    ) -> Check:
-        entries: list[int] = []
+    def log_sending(self, write: Write, request: Request) -> int:
+        """Journals a write that is about to leave, and returns its place in `writes`."""
+        sent = self.secrets.mask_all(write.but(url=_without_tokens(request), state="sent"))
+        self._entries.append(self.journal.begin(self.secrets.mask(self.task), sent))
+        self.writes.append(sent)
+        return len(self.writes) - 1
 
-        def journal(request: Request) -> None:
-            sent = self.secrets.mask_all(write.but(url=_without_tokens(request), state="sent"))
-            entries.append(self.journal.begin(self.secrets.mask(self.task), sent))
-            self.writes.append(sent)
-
+    async def _commit(self, tab: Tab, stage: Stage, write: Write, trace: list[Step], rehearsed: Request | None) -> Check:
+        at = len(self.writes)
         self.progress(f"Committing: {stage.steps[-1]}")
         try:
-            step = await tab.act(stage.steps[-1], _Permit(self._covers(stage, trace, rehearsed), journal))
+            step = await tab.act(
+                stage.steps[-1], _Permit(self._covers(stage, trace, rehearsed), partial(self.log_sending, write))
+            )
         except StepError as error:
-            if entries:
+            if len(self.writes) > at:
                 raise UnprovedError(Verdict("sent", str(error).rstrip("."))) from None
             raise
         self.trace.append(step)
         if not step.sent:
             raise StepError("The page did not make the request that was approved, so nothing was sent.")
-        check = stage.check.but(result="asks") if only_asks(step) else stage.check
-        verdict = judge(tuple(self.trace[begin:]), check)
+        return await self._prove(tab, stage, at)
+
+    async def adopt(self, stage: Stage, values: Mapping[str, str], trace: Sequence[Step], at: int) -> Check:
+        """Proves a stage that a person has done, whose write is `writes[at]`."""
+        assert self.tab
+        stage = self.filled(stage, values)
+        self.trace += trace
+        self.writes[at] = self._write_of(stage, trace).but(url=self.writes[at].url, state="sent")
+        return await self._prove(self.tab, stage, at)
+
+    async def _prove(self, tab: Tab, stage: Stage, at: int) -> Check:
+        check = stage.check.but(result="asks") if only_asks(self.trace[-1]) else stage.check
+        verdict = judge(tuple(self.trace[self._begin :]), check)
         if verdict.look_again:
             verdict = await self._look_again(tab, stage, verdict)
-        changes = () if check.result == "asks" else self.writes[-1].changes
-        self.writes[-1] = self.writes[-1].but(state=verdict.state, changes=changes)
-        self.journal.settle(entries[0], self.writes[-1])
+        changes = () if check.result == "asks" else self.writes[at].changes
+        self.writes[at] = self.writes[at].but(state=verdict.state, changes=changes)
+        self.journal.settle(self._entries[at], self.writes[at])
         if verdict.state != "confirmed":
             raise UnprovedError(verdict)
+        self._done.append(stage.but(check=check))
+        self._start, self._begin = tab.page.url, len(self.trace)
         return check
 
     async def _look_again(self, tab: Tab, stage: Stage, so_far: Verdict) -> Verdict:
@@ -250,59 +267,12 @@ class Performer:
             )
         other = await self.open_at(self.url, await tab.storage())
         try:
-            agrees = await (_is_gone if stage.check.result == "removes" else _holds_values)(other, stage)
+            agrees = await (is_gone if stage.check.result == "removes" else holds_values)(other, stage)
         finally:
             await other.close()
         if agrees is None:
             return so_far
         return Verdict("confirmed") if agrees else Verdict("sent", "the site still shows the record as it was")
-
-
-async def _is_gone(tab: Tab, stage: Stage) -> bool | None:
-    """None where the way to the record cannot be retraced."""
-    naming = [at for at, step in enumerate(stage.steps) if step.target and (step.target.record or step.target.says)]
-    if not naming:
-        return None
-    try:
-        await play(tab, stage.steps[: naming[-1]], [])
-    except StepError:
-        return None
-    try:
-        await bring_up(tab, stage.steps[naming[-1]], [])
-    except NotFoundError:
-        return True
-    except StepError:
-        return None
-    return False
-
-
-async def _holds_values(tab: Tab, stage: Stage) -> bool | None:
-    first = next((at for at, step in enumerate(stage.steps) if step.sets), 0)
-    found = []
-    try:
-        await play(tab, stage.steps[:first], [])
-        await bring_up(tab, stage.steps[first], [])
-    except StepError:
-        return None
-    for action in stage.steps[first:]:
-        try:
-            element = locate(tab.page, action.target) if action.sets and action.target else None
-        except StepError:
-            continue
-        if (
-            element is None
-            or element.type in ("password", "file")
-            or element.role == "radio"
-            or not (element.value or element.options)
-        ):
-            continue
-        if action.edit == "append":
-            found.append(action.value in element.value)
-        elif action.edit == "labelled":
-            found.append((part := labelled_part(element.value, action.anchor)) is not None and same_value(part[1], action.value))
-        elif not element.multiple and (change := foresee(tab.page, action, element).change):
-            found.append(same_value(change.old or "", change.new or ""))
-    return all(found) if found else None
 
 
 def _title_with(page: Snapshot, keys: tuple[str, ...]) -> str:

@@ -22,6 +22,7 @@ function snapshot({ prefix, maxNodes, maxText }) {
 Object.defineProperty(window, "__trodden", {
   value: Object.freeze({
     snapshot, quiet, aim, nearestVisible, isVisible, faceOf, focusedInput, setCode, calendar,
+    knownRef: (el) => refs.get(el),
     element: (ref) => byRef.get(ref)?.deref() ?? null,
   }),
 });

@@ -12,7 +12,7 @@ from trodden.core.page import CHROME, Element
 from trodden.core.urls import address, route, shape
 from trodden.language.embeddings import Meaning
 from trodden.language.matching import overlap
-from trodden.language.records import Named
+from trodden.language.records import Named, is_echo
 from trodden.language.tokens import tokenize
 from trodden.language.vocabulary import begins, has
 from trodden.solvers.finding import is_explorable, is_file, next_page
@@ -94,6 +94,8 @@ def _openings(goal: Goal, visit: Visit, origins: set[str]) -> Iterator[Move]:
 
 
 def _is_explorable(goal: Goal, visit: Visit, element: Element, origins: set[str]) -> bool:
+    if is_echo(visit.page, element) and not goal.is_verb("intents.create"):
+        return False
     if is_file(element.href) and "download" not in goal.sentence.text.casefold():
         return False
     return is_explorable(visit.page, element, origins, named=bool(overlap(goal.sentence, element.name, goal.sentence.soft)))

@@ -1,0 +1,119 @@
+"""What the API's calls share: their options, their store, and running async work from sync code."""
+
+from __future__ import annotations
+
+import asyncio
+import functools
+import math
+import os
+from collections.abc import Callable, Coroutine, Mapping, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from pathlib import Path
+from typing import Any, ParamSpec, TypedDict, TypeVar
+
+from trodden.browser import storage
+from trodden.core.errors import InputError
+from trodden.core.protocols import Approver, Progress
+from trodden.core.site import Site
+from trodden.core.tasklet import Parameter, Tasklet
+from trodden.core.urls import checked_url
+from trodden.language.values import read_value
+from trodden.scheduler.settings import Settings
+
+DEFAULT_TIMEOUT = 120.0
+SECRET_PREFIX = "TRODDEN_SECRET_"
+Result = TypeVar("Result")
+Arguments = ParamSpec("Arguments")
+
+
+class Options(TypedDict, total=False):
+    """What the calls that open a browser share. Each is the command's option of the same name; see docs/python.md."""
+
+    storage_state: str | Path | None
+    yes: bool
+    approve: Approver | None
+    home: str | Path | None
+    timeout: float
+    sandbox: bool
+    reset: str | None
+    headed: bool
+    cdp: str | None
+    site: str | Path | None
+    allow_origins: Sequence[str]
+    progress: Progress | None
+    notify: Progress | None
+
+
+def arguments_for(tasklet: Tasklet, given: Mapping[str, str], ask_secret: Callable[[str], str] | None) -> dict[str, str]:
+    if unknown := set(given) - {parameter.name for parameter in tasklet.parameters}:
+        names = ", ".join(parameter.name for parameter in tasklet.parameters) or "none"
+        raise InputError(f"The tasklet has no parameter {min(unknown)!r}; it has {names}.")
+    return {each.name: read_value(each, _argument(each, given, ask_secret)) for each in tasklet.parameters}
+
+
+def _argument(parameter: Parameter, given: Mapping[str, str], ask_secret: Callable[[str], str] | None) -> str:
+    variable = SECRET_PREFIX + parameter.name.upper()
+    value = given.get(parameter.name, os.environ.get(variable) if parameter.type == "secret" else parameter.default)
+    if value is None and parameter.type == "secret" and ask_secret:
+        value = ask_secret(parameter.name)
+    if value is None:
+        raise InputError(
+            f"The parameter {parameter.name} needs a value" + (f": set {variable}." if parameter.type == "secret" else ".")
+        )
+    return str(value)
+
+
+def settings_for(url: str, options: Options) -> Settings:
+    if unknown := options.keys() - Options.__annotations__.keys():
+        raise TypeError(f"There is no option {min(unknown)!r}.")
+    url, timeout = checked_url(url), options.get("timeout", DEFAULT_TIMEOUT)
+    if not (timeout > 0 and math.isfinite(timeout)):
+        raise InputError("The timeout must be a number of seconds above 0.")
+    if options.get("reset") and not options.get("sandbox"):
+        raise InputError("--reset needs --sandbox, which declares the site disposable.")
+    site = Site.load(Path(path)) if (path := options.get("site")) else Site()
+    state = options.get("storage_state")
+    site = site.but(
+        origins=(url, *map(checked_url, (*site.origins, *options.get("allow_origins", ())))),
+        storage_state=Path(state) if state else site.storage_state,
+        reset=options.get("reset") or site.reset,
+    )
+    if site.storage_state:
+        storage.read_state(site.storage_state)
+    return Settings(
+        url, site, timeout, options.get("yes", False), options.get("approve"), options.get("sandbox", False),
+        options.get("headed", False), options.get("cdp"), options.get("progress") or _ignore, options.get("notify") or _ignore,
+    )  # fmt: skip
+
+
+def _ignore(text: str) -> None:
+    pass
+
+
+def wait(work: Coroutine[Any, Any, Result]) -> Result:
+    """Runs on a thread of its own, as the caller's may have a loop. Ctrl-C cancels it, and waits for the browser to close."""
+    started: Future[asyncio.Task[Any]] = Future()
+
+    async def main() -> Result:
+        started.set_result(task := asyncio.ensure_future(work))
+        return await task
+
+    with ThreadPoolExecutor(1) as thread:
+        result = thread.submit(asyncio.run, main())
+        try:
+            return result.result()
+        except KeyboardInterrupt:
+            task = started.result()
+            task.get_loop().call_soon_threadsafe(task.cancel)
+            raise
+
+
+def blocking(function: Callable[Arguments, Coroutine[Any, Any, Result]]) -> Callable[Arguments, Result]:
+    """The same call for code that is not async. It also works in a notebook."""
+
+    @functools.wraps(function)
+    def call(*arguments: Arguments.args, **named: Arguments.kwargs) -> Result:
+        return wait(function(*arguments, **named))
+
+    call.__name__ = call.__qualname__ = function.__name__.removesuffix("_async")
+    return call

@@ -1,0 +1,120 @@
+"""The calls that open a browser."""
+
+from __future__ import annotations
+
+import asyncio
+import math
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from pathlib import Path
+from typing import Unpack
+
+from trodden.api.calls import Options, arguments_for, blocking, settings_for, wait
+from trodden.api.keeping import is_id, load_tasklet, tasklets
+from trodden.browser import storage
+from trodden.browser.session import sign_in
+from trodden.core.errors import InputError
+from trodden.core.graph import Exploration
+from trodden.core.outcome import Checked, Outcome, Tier
+from trodden.core.site import Site
+from trodden.core.urls import checked_url
+from trodden.language.sentence import Sentence, checked_task
+from trodden.memory.library import Library
+from trodden.memory.store import Store
+from trodden.scheduler import upkeep
+from trodden.scheduler.run import Run
+from trodden.solvers.recording import RecordSolver
+
+PAGES, RATE = 200, 4.0  # of an exploration: its budget, and actions a second
+RECORDING_S = 900.0
+_STAND_IN = "Check-Only-1"  # typed in place of a secret by `check`, which sends nothing
+
+
+async def run_async(
+    task: str,
+    url: str,
+    *,
+    tier: Tier | None = None,
+    model: str | None = None,
+    pick: int | None = None,
+    **options: Unpack[Options],
+) -> Outcome:
+    """Does the task. Raises `InputError` for a bad call; every other end is an `Outcome`."""
+    task, settings = checked_task(task), settings_for(url, options)
+    if tier not in (None, "library", "graph", "search"):
+        raise InputError(f"This version has the tiers library, graph and search, and not {tier}.")
+    if model:
+        raise InputError("This version calls no language model: leave out --model.")
+    if pick is not None and pick < 1:
+        raise InputError("--pick counts from 1.")
+    return await Run(Store(options.get("home")), settings).task(task, tier, pick)
+
+
+async def replay_async(
+    tasklet: str | Path,
+    values: Mapping[str, str] | None = None,
+    *,
+    url: str | None = None,
+    ask_secret: Callable[[str], str] | None = None,
+    **options: Unpack[Options],
+) -> Outcome:
+    """Does a stored tasklet, or one in a file, again. Values left out are those of a plan that waits, or the learned ones."""
+    store = Store(options.get("home"))
+    found = load_tasklet(tasklet, home=store.home)
+    planned, shown = (None if values else Library(store).held_plan(found.id)) or ({}, None)
+    arguments = arguments_for(found, planned | dict(values or {}), ask_secret)
+    return await Run(store, settings_for(url or found.url, options)).replay(found, arguments, shown, is_id(tasklet))
+
+
+async def record_async(
+    url: str, task: str = "", *, finished: Callable[[], Awaitable[object]] | None = None, **options: Unpack[Options]
+) -> Outcome:
+    """Opens a window, and makes a tasklet of what is done there until it is closed or `finished` returns. Its writes are real."""
+    task = task and checked_task(task)
+    defaults: Options = {"timeout": RECORDING_S}
+    run = Run(Store(options.get("home")), settings_for(url, defaults | options | {"headed": True}))
+    return await run.attempt(
+        Sentence(task or "Recording"), lambda job: [RecordSolver(job, task, finished or asyncio.Event().wait)]
+    )
+
+
+async def explore_async(url: str, *, pages: int = PAGES, rate: float = RATE, **options: Unpack[Options]) -> Exploration:
+    """Adds to the site's map, changing nothing. Raises `TroddenError` if the site cannot be used."""
+    if pages < 1 or not (rate > 0 and math.isfinite(rate)):
+        raise InputError("--pages and --rate must be above 0.")
+    settings = settings_for(url, options)
+    return await upkeep.explore(Store(options.get("home")), settings, pages, rate)
+
+
+async def check_async(
+    names: Sequence[str | Path] = (),
+    values: Mapping[str, str] | None = None,
+    *,
+    url: str | None = None,
+    **options: Unpack[Options],
+) -> list[Checked]:
+    """Plays these tasklets, or all the stored ones, up to their first write. The timeout is for each."""
+    store, values = Store(options.get("home")), values or {}
+    chosen = [load_tasklet(name, home=store.home) for name in names] or tasklets(home=store.home)
+    if unknown := values.keys() - {each.name for tasklet in chosen for each in tasklet.parameters}:
+        raise InputError(f"No tasklet has a parameter {min(unknown)!r}.")
+    results = []
+    for tasklet in chosen:
+        own = {each.name: values[each.name] for each in tasklet.parameters if each.name in values}
+        results.append(
+            await upkeep.check(
+                store, settings_for(url or tasklet.url, options), tasklet, arguments_for(tasklet, own, lambda _: _STAND_IN)
+            )
+        )
+    return results
+
+
+run, replay, record = blocking(run_async), blocking(replay_async), blocking(record_async)
+explore, check = blocking(explore_async), blocking(check_async)
+
+
+def login(
+    url: str, storage_state: str | Path, finished: Callable[[], object], *, cdp: str | None = None, site: str | Path | None = None
+) -> None:
+    """Opens a window at the URL and, when `finished` returns, saves its cookies and storage."""
+    settings = (Site.load(Path(site)) if site else Site()).but(origins=(checked_url(url),))
+    storage.write_state(Path(storage_state), wait(sign_in(settings, lambda: asyncio.to_thread(finished), cdp)))
