@@ -21,7 +21,7 @@ def test_roles_and_names_agree_with_chromiums_own_tree(browse):
     driver = browse(NAMED)
 
     async def tree():
-        page = driver.tab._window.page
+        page = driver.tab.window.page
         return (await (await page.context.new_cdp_session(page)).send("Accessibility.getFullAXTree"))["nodes"]
 
     ours = sorted((each.role, each.name) for each in driver.page.elements)

@@ -21,9 +21,10 @@ def outline_of(page: Snapshot) -> Outline:
     fields = [each for each in content if each.is_field and not (each.role == "checkbox" and each.record)]
     links = (each.name for each in page.elements if each.href and each.record not in tabled and not each.in_prose)
     options = (option.label for each in fields if len(each.options) < 30 for option in each.options)
+    banners = {each.text for each in page.headings if each.region == "banner"}
     return Outline(
         url=page.url,
-        title=" ".join((titles(page) or [page.url])[0].split())[:120],
+        title=" ".join(next((each for each in titles(page) if each not in banners), page.title or page.url).split())[:120],
         structure=_distinct(re.sub(r"\d+", "", each.path) for each in content if not each.in_prose),
         fields=_labels(each.caption for each in fields),
         buttons=_labels(each.name for each in content if each.role == "button"),
@@ -41,12 +42,13 @@ def _operations(page: Snapshot, content: list[Element], fields: list[Element]) -
         if is_search_box(page, field) or field.method == "GET":
             yield f"filter by {field.caption}" if field.options else "search"
         else:
-            forms[field.form].append(field.caption)
+            forms[field.form].append(" ".join(field.caption.split()[:5]))
     for form, captions in forms.items():
         button = next((each.name for each in content if each.form == form and each.submits), "")
         yield f"fill in {', '.join(_distinct(captions)[:12])}" + (f' and press "{button}"' if button else "")
     yield from (f'press "{each.caption}"' for each in content if not each.is_field and changes_data(each))
-    if labels := _labels(fact.label for fact in page.facts if not fact.implied and not fact.record):
+    on_controls = " ".join(each.caption for each in page.elements)
+    if labels := _labels(each.label for each in page.facts if not (each.implied or each.record or each.label in on_controls)):
         yield f"read {', '.join(labels[:8])}"
 
 

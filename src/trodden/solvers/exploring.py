@@ -94,7 +94,7 @@ class Explorer:
         for control in page.elements:
             link = page.destination(control)
             key = page_key(link) if link else f"{page_key(page.url, since)}\n{describe(control)}"
-            if key in self._queued or needs_credentials(link or page.url) or is_file(link):
+            if key in self._queued or needs_credentials(link or page.url) or is_file(link) or _narrows_again(page, link):
                 continue
             if (link or len(since) < _CLICKS) and is_explorable(page, control, self._tab.gate.origins):
                 self._queued.add(key)
@@ -125,3 +125,10 @@ class Explorer:
 def _template(url: str) -> str:
     query = route(url)[1]
     return " ".join([shape(url).partition("?")[0], *(query[name] for name in operation_names(query))])
+
+
+def _narrows_again(page: Snapshot, link: str) -> bool:
+    """A second filter on a filtered list shows nothing new, and their combinations have no end."""
+    (path, query), (next_path, next_query) = route(page.url), route(link)
+    added = next_query.keys() - query.keys()
+    return bool(query and added) and path == next_path and query.items() <= next_query.items() and not operation_names(added)

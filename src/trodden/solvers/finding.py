@@ -32,10 +32,16 @@ def is_explorable(page: Snapshot, control: Element, origins: set[str], named: bo
     fields = [each for each in page.elements if each.is_field and each.form == control.form]
     sends = control.submits and (control.method != "GET" or bool(fields))
     hinted = begins(control.hint, "interface.menu", "interface.new", "interface.editing")
-    formats = any(each.tag == "textarea" or each.type == "editor" for each in fields) and control.region != "dialog"
+    editors = [each for each in page.elements if each.tag == "textarea" or each.type == "editor"]
+    formats = control.region != "dialog" and any(each in fields or _is_just_above(control, each) for each in editors)
     if sends or (formats and not named) or not (tokenize(control.name) or control.record or hinted):
         return False
     return not control.current and (not control.hidden or bool(control.opener or control.record))
+
+
+def _is_just_above(control: Element, editor: Element) -> bool:
+    (x, y, _, height), (left, top, width, _) = control.box, editor.box
+    return not editor.hidden and control.role != "tab" and left <= x < left + width and -5 < top - y - height < 50
 
 
 def search_boxes(page: Snapshot) -> list[Element]:

@@ -7,13 +7,14 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 
+from trodden.browser.locate import locate
 from trodden.browser.session import Session
 from trodden.browser.storage import State
 from trodden.browser.tab import Tab, foresee
 from trodden.checks.pages import asks_to_sign_in, is_missing
 from trodden.checks.proof import Verdict, judge, only_asks
 from trodden.checks.requests import carries, fits, subject_of
-from trodden.core.actions import START, Action
+from trodden.core.actions import START
 from trodden.core.errors import SiteError, StepError
 from trodden.core.outcome import Plan
 from trodden.core.page import Snapshot
@@ -76,6 +77,7 @@ class Performer:
     answer: list[str] | None = None
     _done: list[Stage] = field(default_factory=list)
     _entries: list[int] = field(default_factory=list)  # in the journal, one for each write
+    _asking: list[Step] = field(default_factory=list)  # the last stage, if it only opened a question
     _site: str = ""
     _start: str = ""  # the address at which the present stage began, and its place in the trace
     _begin: int = 0
@@ -117,7 +119,7 @@ class Performer:
     ) -> Check:
         """Returns the check that held. `rehearsed` is the request that a trial of these very values made."""
         stage = self.filled(stage, values)
-        tab = self.tab = self.tab or await self.open_at(self.url)
+        tab = self.tab = self.tab or await self._open_for(stage)
         if stage.check.request is None:
             await self._read(tab, stage)
             return stage.check
@@ -130,9 +132,14 @@ class Performer:
             await self._ask(tab, stage, write, trace, outstanding, drifted)
             await tab.close()
             del self.trace[begin:]
-            tab = self.tab = await self.open_at(self._start if self._done else self.url, state)
+            tab = self.tab = await (self.open_at(self._start, state) if self._done else self._open_for(stage))
         self.approval.shown = None
         return await self._commit(tab, stage, write, trace, rehearsed)
+
+    async def _open_for(self, stage: Stage) -> Tab:
+        """A stage that begins at an address of the site has no need of the start page."""
+        goes = any(step.kind == "goto" and origin(step.value) == origin(self.site) for step in stage.steps[:1])
+        return await (self.session.open_tab() if goes else self.open_at(self.url))
 
     def filled(self, stage: Stage, values: Mapping[str, str]) -> Stage:
         stage = stage.with_texts(lambda template: render(template, values))
@@ -170,9 +177,12 @@ class Performer:
         assert pattern
         rows = [step.record for step in trace if step.record]
         record = rows[-1] if rows and not stage.check.shows else _title_with(page, stage.check.shows)
+        record = (self._asking and self.writes[-1].record) or record
         changes = [step.change for step in trace if step.change and not same_value(step.change.old or "", step.change.new or "")]
         if stage.check.result in ("removes", "asks"):
             changes.append(Change(field="record", old=record or " ".join(titles(page)[:1]), new=None))
+        elif not any(step.change for step in trace) and (pressed := trace[-1].action.target):
+            changes.append(Change(field="action", old=None, new=locate(page, pressed).caption))
         url = (pattern.origin or origin(self.site)) + pattern.path
         return self.secrets.mask_all(Write(method=pattern.method, url=url, record=record, changes=tuple(changes)))
 
@@ -248,26 +258,17 @@ class Performer:
         if verdict.state != "confirmed":
             raise UnprovedError(verdict)
         self._done.append(stage.but(check=check))
+        self._asking = self.trace[self._begin :] * (check.result == "asks")
         self._start, self._begin = tab.page.url, len(self.trace)
         return check
 
     async def _look_again(self, tab: Tab, stage: Stage, so_far: Verdict) -> Verdict:
         """Goes to the record anew, in another context, and reads what the server now has."""
         self.progress("Reading the record again")
-        if self._done and self._done[-1].check.result == "asks":
-            stage = self._done[-1].but(check=stage.check)
-        elif self._done and stage.steps[0].kind != "goto":
-            stage = stage.but(
-                steps=(
-                    Action(
-                        kind="goto", value=next(step for step in self.trace[::-1] if step.action == stage.steps[0]).before.url
-                    ),
-                    *stage.steps,
-                )
-            )
-        other = await self.open_at(self.url, await tab.storage())
+        trace = self._asking or self.trace[self._begin :]
+        other = await self.session.open_tab(await tab.storage())
         try:
-            agrees = await (is_gone if stage.check.result == "removes" else holds_values)(other, stage)
+            agrees = await (is_gone if stage.check.result == "removes" else holds_values)(other, trace)
         finally:
             await other.close()
         if agrees is None:

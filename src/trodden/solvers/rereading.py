@@ -2,51 +2,62 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from trodden.browser.locate import NotFoundError, locate
 from trodden.browser.tab import Tab, foresee
+from trodden.checks.pages import asks_to_sign_in
+from trodden.core.actions import Action
 from trodden.core.errors import StepError
-from trodden.core.tasklet import Stage
+from trodden.core.trace import Step
+from trodden.core.urls import address
 from trodden.language.values import labelled_part, same_value
 from trodden.solvers.playing import bring_up, play
 
 
-async def is_gone(tab: Tab, stage: Stage) -> bool | None:
-    """None where the way to the record cannot be retraced."""
-    naming = [at for at, step in enumerate(stage.steps) if step.target and (step.target.record or step.target.says)]
-    if not naming:
+async def is_gone(tab: Tab, trace: Sequence[Step]) -> bool | None:
+    """Whether the page that listed the record no longer does. None where the way to that page cannot be retraced."""
+    naming = [at for at, step in enumerate(trace) if (target := step.action.target) and (target.record or target.says)]
+    if not naming or not await _retrace(tab, trace, naming[-1]):
         return None
+    step = trace[naming[-1]]
+    assert step.action.target
     try:
-        await play(tab, stage.steps[: naming[-1]], [])
-    except StepError:
-        return None
-    try:
-        await bring_up(tab, stage.steps[naming[-1]], [])
+        locate(tab.page, step.action.target)
     except NotFoundError:
-        return True
+        return True if tab.page.status < 400 and tab.page.title == step.before.title else await _is_nowhere(tab, step.action)
     except StepError:
         return None
     return False
 
 
-async def holds_values(tab: Tab, stage: Stage) -> bool | None:
-    first = next((at for at, step in enumerate(stage.steps) if step.sets), 0)
-    found = []
+async def _is_nowhere(tab: Tab, action: Action) -> bool | None:
+    if tab.page.status >= 400:
+        return None
     try:
-        await play(tab, stage.steps[:first], [])
-        await bring_up(tab, stage.steps[first], [])
+        await bring_up(tab, action, [])
+    except StepError as error:
+        return isinstance(error, NotFoundError) or None
+    return False
+
+
+async def holds_values(tab: Tab, trace: Sequence[Step]) -> bool | None:
+    first = next((at for at, step in enumerate(trace) if step.action.sets), 0)
+    if not await _retrace(tab, trace, first):
+        return None
+    try:
+        await bring_up(tab, trace[first].action, [])
     except StepError:
         return None
-    for action in stage.steps[first:]:
+    found = []
+    for action in (step.action for step in trace[first:]):
         try:
             element = locate(tab.page, action.target) if action.sets and action.target else None
         except StepError:
             continue
-        if (
-            element is None
-            or element.type in ("password", "file")
-            or element.role == "radio"
-            or not (element.value or element.options)
-        ):
+        if element is None or element.type in ("password", "file") or element.role == "radio":
+            continue
+        if not (element.value or element.options):
             continue
         if action.edit == "append":
             found.append(action.value in element.value)
@@ -55,3 +66,19 @@ async def holds_values(tab: Tab, stage: Stage) -> bool | None:
         elif not element.multiple and (change := foresee(tab.page, action, element).change):
             found.append(same_value(change.old or "", change.new or ""))
     return all(found) if found else None
+
+
+async def _retrace(tab: Tab, trace: Sequence[Step], until: int) -> bool:
+    """Comes to the page on which that step was done, from the last one on the way that an address loads."""
+    start = max((at + 1 for at, step in enumerate(trace[:until]) if _loads_address(step)), default=0)
+    try:
+        await tab.revisit(trace[start].before.url, ())
+        await play(tab, [step.action for step in trace[start:until]], [])
+    except StepError:
+        return False
+    return not asks_to_sign_in(tab.page)
+
+
+def _loads_address(step: Step) -> bool:
+    target, moved = step.action.target, address(step.after.url) != address(step.before.url)
+    return moved and bool(step.link or (target and locate(step.before, target).method == "GET"))

@@ -6,14 +6,23 @@ from collections import defaultdict, deque
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from trodden.browser.locate import locate
+from trodden.checks.policy import link_writes
+from trodden.core.actions import Action
+from trodden.core.errors import StepError
 from trodden.core.graph import Edge, Outline, State, page_key
 from trodden.core.outcome import Tier
+from trodden.core.tasklet import Stage
+from trodden.core.template import escaped
+from trodden.core.urls import needs_credentials
 from trodden.language.embeddings import Meaning
 from trodden.language.matching import overlap
-from trodden.language.sentence import Sentence, Tokens
+from trodden.language.sentence import Tokens
 from trodden.memory.abstraction import abstract, describe_edge
 from trodden.solvers.job import NotFound
+from trodden.solvers.search.goal import Goal
 from trodden.solvers.search.recall import way_of
+from trodden.solvers.search.searcher import Ranked
 from trodden.solvers.search.solver import SearchSolver
 
 BEST_STATES = 3
@@ -27,36 +36,55 @@ class GraphSolver(SearchSolver):
     tier: Tier = "graph"
 
     async def solve(self) -> None:
-        job = self.job
-        pages, edges = job.graph.outlines(), job.graph.edges()
-        if not pages:
+        if not (edges := self.job.graph.edges()):
             raise NotFound("this site has no map yet; `trodden explore` makes one", plausible=False)
-        paths = paths_from(page_key(job.performer.url), edges)
-        job.recall.use_map(job.graph, edges)
-        for state in likely_states(self.goal.sentence, abstract(job.graph.origin, pages, edges).states, pages, await job.meaning):
-            if path := min((paths[key] for key in state.pages if key in paths), key=len, default=None):
-                job.performer.progress(f"Path: {', '.join(map(describe_edge, path))}, to {state.title}")
-                job.recall.favoured |= {way_of(edge) for edge in path if not edge.listed} - {""}
+        self.job.recall.use_map(self.job.graph, edges)
         try:
             await super().solve()
         finally:
-            job.recall.drop_map()
+            self.job.recall.drop_map()
+
+    async def _find(self, goal: Goal) -> Ranked:
+        job = self.job
+        pages, edges = job.graph.outlines(), job.graph.edges()
+        paths, job.recall.favoured = paths_from(page_key(job.performer.url), edges), set()
+        for state in likely_states(goal, abstract(job.graph.origin, pages, edges).states, pages, await job.meaning):
+            if path := min((paths[key] for key in state.pages if key in paths), key=len, default=None):
+                job.performer.progress(f"Path: {', '.join(map(describe_edge, path))}, to {state.title}")
+                job.recall.favoured |= {way_of(edge) for edge in path if edge.link and not edge.listed}
+        return await super()._find(goal)
+
+    def _quickest(self, stage: Stage) -> Stage:
+        """Links that no value chose are followed in the map, and the browser starts where they end."""
+        recall = self.job.recall
+        page, shorter = recall.page(page_key(self.job.performer.url)), stage
+        for at, step in enumerate(stage.steps[: -1 if stage.check.request or stage.check.downloads else None]):
+            if page is None or step.kind != "click" or step.target is None or step.target.says or step.target.record:
+                break
+            try:
+                link = page.destination(locate(page, step.target))
+            except StepError:
+                break
+            page = recall.page(page_key(link)) if link and not needs_credentials(link) and not link_writes(link) else None
+            if page:
+                shorter = stage.but(steps=(Action(kind="goto", value=escaped(link)), *stage.steps[at + 1 :]))
+        return shorter
 
 
-def likely_states(sentence: Sentence, states: Sequence[State], pages: Mapping[str, Outline], meaning: Meaning) -> list[State]:
+def likely_states(goal: Goal, states: Sequence[State], pages: Mapping[str, Outline], meaning: Meaning) -> list[State]:
     """By the task's words that a state has, a rare one counting more, and by the embeddings of the task and the description."""
+
+    sentence, words = goal.sentence, goal.sentence.soft & goal.wanted
 
     def shared(state: State) -> Tokens:
         first = pages[state.pages[0]]
         labels = (state.title, *first.fields, *first.columns, *first.buttons)
-        return frozenset().union(*(overlap(sentence, label, sentence.soft).tokens for label in labels))
+        return frozenset().union(*(overlap(sentence, label, words).tokens for label in labels))
 
     found = {state.id: shared(state) for state in states}
     scores = {id: sum(sum(at in other for other in found.values()) ** -0.5 for at in tokens) for id, tokens in found.items()}
     few = sorted(states, key=lambda state: -scores[state.id])[:_EMBEDDED]
-    for state, likeness in zip(
-        few, meaning.likeness(sentence.said(sentence.soft), [each.description for each in few]), strict=True
-    ):
+    for state, likeness in zip(few, meaning.likeness(sentence.said(words), [each.description for each in few]), strict=True):
         scores[state.id] += likeness
     return sorted((state for state in few if scores[state.id] > 0.3), key=lambda state: -scores[state.id])[:BEST_STATES]
 

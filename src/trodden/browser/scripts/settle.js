@@ -21,6 +21,7 @@ window.setTimeout = (handler, delay, ...rest) => {
 window.clearTimeout = (id) => { timers.delete(id); nativeClear(id); };
 
 function quiet(most) {
+  if (matchMedia("(scripting: none)").matches) return; // in a sandboxed frame no timer ever fires
   return new Promise((resolve) => {
     const began = performance.now();
     let changed = began;

@@ -246,6 +246,9 @@ def _form_reading(scope: _Scope, form: str, fields: list[Field], assignment: Ass
     appends = [fill.field for fill in fills if fill.actions[-1].edit == "append" and fill.field.is_large]
     if appends and not (shown_keys(goal, scope.visit) or scope.holds(appends[0].element)):
         doubts.append(f'nothing says that the text in "{appends[0].label}" is the one to add to')
+    if not claimed(claims, "record", "label"):
+        tabs = {each.name for each in scope.visit.page.elements if each.role == "tab" and each.current}
+        doubts += [f'the task names only a part of "{each.by}"' for each in claims if each.by in tabs and each.fit < 0.85]
     if rival:
         doubts.append("its values could go into other fields just as well")
     if outstanding and not claimed(claims, "place", "label", "control") & (sentence.soft | sentence.verbs) and not goal.continues:
@@ -366,10 +369,16 @@ def _against_verb(scope: _Scope, fills: Sequence[Fill], button: Element | None, 
             or fill.field.is_large
             or fill.field.is_for("synonyms.name", "synonyms.text")
         )
-        if fill.is_guess and (edits or not first_blank):
+        if fill.is_guess and (edits or not first_blank or _is_put_into(fill, typed)):
             yield f'nothing says that "{fill.shown}" belongs in "{fill.field.label}"'
     if not records and not goal.continues and not claimed([*scope.claims], "place") and all(fill.is_guess for fill in fills):
         yield "nothing says that this is the form that is meant"
+
+
+def _is_put_into(fill: Fill, typed: Sequence[Fill]) -> bool:
+    """In "Add X to a new list called Y", X is another record, and not the list's description."""
+    named_later = any(other.field.is_for("synonyms.name") and min(other.tokens) > min(fill.tokens) for other in typed)
+    return named_later and fill.field.is_large and not fill.field.element.required
 
 
 def _missing(fields: Sequence[Field], fills: Sequence[Fill]) -> Iterator[str]:

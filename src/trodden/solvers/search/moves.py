@@ -13,6 +13,7 @@ from trodden.core.urls import address, route, shape
 from trodden.language.embeddings import Meaning
 from trodden.language.matching import overlap
 from trodden.language.records import Named, is_echo
+from trodden.language.sentence import Tokens
 from trodden.language.tokens import tokenize
 from trodden.language.vocabulary import begins, has
 from trodden.solvers.finding import is_explorable, is_file, next_page
@@ -49,7 +50,8 @@ def moves_from(
     held = claimed(visit.claims) & goal.wanted
     base = {"held": goal.share(held), "depth": visit.depth, "idle": visit.idle}
     topic = goal.sentence.said(goal.wanted - frozenset(goal.sentence.literal_at) - held)
-    for move in (*_openings(goal, visit, origins), *search_moves(goal, visit), *filter_moves(goal, visit), *_paging(visit)):
+    openings = _whole_labels_first([*_openings(goal, visit, origins)])
+    for move in (*openings, *search_moves(goal, visit), *filter_moves(goal, visit), *_paging(visit)):
         gain = goal.share(claimed(claim for claim in move.claims if claim.twins < _MANY) - held)
         features = base | move.promise | bonus(move) | {"gain": gain}
         if move.kind == "filter":  # the records named here are likely to be there still
@@ -93,12 +95,27 @@ def _openings(goal: Goal, visit: Visit, origins: set[str]) -> Iterator[Move]:
         yield move
 
 
+def _whole_labels_first(moves: list[Move]) -> Iterator[Move]:
+    """Beside a tab "Sales", the tab "Sales archive" does not account for the word "sales"."""
+    exact = {(claim.tokens, move.element.role) for move in moves for claim in move.claims if move.element and claim.fit > 0.99}
+    for move in moves:
+        role = move.element and move.element.role
+        outdone = role != "link" and any(claim.fit < 0.85 and (claim.tokens, role) in exact for claim in move.claims)
+        yield replace(move, claims=(), promise={"stranger": 1}) if outdone else move
+
+
+def _names_a_new_record(goal: Goal, tokens: Tokens) -> bool:
+    sentence, first = goal.sentence, min(tokens, default=0)
+    quoted = first in sentence.literal_at and sentence.literal_at[first].kind == "quote"
+    return goal.is_verb("intents.create", "intents.place") and (quoted or first - 1 in sentence.having("grammar.naming"))
+
+
 def _is_explorable(goal: Goal, visit: Visit, element: Element, origins: set[str]) -> bool:
-    if is_echo(visit.page, element) and not goal.is_verb("intents.create"):
+    if is_echo(visit.page, element) and not _names_a_new_record(goal, visit.echoed):
         return False
     if is_file(element.href) and "download" not in goal.sentence.text.casefold():
         return False
-    return is_explorable(visit.page, element, origins, named=bool(overlap(goal.sentence, element.name, goal.sentence.soft)))
+    return is_explorable(visit.page, element, origins, named=overlap(goal.sentence, element.name, goal.sentence.soft).fit > 0.6)
 
 
 def _is_section(goal: Goal, visit: Visit, named: Named) -> bool:
@@ -183,6 +200,8 @@ def _promise(goal: Goal, visit: Visit, element: Element, label: str, claims: lis
     if sentence.intent == "change":
         edits = has(words, "interface.editing") and has_record
         verb = float(edits or (creates and not goal.is_verb("intents.edit") and not goal.clause.effects))
+        if not (edits or has(words, "interface.new") or element.name == "+"):  # "Upload" and "Send" make only one kind of thing
+            verb *= 0.4
         if not goal.is_verb("intents.edit") or has_record:
             verb = max(verb, float(bool(overlap(sentence, label, goal.clause.verb))))
     hinted = overlap(sentence, words, goal.wanted - goal.field_words - claimed([*visit.claims, *claims]))

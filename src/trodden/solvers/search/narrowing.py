@@ -118,7 +118,8 @@ def _only_filters(page: Snapshot, field: Element) -> bool:
 def _settings(goal: Goal, field: Element, among: Tokens) -> Iterator[tuple[Tokens, Kind, str]]:
     sentence = goal.sentence
     for option, match in mentioned(sentence, field.options, among)[:1]:
-        yield match.tokens, "select", option.label
+        if not match.tokens <= goal.field_words:
+            yield match.tokens, "select", option.label
     if field.type == "date" or (field.tag == "input" and has(field.caption, "synonyms.date") and not field.readonly):
         for literal in sentence.literals:
             if (

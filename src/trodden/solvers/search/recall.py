@@ -18,14 +18,13 @@ class Recall:
         self._graph: Graph | None = None
         self._leads_to: dict[str, str] = {}
         self.favoured: set[str] = set()  # the ways that lie on a path to a likely state
-        self.from_map = 0
 
     def use_map(self, graph: Graph, edges: Iterable[Edge]) -> None:
         self._graph = graph
         self._leads_to = {way_of(edge): edge.target for edge in edges if not edge.writes and not needs_credentials(edge.target)}
 
     def drop_map(self) -> None:
-        self._graph, self._leads_to, self.favoured, self.from_map = None, {}, set(), 0
+        self._graph, self._leads_to, self.favoured = None, {}, set()
 
     def drop_all(self) -> None:
         """After a write, nothing seen before it can be trusted."""
@@ -38,9 +37,7 @@ class Recall:
     def page(self, way: str) -> Snapshot | None:
         if way in self._fresh:
             return self._fresh[way]
-        page = self._graph.page(self._leads_to[way]) if self._graph and way in self._leads_to else None
-        self.from_map += page is not None
-        return page
+        return self._graph.page(self._leads_to[way]) if self._graph and way in self._leads_to else None
 
     def is_mapped(self, way: str) -> bool:
         return way in self._leads_to

@@ -47,7 +47,6 @@ class Scout:
         self._tab, self._goal, self._recall, self._values = tab, goal, recall, SpanValues(goal.sentence)
         self._start: Visit | None = None
         self._everywhere: set[tuple[str, str]] = set()  # the start page's links: taking one later is a jump
-        self.loads = 0  # moves that took the browser
 
     def start(self, page: Snapshot, steps: tuple[Action, ...] = ()) -> Visit:
         visit = self._seen(Visit(page, page.url, steps), ())
@@ -80,7 +79,6 @@ class Scout:
         return None if page.looks == origin.page.looks else self._arrival(move, page, downloaded=False)
 
     async def _load(self, move: Move) -> Snapshot | None:
-        self.loads += 1
         try:
             if move.href and move.element and WITHHELD not in move.href:
                 trace = [await self._tab.follow(move.origin.page, move.element)]
@@ -128,7 +126,7 @@ class Scout:
         visit = Visit(
             page,
             anchor=page.url if addressed and not downloaded else origin.anchor,
-            steps=self._way_to(move, page) + (() if move.kind == "page" else move.actions),
+            steps=self._way_to(move, page, kept) + (() if move.kind == "page" else move.actions),
             since=() if addressed else origin.since + move.actions,
             echoed=frozenset() if jumped and not page.records else query,
             begun=origin.begun if not move.href else (),
@@ -140,13 +138,15 @@ class Scout:
         gained |= (claimed(visit.claims) - held) & goal.wanted
         return replace(visit, gained=gained & claimed(visit.claims), idle=0 if gained else origin.idle + (not progressed))
 
-    def _way_to(self, move: Move, page: Snapshot) -> tuple[Action, ...]:
+    def _way_to(self, move: Move, page: Snapshot, kept: list[Claim]) -> tuple[Action, ...]:
         """The steps that the move needs before it: none, if the start page has the same link or site-wide search box."""
         start, target = self._start, move.actions[0].target
-        if start is None or target is None or claimed(move.origin.claims, "record", "filter") or move.origin.begun:
+        if start is None or target is None or claimed(kept, "record", "filter") or move.origin.begun:
             return move.origin.steps
-        if move.kind == "search" and route(page.url)[0] != route(move.origin.page.url)[0]:
-            there = any(each.method == "GET" and describe(each) == target for each in start.page.elements)
+        if move.kind == "search":
+            boxes = (describe(each) for each in start.page.elements if each.method == "GET")
+            site_wide = route(page.url)[0] != route(move.origin.page.url)[0] or target.region in (*CHROME, "search")
+            there = site_wide and any(box == target or (box.id and box == target.but(path=box.path)) for box in boxes)
         else:
             there = any(move.href and (each.href, each.name) == (move.href, move.label) for each in start.page.elements)
         return start.steps if there and not target.record else move.origin.steps

@@ -30,6 +30,7 @@ MARGIN = 0.02  # a different result that scores within this is a rival
 PATIENCE = 10  # more visits, after a reading that leaves a word over
 DESPAIR = 35  # visits in a row that bring no better reading
 SHOWN = 5
+_WELL_MAPPED = 0.7  # of the start page's links: a rival to a sure reading is then looked for in the map alone
 
 
 @dataclass(frozen=True)
@@ -67,6 +68,7 @@ class Searcher:
         """The reading to act on, if there is one."""
         for start in starts:
             self._read(start)
+        mapped = self._frontier.share_of_links(_is_mapped) > _WELL_MAPPED
         sure_since: int | None = None
         high, high_since = -1.0, 0
         for visits in range(MAX_VISITS):
@@ -79,7 +81,9 @@ class Searcher:
                 break
             if (score := max((each.score for each in self._accounts.values()), default=0)) > high + MARGIN:
                 high, high_since = score, visits
-            if time.monotonic() > deadline or visits - high_since > DESPAIR or (move := self._frontier.pop()) is None:
+            if time.monotonic() > deadline or visits - high_since > DESPAIR:
+                break
+            if (move := self._frontier.pop(_is_mapped) if best and mapped else self._frontier.pop()) is None:
                 break
             await self._take(move)
         best = await self._best_tried()
@@ -196,6 +200,10 @@ class Searcher:
                 if other.trial and not other.trial.failure and not _same_effect(best, other):
                     return True
         return False
+
+
+def _is_mapped(move: Move) -> bool:
+    return "mapped" in move.promise
 
 
 def _same_effect(one: Ranked, other: Ranked) -> bool:

@@ -70,13 +70,17 @@ class SearchSolver:
             self.stages.append(stage)
             if request and len(self.stages) == 1:
                 await self.job.reset()
-            check = await performer.perform(stage, values, self.outstanding, request)
+            check = await performer.perform(self._quickest(stage), values, self.outstanding, request)
             self.job.recall.drop_all()
             self.stages[-1] = stage.but(check=stage.check.but(result=check.result))
             if not self._left and check.result != "asks":
                 return
             goal, ahead = Goal.after(goal.sentence, self.stages, self.outstanding), None if check.result == "asks" else ahead
         raise NotFound(f"the task has more than {MAX_STAGES} stages, which is the limit", plausible=True)
+
+    def _quickest(self, stage: Stage) -> Stage:
+        """The stage as it is carried out this once. Played in full, it verifies the tasklet."""
+        return stage
 
     def _stage(self, found: Ranked, values: SpanValues) -> Stage:
         assert found.trial
