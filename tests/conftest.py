@@ -5,12 +5,15 @@ import pytest
 from hypothesis import settings
 from support.driver import Driver
 from support.office import Office
+from support.remote import users_chromium
 from support.server import Server, in_loop
 
 import trodden
 from trodden.browser.session import open_session
 from trodden.checks.policy import DefaultPolicy
 from trodden.core.site import Site
+from trodden.memory.library import Library
+from trodden.memory.store import Store
 
 os.environ["TRODDEN_EMBEDDINGS"] = "off"  # tests talk to loopback only
 settings.register_profile("quick", max_examples=60, derandomize=True, deadline=None, database=None)
@@ -69,3 +72,37 @@ def home(tmp_path):
 @pytest.fixture
 def run(office, home):
     return lambda task, **options: trodden.run(task, office.url, **{"home": home, "yes": True, "timeout": 90} | options)
+
+
+@pytest.fixture
+def cdp(tmp_path):
+    with users_chromium(tmp_path / "profile") as address:
+        yield address
+
+
+@pytest.fixture(scope="session")
+def _learned(tmp_path_factory):
+    """Each sentence is searched for once in a test run."""
+    found = {}
+
+    def learned(task):
+        if task not in found:
+            home = tmp_path_factory.mktemp("learned")
+            with Office() as app:
+                outcome = trodden.run(task, app.url, home=home, yes=True)
+            assert outcome.status == "done", outcome.message
+            found[task] = trodden.load_tasklet(outcome.tasklet, home=home)
+        return found[task]
+
+    return learned
+
+
+@pytest.fixture
+def know(_learned, office, home):
+    """Stores the tasklet for a sentence, for this test's office, and returns its id."""
+
+    def stored(task):
+        Library(Store(home)).add(tasklet := _learned(task).but(url=office.url))
+        return tasklet.id
+
+    return stored

@@ -83,3 +83,7 @@ def test_a_page_past_the_limit_is_refused(browse, monkeypatch):
     monkeypatch.setattr(window, "MAX_NODES", 100)
     with pytest.raises(SiteError, match="more than 100 elements"):
         browse("<p>x" * 200)
+
+
+def test_a_frame_without_scripts_is_read(browse):
+    assert browse("<iframe sandbox srcdoc='<button>Inside</button>'></iframe>").find("Inside").role == "button"

@@ -6,10 +6,9 @@ import json
 import pytest
 from support.files import everything_in
 from support.server import redirect
+from support.tasks import CHANGE
 
 import trodden
-
-CHANGE = "Change the credit limit of Larch Homes to $7,500"
 
 
 def test_a_change_is_found_made_once_and_replayed_with_other_values(run, office, home):
@@ -182,3 +181,14 @@ def test_the_sync_api_works_inside_a_running_loop(run):
         return run("Open the invoices")
 
     assert asyncio.run(notebook_cell()).status == "done"
+
+
+@pytest.mark.parametrize(("tabs", "sent"), [(["sales-north", "sales"], ["sales"]), (["sales-north", "support"], [])])
+def test_a_tab_is_named_whole(other, home, tabs, sent):
+    buttons = "".join(f"<button role=tab type=button onclick='pick(this)'>{name}</button>" for name in ["general", *tabs])
+    other.pages["/"] = f"""<h1>Chat</h1><div role=tablist>{buttons}</div><p id=at>general</p>
+        <form method=post action=/say><input type=hidden name=to><input name=text aria-label=Message><button>Send</button></form>
+        <script>pick = (tab) => {{ tab.ariaSelected = true; at.innerText = document.forms[0].to.value = tab.innerText }}</script>"""
+    other.pages["/say"] = "<p role=status>Your message was sent.</p>"
+    trodden.run('Send "Back at noon" to the sales chat', other.url, home=home, yes=True)
+    assert [each.form["to"] for each in other.writes] == sent

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import pairwise
 from urllib.parse import urlsplit
 
@@ -54,10 +54,20 @@ def has_effect(element: Element) -> bool:
     label = element.name if tokenize(element.name) else element.hint
     if len(tokenize(label)) > 10 or element.role in ("tab", "option") or begins(label, "interface.menu"):
         return False
+    if element.href.startswith("http") and _filters_by(element.href, label):
+        return False
     verbs = [sense for sense in senses(label) if sense.name.startswith("effects.") or sense.name == "interface.mutate"]
     if element.href.startswith("http") and len(tokenize(label)) > 2 and label.istitle():
         verbs = [verb for verb in verbs if verb.name == "effects.delete"]  # a name, such as "Star Anise Tea"
     return any(verb.start == 0 or label != element.name or verb.name == "effects.signout" for verb in verbs)
+
+
+def _filters_by(url: str, label: str) -> bool:
+    """Whether a link such as "Void" is the state by which a whole list is narrowed. With a record's number it may set one."""
+    path, query = route(url)
+    names_record = re.search(r"\d", " ".join([path, *query.values()])) or any(has(name, "synonyms.number") for name in query)
+    by_state = any(begins(name, "synonyms.status") and words(value) == words(label) for name, value in query.items())
+    return by_state and not names_record and not has(label, "effects.delete")
 
 
 def only_views(link: Element) -> bool:
@@ -83,7 +93,7 @@ def link_writes(url: str) -> bool:
 def _commands(url: str) -> list[str]:
     path, query = route(url)
     segments = [re.sub(r"\.\w{2,4}$", "", segment) for segment in path.split("/") if segment]
-    return [*segments[-3:], *query, *(query[name] for name in operation_names(query))]
+    return [*segments[-3:], *query, *(value for name, value in query.items() if _OPERATION_NAME.search(name))]
 
 
 def _verbs_in(url: str) -> Iterator[str]:
@@ -126,8 +136,14 @@ def operation(request: Request) -> dict[str, str]:
     }
 
 
-def operation_names(names: Iterable[str]) -> list[str]:
-    return [name for name in names if _OPERATION_NAME.search(name)]
+def view_of(url: str) -> tuple[str, ...]:
+    """The part of the query that says which kind of page it is, on a site that has one path for many."""
+    query = route(url)[1]
+    return tuple(value for name, value in query.items() if _names_view(name) and re.fullmatch(r"[^\W\d][\w/.-]*", value))
+
+
+def _names_view(name: str) -> bool:
+    return bool(_OPERATION_NAME.search(name)) or name in ("page", "view", "module", "section", "route")
 
 
 def is_noise(request: Request) -> bool:

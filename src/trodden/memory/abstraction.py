@@ -6,7 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 
-from trodden.checks.policy import operation_names
+from trodden.checks.policy import view_of
 from trodden.core.graph import Edge, Outline, SiteMap, State, Transition
 from trodden.core.urls import route
 from trodden.language.tokens import words
@@ -34,7 +34,7 @@ def _shared(one: Collection[str], other: Collection[str]) -> float:
 
 def _url_likeness(one: str, other: str) -> float:
     """A segment with a digit is a record's number. One other segment that differs may be a record's name."""
-    if len({tuple(query[name] for name in operation_names(query)) for _, query in (route(one), route(other))}) > 1:
+    if view_of(one) != view_of(other):
         return 0.0
     first, second = (re.sub(r"[^/]*\d[^/]*", "*", route(url)[0]).split("/") for url in (one, other))
     differing = sum(a != b for a, b in zip(first, second, strict=False)) + abs(len(first) - len(second))

@@ -18,10 +18,14 @@ def outline_of(page: Snapshot) -> Outline:
     content = [each for each in page.elements if each.region not in CHROME and not each.hidden]
     rows = main_list(page)
     tabled = {record.ref for record in page.records if any(cell.header for cell in record.cells)}
-    fields = [each for each in content if each.is_field and not (each.role == "checkbox" and each.record)]
+    fields = [
+        each for each in content if each.is_field and each.region != "search" and not (each.role == "checkbox" and each.record)
+    ]
     links = (each.name for each in page.elements if each.href and each.record not in tabled and not each.in_prose)
     options = (option.label for each in fields if len(each.options) < 30 for option in each.options)
-    banners = {each.text for each in page.headings if each.region == "banner"}
+    banners = {each.text for each in page.headings if each.region == "banner"} - {
+        each.text for each in page.headings if not each.region
+    }
     return Outline(
         url=page.url,
         title=" ".join(next((each for each in titles(page) if each not in banners), page.title or page.url).split())[:120],

@@ -15,7 +15,7 @@ from dataclasses import dataclass
 from trodden.browser.locate import describe
 from trodden.browser.tab import Tab
 from trodden.checks.pages import asks_to_sign_in
-from trodden.checks.policy import operation_names
+from trodden.checks.policy import view_of
 from trodden.core.actions import Action
 from trodden.core.errors import SiteError, StepError
 from trodden.core.graph import page_key
@@ -123,12 +123,12 @@ class Explorer:
 
 
 def _template(url: str) -> str:
-    query = route(url)[1]
-    return " ".join([shape(url).partition("?")[0], *(query[name] for name in operation_names(query))])
+    return " ".join([shape(url).partition("?")[0], *view_of(url)])
 
 
 def _narrows_again(page: Snapshot, link: str) -> bool:
     """A second filter on a filtered list shows nothing new, and their combinations have no end."""
     (path, query), (next_path, next_query) = route(page.url), route(link)
     added = next_query.keys() - query.keys()
-    return bool(query and added) and path == next_path and query.items() <= next_query.items() and not operation_names(added)
+    same_view = path == next_path and view_of(link) == view_of(page.url)
+    return bool(query and added) and same_view and query.items() <= next_query.items()

@@ -33,7 +33,10 @@ def is_explorable(page: Snapshot, control: Element, origins: set[str], named: bo
     sends = control.submits and (control.method != "GET" or bool(fields))
     hinted = begins(control.hint, "interface.menu", "interface.new", "interface.editing")
     editors = [each for each in page.elements if each.tag == "textarea" or each.type == "editor"]
-    formats = control.region != "dialog" and any(each in fields or _is_just_above(control, each) for each in editors)
+    tools = [control, *filter(None, [opener])]
+    formats = control.region != "dialog" and any(
+        each in fields or _is_just_above(tool, each) for each in editors for tool in tools
+    )
     if sends or (formats and not named) or not (tokenize(control.name) or control.record or hinted):
         return False
     return not control.current and (not control.hidden or bool(control.opener or control.record))

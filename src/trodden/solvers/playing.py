@@ -25,7 +25,9 @@ async def play(tab: Tab, actions: Sequence[Action], trace: list[Step]) -> None:
     """Adds each step to the trace as it is done, so that the trace also tells where a failure came."""
     for action in actions:
         await bring_up(tab, action, trace)
-        trace.append(await tab.act(action))
+        trace.append(step := await tab.act(action))
+        if any(request.kind == "Document" for request in step.held) and not action.sets:
+            raise StepError(f"The step to {action} looks like a write, so it was held; a --site file can name it as a read.")
 
 
 async def bring_up(tab: Tab, action: Action, trace: list[Step]) -> Element | None:

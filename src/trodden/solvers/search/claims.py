@@ -81,7 +81,12 @@ def _is_specific(goal: Goal, tokens: Tokens) -> bool:
 def title_claims(goal: Goal, page: Snapshot, echoed: Tokens) -> list[Claim]:
     """A page of search results repeats the query in its title, and is not about it."""
     among = (goal.nameable | goal.wanted) - echoed
-    return [replace(claim, url=page.url) for title in titles(page) for claim in text_claims(goal, title, among)]
+    claims = [claim for title in titles(page) for claim in text_claims(goal, title, among)]
+    if claimed(claims, "record"):  # the address says what kind of record it is: /ticket/8
+        nouns = among & goal.sentence.soft - claimed(claims)
+        kinds = ((part, overlap(goal.sentence, part, nouns)) for part in route(page.url)[0].split("/")[:-1] if part.isalpha())
+        claims += [Claim("place", match.tokens, part) for part, match in kinds if match]
+    return [replace(claim, url=page.url) for claim in claims]
 
 
 def still_holds(claim: Claim, page: Snapshot, progressed: bool) -> bool:

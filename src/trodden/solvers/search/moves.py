@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from trodden.browser.locate import describe
+from trodden.checks.policy import view_of
 from trodden.core.actions import Action
 from trodden.core.page import CHROME, Element
 from trodden.core.urls import address, route, shape
@@ -167,7 +168,7 @@ def _opening(goal: Goal, visit: Visit, element: Element, holder: Named | None) -
         (Action(kind="click", target=target),),
         label,
         link,
-        shape(link) if link else f"{place} {element.role} {label if not element.record else ''}",
+        " ".join([shape(link), *view_of(link)]) if link else f"{place} {element.role} {label if not element.record else ''}",
         tuple(claims),
         element=element,
         promise=_promise(goal, visit, element, label, claims) | ({"stranger": 1} if filters and not claims else {}),
@@ -183,6 +184,7 @@ def _narrows(visit: Visit, element: Element, link: str) -> bool:
         and not element.record
         and bool(changed)
         and changed != ["id"]
+        and not (view_of(visit.page.url) and view_of(link) != view_of(visit.page.url))
         and now.keys() - {"p", "page"} <= then.keys()
     )
 

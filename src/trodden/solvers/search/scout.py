@@ -111,6 +111,8 @@ class Scout:
             if still_holds(claim, page, progressed and not leaves) and not (opens_another and claim.tokens & claimed(move.claims))
             if not (page.modal and leaves) and not (claim.kind == "record" and move.href and origin.page.modal)
         ]
+        left_behind = claimed((claim for claim in origin.claims if claim not in kept), "record")
+        kept = [claim for claim in kept if claim.kind != "place" or not claim.tokens & left_behind]
         made = [
             replace(claim, url=page.url)
             for claim in move.claims

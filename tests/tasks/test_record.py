@@ -1,0 +1,66 @@
+"""A person does a task once, with real mouse and key events."""
+
+from support.files import everything_in
+from support.remote import hands_on
+
+import trodden
+
+
+def recorded(office, home, cdp, task, act):
+    async def finished():
+        async with hands_on(cdp, office.url) as page:
+            await act(page)
+            await page.wait_for_load_state()
+
+    return trodden.record(office.url, task, finished=finished, home=home, cdp=cdp, timeout=60)
+
+
+async def retype(field, text):
+    await field.click(click_count=3)
+    await field.press_sequentially(text)
+
+
+async def change_deposit(page):
+    for name in ("Invoices", "Customers", "Next", "Ivy Clinic"):  # the first is a detour
+        await page.get_by_role("link", name=name, exact=True).click()
+    await retype(page.get_by_label("Deposit"), "75")
+    await page.get_by_role("button", name="Save").click()
+    await page.get_by_text("Saved.").wait_for()
+
+
+def test_a_recording_becomes_a_tasklet_with_parameters_and_a_check(run, office, home, cdp):
+    outcome = recorded(office, home, cdp, "Ask Ivy Clinic for 75 up front", change_deposit)
+    assert (outcome.status, office.customer("Ivy Clinic")["deposit"], len(office.writes)) == ("done", "75", 1)
+    assert trodden.load_tasklet(outcome.tasklet, home=home).stages[0].check.request.path == "/customers/*"
+    again = run("Ask Nettle Farm for 20 up front")
+    assert (again.status, again.tier, office.customer("Nettle Farm")["deposit"]) == ("done", "library", "20")
+
+
+def test_without_a_sentence_the_values_are_parameters_all_the_same(office, home, cdp):
+    outcome = recorded(office, home, cdp, "", change_deposit)
+    assert trodden.replay(outcome.tasklet, {"name": "Elm Bakery", "deposit": "5"}, yes=True, home=home).status == "done"
+    assert office.customer("Elm Bakery")["deposit"] == "5"
+
+
+def test_a_marked_text_is_the_answer(run, office, home, cdp):
+    async def look_up(page):
+        await page.get_by_role("link", name="Customers").click()
+        await page.get_by_role("row", name="Cedar Tools").get_by_text("1500").dblclick()
+
+    assert recorded(office, home, cdp, "How far can Cedar Tools go?", look_up).answer == ("1500",)
+    assert run("How far can Kelp Marine go?").answer == ("2300",)
+
+
+def test_a_typed_password_is_not_kept(office, home, cdp):
+    async def add_user(page):
+        for name in ("Users", "New user"):
+            await page.get_by_role("link", name=name).click()
+        await retype(page.get_by_label("Username"), "kim")
+        await retype(page.get_by_label("Password"), "Plum-Kite-77")
+        await page.keyboard.press("Enter")
+        await page.get_by_text("was created").wait_for()
+
+    outcome = recorded(office, home, cdp, "", add_user)
+    assert (outcome.status, office.users["kim"]) == ("done", "Plum-Kite-77")
+    assert [each.type for each in trodden.load_tasklet(outcome.tasklet, home=home).parameters] == ["text", "secret"]
+    assert "Plum-Kite" not in everything_in(home) + outcome.model_dump_json()
