@@ -34,7 +34,8 @@ def _holds(sent: str, form: str) -> bool:
         return True
     plain = html.unescape(re.sub(r"<[^>]*>", " ", sent))
     if re.fullmatch(r"[\d.]+", form):
-        return bool(re.search(rf"(?<![\w.]){re.escape(form)}(\.?0*)(?![\w.])", plain))
+        zeros = "0*" if "." in form else r"(\.0*)?"
+        return bool(re.search(rf"(?<![\w.]){re.escape(form)}{zeros}(?![\w.])", plain))
     return len(squash(form)) > 1 and squash(form) in squash(plain)
 
 

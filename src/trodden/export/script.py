@@ -26,7 +26,7 @@ def script_of(tasklet: Tasklet, form: Format) -> str:
     helpers = {node.name: node for node in ast.parse(source).body if isinstance(node, ast.FunctionDef)}
     writer = _Writer(tasklet, _TAKEN | helpers.keys())
     task, ending = writer.task(), writer.test() if form == "pytest" else writer.main()
-    used, texts = _calls(task + ending), list[str]()
+    used, texts = _calls(task) | _calls(ending), list[str]()
     for name, node in reversed(helpers.items()):
         used |= _calls(ast.unparse(node)) if name in used else set()
     for name, node in helpers.items():

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable
 from datetime import date
 from functools import cached_property
+from itertools import pairwise
 from typing import Literal as OneOf
 from typing import NamedTuple
 
@@ -191,7 +192,7 @@ class Sentence:
     def background(self) -> Tokens:
         """Statements that give the reason for a request made elsewhere in the sentence: "She has left, so ..."."""
         starts = [at for at in range(len(self.tokens)) if at == 0 or self.breaks_before(at)]
-        parts = [frozenset(range(start, end)) for start, end in zip(starts, [*starts[1:], len(self.tokens)], strict=True)]
+        parts = [frozenset(range(start, end)) for start, end in pairwise([*starts, len(self.tokens)])]
         subjects = self.having("grammar.subject")
         return frozenset().union(*(part for part in parts if self.verbs and not part & self.verbs and part & subjects))
 
