@@ -36,7 +36,9 @@ def test_an_amount_in_any_spelling(cents, spelling):
         ("in the third quarter of 2024", [("period", "2024-Q3")]),
         ('call it "12 May, or so"', [("quote", "12 May, or so")]),
         ("write to Ann Lee at ann@example.org", [("name", "Ann Lee"), ("email", "ann@example.org")]),
-        ("额度改为8万元", [("money", "80000")]),
+        ("Remind Acme Ltd about it", [("name", "Acme Ltd")]),
+        ("Acme Ltd in Leeds has moved", [("name", "Acme Ltd"), ("name", "Leeds")]),
+        ("以后天禾的额度改为8万元", [("money", "80000")]),
     ],
 )
 def test_values_are_found_by_their_form(text, found):

@@ -31,7 +31,8 @@ async def change_deposit(page):
 def test_a_recording_becomes_a_tasklet_with_parameters_and_a_check(run, office, home, cdp):
     outcome = recorded(office, home, cdp, "Ask Ivy Clinic for 75 up front", change_deposit)
     assert (outcome.status, office.customer("Ivy Clinic")["deposit"], len(office.writes)) == ("done", "75", 1)
-    assert trodden.load_tasklet(outcome.tasklet, home=home).stages[0].check.request.path == "/customers/*"
+    (stage,) = trodden.load_tasklet(outcome.tasklet, home=home).stages
+    assert (stage.check.request.path, stage.check.shows, stage.steps[0].target.name) == ("/customers/*", ("{name}",), "Customers")
     again = run("Ask Nettle Farm for 20 up front")
     assert (again.status, again.tier, office.customer("Nettle Farm")["deposit"]) == ("done", "library", "20")
 
@@ -45,7 +46,7 @@ def test_without_a_sentence_the_values_are_parameters_all_the_same(office, home,
 def test_a_marked_text_is_the_answer(run, office, home, cdp):
     async def look_up(page):
         await page.get_by_role("link", name="Customers").click()
-        await page.get_by_role("row", name="Cedar Tools").get_by_text("1500").dblclick()
+        await page.get_by_role("row", name="Cedar Tools").get_by_text("1500").dblclick(position={"x": 8, "y": 8})
 
     assert recorded(office, home, cdp, "How far can Cedar Tools go?", look_up).answer == ("1500",)
     assert run("How far can Kelp Marine go?").answer == ("2300",)

@@ -10,6 +10,8 @@ import trodden
     "task",
     [
         "Please set Ivy Clinic's credit limit to 4200 dollars",
+        "Set the credit limit of Ivy Clinic to $4,200 but don't archive it",
+        "Update the credit limit of Ivy Clinic to 4200 because they never pay late",
         "For Ivy Clinic, make the credit limit $4,200",
         "Could you update the credit limit for the client Ivy Clinic to 4.2k?",
     ],
@@ -38,6 +40,7 @@ def test_a_question_in_other_words(run, know):
         (DELETE, "Archive the customer Ivy Clinic"),
         ("Archive the customer Birch Legal", "Delete the customer Ivy Clinic"),
         (DELETE, "Don't delete the customer Ivy Clinic"),
+        (DELETE, "The customer Ivy Clinic left, but don't delete it"),
         (DELETE, "Delete the customer Ivy Clinic and notify them"),
         (DELETE, "Delete the customer Ivy Clinic if they are in the North"),
         (DELETE, "Delete the invoice of the customer Ivy Clinic"),

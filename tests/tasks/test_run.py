@@ -113,6 +113,11 @@ def test_two_equal_records_are_unsure_until_one_is_picked(run, office):
     assert [each.path for each in office.writes] == ["/customers/2/delete"]
 
 
+@pytest.mark.parametrize("task", ["Ask Nettle Farm for 20 up front", "Give Nettle Farm 20 as a welcome"])
+def test_values_that_merely_fit_a_form_make_no_record(run, office, task):
+    assert (run(task).status, office.writes) == ("unsure", [])
+
+
 def test_without_approval_the_write_waits_and_a_replay_carries_it_out(run, office, home):
     held = run(CHANGE, yes=False)
     assert (held.status, [each.state for each in held.writes], office.writes) == ("needs_approval", ["held"], [])

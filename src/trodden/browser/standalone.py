@@ -57,17 +57,25 @@ def control(scope: Page | Locator, role: str, name: str = "", field: str = "") -
     return next((found for frame in scope.frames if (found := inside(frame)).count()), inside(scope.main_frame)).first
 
 
+def onward(page: Page) -> Locator:
+    return page.get_by_role("link", name=re.compile(r"^(next|next page|older|下一页)\W*$|^[›»>]$", re.IGNORECASE)).first
+
+
+def on_some_page(wanted: Locator) -> Locator:
+    """Turns a list's pages until one has it."""
+    wanted.page.wait_for_load_state()
+    while not wanted.count() and onward(wanted.page).count():
+        click(onward(wanted.page))
+    return wanted
+
+
 def record(page: Page, *keys: str) -> Locator:
     """The one row or card that has these values, on this page of its list or a later one."""
     rows = page.locator("tr, li, article, [role=row]")
     for key in keys:
         rows = rows.filter(has_text=key) if re.fullmatch(r"\d{4}-[\d-]+", key) else rows.filter(has=page.get_by_text(whole(key)))
     rows = rows.filter(has_not=rows).filter(visible=True)
-    onward = page.get_by_role("link", name=re.compile(r"^(next|next page|older|下一页)\W*$|^[›»>]$", re.IGNORECASE)).first
-    page.wait_for_load_state()
-    while not rows.count() and onward.count():
-        click(onward)
-    expect(rows, f"There should be one record {', '.join(keys)}").to_have_count(1)
+    expect(on_some_page(rows), f"There should be one record {', '.join(keys)}").to_have_count(1)
     return rows
 
 
@@ -172,15 +180,14 @@ def labelled(scope: Page | Locator, label: str) -> str:
 def column(page: Page, header: str, *keys: str) -> list[str]:
     """A column of the rows that have these values, over all the pages of the list."""
     found: list[str] = []
-    onward = page.get_by_role("link", name=re.compile(r"^(next|next page|older|下一页)\W*$|^[›»>]$", re.IGNORECASE)).first
     while True:
         rows = page.locator("tr:has(td)")
         for key in keys:
             rows = rows.filter(has=page.get_by_text(whole(key)))
         found += [cell(row, header) for row in rows.all()]
-        if not onward.count():
+        if not onward(page).count():
             return found
-        click(onward)
+        click(onward(page))
 
 
 def total(page: Page, noun: str) -> str:

@@ -153,7 +153,7 @@ class _Writer:
     def _target(self, target: Target) -> str:
         scope = f"record(page, {', '.join(map(self._value, target.record))})" if target.record else "page"
         if target.says and target.role == "link":
-            return f'control(page, "link", {self._value(target.says)})'
+            return f'on_some_page(control(page, "link", {self._value(target.says)}))'
         learned = [each.default.casefold() for each in self._tasklet.parameters if each.default]
         name = target.name or target.hint.split(" · ")[0] or target.label
         is_the_records = target.record and (

@@ -47,7 +47,8 @@ def _adds(learned: Learned) -> bool:
 
 def _verbs(sentence: Sentence) -> frozenset[str]:
     changing = ("intents.create", "intents.edit", "intents.place", "effects.")
-    return frozenset(sense for clause in sentence.clauses for sense in clause.senses if sense.startswith(changing))
+    verbs = frozenset(sense for clause in sentence.clauses for sense in clause.senses if sense.startswith(changing))
+    return verbs | {each.name for each in sentence.final_effects}
 
 
 def _effects(verbs: frozenset[str]) -> set[str]:
@@ -83,7 +84,8 @@ def unaccounted(sentence: Sentence, learned: Learned, binding: Binding, site_wor
         and not any(each.parameter.options or each.kind == "street" for each in learned.slots)
     ):
         return f'it does not say "{old.said(learned.topics)}"'
-    accounted = values | said | sentence.verbs | _allowed(sentence, learned)
+    final = {at for each in sentence.final_effects for at in range(each.start, each.end)}
+    accounted = values | said | sentence.verbs | final | _allowed(sentence, learned)
     if hard := sentence.hard - accounted:
         return f'"{sentence.said(hard)}" has no place'
     left = sentence.soft - accounted - sentence.background

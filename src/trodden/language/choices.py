@@ -39,12 +39,10 @@ def _mention(sentence: Sentence, option: Option, options: Sequence[Option], amon
     # An option written as a phrase is told from the others by the words that it alone has.
     loose = overlap(sentence, option.label, (sentence.content if among is None else among) | sentence.having("grammar.stop"))
     shared = frozenset().union(*(overlap(sentence, other.label).tokens for other in options if other is not option))
-    own = (loose.tokens - shared) & sentence.content
-    return (
-        Match(loose.tokens - frozenset(sentence.literal_at), 0.5 + 0.3 * loose.fit)
-        if own - frozenset(sentence.literal_at)
-        else NO_MATCH
-    )
+    if not (own := (loose.tokens - shared) & sentence.content - frozenset(sentence.literal_at)):
+        return NO_MATCH
+    start = max(at for at in range(min(own) + 1) if sentence.breaks_before(at))
+    return Match(frozenset(at for at in loose.tokens if at >= start and at not in sentence.literal_at), 0.5 + 0.3 * loose.fit)
 
 
 def _around(tokens: Tokens) -> Tokens:

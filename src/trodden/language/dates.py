@@ -54,9 +54,9 @@ def _patterns() -> tuple[re.Pattern[str], ...]:
         rf"{quarter} (?:of )?{_YEAR}",
         rf"{_YEAR}[-年 ]?{quarter}",
         rf"{_YEAR}-(?P<month>\d\d)",
-        rf"{_YEAR}年",
+        rf"{_YEAR}年|year {_YEAR.replace('year', 'long')}",
         rf"(?:{'|'.join(f'(?<={cue} )' for cue in cues)}|^){_YEAR}(?![-.,]\d)",
-        any_of("relative", _relative()),
+        "(?<![以然之最今此])" + any_of("relative", _relative()),  # 以后天禾 has 以后, and not 后天
         rf"(?:next |this )?{any_of('weekday', _names('weekdays'))}",
     )
     return tuple(re.compile(rf"(?<![A-Za-z\d$€£#.])(?<![A-Za-z]-){form}(?![A-SU-Za-z\d])", re.IGNORECASE) for form in forms)

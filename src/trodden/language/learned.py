@@ -21,6 +21,7 @@ class Slot:
     kind: Kind  # of the learned value
     tokens: Tokens
     sets: bool  # it is saved; other values find a record, and the site tells whether they do
+    chooses: bool  # it is picked from a list, which also tells whether it is a value
     label: str
     beside: Tokens  # the topic words next to it: "the *ticket* about ..."
     preposition: str
@@ -39,7 +40,10 @@ class Learned:
     def topics(self) -> Tokens:
         """The words, other than values, that the site accounted for."""
         values = frozenset[int]().union(*(self.sentence.tokens_in(*place) for place in self._places.values()))
-        return (self.sentence.soft | frozenset(self.sentence.literal_at)) - values - self.sentence.having("grammar.negation")
+        verbs = self.sentence.having("grammar.negation") | frozenset(
+            at for each in self.sentence.final_effects for at in range(each.start, each.end)
+        )
+        return (self.sentence.soft | frozenset(self.sentence.literal_at)) - values - verbs
 
     @cached_property
     def slots(self) -> list[Slot]:
@@ -58,6 +62,7 @@ class Learned:
             literal.kind if literal else "words",
             tokens,
             step is not None,
+            step is not None and step.kind == "select",
             _label(step) if step else "" if parameter.name.startswith(("name", "value")) else parameter.name,
             frozenset(beside) & self.topics,
             preposition(sentence, first),

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from trodden.language.dates import find_dates
 from trodden.language.numbers import find_numbers
 from trodden.language.tokens import HAN
-from trodden.language.vocabulary import has, senses
+from trodden.language.vocabulary import begins, has, senses
 
 Kind = OneOf[
     "quote", "email", "url", "file", "phone", "date", "period", "time", "number", "money", "street", "postcode", "name", "words"
@@ -89,10 +89,19 @@ def _names(text: str, taken: list[Literal]) -> Iterator[Literal]:
         else:
             runs.append([word])
     for run in runs:
+        if len(run) > 1 and _is_command(text, run):
+            del run[0]
         start, end = run[0].start(), run[-1].end()
         plain_opening = len(run) == 1 and _opens_sentence(text, start) and run[0][0][1:].islower() and run[0][0].isalpha()
         if not plain_opening:
             yield Literal("name", start, end, text[start:end])
+
+
+def _is_command(text: str, run: list[re.Match[str]]) -> bool:
+    """Whether capitalised words begin with an unknown verb: "Ask Acme for ...", and not "Acme Ltd in Leeds is ..."."""
+    first, rest = run[0][0], re.split(r"[,;:.?!]", text[run[-1].end() :])[0]
+    opens = _opens_sentence(text, run[0].start()) and first.isalpha() and first[1:].islower()
+    return opens and begins(rest, "grammar.towards", "grammar.about") and not has(rest, "grammar.subject")
 
 
 def _opens_sentence(text: str, at: int) -> bool:

@@ -21,11 +21,13 @@ WEIGHTS = {
     "cue": 1.5,  # its label stands beside it
     "alike": 1.0,  # it shares a word with the learned value
     "preposition": 0.4,
+    "ends": 0.7,  # a description stops where a phrase does
     "words": 0.3,  # for each word that it accounts for
 }
 MARGIN = 0.35  # another way to hand out the values that scores within this is a rival
 _BEAM = 60
 _LONGEST = 14
+_ENDERS = ("grammar.subject", "grammar.towards", "grammar.joiner")
 _FORMS = {"number": ("number", "money"), "date": ("date",), "period": ("period", "date")}
 
 
@@ -91,7 +93,7 @@ def _offers(sentence: Sentence, learned: Learned, slot: Slot) -> Iterator[tuple[
     is_free = (
         parameter.type == "text"
         and slot.kind in ("words", "quote", "name")
-        and not (slot.sets and (parameter.options or slot.kind != "words"))
+        and not (slot.sets and (parameter.options or (slot.kind != "words" and not slot.chooses)))
     )
     for run in _runs(sentence, learned, slot) if is_free else ():
         yield Bound(sentence.text[slice(*sentence.span(run))], run), {"kind": 0.5 * (slot.kind == "words")}
@@ -128,7 +130,7 @@ def _runs(sentence: Sentence, learned: Learned, slot: Slot) -> Iterator[Tokens]:
             if (
                 last in edges
                 and not run <= names
-                and (slot.kind != "name" or is_han)
+                and (slot.kind != "name" or is_han or slot.chooses)
                 and (describes or 0.5 < sentence.weight(run) <= 4)
             ):
                 if not cuts_a_name(sentence, run):
@@ -148,6 +150,7 @@ def _score(sentence: Sentence, learned: Learned, slot: Slot, bound: Bound, evide
         "cue": (leads and not owns) or 0.8 * trails,
         "alike": bool(set(words(bound.value)) & set(words(slot.parameter.default or ""))) and slot.kind in ("name", "quote"),
         "preposition": bool(marked) and marked == slot.preposition,
+        "ends": len(bound.tokens) > 2 and (sentence.breaks_before(last + 1) or last + 1 in sentence.having(*_ENDERS)),
         "words": min(sentence.weight(bound.tokens), 1 if slot.sets or "option" in evidence else 8),
     }
     return sum(WEIGHTS[name] * value for name, value in features.items())

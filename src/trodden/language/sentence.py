@@ -111,17 +111,36 @@ class Sentence:
     def _stop(self) -> Tokens:
         stop = self.having("grammar.stop")
         compounds = (sense for sense in self.senses if sense.name.startswith("synonyms") and self.tokens[sense.start].is_han)
-        return stop - {at for sense in compounds for at in range(sense.start, sense.end)}
+        return stop - {at for sense in compounds for at in range(sense.start, sense.end)} | self._forborne
+
+    @cached_property
+    def _forborne(self) -> Tokens:
+        """A last part such as "but don't archive it". Such a verb is only ever done where it is asked for."""
+        forbidding, verbs = self.having("grammar.forbid"), self.having("effects.")
+        rest = frozenset(range(min(forbidding, default=0), len(self.tokens)))
+        is_bare = rest <= forbidding | verbs | self.having("grammar.stop")
+        follows_order = not self.having(*_CHANGING) <= rest
+        return rest if follows_order and forbidding and max(forbidding) + 1 in verbs and is_bare else frozenset()
 
     @cached_property
     def clauses(self) -> tuple[Clause, ...]:
         """A joiner or a full stop that a verb of change follows begins a new clause."""
         verbs = [verb for at in self._openings() if (verb := self._verb_at(at))]
         changing = list({min(verb.verb): verb for verb in verbs if _any_begins(verb.senses, _CHANGING)}.values())
-        if not changing:
-            changing = verbs[:1] or [self._any_verb()]
+        changing = self._without_restated(changing) or verbs[:1] or [self._any_verb()]
         starts = [0, *(min(verb.verb) for verb in changing[1:]), len(self.tokens)]
         return tuple(verb._replace(tokens=frozenset(range(starts[n], starts[n + 1]))) for n, verb in enumerate(changing))
+
+    def _without_restated(self, verbs: list[Clause]) -> list[Clause]:
+        """In "I want to watch X, so send me its changes", the second verb says how, and is no second change."""
+        kept: list[Clause] = []
+        for verb in verbs:
+            lead = frozenset(range(max(min(verb.verb) - 2, 0), min(verb.verb)))
+            if kept and lead & self.having("grammar.consequence") and not (verb.effects and kept[-1].effects):
+                kept[-1] = kept[-1] if kept[-1].effects else verb
+            else:
+                kept.append(verb)
+        return kept
 
     def _openings(self) -> list[int]:
         joiners = self.having("grammar.joiner")
@@ -169,6 +188,12 @@ class Sentence:
         return Clause(frozenset(), frozenset(range(first.start, first.end)), names)
 
     @cached_property
+    def final_effects(self) -> tuple[Sense, ...]:
+        """The state that a plain verb ends in: "make it read-only" is "lock it"."""
+        plain = [clause.senses for clause in self.clauses] == [{"intents.place"}]
+        return tuple(each for each in self.senses if plain and each.name.startswith("effects.") and each.end == len(self.tokens))
+
+    @cached_property
     def intent(self) -> Intent:
         verb = self.clauses[0].senses
         if _any_begins(verb, _CHANGING):
@@ -186,15 +211,17 @@ class Sentence:
         guards = (self.having("grammar.guard") - self.background) | self.having("grammar.condition")
         amounts = {at for at, literal in self.literal_at.items() if literal.kind in ("number", "money")}
         steps = {at for at in self.having("grammar.difference") if at + 1 in amounts and self.intent == "change"}
-        return frozenset(self.literal_at) | effects | everything | guards | steps
+        return frozenset(self.literal_at) | effects | everything | (guards - self._forborne) | steps
 
     @cached_property
     def background(self) -> Tokens:
         """Statements that give the reason for a request made elsewhere in the sentence: "She has left, so ..."."""
-        starts = [at for at in range(len(self.tokens)) if at == 0 or self.breaks_before(at)]
+        reasons = self.having("grammar.reason")
+        starts = [at for at in range(len(self.tokens)) if self.breaks_before(at) or (at in reasons and at - 1 not in reasons)]
         parts = [frozenset(range(start, end)) for start, end in pairwise([*starts, len(self.tokens)])]
-        subjects = self.having("grammar.subject")
-        return frozenset().union(*(part for part in parts if self.verbs and not part & self.verbs and part & subjects))
+        past = {at for at in range(min(self.verbs, default=0)) if self.tokens[at].word.endswith("ed")} - self.literal_at.keys()
+        stating = self.having("grammar.subject") | reasons | past
+        return frozenset().union(*(part for part in parts if self.verbs and not part & self.verbs and part & stating))
 
     @cached_property
     def verbs(self) -> Tokens:
@@ -216,7 +243,9 @@ class Sentence:
         token = self.tokens[at]
         inflected = token.word.endswith("ing") and token.word != token.stem
         listed = any(sense.name.startswith("intents.") for form in (token.word, token.stem) for sense in senses(form))
-        return at not in self.literal_at and (inflected or listed)
+        follows_subject = at - 1 in self.having("grammar.doer") and not self.breaks_before(at)
+        reported = token.word.endswith("ed") and [each.word for each in self.tokens[at + 1 : at + 2]] in (["to"], ["for"], ["us"])
+        return at not in self.literal_at and (inflected or listed or follows_subject or reported)
 
     def weight(self, tokens: Iterable[int]) -> float:
         """In words: a Chinese word has about two characters."""

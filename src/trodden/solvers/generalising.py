@@ -8,7 +8,7 @@ from trodden.browser.locate import describe, locate
 from trodden.checks.answers import columns, labelled_values, look_up, main_list
 from trodden.checks.requests import pattern_of
 from trodden.core.actions import Action
-from trodden.core.page import Element, Option, Record, Snapshot
+from trodden.core.page import CHROME, Element, Option, Record, Snapshot
 from trodden.core.tasklet import Check, Lookup, Stage
 from trodden.core.template import escaped
 from trodden.core.trace import Step
@@ -29,7 +29,7 @@ from trodden.solvers.spans import SpanValues, span_slot
 
 
 def shortened(trace: Sequence[Step]) -> list[Step]:
-    """Without scrolling, without what was typed over, and without any round that came back to the same page."""
+    """Without scrolling, without what was typed over, and without any round that came back to the same page or menu."""
     kept: list[Step] = []
     for at, step in enumerate(trace):
         action, is_last = step.action, at == len(trace) - 1
@@ -37,11 +37,27 @@ def shortened(trace: Sequence[Step]) -> list[Step]:
         earlier = next((n for n, each in enumerate([*kept, step]) if each.before.looks == step.after.looks), None)
         if left and earlier is not None and not (is_last and (step.held or step.sent)):
             del kept[earlier:]
+        elif (shortcut := _earlier_offer(kept, step)) is not None:
+            kept[shortcut:] = [step.but(before=kept[shortcut].before)]
         elif action.kind != "scroll":
             if action.kind in ("type", "check") and kept and kept[-1].action.target == action.target:
                 step = step.but(before=kept.pop().before)
             kept.append(step)
     return kept
+
+
+def _earlier_offer(kept: Sequence[Step], step: Step) -> int | None:
+    """The first step whose page already had this link of the site's menu."""
+    if step.action.kind != "click" or step.action.target is None or step.held or step.sent:
+        return None
+    link = locate(step.before, step.action.target)
+    if link.region not in CHROME or not step.before.destination(link):
+        return None
+    pages = (each.before for each in kept)
+    same = [
+        any((each.href, each.name, each.path) == (link.href, link.name, link.path) for each in page.elements) for page in pages
+    ]
+    return same.index(True) if True in same else None
 
 
 def stage_of(

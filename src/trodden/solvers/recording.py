@@ -64,7 +64,8 @@ class RecordSolver:
             if stage is None:
                 raise NotFound(f'the marked text "{recorder.selected}" is not a labelled value of the page', plausible=False)
             if request:
-                stage = stage.but(check=await performer.adopt(stage, SpanValues(sentence), shortened(part), entries[request]))
+                proved = await performer.adopt(stage, SpanValues(sentence), shortened(part), entries[request])
+                stage = stage.but(check=stage.check.but(result=proved.result))
             else:
                 await performer.start_over()
                 await performer.perform(stage, SpanValues(sentence))

@@ -27,6 +27,7 @@ from trodden.solvers.search.reading import Reading
 from trodden.solvers.search.visit import Visit
 from trodden.solvers.spans import span_slot
 
+_CROWDED = 40  # fields in one form, of which some will fit any words by a synonym
 _CLOSE = 0.05  # two assignments nearer than this are one guess
 
 
@@ -151,6 +152,7 @@ def _twin(scope: _Scope) -> str:
 
 def _subject(scope: _Scope) -> str:
     records = [claim.by for claim in scope.claims if claim.kind == "record"]
+    records = [claim.by for claim in scope.claims if claim.twins] or records  # a twin is told by the rest of its row
     return " ".join((records[-1:] or titles(scope.visit.page) or [scope.visit.page.url])[0].split())
 
 
@@ -249,9 +251,14 @@ def _form_reading(scope: _Scope, form: str, fields: list[Field], assignment: Ass
     if not claimed(claims, "record", "label"):
         tabs = {each.name for each in scope.visit.page.elements if each.role == "tab" and each.current}
         doubts += [f'the task names only a part of "{each.by}"' for each in claims if each.by in tabs and each.fit < 0.85]
+    if len(fields) > _CROWDED:
+        loose = (each for each in fills if not any(map(each.evidence.get, ("literal", "hinted", "option", "kind"))))
+        doubts += [f'among so many fields, "{each.field.label}" may fit by chance' for each in loose if len(fills) > 1]
     if rival:
         doubts.append("its values could go into other fields just as well")
-    if outstanding and not claimed(claims, "place", "label", "control") & (sentence.soft | sentence.verbs) and not goal.continues:
+    # That the values fit is enough only if the sentence says nothing else.
+    says_more = outstanding or (not claimed(claims, "record") and (left & sentence.soft or not goal.clause.verb))
+    if says_more and not claimed(claims, "place", "label", "control") & (sentence.soft | sentence.verbs) and not goal.continues:
         doubts.append("nothing says that this is the form that is meant")
     doubts += [f"the date {each.value} may also be {each.other}" for each in sentence.literals if each.other]
     actions = tuple(action for fill in fills for action in fill.actions)

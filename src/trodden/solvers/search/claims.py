@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Literal
@@ -9,10 +10,10 @@ from typing import Literal
 from trodden.core.page import Snapshot
 from trodden.core.urls import address, route
 from trodden.language.dates import days_in
-from trodden.language.matching import named_pieces, overlap
+from trodden.language.matching import named_pieces, overlap, phrase
 from trodden.language.records import Named, titles
 from trodden.language.sentence import Tokens
-from trodden.language.tokens import squash
+from trodden.language.tokens import HAN, squash
 from trodden.solvers.search.goal import Goal
 from trodden.solvers.spans import span_slot
 
@@ -67,10 +68,21 @@ def text_claims(goal: Goal, text: str, among: Tokens) -> list[Claim]:
     claims = [Claim("record", match.tokens, text, match.fit, (span_slot(sentence, match.tokens, "name"),)) for match in named]
     claims = [claim if _is_specific(goal, claim.tokens) else replace(claim, kind="place") for claim in claims]
     plain = among - frozenset(sentence.literal_at) - claimed(claims)
+    plain -= _parts_of_other_names(goal, text)
     shared = overlap(sentence, text, plain - (goal.field_words - overlap(sentence, text, synonyms=False).tokens))
     if shared.tokens & sentence.content and len(text) < 80:
         claims.append(Claim("place", shared.tokens - sentence.hard, text, shared.fit))
     return claims
+
+
+def _parts_of_other_names(goal: Goal, text: str) -> Tokens:
+    """Chinese names have no capitals. One that shares some characters with the sentence's, and has others, is another name."""
+    sentence, shared = goal.sentence, frozenset[int]()
+    for word in re.findall(f"[{HAN}]+", text[:80]):
+        theirs = phrase(word)
+        if theirs.content - theirs.having("") - overlap(theirs, sentence.text).tokens:
+            shared |= overlap(sentence, word).tokens
+    return shared - sentence.having("synonyms.")
 
 
 def _is_specific(goal: Goal, tokens: Tokens) -> bool:

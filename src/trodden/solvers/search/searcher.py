@@ -12,7 +12,7 @@ from trodden.core.actions import Action
 from trodden.core.outcome import Candidate
 from trodden.core.protocols import Progress
 from trodden.language.embeddings import Meaning
-from trodden.language.matching import spelled
+from trodden.language.matching import overlap, spelled
 from trodden.language.tokens import tokenize
 from trodden.solvers.search.changes import change_readings
 from trodden.solvers.search.claims import claimed
@@ -95,10 +95,15 @@ class Searcher:
             self._read(visit)
 
     def _closer_to(self, best: Ranked) -> Move | None:
-        """A control on the best reading's page whose whole label is a word that the reading takes only by a synonym."""
-        loose = self._goal.sentence.soft - literally_claimed(self._goal, best.reading)
+        """A control on the best reading's page that bears a word which the reading takes by a synonym, or the verb's noun."""
+        sentence = self._goal.sentence
+        loose = sentence.soft - literally_claimed(self._goal, best.reading)
+        verb = self._goal.clause.verb & sentence.having("synonyms.") - claimed(best.reading.claims)
         return self._frontier.pop(
-            lambda move: move.origin is best.reading.visit and bool(spelled(self._goal.sentence, move.label, loose))
+            lambda move: (
+                move.origin is best.reading.visit
+                and bool(spelled(sentence, move.label, loose) or overlap(sentence, move.label, verb).fit > 0.85)
+            )
         )
 
     def _read(self, visit: Visit) -> None:
