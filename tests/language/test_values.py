@@ -36,7 +36,7 @@ def test_an_amount_in_any_spelling(cents, spelling):
         ("in the third quarter of 2024", [("period", "2024-Q3")]),
         ('call it "12 May, or so"', [("quote", "12 May, or so")]),
         ("write to Ann Lee at ann@example.org", [("name", "Ann Lee"), ("email", "ann@example.org")]),
-        ("Remind Acme Ltd about it", [("name", "Acme Ltd")]),
+        ("Remind Acme Ltd about the bill", [("name", "Acme Ltd")]),
         ("Acme Ltd in Leeds has moved", [("name", "Acme Ltd"), ("name", "Leeds")]),
         ("以后天禾的额度改为8万元", [("money", "80000")]),
     ],

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from trodden.core.page import Snapshot
+from trodden.core.page import Record, Snapshot
+from trodden.core.template import escaped
 from trodden.core.urls import address, route
 from trodden.language.dates import days_in
 from trodden.language.matching import named_pieces, overlap, phrase
@@ -38,16 +39,29 @@ def claimed(claims: Iterable[Claim], *kinds: str) -> Tokens:
 
 def record_claim(goal: Goal, named: Named, others: Iterable[Named]) -> Claim:
     keys = sorted(named.keys, key=lambda key: (any(goal.is_date(at) for at in key.match.tokens), -len(key.match.tokens)))
-    twins = [other for other in others if other is not named and other.record.group == named.record.group]
+    twins = [
+        other.record
+        for other in others
+        if other is not named and other.record.group == named.record.group
+        if other.tokens >= named.tokens and (other.fit, other.by_name) >= (named.fit, named.by_name)
+    ]
+    slots = [span_slot(goal.sentence, key.match.tokens, _key_name(goal, key.match.tokens, key.cell.header)) for key in keys]
     return Claim(
         "record",
         named.tokens,
         named.record.text[:120],
         named.fit,
-        tuple(span_slot(goal.sentence, key.match.tokens, _key_name(goal, key.match.tokens, key.cell.header)) for key in keys),
+        (*slots, *_own_mark(named.record, twins)),
         named.by_name and any(not goal.is_date(min(key.match.tokens)) for key in keys),
-        sum(other.tokens >= named.tokens and (other.fit, other.by_name) >= (named.fit, named.by_name) for other in twins),
+        len(twins),
     )
+
+
+def _own_mark(record: Record, twins: Sequence[Record]) -> list[str]:
+    """A cell that none of its twins has, by which it is found again once the user has picked it."""
+    theirs = {cell.text for twin in twins for cell in twin.cells}
+    own = (cell.text for cell in record.cells if squash(cell.text) and not cell.hidden and len(cell.text) < 80)
+    return [escaped(text) for text in own if twins and text not in theirs][:1]
 
 
 def _key_name(goal: Goal, tokens: Tokens, header: str) -> str:

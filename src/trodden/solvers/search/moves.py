@@ -148,8 +148,10 @@ def _opening(goal: Goal, visit: Visit, element: Element, holder: Named | None) -
     whole = next((claim for claim in claims if claim.keys), None)
     target = describe(element)
     in_table = holder is not None and any(cell.header for cell in holder.record.cells)
-    if holder and (whole is None or holder.tokens > whole.tokens or not link or (in_table and whole.kind == "place")):
-        record = record_claim(goal, holder, visit.named)
+    record = holder and record_claim(goal, holder, visit.named)
+    if record and (
+        whole is None or record.tokens > whole.tokens or not link or (in_table and (whole.kind == "place" or record.twins))
+    ):
         claims = [record, *(claim for claim in claims if claim.kind == "place" and not claim.keys)]
         target = describe(element, record=record.keys)
     elif whole and (filters or whole.kind == "record" or element.role == "tab" or sentence.intent == "go"):
