@@ -101,6 +101,15 @@ def test_a_search_by_post_passes(browse, server):
     assert [each.path for each in server.writes] == ["/results"]
 
 
+@pytest.mark.parametrize("label", ["Keywords", "Filter"])
+def test_enter_in_a_search_like_box_of_a_records_form_is_held(browse, server, label):
+    driver = browse(
+        f"<form method=post action=/7><input name=title><label>{label} <input name=k></label><button>Save</button></form>"
+    )
+    assert driver.do("press", label, "Enter").held
+    assert server.writes == []
+
+
 def test_a_held_form_stays_filled(browse):
     driver = browse("<form method=post action=/write><input aria-label=Note name=note><button>Save</button></form>")
     driver.do("type", "Note", "hello")

@@ -112,13 +112,25 @@ def _verbs_in(url: str) -> Iterator[str]:
 def searches(page: Snapshot, element: Element) -> bool:
     """Whether a control belongs to a search box, a filter or a pager."""
     if element.is_field:
-        return is_search_box(page, element)
+        return is_search_box(page, element) and not in_saving_form(page, element)
     if is_just(element.name, "interface.next_page"):
         return any(other.form == element.form and is_just(other.name, "interface.other_page") for other in page.elements)
     return begins(element.name or element.hint, "interface.search") or element.region == "search"
 
 
+def in_saving_form(page: Snapshot, field: Element) -> bool:
+    """Enter in any box of such a form saves it, also in one that only narrows a list of choices."""
+    if field.method != "POST":
+        return False
+    parts = [each for each in page.elements if each.form == field.form]
+    buttons = [each.name or each.hint for each in parts if each.submits]
+    boxes = sum(each.role == "textbox" for each in parts)
+    return boxes > 1 and bool(buttons) and not any(begins(label, "interface.search") for label in buttons)
+
+
 def is_search_box(page: Snapshot, field: Element) -> bool:
+    if is_just(field.label, "interface.tags") and in_saving_form(page, field):
+        return False
     if field.role == "searchbox" or field.region == "search" or is_just(field.field, "interface.search"):
         return True
     if begins(field.caption, "interface.search") or (field.role != "combobox" and begins(field.hint, "interface.search")):

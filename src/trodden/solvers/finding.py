@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from trodden.browser.locate import describe
-from trodden.checks.policy import changes_data, has_effect, is_search_box, searches
+from trodden.checks.policy import changes_data, has_effect, searches
 from trodden.core.actions import Action
 from trodden.core.page import Element, Snapshot
 from trodden.core.urls import address, origin, route
@@ -53,7 +53,7 @@ def search_boxes(page: Snapshot) -> list[Element]:
         each
         for each in page.elements
         if each.tag == "input" and each.type in ("text", "search") and not (each.disabled or each.readonly)
-        if (not each.hidden or each.opener) and is_search_box(page, each)
+        if (not each.hidden or each.opener) and searches(page, each)
         if not has(each.caption, "synonyms.date") and not (each.region == "navigation" and not each.method and not each.field)
     ]
     return sorted(

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from trodden.browser.locate import describe
-from trodden.checks.policy import is_search_box
+from trodden.checks.policy import searches
 from trodden.core.actions import Action, Kind
 from trodden.core.page import Element, Snapshot
 from trodden.core.urls import route
@@ -109,7 +109,7 @@ def filter_moves(goal: Goal, visit: Visit) -> Iterator[Move]:
 
 
 def _only_filters(page: Snapshot, field: Element) -> bool:
-    if field.method == "GET" or is_search_box(page, field):
+    if field.method == "GET" or searches(page, field):
         return True
     buttons = [each for each in page.elements if each.form == field.form and each.role == "button" and not each.hidden]
     return not field.method and not any(each.submits or begins(each.name, "interface.submit") for each in buttons)

@@ -113,7 +113,10 @@ def _over_rows(goal: Goal, visit: Visit) -> Iterator[Reading]:
     sentence, rows = goal.sentence, main_list(visit.page)
     counting = bool(sentence.having("intents.count"))
     noun = claimed(visit.claims, "place") & sentence.content
-    plural = any(sentence.tokens[at].word.endswith("s") or sentence.tokens[at].is_han for at in noun)
+    described = min(
+        (at for at in sentence.having("grammar.about") if at > min(sentence.soft, default=0)), default=len(sentence.tokens)
+    )
+    plural = any((sentence.tokens[at].word.endswith("s") and at < described) or sentence.tokens[at].is_han for at in noun)
     if not noun or visit.echoed or sentence.having("intents.money", "intents.time") or not (counting or plural):
         return
     claims, keys = visit.claims, tuple[str, ...]()
