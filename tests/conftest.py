@@ -9,13 +9,14 @@ from support.remote import users_chromium
 from support.server import Server, in_loop
 
 import trodden
-from trodden.browser.session import open_session
+from trodden.browser.session import Guarded, open_session
 from trodden.checks.policy import DefaultPolicy
 from trodden.core.site import Site
 from trodden.memory.library import Library
 from trodden.memory.store import Store
 
 os.environ["TRODDEN_EMBEDDINGS"] = "off"  # tests talk to loopback only
+os.environ.pop("TRODDEN_MODEL", None)
 settings.register_profile("quick", max_examples=60, derandomize=True, deadline=None, database=None)
 settings.load_profile("quick")
 
@@ -25,7 +26,8 @@ def _shared():
     """One server and one browser for the tests of a single page."""
     with Server() as server:
         stack, site = AsyncExitStack(), Site(origins=(server.url,))
-        yield server, in_loop(stack.enter_async_context(open_session(site, DefaultPolicy(site))))
+        stack.push_async_callback((chromium := Guarded()).aclose)
+        yield server, in_loop(stack.enter_async_context(open_session(site, DefaultPolicy(site), chromium)))
         in_loop(stack.aclose())
 
 

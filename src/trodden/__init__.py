@@ -15,6 +15,8 @@ if TYPE_CHECKING:
         explore,
         explore_async,
         login,
+        observe,
+        observe_async,
         record,
         record_async,
         replay,
@@ -36,13 +38,41 @@ if TYPE_CHECKING:
     )
     from trodden.core.errors import InputError, TroddenError
     from trodden.core.graph import Exploration, SiteMap
-    from trodden.core.outcome import Checked, Outcome, Plan
+    from trodden.core.outcome import Checked, Observation, Outcome, Plan
     from trodden.core.tasklet import Tasklet
 
 __all__ = [
-    "Checked", "Exploration", "InputError", "Outcome", "Plan", "SiteMap", "Tasklet", "TroddenError", "check", "check_async",
-    "explore", "explore_async", "export_library", "export_script", "forget", "forget_map", "import_library", "load_tasklet",
-    "login", "pin", "record", "record_async", "replay", "replay_async", "run", "run_async", "site_maps", "tasklets",
+    "Checked",
+    "Exploration",
+    "InputError",
+    "Observation",
+    "Outcome",
+    "Plan",
+    "SiteMap",
+    "Tasklet",
+    "TroddenError",
+    "check",
+    "check_async",
+    "explore",
+    "explore_async",
+    "export_library",
+    "export_script",
+    "forget",
+    "forget_map",
+    "import_library",
+    "load_tasklet",
+    "login",
+    "observe",
+    "observe_async",
+    "pin",
+    "record",
+    "record_async",
+    "replay",
+    "replay_async",
+    "run",
+    "run_async",
+    "site_maps",
+    "tasklets",
     "write_log",
 ]  # fmt: skip
 

@@ -89,3 +89,8 @@ def test_any_text_is_read_and_its_values_do_not_overlap(text):
 @given(st.text("{}|ab "))
 def test_text_never_becomes_a_slot(text):
     assert (slots(escaped(text)), expand(escaped(text), lambda *_: "?")) == ([], text)
+
+
+def test_a_sense_is_not_taken_for_one_whose_name_begins_alike():
+    assert not Sentence("the phone of Acme").having("grammar.own")
+    assert Sentence("my phone").having("grammar.own") == Sentence("my phone").having("grammar.") == {0}

@@ -4,9 +4,12 @@ from __future__ import annotations
 
 import asyncio
 import math
+import os
 from collections.abc import Awaitable, Callable, Mapping, Sequence
+from contextlib import aclosing
+from dataclasses import replace
 from pathlib import Path
-from typing import Unpack
+from typing import Unpack, get_args
 
 from trodden.api.calls import Options, arguments_for, blocking, settings_for, wait
 from trodden.api.keeping import is_id, load_tasklet, tasklets
@@ -14,14 +17,19 @@ from trodden.browser import storage
 from trodden.browser.session import sign_in
 from trodden.core.errors import InputError
 from trodden.core.graph import Exploration
-from trodden.core.outcome import Checked, Outcome, Tier
+from trodden.core.outcome import Checked, Observation, Outcome, Tier
 from trodden.core.site import Site
+from trodden.core.tasklet import Tasklet
 from trodden.core.urls import checked_url
 from trodden.language.sentence import Sentence, checked_task
+from trodden.llm.adviser import MAX_STEPS, MAX_TOKENS, SETTING, ModelAdviser
 from trodden.memory.library import Library
 from trodden.memory.store import Store
 from trodden.scheduler import upkeep
 from trodden.scheduler.run import Run
+from trodden.scheduler.settings import Settings
+from trodden.scheduler.steering import Steered
+from trodden.solvers.agent.view import BUDGET, MIN_BUDGET
 from trodden.solvers.recording import RecordSolver
 
 PAGES, RATE = 200, 4.0  # of an exploration: its budget, and actions a second
@@ -36,14 +44,21 @@ async def run_async(
     tier: Tier | None = None,
     model: str | None = None,
     pick: int | None = None,
+    max_steps: int = MAX_STEPS,
+    max_tokens: int = MAX_TOKENS,
+    text_only: bool = False,
     **options: Unpack[Options],
 ) -> Outcome:
     """Does the task. Raises `InputError` for a bad call; every other end is an `Outcome`."""
     task, settings = checked_task(task), settings_for(url, options)
-    if tier not in (None, "library", "graph", "search"):
-        raise InputError(f"This version has the tiers library, graph and search, and not {tier}.")
-    if model:
-        raise InputError("This version calls no language model: leave out --model.")
+    if tier not in (None, *get_args(Tier)):
+        raise InputError(f"The tiers are {', '.join(get_args(Tier))}; there is no {tier}.")
+    if min(max_steps, max_tokens) < 1:
+        raise InputError("--max-steps and --max-tokens must be above 0.")
+    if model := model or os.environ.get(SETTING):
+        settings = replace(settings, adviser=ModelAdviser(model, max_steps, max_tokens, text_only))
+    elif tier == "agent":
+        raise InputError(f"The agent tier needs a model: give --model, or set {SETTING}.")
     if pick is not None and pick < 1:
         raise InputError("--pick counts from 1.")
     return await Run(Store(options.get("home")), settings).task(task, tier, pick)
@@ -60,9 +75,20 @@ async def replay_async(
     """Does a stored tasklet, or one in a file, again. Values left out are those of a plan that waits, or the learned ones."""
     store = Store(options.get("home"))
     found = load_tasklet(tasklet, home=store.home)
-    planned, shown = (None if values else Library(store).held_plan(found.id)) or ({}, None)
-    arguments = arguments_for(found, planned | dict(values or {}), ask_secret)
-    return await Run(store, settings_for(url or found.url, options)).replay(found, arguments, shown, is_id(tasklet))
+    return await replay_with(store, settings_for(url or found.url, options), found, values, ask_secret, is_id(tasklet))
+
+
+async def replay_with(
+    store: Store,
+    settings: Settings,
+    tasklet: Tasklet,
+    values: Mapping[str, str] | None,
+    ask_secret: Callable[[str], str] | None = None,
+    stored: bool = True,
+) -> Outcome:
+    planned, shown = (None if values else Library(store).held_plan(tasklet.id)) or ({}, None)
+    arguments = arguments_for(tasklet, planned | dict(values or {}), ask_secret)
+    return await Run(store, settings).replay(tasklet, arguments, shown, stored)
 
 
 async def record_async(
@@ -108,8 +134,17 @@ async def check_async(
     return results
 
 
+async def observe_async(url: str, task: str = "", *, budget: int | None = BUDGET, **options: Unpack[Options]) -> Observation:
+    """The page as a model would see it for this task, in at most `budget` characters."""
+    if budget is not None and budget < MIN_BUDGET:
+        raise InputError(f"--budget must be at least {MIN_BUDGET}.")
+    async with aclosing(Steered(Store(options.get("home")), settings_for(url, options), task and checked_task(task))) as steered:
+        await steered.open()
+        return await steered.observe("", budget, screenshot=True)
+
+
 run, replay, record = blocking(run_async), blocking(replay_async), blocking(record_async)
-explore, check = blocking(explore_async), blocking(check_async)
+explore, check, observe = blocking(explore_async), blocking(check_async), blocking(observe_async)
 
 
 def login(

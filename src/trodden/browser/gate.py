@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import asyncio
 from dataclasses import dataclass, field
+from pathlib import Path
 
-from trodden.core.errors import TroddenError
+from trodden.core.errors import StepError, TroddenError
 from trodden.core.protocols import Permit, WritePolicy
 from trodden.core.site import any_rule_names
 from trodden.core.urls import origin
@@ -17,6 +18,7 @@ class Gate:
     policy: WritePolicy
     origins: set[str]
     off_limits: tuple[str, ...] = ()
+    uploads: tuple[Path, ...] | None = None  # the folders whose files may be uploaded; None for any
     disposable: bool = False  # a sandbox: writes go through
     arriving: bool = False  # the start URL is loading, and may redirect anywhere
     gesture: Gesture = field(default_factory=Gesture)
@@ -46,6 +48,15 @@ class Gate:
             self.refused = request.url
             return True
         return False
+
+    def file_to_upload(self, name: str) -> Path:
+        """Where folders are set, a relative name is inside the first, and no link leads out of them."""
+        path = Path(*(self.uploads or ())[:1], Path(name).expanduser())
+        if self.uploads is not None and not any(path.resolve().is_relative_to(folder.resolve()) for folder in self.uploads):
+            raise StepError(f"The file {name} is outside the folder that --files names.")
+        if not path.is_file():
+            raise StepError(f"There is no file {path} to upload.")
+        return path
 
     def lets_pass(self, request: Request) -> bool:
         """Decides at once: a request that is left paused is sent when the session ends."""

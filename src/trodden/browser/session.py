@@ -5,7 +5,8 @@ from __future__ import annotations
 import asyncio
 import os
 from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager
+from pathlib import Path
 from typing import Any
 
 from playwright.async_api import Browser, Error
@@ -31,6 +32,7 @@ class Session:
         self._origins = {origin(url) for url in site.origins}
         self._tabs: list[Tab] = []
         self._opening = asyncio.Lock()
+        self.uploads: tuple[Path, ...] | None = None
         self.witnesses: Callable[[], Witness | None] = lambda: None  # gives each new tab its own
 
     @property
@@ -39,7 +41,7 @@ class Session:
 
     async def open_tab(self, state: State | None = None) -> Tab:
         """A fresh context: nothing that another tab did or queued is in it. `state` replaces the site's own sign-in."""
-        gate = Gate(self._policy, self._origins, self._site.off_limits)
+        gate = Gate(self._policy, self._origins, self._site.off_limits, self.uploads)
         try:
             async with self._opening:
                 context = await self._barrier.guard(
@@ -61,18 +63,38 @@ class Session:
             await tab.close()
 
 
+class Guarded:
+    """A Chromium behind the barrier. It starts when first asked for, and again if it has died."""
+
+    def __init__(self, headed: bool = False, cdp: str | None = None) -> None:
+        self._headed, self.cdp = headed, cdp
+        self._stack, self._starting = AsyncExitStack(), asyncio.Lock()
+        self._running: tuple[Browser, Barrier] | None = None
+
+    async def running(self) -> tuple[Browser, Barrier]:
+        async with self._starting:
+            if self._running is None or not self._running[0].is_connected():
+                await self._stack.aclose()
+                browser = await self._stack.enter_async_context(open_chromium(self._headed, self.cdp))
+                self._running = browser, await Barrier.around(browser, shared=bool(self.cdp))
+            return self._running
+
+    async def aclose(self) -> None:
+        await self._stack.aclose()
+
+
 @asynccontextmanager
-async def open_session(site: Site, policy: WritePolicy, headed: bool = False, cdp: str | None = None) -> AsyncIterator[Session]:
+async def open_session(site: Site, policy: WritePolicy, chromium: Guarded) -> AsyncIterator[Session]:
     """With `cdp`, the work is done in new contexts that have the user's cookies; the user's own tabs are left alone."""
     options = _context_options(site)
-    async with open_chromium(headed, cdp) as browser:
-        if cdp and not site.storage_state:
-            options["storage_state"] = await _users_state(browser, site)
-        session = Session(browser, await Barrier.around(browser, shared=bool(cdp)), site, policy, options)
-        try:
-            yield session
-        finally:
-            await session.close_tabs()  # while the barrier stands: a page may write as it closes
+    browser, barrier = await chromium.running()
+    if chromium.cdp and not site.storage_state:
+        options["storage_state"] = await _users_state(browser, site)
+    session = Session(browser, barrier, site, policy, options)
+    try:
+        yield session
+    finally:
+        await session.close_tabs()  # while the barrier stands: a page may write as it closes
 
 
 async def sign_in(site: Site, finished: Callable[[], Awaitable[object]], cdp: str | None) -> State:

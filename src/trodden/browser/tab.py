@@ -156,9 +156,7 @@ class Tab:
                 if now and now.shown_value != action.value and not self.gate.wrote.is_set():
                     raise StepError(f"The {action.target} would not turn {action.value}.")
             case "upload":
-                if not (path := Path(action.value).expanduser()).is_file():
-                    raise StepError(f"There is no file {path} to upload.")
-                await handle.set_input_files(path)
+                await handle.set_input_files(self.gate.file_to_upload(action.value))
         return step
 
     async def _perform_on_page(self, action: Action) -> None:

@@ -12,12 +12,12 @@ from playwright.async_api import BrowserContext, Dialog, Download, ElementHandle
 
 from trodden.browser.gate import Gate
 from trodden.core.errors import StepError
-from trodden.core.page import Notice, Snapshot
+from trodden.core.page import Line, Notice, Snapshot
 
 MAX_NODES = 200_000
 MAX_TEXT = 500_000
 MAX_FRAMES = 30
-_SCRIPTS = ("tree", "names", "layers", "records", "facts", "controls", "settle", "widgets", "main")
+_SCRIPTS = ("tree", "names", "layers", "records", "facts", "controls", "settle", "widgets", "outline", "main")
 _QUIET_MS = 1500  # a page that never rests is read after this long
 _FETCH_S = 4.0  # a request that stays open longer is taken for a long poll
 _AWAITED = ("document", "xhr", "fetch", "script", "stylesheet")
@@ -35,6 +35,7 @@ class Window:
         self.downloads: list[Download] = []
         self.alerts: list[Notice] = []
         self.attended = False  # a person is at the window, and answers its dialogs
+        self.outlined = False  # its snapshots have the page's tree
         self._pages: list[Page] = []
         self._frames: list[Frame] = []
         self._open: dict[Request, float] = {}  # each with the time at which to stop waiting for it
@@ -147,13 +148,19 @@ class Window:
                     name: getattr(page, name) + getattr(part, name)
                     for name in ("elements", "records", "facts", "headings", "notices")
                 }
-                page = page.but(text=f"{page.text}\n{part.text}", **joined)
+                framed = (Line(depth=0, role="frame"), *(each.but(depth=each.depth + 1) for each in part.tree))
+                page = page.but(text=f"{page.text}\n{part.text}", tree=page.tree + framed * self.outlined, **joined)
         return page.but(notices=(*page.notices, *self.alerts)) if self.alerts else page
 
     async def _read(self, frame: Frame) -> Snapshot:
         if frame not in self._frames:
             self._frames.append(frame)
-        limits = {"prefix": f"{self._frames.index(frame)}:", "maxNodes": MAX_NODES, "maxText": MAX_TEXT}
+        limits = {
+            "prefix": f"{self._frames.index(frame)}:",
+            "maxNodes": MAX_NODES,
+            "maxText": MAX_TEXT,
+            "outlined": self.outlined,
+        }
         read = await frame.evaluate("limits => window.__trodden?.snapshot(limits)", limits)
         return Snapshot.model_validate_json(read) if read else Snapshot(url=frame.url)
 

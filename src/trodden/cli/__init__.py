@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from trodden.cli import doing, keeping, mapping, setup
+from trodden.cli import doing, keeping, mapping, models, setup
 from trodden.core.errors import InputError, TroddenError
 
 app = typer.Typer(
@@ -16,7 +16,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (doing.run, doing.replay, doing.record, setup.login, mapping.explore, mapping.check):
+for command in (doing.run, doing.replay, doing.record, setup.login, mapping.explore, mapping.check, models.observe, models.mcp):
     app.command()(command)
 app.command("map")(mapping.draw_map)
 app.command("list")(keeping.list_tasklets)

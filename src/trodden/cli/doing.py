@@ -30,7 +30,12 @@ def run(
     home: o.Home = None,
     timeout: o.Timeout = 120,
     tier: Annotated[Literal["library", "graph", "search", "agent"] | None, Option(help="Run this tier alone.")] = None,
-    model: Annotated[str | None, Option(metavar="NAME", hidden=True)] = None,
+    model: Annotated[
+        str | None, Option(metavar="NAME", help="A language model, as PROVIDER:NAME. Default: TRODDEN_MODEL.")
+    ] = None,
+    max_steps: Annotated[int, Option(metavar="N", help="At most this many calls of the model.")] = 30,
+    max_tokens: Annotated[int, Option(metavar="N", help="No further call once it has used this many tokens.")] = 300_000,
+    text_only: Annotated[bool, Option("--text-only", help="Send the model no screenshots.")] = False,
     sandbox: o.Sandbox = False,
     reset: o.Reset = None,
     headed: o.Headed = False,
@@ -40,13 +45,16 @@ def run(
     pick: Annotated[int | None, Option(metavar="N", help="Take this candidate of an unsure run.")] = None,
     explain: Annotated[bool, Option("--explain", help="Print the candidates and the parts of each score.")] = False,
 ) -> int:
-    """Do a task: from the library if it is known, else by search."""
+    """Do a task: from the library if it is known, else by search, else by a model if one is named."""
     from trodden.api.doing import run_async
     from trodden.cli.terminal import Terminal, report
 
     terminal = Terminal()
     options = shared_options(terminal, locals())
-    return report(until_done(terminal, run_async(task, url, tier=tier, model=model, pick=pick, **options)), as_json, explain)
+    work = run_async(
+        task, url, tier=tier, model=model, pick=pick, max_steps=max_steps, max_tokens=max_tokens, text_only=text_only, **options
+    )
+    return report(until_done(terminal, work), as_json, explain)
 
 
 def replay(

@@ -10,6 +10,7 @@ from typer import Argument, Option
 
 import trodden
 from trodden.cli import options as o
+from trodden.cli.models import Describer, describer
 
 Id = Annotated[str, Argument(metavar="ID")]
 
@@ -38,6 +39,7 @@ def show(
     tasklet: Id,
     output: o.Output = None,
     revision: Annotated[int | None, Option(metavar="N", help="An earlier revision.")] = None,
+    model: Describer = None,
     home: o.Home = None,
     as_json: o.Json = False,
 ) -> None:
@@ -52,6 +54,10 @@ def show(
         print(found.dumps(), end="")
     else:
         out.print(plain(found.sentence, "bold"), *map(plain, found.wordings), sep="\n")
+        if model:
+            from trodden.api.describing import described_tasklet
+
+            out.print(plain(described_tasklet(found, describer(model, home))))
         out.print(plain(f"{found.url}, revision {found.revision}{', pinned' * found.pinned}\n", "dim"))
         out.print(
             table(("Parameter", "Type", "Learned value"), ((each.name, each.type, each.default) for each in found.parameters))

@@ -11,6 +11,7 @@ from typer import Argument, Option
 import trodden
 from trodden.cli import options as o
 from trodden.cli.doing import shared_options, until_done
+from trodden.cli.models import Describer, describer
 from trodden.core.errors import InputError
 
 
@@ -42,6 +43,7 @@ def draw_map(
     output: o.Output = None,
     as_json: o.Json = False,
     forget: Annotated[bool, Option("--forget", help="Remove the site's map, and the pages that it keeps.")] = False,
+    model: Describer = None,
     home: o.Home = None,
 ) -> None:
     """Write a site's map as a searchable HTML picture (default: map.html), or as JSON."""
@@ -56,6 +58,11 @@ def draw_map(
         return
     if not (maps := trodden.site_maps(url, home=home)):
         raise InputError(f"There is no map{f' of {url}' if url else ''} yet: `trodden explore --url URL` makes one.")
+    if model:
+        from trodden.api.describing import described_map
+
+        advice = describer(model, home)
+        maps = [described_map(each, advice) for each in maps]
     if not as_json and not (output and output.suffix.lower() == ".json"):
         print(f"Wrote {write_file(output or Path('map.html'), picture_of(maps))}.")
     elif len(maps) > 1:

@@ -6,6 +6,7 @@ import asyncio
 import json
 import sys
 from collections.abc import Callable
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated
 
@@ -75,6 +76,10 @@ def doctor(home: o.Home = None, as_json: o.Json = False) -> int:
     rows = needed | {
         "matching model": (bool(model), str(model[0].parent) if model else "optional; the first search downloads it")
     }
+    for extra, module in (("llm", "pydantic_ai"), ("mcp", "mcp")):
+        rows[f"{extra} extra"] = (
+            (True, "installed") if find_spec(module) else (False, f"optional; pip install 'trodden[{extra}]'")
+        )
     if as_json:
         print(json.dumps({name: {"ok": ok, "detail": detail} for name, (ok, detail) in rows.items()}))
     else:

@@ -76,6 +76,8 @@ class Terminal:
         self._console.print(table(("#", "Step"), enumerate(plan.steps, 1)), "", changes_table([plan.write]), "")
         if plan.outstanding:
             self._console.print(plain(f"Left for after this write: {plan.outstanding}"))
+        for doubt in plan.doubts:
+            self._console.print(plain(f"Take care: {doubt}.", "yellow"))
         try:
             return Confirm.ask("Make this change?", default=False, console=self._console)
         except EOFError:
@@ -110,8 +112,8 @@ def report(outcome: Outcome, as_json: bool, explain: bool = False) -> int:
         )
         if outcome.status == "done":
             where = f", at {outcome.final_url}" if not outcome.writes else ""
-            console.print(
-                plain(f"{outcome.seconds:.1f} s by {outcome.tier or 'hand'}; tasklet {outcome.tasklet}{where}", "dim"),
-                soft_wrap=True,
-            )
+            kept = f"tasklet {outcome.tasklet}" if outcome.tasklet else "no tasklet kept"
+            console.print(plain(f"{outcome.seconds:.1f} s by {outcome.tier or 'hand'}; {kept}{where}", "dim"), soft_wrap=True)
+        if outcome.model_calls:
+            console.print(plain(f"{outcome.model_calls} model calls, {outcome.model_tokens:,} tokens", "dim"))
     return EXIT_STATUS[outcome.status]

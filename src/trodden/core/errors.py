@@ -20,6 +20,10 @@ class SiteError(TroddenError):
     """The site, or the browser, cannot be used."""
 
 
+class ModelError(TroddenError):
+    """The language model gave no usable reply, or its budget is spent."""
+
+
 class StepError(TroddenError):
     """One action could not be done; the browser is still usable."""
 

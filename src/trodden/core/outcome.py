@@ -28,6 +28,7 @@ class Plan(Frozen):
     steps: tuple[str, ...]
     write: Write
     outstanding: str = ""
+    doubts: tuple[str, ...] = ()  # where a model proposes more, or other, than the sentence says
 
 
 class Outcome(Frozen):
@@ -42,6 +43,7 @@ class Outcome(Frozen):
     candidates: tuple[Candidate, ...] = ()
     downloads: tuple[str, ...] = ()
     model_calls: int = 0
+    model_tokens: int = 0
     pages_loaded: int = 0
     seconds: float = 0
 
@@ -53,3 +55,11 @@ class Checked(Frozen):
     state: Literal["ok", "drifted", "broken", "skipped", "error"]
     message: str
     seconds: float = 0
+
+
+class Observation(Frozen):
+    """A page as a model sees it."""
+
+    url: str
+    text: str
+    screenshot: bytes = Field(default=b"", exclude=True, repr=False)  # PNG, with the text's numbers drawn on it

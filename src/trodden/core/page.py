@@ -119,6 +119,14 @@ class Notice(Frozen):
     text: str
 
 
+class Line(Frozen):
+    """One line of the page's tree, depth first."""
+
+    depth: int
+    role: str = ""
+    parts: tuple[str, ...] = ()  # text and a control's ref, in turn
+
+
 class Snapshot(Frozen):
     url: str
     status: int = 200
@@ -131,6 +139,7 @@ class Snapshot(Frozen):
     facts: tuple[Fact, ...] = ()
     headings: tuple[Heading, ...] = ()
     notices: tuple[Notice, ...] = ()
+    tree: tuple[Line, ...] = ()  # read only where a model is to see the page
 
     @cached_property
     def element_by_ref(self) -> dict[str, Element]:

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from typing import Protocol
 
 from trodden.core.actions import Action
+from trodden.core.decision import Decision
 from trodden.core.outcome import Plan
 from trodden.core.page import Element, Snapshot
 from trodden.core.trace import Step
@@ -38,3 +39,22 @@ class Witness(Protocol):
     def saw(self, step: Step) -> None: ...
 
     def failed(self, action: Action, link: str) -> None: ...
+
+
+class Adviser(Protocol):
+    """A language model. Each question raises `ModelError` where it gives no usable reply."""
+
+    name: str
+    calls: int
+    tokens: int
+
+    @property
+    def sees(self) -> bool:
+        """Whether it is shown screenshots."""
+
+    async def decide(self, instructions: str, situation: str, screenshot: bytes) -> Decision: ...
+
+    async def choose(self, question: str, options: Sequence[str]) -> int | None:
+        """The option's place, or None for none of them."""
+
+    async def describe(self, facts: str) -> str: ...

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import json
+from collections.abc import Iterator
 from typing import Any, TypeVar
 from urllib.parse import quote, quote_plus
 
@@ -18,7 +20,10 @@ class Secrets:
 
     def add(self, secret: str) -> None:
         if secret:
-            self._forms |= {secret, quote(secret, safe=""), quote_plus(secret)}
+            self._forms |= {secret, quote(secret, safe=""), quote_plus(secret), json.dumps(secret, ensure_ascii=False)[1:-1]}
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._forms)
 
     def __contains__(self, text: str) -> bool:
         return text in self._forms

@@ -68,17 +68,21 @@ def echoed(sentence: Sentence, learned: Learned, values: Tokens, inside: bool = 
     return frozenset[int]().union(*(overlap(sentence, text, among).tokens for text in texts if text))
 
 
-def unaccounted(sentence: Sentence, learned: Learned, binding: Binding, site_words: Sequence[str]) -> str:
-    """Why this binding does not do what the sentence says; empty if it does. `site_words` are the labels in the site's map."""
+def unaccounted(sentence: Sentence, learned: Learned, binding: Binding, site_words: Sequence[str], loosely: bool = False) -> str:
+    """Why this binding does not do what the sentence says; empty if it does. `site_words` are the labels in the site's map.
+
+    `loosely` lets the sentence say the tasklet's topics in words that the site does not use, for a model to judge.
+    """
     values = frozenset[int]().union(*(bound.tokens for bound in binding.values()))
     among, old = frozenset(range(len(sentence.tokens))) - values, learned.sentence
-    for group in learned.needed:
+    for group in () if loosely else learned.needed:
         if not any(overlap(sentence, text, among) for text in old.said(group).split(" … ")):
             return f'it does not say "{old.said(group)}"'
     said = echoed(sentence, learned, values)
     asks_by_kind = sentence.having("intents.money") or any(clause.effects for clause in sentence.clauses)
     if (
         learned.topics
+        and not loosely
         and not said
         and not asks_by_kind
         and not any(each.parameter.options or each.kind == "street" for each in learned.slots)
@@ -92,10 +96,12 @@ def unaccounted(sentence: Sentence, learned: Learned, binding: Binding, site_wor
     if extra := _extra_clause(sentence, accounted - sentence.verbs):
         return f'"{sentence.said(extra)}" asks for more'
     nouns = frozenset(at for at in left if not sentence.is_verbish(at))
-    weighty = sentence.having("effects.") & left | nouns & _qualifying(sentence, learned, binding, said)
+    weighty = sentence.having("effects.") & left | (
+        frozenset() if loosely else nouns & _qualifying(sentence, learned, binding, said)
+    )
     if nouns:
         weighty = weighty.union(*(means(sentence, words, nouns).tokens for words in site_words)) if site_words else nouns
-    if weighty or sentence.weight(left) > MAX_UNKNOWN:
+    if weighty or sentence.weight(left) > MAX_UNKNOWN * (1 + loosely):
         return f'"{sentence.said(weighty or left)}" has no place'
     return ""
 

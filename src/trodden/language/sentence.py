@@ -100,11 +100,11 @@ class Sentence:
         return tuple(filter(is_free, senses(self.text)))
 
     def having(self, *names: str) -> Tokens:
-        """The tokens with a sense that begins with one of these names."""
+        """The tokens with one of these senses. A name that ends in a point stands for its whole table."""
         if names not in self._having:
-            self._having[names] = frozenset(
-                at for sense in self.senses if sense.name.startswith(names) for at in range(sense.start, sense.end)
-            )
+            tables = tuple(name for name in names if name.endswith("."))
+            found = (sense for sense in self.senses if sense.name in names or sense.name.startswith(tables))
+            self._having[names] = frozenset(at for sense in found for at in range(sense.start, sense.end))
         return self._having[names]
 
     @cached_property

@@ -104,5 +104,5 @@ def _storable(page: Snapshot) -> Snapshot:
     elements = tuple(each.but(href=without_credentials(each.href)) if "=" in each.href else each for each in page.elements)
     return Snapshot(
         **{name: getattr(page, name) for name in Snapshot.model_fields}
-        | {"url": without_credentials(page.url), "elements": elements}
+        | {"url": without_credentials(page.url), "elements": elements, "tree": ()}
     )

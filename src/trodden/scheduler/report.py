@@ -7,9 +7,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from trodden.core.outcome import Outcome, Status
+from trodden.core.protocols import Adviser
 from trodden.core.secrets import Secrets
 from trodden.core.writes import Write
-from trodden.solvers.job import NotFound, Solver
+from trodden.solvers.job import Finder, NotFound
 from trodden.solvers.performer import HeldError, Performer, UnprovedError
 
 
@@ -18,8 +19,9 @@ class Report:
     secrets: Secrets
     timeout: float
     began: float = field(default_factory=time.monotonic)
+    adviser: Adviser | None = None
     performer: Performer | None = None
-    solver: Solver | None = None
+    solver: Finder | None = None
     tasklet: str | None = None
     downloads: tuple[str, ...] = ()
 
@@ -83,6 +85,8 @@ class Report:
 
     def outcome(self, status: Status, message: str, held: Write | None = None) -> Outcome:
         outcome = Outcome(status=status, message=message, tasklet=self.tasklet, downloads=self.downloads)
+        if adviser := self.adviser:
+            outcome = outcome.but(model_calls=adviser.calls, model_tokens=adviser.tokens)
         if solver := self.solver:
             outcome = outcome.but(tier=solver.tier, candidates=solver.candidates)
         if performer := self.performer:

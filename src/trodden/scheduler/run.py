@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import time
 from collections.abc import Callable, Iterable, Mapping
 
 from trodden.browser.session import Session
@@ -13,6 +14,7 @@ from trodden.core.tasklet import Tasklet
 from trodden.core.writes import Write
 from trodden.language.sentence import Sentence
 from trodden.language.values import render
+from trodden.memory.answers import Answers
 from trodden.memory.graph import Graph
 from trodden.memory.journal import Journal
 from trodden.memory.library import Library
@@ -20,7 +22,8 @@ from trodden.memory.store import Store
 from trodden.memory.survey import Survey
 from trodden.scheduler.report import Report
 from trodden.scheduler.settings import Settings
-from trodden.scheduler.tiers import fitting, solvers_for
+from trodden.scheduler.tiers import confirmed, fitting, solvers_for
+from trodden.solvers.advice import Advice
 from trodden.solvers.job import Job, NotFound, Solver
 from trodden.solvers.performer import Approval, HeldError, Performer, UnprovedError
 from trodden.solvers.replaying import LibrarySolver
@@ -33,12 +36,19 @@ class Run:
         self._store, self._library, self._settings = store, Library(store), settings
         self._graph, self._secrets = Graph(store, settings.url), Secrets()
         self.survey = Survey(self._graph, self._secrets)
-        self.report = Report(self._secrets, settings.timeout)
+        self.report = Report(self._secrets, settings.timeout, adviser=settings.adviser)
+        self._advice = Advice(settings.adviser, Answers(store), self._secrets, settings.notify)
 
     async def task(self, text: str, tier: Tier | None, pick: int | None) -> Outcome:
         sentence = Sentence(text)
         asks_library = tier in (None, "library") and not pick
-        fits = fitting(sentence, self._settings.url, self._library, self._graph) if asks_library else []
+        fits = fitting(sentence, self._settings.url, self._library, self._graph, bool(self._advice)) if asks_library else []
+        for secret in sentence.secrets():
+            self._secrets.add(secret)
+        try:
+            fits = [*await asyncio.wait_for(confirmed(sentence, fits, self._advice), self._settings.timeout)]
+        except TimeoutError as ending:
+            return self.ended(ending)
         if tier == "library" and not fits:
             return self.report.outcome("failed", "No stored tasklet fits this sentence: run it without --tier to search.")
         return await self.attempt(sentence, lambda job: solvers_for(job, sentence, fits, tier, pick))
@@ -52,7 +62,8 @@ class Run:
         self, sentence: Sentence, solvers: Callable[[Job], Iterable[Solver]], shown: Write | None = None, keeps: bool = True
     ) -> Outcome:
         try:
-            async with asyncio.timeout(self._settings.timeout), self._settings.session(self.survey) as session:
+            left = self.report.began + self._settings.timeout - time.monotonic()
+            async with asyncio.timeout(left), self._settings.session(self.survey) as session:
                 job = self.job(session, sentence, shown)
                 await self._first_that_solves(job, solvers(job))
                 await self.save_downloads()
@@ -75,6 +86,8 @@ class Run:
             self.report.began + settings.timeout,
             settings.notify,
             settings.reset,
+            self._advice,
+            settings.adviser,
             settings.sandbox,
         )
 
@@ -98,8 +111,8 @@ class Run:
     def ended(self, ending: Exception | None, keeps: bool = True) -> Outcome:
         """Stores the tasklet of a task that is done, or whose write waits, and says how the run ended."""
         report = self.report
-        if report.solver and (ending is None or isinstance(ending, HeldError)):
-            tasklet, values = report.solver.learned()
+        if report.solver and (ending is None or isinstance(ending, HeldError)) and (learned := report.solver.learned()):
+            tasklet, values = learned
             report.tasklet = tasklet.id
             if keeps:
                 self._library.add(tasklet)

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import asyncio
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
+from contextlib import aclosing, asynccontextmanager, nullcontext, suppress
 from dataclasses import dataclass
+from pathlib import Path
 
-from trodden.browser.session import Session, open_session
+from trodden.browser.session import Guarded, Session, open_session
 from trodden.checks.policy import DefaultPolicy
 from trodden.core.errors import InputError, SiteError
-from trodden.core.protocols import Approver, Progress
+from trodden.core.protocols import Adviser, Approver, Progress
 from trodden.core.site import Site
 from trodden.memory.survey import Survey
 
@@ -27,13 +28,19 @@ class Settings:
     cdp: str | None = None
     progress: Progress = lambda _: None
     notify: Progress = lambda _: None
+    adviser: Adviser | None = None
+    warm: Guarded | None = None  # a browser that outlives the call
+    uploads: tuple[Path, ...] | None = None  # the only folders to upload from
 
     @asynccontextmanager
     async def session(self, survey: Survey) -> AsyncIterator[Session]:
         """However it ends, what its tabs saw joins the site's graph."""
         try:
-            async with open_session(self.site, DefaultPolicy(self.site), self.headed, self.cdp) as session:
-                session.witnesses = survey.trail
+            async with (
+                nullcontext(self.warm) if self.warm else aclosing(Guarded(self.headed, self.cdp)) as chromium,
+                open_session(self.site, DefaultPolicy(self.site), chromium) as session,
+            ):
+                session.witnesses, session.uploads = survey.trail, self.uploads
                 yield session
         finally:
             with suppress(InputError):  # a map that cannot be saved must not hide what became of a write

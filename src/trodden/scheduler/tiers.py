@@ -10,8 +10,11 @@ from trodden.core.tasklet import Tasklet
 from trodden.language.binding import Binding, bind
 from trodden.language.rewording import rebind
 from trodden.language.sentence import Sentence
+from trodden.language.values import render
 from trodden.memory.graph import Graph
 from trodden.memory.library import Library
+from trodden.solvers.advice import Advice
+from trodden.solvers.agent.solver import AgentSolver
 from trodden.solvers.compiling import wording_of
 from trodden.solvers.job import Job, Solver
 from trodden.solvers.replaying import LibrarySolver
@@ -22,15 +25,22 @@ from trodden.solvers.spans import Span
 
 _TRIES = 3
 _GRAPH_SHARE = 0.55  # of the time left
+_BEFORE_AGENT = 0.35  # and each tier's, where a model may need the rest
 
 
 class Fit(NamedTuple):
     tasklet: Tasklet
     binding: Binding
     reworded: bool
+    loose: bool = False  # it is run only if a model says that it fits
+
+    @property
+    def values(self) -> dict[str, str]:
+        learned = {each.name: each.default or "" for each in self.tasklet.parameters}
+        return learned | {name: bound.value for name, bound in self.binding.items()}
 
 
-def fitting(sentence: Sentence, url: str, library: Library, graph: Graph) -> list[Fit]:
+def fitting(sentence: Sentence, url: str, library: Library, graph: Graph, advised: bool = False) -> list[Fit]:
     """The stored tasklets that account for the whole sentence. A known wording is trusted over a new one."""
     nearest = [each for each in library.nearest(sentence.text, url) if not each.outstanding]
     known = [Fit(each, binding, False) for each in nearest if (binding := bind(sentence, each)) is not None]
@@ -38,16 +48,26 @@ def fitting(sentence: Sentence, url: str, library: Library, graph: Graph) -> lis
         return known[:_TRIES]
     words = list({word: None for page in graph.outlines().values() for word in (*page.fields, *page.columns, *page.words)})
     fits = [Fit(each, binding, True) for each in nearest for binding in rebind(sentence, each, words)]
+    if advised and not fits:
+        loose = [Fit(each, binding, True, True) for each in nearest for binding in rebind(sentence, each, words, True)[:1]]
+        return loose[:_TRIES]
     rivals = len({str(each.tasklet.stages) for each in fits}) > 1 and any(each.tasklet.writes for each in fits)
     return [] if rivals else fits[:_TRIES]
 
 
+async def confirmed(sentence: Sentence, fits: Sequence[Fit], advice: Advice) -> Sequence[Fit]:
+    if not any(fit.loose for fit in fits):
+        return fits
+    tasks = [render(fit.tasklet.sentence, fit.values) for fit in fits]
+    same = await advice.choice(sentence.text, "Which of these asks for exactly the same, no more and no less?", tasks)
+    return [] if same is None else [fits[same]]
+
+
 def solvers_for(job: Job, sentence: Sentence, fits: Sequence[Fit], tier: Tier | None, pick: int | None) -> Iterator[Solver]:
     """Each is made only when the one before has handed the task on."""
-    for tasklet, binding, reworded in fits:
-        values = {each.name: each.default or "" for each in tasklet.parameters} | {
-            name: bound.value for name, bound in binding.items()
-        }
+    share = _BEFORE_AGENT if job.adviser and not tier and not pick else 1.0
+    for fit in fits:
+        tasklet, binding, reworded, values = fit.tasklet, fit.binding, fit.reworded, fit.values
         places = {Span(*sentence.span(bound.tokens), name): name for name, bound in binding.items()}
         yield LibrarySolver(
             job,
@@ -57,6 +77,8 @@ def solvers_for(job: Job, sentence: Sentence, fits: Sequence[Fit], tier: Tier | 
             searches=not reworded and not tier,
         )
     if tier == "graph" or (not tier and not pick and job.graph.is_worth_asking()):
-        yield GraphSolver(job, Goal(sentence), pick, share=1.0 if tier else _GRAPH_SHARE)
+        yield GraphSolver(job, Goal(sentence), pick, share=1.0 if tier else _GRAPH_SHARE * share)
     if tier in (None, "search"):
-        yield SearchSolver(job, Goal(sentence), pick)
+        yield SearchSolver(job, Goal(sentence), pick, share=share)
+    if tier == "agent" or share < 1:
+        yield AgentSolver(job, sentence)

@@ -8,13 +8,17 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Protocol
 
+from trodden.core.actions import Action
 from trodden.core.outcome import Candidate, Tier
-from trodden.core.protocols import Progress
+from trodden.core.protocols import Adviser, Progress
 from trodden.core.tasklet import Tasklet
 from trodden.language.embeddings import Meaning, load_meaning
 from trodden.memory.graph import Graph
+from trodden.solvers.advice import Advice
 from trodden.solvers.performer import Performer
 from trodden.solvers.search.recall import Recall
+
+MAX_STAGES = 12
 
 
 class NotFound(Exception):
@@ -31,16 +35,21 @@ class Job:
     deadline: float
     notify: Progress
     reset: Callable[[], Awaitable[None]]  # restores a sandbox before the first commit
+    advice: Advice
+    adviser: Adviser | None = None
     sandbox: bool = False
-    recall: Recall = field(default_factory=Recall)  # passes from one tier to the next
+    # These pass from one tier to the next: the pages seen, the best readings, and the way to the first of them.
+    recall: Recall = field(default_factory=Recall)
+    nearest: tuple[Candidate, ...] = ()
+    lead: tuple[Action, ...] = ()
 
     @cached_property
     def meaning(self) -> asyncio.Future[Meaning]:
         return asyncio.ensure_future(asyncio.to_thread(load_meaning, self.notify))
 
 
-class Solver(Protocol):
-    """A way to find a task's stages. It hands each to the job's performer, which alone commits and proves."""
+class Finder(Protocol):
+    """What finds a task's stages. It hands each to the job's performer, which alone commits and proves."""
 
     @property
     def tier(self) -> Tier | None: ...
@@ -52,8 +61,12 @@ class Solver(Protocol):
     def outstanding(self) -> str:
         """The words of the task that are not done."""
 
+    def learned(self) -> tuple[Tasklet, Mapping[str, str]] | None:
+        """The tasklet to keep, with this run's values. Asked for when the task is done, or a write waits."""
+
+
+class Solver(Finder, Protocol):
+    """A finder that needs no steering."""
+
     async def solve(self) -> None:
         """Raises `NotFound` or `StepError` to hand the task on."""
-
-    def learned(self) -> tuple[Tasklet, Mapping[str, str]]:
-        """The tasklet to keep, with this run's values. Asked for when the task is done, or a write waits."""

@@ -53,6 +53,7 @@ class Approval:
     granted: bool = False  # for whatever the sentence accounts for
     shown: Write | None = None  # if set, only for this record and these values
     ask: Approver | None = None
+    doubts: tuple[str, ...] = ()  # to be shown with the plan
 
 
 @dataclass
@@ -87,8 +88,10 @@ class Performer:
         """Where the start URL leads."""
         return self._site or self.url
 
-    async def open_at(self, url: str, state: State | None = None) -> Tab:
-        return await self.arrive(await self.session.open_tab(state), url)
+    async def open_at(self, url: str, state: State | None = None, outlined: bool = False) -> Tab:
+        tab = await self.session.open_tab(state)
+        tab.window.outlined = outlined
+        return await self.arrive(tab, url)
 
     async def arrive(self, tab: Tab, url: str) -> Tab:
         page = await tab.arrive(url)
@@ -99,11 +102,11 @@ class Performer:
             raise SiteError(f"The site answered {page.status} at {url}.")
         return tab
 
-    async def fork(self) -> Tab:
+    async def fork(self, outlined: bool = False) -> Tab:
         """Another context, where the last stage ended; at the start URL before there is one."""
         if self.tab is None or not self._done:
-            return await self.open_at(self.url)
-        return await self.open_at(self.tab.page.url, await self.tab.storage())
+            return await self.open_at(self.url, outlined=outlined)
+        return await self.open_at(self.tab.page.url, await self.tab.storage(), outlined)
 
     async def start_over(self) -> None:
         """Drops what a stage that sent nothing has done."""
@@ -175,9 +178,11 @@ class Performer:
     def _write_of(self, stage: Stage, trace: Sequence[Step]) -> Write:
         page, pattern = trace[-1].before, stage.check.request
         assert pattern
-        rows = [step.record for step in trace if step.record]
+        jumped = max((at for at, step in enumerate(trace) if step.action.kind in ("goto", "back")), default=0)
+        rows = [step.record for step in trace[jumped:] if step.record]
         record = rows[-1] if rows and not stage.check.shows else _title_with(page, stage.check.shows)
         record = (self._asking and self.writes[-1].record) or record
+        record = record or (" ".join(" ".join(titles(page)[:1]).split()) if stage.check.result == "edits" else "")
         changes = [step.change for step in trace if step.change and not same_value(step.change.old or "", step.change.new or "")]
         if stage.check.result in ("removes", "asks"):
             changes.append(Change(field="record", old=record or " ".join(titles(page)[:1]), new=None))
@@ -210,8 +215,9 @@ class Performer:
         write = self.secrets.mask_all(write.but(url=_without_tokens(held)))
         if self.approval.ask is None:
             raise HeldError(write, drifted)
-        steps = tuple(self.secrets.mask(str(each.action)) for each in trace)
-        reply = self.approval.ask(Plan(steps=steps, write=write, outstanding=self.secrets.mask(outstanding)))
+        steps = tuple(str(each.action) for each in trace)
+        plan = Plan(steps=steps, write=write, outstanding=outstanding, doubts=self.approval.doubts)
+        reply = self.approval.ask(self.secrets.mask_all(plan))
         if not (await reply if inspect.isawaitable(reply) else reply):
             raise HeldError(write, declined=True)
         self.approval.shown = write

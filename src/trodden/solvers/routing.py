@@ -48,10 +48,14 @@ class GraphSolver(SearchSolver):
         job = self.job
         pages, edges = job.graph.outlines(), job.graph.edges()
         paths, job.recall.favoured = paths_from(page_key(job.performer.url), edges), set()
+        found = {}
         for state in likely_states(goal, abstract(job.graph.origin, pages, edges).states, pages, await job.meaning):
             if path := min((paths[key] for key in state.pages if key in paths), key=len, default=None):
-                job.performer.progress(f"Path: {', '.join(map(describe_edge, path))}, to {state.title}")
-                job.recall.favoured |= {way_of(edge) for edge in path if edge.link and not edge.listed}
+                found[f"{', '.join(map(describe_edge, path))}, to: {state.description}"] = path
+        fits = await job.advice.choice(goal.sentence.text, "Which path leads to where it is done?", [*found] * (len(found) > 1))
+        for words in found if fits is None else [[*found][fits]]:
+            job.performer.progress(f"Path: {words}")
+            job.recall.favoured |= {way_of(edge) for edge in found[words] if edge.link and not edge.listed}
         return await super()._find(goal)
 
     def _quickest(self, stage: Stage) -> Stage:

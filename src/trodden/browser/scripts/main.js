@@ -1,6 +1,6 @@
 // The entry points. The files of this folder are joined into one closure, which runs in every frame before the page does.
 
-function snapshot({ prefix, maxNodes, maxText }) {
+function snapshot({ prefix, maxNodes, maxText, outlined }) {
   const tree = buildTree(maxNodes);
   const ref = (el) => prefix + refOf(el);
   markRegions(tree);
@@ -14,6 +14,7 @@ function snapshot({ prefix, maxNodes, maxText }) {
     status: performance.getEntriesByType("navigation")[0]?.responseStatus || 200,
     text: lines(tops.map((node) => node.text).join("\n"), maxText),
     elements: readControls(tree, ref), facts: readFacts(tree, ref), headings: readHeadings(tree, ref), notices: readNotices(tree),
+    tree: outlined ? readOutline(tree, tops, ref) : [],
   };
   // Cutting a text may split a character in two, which JSON would keep as half a one.
   return JSON.stringify(page, (_, value) => (typeof value === "string" ? value.toWellFormed() : value));
@@ -21,7 +22,7 @@ function snapshot({ prefix, maxNodes, maxText }) {
 
 Object.defineProperty(window, "__trodden", {
   value: Object.freeze({
-    snapshot, quiet, aim, nearestVisible, isVisible, faceOf, focusedInput, setCode, calendar,
+    snapshot, quiet, aim, nearestVisible, isVisible, faceOf, focusedInput, setCode, calendar, drawMarks,
     knownRef: (el) => refs.get(el),
     element: (ref) => byRef.get(ref)?.deref() ?? null,
   }),

@@ -94,7 +94,8 @@ def _parts_of_other_names(goal: Goal, text: str) -> Tokens:
     sentence, shared = goal.sentence, frozenset[int]()
     for word in re.findall(f"[{HAN}]+", text[:80]):
         theirs = phrase(word)
-        if theirs.content - theirs.having("") - overlap(theirs, sentence.text).tokens:
+        known = {at for sense in theirs.senses for at in range(sense.start, sense.end)}
+        if theirs.content - known - overlap(theirs, sentence.text).tokens:
             shared |= overlap(sentence, word).tokens
     return shared - sentence.having("synonyms.")
 

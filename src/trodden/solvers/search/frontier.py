@@ -38,6 +38,9 @@ class Frontier:
         self._barren[move.origin.page.title] += not move.claims and move.origin.depth > 0
         return move
 
+    def best(self, count: int) -> list[Move]:
+        return [move for _, move in sorted(self._waiting.values(), key=lambda pair: -self._promise(*pair))[:count]]
+
     def share_of_links(self, wanted: Callable[[Move], bool]) -> float:
         links = [move for _, move in self._waiting.values() if move.href and "stranger" not in move.promise]
         return sum(map(wanted, links)) / (len(links) or 1)

@@ -11,9 +11,11 @@ from trodden.checks.requests import subject_of
 from trodden.core.actions import Action
 from trodden.core.outcome import Candidate
 from trodden.core.protocols import Progress
+from trodden.core.urls import route
 from trodden.language.embeddings import Meaning
 from trodden.language.matching import overlap, spelled
 from trodden.language.tokens import tokenize
+from trodden.solvers.advice import Advice
 from trodden.solvers.search.changes import change_readings
 from trodden.solvers.search.claims import claimed
 from trodden.solvers.search.frontier import Frontier
@@ -29,6 +31,7 @@ MAX_VISITS = 120
 MARGIN = 0.02  # a different result that scores within this is a rival
 PATIENCE = 10  # more visits, after a reading that leaves a word over
 DESPAIR = 35  # visits in a row that bring no better reading
+LOST = 8  # such visits, after which a model is asked the way
 SHOWN = 5
 _WELL_MAPPED = 0.7  # of the start page's links: a rival to a sure reading is then looked for in the map alone
 
@@ -52,9 +55,9 @@ class Ranked:
 
 
 class Searcher:
-    def __init__(self, scout: Scout, goal: Goal, origins: set[str], meaning: Meaning, progress: Progress) -> None:
+    def __init__(self, scout: Scout, goal: Goal, origins: set[str], meaning: Meaning, progress: Progress, advice: Advice) -> None:
         self._scout, self._goal, self._origins, self._meaning, self._progress = scout, goal, origins, meaning, progress
-        self._frontier = Frontier()
+        self._frontier, self._advice = Frontier(), advice
         self._readings: list[Reading] = []
         self._trials: dict[Reading, Trial] = {}
         self._site_words: dict[str, None] = {}
@@ -83,11 +86,23 @@ class Searcher:
                 high, high_since = score, visits
             if time.monotonic() > deadline or visits - high_since > DESPAIR:
                 break
-            if (move := self._frontier.pop(_is_mapped) if best and mapped else self._frontier.pop()) is None:
+            advised = await self._advised_move() if best is None and visits - high_since == LOST else None
+            if (move := advised or (self._frontier.pop(_is_mapped) if best and mapped else self._frontier.pop())) is None:
                 break
             await self._take(move)
         best = await self._best_tried()
-        return None if best is None or await self._has_rival(best) else best
+        if best is None or not (rivals := await self._rivals(best)):
+            return best
+        close = [best, *rivals]
+        readings = [f"{each.reading.summary} (at {route(each.reading.visit.page.url)[0]})" for each in close]
+        meant = await self._advice.choice(self._goal.sentence.text, "Which reading does the task mean?", readings)
+        return None if meant is None else close[meant]
+
+    async def _advised_move(self) -> Move | None:
+        moves = self._frontier.best(20) if self._advice else []
+        ways = [f"{move.label} (on the page {move.origin.page.title})" for move in moves]
+        chosen = await self._advice.choice(self._goal.sentence.text, "Which link or control leads towards the task?", ways)
+        return None if chosen is None else self._frontier.pop(lambda move: move is moves[chosen])
 
     async def _take(self, move: Move) -> None:
         self._progress(f"Looking: {move.label}")
@@ -195,16 +210,17 @@ class Searcher:
         placed = not best.reading.actions or bool(claimed(claims) & sentence.soft) or bool(self._goal.settled)
         return not best.account.left - sentence.background and placed and (exact or bool(best.reading.visit.depth > 1))
 
-    async def _has_rival(self, best: Ranked) -> bool:
+    async def _rivals(self, best: Ranked) -> list[Ranked]:
+        rivals: list[Ranked] = []
         close = [each for each in self.ranked() if not each.account.doubts and each.account.score > best.account.score - MARGIN]
         for other in close[:6]:
             if other.reading is not best.reading and (
                 other.result != best.result or other.reading.visit.page.url != best.reading.visit.page.url
             ):
                 other = await self.tried(other)
-                if other.trial and not other.trial.failure and not _same_effect(best, other):
-                    return True
-        return False
+                if other.trial and not other.trial.failure and not any(_same_effect(each, other) for each in (best, *rivals)):
+                    rivals.append(other)
+        return rivals
 
 
 def _is_mapped(move: Move) -> bool:

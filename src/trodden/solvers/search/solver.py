@@ -21,7 +21,7 @@ from trodden.core.urls import address, origin
 from trodden.language.sentence import Tokens
 from trodden.language.values import render
 from trodden.solvers.compiling import compile_tasklet
-from trodden.solvers.job import Job, NotFound
+from trodden.solvers.job import MAX_STAGES, Job, NotFound
 from trodden.solvers.playing import play
 from trodden.solvers.search.claims import claimed
 from trodden.solvers.search.goal import Goal
@@ -30,7 +30,6 @@ from trodden.solvers.search.searcher import Ranked, Searcher
 from trodden.solvers.search.visit import Visit
 from trodden.solvers.spans import SpanValues
 
-MAX_STAGES = 12
 _RESERVE = 0.2  # of the time left, for the commit and its proof
 
 
@@ -110,7 +109,7 @@ class SearchSolver:
             tab.gate.disposable = job.sandbox and not self.stages
             scout = Scout(tab, goal, job.recall)
             starts = await self._starts(scout, tab, goal, home)
-            searcher = Searcher(scout, goal, tab.gate.origins, await meaning, performer.progress)
+            searcher = Searcher(scout, goal, tab.gate.origins, await meaning, performer.progress, job.advice)
             now = time.monotonic()
             try:
                 best = await searcher.search(starts, now + (job.deadline - now) * (1 - _RESERVE) * self.share)
@@ -120,7 +119,10 @@ class SearchSolver:
             if self.pick and not self.stages and not goal.settled:
                 return await self._picked(searcher, shortlist)
             if best is None:
-                raise _not_found(goal, searcher, shortlist)
+                missing = _not_found(goal, searcher, shortlist)
+                way = shortlist[0].reading.visit.steps if missing.plausible and not self.stages else ()
+                job.nearest, job.lead = self.candidates, tuple(map(SpanValues(goal.sentence).fill, way))
+                raise missing
             self._note_secrets(best)
             return best
         finally:

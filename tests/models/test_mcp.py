@@ -1,0 +1,146 @@
+"""The MCP server, with the real client over stdio."""
+
+import asyncio
+import functools
+
+import psutil
+import pytest
+from mcp.types import ElicitResult
+from support.assistant import assistant
+from support.tasks import ASK, CHANGE, DELETE
+
+import trodden
+
+OWE = "Cedar Tools may owe us up to $7,500"
+
+
+def in_a_loop(test):
+    @functools.wraps(test)
+    def plain(**fixtures):
+        asyncio.run(asyncio.wait_for(test(**fixtures), 150))
+
+    return plain
+
+
+async def fill_in(call, office, value="7500"):
+    await call("open_page", url=office.url, task=OWE)
+    for name in ("Customers", "Cedar Tools"):
+        await call.act("click", name)
+    await call.act("type", "Credit limit", value)
+    return await call.act("click", "Save")
+
+
+@in_a_loop
+async def test_tools_have_hints_and_no_argument_that_approves(home):
+    async with assistant(home) as call:
+        tools = {tool.name: tool for tool in (await call.client.list_tools()).tools}
+    assert {name for name, tool in tools.items() if tool.annotations.destructive_hint} == {
+        "run_task",
+        "replay_tasklet",
+        "commit",
+        "finish",
+    }
+    assert {name for name, tool in tools.items() if tool.annotations.read_only_hint} == {
+        "list_tasklets",
+        "explore_site",
+        "open_page",
+        "observe",
+        "act",
+    }
+    arguments = {name for tool in tools.values() for name in tool.input_schema["properties"]}
+    assert not arguments & {"yes", "approve", "sandbox", "reset", "home", "site", "storage_state", "cdp", "context"}
+    assert all(tool.output_schema for tool in tools.values())
+
+
+@in_a_loop
+async def test_a_write_stops_for_approval(office, home):
+    async with assistant(home) as call:
+        held = await call("run_task", task=DELETE, url=office.url, yes=True)
+        assert (held["status"], held.keys()) == ("needs_approval", trodden.Outcome.model_fields.keys())
+        assert (await call("replay_tasklet", tasklet=held["tasklet"]))["status"] == "needs_approval"
+        assert "is held" in (await fill_in(call, office))["result"]
+        assert (await call("commit"))["outcome"]["status"] == "needs_approval"
+        assert len((await call("list_tasklets"))["tasklets"]) == 2
+    assert office.writes == []
+
+
+@pytest.mark.parametrize("mode", ["auto", "legacy"])
+@in_a_loop
+async def test_the_user_approves_by_elicitation(office, home, know, mode):
+    asked, replies = (
+        [],
+        [
+            ElicitResult(action="decline"),
+            *(ElicitResult(action="accept", content={"approve": each}) for each in (False, True, True)),
+        ],
+    )
+
+    async def user(context, question):
+        asked.append(question.message)
+        return replies.pop(0)
+
+    known = await asyncio.to_thread(know, CHANGE)
+    async with assistant(home, mode=mode, elicitation_callback=user) as call:
+        statuses = [(await call("replay_tasklet", tasklet=known))["status"] for _ in range(3)]
+        assert (statuses, len(office.writes)) == (["needs_approval", "needs_approval", "done"], 1)
+        await fill_in(call, office)
+        assert (await call("finish"))["status"] == "done"
+    assert "Larch Homes" in asked[0] and "2400 → 7500" in asked[0] and "Cedar Tools" in asked[3]
+
+
+@in_a_loop
+async def test_a_task_done_step_by_step_replays(office, home):
+    async with assistant(home, "--yes") as call:
+        await fill_in(call, office, "9")
+        assert "does not give the value" in await call("commit")
+        await fill_in(call, office)
+        assert "confirmed" in (await call("commit"))["result"]
+        assert (await call("finish"))["status"] == "done"
+        again = await call("run_task", task="Ivy Clinic may owe us up to $30", url=office.url)
+    assert (again["status"], again["tier"], again["model_calls"]) == ("done", "library", 0)
+    assert [each.form["credit_limit"] for each in office.writes] == ["7500", "30"]
+
+
+@in_a_loop
+async def test_it_opens_only_what_the_user_allows(office, other, home, tmp_path):
+    async with assistant(home, "--allow-origin", office.url) as call:
+        for tool, more in (("open_page", {}), ("explore_site", {}), ("run_task", {"task": ASK})):
+            assert "http://" in await call(tool, url=tmp_path.as_uri(), **more)
+            assert "opens only" in await call(tool, url=other.url, **more)
+        assert "no tasklet" in await call("replay_tasklet", tasklet=__file__)
+        assert "open_page first" in await call("observe")
+        assert (await call("explore_site", url=office.url, pages=4))["states"] > 1
+    assert other.received == []
+
+
+@in_a_loop
+async def test_uploads_come_only_from_the_users_folder(office, home, tmp_path):
+    office.pages["/"] = "<form method=post action=/write><input type=file aria-label=File name=f><button>Send</button></form>"
+    (folder := tmp_path / "files").mkdir()
+    for path in (folder / "in.txt", tmp_path / "out.txt"):
+        path.write_text("text")
+    (folder / "link.txt").symlink_to(tmp_path / "out.txt")
+    async with assistant(home, "--files", folder) as call:
+        for name in ("../out.txt", str(tmp_path / "out.txt"), "link.txt", "in.txt"):
+            await call("open_page", url=office.url, task=f'Send the file "{name}"')
+            assert ("outside the folder" in await call.act("upload", "File", name)) == (name != "in.txt")
+
+
+@in_a_loop
+async def test_the_browser_stays_warm_and_ends_with_the_client(office, home):
+    def browsers():
+        return {
+            each
+            for each in psutil.Process().children(recursive=True)
+            if "--remote-debugging-pipe" in each.cmdline() and not any(word.startswith("--type") for word in each.cmdline())
+        }
+
+    others = browsers()
+    async with assistant(home) as call:
+        assert (await call("run_task", task=ASK, url=office.url))["answer"] == ["555-0115"]
+        first = browsers() - others
+        await call("open_page", url=office.url)
+        shown = await call.client.call_tool("observe", {"screenshot": True})
+        assert [each.type for each in shown.content] == ["text", "image"]
+        assert first and browsers() - others == first
+    assert psutil.wait_procs(first, timeout=10)[1] == []
