@@ -11,7 +11,7 @@ from support.server import Server
 def number_of(page, name):
     """The number of the first control with this name, or of the first after `row text > `."""
     row, _, name = name.rpartition(" > ")
-    return int(re.search(rf'{re.escape(row)}.*?\[(\d+)\] \w+ "{re.escape(name)}"', page)[1])
+    return int(re.search(rf'{re.escape(row) + " [|]" * bool(row)}.*?\[(\d+)\] \w+ "{re.escape(name)}"', page)[1])
 
 
 def step(action, name=None, value="", **rest):

@@ -88,7 +88,10 @@ def _score(target: Target, element: Element) -> float:
     if not element.is_field and effects(element.name) != effects(target.name) and not target.record:
         return 0
     named = [name for name in _NAMING if name in agree]
-    if target.field and signals["field"] and not any(agree.get(name) for name in ("field", "name", "label")):
+    ticks_row = (
+        target.record and element.role == "checkbox" and target.field.partition("[")[:2] == (element.field.partition("[")[0], "[")
+    )
+    if target.field and signals["field"] and not ticks_row and not any(agree.get(name) for name in ("field", "name", "label")):
         return 0  # an id or a placeholder has passed to another field
     if any(agree[name] for name in named):
         return score
