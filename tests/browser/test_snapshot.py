@@ -87,3 +87,8 @@ def test_a_page_past_the_limit_is_refused(browse, monkeypatch):
 
 def test_a_frame_without_scripts_is_read(browse):
     assert browse("<iframe sandbox srcdoc='<button>Inside</button>'></iframe>").find("Inside").role == "button"
+
+
+def test_only_the_pages_own_breadcrumb_is_a_title(browse):
+    page = browse("<div class=breadcrumbs><a href=/a>Tea</a> › Green</div><p>Seen: <a class=breadcrumbs href=/b>Coffee</a>").page
+    assert [each.text for each in page.headings] == ["Green"]

@@ -14,7 +14,9 @@ function readHeadings(tree, ref) {
       headings.push({ text: lines(hasWords(text) ? text : node.text, 300), level, linked, ...place });
     } else if (/(^|\s)breadcrumbs?($|\s)/i.test(`${node.classes} ${attr(node.el, "aria-label")}`)) {
       const last = lines(node.text).split(/\n|[›»>]| \/ /).filter(hasWords).at(-1);
-      if (last && !/trace|history/i.test(node.el.innerHTML)) headings.push({ text: line(last), level: 0 });
+      // An item that links elsewhere is a parent, or a page that was visited lately.
+      const away = [node, ...tree.under(node)].some((each) => each.tag === "a" && last && line(each.text) === line(last) && each.el.href.split("#")[0] !== location.href.split("#")[0] && attr(each.el, "href"));
+      if (last && !away && !/trace|history/i.test(node.el.innerHTML)) headings.push({ text: line(last), level: 0 });
     }
   }
   return headings;

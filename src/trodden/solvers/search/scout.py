@@ -166,6 +166,8 @@ class Scout:
         among = goal.nameable - goal.sentence.verbs - claimed(claims, "filter") | {
             at for at in claimed(claims, "filter") if goal.is_date(at)
         }
+        if goal.sentence.having("intents.person") & goal.sentence.verbs:  # "who is assigned" asks, and is no row's status
+            among -= goal.sentence.having("synonyms.assignee", "synonyms.author")
         return replace(
             visit,
             claims=claims,

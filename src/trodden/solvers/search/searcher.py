@@ -87,7 +87,8 @@ class Searcher:
             if time.monotonic() > deadline or visits - high_since > DESPAIR:
                 break
             advised = await self._advised_move() if best is None and visits - high_since == LOST else None
-            if (move := advised or (self._frontier.pop(_is_mapped) if best and mapped else self._frontier.pop())) is None:
+            move = advised or (self._frontier.pop(_is_mapped if best else _is_worth_a_load) if mapped else None)
+            if (move := move or (None if best and mapped else self._frontier.pop())) is None:
                 break
             await self._take(move)
         best = await self._best_tried()
@@ -225,6 +226,12 @@ class Searcher:
 
 def _is_mapped(move: Move) -> bool:
     return "mapped" in move.promise
+
+
+def _is_worth_a_load(move: Move) -> bool:
+    """On a well-mapped site, a page that the map lacks is a record's, so only a move towards the task's record leads on."""
+    towards = any(move.promise.get(name, 0) > 0 for name in ("gain", "verb", "own"))
+    return _is_mapped(move) or towards or move.kind in ("search", "filter") or bool(claimed(move.origin.claims, "record"))
 
 
 def _same_effect(one: Ranked, other: Ranked) -> bool:
