@@ -7,8 +7,9 @@ It plays the first reference script of each family, and reads the page before ea
 
 import statistics
 import sys
+from contextlib import suppress
 
-from playwright.sync_api import Locator
+from playwright.sync_api import Error, Locator
 from testbed import load
 
 from trodden.browser.window import MAX_NODES, MAX_TEXT, page_script
@@ -19,9 +20,10 @@ from trodden.solvers.agent.view import view_of
 
 ACTIONS = ("click", "fill", "check", "uncheck", "select_option", "press", "press_sequentially", "hover", "set_checked")
 SNAPSHOT = f"() => __trodden.snapshot({{prefix: '', maxNodes: {MAX_NODES}, maxText: {MAX_TEXT}, outlined: true}})"
-# The element itself, the control that it lies in or labels, or the control that it wraps.
+# The element itself, the control that it lies in, labels or wraps, or the links of the closed menu that it heads.
 REFS = """el => {
     const near = [el.control, ...el.querySelectorAll("*"), ...el.shadowRoot?.querySelectorAll("*") ?? []];
+    if (el.nextElementSibling?.checkVisibility() === false) near.push(...el.nextElementSibling.querySelectorAll("a"));
     for (let at = el; at; at = at.parentElement ?? at.getRootNode().host) {
         near.push(at, at.control, at.previousElementSibling?.localName === "select" && at.previousElementSibling);
     }
@@ -36,6 +38,8 @@ def main(folder, *names):
     def watched(act):
         def acting(locator, *arguments, **options):
             handle = locator.element_handle()
+            with suppress(Error):  # lets the script answer a cookie banner first, as trodden does
+                plain["hover"](locator, trial=True, timeout=1500)
             locator.page.wait_for_load_state()
             frame = handle.owner_frame()
             view = view_of(Snapshot.model_validate_json(frame.evaluate(SNAPSHOT)), Sentence("look"), Secrets(), budget=None)

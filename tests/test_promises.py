@@ -11,7 +11,9 @@ STORED = Path(__file__).parent / "stored"
 NAMES = """Checked Exploration InputError Outcome Plan SiteMap Tasklet TroddenError check check_async explore explore_async
 export_library export_script forget forget_map import_library load_tasklet login pin record record_async replay replay_async run
 run_async site_maps tasklets write_log Observation observe observe_async"""
-KEYS = "status message answer final_url tier tasklet steps writes candidates downloads model_calls model_tokens pages_loaded seconds"
+KEYS = (
+    "status message answer final_url tier tasklet steps writes candidates downloads model_calls model_tokens pages_loaded seconds"
+)
 
 
 def test_the_public_names_are_there_and_listed():

@@ -21,21 +21,22 @@ def observe(server, home):
 
 def test_the_tree_has_text_and_numbered_controls_in_order(observe, server):
     server.pages["/inner"] = "<button disabled>Pay</button>"
-    seen = observe("""<title>T</title><nav><div><span><a href=/a>Home</a></span></div></nav><h1>Staff</h1><p>See [1] below.
+    seen = observe("""<title>T</title><nav><div><span><a href=/a>Home</a></span></div><ul hidden><li><a href=/b>Menu</a></ul></nav><h1>Staff</h1><p>See [1] below.
         <table><tr><th>Name<th>Role<tr><td><a href=/1>Ada</a><td>Cook</table><button hidden>No</button>
         <label><input type=checkbox checked> Paid</label> <label>Size <select><option>S<option selected>M</select></label>
         <iframe src=/inner></iframe>""")
     assert seen.text.split("\n")[1:] == [
         "navigation:",
         ' [1] link "Home"',
+        ' [2] link "Menu" hidden',
         "heading Staff",
         "See (1) below.",
         "table:",
         " row Name | Role",
-        ' row [2] link "Ada" | Cook',
-        '[3] checkbox "Paid" checked [4] combobox "Size" = "M" options "S|M"',
+        ' row [3] link "Ada" | Cook',
+        '[4] checkbox "Paid" checked [5] combobox "Size" = "M" options "S|M"',
         "frame:",
-        ' [5] button "Pay" disabled',
+        ' [6] button "Pay" disabled',
     ]
 
 

@@ -41,13 +41,18 @@ class _Row(NamedTuple):
 
 def view_of(page: Snapshot, wanted: Sentence, secrets: Secrets, budget: int | None = BUDGET) -> View:
     shown = (page.element_by_ref.get(ref) for line in page.tree for ref in line.parts[1::2])
-    controls = dict(enumerate((each for each in shown if each and not each.hidden), 1))
+    controls = dict(enumerate((each for each in shown if each and (not each.hidden or _is_in_hover_menu(each))), 1))
     words = {each.ref: f"[{number}] {_control(each, wanted, secrets)}" for number, each in controls.items()}
     rows = _without_empty_groups([*_rows(page, words, secrets)])
     head = secrets.mask(f"{_quoted(page.title)} at {without_credentials(page.url)[:500]}")
     head += f", status {page.status}" * (page.status >= 400) + "; a dialog covers the rest" * page.modal
     kept = range(len(rows)) if budget is None else _most_relevant(rows, wanted, budget - len(head))
     return View("\n".join([head, *_with_gaps(rows, set(kept))]), controls)
+
+
+def _is_in_hover_menu(control: Element) -> bool:
+    """No control opens such a menu, so its links are offered as they are."""
+    return control.region == "navigation" and control.href.startswith("http") and not control.opener
 
 
 def _quoted(text: str) -> str:
@@ -63,7 +68,7 @@ def _control(control: Element, wanted: Sentence, secrets: Secrets) -> str:
         parts += ["checked"] * control.checked
     elif control.is_field and value:
         parts.append(f"= {_quoted(value[:_VALUE])}" + f" and {len(value) - _VALUE} more characters" * (len(value) > _VALUE))
-    parts += [state for state in ("required", "disabled", "readonly", "current") if getattr(control, state)]
+    parts += [state for state in ("required", "disabled", "readonly", "current", "hidden") if getattr(control, state)]
     if control.role != "radio" and (labels := [secrets.mask(each.label) for each in control.options if not is_blank(each)]):
         few = sorted(labels, key=lambda label: not overlap(wanted, label))[:_OPTIONS]
         parts.append(f"options {_quoted('|'.join(few))}" + f" and {len(labels) - len(few)} more" * (len(labels) > len(few)))
