@@ -22,14 +22,19 @@ SCRIPTS = {
     "admin/credit-limit": [*searching("Customers", "Apex Dental"), ("type", "Credit limit", "7500"), ("click", "Save")],
     "admin/unsubscribe": [*searching("Customers", "Blue Fern Cafe"), ("click", "Receives newsletter"), ("click", "Save")],
     "admin/delete-invoice": [*searching("Invoices", "INV-1013"), ("click", "Delete"), ("commit",), ("click", "Yes, I’m sure")],
-    "shop/price": [("type", "Search", "Blue Mug"), ("press", None, "Enter"), ("click", "Blue Mug"), ("answer", "£12.00")],
+    "shop/price": [("type", "Search", "Blue Mug"), ("press", None, "Enter"), ("click", "Blue Mug"), ("answer", "£8.50")],
     "trac/show-milestone": [("click", "Roadmap"), ("click", "Milestone: 2.1")],
-    "widgets/native-confirm": [("click", "Suppliers"), ("click", "Marlow Paper > Remove")],
+    "widgets/native-confirm": [
+        ("click", "Suppliers"),
+        ("type", "Search", "Marlow Paper"),
+        ("press", None, "Enter"),
+        ("click", "Marlow Paper > Delete"),
+    ],
     "widgets/select2": [
-        ("click", "Accounts"),
-        ("click", "Kestrel Dental"),
+        ("click", "Account managers"),
+        ("select", "Customer", "Kestrel Dental"),
         ("select", "Account manager", "Priya Nair"),
-        ("click", "Save"),
+        ("click", "Assign"),
     ],
 }
 

@@ -7,7 +7,9 @@ import pytest
 from support.command import as_json, trodden
 from support.tasks import ASK, CHANGE
 
-KEYS = "status message answer final_url tier tasklet steps writes candidates downloads model_calls pages_loaded seconds"
+KEYS = (
+    "status message answer final_url tier tasklet steps writes candidates downloads model_calls model_tokens pages_loaded seconds"
+)
 
 
 def test_a_write_waits_with_status_3_and_a_replay_carries_it_out(office, home):

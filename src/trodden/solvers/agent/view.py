@@ -52,7 +52,7 @@ def view_of(page: Snapshot, wanted: Sentence, secrets: Secrets, budget: int | No
 
 def _is_in_hover_menu(control: Element) -> bool:
     """No control opens such a menu, so its links are offered as they are."""
-    return control.region == "navigation" and control.href.startswith("http") and not control.opener
+    return control.href.startswith("http") and not control.opener
 
 
 def _quoted(text: str) -> str:
