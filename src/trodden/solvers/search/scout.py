@@ -99,11 +99,7 @@ class Scout:
             held - claimed(origin.claims, "place") if move.claims and move.claims[0].keys else held
         )
         progressed = bool(gained) or move.kind != "open" or move.promise.get("verb", 0) > 0
-        leaves = (
-            move.element is not None
-            and move.kind != "page"
-            and (move.element.region in CHROME or (move.element.name, route(move.href)[0]) in self._everywhere)
-        )
+        leaves = self._leaves(move, page)
         opens_another = any(claim.kind == "record" for claim in move.claims)
         kept = [
             claim
@@ -139,6 +135,14 @@ class Scout:
         visit = self._seen(visit, (*kept, *made))
         gained |= (claimed(visit.claims) - held) & goal.wanted
         return replace(visit, gained=gained & claimed(visit.claims), idle=0 if gained else origin.idle + (not progressed))
+
+    def _leaves(self, move: Move, page: Snapshot) -> bool:
+        """Whether the move could be made from anywhere, so that the words of the page it starts from stay behind."""
+        if move.kind == "search":
+            return route(page.url)[0] != route(move.origin.page.url)[0]
+        if move.element is None or move.kind == "page":
+            return False
+        return move.element.region in CHROME or (move.element.name, route(move.href)[0]) in self._everywhere
 
     def _way_to(self, move: Move, page: Snapshot, kept: list[Claim]) -> tuple[Action, ...]:
         """The steps that the move needs before it: none, if the start page has the same link or site-wide search box."""
