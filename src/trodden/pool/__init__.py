@@ -1,0 +1,1 @@
+"""Spreads work over this process or a Ray cluster, behind one interface."""
