@@ -19,6 +19,13 @@ async def click(handle: ElementHandle) -> None:
         await handle.evaluate("el => el.click()")
 
 
+async def click_in_view(window: Window, element: Element) -> bool:
+    """The quickest way, for a control of the top frame that nothing covers. False where it did nothing."""
+    if point := not element.hidden and await window.call(element.ref, "pointOn"):
+        await window.page.mouse.click(*point)
+    return bool(point)
+
+
 async def hover(handle: ElementHandle) -> None:
     await ask(handle, "aim")
     await handle.hover(force=True)
@@ -37,4 +44,5 @@ async def reach(window: Window, element: Element) -> ElementHandle:
             return handle
         if holder := await related(handle, "nearestVisible"):
             await hover(holder)
+            await window.settle()  # many menus open after a delay
     raise StepError(f'The {element.role} "{element.caption}" is hidden.')

@@ -35,6 +35,7 @@ class Tab:
         self.window, self._witness = window, witness
         self.gate = window.gate
         self.page = Snapshot(url="about:blank")  # as it was after the last action
+        self.standing: Permit | None = None  # for each action that has no permit of its own; its write is not waited for
 
     async def arrive(self, url: str) -> Snapshot:
         """Loads the start URL. Wherever it redirects to is part of the site."""
@@ -90,14 +91,17 @@ class Tab:
         element = locate(before, action.target) if action.target else None
         step = foresee(before, action, element)
         gesture = self.gate.policy.gesture(before, element) if element else gesture or Gesture(purpose="plain")
-        self.gate.begin(gesture, permit)
+        self.gate.begin(gesture, permit or self.standing)
         self.window.alerts.clear()
         try:
-            step = await self._perform(step, element)
-            await self.window.settle()
-            if expect_write or permit:
+            read_back = await self._fill(action, element) if element and not element.disabled else None
+            if read_back is None:
+                step = await self._perform(step, element)
+                await self.window.settle()
+            if expect_write or permit or self.gate.sent:
+                read_back = None
                 await self._await_write()
-            self.page = await self.window.snapshot()
+            self.page = read_back or await self.window.snapshot()
         except Error as error:
             browser = self.window.context.browser
             if browser is None or not browser.is_connected():
@@ -126,6 +130,24 @@ class Tab:
         if late:
             await self.window.settle()
 
+    async def _fill(self, action: Action, element: Element) -> Snapshot | None:
+        """Types and ticks with few round trips. The page that was read back; None where `_perform` is needed."""
+        if action.kind == "type":
+            return await text_input.insert(self.window, element, edited(element.value, action)[0], leave=action.sets)
+        if action.kind != "check" or element.shown_value == action.value:
+            return None
+        await self._click(element)
+        await self.window.settle()
+        page = await self.window.snapshot()
+        now = page.element_by_ref.get(element.ref)
+        if now and now.shown_value != action.value and not self.gate.wrote.is_set():
+            raise StepError(f"The {action.target} would not turn {action.value}.")
+        return page
+
+    async def _click(self, element: Element) -> None:
+        if not await pointer.click_in_view(self.window, element):
+            await pointer.click(await pointer.reach(self.window, element))
+
     async def _perform(self, step: Step, element: Element | None) -> Step:
         action, window = step.action, self.window
         if element is None:
@@ -133,10 +155,11 @@ class Tab:
             return step
         if element.disabled:
             raise StepError(f"The {action.target} is disabled.")
+        if action.kind == "click":
+            await self._click(element)
+            return step
         handle = await pointer.reach(window, element)
         match action.kind:
-            case "click":
-                await pointer.click(handle)
             case "hover":
                 await pointer.hover(handle)
             case "scroll":
@@ -149,12 +172,6 @@ class Tab:
                 option = await choice_input.select(window, element, handle, action.value)
                 change = step.change and step.change.but(new=option.label)
                 return step.but(change=change, carried=step.carried and (option.label, option.value or UNSEEN_ID))
-            case "check" if element.shown_value != action.value:
-                await pointer.click(handle)
-                await window.settle()
-                now = (await window.snapshot()).element_by_ref.get(element.ref)
-                if now and now.shown_value != action.value and not self.gate.wrote.is_set():
-                    raise StepError(f"The {action.target} would not turn {action.value}.")
             case "upload":
                 await handle.set_input_files(self.gate.file_to_upload(action.value))
         return step

@@ -9,13 +9,30 @@ from playwright.async_api import ElementHandle
 from trodden.browser.calendar import pick_day
 from trodden.browser.window import Window, ask
 from trodden.core.errors import StepError
-from trodden.core.page import Element
+from trodden.core.page import Element, Snapshot
+from trodden.language.clock import clock_time
 from trodden.language.dates import days_in
 from trodden.language.values import same_value
+
+_PLAIN = ("", "text", "email", "password", "search", "tel", "url")
+
+
+async def insert(window: Window, field: Element, text: str, leave: bool) -> Snapshot | None:
+    """The quickest way, for plain text in a plain field. The page afterwards; None where `type_text` is needed."""
+    plain = field.tag in ("input", "textarea") and field.type in _PLAIN and not (field.readonly or field.hidden)
+    if not (plain and text and not days_in(text) and await window.call(field.ref, "selectText")):
+        return None
+    await window.page.keyboard.insert_text(text)
+    if leave:
+        await window.call(field.ref, "leave")
+    await window.settle()
+    page = await window.snapshot()
+    return page if _shows(window, page, field, "•" * len(text) if field.type == "password" else text) else None
 
 
 async def type_text(window: Window, field: Element, handle: ElementHandle, text: str, leave: bool) -> None:
     """Tries the quickest way first. `leave` moves the focus on, which is when many pages check or save a field."""
+    text = clock_time(text) or text if field.type == "time" else text
     days = sorted(day for day in days_in(text) if len(day) == 10)
     for way in () if field.readonly else (_press_keys, _fill) if days and field.type == "text" else (_fill, _press_keys):
         await way(window, field, handle, text)
@@ -54,7 +71,11 @@ async def _holds(window: Window, field: Element, handle: ElementHandle, text: st
         return True
     if field.type == "password":
         return await handle.input_value() == text
-    now = (await window.snapshot()).element_by_ref.get(field.ref)
+    return _shows(window, await window.snapshot(), field, text)
+
+
+def _shows(window: Window, page: Snapshot, field: Element, text: str) -> bool:
+    now = page.element_by_ref.get(field.ref)
     if now is None:  # redrawn or replaced as it was typed in
-        return bool(window.gate.held) or any(same_value(each.value, text) for each in (await window.snapshot()).elements)
-    return same_value(now.value, text)
+        return bool(window.gate.sent or window.gate.held) or any(same_value(each.value, text) for each in page.elements)
+    return bool(window.gate.sent) or same_value(now.value, text)

@@ -36,6 +36,8 @@ class Window:
         self.alerts: list[Notice] = []
         self.attended = False  # a person is at the window, and answers its dialogs
         self.outlined = False  # its snapshots have the page's tree
+        self.brisk = False  # a page that has begun no request, timer or animation is read at once
+        self._settled = -1  # `_started`, when the page was last still
         self._pages: list[Page] = []
         self._frames: list[Frame] = []
         self._open: dict[Request, float] = {}  # each with the time at which to stop waiting for it
@@ -98,13 +100,15 @@ class Window:
         for _ in range(10):
             await self._idle()
             started = self._started
+            quiet = f"window.__trodden?.quiet({_QUIET_MS}, {int(self.brisk and started == self._settled)})"
             try:
-                await asyncio.gather(*(frame.evaluate(f"window.__trodden?.quiet({_QUIET_MS})") for frame in self._live_frames()))
+                await asyncio.gather(*(frame.evaluate(quiet) for frame in self._live_frames()))
             except Error as error:
                 if not _is_navigation(error):
                     raise
                 continue
             if started == self._started and len(self.gate.pages) <= len(self._pages):
+                self._settled = started
                 return
 
     async def _idle(self) -> None:
@@ -166,6 +170,11 @@ class Window:
 
     def frame_of(self, ref: str) -> Frame:
         return self._frames[int(ref.partition(":")[0])]
+
+    async def call(self, ref: str, function: str) -> Any:
+        """As `ask`, with no handle: Playwright sets a large script up in each document where one is used. None if it has left."""
+        call = "([ref, name]) => { const el = __trodden.element(ref); return el && __trodden[name](el); }"
+        return await self.frame_of(ref).evaluate(call, [ref.partition(":")[2], function])
 
     async def handle(self, ref: str) -> ElementHandle:
         found = await self.frame_of(ref).evaluate_handle("ref => __trodden.element(ref)", ref.partition(":")[2])

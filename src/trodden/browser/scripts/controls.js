@@ -8,6 +8,15 @@ const isTiny = (node) => {
   return !node.shown || box.width <= 2 || box.height <= 2;
 };
 
+// The elements that a script listens to for clicks. No style or markup need say that they can be clicked.
+const listened = new WeakSet();
+EventTarget.prototype.addEventListener = new Proxy(EventTarget.prototype.addEventListener, {
+  apply(native, self, given) {
+    if (given[0] === "click" && self instanceof Element) listened.add(self);
+    return Reflect.apply(native, self, given);
+  },
+});
+
 // Sets `control` to the role of each node that is one.
 function markControls(tree) {
   for (const node of tree.all) {
@@ -31,6 +40,12 @@ function markControls(tree) {
     if (!pointer && !node.el.onclick) continue;
     const wraps = tree.under(node).some((each) => each.control) && !isRow(node);
     if (!wraps && !closest(node.parent, (each) => each.control || each.tag === "label")) node.control = "clickable";
+  }
+  // The innermost first: a listener on what holds other controls is there for their sake. An icon in a card is its own control.
+  for (const node of tree.all.filter((each) => listened.has(each.el)).reverse()) {
+    if (node.control || node.absorbed || !node.parent || isTiny(node) || node.text.length > 80 || /^(label|option|th|svg|canvas)$/.test(node.tag)) continue;
+    const holder = closest(node.parent, (each) => each.control || each.tag === "label");
+    if (!tree.under(node).some((each) => each.control) && (!holder || holder.control === "clickable")) node.control = "clickable";
   }
 }
 

@@ -81,7 +81,7 @@ function iconWords(tree, node) {
     if (tag === "img") words.push(attr(el, "src").match(/([a-z_-]+)\.\w+$/i)?.[1]);
     if (tag === "svg") words.push(el.querySelector("use")?.href.baseVal.split("#")[1]);
   }
-  return words.filter(Boolean).join(" ") || node.classes;
+  return words.filter(Boolean).join(" ") || node.classes || (node.control === "clickable" ? attr(node.el, "id") : "");
 }
 
 function hintOf(tree, node, name) {

@@ -20,20 +20,43 @@ window.setTimeout = (handler, delay, ...rest) => {
 };
 window.clearTimeout = (id) => { timers.delete(id); nativeClear(id); };
 
-function quiet(most) {
+// Since it was last still, the page has begun something whose end no timer shows.
+let stirred = true;
+
+function stirs(owner, name, wanted = () => true) {
+  owner[name] = new Proxy(owner[name], { apply: (native, self, given) => ((stirred ||= wanted(...given)), Reflect.apply(native, self, given)) });
+}
+stirs(window, "requestAnimationFrame");
+stirs(window, "setInterval", (_, delay) => !(delay > LONGEST_TIMER));
+stirs(window, "open");
+stirs(WebSocket.prototype, "send");
+stirs(Worker.prototype, "postMessage");
+window.navigation?.addEventListener("navigate", () => { stirred = true; });
+addEventListener("submit", () => { stirred = true; }, true);
+addEventListener("click", (event) => { stirred ||= event.composedPath().some((el) => el.href); }, true);
+
+const nextTask = () => new Promise((resolve) => {
+  const { port1, port2 } = new MessageChannel();
+  port1.onmessage = () => { port1.close(); resolve(); };
+  port2.postMessage(0);
+});
+const animating = () => document.getAnimations().some((each) => each.playState === "running" && each.effect.getComputedTiming().endTime <= LONGEST_TIMER);
+const isBusy = () => document.readyState === "loading" || timers.size > 0 || animating();
+
+// With `brisk`, a page that has begun nothing, and that its queued tasks leave alone, is not watched any longer.
+async function quiet(most, brisk = false) {
   if (matchMedia("(scripting: none)").matches) return; // in a sandboxed frame no timer ever fires
-  return new Promise((resolve) => {
-    const began = performance.now();
-    let changed = began;
-    const observer = new MutationObserver(() => { changed = performance.now(); });
-    observer.observe(document, { subtree: true, childList: true, attributes: true, characterData: true });
-    const animating = () => document.getAnimations().some((each) => each.playState === "running" && each.effect.getComputedTiming().endTime <= LONGEST_TIMER);
-    (function poll() {
-      const now = performance.now();
-      if (document.readyState === "loading" || timers.size || animating()) changed = now - STILL / 2;
-      if (now - changed < STILL && now - began < most) return nativeSet(poll, 5);
-      observer.disconnect();
-      resolve();
-    })();
-  });
+  const began = performance.now();
+  let changed = began;
+  const observer = new MutationObserver(() => { changed = performance.now(); stirred = true; });
+  observer.observe(document, { subtree: true, childList: true, attributes: true, characterData: true });
+  if (brisk) await nextTask().then(nextTask);
+  for (let watch = !brisk || stirred || isBusy(); watch; ) {
+    const now = performance.now();
+    if (isBusy()) changed = now - STILL / 2;
+    watch = now - changed < STILL && now - began < most;
+    if (watch) await new Promise((resolve) => nativeSet(resolve, 5));
+  }
+  observer.disconnect();
+  stirred = false;
 }

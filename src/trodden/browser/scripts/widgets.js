@@ -8,6 +8,21 @@ function aim(el) {
   return false;
 }
 
+// Where in the window a click lands on the element, if anywhere.
+function pointOn(el) {
+  const box = window === top && aim(el) && el.getClientRects()[0];
+  return box ? [box.x + box.width / 2, box.y + box.height / 2] : null;
+}
+
+// Returns whether what is typed next replaces the field's text.
+function selectText(el) {
+  el.select();
+  el.focus();
+  return el.getRootNode().activeElement === el;
+}
+
+const leave = (el) => el.blur();
+
 const isVisible = (el) => el.checkVisibility({ visibilityProperty: true });
 
 // What to hover over so that a hidden element may show.
