@@ -24,6 +24,7 @@ if TYPE_CHECKING:
         run,
         run_async,
     )
+    from trodden.api.grading import grade
     from trodden.api.keeping import (
         export_library,
         export_script,
@@ -36,29 +37,36 @@ if TYPE_CHECKING:
         tasklets,
         write_log,
     )
+    from trodden.api.suites import evaluate, evaluate_async, synth, synth_async
     from trodden.core.errors import InputError, TroddenError
     from trodden.core.graph import Exploration, SiteMap
     from trodden.core.outcome import Checked, Observation, Outcome, Plan
     from trodden.core.tasklet import Tasklet
+    from trodden.suites.format import Grades, Synthesis
 
 __all__ = [
     "Checked",
     "Exploration",
+    "Grades",
     "InputError",
     "Observation",
     "Outcome",
     "Plan",
     "SiteMap",
+    "Synthesis",
     "Tasklet",
     "TroddenError",
     "check",
     "check_async",
+    "evaluate",
+    "evaluate_async",
     "explore",
     "explore_async",
     "export_library",
     "export_script",
     "forget",
     "forget_map",
+    "grade",
     "import_library",
     "load_tasklet",
     "login",
@@ -72,11 +80,16 @@ __all__ = [
     "run",
     "run_async",
     "site_maps",
+    "synth",
+    "synth_async",
     "tasklets",
     "write_log",
 ]  # fmt: skip
 
-_HOMES = ("core.errors", "core.outcome", "core.tasklet", "core.graph", "api.keeping", "api.doing")  # the lightest first
+_HOMES = (  # the lightest first
+    "core.errors", "core.outcome", "core.tasklet", "core.graph", "suites.format", "api.keeping", "api.grading", "api.doing",
+    "api.suites",
+)  # fmt: skip
 
 
 def __getattr__(name: str) -> object:

@@ -86,8 +86,12 @@ def changes_data(control: Element) -> bool:
 
 def link_writes(url: str) -> bool:
     """Whether an address, by itself, suggests an effect: by a verb, or by a token against forgery."""
-    guarded = any(_TOKEN_NAME.search(name) and not _CURSOR_NAME.search(name) and value for name, value in route(url)[1].items())
+    guarded = any(is_token_name(name) and not _CURSOR_NAME.search(name) and value for name, value in route(url)[1].items())
     return any(_verbs_in(url)) or (guarded and not any(has(command, "interface.viewing") for command in _commands(url)))
+
+
+def is_token_name(name: str) -> bool:
+    return bool(_TOKEN_NAME.search(name))
 
 
 def _commands(url: str) -> list[str]:
@@ -151,10 +155,10 @@ def operation(request: Request) -> dict[str, str]:
 def view_of(url: str) -> tuple[str, ...]:
     """The part of the query that says which kind of page it is, on a site that has one path for many."""
     query = route(url)[1]
-    return tuple(value for name, value in query.items() if _names_view(name) and re.fullmatch(r"[^\W\d][\w/.-]*", value))
+    return tuple(value for name, value in query.items() if names_view(name) and re.fullmatch(r"[^\W\d][\w/.-]*", value))
 
 
-def _names_view(name: str) -> bool:
+def names_view(name: str) -> bool:
     return bool(_OPERATION_NAME.search(name)) or name in ("page", "view", "module", "section", "route")
 
 

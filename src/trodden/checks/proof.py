@@ -67,10 +67,10 @@ def _refusal(step: Step) -> str:
         return f"the server answered {step.response.status}" + (f' ("{said}")' if said else "")
     if step.response and step.response.status < 500 and complaints:
         return 'the page says "' + " ".join(complaints[:3]) + '"'
-    return _json_error(step.response.body) if step.response else ""
+    return json_error(step.response.body) if step.response else ""
 
 
-def _json_error(body: str) -> str:
+def json_error(body: str) -> str:
     try:
         reply = json.loads(body)
     except (ValueError, RecursionError):

@@ -16,8 +16,8 @@ from trodden.language.dates import days_in
 from trodden.language.tokens import squash
 from trodden.language.values import same_value
 
-_IDENTIFIER = re.compile(r"(^|[._\[-])(id|pk|uuid|slug)\]?$|[a-z]Id$")
-_ONE_OFF = re.compile(r"(?=.*\d)(?=.*[A-Za-z])[\w=+-]{12,}")
+IDENTIFIER = re.compile(r"(^|[._\[-])(id|pk|uuid|slug)\]?$|[a-z]Id$")
+ONE_OFF = re.compile(r"(?=.*\d)(?=.*[A-Za-z])[\w=+-]{12,}")
 
 
 def carries(request: Request, forms: Sequence[str]) -> bool:
@@ -75,8 +75,8 @@ def fits(request: Request, pattern: RequestPattern, site: str) -> bool:
 
 def subject_of(request: Request) -> tuple[object, ...]:
     """Which record a request is for: its path and its identifiers, without what differs from one sending to the next."""
-    path = tuple("*" if _ONE_OFF.fullmatch(segment) else segment for segment in _segments(request.url))
-    ids = sorted((name, value) for name, value in request.fields if _IDENTIFIER.search(name) and not _ONE_OFF.fullmatch(value))
+    path = tuple("*" if ONE_OFF.fullmatch(segment) else segment for segment in _segments(request.url))
+    ids = sorted((name, value) for name, value in request.fields if IDENTIFIER.search(name) and not ONE_OFF.fullmatch(value))
     return (request.method, path, *ids)
 
 

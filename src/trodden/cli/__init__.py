@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from trodden.cli import doing, keeping, mapping, models, setup
+from trodden.cli import doing, keeping, mapping, models, setup, suites
 from trodden.core.errors import InputError, TroddenError
 
 app = typer.Typer(
@@ -19,6 +19,9 @@ app = typer.Typer(
 for command in (doing.run, doing.replay, doing.record, setup.login, mapping.explore, mapping.check, models.observe, models.mcp):
     app.command()(command)
 app.command("map")(mapping.draw_map)
+app.command()(suites.synth)
+app.command()(suites.grade)
+app.command("eval")(suites.evaluate)
 app.command("list")(keeping.list_tasklets)
 for other in (keeping.show, keeping.pin, keeping.forget, keeping.export, keeping.log, setup.demo, setup.doctor):
     app.command()(other)

@@ -58,3 +58,16 @@ class Adviser(Protocol):
         """The option's place, or None for none of them."""
 
     async def describe(self, facts: str) -> str: ...
+
+
+class Author(Protocol):
+    """A language model that helps to make benchmark tasks. Where it gives no usable reply, each question has a default."""
+
+    async def pick(self, task: str, question: str, options: Sequence[str]) -> list[int]:
+        """The places of the options that fit; by default none."""
+
+    async def reword(self, template: str, example: str) -> str:
+        """By default the template as it is."""
+
+    async def confirms(self, intent: str, answer: Sequence[str] | None, screenshot: bytes) -> bool | None:
+        """Whether the page shows the intent met. None if it cannot look."""

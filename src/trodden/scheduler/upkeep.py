@@ -31,7 +31,7 @@ async def explore(store: Store, settings: Settings, pages: int, rate: float) -> 
         ):
             job = run.job(session, Sentence("explore"))
             tab, started = await job.performer.fork(), True
-            complete = await Explorer(tab, job.graph, rate, settings.progress, run.survey.save).explore(pages)
+            complete = await Explorer(tab, rate, settings.progress, run.survey.save, job.graph).explore(pages)
     except TimeoutError:
         if not started:
             raise SiteError(f"The site did not load within the timeout of {settings.timeout:g} s.") from None

@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import asyncio
-import heapq
-import itertools
 import math
 import re
 import time
@@ -31,98 +29,109 @@ FRESH_S = 86_400  # what was seen longer ago is looked at again
 _CLICKS = 2  # in a row on one page
 
 
-@dataclass(frozen=True)
-class _Way:
+@dataclass(frozen=True, eq=False)
+class Place:
     page: Snapshot
-    since: tuple[Action, ...]
+    since: tuple[Action, ...] = ()  # what was clicked after its address was loaded
+    way: Way | None = None  # None for a page that was loaded directly
+    depth: int = 0
+
+
+@dataclass(frozen=True, eq=False)
+class Way:
+    origin: Place
     control: Element
-    depth: int
     kind: tuple[str, ...]  # ways of one kind lead to like pages
     area: str  # the template that it leads to, or stays on
 
 
+@dataclass
 class Explorer:
-    def __init__(self, tab: Tab, graph: Graph, rate: float, progress: Progress, save: Callable[[], None]) -> None:
-        self._tab, self._graph, self._gap, self._progress, self._save = tab, graph, 1 / rate, progress, save
-        fresh = graph.edges(newer_than=time.time() - FRESH_S)
+    tab: Tab
+    rate: float
+    progress: Progress
+    save: Callable[[], None]
+    graph: Graph | None = None  # what an earlier run saw is read from it
+    weight: Callable[[Way], float] = lambda _: 0  # added to a way's cost
+
+    def __post_init__(self) -> None:
+        fresh = self.graph.edges(newer_than=time.time() - FRESH_S) if self.graph else ()
         self._known = {edge.link or f"{edge.source}\n{edge.action}": edge.target for edge in fresh}
-        self._waiting: list[tuple[float, int, _Way]] = []
+        self.waiting: list[Way] = []
         self._queued: set[str] = set()
         self._tried: Counter[object] = Counter()
-        self._order = itertools.count()
         self._last = time.monotonic()
 
     async def explore(self, pages: int) -> bool:
-        """Whether it ran out of new things to try, and not of pages. What an earlier run saw is read from the graph."""
-        self._queued.add(page_key(self._tab.page.url))
-        self._offer(self._tab.page, (), 0)
-        while way := self._pop():
-            self._tried.update([way.kind, way.area])
-            link = way.page.destination(way.control)
-            since = () if link else (*way.since, Action(kind="click", target=describe(way.control)))
-            key = page_key(link or way.page.url, since)
-            if key in self._known:
-                page = self._graph.page(self._known[key])
-            elif self._tab.gate.documents >= pages:
-                return False
-            else:
-                page = await self._take(way, since)
-            if page and page.looks != way.page.looks and not asks_to_sign_in(page):
-                self._offer(page, since if page_key(page.url) == page_key(way.page.url) else (), way.depth + 1)
-        return True
+        """Whether it ran out of new things to try, and not of pages."""
+        self.offer(Place(self.tab.page))
+        while self.waiting and self.tab.gate.documents < pages:
+            await self.step()
+        return not self.waiting
 
-    async def _take(self, way: _Way, since: tuple[Action, ...]) -> Snapshot | None:
-        await asyncio.sleep(self._last + self._gap - time.monotonic())
+    async def step(self) -> Place | None:
+        """Takes the cheapest way, and returns where it led, if that is somewhere else."""
+        self.waiting.remove(way := min(self.waiting, key=self._cost))
+        self._tried.update([way.kind, way.area])
+        self.waiting = [each for each in self.waiting if not self._is_sampled(each)]
+        before = way.origin.page
+        link = before.destination(way.control)
+        since = () if link else (*way.origin.since, Action(kind="click", target=describe(way.control)))
+        key = page_key(link or before.url, since)
+        page = self.graph.page(self._known[key]) if self.graph and key in self._known else await self._take(way, since)
+        if not page or page.looks == before.looks or asks_to_sign_in(page):
+            return None
+        self.offer(place := Place(page, since if page_key(page.url) == page_key(before.url) else (), way, way.origin.depth + 1))
+        return place
+
+    async def _take(self, way: Way, since: tuple[Action, ...]) -> Snapshot | None:
+        await asyncio.sleep(self._last + 1 / self.rate - time.monotonic())
         self._last = time.monotonic()
-        self._progress(f"Exploring: {way.control.caption}")
+        self.progress(f"Exploring: {way.control.caption}")
         try:
             if since:
-                if self._tab.page is not way.page:
-                    await self._tab.revisit(way.page.url, way.since)
-                step = await self._tab.act(since[-1])
+                if self.tab.page is not way.origin.page:
+                    await self.tab.revisit(way.origin.page.url, way.origin.since)
+                step = await self.tab.act(since[-1])
             else:
-                step = await self._tab.follow(way.page, way.control)
+                step = await self.tab.follow(way.origin.page, way.control)
         except StepError:
             return None
-        self._save()
+        self.save()
         if step.after.status == 429:
             raise SiteError("The site answered 429, too many requests: lower --rate. What was seen is kept.")
         return step.after if step.after.status < 400 else None
 
-    def _offer(self, page: Snapshot, since: tuple[Action, ...], depth: int) -> None:
+    def offer(self, place: Place) -> None:
+        """Adds the ways on from a page."""
+        page, since = place.page, place.since
+        self._queued.add(page_key(page.url))
         sizes = Counter(record.group for record in page.records)
         for control in page.elements:
             link = page.destination(control)
             key = page_key(link) if link else f"{page_key(page.url, since)}\n{describe(control)}"
             if key in self._queued or needs_credentials(link or page.url) or is_file(link) or _narrows_again(page, link):
                 continue
-            if (link or len(since) < _CLICKS) and is_explorable(page, control, self._tab.gate.origins):
+            if (link or len(since) < _CLICKS) and is_explorable(page, control, self.tab.gate.origins):
                 self._queued.add(key)
                 record = page.record_by_ref.get(control.record)
                 listed = record and not record.region and (any(cell.header for cell in record.cells) or sizes[record.group] > 20)
-                area = _template(link) if link else "" if control.region in CHROME else _template(page.url)
+                area = template_of(link) if link else "" if control.region in CHROME else template_of(page.url)
                 label = re.sub(r"\d+", "", control.path if listed else control.caption)
-                way = _Way(page, since, control, depth, (area, label, control.role), area)
-                heapq.heappush(self._waiting, (self._cost(way), next(self._order), way))
+                if not self._is_sampled(way := Way(place, control, (area, label, control.role), area)):
+                    self.waiting.append(way)
 
-    def _cost(self, way: _Way) -> float:
+    def _is_sampled(self, way: Way) -> bool:
+        return self._tried[way.kind] >= (SAMPLES if way.origin.page.destination(way.control) else 1)
+
+    def _cost(self, way: Way) -> float:
         aside = has(way.control.caption, "interface.aside")
-        button = not way.page.destination(way.control)
-        return 4 * self._tried[way.kind] + math.sqrt(self._tried[way.area]) + 0.5 * way.depth + 1.5 * button + 2 * aside
-
-    def _pop(self) -> _Way | None:
-        """Costs only rise, so a way whose cost has risen goes back into the heap."""
-        while self._waiting:
-            cost, order, way = heapq.heappop(self._waiting)
-            if self._tried[way.kind] >= (SAMPLES if way.page.destination(way.control) else 1):
-                continue
-            if self._cost(way) <= cost:
-                return way
-            heapq.heappush(self._waiting, (self._cost(way), order, way))
-        return None
+        button = not way.origin.page.destination(way.control)
+        spent = 4 * self._tried[way.kind] + math.sqrt(self._tried[way.area])
+        return spent + 0.5 * way.origin.depth + 1.5 * button + 2 * aside + self.weight(way)
 
 
-def _template(url: str) -> str:
+def template_of(url: str) -> str:
     return " ".join([shape(url).partition("?")[0], *view_of(url)])
 
 

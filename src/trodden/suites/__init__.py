@@ -1,0 +1,1 @@
+"""Benchmark suites: their files, and grading runs against them with no browser."""

@@ -1,0 +1,98 @@
+"""A suite's folder, and the folder of each run."""
+
+from __future__ import annotations
+
+import json
+import re
+from pathlib import Path
+from typing import Any, NamedTuple, TypeVar
+
+from pydantic import TypeAdapter, ValidationError
+
+from trodden.core.errors import InputError, first_fault
+from trodden.core.network import Traffic
+from trodden.core.urls import origin
+from trodden.suites.format import FORMAT, HOST, AgentResponse, Suite, Task
+from trodden.suites.har import Har, har_of
+
+TASKS, NOTES, CONFIG, RUNS = "tasks.json", "trodden.json", "config.json", "runs"
+RESPONSE, NETWORK, SCREENSHOT = "agent_response.json", "network.har", "last.png"
+MAX_BYTES = 200_000_000
+_FENCE = re.compile(rb"\A\s*```\w*|```\s*\Z")  # upstream takes a response as a model wrote it
+Read = TypeVar("Read")
+
+
+class Run(NamedTuple):
+    response: AgentResponse
+    traffic: Traffic
+
+
+def folder_of(suite: str | Path) -> Path:
+    return Path(suite).parent if Path(suite).name == TASKS else Path(suite)
+
+
+def load_suite(folder: str | Path) -> Suite:
+    """From its folder, or its tasks.json. The notes may be missing."""
+    path = folder_of(folder) / TASKS
+    tasks = _valid(path, tuple[Task, ...], _json(path))
+    notes = _valid(beside, dict[str, Any], _json(beside)) if (beside := path.with_name(NOTES)).exists() else {}
+    if isinstance(version := notes.get("format"), int) and version > FORMAT:
+        raise InputError(f"{beside} has format {version}, and this trodden reads up to {FORMAT}: upgrade trodden.")
+    if len({task.task_id for task in tasks}) < len(tasks):
+        raise InputError(f"Two tasks in {path} have the same task_id.")
+    return _valid(beside, Suite, notes).but(tasks=tasks)
+
+
+def save_suite(folder: Path, suite: Suite) -> None:
+    """The notes go first: notes without their task are harmless, and a task without its notes is graded more loosely."""
+    put(folder / NOTES, json.dumps({"format": FORMAT} | suite.model_dump(mode="json", exclude={"tasks"}, exclude_defaults=True)))
+    put(folder / TASKS, json.dumps([*map(_upstream, suite.tasks)], indent=1, ensure_ascii=False))
+    config = {"test_data_file": TASKS, "environments": {HOST: {"urls": [origin(suite.url)]}}}
+    put(folder / CONFIG, json.dumps(config, indent=1))
+
+
+def _upstream(task: Task) -> dict[str, Any]:
+    body = task.model_dump(mode="json", exclude_none=True)
+    for check in body["eval"]:
+        if check["evaluator"] == task.answer.evaluator:  # without this key, upstream fails a correct run
+            check["expected"].setdefault("retrieved_data", None)
+    return body
+
+
+def load_run(folder: Path) -> Run:
+    response = _valid(folder / RESPONSE, AgentResponse, _json(folder / RESPONSE))
+    return Run(response, _valid(folder / NETWORK, Har, _json(folder / NETWORK)).traffic)
+
+
+def save_run(folder: Path, run: Run) -> None:
+    response = run.response.model_dump() | {"task_type": run.response.task_type.upper()}
+    put(folder / RESPONSE, json.dumps(response, ensure_ascii=False))
+    put(folder / NETWORK, har_of(run.traffic))
+
+
+def put(path: Path, content: str | bytes) -> None:
+    """Whole or not at all."""
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        (draft := path.with_name(f".{path.name}.new")).write_bytes(content.encode() if isinstance(content, str) else content)
+        draft.replace(path)
+    except OSError as error:
+        raise InputError(f"{path} cannot be written: {error.strerror}.") from None
+
+
+def _json(path: Path) -> object:
+    try:
+        if path.stat().st_size > MAX_BYTES:
+            raise InputError(f"{path} is larger than {MAX_BYTES:,} bytes, which is the limit.")
+        return json.loads(_FENCE.sub(b"", path.read_bytes()) if path.name == RESPONSE else path.read_bytes())
+    except OSError as error:
+        raise InputError(f"{path} cannot be read: {error.strerror}.") from None
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path} is not JSON ({error}).") from None
+
+
+def _valid(path: Path, shape: type[Read], body: object) -> Read:
+    try:
+        return TypeAdapter(shape).validate_python(body)
+    except ValidationError as error:
+        raise InputError(f"{path} is wrong ({first_fault(error)}).") from None

@@ -1,0 +1,76 @@
+"""The site's functions that the suite covers. They decide where to explore, which idea is next, and what is a duplicate."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable
+from random import Random
+
+from trodden.solvers.exploring import Place, Way
+from trodden.suites.format import Kind, Suite, Task
+from trodden.synthesis.ideas import Idea
+
+SHARES: dict[Kind, float] = {"mutate": 0.52, "retrieve": 0.28, "navigate": 0.2}
+WEIGHTS = {"function": 4.0, "operation": 1.5, "area": 0.5, "failed": 2.0, "further": -0.5}
+_GIVE_UP = 2  # failures of one function; an operation gets one more
+
+
+class Coverage:
+    def __init__(self, suite: Suite, per_class: int) -> None:
+        self._suite, self._per_class = suite, per_class
+        kept = [suite.note(task).function for task in suite.tasks]
+        self._kept, self._tried = _by_prefix(kept), _by_prefix(each[:3] for each in suite.tried)
+        self._classes = Counter(suite.note(task).task_class for task in suite.tasks)
+        self._done = set(suite.tried)
+
+    def is_full(self, task_class: str) -> bool:
+        return self._classes[task_class] >= self._per_class
+
+    def weight(self, way: Way) -> float:
+        """Against exploring more of an area that has tasks."""
+        return WEIGHTS["area"] * self._kept[way.area,]
+
+    def ranked(self, ideas: Iterable[Idea], kind: Kind, ended: Place | None) -> list[Idea]:
+        """Those worth a try, the least covered first. What lies where the last task `ended` comes a little sooner."""
+
+        def cost(idea: Idea) -> float:
+            function = idea.function
+            features = {
+                "function": self._kept[function],
+                "operation": self._kept[function[:2]],
+                "area": self._kept[function[:1]],
+                "failed": self._failed(function[:2]),
+                "further": idea.place is ended,
+            }
+            return (
+                sum(WEIGHTS[name] * value for name, value in features.items()) + Random(f"{self._suite.seed} {idea.key}").random()
+            )
+
+        return sorted((each for each in ideas if each.kind == kind and self._is_open(each)), key=cost)
+
+    def kinds(self) -> list[Kind]:
+        """The one that is furthest below its share first."""
+        counts = Counter(task.kind for task in self._suite.tasks)
+        return sorted(SHARES, key=lambda kind: (counts[kind] + 0.5) / SHARES[kind])
+
+    def is_fresh(self, idea: Idea) -> bool:
+        return not self._kept[idea.function] and not self._failed(idea.function[:2])
+
+    def _failed(self, prefix: tuple[str, ...]) -> int:
+        return self._tried[prefix] - self._kept[prefix]
+
+    def _is_open(self, idea: Idea) -> bool:
+        function = idea.function
+        hopeless = self._failed(function) >= _GIVE_UP or self._failed(function[:2]) > _GIVE_UP + self._kept[function[:2]]
+        return idea.key not in self._done and self._kept[function] < self._per_class and not hopeless
+
+
+def _by_prefix(functions: Iterable[tuple[str, ...]]) -> Counter[tuple[str, ...]]:
+    return Counter(function[:size] for function in functions for size in (1, 2, 3))
+
+
+def class_of(task: Task, idea: Idea, target: str, end: str) -> str:
+    """Tasks with the same target request, key fields and end state are one class."""
+    names = [name for check in task.requests for name in check.expected.post_data or check.expected.query_params or ()]
+    fields = sorted({name.partition("[")[0] if idea.tick else name for name in names}) if not idea.lookup else [idea.label]
+    return f"{idea.kind} {idea.verb * bool(idea.lookup)} {target} [{', '.join(fields)}] → {end}".replace("  ", " ")

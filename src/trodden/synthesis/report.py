@@ -1,0 +1,59 @@
+"""A suite as one HTML page: the gates' counts, each task with its screenshot, and what is covered."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from html import escape
+from importlib.resources import files
+from string import Template
+
+from trodden.core.urls import origin
+from trodden.suites.files import RUNS, SCREENSHOT
+from trodden.suites.format import Suite, Task
+from trodden.synthesis.gates import GATES
+
+REPORT = "report.html"
+
+
+def summary_of(suite: Suite) -> str:
+    kinds = ", ".join(f"{count} {kind}" for kind, count in Counter(task.kind for task in suite.tasks).most_common())
+    counted = f"{len(suite.tasks)} tasks ({kinds}) in {classes_in(suite)} classes" if suite.tasks else "No tasks"
+    repaired = sum(suite.note(task).repaired for task in suite.tasks)
+    return f"{counted}; {sum(suite.discards.values())} discarded" + f", {repaired} repaired" * bool(repaired)
+
+
+def classes_in(suite: Suite) -> int:
+    return len({suite.note(task).task_class for task in suite.tasks})
+
+
+def report_of(suite: Suite) -> str:
+    covered, areas = {suite.note(task).function for task in suite.tasks}, defaultdict[str, list[tuple[str, ...]]](list)
+    for function in sorted({*suite.seen, *covered} - {()}):
+        areas[function[0]].append(function)
+    rows = (
+        (area, f"{len(covered & {*seen})} of {len(seen)}", "; ".join(" ".join(each[1:]) for each in seen if each not in covered))
+        for area, seen in areas.items()
+    )
+    return Template(files(__package__).joinpath(REPORT).read_text("utf-8")).substitute(
+        url=escape(origin(suite.url)),
+        summary=escape(f"{summary_of(suite)}. They cover {len(covered)} of the {len({*suite.seen, *covered})} functions seen."),
+        gates="".join(_row(gate, str(suite.discards.get(gate, 0)), why) for gate, why in GATES.items()),
+        tasks="".join(_card(suite, task) for task in suite.tasks),
+        areas="".join(_row(*row) for row in rows),
+    )
+
+
+def _row(*cells: str) -> str:
+    return "<tr>" + "".join(f"<td>{escape(cell[:400])}" for cell in cells)
+
+
+def _card(suite: Suite, task: Task) -> str:
+    note, picture = suite.note(task), f"{RUNS}/{task.task_id}/{SCREENSHOT}"
+    steps = "".join(f"<li>{escape(str(step))}" for step in note.steps)
+    checks = "\n".join(each.model_dump_json(indent=1, exclude_none=True) for each in task.eval)
+    return (
+        f'<article><a href="{picture}"><img src="{picture}" alt="The last page of task {task.task_id}" loading="lazy"></a><div>'
+        f'<h3>{task.task_id}. {escape(task.intent)}</h3><p class="quiet">{escape(note.task_class)}</p>'
+        f"<details><summary>Steps</summary><ol>{steps}</ol></details>"
+        f"<details><summary>Grader</summary><pre>{escape(checks)}</pre></details></div></article>"
+    )
