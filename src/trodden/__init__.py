@@ -9,6 +9,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from trodden.api.batching import run_batch, run_batch_async
     from trodden.api.doing import (
         check,
         check_async,
@@ -37,21 +38,26 @@ if TYPE_CHECKING:
         tasklets,
         write_log,
     )
+    from trodden.api.spreading import run_each, run_each_async
     from trodden.api.suites import evaluate, evaluate_async, synth, synth_async
     from trodden.core.errors import InputError, TroddenError
     from trodden.core.graph import Exploration, SiteMap
-    from trodden.core.outcome import Checked, Observation, Outcome, Plan
+    from trodden.core.outcome import BatchOutcome, Checked, Observation, Outcome, Outcomes, Plan, Preview, RowResult
     from trodden.core.tasklet import Tasklet
     from trodden.suites.format import Grades, Synthesis
 
 __all__ = [
+    "BatchOutcome",
     "Checked",
     "Exploration",
     "Grades",
     "InputError",
     "Observation",
     "Outcome",
+    "Outcomes",
     "Plan",
+    "Preview",
+    "RowResult",
     "SiteMap",
     "Synthesis",
     "Tasklet",
@@ -79,6 +85,10 @@ __all__ = [
     "replay_async",
     "run",
     "run_async",
+    "run_batch",
+    "run_batch_async",
+    "run_each",
+    "run_each_async",
     "site_maps",
     "synth",
     "synth_async",
@@ -88,7 +98,7 @@ __all__ = [
 
 _HOMES = (  # the lightest first
     "core.errors", "core.outcome", "core.tasklet", "core.graph", "suites.format", "api.keeping", "api.grading", "api.doing",
-    "api.suites",
+    "api.spreading", "api.batching", "api.suites",
 )  # fmt: skip
 
 

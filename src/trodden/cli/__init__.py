@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import sys
+from collections.abc import Callable
 
 import typer
 
-from trodden.cli import doing, keeping, mapping, models, setup, suites
+from trodden.cli import batching, doing, keeping, mapping, models, serving, setup, suites
 from trodden.core.errors import InputError, TroddenError
 
 app = typer.Typer(
@@ -16,15 +17,15 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (doing.run, doing.replay, doing.record, setup.login, mapping.explore, mapping.check, models.observe, models.mcp):
-    app.command()(command)
-app.command("map")(mapping.draw_map)
-app.command()(suites.synth)
-app.command()(suites.grade)
-app.command("eval")(suites.evaluate)
-app.command("list")(keeping.list_tasklets)
-for other in (keeping.show, keeping.pin, keeping.forget, keeping.export, keeping.log, setup.demo, setup.doctor):
-    app.command()(other)
+COMMANDS: dict[str, Callable[..., object]] = {
+    "run": doing.run, "replay": doing.replay, "batch": batching.batch, "record": doing.record, "login": setup.login,
+    "explore": mapping.explore, "map": mapping.draw_map, "check": mapping.check, "observe": models.observe, "mcp": models.mcp,
+    "serve": serving.serve, "synth": suites.synth, "grade": suites.grade, "eval": suites.evaluate,
+    "list": keeping.list_tasklets, "show": keeping.show, "pin": keeping.pin, "forget": keeping.forget,
+    "export": keeping.export, "log": keeping.log, "demo": setup.demo, "doctor": setup.doctor,
+}  # fmt: skip
+for name, command in COMMANDS.items():
+    app.command(name)(command)
 library = typer.Typer(help="Move a whole library in or out, as tasklet files.", no_args_is_help=True, rich_markup_mode=None)
 library.command("export")(keeping.export_library)
 library.command("import")(keeping.import_library)

@@ -11,13 +11,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from rich.console import Console
+from rich.console import Console, RenderableType
 from rich.prompt import Confirm
 from rich.table import Table
 from rich.text import Text
 
 if TYPE_CHECKING:
-    from trodden.core.outcome import Outcome, Plan
+    from trodden.core.outcome import Outcome, Outcomes, Plan
     from trodden.core.writes import Write
 
 EXIT_STATUS = {"done": 0, "unsure": 1, "partial": 1, "failed": 1, "needs_approval": 3}
@@ -72,14 +72,17 @@ class Terminal:
         self._console.print(plain(text), soft_wrap=True)
 
     def approve(self, plan: Plan) -> bool:
+        shown: list[RenderableType] = [table(("#", "Step"), enumerate(plan.steps, 1)), "", changes_table([plan.write]), ""]
+        shown += [plain(f"Left for after this write: {plan.outstanding}")] * bool(plan.outstanding)
+        return self.confirm([*shown, *(plain(f"Take care: {doubt}.", "yellow") for doubt in plan.doubts)], "Make this change?")
+
+    def confirm(self, shown: Iterable[RenderableType], question: str) -> bool:
+        """Where nobody can be asked, it only shows."""
         self._status.stop()
-        self._console.print(table(("#", "Step"), enumerate(plan.steps, 1)), "", changes_table([plan.write]), "")
-        if plan.outstanding:
-            self._console.print(plain(f"Left for after this write: {plan.outstanding}"))
-        for doubt in plan.doubts:
-            self._console.print(plain(f"Take care: {doubt}.", "yellow"))
+        for part in shown:
+            self._console.print(part)
         try:
-            return Confirm.ask("Make this change?", default=False, console=self._console)
+            return self.interactive and Confirm.ask(plain(question), default=False, console=self._console)
         except EOFError:
             return False
         finally:
@@ -117,3 +120,15 @@ def report(outcome: Outcome, as_json: bool, explain: bool = False) -> int:
         if outcome.model_calls:
             console.print(plain(f"{outcome.model_calls} model calls, {outcome.model_tokens:,} tokens", "dim"))
     return EXIT_STATUS[outcome.status]
+
+
+def report_each(outcomes: Outcomes, as_json: bool, explain: bool = False) -> int:
+    """The same, for one task on several sites."""
+    if as_json:
+        print(outcomes.model_dump_json())
+    else:
+        for each in outcomes.sites:
+            out.print(plain(each.url, "bold"))
+            report(each, False, explain)
+        out.print(plain(outcomes.message))
+    return EXIT_STATUS[outcomes.status]

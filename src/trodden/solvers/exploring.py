@@ -66,25 +66,28 @@ class Explorer:
         """Whether it ran out of new things to try, and not of pages."""
         self.offer(Place(self.tab.page))
         while self.waiting and self.tab.gate.documents < pages:
-            await self.step()
+            await self.take(self.cheapest())
         return not self.waiting
 
-    async def step(self) -> Place | None:
-        """Takes the cheapest way, and returns where it led, if that is somewhere else."""
-        self.waiting.remove(way := min(self.waiting, key=self._cost))
+    def cheapest(self) -> Way:
+        return min(self.waiting, key=self._cost)
+
+    async def take(self, way: Way) -> Place | None:
+        """Where it led, if that is somewhere else."""
+        self.waiting.remove(way)
         self._tried.update([way.kind, way.area])
         self.waiting = [each for each in self.waiting if not self._is_sampled(each)]
         before = way.origin.page
         link = before.destination(way.control)
         since = () if link else (*way.origin.since, Action(kind="click", target=describe(way.control)))
         key = page_key(link or before.url, since)
-        page = self.graph.page(self._known[key]) if self.graph and key in self._known else await self._take(way, since)
+        page = self.graph.page(self._known[key]) if self.graph and key in self._known else await self._load(way, since)
         if not page or page.looks == before.looks or asks_to_sign_in(page):
             return None
         self.offer(place := Place(page, since if page_key(page.url) == page_key(before.url) else (), way, way.origin.depth + 1))
         return place
 
-    async def _take(self, way: Way, since: tuple[Action, ...]) -> Snapshot | None:
+    async def _load(self, way: Way, since: tuple[Action, ...]) -> Snapshot | None:
         await asyncio.sleep(self._last + 1 / self.rate - time.monotonic())
         self._last = time.monotonic()
         self.progress(f"Exploring: {way.control.caption}")

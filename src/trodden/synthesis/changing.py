@@ -90,7 +90,10 @@ class Changer:
         if not self._filled:
             return False
         said, form = _complaints_in(step), forms_of(step.before).get(self._filled[0].form) or [*_fields(step)]
-        blamed = {field.caption: text for text in said for field in _blamed(text, step, form)}
+        secret = [each for each in step.before.elements if each.type == "password"]
+        blamed = {field.caption: text for text in said for field in _blamed(text, step, [*form, *secret])}
+        if any(each.caption in blamed for each in secret):
+            return False
         given = {each.caption for each in self._filled}
         blank = {each.caption for each in form if not each.value and each.role not in TOGGLE_ROLES and not each.hidden} - given
         needed = blank & blamed.keys() if blamed else blank if self._idea.verb == "add" else set()

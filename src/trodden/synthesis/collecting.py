@@ -14,6 +14,7 @@ from trodden.checks.proof import Verdict
 from trodden.core.errors import StepError
 from trodden.core.secrets import Secrets
 from trodden.scheduler.settings import Settings
+from trodden.suites.requests import request_of
 from trodden.synthesis.changing import Changer
 from trodden.synthesis.drafting import Discarded
 from trodden.synthesis.episode import Episode
@@ -86,10 +87,15 @@ class Collector:
 
     async def _close(self, episode: Episode) -> None:
         await episode.close()
-        if episode.tab.gate.disposable:
+        if any(step.sent for step in episode.trace) or (episode.tab.gate.disposable and _may_have_written(episode)):
             await self.reset()
 
     async def reset(self) -> None:
         began = time.monotonic()
         await self.settings.reset()
         self.reset_s = max(self.reset_s, time.monotonic() - began)
+
+
+def _may_have_written(episode: Episode) -> bool:
+    gate = episode.tab.gate
+    return gate.sent is not None or any(gate.policy.is_write(request_of(each)) for each in episode.traffic)

@@ -2,16 +2,28 @@
 
 from __future__ import annotations
 
+import math
 from collections import Counter
 from collections.abc import Iterable
 from random import Random
 
+from trodden.language.vocabulary import has
 from trodden.solvers.exploring import Place, Way
 from trodden.suites.format import Kind, Suite, Task
 from trodden.synthesis.ideas import Idea
 
 SHARES: dict[Kind, float] = {"mutate": 0.52, "retrieve": 0.28, "navigate": 0.2}
-WEIGHTS = {"function": 4.0, "operation": 1.5, "area": 0.5, "failed": 2.0, "further": -0.5}
+WEIGHTS = {
+    "function": 4.0,  # for each task that has it already
+    "operation": 1.5,
+    "area": 0.5,
+    "failed": 2.0,  # tries of its operation
+    "further": -0.5,  # it lies where the last task ended
+    "barren page": 0.5,  # ways from the same page that showed no new operation
+    "barren family": 0.6,  # and ways to pages beside its own
+    "promising": -1.2,
+    "prose": 0.5,
+}
 _GIVE_UP = 2  # failures of one function; an operation gets one more
 
 
@@ -26,9 +38,16 @@ class Coverage:
     def is_full(self, task_class: str) -> bool:
         return self._classes[task_class] >= self._per_class
 
-    def weight(self, way: Way) -> float:
-        """Against exploring more of an area that has tasks."""
-        return WEIGHTS["area"] * self._kept[way.area,]
+    def weight(self, way: Way, barren: Counter[object]) -> float:
+        """Against an area that has tasks, and ways like those that were `barren`; for ways to forms and hubs."""
+        features = {
+            "area": self._kept[way.area,],
+            "barren page": math.sqrt(barren[way.origin]),
+            "barren family": barren[family_of(way)],
+            "promising": has(way.control.caption, "interface.editing", "interface.new", "interface.broad"),
+            "prose": way.control.in_prose,
+        }
+        return sum(WEIGHTS[name] * value for name, value in features.items())
 
     def ranked(self, ideas: Iterable[Idea], kind: Kind, ended: Place | None) -> list[Idea]:
         """Those worth a try, the least covered first. What lies where the last task `ended` comes a little sooner."""
@@ -63,6 +82,14 @@ class Coverage:
         function = idea.function
         hopeless = self._failed(function) >= _GIVE_UP or self._failed(function[:2]) > _GIVE_UP + self._kept[function[:2]]
         return idea.key not in self._done and self._kept[function] < self._per_class and not hopeless
+
+
+def family_of(way: Way) -> str:
+    """What `/wiki/One` and `/wiki/Two` have in common. The buttons of one template are a family too."""
+    if not way.origin.page.destination(way.control):
+        return f"{way.area} {way.control.caption * has(way.control.caption, 'interface.editing', 'interface.new')} buttons"
+    path, _, view = way.area.partition(" ")
+    return f"{path.rstrip('/').rpartition('/')[0] or path} {view}"
 
 
 def _by_prefix(functions: Iterable[tuple[str, ...]]) -> Counter[tuple[str, ...]]:

@@ -14,6 +14,7 @@ from trodden.core.network import Exchange
 from trodden.core.protocols import Author
 from trodden.core.secrets import Secrets
 from trodden.core.urls import origin, without_credentials
+from trodden.language.vocabulary import begins
 from trodden.solvers.exploring import template_of
 from trodden.suites.files import Run
 from trodden.suites.format import HOST, Form, Note, RequestCheck, Suite, Task
@@ -96,7 +97,10 @@ class Draft:
 
     @cached_property
     def _minted(self) -> set[str]:
-        return minted(self.first.traffic, [each.exchange for each in self._sendings])
+        """The number of a wizard's next page is no id."""
+        pressed = ((each, each.steps[-1].action.target) for each in self._sendings)
+        final = [each.exchange for each, button in pressed if not (button and begins(button.name, "interface.onward"))]
+        return minted(self.first.traffic, final)
 
     @cached_property
     def _reference(self) -> Reference:

@@ -12,17 +12,18 @@ from typing import Literal
 
 from trodden.checks.answers import columns, labelled_values, look_up, main_list, stated_total
 from trodden.checks.pages import is_missing
-from trodden.checks.policy import changes_data, is_search_box, searches
+from trodden.checks.policy import changes_data, is_search_box, link_writes, searches
 from trodden.core.page import CHROME, TOGGLE_ROLES, Element, Record, Snapshot
 from trodden.core.tasklet import Lookup
+from trodden.core.urls import origin
 from trodden.language.choices import is_blank
 from trodden.language.records import titles
 from trodden.language.tokens import squash, tokenize
-from trodden.language.vocabulary import begins, effects, has
+from trodden.language.vocabulary import begins, effects, has, is_just
 from trodden.solvers.exploring import Place, template_of
 from trodden.solvers.finding import next_page
 from trodden.suites.format import Kind
-from trodden.synthesis.whereabouts import Whereabouts, key_of, label_of, whereabouts
+from trodden.synthesis.whereabouts import Whereabouts, is_verb, key_of, label_of, whereabouts
 
 Verb = Literal["open", "filter", "read", "count", "set", "add", "press"]
 _ROWS = 4  # of one list
@@ -84,7 +85,7 @@ def _places(base: Idea) -> Iterator[Idea]:
         if column := _filtered_column(page, where.narrowed):
             yield replace(base, verb="filter", label=column)
             yield from _count(replace(base, label=column))
-    elif base.place.depth > 1 and not where.opener and not where.ambient and _arrived_at(base.place, where):
+    elif (base.place.depth > 1 or where.record) and not where.opener and not where.ambient and _arrived_at(base.place, where):
         yield base
 
 
@@ -111,11 +112,14 @@ def _count(idea: Idea) -> Iterator[Idea]:
 def _questions(base: Idea) -> Iterator[Idea]:
     page, where = base.place.page, base.where
     subjects: list[tuple[Record | None, str]] = [(None, where.record)] * bool(where.record)
+    earlier = set(labelled_values(base.place.way.origin.page, None)) if base.place.way else set()
     if not where.record:
         subjects += [(row, key) for row, key in _rows(page, [each for each in main_list(page) if columns(each)])]
     for row, name in subjects:
         for label, value, implied in labelled_values(page, row):
             lookup = Lookup(kind="value", label=label, record=(name,) * bool(row))
+            if row is None and (label, value, implied) in earlier:  # every page has it
+                continue
             if not implied and _is_label(label) and _is_answer(value, name) and look_up([page], lookup) == [value]:
                 yield replace(base, verb="read", label=label, lookup=lookup, where=where._replace(record=name, narrowed=""))
 
@@ -126,12 +130,18 @@ def _rows(page: Snapshot, records: Sequence[Record]) -> Iterator[tuple[Record, s
 
 
 def _is_label(label: str) -> bool:
-    return 0 < len(tokenize(label)) <= 5 and not has(label, "interface.secret") and not label[0].isdigit()
+    return 0 < len(tokenize(label)) <= 5 and not has(label, "interface.secret") and label[0].isalpha()
 
 
 def _is_answer(value: str, name: str) -> bool:
     plain = 0 < len(tokenize(value)) <= 6 and len(value) <= _ANSWER and "\n" not in value and not _MOVING.search(value)
-    return plain and squash(value) not in squash(name) and squash(name) not in squash(value) and value not in ("yes", "no")
+    return (
+        plain
+        and squash(value) not in squash(name)
+        and squash(name) not in squash(value)
+        and value not in ("yes", "no")
+        and not is_verb(value)
+    )
 
 
 def _presses(base: Idea) -> Iterator[Idea]:
@@ -140,7 +150,7 @@ def _presses(base: Idea) -> Iterator[Idea]:
     for control in page.elements:
         if _is_operation(page, control):
             row = page.record_by_ref.get(control.record)
-            in_row = row is not None and control.region not in CHROME and row.text not in ("", control.name)
+            in_row = row is not None and control.region not in CHROME and row.text != control.name and key_of(page, row) != ""
             groups[
                 (re.sub(r"\d+", "", control.path), str(sorted(effects(label_of(control))))) if in_row else ("", label_of(control))
             ].append(control)
@@ -154,16 +164,24 @@ def _presses(base: Idea) -> Iterator[Idea]:
                 pressed, tick = (owners[row.ref], None) if listed else (control, ticks[row.ref])
                 about = where._replace(record=key, trail=(*where.trail, *filter(None, [where.record])))
                 yield replace(base, verb="press", where=about, label=label_of(pressed), control=pressed, tick=tick, keys=(key,))
-        elif where.record and not control.disabled:
+        elif where.record and not control.disabled and _is_aimed_at(page, control, where):
             yield replace(base, verb="press", label=label, control=control)
+
+
+def _is_aimed_at(page: Snapshot, control: Element, where: Whereabouts) -> bool:
+    """A link on a record's page may act on another record."""
+    link = page.destination(control)
+    return not link or any(re.sub(r".*_", "", mark) in link for mark in where.marks)
 
 
 def _is_operation(page: Snapshot, control: Element) -> bool:
     """A control whose label is a whole operation on one record."""
     label = label_of(control)
-    if control.is_field or not tokenize(label) or not changes_data(control) or searches(page, control):
+    if control.is_field or not 0 < len(tokenize(label)) <= 9 or not changes_data(control) or searches(page, control):
         return False
-    verbs = effects(label)
+    verbs, link = effects(label), page.destination(control)
+    if link and (control.in_prose or origin(link) != origin(page.url) or not (verbs or link_writes(link))):
+        return False
     unfit = verbs & _UNFIT or has(label, "grammar.everything", "interface.dismiss")
     return not unfit and bool(verbs or (begins(label, "interface.mutate") and not _saves(label)))
 
@@ -207,7 +225,9 @@ def _form_ideas(base: Idea, fields: Sequence[Element]) -> Iterator[Idea]:
     assert base.control
     words = [label_of(base.control), base.where.opener, *titles(base.place.page)[:1]]
     held = [each for each in fields if each.role == "textbox" and each.value and each.type != "date"]
-    if any(begins(each, "interface.new") for each in words) or not (held or (base.where.record and len(fields) > 6)):
+    blank = any(not each.value and not each.hidden and (each.role == "textbox" or each.required) for each in fields)
+    edits = held or (base.where.record and len(fields) > 6) or (not blank and has(words[0], "interface.save"))
+    if any(begins(each, "interface.new") for each in words) or not edits:
         if wanted := to_fill(fields):
             yield replace(base, verb="add", fields=wanted)
     else:
@@ -232,7 +252,10 @@ def to_fill(fields: Sequence[Element]) -> tuple[Element, ...]:
     blank = [each for each in fields if not each.value and each.role not in TOGGLE_ROLES and not each.hidden]
     needed = [each for each in blank if each.required]
     extra = [each for each in blank if not each.required and not each.open_ended][: max(0, 2 - len(needed)) if needed else 4]
-    chosen = needed + extra or [each for each in fields if not each.hidden][:1]
+    named = [each for each in fields[:1] if each.role == "textbox" and is_just(each.caption, "synonyms.name")]
+    chosen = {
+        each.caption: each for each in reversed(named + needed + extra or [each for each in fields if not each.hidden][:1])
+    }.values()
     return tuple(each for each in fields if each in chosen)
 
 
@@ -243,7 +266,7 @@ def submit_button(page: Snapshot, form: str, fields: Sequence[Element], row: str
         (each, label_of(each), at < last)
         for at, each in enumerate(page.elements)
         if each.form == form and each.role in ("button", "clickable") and not each.hidden and not searches(page, each)
-        if not row or each.record in ("", row)
+        if (not row or each.record in ("", row)) and not begins(each.name, "intents.go")
     ]
     saving = [
         (not _saves(label), early, not each.submits, len(tokenize(label)), at)

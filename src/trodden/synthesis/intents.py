@@ -9,7 +9,7 @@ from typing import NamedTuple
 from trodden.core.actions import Action
 from trodden.language.numbers import as_number
 from trodden.language.tokens import tokenize
-from trodden.language.vocabulary import begins, positions
+from trodden.language.vocabulary import begins, has, positions
 from trodden.synthesis.ideas import Idea
 from trodden.synthesis.whereabouts import heading, label_of
 
@@ -125,4 +125,6 @@ def _making(idea: Idea, say: _Writer) -> str:
         head = f"Create a {head}"
     if not head and (verb := label_of(idea.control)) and not begins(verb, "interface.submit", "interface.onward"):
         head = verb
-    return f"{_lowered(head) or 'Add an entry'}{say.record(' for ')}{say.section()}"
+    head = head or next((each for each in said[-1:] if len(tokenize(each)) > 1 and not has(each, "interface.save")), "")
+    section = "" if head.casefold().endswith(idea.where.section.casefold()) else say.section()
+    return f"{_lowered(head) or 'Add an entry'}{say.record(' for ')}{section}"

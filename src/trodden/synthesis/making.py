@@ -11,7 +11,7 @@ from trodden.solvers.exploring import Explorer, Place, Way
 from trodden.suites.files import RUNS, SCREENSHOT, load_run, put, save_run, save_suite
 from trodden.suites.format import Suite
 from trodden.synthesis.collecting import Collector
-from trodden.synthesis.coverage import Coverage
+from trodden.synthesis.coverage import Coverage, family_of
 from trodden.synthesis.drafting import Discarded, Draft
 from trodden.synthesis.ideas import Idea, ideas_at
 from trodden.synthesis.whereabouts import heading
@@ -27,6 +27,8 @@ class Maker:
         self.suite, self._folder, self._collector, self._explorer, self._author = suite, folder, collector, explorer, author
         self._runs = {task.task_id: load_run(folder / RUNS / str(task.task_id)) for task in suite.tasks}
         self._ideas: dict[tuple[str, ...], Idea] = {}
+        self._operations: set[object] = set()
+        self._barren: Counter[object] = Counter()  # pages and families whose ways have shown no new operation
         self._liked: set[Way] = set()
         self._steered: set[str] = set()
         self._ended: Place | None = None
@@ -55,17 +57,24 @@ class Maker:
 
     async def _explore(self, pages: int, coverage: Coverage) -> None:
         def weight(way: Way) -> float:
-            return coverage.weight(way) + _FAVOUR * (way in self._liked or way.origin is self._ended)
+            return coverage.weight(way, self._barren) + _FAVOUR * (way in self._liked or way.origin is self._ended)
 
         self._explorer.weight = weight
         for _ in range(pages):
-            if self._explorer.waiting and (place := await self._explorer.step()):
+            if not self._explorer.waiting:
+                return
+            way, known = self._explorer.cheapest(), len(self._operations)
+            if place := await self._explorer.take(way):
                 await self._note(place)
+            if len(self._operations) == known:
+                self._barren.update([way.origin, family_of(way)])
 
     async def _note(self, place: Place) -> None:
         self._collector.examples.learn(place.page)
         for idea in ideas_at(place, self._changes):
             self._ideas.setdefault(idea.key, idea)
+            if idea.verb != "open":
+                self._operations.add((place.way and family_of(place.way), idea.function[1]))
         ways, area = [each for each in self._explorer.waiting if each.origin is place][:40], place.way.area if place.way else ""
         if self._author and len(ways) > 3 and area not in self._steered:
             self._steered.add(area)

@@ -50,8 +50,8 @@ def value_for(field: Element, examples: Sequence[str], random: Random, position:
     if options := [each for each in field.options if not is_blank(each) and not each.selected]:
         sound = (each for each in random.sample(options, len(options)) if choose(each.label, field.options) == each)
         return next((each.label for each in sound if '"' not in each.label and len(each.label) < 80), None)
-    if field.open_ended and others:
-        return others[0]
+    if field.open_ended and (others or field.tag != "input"):
+        return next(iter(others), None)
     like = field.value or next(iter(others), "")
     number, words = _number(like, random), f"{random.choice(_FIRST.split())} {random.choice(_SECOND.split())}"
     slug = words.lower().replace(" ", "")

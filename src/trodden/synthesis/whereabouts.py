@@ -2,24 +2,28 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import lru_cache
 from typing import NamedTuple
 
 from trodden.browser.locate import describe, locate
+from trodden.checks.answers import columns, main_list
 from trodden.checks.policy import view_of
 from trodden.checks.requests import IDENTIFIER
 from trodden.core.actions import Action
 from trodden.core.errors import StepError
 from trodden.core.page import CHROME, Element, Record, Snapshot
 from trodden.core.urls import route
-from trodden.language.matching import pieces
+from trodden.language.matching import pieces, says
 from trodden.language.records import is_about, is_name, records_known_by, titles
-from trodden.language.tokens import squash, tokenize
+from trodden.language.tokens import squash, tokenize, words
 from trodden.language.vocabulary import begins, is_just
 from trodden.solvers.exploring import Place
 
 _LONGEST_NAME = 90
+_SHORTCUT = re.compile(r" ?\[\w\]$")
 _VERBS = ("interface.editing", "interface.new", "interface.menu")
 
 
@@ -36,37 +40,47 @@ class Whereabouts(NamedTuple):
         return " > ".join(self.trail[-2:])
 
 
+@lru_cache(maxsize=4096)
 def whereabouts(place: Place) -> Whereabouts:
+    """Empty where nothing tells what the page is for."""
     page = place.page
     if place.way is None:
         return Whereabouts(trail=(heading(page),))
     source, control = place.way.origin, place.way.control
-    before, old, label = source.page, whereabouts(source), label_of(place.way.control)
+    before, old, label = source.page, whereabouts(source), label_of(control)
+    marks = frozenset(_parts(page.url)) - frozenset(_parts(before.url))
+    if _narrows(place, before):
+        return old._replace(narrowed=label)
+    kept = old._replace(narrowed="", opener=label * is_verb(label))
     row = before.record_by_ref.get(control.record) if control.region not in CHROME else None
-    marks, is_verb = frozenset(_parts(page.url)) - frozenset(_parts(before.url)), _is_verb(label)
-    stays = is_about(page, [old.record or old.trail[-1]]) if old.record or old.trail else False
-    kept = old._replace(narrowed="", opener=label * is_verb)
-    if row and not _is_menu(before, row):
+    if row and _holds_data(before, row):
         key = key_of(before, row)
-        if is_verb or not tokenize(label) or squash(label) in squash(key) or _is_for(page, key):
-            return kept._replace(record=key, marks=marks) if key else Whereabouts()
+        if key and (is_verb(label) or not tokenize(label) or squash(label) in squash(key) or _is_for(page, key)):
+            return kept._replace(record=key, marks=marks, trail=(*old.trail, *filter(None, [old.record])) * bool(source.way))
         return Whereabouts(record=label, marks=marks) if _is_for(page, label) else Whereabouts()
-    if is_verb:
-        return kept._replace(trail=(_flat(row.cells[0].text),), record="") if row and len(row.cells) > 1 else kept
-    if route(page.url)[0] == route(before.url)[0] and view_of(page.url) == view_of(before.url) and not place.since:
-        if titles(page)[:1] == titles(before)[:1] or stays:
-            return old._replace(narrowed=label)
-    if place.since or (stays and source.way) or _lies_under(page.url, before.url, source.way is not None):
-        return kept if old.record else kept._replace(trail=(*old.trail, label))
-    return Whereabouts(trail=(label,), marks=marks, ambient=frozenset() if stays else frozenset(_passed_on(before, control)))
+    if row and is_verb(label) and not is_verb(first := _flat(row.cells[0].text)) and len(row.cells) > 1:
+        return Whereabouts(trail=(first,), opener=label)
+    if not tokenize(label) or len(label) > _LONGEST_NAME:
+        return Whereabouts()
+    if _names_record(page, control, marks):
+        return Whereabouts(record=label, marks=marks)
+    ambient = frozenset() if _is_about_too(page, source) else frozenset(_passed_on(before, control))
+    if old.record and old.marks and old.marks <= {*_parts(page.url)} and not ambient:
+        return kept._replace(opener=label)
+    if place.since or (_lies_under(page.url, before.url) and not old.record):
+        return kept if is_verb(label) or old.record else kept._replace(trail=(*old.trail, label)[not source.way :])
+    if is_verb(label) and not ambient and not begins(label, "interface.new"):
+        return kept if not old.record and (_is_about_too(page, source) or not marks - {*words(label)}) else Whereabouts()
+    return Whereabouts(trail=(label,), ambient=ambient, opener=kept.opener)
 
 
 def heading(page: Snapshot) -> str:
-    return _flat((titles(page) or [""])[0])
+    shown = [each.text for each in page.headings if each.region == "" and not each.record and each.level == 1]
+    return _flat((shown or titles(page) or [""])[0])
 
 
 def label_of(control: Element) -> str:
-    return _flat(control.name if tokenize(control.name) else control.hint.partition(" · ")[0]).strip("+›»→…: ")
+    return _SHORTCUT.sub("", _flat(control.name if tokenize(control.name) else control.hint.partition(" · ")[0])).strip("+›»→…: ")
 
 
 def key_of(page: Snapshot, record: Record) -> str:
@@ -74,7 +88,8 @@ def key_of(page: Snapshot, record: Record) -> str:
     cells = [cell for cell in record.cells if not cell.hidden and not cell.acts and tokenize(cell.text)]
     named = sorted(cells, key=lambda cell: not is_name(cell))[:2]
     texts = (_flat(cell.text.strip().split("\n")[0]) for cell in named)
-    usable = (text for text in texts if 1 < len(text) <= _LONGEST_NAME and '"' not in text and not _is_verb(text))
+    usable = (text for text in texts if 1 < len(text) <= _LONGEST_NAME and '"' not in text and not is_verb(text))
+    usable = (text for text in usable if not begins(text, "effects.delete"))
     return next((text for text in usable if records_known_by(page, [text]) == [record]), "")
 
 
@@ -97,18 +112,45 @@ def _flat(text: str) -> str:
     return " ".join(text.split())
 
 
-def _is_verb(label: str) -> bool:
-    return begins(label, *_VERBS) or is_just(label, "interface.viewing") if len(tokenize(label)) <= 4 else False
+def is_verb(label: str) -> bool:
+    """Whether a label says what to do, and so names no place."""
+    just_goes = is_just(label, "intents.go")
+    return len(tokenize(label)) <= 5 and (just_goes or begins(label, *_VERBS)) and not is_just(label, "synonyms.settings")
 
 
-def _is_menu(page: Snapshot, row: Record) -> bool:
+def _narrows(place: Place, before: Snapshot) -> bool:
+    (path, query), (old_path, old_query) = route(place.page.url), route(before.url)
+    changed = [name for name in query.keys() | old_query.keys() if query.get(name) != old_query.get(name)]
+    same_view = path == old_path and view_of(place.page.url) == view_of(before.url)
+    return same_view and not place.since and not any(map(IDENTIFIER.search, changed)) and bool(changed)
+
+
+def _holds_data(page: Snapshot, row: Record) -> bool:
+    """A row of a menu has only links, under one heading at most."""
     links = {each.name for each in page.controls_of(row) if each.href}
-    return all(_flat(cell.text) in links for cell in row.cells if cell.text) and not any(_shown_header(row, links))
+    lines = [line for cell in row.cells if not cell.hidden and not cell.acts for line in cell.text.split("\n") if tokenize(line)]
+    plain, named = [line for line in lines if _flat(line) not in links], [name for name in links if not is_verb(name)]
+    if any(cell.header for cell in row.cells):
+        return bool(plain) or links == {*named}
+    return bool(plain) and (len(plain) > 1 or len(named) < 2) and not all(_flat(cell.text) in links for cell in row.cells[1:])
 
 
-def _shown_header(row: Record, links: set[str]) -> Iterator[bool]:
-    """A row of verbs beside a name is a menu, also in a table."""
-    return (bool(cell.header) and not any(map(_is_verb, links)) for cell in row.cells)
+def _names_record(page: Snapshot, link: Element, marks: frozenset[str]) -> bool:
+    """Whether a link is a record's name: its page is titled so, and its address has a number or spells the name."""
+    label, listing = label_of(link), any(columns(row) for row in main_list(page))
+    spelled = (
+        any(squash(mark).endswith(squash(label)) for mark in marks) and len(_parts(page.url)) > 1 and not label.endswith("s")
+    )
+    numbered = any(re.search(r"\d", mark) for mark in marks)
+    identified = any(IDENTIFIER.search(name) and value in marks for name, value in route(page.url)[1].items())
+    return not is_verb(label) and (numbered or identified or (spelled and not listing)) and (spelled or _is_for(page, label))
+
+
+def _is_about_too(page: Snapshot, source: Place) -> bool:
+    """Whether the page's own title, as against the site's, names what the page before was about."""
+    old = whereabouts(source)
+    name = old.record or heading(source.page)
+    return bool(name) and any(says(name, title) for title in (heading(page), page.title))
 
 
 def _is_for(page: Snapshot, name: str) -> bool:
@@ -118,13 +160,13 @@ def _is_for(page: Snapshot, name: str) -> bool:
 
 def _parts(url: str) -> list[str]:
     path, query = route(url)
-    return [part for part in (*path.split("/"), *query.values()) if part and part not in view_of(url) and not _is_verb(part)]
+    return [part for part in (*path.split("/"), *query.values()) if part and part not in view_of(url) and not is_verb(part)]
 
 
-def _lies_under(url: str, upper: str, by_path: bool) -> bool:
-    path, above = route(url)[0], route(upper)[0].rstrip("/") + "/"
-    views = view_of(upper)
-    return (by_path and path.startswith(above) and path != above) or (bool(views) and view_of(url)[: len(views)] == views)
+def _lies_under(url: str, upper: str) -> bool:
+    path, views = route(url)[0].rstrip("/"), view_of(upper)
+    above = route(upper)[0].rstrip("/")
+    return path.startswith(above + "/") or (bool(views) and view_of(url)[: len(views)] == views)
 
 
 def _passed_on(page: Snapshot, link: Element) -> Iterator[str]:
