@@ -6,7 +6,7 @@ import asyncio
 import functools
 import math
 import os
-from collections.abc import Callable, Coroutine, Mapping, Sequence
+from collections.abc import Callable, Coroutine, Iterable, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, ParamSpec, TypedDict, TypeVar
@@ -45,10 +45,14 @@ class Options(TypedDict, total=False):
 
 
 def arguments_for(tasklet: Tasklet, given: Mapping[str, str], ask_secret: Callable[[str], str] | None) -> dict[str, str]:
+    check_names(tasklet, given)
+    return {each.name: read_value(each, _argument(each, given, ask_secret)) for each in tasklet.parameters}
+
+
+def check_names(tasklet: Tasklet, given: Iterable[str]) -> None:
     if unknown := set(given) - {parameter.name for parameter in tasklet.parameters}:
         names = ", ".join(parameter.name for parameter in tasklet.parameters) or "none"
         raise InputError(f"The tasklet has no parameter {min(unknown)!r}; it has {names}.")
-    return {each.name: read_value(each, _argument(each, given, ask_secret)) for each in tasklet.parameters}
 
 
 def _argument(parameter: Parameter, given: Mapping[str, str], ask_secret: Callable[[str], str] | None) -> str:

@@ -8,10 +8,12 @@ from __future__ import annotations
 
 import asyncio
 from base64 import b64decode
+from collections import deque
+from collections.abc import Coroutine, Iterator
 from contextlib import suppress
 from typing import Any
 
-from playwright.async_api import Browser, BrowserContext, CDPSession, Error, WebSocketRoute
+from playwright.async_api import Browser, BrowserContext, CDPSession, Error, Page, WebSocketRoute
 
 from trodden.browser.bodies import body_fields, request_fields
 from trodden.browser.gate import Gate
@@ -19,6 +21,8 @@ from trodden.core.urls import origin
 from trodden.core.writes import Gesture, Request, Response
 
 MAX_BODY = 1_000_000  # characters kept of a JSON response
+_REMEMBERED = 32  # closed contexts, whose last requests may still arrive
+_FRAMES_S = 2.0
 
 Event = dict[str, Any]
 
@@ -30,6 +34,9 @@ class Barrier:
         self._gates: dict[str, Gate] = {}  # by browser context
         self._contexts: dict[str, str] = {}  # by target; a page's or cross-site frame's id is its target's
         self._committed: dict[str, Gate] = {}  # by request
+        self._open: dict[str, BrowserContext] = {}
+        self._closed: deque[str] = deque()
+        self._opening = asyncio.Lock()  # a new context's id is known only as the one that was not there before
         self._handling: set[asyncio.Task[None]] = set()
 
     @classmethod
@@ -44,12 +51,22 @@ class Barrier:
 
     async def guard(self, browser: Browser, gate: Gate, **options: Any) -> BrowserContext:
         """A new context behind this gate."""
-        before = await self._context_ids()
-        context = await browser.new_context(**options)
-        for context_id in await self._context_ids() - before:
-            self._gates[context_id] = gate
+        async with self._opening:
+            before = await self._context_ids()
+            context = await browser.new_context(**options)
+            for context_id in await self._context_ids() - before:
+                self._gates[context_id], self._open[context_id] = gate, context
+        context.once("close", self._context_closed)
         await context.route_web_socket(lambda _: True, lambda socket: _guard_socket(socket, gate))
         return context
+
+    def _context_closed(self, context: BrowserContext) -> None:
+        self._closed += [name for name, each in self._open.items() if each is context]
+        self._open = {name: each for name, each in self._open.items() if each is not context}
+        while len(self._closed) > _REMEMBERED:
+            gate = self._gates.pop(oldest := self._closed.popleft())
+            self._contexts = {target: name for target, name in self._contexts.items() if name != oldest}
+            self._committed = {request: each for request, each in self._committed.items() if each is not gate}
 
     async def _context_ids(self) -> set[str]:
         return set((await self._session.send("Target.getBrowserContexts"))["browserContextIds"])
@@ -61,9 +78,12 @@ class Barrier:
             gate.pages.add(info["targetId"])
 
     def _paused(self, event: Event) -> None:
-        task = asyncio.ensure_future(self._handle(event))
-        self._handling.add(task)
+        self._begin(self._handle(event))
+
+    def _begin(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
+        self._handling.add(task := asyncio.ensure_future(work))
         task.add_done_callback(self._handling.discard)
+        return task
 
     async def _handle(self, event: Event) -> None:
         command, details = "Fetch.failRequest", dict[str, object](errorReason="Aborted")  # a form then stays as it was filled
@@ -71,25 +91,23 @@ class Barrier:
             if "responseStatusCode" in event or "responseErrorReason" in event:
                 command, details = "Fetch.continueRequest", {}
                 await self._note_response(event)
-            elif self._passes(event):
+            elif self._passes(event, await self._gate_of(event)):
                 command, details = "Fetch.continueRequest", {"interceptResponse": event["requestId"] in self._committed}
         finally:
             with suppress(Error):  # its page has closed
                 await self._session.send(command, {"requestId": event["requestId"], **details})
 
-    def _passes(self, event: Event) -> bool:
-        sent = event["request"]
-        headers = {name.lower(): value for name, value in sent["headers"].items()}
-        gate = self._gate_of(event["frameId"], headers.get("origin") or headers.get("referer") or sent["url"])
+    def _passes(self, event: Event, gate: Gate | None) -> bool:
         if gate is None:
             return self._shared
+        sent = event["request"]
         body = b"".join(b64decode(entry.get("bytes", "")) for entry in sent.get("postDataEntries", ()))
         earlier = event.get("redirectedRequestId")
         request = Request(
             method=sent["method"],
             url=sent["url"],
             kind=event["resourceType"],
-            fields=request_fields(sent["url"], headers.get("content-type", ""), body),
+            fields=request_fields(sent["url"], _header(event, "content-type"), body),
             gesture=Gesture() if earlier else gate.gesture,
         )
         if gate.is_out_of_bounds(request, top_level=event["frameId"] in gate.pages):
@@ -105,13 +123,33 @@ class Barrier:
             gate.frame_origins.add(origin(request.url))
         return True
 
-    def _gate_of(self, frame: str, source: str) -> Gate | None:
-        """A frame that is no target is known only by where its request comes from."""
+    async def _gate_of(self, event: Event) -> Gate | None:
+        """A frame that is no target is looked for in the open contexts. Failing that, where its request comes from tells."""
+        frame = event["frameId"]
+        if frame not in self._contexts and len(self._open) > 1:
+            await self._look_for(frame)
         if frame in self._contexts:
             return self._gates.get(self._contexts[frame])
-        newest_first = list(reversed(self._gates.values()))
-        near = (gate for gate in newest_first if origin(source) in gate.frame_origins)
-        return next(near, newest_first[0] if newest_first and not self._shared else None)
+        source = origin(_header(event, "origin") or _header(event, "referer") or event["request"]["url"])
+        names = [*reversed(self._open), *reversed(self._closed)]  # the newest first
+        near = [name for name in names if source in self._gates[name].frame_origins] or names * (not self._shared)
+        if sum(name in self._open for name in near) > 1:
+            return self._gates[near[0]].stand_in()
+        return self._gates[near[0]] if near else None
+
+    async def _look_for(self, frame: str) -> None:
+        asked = [self._begin(self._list_frames(name, page)) for name, each in self._open.items() for page in each.pages]
+        with suppress(TimeoutError):  # a page that waits for this very request cannot answer
+            for answered in asyncio.as_completed(asked, timeout=_FRAMES_S):
+                await answered
+                if frame in self._contexts:
+                    return
+
+    async def _list_frames(self, context_id: str, page: Page) -> None:
+        with suppress(Error):  # it has closed
+            session = await page.context.new_cdp_session(page)
+            self._contexts |= dict.fromkeys(_frame_ids((await session.send("Page.getFrameTree"))["frameTree"]), context_id)
+            await session.detach()
 
     async def _note_response(self, event: Event) -> None:
         gate = self._committed[event["requestId"]]
@@ -127,7 +165,19 @@ class Barrier:
         gate.answer(Response(status=event["responseStatusCode"], body=body[:MAX_BODY], location=headers.get("location", "")))
 
 
+def _header(event: Event, wanted: str) -> str:
+    return next((value for name, value in event["request"]["headers"].items() if name.lower() == wanted), "")
+
+
+def _frame_ids(tree: Event) -> Iterator[str]:
+    yield tree["frame"]["id"]
+    for child in tree.get("childFrames", ()):
+        yield from _frame_ids(child)
+
+
 def _guard_socket(page_side: WebSocketRoute, gate: Gate) -> None:
+    if gate.shuts_out(page_side.url):
+        return
     server = page_side.connect_to_server()
 
     def from_page(message: str | bytes) -> None:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from trodden.core.errors import StepError, TroddenError
-from trodden.core.protocols import Permit, WritePolicy
+from trodden.core.protocols import Permit, Progress, WritePolicy
 from trodden.core.site import any_rule_names
 from trodden.core.urls import origin
 from trodden.core.writes import Gesture, Request, Response
@@ -19,6 +19,7 @@ class Gate:
     origins: set[str]
     off_limits: tuple[str, ...] = ()
     uploads: tuple[Path, ...] | None = None  # the folders whose files may be uploaded; None for any
+    shut_out: Progress | None = None  # if set, nothing at all is fetched from other origins, and it is told of each
     disposable: bool = False  # a sandbox: writes go through
     arriving: bool = False  # the start URL is loading, and may redirect anywhere
     gesture: Gesture = field(default_factory=Gesture)
@@ -43,11 +44,22 @@ class Gate:
         self.answered.clear()
 
     def is_out_of_bounds(self, request: Request, top_level: bool) -> bool:
-        away = top_level and request.kind == "Document" and not self.arriving and origin(request.url) not in self.origins
-        if away or any_rule_names(self.off_limits, request.method, request.url):
+        foreign = self.shuts_out(request.url)
+        leaves = top_level and request.kind == "Document" and origin(request.url) not in self.origins
+        if (leaves and (foreign or not self.arriving)) or any_rule_names(self.off_limits, request.method, request.url):
             self.refused = request.url
             return True
-        return False
+        return foreign
+
+    def shuts_out(self, url: str) -> bool:
+        if self.shut_out is None or origin(url) in self.origins:
+            return False
+        self.shut_out(origin(url))
+        return True
+
+    def stand_in(self) -> Gate:
+        """For a request that may be another context's: it gets the same bounds, and no write passes."""
+        return Gate(self.policy, self.origins, self.off_limits, shut_out=self.shut_out)
 
     def file_to_upload(self, name: str) -> Path:
         """Where folders are set, a relative name is inside the first, and no link leads out of them."""

@@ -18,7 +18,7 @@ from trodden.browser.storage import State, read_state
 from trodden.browser.tab import Tab
 from trodden.browser.window import Window, page_script
 from trodden.core.errors import InputError, SiteError
-from trodden.core.protocols import Witness, WritePolicy
+from trodden.core.protocols import Progress, Witness, WritePolicy
 from trodden.core.site import Site
 from trodden.core.urls import origin
 
@@ -31,9 +31,14 @@ class Session:
         self._browser, self._barrier, self._site, self._policy, self._options = browser, barrier, site, policy, options
         self._origins = {origin(url) for url in site.origins}
         self._tabs: list[Tab] = []
-        self._opening = asyncio.Lock()
         self.uploads: tuple[Path, ...] | None = None
         self.witnesses: Callable[[], Witness | None] = lambda: None  # gives each new tab its own
+        self.opened: Callable[[Tab], None] = lambda _: None  # is given each new tab, before its page opens
+        self.shut_out: Progress | None = None  # see `Gate`
+
+    @property
+    def is_alive(self) -> bool:
+        return self._browser.is_connected()
 
     @property
     def pages_loaded(self) -> int:
@@ -41,19 +46,19 @@ class Session:
 
     async def open_tab(self, state: State | None = None) -> Tab:
         """A fresh context: nothing that another tab did or queued is in it. `state` replaces the site's own sign-in."""
-        gate = Gate(self._policy, self._origins, self._site.off_limits, self.uploads)
+        gate = Gate(self._policy, self._origins, self._site.off_limits, self.uploads, self.shut_out)
         try:
-            async with self._opening:
-                context = await self._barrier.guard(
-                    self._browser, gate, **self._options | ({"storage_state": state} if state else {})
-                )
+            context = await self._barrier.guard(
+                self._browser, gate, **self._options | ({"storage_state": state} if state else {})
+            )
         except Error as error:
-            if not self._browser.is_connected():
+            if not self.is_alive:
                 raise SiteError("The browser closed unexpectedly.") from None
             raise InputError(f"The storage state or the site's settings were refused: {reason(error)}.") from None
         context.set_default_timeout(_ACTION_MS)
         context.set_default_navigation_timeout(_LOAD_MS)
         self._tabs.append(tab := Tab(Window(context, gate), self.witnesses()))
+        self.opened(tab)
         await context.add_init_script(page_script())
         await context.new_page()
         return tab

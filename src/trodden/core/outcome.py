@@ -48,6 +48,51 @@ class Outcome(Frozen):
     seconds: float = 0
 
 
+class SiteOutcome(Outcome):
+    url: str
+
+
+class Outcomes(Frozen):
+    """Of one task on several sites."""
+
+    status: Status
+    message: str
+    sites: tuple[SiteOutcome, ...]
+
+
+class RowResult(Frozen):
+    """What became of one row of a batch."""
+
+    row: int  # its line in the file
+    task: str
+    status: Literal["pending", "held", "done", "failed", "rejected", "partial", "unknown"] = "pending"
+    message: str = ""
+    answer: tuple[str, ...] | None = None
+    writes: tuple[Write, ...] = ()
+    downloads: tuple[str, ...] = ()
+
+
+class Preview(Frozen):
+    """What a batch's one approval is for."""
+
+    rows: tuple[RowResult, ...]  # those to be run; the first has been played up to its write
+    columns: dict[str, str]  # the header for each parameter
+    sites: tuple[str, ...]
+    notes: tuple[str, ...] = ()
+
+
+class BatchOutcome(Frozen):
+    """The object that `batch --json` prints."""
+
+    status: Status
+    message: str
+    counts: dict[str, int]  # of the rows, by status
+    rows: tuple[RowResult, ...]
+    notes: tuple[str, ...] = ()
+    results: str | None = None  # the file that was written
+    seconds: float = 0
+
+
 class Checked(Frozen):
     """What `check` found of one tasklet."""
 

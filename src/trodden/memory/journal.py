@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sqlite3
 import time
 from datetime import UTC, datetime
 
@@ -23,19 +24,30 @@ class Journal:
     def begin(self, task: str, write: Write) -> int:
         """On disk before the request leaves. An entry that stays `sent` is a write whose fate is unknown."""
         with self._store.transaction() as db:
-            added = db.execute(
-                "INSERT INTO writes (time, task, body) VALUES (?, ?, ?)", (time.time(), task, write.model_dump_json())
-            )
-            return added.lastrowid or 0
+            return begin_entry(db, task, write)
 
     def settle(self, entry: int, write: Write) -> None:
         with self._store.transaction() as db:
-            db.execute("UPDATE writes SET body = ? WHERE id = ?", (write.model_dump_json(), entry))
+            settle_entry(db, entry, write)
 
-    def entries(self) -> list[LoggedWrite]:
+    def entries(self, most: int = -1, skip: int = 0) -> list[LoggedWrite]:
+        """The oldest first. `most` and `skip` count from the newest."""
         with self._store.transaction() as db:
-            rows = db.execute("SELECT time, task, body FROM writes ORDER BY id").fetchall()
+            rows = db.execute("SELECT time, task, body FROM writes ORDER BY id DESC LIMIT ? OFFSET ?", (most, skip)).fetchall()
         return [
             LoggedWrite(time=datetime.fromtimestamp(at, UTC), task=task, write=Write.model_validate_json(body))
-            for at, task, body in rows
+            for at, task, body in reversed(rows)
         ]
+
+
+def begin_entry(db: sqlite3.Connection, task: str, write: Write) -> int:
+    added = db.execute("INSERT INTO writes (time, task, body) VALUES (?, ?, ?)", (time.time(), task, write.model_dump_json()))
+    return added.lastrowid or 0
+
+
+def settle_entry(db: sqlite3.Connection, entry: int, write: Write | None) -> None:
+    """None for a write that is known not to have left."""
+    if write:
+        db.execute("UPDATE writes SET body = ? WHERE id = ?", (write.model_dump_json(), entry))
+    else:
+        db.execute("DELETE FROM writes WHERE id = ?", (entry,))

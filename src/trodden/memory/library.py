@@ -48,17 +48,20 @@ class Library:
                     (now, _USE_S, excess),
                 )
 
+    def find(self, id: str) -> Tasklet | None:
+        return next(iter(self._select("SELECT id, body FROM tasklets WHERE id = ?", id)), None)
+
     def get(self, id: str, revision: int | None = None) -> Tasklet:
-        if not (found := self._select("SELECT id, body FROM tasklets WHERE id = ?", id)):
+        if (found := self.find(id)) is None:
             raise InputError(f"There is no tasklet {id!r} in {self._store.home}: `trodden list` shows those that there are.")
-        if revision in (None, found[0].revision):
-            return found[0]
+        if revision in (None, found.revision):
+            return found
         if older := self._select("SELECT tasklet, body FROM revisions WHERE tasklet = ? AND revision = ?", id, revision):
             return older[0]
-        raise InputError(f"The tasklet {id} has no revision {revision}; its latest is {found[0].revision}.")
+        raise InputError(f"The tasklet {id} has no revision {revision}; its latest is {found.revision}.")
 
-    def all(self) -> list[Tasklet]:
-        return self._select("SELECT id, body FROM tasklets ORDER BY used DESC")
+    def all(self, most: int = -1, skip: int = 0) -> list[Tasklet]:
+        return self._select("SELECT id, body FROM tasklets ORDER BY used DESC LIMIT ? OFFSET ?", most, skip)
 
     def nearest(self, text: str, url: str, count: int = 12) -> list[Tasklet]:
         """The site's tasklets that share the rarest terms with the text; where those are few, the last used too."""

@@ -41,6 +41,19 @@ _MIGRATIONS = (
         "CREATE TABLE writes (id INTEGER PRIMARY KEY, time REAL NOT NULL, task TEXT NOT NULL, body TEXT NOT NULL)",
     ),
     ("CREATE TABLE advice (question TEXT PRIMARY KEY, answer TEXT NOT NULL, time REAL NOT NULL)",),
+    (
+        "CREATE TABLE batches (id INTEGER PRIMARY KEY, interrupted INTEGER NOT NULL DEFAULT 0)",
+        """CREATE TABLE batch_names (
+            tasklet TEXT, name TEXT, batch INTEGER NOT NULL REFERENCES batches ON DELETE CASCADE, PRIMARY KEY (tasklet, name))""",
+        """CREATE TABLE batch_rows (
+            batch INTEGER REFERENCES batches ON DELETE CASCADE, key TEXT, body TEXT NOT NULL,
+            PRIMARY KEY (batch, key))""",
+        """CREATE TABLE jobs (
+            number INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, key TEXT UNIQUE, state TEXT NOT NULL, body TEXT NOT NULL)""",
+        "CREATE INDEX jobs_by_state ON jobs (state)",
+        """CREATE TABLE screenshots (
+            job TEXT REFERENCES jobs (id) ON DELETE CASCADE, step INTEGER, png BLOB NOT NULL, PRIMARY KEY (job, step))""",
+    ),
 )
 VERSION = len(_MIGRATIONS)
 
@@ -71,6 +84,18 @@ class Store:
                 yield db
         except sqlite3.Error as error:
             raise InputError(f"The store {self.path} cannot be used ({error}); it was left as it is.") from None
+
+    @contextmanager
+    def sole_use(self, name: str, refusal: str) -> Iterator[None]:
+        """No other process has this name meanwhile. The system frees it when its holder dies."""
+        from filelock import FileLock, Timeout
+
+        try:
+            held = FileLock(self.home / "locks" / name).acquire(timeout=0)
+        except Timeout:
+            raise InputError(refusal) from None
+        with held:
+            yield
 
     def _migrate(self, db: sqlite3.Connection) -> None:
         (version,), (owner,) = db.execute("PRAGMA user_version").fetchone(), db.execute("PRAGMA application_id").fetchone()

@@ -24,6 +24,7 @@ class Report:
     solver: Finder | None = None
     tasklet: str | None = None
     downloads: tuple[str, ...] = ()
+    approving: str = ""  # how to approve a write that waits, where that is not by the command
 
     @property
     def _writes(self) -> list[Write]:
@@ -68,9 +69,8 @@ class Report:
             if held.declined
             else "A write waits"
         )
-        return self.outcome(
-            "needs_approval", f"{why} ({waiting}): `trodden replay {self.tasklet} --yes` carries it out.", held.write
-        )
+        how = self.approving or f"`trodden replay {self.tasklet} --yes` carries it out"
+        return self.outcome("needs_approval", f"{why} ({waiting}): {how}.", held.write)
 
     def _stopped(self, status: Status, message: str) -> Outcome:
         reason = message.rstrip(".")

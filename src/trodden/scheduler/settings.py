@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import aclosing, asynccontextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from trodden.browser.session import Guarded, Session, open_session
+from trodden.browser.tab import Tab
 from trodden.checks.policy import DefaultPolicy
 from trodden.core.errors import InputError, SiteError
 from trodden.core.protocols import Adviser, Approver, Progress
@@ -31,6 +32,8 @@ class Settings:
     adviser: Adviser | None = None
     warm: Guarded | None = None  # a browser that outlives the call
     uploads: tuple[Path, ...] | None = None  # the only folders to upload from
+    opened: Callable[[Tab], None] = lambda _: None  # is given each new tab, before its page opens
+    shut_out: Progress | None = None  # if set, only the site's origins are reached, and it is told of each other one
 
     @asynccontextmanager
     async def session(self, survey: Survey) -> AsyncIterator[Session]:
@@ -41,6 +44,7 @@ class Settings:
                 open_session(self.site, DefaultPolicy(self.site), chromium) as session,
             ):
                 session.witnesses, session.uploads = survey.trail, self.uploads
+                session.opened, session.shut_out = self.opened, self.shut_out
                 yield session
         finally:
             with suppress(InputError):  # a map that cannot be saved must not hide what became of a write

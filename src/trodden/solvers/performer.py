@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import inspect
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
+from typing import Protocol
 
 from trodden.browser.locate import locate
 from trodden.browser.session import Session
@@ -14,7 +15,7 @@ from trodden.browser.tab import Tab, foresee
 from trodden.checks.pages import asks_to_sign_in, is_missing
 from trodden.checks.proof import Verdict, judge, only_asks
 from trodden.checks.requests import carries, fits, subject_of
-from trodden.core.actions import START
+from trodden.core.actions import START, Action
 from trodden.core.errors import SiteError, StepError
 from trodden.core.outcome import Plan
 from trodden.core.page import Snapshot
@@ -27,7 +28,6 @@ from trodden.core.writes import Change, Request, Write
 from trodden.language.matching import pieces, says
 from trodden.language.records import is_about, titles
 from trodden.language.values import render, same_value
-from trodden.memory.journal import Journal
 from trodden.solvers.playing import bring_up, gather, play
 from trodden.solvers.rereading import holds_values, is_gone
 
@@ -56,6 +56,16 @@ class Approval:
     doubts: tuple[str, ...] = ()  # to be shown with the plan
 
 
+class WriteLog(Protocol):
+    def begin(self, task: str, write: Write) -> int: ...
+
+    def settle(self, entry: int, write: Write) -> None: ...
+
+
+async def _unwatched(_: object) -> None:
+    pass
+
+
 @dataclass
 class _Permit:
     covers: Callable[[Request], bool]
@@ -68,10 +78,12 @@ class Performer:
     url: str
     task: str
     approval: Approval
-    journal: Journal
+    journal: WriteLog
     secrets: Secrets
     progress: Progress
     expects_sign_in: bool = False  # the task is to sign in
+    intends: Callable[[Write], Awaitable[None]] = _unwatched  # before the step that may send it; if it raises, that is not done
+    stepped: Callable[[Tab], Awaitable[None]] = _unwatched  # after each step of a stage, which is then the last of `trace`
     tab: Tab | None = None
     trace: list[Step] = field(default_factory=list)
     writes: list[Write] = field(default_factory=list)
@@ -150,8 +162,13 @@ class Performer:
             steps=tuple(each.but(value=self.url) if (each.kind, each.value) == ("goto", START) else each for each in stage.steps)
         )
 
+    async def _play(self, tab: Tab, actions: Sequence[Action]) -> None:
+        for action in actions:
+            await play(tab, [action], self.trace)
+            await self.stepped(tab)
+
     async def _read(self, tab: Tab, stage: Stage) -> None:
-        await play(tab, stage.steps, self.trace)
+        await self._play(tab, stage.steps)
         self.check_page(tab.page, stage.check)
         if stage.check.answer:
             self.answer = await gather(tab, stage.check.answer, self.trace)
@@ -169,7 +186,7 @@ class Performer:
     async def _prepare(self, tab: Tab, stage: Stage, begin: int) -> tuple[Write, list[Step]]:
         """Plays all but the last step. Returns the write that the last will make, and the steps with the last foreseen."""
         assert stage.check.request
-        await play(tab, stage.steps[:-1], self.trace)
+        await self._play(tab, stage.steps[:-1])
         element = await bring_up(tab, stage.steps[-1], self.trace)
         self.check_page(tab.page, stage.check)
         trace = [*self.trace[begin:], foresee(tab.page, stage.steps[-1], element)]
@@ -212,6 +229,7 @@ class Performer:
         if held is None:
             raise StepError("The page did not make the request that was expected.")
         self.trace.append(step)
+        await self.stepped(tab)
         write = self.secrets.mask_all(write.but(url=_without_tokens(held)))
         if self.approval.ask is None:
             raise HeldError(write, drifted)
@@ -232,6 +250,7 @@ class Performer:
     async def _commit(self, tab: Tab, stage: Stage, write: Write, trace: list[Step], rehearsed: Request | None) -> Check:
         at = len(self.writes)
         self.progress(f"Committing: {stage.steps[-1]}")
+        await self.intends(write)
         try:
             step = await tab.act(
                 stage.steps[-1], _Permit(self._covers(stage, trace, rehearsed), partial(self.log_sending, write))
@@ -243,6 +262,7 @@ class Performer:
         self.trace.append(step)
         if not step.sent:
             raise StepError("The page did not make the request that was approved, so nothing was sent.")
+        await self.stepped(tab)
         return await self._prove(tab, stage, at)
 
     async def adopt(self, stage: Stage, values: Mapping[str, str], trace: Sequence[Step], at: int) -> Check:

@@ -1,0 +1,77 @@
+"""Reads one cell as a parameter's value. A spelling with two readings is named, unless the caller has said which."""
+
+from __future__ import annotations
+
+import re
+from datetime import date
+from typing import Literal, NamedTuple
+
+from trodden.batch.grids import Exact, Unusable
+from trodden.core.errors import InputError
+from trodden.core.tasklet import Parameter
+from trodden.language.dates import find_dates
+from trodden.language.numbers import as_number
+from trodden.language.values import read_value
+
+MAX_LENGTH = 32_767  # as in a spreadsheet
+DateOrder = Literal["dmy", "mdy"]
+DecimalMark = Literal["point", "comma"]
+_ONE_GROUP = re.compile(r"(\D*)([1-9]\d{0,2})([.,])(\d{3})(\D*)")
+_DAY_AND_MONTH = re.compile(r"(\d\d?)([-/.])(\d\d?)\2(\d{4}|\d\d)")
+_MIDNIGHT = re.compile(r"[ T](00?:00(:00(\.0+)?)?|12:00(:00)? ?AM)(Z|\+00:00)?$")
+_ERROR = re.compile(r"#(N/A|(REF|VALUE|DIV/0|NUM|NULL|SPILL|CALC)!|NAME\?)")
+
+
+class Spelling(NamedTuple):
+    dates: DateOrder | None = None
+    decimal: DecimalMark | None = None
+
+
+def read_cell(parameter: Parameter, cell: str, spelling: Spelling) -> str:
+    if parameter.type == "secret":  # no message may show it
+        return read_value(parameter, "" if isinstance(cell, Unusable) else str(cell))
+    text = str(cell.strip())
+    if isinstance(cell, Unusable):
+        raise InputError(f"The value {text!r} for {parameter.name} {cell.why}: write it as plain text.")
+    if len(text) > MAX_LENGTH:
+        raise InputError(f"The value for {parameter.name} has more than {MAX_LENGTH:,} characters, which is the limit.")
+    if _ERROR.fullmatch(text):
+        raise InputError(f"The value {text!r} for {parameter.name} is a spreadsheet's error.")
+    if parameter.type == "number" and not isinstance(cell, Exact):
+        text = _number(text, spelling.decimal)
+    elif parameter.type in ("date", "period"):
+        text = _date(_MIDNIGHT.sub("", text), spelling.dates)
+    return read_value(parameter, text)
+
+
+def _number(text: str, mark: DecimalMark | None) -> str:
+    text = text.removeprefix("+")
+    if not (found := _ONE_GROUP.fullmatch(text)) or not as_number(text):
+        return text
+    before, whole, written, rest, after = found.groups()
+    if mark is None and not (written == "," and re.search("[$£]", before)):
+        raise InputError(f"The number {text} may be {whole}{rest} or {whole}.{rest}: give --decimal point or --decimal comma.")
+    return before + whole + "." * (written == ("," if mark == "comma" else ".")) + rest + after
+
+
+def _date(text: str, order: DateOrder | None) -> str:
+    if found := _DAY_AND_MONTH.fullmatch(text):
+        first, second, year = int(found[1]), int(found[3]), int(found[4]) + 2000 * (len(found[4]) == 2)
+        readings = {"dmy": _day(year, second, first), "mdy": _day(year, first, second)}
+        order = order or ("dmy" if found[2] == "." and readings["dmy"] else None)  # no custom puts the month before a point
+        days = sorted({day for name, day in readings.items() if day and order in (None, name)})
+        if len(days) > 1:
+            raise InputError(f"The date {text} may be {days[0]} or {days[1]}: give --dates dmy or --dates mdy.")
+        if not days:
+            raise InputError(f"There is no day {text}" + f" in the order {order}" * bool(order) + ".")
+        return days[0]
+    if find_dates(text, date(2000, 1, 1)) != find_dates(text, date(2004, 1, 1)):  # it would be another row on another day
+        raise InputError(f"The date {text} has no year of four digits: write it in full.")
+    return text
+
+
+def _day(year: int, month: int, day: int) -> str:
+    try:
+        return str(date(year, month, day))
+    except ValueError:
+        return ""

@@ -1,0 +1,127 @@
+"""The one process that owns a batch: it hands rows to the pool, within each site's limits, and alone keeps the ledger."""
+
+from __future__ import annotations
+
+import asyncio
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import nullcontext
+from dataclasses import dataclass
+
+from trodden.batch.sheet import Row
+from trodden.batch.standing import Standing
+from trodden.batch.worker import Order, Reply
+from trodden.core.outcome import RowResult
+from trodden.core.tasklet import Tasklet
+from trodden.core.template import slots
+from trodden.core.urls import origin
+from trodden.core.writes import Write
+from trodden.language.tokens import squash
+from trodden.pool.interface import LostError, Pool
+
+MAX_FAULTS = 10  # in a row, after which a site gets no more rows
+_ATTEMPTS = 3  # of a row whose workers are lost before it can have written
+_CUT_SHORT = "trodden was stopped while this row's write was being sent: look at the site."
+
+
+@dataclass
+class _Site:
+    chains: Iterator[list[Row]]
+    next_start: float = 0
+    faults: int = 0
+
+
+@dataclass
+class Owner:
+    pool: Pool[Order, Reply]
+    standing: Standing
+    tasklet: Tasklet
+    per_site: int
+    rate: float | None  # rows a second, on each site
+    progress: Callable[[RowResult, int, int], None]  # a row that has ended, how many have, and of how many
+    _ended: int = 0
+    _total: int = 0
+
+    async def run(self, commits: bool) -> None:
+        """Runs the rows that are left. Without `commits`, each is played up to its write, and nothing is stored."""
+        rows, lanes = self.standing.left, []
+        self._total = len(rows)
+        with self.standing.ledger.running(self.standing.afresh) if commits else nullcontext():
+            for chains in _by_site(self.tasklet, rows).values():
+                site = _Site(iter(chains))
+                lanes += [asyncio.ensure_future(self._lane(site, commits)) for _ in range(min(self.per_site, len(chains)))]
+            try:
+                await asyncio.gather(*lanes)
+            finally:
+                for lane in lanes:
+                    lane.cancel()
+                await asyncio.gather(*lanes, return_exceptions=True)
+
+    async def _lane(self, site: _Site, commits: bool) -> None:
+        now = asyncio.get_running_loop().time
+        for row in (row for chain in site.chains for row in chain):
+            if self.rate:
+                site.next_start = (start := max(site.next_start, now())) + 1 / self.rate
+                await asyncio.sleep(start - now())
+            if site.faults >= MAX_FAULTS:
+                return
+            own_fault = await self.do(row, commits)
+            self._ended += 1
+            self.progress(result := self.standing.of(row), self._ended, self._total)
+            if site.faults < MAX_FAULTS and not own_fault:
+                site.faults = 0 if result.status in ("done", "held") else site.faults + 1
+                if site.faults == MAX_FAULTS:
+                    self.standing.notes.append(
+                        f"{origin(row.url)} got no more rows after {MAX_FAULTS} faults in a row. {result.message}"
+                    )
+
+    async def do(self, row: Row, commits: bool) -> bool:
+        """Returns whether the row failed by a fault of its own."""
+        ledger, result, own_fault = self.standing.ledger, RowResult(row=row.number, task=row.task), False
+        entries: list[int] = []
+
+        async def intend(write: Write) -> None:
+            nonlocal result
+            result = result.but(status="unknown", message=_CUT_SHORT, writes=(*result.writes, write.but(state="sent")))
+            self.standing.note(row, result)
+            entries.append(await asyncio.to_thread(ledger.intend, row.key, result))
+
+        for _ in range(_ATTEMPTS):
+            try:
+                reply = await self.pool.run(Order(row.url, row.values, commits), intend)
+            except LostError as error:
+                advice = " Its write may have been sent: look at the site." * bool(entries)
+                result = result.but(status="unknown" if entries else "failed", message=f"{error}{advice}")
+                if not entries:
+                    continue
+            else:
+                result, own_fault = _result(result, reply), reply.own_fault
+            break
+        if commits:
+            await asyncio.to_thread(ledger.settle, row.key, result, entries)
+        self.standing.note(row, result)
+        return own_fault
+
+
+def _result(so_far: RowResult, reply: Reply) -> RowResult:
+    outcome, intended = reply.outcome, so_far.writes
+    result = so_far.but(message=outcome.message, answer=outcome.answer, writes=outcome.writes, downloads=outcome.downloads)
+    if len(outcome.writes) < len(intended) and not reply.played_out:
+        message = f"{outcome.message.rstrip('.')}; its write may have been sent, so look at the site."
+        return result.but(status="unknown", message=message, writes=(*outcome.writes, *intended[len(outcome.writes) :]))
+    if outcome.status == "failed":
+        return result.but(status="rejected" if any(write.state == "rejected" for write in outcome.writes) else "failed")
+    return result.but(status={"needs_approval": "held", "unsure": "unknown"}.get(outcome.status, outcome.status))
+
+
+def _by_site(tasklet: Tasklet, rows: Sequence[Row]) -> dict[str, list[list[Row]]]:
+    """Rows that write to one record form a chain, and run in the file's order: a form sends all its fields, new and old."""
+    naming = [text for stage in tasklet.stages for text in stage.check.shows]
+    targets = [step.target for stage in tasklet.stages for step in stage.steps if step.target]
+    naming += [text for target in targets for text in (target.says, *target.record)]
+    names = sorted({name for text in naming for name in slots(text)})
+    shares = any(stage.check.request and (names or stage.check.result == "edits") for stage in tasklet.stages)
+    sites: dict[str, dict[object, list[Row]]] = defaultdict(lambda: defaultdict(list))
+    for row in rows:
+        sites[origin(row.url)][tuple(squash(row.values[name]) for name in names) if shares else row.key].append(row)
+    return {site: list(chains.values()) for site, chains in sites.items()}

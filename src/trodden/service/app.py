@@ -1,0 +1,78 @@
+"""Puts the routes, the page and the guards together."""
+
+from importlib.metadata import version
+from pathlib import Path
+from typing import Literal
+
+from fastapi import APIRouter, Depends, FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import FileResponse, PlainTextResponse
+from fastapi.security import HTTPBearer
+from fastapi.staticfiles import StaticFiles
+from prometheus_client import CONTENT_TYPE_LATEST
+
+from trodden.core.errors import TroddenError
+from trodden.core.frozen import Frozen
+from trodden.service import kept, runs
+from trodden.service.board import Board
+from trodden.service.bounds import Bounds
+from trodden.service.calls import TheBoard
+from trodden.service.guards import Access, Guards
+from trodden.service.refusal import Refusal, documented
+
+_PAGE = Path(__file__).with_name("page")
+_BEARER = [Depends(HTTPBearer(auto_error=False))]  # for the document; the guards check it before a body is read
+_operation = APIRouter(tags=["operation"])
+
+
+class Health(Frozen):
+    status: Literal["ok"]
+
+
+@_operation.get("/health", responses=documented(403, 503))
+def get_health(board: TheBoard) -> Health:
+    """It needs no token."""
+    with board.bounds.store.transaction():
+        return Health(status="ok")
+
+
+@_operation.get("/metrics", response_class=PlainTextResponse, dependencies=_BEARER, responses=documented(401, 403))
+async def get_metrics(board: TheBoard) -> Response:
+    """In Prometheus's text format."""
+    return Response(board.metrics.text(), media_type=CONTENT_TYPE_LATEST)
+
+
+@_operation.get("/", include_in_schema=False)
+async def get_page() -> Response:
+    return FileResponse(_PAGE / "index.html")
+
+
+def make_app(bounds: Bounds, access: Access) -> FastAPI:
+    board = Board(bounds)
+    app = FastAPI(
+        title="trodden",
+        version=version("trodden"),
+        docs_url=None,  # both pages would load scripts from elsewhere
+        redoc_url=None,
+        redirect_slashes=False,
+        generate_unique_id_function=lambda route: route.name,
+        lifespan=lambda _: board.working(),
+    )
+    app.state.board = board
+    for router in (runs.router, kept.router):
+        app.include_router(router, prefix="/api", dependencies=_BEARER, responses=documented(401, 403, 413, 422, 503))
+    app.include_router(_operation)
+    app.mount("/page", StaticFiles(directory=_PAGE))
+    app.add_middleware(Guards, access=access)
+
+    async def refuse(request: Request, error: Exception) -> Response:
+        if isinstance(error, RequestValidationError):  # without the value, which may be a secret
+            fault = error.errors()[0]
+            error = Refusal(422, f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}")
+        refusal = error if isinstance(error, Refusal) else Refusal(503, str(error))
+        board.metrics.refusals.labels(refusal.status).inc()
+        return refusal.response()
+
+    for kind in (Refusal, RequestValidationError, TroddenError):
+        app.add_exception_handler(kind, refuse)
+    return app

@@ -1,0 +1,61 @@
+"""What the operator has allowed. No request can widen it."""
+
+from __future__ import annotations
+
+import os
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from trodden.api.calls import Options, settings_for
+from trodden.browser.session import Guarded
+from trodden.core.errors import InputError
+from trodden.core.protocols import Progress
+from trodden.core.site import Site
+from trodden.core.urls import checked_url, origin
+from trodden.llm.adviser import SETTING, ModelAdviser
+from trodden.memory.store import Store
+from trodden.scheduler.settings import Settings
+from trodden.service.refusal import Refusal
+
+
+@dataclass
+class Bounds:
+    options: Options
+    workers: int = 2
+    queue: int = 100
+    model: str | None = None
+
+    def __post_init__(self) -> None:
+        site = Site.load(Path(path)) if (path := self.options.get("site")) else Site()
+        self.origins = sorted({origin(checked_url(url)) for url in (*site.origins, *self.options.get("allow_origins", ()))})
+        if site.http_auth and len(self.origins) != 1:
+            raise InputError("A site file with [http_auth] must name that one origin, so that no other site gets the password.")
+        self.model = self.model or os.environ.get(SETTING)
+        self.store = Store(self.options.get("home"))
+        self.chromium = Guarded(self.options.get("headed", False), self.options.get("cdp"))
+        self._settings("http://localhost")  # a bad option is named now, and not by each run
+
+    def allowed(self, url: str) -> str:
+        try:
+            url = checked_url(url)
+        except InputError as error:
+            raise Refusal(403, str(error)) from None
+        if origin(url) not in self.origins:
+            named = f"only {', '.join(self.origins)}" if self.origins else "no site"
+            raise Refusal(403, f"This service opens {named}; its operator can name others with --allow-origin.")
+        return url
+
+    def settings(self, url: str, yes: bool, progress: Progress) -> Settings:
+        told: set[str] = set()
+
+        def shut_out(other: str) -> None:
+            if other not in told:
+                told.add(other)
+                progress(f"Nothing was fetched from {other}, which --allow-origin does not name.")
+
+        settings = self._settings(self.allowed(url))
+        return replace(settings, yes=yes, progress=progress, notify=progress, shut_out=shut_out)
+
+    def _settings(self, url: str) -> Settings:
+        adviser = ModelAdviser(self.model) if self.model else None
+        return replace(settings_for(url, self.options), adviser=adviser, warm=self.chromium, uploads=())
