@@ -47,6 +47,7 @@ async def run_async(
     max_steps: int = MAX_STEPS,
     max_tokens: int = MAX_TOKENS,
     text_only: bool = False,
+    strategy: str | Path = "search",
     **options: Unpack[Options],
 ) -> Outcome:
     """Does the task. Raises `InputError` for a bad call; every other end is an `Outcome`."""
@@ -61,7 +62,14 @@ async def run_async(
         raise InputError(f"The agent tier needs a model: give --model, or set {SETTING}.")
     if pick is not None and pick < 1:
         raise InputError("--pick counts from 1.")
-    return await Run(Store(options.get("home")), settings).task(task, tier, pick)
+    method = None
+    if strategy != "search":
+        from trodden.solvers.learning.solver import Method
+
+        method = Method.named(str(strategy))
+        if pick or tier not in (None, "search"):
+            raise InputError("--strategy replaces the search, so it goes with no --pick and no other --tier.")
+    return await Run(Store(options.get("home")), settings).task(task, tier, pick, method)
 
 
 async def replay_async(

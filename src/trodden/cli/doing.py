@@ -23,13 +23,20 @@ Result = TypeVar("Result")
 
 def run(
     task: Annotated[str, Argument(help="What to do, in one sentence.")],
-    url: o.Url,
+    url: Annotated[list[str], Option("--url", metavar="URL", help="Where to start. Repeat it to do the task on several sites.")],
     storage_state: o.StorageState = None,
     yes: o.Yes = False,
     as_json: o.Json = False,
     home: o.Home = None,
     timeout: o.Timeout = 120,
     tier: Annotated[Literal["library", "graph", "search", "agent"] | None, Option(help="Run this tier alone.")] = None,
+    strategy: Annotated[
+        str,
+        Option(
+            metavar="NAME",
+            help="How to find a new task: search, random, hill-climbing, mcts, hierarchical, or a trained policy's folder.",
+        ),
+    ] = "search",
     model: Annotated[
         str | None, Option(metavar="NAME", help="A language model, as PROVIDER:NAME. Default: TRODDEN_MODEL.")
     ] = None,
@@ -47,14 +54,16 @@ def run(
 ) -> int:
     """Do a task: from the library if it is known, else by search, else by a model if one is named."""
     from trodden.api.doing import run_async
-    from trodden.cli.terminal import Terminal, report
+    from trodden.cli.terminal import Terminal, report, report_each
 
     terminal = Terminal()
-    options = shared_options(terminal, locals())
-    work = run_async(
-        task, url, tier=tier, model=model, pick=pick, max_steps=max_steps, max_tokens=max_tokens, text_only=text_only, **options
-    )
-    return report(until_done(terminal, work), as_json, explain)
+    options: dict[str, Any] = {**shared_options(terminal, locals()), "tier": tier, "strategy": strategy, "pick": pick}
+    options |= {"model": model, "max_steps": max_steps, "max_tokens": max_tokens, "text_only": text_only}
+    if len(url) > 1:
+        from trodden.api.spreading import run_each_async
+
+        return report_each(until_done(terminal, run_each_async(task, url, **options)), as_json, explain)
+    return report(until_done(terminal, run_async(task, url[0], **options)), as_json, explain)
 
 
 def replay(

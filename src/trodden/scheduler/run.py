@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 import time
 from collections.abc import Callable, Iterable, Mapping
+from typing import TYPE_CHECKING
 
 from trodden.browser.session import Session
 from trodden.core.errors import SiteError, StepError
@@ -28,6 +29,9 @@ from trodden.solvers.job import Job, NotFound, Solver
 from trodden.solvers.performer import Approval, HeldError, Performer, UnprovedError
 from trodden.solvers.replaying import LibrarySolver
 
+if TYPE_CHECKING:  # it loads numpy
+    from trodden.solvers.learning.solver import Method
+
 ENDINGS = (HeldError, UnprovedError, NotFound, SiteError, StepError, TimeoutError)
 
 
@@ -39,7 +43,7 @@ class Run:
         self.report = Report(self._secrets, settings.timeout, adviser=settings.adviser)
         self._advice = Advice(settings.adviser, Answers(store), self._secrets, settings.notify)
 
-    async def task(self, text: str, tier: Tier | None, pick: int | None) -> Outcome:
+    async def task(self, text: str, tier: Tier | None, pick: int | None, method: Method | None = None) -> Outcome:
         sentence = Sentence(text)
         asks_library = tier in (None, "library") and not pick
         fits = fitting(sentence, self._settings.url, self._library, self._graph, bool(self._advice)) if asks_library else []
@@ -51,7 +55,7 @@ class Run:
             return self.ended(ending)
         if tier == "library" and not fits:
             return self.report.outcome("failed", "No stored tasklet fits this sentence: run it without --tier to search.")
-        return await self.attempt(sentence, lambda job: solvers_for(job, sentence, fits, tier, pick))
+        return await self.attempt(sentence, lambda job: solvers_for(job, sentence, fits, tier, pick, method))
 
     async def replay(self, tasklet: Tasklet, values: Mapping[str, str], shown: Write | None, stored: bool) -> Outcome:
         """A tasklet that is not `stored`, but comes from a file, does not enter the library."""

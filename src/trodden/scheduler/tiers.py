@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from trodden.core.outcome import Tier
 from trodden.core.tasklet import Tasklet
@@ -22,6 +22,9 @@ from trodden.solvers.routing import GraphSolver
 from trodden.solvers.search.goal import Goal
 from trodden.solvers.search.solver import SearchSolver
 from trodden.solvers.spans import Span
+
+if TYPE_CHECKING:  # it loads numpy
+    from trodden.solvers.learning.solver import Method
 
 _TRIES = 3
 _GRAPH_SHARE = 0.55  # of the time left
@@ -63,8 +66,10 @@ async def confirmed(sentence: Sentence, fits: Sequence[Fit], advice: Advice) -> 
     return [] if same is None else [fits[same]]
 
 
-def solvers_for(job: Job, sentence: Sentence, fits: Sequence[Fit], tier: Tier | None, pick: int | None) -> Iterator[Solver]:
-    """Each is made only when the one before has handed the task on."""
+def solvers_for(
+    job: Job, sentence: Sentence, fits: Sequence[Fit], tier: Tier | None, pick: int | None, method: Method | None = None
+) -> Iterator[Solver]:
+    """Each is made only when the one before has handed the task on. A `method` stands in for the graph and the search."""
     share = _BEFORE_AGENT if job.adviser and not tier and not pick else 1.0
     for fit in fits:
         tasklet, binding, reworded, values = fit.tasklet, fit.binding, fit.reworded, fit.values
@@ -76,9 +81,11 @@ def solvers_for(job: Job, sentence: Sentence, fits: Sequence[Fit], tier: Tier | 
             wording_of(sentence, places, job.performer.secrets) * reworded,
             searches=not reworded and not tier,
         )
-    if tier == "graph" or (not tier and not pick and job.graph.is_worth_asking()):
+    if method:
+        yield method.solver(job, sentence, share)
+    elif tier == "graph" or (not tier and not pick and job.graph.is_worth_asking()):
         yield GraphSolver(job, Goal(sentence), pick, share=1.0 if tier else _GRAPH_SHARE * share)
-    if tier in (None, "search"):
+    if tier in (None, "search") and not method:
         yield SearchSolver(job, Goal(sentence), pick, share=share)
     if tier == "agent" or share < 1:
         yield AgentSolver(job, sentence)

@@ -1,0 +1,53 @@
+"""What an environment needs of a window beside actions: its size, its health, a script of its own, and a changed layout."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+from playwright.async_api import Error
+
+from trodden.browser.chromium import reason
+from trodden.browser.tab import Tab
+from trodden.browser.window import page_script
+from trodden.core.errors import SiteError, StepError
+
+
+async def evaluate(tab: Tab, script: str, argument: object = None) -> Any:
+    """Raises `SiteError` where the page has crashed, or the browser has."""
+    try:
+        return await tab.window.page.evaluate(script, argument)
+    except Error as error:
+        if "context was destroyed" in error.message:  # the page left by itself
+            return None
+        raise SiteError(f"The page cannot be used: {reason(error)}.") from None
+    except StepError as error:
+        raise SiteError(str(error)) from None
+
+
+async def look(tab: Tab) -> None:
+    """Reads the page anew, once it is still."""
+    try:
+        await tab.window.settle()
+        tab.page = await tab.window.snapshot()
+    except Error as error:
+        raise SiteError(f"The page cannot be used: {reason(error)}.") from None
+    except StepError as error:
+        raise SiteError(str(error)) from None
+
+
+async def heap_bytes(tab: Tab) -> int:
+    return int(await evaluate(tab, "performance.memory.usedJSHeapSize") or 0)
+
+
+async def resize(tab: Tab, width: int, height: int) -> None:
+    await tab.window.page.set_viewport_size({"width": width, "height": height})
+
+
+async def redesign(tab: Tab, seed: int, order: bool, styles: bool, labels: Mapping[str, str]) -> None:
+    """Changes how the page looks, once for each document, and not what it does. `labels` has the new wording of each."""
+    await evaluate(tab, page_script(("redesign",)))
+    await evaluate(
+        tab, "look => __troddenRedesign(look)", {"seed": seed, "order": order, "styles": styles, "labels": dict(labels)}
+    )
+    await look(tab)

@@ -1,0 +1,105 @@
+"""`trodden/MiniWoB-v0`: the pages of the `miniwob` package. Only this file knows their harness."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Mapping
+from difflib import get_close_matches
+from functools import cache, partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any, Unpack
+
+from trodden.browser import staging
+from trodden.browser.tab import Tab
+from trodden.core.errors import InputError
+from trodden.core.page import Snapshot
+from trodden.core.trace import Trace
+from trodden.core.writes import Request
+from trodden.gym.base import BrowserEnv, EnvOptions
+from trodden.language.sentence import Sentence
+from trodden.reward.goals import SentenceGoals
+from trodden.solvers.learning.choices import Choice
+from trodden.solvers.learning.episode import Brief
+from trodden.solvers.learning.referee import SUCCESS, Ruling, wrong_ending
+
+# The instruction is hidden with the rest of the harness, as it would be taken for the label of the first field.
+_START = """async (seed) => {
+  document.head.append(Object.assign(document.createElement("style"), {
+    textContent: "#reward-display, #click-canvas, #sync-task-cover, #query { display: none !important }" }));
+  Math.seedrandom(seed);
+  core.EPISODE_MAX_TIME = 3600000;
+  core.startEpisodeReal();
+  while (!WOB_TASK_READY) await new Promise(requestAnimationFrame);
+  const said = core.getUtterance();
+  return said.utterance ?? said;
+}"""
+
+
+def _folder() -> Path:
+    found = find_spec("miniwob")
+    if found is None or not found.submodule_search_locations:
+        raise InputError("trodden/MiniWoB-v0 needs the rl extra: pip install 'trodden[rl]'.")
+    return Path(found.submodule_search_locations[0]) / "html"
+
+
+def task_names() -> list[str]:
+    return sorted(page.stem for page in (_folder() / "miniwob").glob("*.html"))
+
+
+class _Pages(SimpleHTTPRequestHandler):
+    extensions_map = {".html": "text/html; charset=utf-8", ".js": "text/javascript; charset=utf-8"}  # noqa: RUF012
+
+    def end_headers(self) -> None:
+        self.send_header("Cache-Control", "max-age=86400")
+        super().end_headers()
+
+    def log_message(self, format: str, *args: Any) -> None:
+        """Nothing is logged."""
+
+
+@cache
+def pages_url() -> str:
+    """One server on loopback for the process."""
+    server = ThreadingHTTPServer(("127.0.0.1", 0), partial(_Pages, directory=str(_folder())))
+    threading.Thread(target=server.serve_forever, daemon=True).start()
+    return f"http://127.0.0.1:{server.server_port}/miniwob/"
+
+
+class _Harness:
+    """Success is a raw reward above 0."""
+
+    def __init__(self, tab: Tab) -> None:
+        self._tab = tab
+
+    async def rule(self, trace: Trace, page: Snapshot, choice: Choice, write: Request | None) -> Ruling:
+        done, raw = await staging.evaluate(self._tab, "[window.WOB_DONE_GLOBAL, window.WOB_RAW_REWARD_GLOBAL]") or (False, 0)
+        if done:
+            return (
+                SUCCESS._replace(reason=f"the raw reward is {raw:g}")
+                if raw > 0
+                else Ruling("wrong action", f"the raw reward is {raw:g}")
+            )
+        return wrong_ending(choice, "the page's task is not done") if choice.ends else Ruling()
+
+
+class MiniWoBEnv(BrowserEnv):
+    viewport, stateless, default_steps = (332, 214), True, 10
+
+    def __init__(self, task: str = "click-test", **options: Unpack[EnvOptions]) -> None:
+        self._names = task_names()
+        self._task = self._checked(task)
+        super().__init__(pages_url(), **options)
+
+    def _checked(self, task: str) -> str:
+        if task not in self._names:
+            near = ", ".join(get_close_matches(task, self._names, cutoff=0))
+            raise InputError(f"MiniWoB has no task {task!r}; the nearest are {near}.")
+        return task
+
+    async def start(self, tab: Tab, options: Mapping[str, Any]) -> Brief:
+        await tab.arrive(f"{self.settings.url}{self._checked(options.get('task', self._task))}.html")
+        sentence = Sentence(await staging.evaluate(tab, _START, int(self.np_random.integers(2**31))))
+        await staging.look(tab)
+        return Brief(sentence, SentenceGoals(sentence), _Harness(tab))

@@ -1,0 +1,78 @@
+"""`trodden/Site-v0`: a sentence and a URL."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import Any, Unpack
+
+from trodden.api.calls import arguments_for
+from trodden.api.keeping import load_tasklet
+from trodden.browser.tab import Tab
+from trodden.checks.pages import asks_to_sign_in
+from trodden.core.actions import START, Action
+from trodden.core.errors import InputError, SiteError
+from trodden.core.tasklet import Tasklet
+from trodden.core.trace import Trace
+from trodden.gym.base import BrowserEnv, EnvOptions
+from trodden.language.sentence import Sentence, checked_task
+from trodden.language.values import render
+from trodden.memory.graph import Graph
+from trodden.memory.library import Library
+from trodden.memory.store import Store
+from trodden.reward.goals import SentenceGoals, TaskletGoals
+from trodden.scheduler.tiers import fitting
+from trodden.solvers.learning.accounting import Accountant
+from trodden.solvers.learning.episode import Brief
+from trodden.solvers.learning.referee import SentenceReferee
+from trodden.solvers.performer import EXPIRED
+
+
+async def open_start(tab: Tab, url: str, sentence: Sentence) -> None:
+    page = await tab.arrive(url)
+    if asks_to_sign_in(page) and not sentence.having("interface.signin"):
+        raise SiteError(EXPIRED)
+    if page.status >= 400:
+        raise SiteError(f"The site answered {page.status} at {url}.")
+
+
+def steps_of(tasklet: Tasklet, values: Mapping[str, str]) -> list[Action]:
+    return [step.with_texts(lambda text: render(text, values)) for stage in tasklet.stages for step in stage.steps]
+
+
+class SiteEnv(BrowserEnv):
+    def __init__(
+        self,
+        task: str | Sequence[str] = (),
+        url: str | None = None,
+        *,
+        tasklet: Tasklet | str | Path | None = None,
+        values: Mapping[str, str] | None = None,
+        success: Callable[[Trace], bool] | None = None,
+        home: str | Path | None = None,
+        **options: Unpack[EnvOptions],
+    ) -> None:
+        """Of several sentences, each episode draws one. A `tasklet` gives the sentence, the URL and the sub-goals."""
+        self._home, self._oracle = home, success
+        self._tasks = [*map(checked_task, [task] if isinstance(task, str) else task)]
+        self._steps: list[Action] = []
+        if tasklet is not None and not self._tasks:
+            found = tasklet if isinstance(tasklet, Tasklet) else load_tasklet(tasklet, home=home)
+            arguments = arguments_for(found, values or {}, None)
+            self._tasks, self._steps, url = [render(found.sentence, arguments)], steps_of(found, arguments), url or found.url
+        elif tasklet is not None or not (self._tasks and url):
+            raise InputError("trodden/Site-v0 needs a task and a url, or else a tasklet.")
+        super().__init__(url or "", **options)
+
+    async def start(self, tab: Tab, options: Mapping[str, Any]) -> Brief:
+        task = checked_task(options["task"]) if "task" in options else self._tasks[self.np_random.integers(len(self._tasks))]
+        await open_start(tab, self.settings.url, sentence := Sentence(task))
+        goals = TaskletGoals(self._steps) if self._steps and "task" not in options else SentenceGoals(sentence)
+        return Brief(sentence, goals, SentenceReferee(Accountant(sentence, goals, tab.page.url), self._oracle))
+
+    def demonstration(self) -> Sequence[Action]:
+        """The tasklet's steps, or those of the library's tasklet that fits the sentence."""
+        store, url = Store(self._home), self.settings.url
+        fits = [] if self._steps else fitting(self.episode.sentence, url, Library(store), Graph(store, url))
+        steps = steps_of(fits[0].tasklet, fits[0].values) if fits else self._steps
+        return [step.but(value=url) if (step.kind, step.value) == ("goto", START) else step for step in steps]

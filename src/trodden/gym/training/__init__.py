@@ -1,0 +1,1 @@
+"""`trodden train`: Stable-Baselines3 on an environment, with checkpoints and a report."""

@@ -1,0 +1,224 @@
+"""Trains a policy, keeps checkpoints from which it can resume, and reports."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from contextlib import closing
+from dataclasses import dataclass
+from functools import partial
+from io import BytesIO
+from pathlib import Path
+from typing import Any, get_args
+
+import gymnasium
+from pydantic import ValidationError
+from stable_baselines3.common.callbacks import BaseCallback
+from stable_baselines3.common.monitor import Monitor
+from stable_baselines3.common.vec_env import DummyVecEnv, SubprocVecEnv, VecEnv
+
+from trodden.core.errors import InputError, first_fault
+from trodden.core.protocols import Progress
+from trodden.gym.base import BrowserEnv
+from trodden.gym.training import cloning
+from trodden.gym.training.models import Algorithm, Model, new_model, scorer_of
+from trodden.gym.training.records import JUDGE, PAGE, REPORT, STATE, Ended, State, Trained, Trial, rate_of
+from trodden.gym.training.report import WINDOW, page_of
+from trodden.gym.training.testing import LAYOUTS, tested
+from trodden.reward.config import RewardConfig
+from trodden.solvers.learning.solver import POLICY
+from trodden.suites.files import put
+
+WEIGHTS = ((1.0, 0.1), (0.7, 0.3), (0.5, 0.5), (0.3, 1.0))  # α and β, as the search tries them
+_CHECKPOINT = 500  # steps
+_DEMONSTRATIONS = 40  # episodes drawn
+_TEST_SEEDS = 1_000_000  # apart from those of training
+
+
+def make(env_id: str, options: Mapping[str, Any]) -> BrowserEnv:
+    """A process that unpickles this has imported the package, and so has the environments registered."""
+    env = gymnasium.make(env_id, disable_env_checker=True, **options).unwrapped
+    assert isinstance(env, BrowserEnv)
+    return env
+
+
+def _monitored(env_id: str, options: Mapping[str, Any]) -> gymnasium.Env[Any, Any]:
+    return Monitor(make(env_id, options))
+
+
+def vectorised(env_id: str, options: Mapping[str, Any], count: int) -> VecEnv:
+    """Several run in a process each."""
+    makers: list[Callable[[], gymnasium.Env[Any, Any]]] = [partial(_monitored, env_id, options)] * count
+    return SubprocVecEnv(makers) if count > 1 else DummyVecEnv(makers)
+
+
+class Watcher(BaseCallback):
+    """Keeps each episode's reward and true success. `after_episode` returns whether to go on."""
+
+    def __init__(self, after_episode: Callable[[list[Ended]], bool], episodes: tuple[Ended, ...] = ()) -> None:
+        super().__init__()
+        self.episodes, self._after_episode = list(episodes), after_episode
+
+    def _on_step(self) -> bool:
+        ended = [info for info in self.locals["infos"] if "episode" in info]
+        self.episodes += [
+            Ended(step=self.num_timesteps, reward=info["episode"]["r"], success=info["is_success"]) for info in ended
+        ]
+        return not ended or self._after_episode(self.episodes)
+
+
+def train(
+    env_id: str,
+    options: Mapping[str, Any],
+    out: str | Path,
+    *,
+    algorithm: Algorithm = "ppo",
+    steps: int = 2000,
+    seed: int = 0,
+    envs: int = 1,
+    clone: bool = False,
+    resume: bool = False,
+    search_weights: bool = False,
+    test_episodes: int = 10,
+    progress: Progress = lambda _: None,
+) -> Trained:
+    """`options` are the environment's. `steps` counts from the first, also when it resumes."""
+    config = RewardConfig.of(options.get("reward", "seek-judge"))
+    if algorithm not in get_args(Algorithm):
+        raise InputError(f"The algorithm is ppo or dqn; there is no {algorithm}.")
+    if min(steps, test_episodes, seed) < 0 or envs < 1 or seed >= 2**31:
+        raise InputError("--steps, --test-episodes and --seed must be 0 or more, the seed below 2**31, and --envs above 0.")
+    if search_weights and (config.kind != "seek-judge" or config.schedule):
+        raise InputError("--search-weights needs the seek-judge reward, with no schedule.")
+    if options.get("screenshot"):
+        raise InputError("The trainer's policies read features only: leave screenshot off.")
+    if envs > 1 and make(env_id, options).settings.site.reset and options.get("sandbox"):
+        raise InputError("Several environments would reset one sandbox under each other: use --envs 1.")
+    state = _resumed(Path(out), algorithm) if resume else _fresh(Path(out), algorithm)
+    run = _Run(env_id, dict(options), config, Path(out), state, seed, envs, progress)
+    with closing(make(env_id, options)) as env:
+        env.reset(seed=seed)  # a site that cannot be used says so here, and not from a worker process
+        examples = run.demonstrations(env) if clone and not state.steps else []
+    if search_weights and not state.steps:
+        run.search(steps // len(WEIGHTS), examples)
+    run.learn(steps, examples)
+    return run.report(test_episodes)
+
+
+def _fresh(out: Path, algorithm: Algorithm) -> State:
+    if (out / STATE).exists():
+        raise InputError(f"{out} holds a run already: add --resume, or name another folder.")
+    return State(algorithm=algorithm)
+
+
+def _resumed(out: Path, algorithm: Algorithm) -> State:
+    try:
+        state = State.model_validate_json((out / STATE).read_bytes())
+    except OSError as error:
+        raise InputError(f"There is nothing to resume: {out / STATE} cannot be read ({error.strerror}).") from None
+    except ValidationError as error:
+        raise InputError(f"{out / STATE} is not a checkpoint ({first_fault(error)}).") from None
+    if state.algorithm != algorithm:
+        raise InputError(f"{out} was trained by {state.algorithm}: resume it with --algorithm {state.algorithm}.")
+    return state
+
+
+@dataclass
+class _Run:
+    env_id: str
+    options: dict[str, Any]
+    config: RewardConfig
+    out: Path
+    state: State
+    seed: int
+    envs: int
+    progress: Progress
+
+    def demonstrations(self, env: BrowserEnv) -> list[cloning.Example]:
+        self.progress("Playing the stored steps")
+        if not (examples := cloning.demonstrated(env, _DEMONSTRATIONS, self.seed)):
+            raise InputError(
+                "--clone found no stored steps that succeed: first do the task with `trodden run` or `trodden record`."
+            )
+        if judge := cloning.judge_from(examples):
+            put(self.out / JUDGE, judge.dumps())
+        self.state = self.state.but(cloned=len(examples))
+        return examples
+
+    def _start(self, config: RewardConfig, examples: list[cloning.Example]) -> tuple[VecEnv, Model]:
+        envs = vectorised(self.env_id, self.options | {"reward": config}, self.envs)
+        model = new_model(self.state.algorithm, envs, self.seed + self.state.steps, config.gamma, bool(self.state.cloned))
+        if examples:
+            cloning.clone(model, examples)
+        return envs, model
+
+    def search(self, steps: int, examples: list[cloning.Example]) -> None:
+        """Each pair is judged by true success, as their rewards cannot be compared."""
+        for alpha, beta in WEIGHTS[len(self.state.trials) :]:
+            envs, model = self._start(self.config.but(alpha=alpha, beta=beta), examples)
+            with closing(envs):
+                model.learn(steps, watcher := Watcher(partial(self._tell, f"Trying α {alpha}, β {beta}", steps)))
+            rate, _ = rate_of([each.success for each in watcher.episodes[len(watcher.episodes) // 2 :]])
+            self.state = self.state.but(trials=(*self.state.trials, Trial(alpha=alpha, beta=beta, success=rate)))
+            put(self.out / STATE, self.state.model_dump_json())
+
+    def _tell(self, doing: str, steps: int, episodes: list[Ended]) -> bool:
+        last = episodes[-WINDOW:]
+        success, reward = (sum(getattr(each, name) for each in last) / len(last) for name in ("success", "reward"))
+        self.progress(f"{doing}: step {last[-1].step:,} of {steps:,}, success {success:.0%}, reward {reward:.2f}")
+        return True
+
+    def learn(self, steps: int, examples: list[cloning.Example]) -> None:
+        best = max(self.state.trials, key=lambda trial: trial.success, default=self.config)
+        envs, model = self._start(self.config.but(alpha=best.alpha, beta=best.beta), examples)
+
+        def after_episode(episodes: list[Ended]) -> bool:
+            if model.num_timesteps >= self.state.steps + _CHECKPOINT:
+                self._save(model, envs, episodes)
+            return self._tell("Training", steps, episodes)
+
+        with closing(envs):
+            if self.state.steps:
+                self._load(model, envs)
+            watcher = Watcher(after_episode, self.state.episodes)
+            if steps > self.state.steps:
+                model.learn(steps - self.state.steps, watcher, reset_num_timesteps=False)
+            self._save(model, envs, watcher.episodes)
+        self._policy = scorer_of(model).network()
+
+    def _weights(self, steps: int) -> Path:
+        return self.out / f"model-{steps}.zip"
+
+    def _load(self, model: Model, envs: VecEnv) -> None:
+        try:
+            model.set_parameters(str(self._weights(self.state.steps)))
+        except (OSError, ValueError) as error:
+            raise InputError(f"The checkpoint {self._weights(self.state.steps)} cannot be read: {error}.") from None
+        model.num_timesteps = self.state.steps
+        envs.env_method("recall", self.state.experience)
+
+    def _save(self, model: Model, envs: VecEnv, episodes: list[Ended]) -> None:
+        """The state is written last and names its weights, so a run that is killed here still has the checkpoint before."""
+        older, weights = self.state.steps, BytesIO()
+        model.save(weights)
+        put(self._weights(model.num_timesteps), weights.getvalue())
+        put(self.out / POLICY, scorer_of(model).network().dumps())
+        self.state = self.state.but(
+            steps=model.num_timesteps, episodes=tuple(episodes), experience=envs.get_attr("experience", 0)[0]
+        )
+        put(self.out / STATE, self.state.model_dump_json())
+        if older != self.state.steps:
+            self._weights(older).unlink(missing_ok=True)
+
+    def report(self, episodes: int) -> Trained:
+        state, tests = self.state, []
+        with closing(make(self.env_id, self.options)) as env:
+            for layout in LAYOUTS if episodes else ():
+                self.progress(f"Testing: {layout}")
+                tests.append(tested(env, self._policy, layout, range(_TEST_SEEDS, _TEST_SEEDS + episodes), self.out))
+        trained = Trained(
+            algorithm=state.algorithm, steps=state.steps, episodes=len(state.episodes), cloned=state.cloned, trials=state.trials,
+            tests=tuple(tests), policy=str(self.out / POLICY), report=str(self.out / PAGE),
+        )  # fmt: skip
+        put(self.out / REPORT, trained.model_dump_json(indent=1))
+        put(self.out / PAGE, page_of(trained, state.episodes))
+        return trained

@@ -1,0 +1,1 @@
+"""Pure: the progress reward, and Seek and Judge."""

@@ -1,0 +1,1 @@
+"""Episodes, and the solvers that learn from their reward."""

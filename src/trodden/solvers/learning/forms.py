@@ -1,0 +1,109 @@
+"""The sub-agent for forms: a DQN over features of field and value. It trains without the browser, on a copy of the page."""
+
+from __future__ import annotations
+
+from collections import deque
+from random import Random
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from trodden.browser.locate import describe
+from trodden.core.actions import Action
+from trodden.core.page import Snapshot
+from trodden.core.trace import Step, Trace
+from trodden.reward.network import Network
+from trodden.solvers.learning.choices import MAX_CHOICES, Choice, choices_on
+from trodden.solvers.learning.features import FEATURES, Features
+from trodden.solvers.learning.world import Node, World
+
+FILLING = ("type", "select", "check")
+_EPISODES = 20  # for each form
+_GAMMA, _SCALE = 0.8, 10.0  # a value in its field is worth about the scale
+_BATCH, _UPDATES = 32, 4
+
+
+class _Transition(NamedTuple):
+    row: NDArray[np.float32]
+    reward: float
+    following: NDArray[np.float32] | None  # a row for each choice that is then open
+
+
+def simulated(page: Snapshot, choice: Choice) -> Step:
+    """The step in which typing just sets a value."""
+    field = choice.element
+    assert field and (choice.kind == "type" or choice.kind == "select" or choice.kind == "check")
+    options = tuple(each.but(selected=each.label == choice.value) for each in field.options)
+    now = field.but(checked=choice.value == "on") if choice.kind == "check" else field.but(value=choice.value, options=options)
+    after = _with(page, elements=tuple(now if each.ref == field.ref else each for each in page.elements))
+    return Step(action=Action(kind=choice.kind, target=describe(field), value=choice.value, sets=True), before=page, after=after)
+
+
+def _with(page: Snapshot, **changes: Any) -> Snapshot:
+    """Unlike `but`, it leaves the page's cached indexes behind."""
+    return Snapshot.model_construct(None, **{name: getattr(page, name) for name in Snapshot.model_fields} | changes)
+
+
+class FormAgent:
+    """One network serves every form, so what it learns on one field carries to the next."""
+
+    def __init__(self) -> None:
+        self._q = Network.new((len(FEATURES), 32, 1))
+        self._target = Network(self._q.layers)
+        self._memory = deque[_Transition](maxlen=5000)
+        self._known: set[object] = set()
+
+    async def fill(self, world: World, node: Node, form: str, random: Random, exploration: float) -> Node:
+        """Fills the form as the trained network says, and leaves the sending to the master."""
+        page = _with(node.page, elements=tuple(each for each in node.page.elements if each.form == form), records=())
+        if (fields := tuple(each.caption for each in page.elements if each.is_field)) not in self._known:
+            self._known.add(fields)
+            self.train(world, page, random)
+        for choice in self._episode(world, page, random, exploration):
+            node = await world.step(node, choice) or node if not node.write else node
+        return node
+
+    def train(self, world: World, page: Snapshot, random: Random) -> None:
+        for number in range(_EPISODES):
+            self._episode(world, page, random, exploration=1 - 0.9 * number / _EPISODES, learns=True)
+            self._target = Network(self._q.layers)
+
+    def _episode(self, world: World, page: Snapshot, random: Random, exploration: float, learns: bool = False) -> list[Choice]:
+        trace: Trace = ()
+        taken, score = list[Choice](), sum(world.reward.terms(trace, page).values())
+        choices, rows = self._open(world, page, trace, taken)
+        while len(taken) < len(world.values) + 2:
+            at = random.randrange(len(choices)) if random.random() < exploration else int(self._q(rows).argmax())
+            if choices[at].ends:
+                self._learn(_Transition(rows[at], 0.0, None), random, learns)
+                break
+            taken.append(choices[at])
+            trace += (simulated(page, choices[at]),)
+            page, before, row = trace[-1].after, score, rows[at]
+            score = sum(world.reward.terms(trace, page).values())
+            choices, rows = self._open(world, page, trace, taken)
+            self._learn(_Transition(row, (score - before) / _SCALE, rows), random, learns)
+        return taken
+
+    def _open(self, world: World, page: Snapshot, trace: Trace, taken: list[Choice]) -> tuple[list[Choice], NDArray[np.float32]]:
+        """A field is filled once."""
+        filled = {each.element.ref for each in taken if each.element}
+        offered = choices_on(page, world.sentence, world.values, (), MAX_CHOICES)
+        choices = [
+            *(each for each in offered if each.kind in FILLING and each.element and each.element.ref not in filled),
+            Choice("finish"),
+        ]
+        return choices, Features(page, world.sentence, world.values, trace).of(choices)
+
+    def _learn(self, transition: _Transition, random: Random, learns: bool) -> None:
+        if not learns:
+            return
+        self._memory.append(transition)
+        for _ in range(_UPDATES):
+            batch = random.sample(self._memory, min(_BATCH, len(self._memory)))
+            targets = [
+                each.reward + (0 if each.following is None else _GAMMA * self._target(each.following).max()) for each in batch
+            ]
+            rows = [each.row for each in batch]
+            self._q.descend(rows, self._q(rows) - np.array(targets)[:, None])
