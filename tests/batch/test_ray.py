@@ -1,0 +1,53 @@
+"""A batch on two Ray nodes, one of which dies with a write in the air."""
+
+import asyncio
+import json
+import subprocess
+import threading
+
+import pytest
+from batch.cluster import two_nodes
+from batch.office_rows import INVOICE, invoices, posted, stored
+from support.command import COMMAND
+from support.server import in_loop
+
+from trodden import InputError
+from trodden.pool.joining import join
+
+
+def test_a_lost_node_loses_no_row_and_repeats_none(office, home, tmp_path):
+    stalled, all_busy, go_on = [], threading.Event(), asyncio.Event()
+
+    async def take_and_stall(request):
+        reply = office._invoices(request, "new")
+        if request.method == "POST" and not go_on.is_set():
+            stalled.append(request.form["number"])
+            if len(stalled) == 4:  # two rows on each node
+                all_busy.set()
+            await go_on.wait()
+        return reply
+
+    async def release():
+        go_on.set()
+
+    office.pages["/invoices/new"] = take_and_stall
+    call = ["batch", stored(INVOICE, office, home), invoices(tmp_path / "rows.csv", 8), "--home", home, "--yes", "--json"]
+    with two_nodes() as cluster:
+        command = [*COMMAND, *map(str, call), "--ray", cluster.address]
+        with subprocess.Popen(command, env=cluster.env, stdout=subprocess.PIPE) as process:
+            try:
+                assert all_busy.wait(100)
+                cluster.kill_second_node()
+                in_loop(release())
+                outcome = json.loads(process.communicate(timeout=100)[0])
+            finally:
+                process.kill()
+    assert posted(office) == {f"N-{n}": 1 for n in range(8)}
+    assert outcome["counts"] == {"done": 6, "unknown": 2}
+    assert {f"N-{each['row'] - 2}" for each in outcome["rows"] if each["status"] == "unknown"} <= set(stalled)
+
+
+@pytest.mark.parametrize("address", ["local", "auto", "", "ray://127.0.0.1:10001", "127.0.0.1"])
+def test_no_address_makes_ray_start_a_cluster(address):
+    with pytest.raises(InputError, match="HOST:PORT"):
+        join(address)
