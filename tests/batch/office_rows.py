@@ -1,5 +1,6 @@
 """Tasklets for the back office that no search has to find, and rows for them."""
 
+import asyncio
 from collections import Counter
 from pathlib import Path
 
@@ -8,6 +9,7 @@ from trodden.core.tasklet import Check, Parameter, RequestPattern, Stage, Taskle
 from trodden.memory.library import Library
 from trodden.memory.store import Store
 
+NEVER = asyncio.Event()  # what a request that gets no reply waits for
 LIMIT = Tasklet.loads((Path(__file__).parent.parent / "stored" / "tasklet-1.json").read_bytes(), "the sample")
 
 

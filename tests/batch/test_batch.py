@@ -8,7 +8,7 @@ import threading
 import time
 
 import pytest
-from batch.office_rows import INVOICE, LIMIT, USER, invoices, posted, stored
+from batch.office_rows import INVOICE, LIMIT, NEVER, USER, invoices, posted, stored
 from support.command import COMMAND, as_json
 from support.files import everything_in
 from support.office import Office
@@ -77,7 +77,7 @@ def test_a_killed_batch_resumes_and_leaves_the_unknown_row_to_a_person(office, h
         if request.form.get("number") != "N-1" or taken.is_set():
             return office._invoices(request, "new")
         taken.set()
-        return asyncio.Event().wait()
+        return NEVER.wait()
 
     office.pages["/invoices/new"] = take_and_stall
     with subprocess.Popen([*COMMAND, *map(str, call)], stderr=subprocess.DEVNULL) as process:

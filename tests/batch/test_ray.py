@@ -3,6 +3,7 @@
 import asyncio
 import json
 import subprocess
+import sys
 import threading
 
 import pytest
@@ -14,8 +15,32 @@ from support.server import in_loop
 from trodden import InputError
 from trodden.pool.joining import join
 
+EPISODES = """
+import sys
+from trodden.gym.cluster import RayVectorEnv
 
-def test_a_lost_node_loses_no_row_and_repeats_none(office, home, tmp_path):
+envs = RayVectorEnv("trodden/MiniWoB-v0", 2, sys.argv[1], task="click-test")
+observations, info = envs.reset(seed=0)
+*_, ended, _, last = envs.step([0, 0])
+print(envs.observation_space.contains(observations), ended.tolist(), last["is_success"].tolist(), envs.step([0, 0])[2].tolist())
+envs.close()
+"""
+
+
+@pytest.fixture(scope="module")
+def cluster():
+    with two_nodes() as nodes:
+        yield nodes
+
+
+def test_environments_run_on_the_cluster(cluster):
+    ended = subprocess.run(
+        [sys.executable, "-c", EPISODES, cluster.address], env=cluster.env, capture_output=True, text=True, timeout=200
+    )
+    assert ended.stdout == "True [True, True] [True, True] [False, False]\n", ended.stderr
+
+
+def test_a_lost_node_loses_no_row_and_repeats_none(cluster, office, home, tmp_path):
     stalled, all_busy, go_on = [], threading.Event(), asyncio.Event()
 
     async def take_and_stall(request):
@@ -32,16 +57,16 @@ def test_a_lost_node_loses_no_row_and_repeats_none(office, home, tmp_path):
 
     office.pages["/invoices/new"] = take_and_stall
     call = ["batch", stored(INVOICE, office, home), invoices(tmp_path / "rows.csv", 8), "--home", home, "--yes", "--json"]
-    with two_nodes() as cluster:
-        command = [*COMMAND, *map(str, call), "--ray", cluster.address]
-        with subprocess.Popen(command, env=cluster.env, stdout=subprocess.PIPE) as process:
-            try:
-                assert all_busy.wait(100)
-                cluster.kill_second_node()
-                in_loop(release())
-                outcome = json.loads(process.communicate(timeout=100)[0])
-            finally:
-                process.kill()
+    with subprocess.Popen(
+        [*COMMAND, *map(str, call), "--ray", cluster.address], env=cluster.env, stdout=subprocess.PIPE
+    ) as process:
+        try:
+            assert all_busy.wait(100)
+            cluster.kill_second_node()
+            in_loop(release())
+            outcome = json.loads(process.communicate(timeout=100)[0])
+        finally:
+            process.kill()
     assert posted(office) == {f"N-{n}": 1 for n in range(8)}
     assert outcome["counts"] == {"done": 6, "unknown": 2}
     assert {f"N-{each['row'] - 2}" for each in outcome["rows"] if each["status"] == "unknown"} <= set(stalled)

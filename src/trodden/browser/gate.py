@@ -64,6 +64,8 @@ class Gate:
     def file_to_upload(self, name: str) -> Path:
         """Where folders are set, a relative name is inside the first, and no link leads out of them."""
         path = Path(*(self.uploads or ())[:1], Path(name).expanduser())
+        if self.uploads == ():
+            raise StepError(f"The file {name} was not read: this server uploads no local file.")
         if self.uploads is not None and not any(path.resolve().is_relative_to(folder.resolve()) for folder in self.uploads):
             raise StepError(f"The file {name} is outside the folder that --files names.")
         if not path.is_file():

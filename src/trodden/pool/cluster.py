@@ -1,4 +1,4 @@
-"""A pool of Ray actors. Ray places them; it is told never to restart one, nor to repeat a call."""
+"""A pool of Ray actors. One that is lost is replaced, and its items are not given to another."""
 
 from __future__ import annotations
 
@@ -9,14 +9,13 @@ from contextlib import suppress
 from typing import Any, Generic
 
 import ray
-from ray.exceptions import RayError, RayTaskError
+from ray.exceptions import RayError
 
-from trodden.core.errors import SiteError, TroddenError
+from trodden.core.errors import SiteError
+from trodden.pool.actors import CLOSING_S, own_errors, start_actor
 from trodden.pool.interface import Item, LostError, Result, Tell, Worker, unheard
 
-ONCE: dict[str, Any] = {"num_cpus": 1, "max_restarts": 0, "max_task_retries": 0, "scheduling_strategy": "SPREAD"}
 _START_S = 120
-_CLOSE_S = 15
 
 Message = tuple[bool, Any]  # whether the item is done; its result, or else a note
 
@@ -80,7 +79,7 @@ class RayPool(Generic[Item, Result]):
             self._start(min(share, slots - first))
 
     def _start(self, slots: int) -> None:
-        host = ray.remote(Host).options(**ONCE).remote(self._make)
+        host = start_actor(Host, self._make)
         self._slots[host] = slots
         self._starting.add(task := asyncio.ensure_future(self._admit(host)))
         task.add_done_callback(self._starting.discard)
@@ -114,18 +113,17 @@ class RayPool(Generic[Item, Result]):
     async def run(self, item: Item, listen: Tell = unheard) -> Result:
         host, ticket, done = await self._take(), next(self._tickets), False
         try:
-            done, message = await host.begin.remote(ticket, item)
-            while not done:
-                await listen(message)
-                done, message = await host.go_on.remote(ticket)
-        except RayTaskError as error:
-            raise error.cause if isinstance(error.cause, TroddenError) else error from None
-        except RayError as error:
+            with own_errors():
+                done, message = await host.begin.remote(ticket, item)
+                while not done:
+                    await listen(message)
+                    done, message = await host.go_on.remote(ticket)
+        except LostError:
             if host in self._running:
                 self._running.remove(host)
                 ray.kill(host)
                 self._start(self._slots.pop(host))
-            raise LostError(f"Its Ray worker was lost ({type(error).__name__}).") from None
+            raise
         finally:
             if host in self._running:
                 if not done:
@@ -138,7 +136,7 @@ class RayPool(Generic[Item, Result]):
         for task in self._starting:
             task.cancel()
         with suppress(TimeoutError):
-            async with asyncio.timeout(_CLOSE_S):
+            async with asyncio.timeout(CLOSING_S):
                 await asyncio.gather(*(host.aclose.remote() for host in self._running), return_exceptions=True)
         for host in self._slots:
             ray.kill(host)
