@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 import typer
 
-from trodden.cli import batching, doing, keeping, mapping, models, serving, setup, suites
+from trodden.cli import batching, doing, keeping, mapping, models, serving, setup, suites, training
 from trodden.core.errors import InputError, TroddenError
 
 app = typer.Typer(
@@ -20,7 +20,7 @@ app = typer.Typer(
 COMMANDS: dict[str, Callable[..., object]] = {
     "run": doing.run, "replay": doing.replay, "batch": batching.batch, "record": doing.record, "login": setup.login,
     "explore": mapping.explore, "map": mapping.draw_map, "check": mapping.check, "observe": models.observe, "mcp": models.mcp,
-    "serve": serving.serve, "synth": suites.synth, "grade": suites.grade, "eval": suites.evaluate,
+    "serve": serving.serve, "synth": suites.synth, "grade": suites.grade, "eval": suites.evaluate, "train": training.train,
     "list": keeping.list_tasklets, "show": keeping.show, "pin": keeping.pin, "forget": keeping.forget,
     "export": keeping.export, "log": keeping.log, "demo": setup.demo, "doctor": setup.doctor,
 }  # fmt: skip

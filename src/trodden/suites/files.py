@@ -18,7 +18,7 @@ from trodden.suites.har import Har, har_of
 TASKS, NOTES, CONFIG, RUNS = "tasks.json", "trodden.json", "config.json", "runs"
 RESPONSE, NETWORK, SCREENSHOT = "agent_response.json", "network.har", "last.png"
 MAX_BYTES = 200_000_000
-_FENCE = re.compile(rb"\A\s*```\w*|```\s*\Z")  # upstream takes a response as a model wrote it
+_FENCE = re.compile(r"\A\s*```\w*|```\s*\Z")  # upstream takes a response as a model wrote it
 Read = TypeVar("Read")
 
 
@@ -84,11 +84,11 @@ def _json(path: Path) -> object:
     try:
         if path.stat().st_size > MAX_BYTES:
             raise InputError(f"{path} is larger than {MAX_BYTES:,} bytes, which is the limit.")
-        return json.loads(_FENCE.sub(b"", path.read_bytes()) if path.name == RESPONSE else path.read_bytes())
+        return json.loads(_FENCE.sub("", path.read_text("utf-8-sig")) if path.name == RESPONSE else path.read_bytes())
     except OSError as error:
         raise InputError(f"{path} cannot be read: {error.strerror}.") from None
     except (ValueError, RecursionError) as error:
-        raise InputError(f"{path} is not JSON ({error}).") from None
+        raise InputError(f"{path} is not JSON in UTF-8 ({error}).") from None
 
 
 def _valid(path: Path, shape: type[Read], body: object) -> Read:

@@ -46,8 +46,8 @@ class Changer:
         control = idea.control
         for _ in range(_PAGES):
             page = step.after
-            if idea.verb == "press" and (not step.sent or only_asks(step)) and (control := _agreeing(step, idea.label)):
-                step = await episode.do(Action(kind="click", target=describe(control)), writes=True)
+            if agreeing := _agreeing(step, idea):
+                step = await episode.do(Action(kind="click", target=describe(control := agreeing)), writes=True)
             elif control and begins(label_of(control), "interface.onward") and not _complaints_in(step):
                 name, form = max(forms_of(page).items(), key=lambda each: len(each[1]), default=("", []))
                 if not (control := submit_button(page, name, form)):
@@ -90,10 +90,9 @@ class Changer:
         if not self._filled:
             return False
         said, form = _complaints_in(step), forms_of(step.before).get(self._filled[0].form) or [*_fields(step)]
-        secret = [each for each in step.before.elements if each.type == "password"]
-        blamed = {field.caption: text for text in said for field in _blamed(text, step, [*form, *secret])}
-        if any(each.caption in blamed for each in secret):
+        if any(each.type == "password" and not each.hidden for each in step.before.elements):  # none is ever made up
             return False
+        blamed = {field.caption: text for text in said for field in _blamed(text, step, form)}
         given = {each.caption for each in self._filled}
         blank = {each.caption for each in form if not each.value and each.role not in TOGGLE_ROLES and not each.hidden} - given
         needed = blank & blamed.keys() if blamed else blank if self._idea.verb == "add" else set()
@@ -107,7 +106,12 @@ def _fields(step: Step) -> Iterable[Element]:
     return max(forms_of(step.before).values(), key=len, default=[])
 
 
-def _agreeing(step: Step, label: str) -> Element | None:
+def _agreeing(step: Step, idea: Idea) -> Element | None:
+    """The button with which a page or a dialog that has just opened asks whether one is sure."""
+    if idea.verb != "press" or (step.sent and not only_asks(step)):
+        asks = confirmation_button(step.after) if not confirmation_button(step.before) else None
+        return asks if asks and begins(asks.name, "interface.confirm") and not new_notices(step) else None
+    label = idea.label
     buttons = (each for each in step.after.elements if each.role == "button" and not each.hidden)
     same = (each for each in buttons if effects(each.name) == effects(label) != set() and (each.region == "dialog" or step.sent))
     return confirmation_button(step.after) or next((each for each in same if not has(each.name, "grammar.everything")), None)

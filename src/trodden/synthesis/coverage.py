@@ -17,7 +17,9 @@ WEIGHTS = {
     "function": 4.0,  # for each task that has it already
     "operation": 1.5,
     "area": 0.5,
+    "verb": 0.5,  # the same operation in any area
     "failed": 2.0,  # tries of its operation
+    "depth": 0.1,
     "further": -0.5,  # it lies where the last task ended
     "barren page": 0.5,  # ways from the same page that showed no new operation
     "barren family": 0.6,  # and ways to pages beside its own
@@ -32,6 +34,7 @@ class Coverage:
         self._suite, self._per_class = suite, per_class
         kept = [suite.note(task).function for task in suite.tasks]
         self._kept, self._tried = _by_prefix(kept), _by_prefix(each[:3] for each in suite.tried)
+        self._verbs = Counter(operation for function in kept for operation in function[1:2])
         self._classes = Counter(suite.note(task).task_class for task in suite.tasks)
         self._done = set(suite.tried)
 
@@ -58,7 +61,9 @@ class Coverage:
                 "function": self._kept[function],
                 "operation": self._kept[function[:2]],
                 "area": self._kept[function[:1]],
+                "verb": self._verbs[function[1]] * (idea.verb == "press"),
                 "failed": self._failed(function[:2]),
+                "depth": idea.place.depth,
                 "further": idea.place is ended,
             }
             return (
@@ -100,4 +105,5 @@ def class_of(task: Task, idea: Idea, target: str, end: str) -> str:
     """Tasks with the same target request, key fields and end state are one class."""
     names = [name for check in task.requests for name in check.expected.post_data or check.expected.query_params or ()]
     fields = sorted({name.partition("[")[0] if idea.tick else name for name in names}) if not idea.lookup else [idea.label]
+    end = "the same page" if idea.kind == "mutate" and end == idea.function[0] else end
     return f"{idea.kind} {idea.verb * bool(idea.lookup)} {target} [{', '.join(fields)}] → {end}".replace("  ", " ")

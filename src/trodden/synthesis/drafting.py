@@ -111,8 +111,9 @@ class Draft:
             cells = idea.place.page.record_by_ref[owner.record].cells if owner.record else ()
             record += [*(cell.text for cell in cells if len(cell.text) > 2), *([owner.field] * bool(idea.tick))]
             record += [owner.value] * (owner.role == "checkbox")
+        submits = [each.exchange for each in self._sendings if not each.follows]
         changing = frozenset({*self._wild, *self._minted, *tokens_in(self.first.traffic)})
-        return Reference(self._run(self.first), [each.exchange for each in self._sendings], values, record, changing)
+        return Reference(self._run(self.first), submits, values, record, changing)
 
     def _task(self, intent: Intent, chosen: Sequence[Sending], picked: Sequence[str]) -> tuple[Task, Note]:
         suite, idea, episode = self.suite, self.idea, self.first

@@ -10,11 +10,12 @@ from functools import cached_property
 from typing import Any, Literal
 
 from trodden.browser.locate import locate
-from trodden.checks.policy import names_view, operation
+from trodden.checks.policy import DefaultPolicy, names_view, operation
 from trodden.checks.proof import only_asks
-from trodden.checks.requests import IDENTIFIER, carries
+from trodden.checks.requests import IDENTIFIER, carries, task_write
 from trodden.core.network import Exchange
 from trodden.core.page import TOGGLE_ROLES, Element
+from trodden.core.site import Site
 from trodden.core.trace import UNSEEN_ID, Step
 from trodden.core.writes import Request
 from trodden.language.dates import days_in
@@ -27,6 +28,7 @@ from trodden.synthesis.volatile import is_secret, is_today, looks_one_off, segme
 from trodden.synthesis.whereabouts import Whereabouts
 
 Role = Literal["asked", "key", "untouched", "dropped"]
+_POLICY = DefaultPolicy(Site())
 _LONGEST_KEY = 80
 _VIEWS = "action|do|op|cmd|view|page|tab|version|rev"  # on a record's page, these choose another page
 
@@ -80,6 +82,7 @@ class Sending:
     again: Exchange  # the same, in the second run
     steps: tuple[Step, ...]
     where: Whereabouts
+    follows: bool = False  # the page made it after the write that a step made
 
     @cached_property
     def body(self) -> dict[str, list[str]]:
@@ -200,9 +203,20 @@ def sendings(runs: Sequence[tuple[Sequence[Step], Sequence[Exchange]]], where: W
     for at, (step, again) in enumerate(zip(trace, second, strict=False)):
         if step.sent and again.sent and not (at < len(trace) - 1 and (only_asks(step) or step.sent.method == "GET")):
             if (one := _exchange_of(step.sent, traffic)) and (two := _exchange_of(again.sent, other)):
-                found.append(Sending(one, two, tuple(trace[begun : at + 1]), where))
+                steps = tuple(trace[begun : at + 1])
+                found.append(Sending(one, two, steps, where))
+                pairs = zip(_following(one, traffic, steps), _following(two, other, steps), strict=False)
+                found += [Sending(*pair, steps, where, follows=True) for pair in pairs]
             begun = at + 1
-    return found
+    made = [each.exchange for each in found if not each.follows]
+    return [each for each in found if not each.follows or each.exchange not in made]
+
+
+def _following(write: Exchange, traffic: Sequence[Exchange], steps: Sequence[Step]) -> list[Exchange]:
+    """The later writes that carry the same values."""
+    carried = [step.carried for step in steps if step.carried and UNSEEN_ID not in step.carried]
+    later = (each for each in traffic[traffic.index(write) + 1 :] if each.method != "GET" and each.status < 400)
+    return [each for each in later if carried and task_write([request_of(each)], carried) and _POLICY.is_write(request_of(each))]
 
 
 def _exchange_of(sent: Request, traffic: Sequence[Exchange]) -> Exchange | None:

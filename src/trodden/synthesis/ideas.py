@@ -17,7 +17,7 @@ from trodden.core.page import CHROME, TOGGLE_ROLES, Element, Record, Snapshot
 from trodden.core.tasklet import Lookup
 from trodden.core.urls import origin
 from trodden.language.choices import is_blank
-from trodden.language.records import titles
+from trodden.language.records import is_about, titles
 from trodden.language.tokens import squash, tokenize
 from trodden.language.vocabulary import begins, effects, has, is_just
 from trodden.solvers.exploring import Place, template_of
@@ -28,7 +28,8 @@ from trodden.synthesis.whereabouts import Whereabouts, is_verb, key_of, label_of
 Verb = Literal["open", "filter", "read", "count", "set", "add", "press"]
 _ROWS = 4  # of one list
 _ANSWER = 60  # characters
-_MOVING = re.compile(r"\b(ago|today|yesterday|just now)\b", re.IGNORECASE)  # such an answer would not stay true
+# An answer that would not stay true, or that has many fair spellings.
+_UNSTEADY = re.compile(r"\b(ago|today|yesterday|just now)\b|^(yes|no|true|false|none|\d+ ?/ ?\d+)$", re.IGNORECASE)
 _UNFIT = {"effects.signout", "effects.reset", "effects.cancel", "effects.install", "effects.uninstall", "effects.buy"}
 
 
@@ -62,7 +63,8 @@ class Idea:
 
     @property
     def key(self) -> tuple[str, ...]:
-        return (*self.function, self.where.record or f"{self.where.section} {self.where.narrowed}")
+        place = f"{self.where.section} {self.where.narrowed}" * (self.kind != "mutate")
+        return (*self.function, self.where.record or place)
 
 
 def ideas_at(place: Place, changes: bool) -> Iterator[Idea]:
@@ -90,8 +92,9 @@ def _places(base: Idea) -> Iterator[Idea]:
 
 
 def _arrived_at(place: Place, where: Whereabouts) -> bool:
-    """A record's own page, and not one of its further pages."""
-    return not where.record or place.way is None or whereabouts(place.way.origin).record != where.record
+    """A page that bears its name: a record's own, and not one of its further pages."""
+    assert place.way
+    return whereabouts(place.way.origin).record != where.record if where.record else is_about(place.page, where.trail[-1:])
 
 
 def _filtered_column(page: Snapshot, value: str) -> str:
@@ -112,15 +115,20 @@ def _count(idea: Idea) -> Iterator[Idea]:
 def _questions(base: Idea) -> Iterator[Idea]:
     page, where = base.place.page, base.where
     subjects: list[tuple[Record | None, str]] = [(None, where.record)] * bool(where.record)
-    earlier = set(labelled_values(base.place.way.origin.page, None)) if base.place.way else set()
     if not where.record:
         subjects += [(row, key) for row, key in _rows(page, [each for each in main_list(page) if columns(each)])]
+    elif where.opener and not is_verb(where.opener):
+        return
+    start = base.place
+    while start.way:
+        start = start.way.origin
+    idle = {each.label for each in start.page.facts} | {each.label for each in page.elements if each.method == "GET"}
+    idle |= {where.record, *where.trail, *titles(page)}
     for row, name in subjects:
         for label, value, implied in labelled_values(page, row):
             lookup = Lookup(kind="value", label=label, record=(name,) * bool(row))
-            if row is None and (label, value, implied) in earlier:  # every page has it
-                continue
-            if not implied and _is_label(label) and _is_answer(value, name) and look_up([page], lookup) == [value]:
+            plain = not implied and (row or label not in idle) and _is_label(label) and _is_answer(value, name)
+            if plain and look_up([page], lookup) == [value]:
                 yield replace(base, verb="read", label=label, lookup=lookup, where=where._replace(record=name, narrowed=""))
 
 
@@ -130,18 +138,12 @@ def _rows(page: Snapshot, records: Sequence[Record]) -> Iterator[tuple[Record, s
 
 
 def _is_label(label: str) -> bool:
-    return 0 < len(tokenize(label)) <= 5 and not has(label, "interface.secret") and label[0].isalpha()
+    return 0 < len(tokenize(label)) <= 5 and not has(label, "interface.secret") and not re.search(r"^\W|\d\d", label)
 
 
 def _is_answer(value: str, name: str) -> bool:
-    plain = 0 < len(tokenize(value)) <= 6 and len(value) <= _ANSWER and "\n" not in value and not _MOVING.search(value)
-    return (
-        plain
-        and squash(value) not in squash(name)
-        and squash(name) not in squash(value)
-        and value not in ("yes", "no")
-        and not is_verb(value)
-    )
+    plain = 0 < len(tokenize(value)) <= 6 and len(value) <= _ANSWER and "\n" not in value and not _UNSTEADY.search(value)
+    return plain and squash(value) not in squash(name) and squash(name) not in squash(value) and not is_verb(value)
 
 
 def _presses(base: Idea) -> Iterator[Idea]:
@@ -150,7 +152,12 @@ def _presses(base: Idea) -> Iterator[Idea]:
     for control in page.elements:
         if _is_operation(page, control):
             row = page.record_by_ref.get(control.record)
-            in_row = row is not None and control.region not in CHROME and row.text != control.name and key_of(page, row) != ""
+            in_row = (
+                row is not None
+                and control.region not in CHROME
+                and row.text != control.name
+                and key_of(page, row) not in ("", control.name)
+            )
             groups[
                 (re.sub(r"\d+", "", control.path), str(sorted(effects(label_of(control))))) if in_row else ("", label_of(control))
             ].append(control)
@@ -164,7 +171,7 @@ def _presses(base: Idea) -> Iterator[Idea]:
                 pressed, tick = (owners[row.ref], None) if listed else (control, ticks[row.ref])
                 about = where._replace(record=key, trail=(*where.trail, *filter(None, [where.record])))
                 yield replace(base, verb="press", where=about, label=label_of(pressed), control=pressed, tick=tick, keys=(key,))
-        elif where.record and not control.disabled and _is_aimed_at(page, control, where):
+        elif where.record and not (control.disabled or has(label, "interface.chosen")) and _is_aimed_at(page, control, where):
             yield replace(base, verb="press", label=label, control=control)
 
 
@@ -180,9 +187,11 @@ def _is_operation(page: Snapshot, control: Element) -> bool:
     if control.is_field or not 0 < len(tokenize(label)) <= 9 or not changes_data(control) or searches(page, control):
         return False
     verbs, link = effects(label), page.destination(control)
-    if link and (control.in_prose or origin(link) != origin(page.url) or not (verbs or link_writes(link))):
+    if link and (
+        control.in_prose or origin(link) != origin(page.url) or not ((verbs and len(tokenize(label)) <= 3) or link_writes(link))
+    ):
         return False
-    unfit = verbs & _UNFIT or has(label, "grammar.everything", "interface.dismiss")
+    unfit = verbs & _UNFIT or has(label, "grammar.everything", "grammar.own", "interface.dismiss")
     return not unfit and bool(verbs or (begins(label, "interface.mutate") and not _saves(label)))
 
 
@@ -231,7 +240,8 @@ def _form_ideas(base: Idea, fields: Sequence[Element]) -> Iterator[Idea]:
         if wanted := to_fill(fields):
             yield replace(base, verb="add", fields=wanted)
     else:
-        usable = (each for each in fields if _is_label(each.caption) or (each.tag == "textarea" and each.value))
+        texts = [each for each in fields if "\n" in each.value.strip()]
+        usable = texts if len(texts) == 1 == len(held) else [each for each in fields if _is_label(each.caption)]
         yield from (replace(base, verb="set", label=each.caption, fields=(each,)) for each in usable)
 
 

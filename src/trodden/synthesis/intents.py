@@ -83,7 +83,8 @@ def _plain(text: str) -> str:
 
 
 def _lowered(label: str) -> str:
-    return " ".join(word.lower() if word.istitle() else word for word in _plain(label).split())
+    lowered = " ".join(word.lower() if word.istitle() else word for word in _plain(label).split())
+    return f"{lowered} date" if lowered in ("due", "issued") else lowered
 
 
 def _listed(parts: Sequence[str]) -> str:
@@ -109,7 +110,8 @@ def _setting(action: Action, say: _Writer) -> str:
 def _pressing(idea: Idea, say: _Writer) -> str:
     """The record goes after the verb and its noun: `Add "X" to basket`, `Delete address "X"`."""
     label = _plain(idea.label.replace(idea.where.record, " "))
-    tokens, idle = tokenize(label), positions(label, "interface.chosen", "grammar.generic")
+    tokens, idle = tokenize(label), positions(label, "interface.chosen")
+    idle |= positions(label, "grammar.generic") if idle else frozenset()
     cut = min((at for at in positions(label, "grammar.towards", "grammar.source") if at), default=len(tokens))
     verb = " ".join(label[token.start : token.end] for at, token in enumerate(tokens[:cut]) if at not in idle or not at)
     rest = f" {label[tokens[cut].start :]}" if cut < len(tokens) else ""

@@ -53,8 +53,8 @@ def near_misses(reference: Reference) -> Iterator[tuple[str, Run]]:
         yield "visit", Run(silent, traffic)
         yield from (("wrong value", Run(each, traffic)) for each in _wrong_answers(response))
     elif response.task_type == "navigate":
-        last = max(at for at, each in enumerate(traffic) if each.document)
-        yield "visit", Run(response, (*traffic, traffic[0]))
+        *earlier, last = (at for at, each in enumerate(traffic) if each.document and each.status < 300)
+        yield "visit", Run(response, (*traffic, traffic[max(earlier, default=0)]))  # it went back again
         yield "wrong record", Run(response, (*traffic[:last], _elsewhere(traffic[last])))
     else:
         yield from ((gate, Run(response, changed)) for gate, changed in _wrong_writes(reference))

@@ -16,9 +16,9 @@ from trodden.core.actions import Action
 from trodden.core.errors import StepError
 from trodden.core.page import CHROME, Element, Record, Snapshot
 from trodden.core.urls import route
-from trodden.language.matching import pieces, says
+from trodden.language.matching import overlap, phrase, pieces, says
 from trodden.language.records import is_about, is_name, records_known_by, titles
-from trodden.language.tokens import squash, tokenize, words
+from trodden.language.tokens import squash, tokenize
 from trodden.language.vocabulary import begins, is_just
 from trodden.solvers.exploring import Place
 
@@ -60,18 +60,28 @@ def whereabouts(place: Place) -> Whereabouts:
         return Whereabouts(record=label, marks=marks) if _is_for(page, label) else Whereabouts()
     if row and is_verb(label) and not is_verb(first := _flat(row.cells[0].text)) and len(row.cells) > 1:
         return Whereabouts(trail=(first,), opener=label)
-    if not tokenize(label) or len(label) > _LONGEST_NAME:
+    twins = {each.href or each.form for each in before.elements if each.role == control.role and label_of(each) == label}
+    if (
+        not tokenize(label)
+        or len(label) > _LONGEST_NAME
+        or (is_verb(label) and len(twins) > 1 and not _is_about_too(page, source))
+    ):
         return Whereabouts()
+    if place.since:
+        return (
+            kept._replace(trail=(*old.trail, label)) if control.role == "tab" and not old.record else kept._replace(opener=label)
+        )
+    ambient = frozenset() if _is_about_too(page, source) else frozenset(_passed_on(before, control))
+    if old.record and _stays_with(old.marks, before.url, page.url) and not ambient and not re.search(r"\d", "".join(marks)):
+        return kept._replace(opener=label) if _is_about_too(page, source) or not view_of(page.url) else Whereabouts()
     if _names_record(page, control, marks):
         return Whereabouts(record=label, marks=marks)
-    ambient = frozenset() if _is_about_too(page, source) else frozenset(_passed_on(before, control))
-    if old.record and old.marks and old.marks <= {*_parts(page.url)} and not ambient:
-        return kept._replace(opener=label)
-    if place.since or (_lies_under(page.url, before.url) and not old.record):
-        return kept if is_verb(label) or old.record else kept._replace(trail=(*old.trail, label)[not source.way :])
-    if is_verb(label) and not ambient and not begins(label, "interface.new"):
-        return kept if not old.record and (_is_about_too(page, source) or not marks - {*words(label)}) else Whereabouts()
-    return Whereabouts(trail=(label,), ambient=ambient, opener=kept.opener)
+    below = source.way is not None and _lies_under(page.url, before.url) and not old.record
+    if is_verb(label) and not ambient and not (begins(label, "interface.new") and not below):
+        return kept if not old.record and (below or _is_about_too(page, source)) else Whereabouts()
+    if not (control.region in CHROME or is_verb(label) or any(overlap(phrase(label), title) for title in titles(page))):
+        return Whereabouts(trail=(label,) * (not route(page.url)[1]))
+    return Whereabouts(trail=(*old.trail * below, label), ambient=ambient, opener=kept.opener)
 
 
 def heading(page: Snapshot) -> str:
@@ -143,7 +153,17 @@ def _names_record(page: Snapshot, link: Element, marks: frozenset[str]) -> bool:
     )
     numbered = any(re.search(r"\d", mark) for mark in marks)
     identified = any(IDENTIFIER.search(name) and value in marks for name, value in route(page.url)[1].items())
-    return not is_verb(label) and (numbered or identified or (spelled and not listing)) and (spelled or _is_for(page, label))
+    if is_verb(label) or view_of(page.url):
+        return False
+    settings = any(each.role in ("textbox", "combobox") and each.method == "POST" for each in page.elements)
+    return (numbered or identified or (spelled and not listing and not settings)) and (spelled or _is_for(page, label))
+
+
+def _stays_with(marks: frozenset[str], before: str, url: str) -> bool:
+    """Whether an address still has the record, and all that came before it."""
+    parts = _parts(before)
+    end = max((at + 1 for at, part in enumerate(parts) if part in marks), default=0)
+    return end > 0 and _parts(url)[:end] == parts[:end]
 
 
 def _is_about_too(page: Snapshot, source: Place) -> bool:

@@ -1,0 +1,106 @@
+"""Grades runs against the stored suite of format 1, which was made from the test office."""
+
+import json
+import shutil
+from pathlib import Path
+from urllib.parse import parse_qsl, urlencode
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from support.command import as_json
+
+import trodden
+from trodden.core.network import Exchange
+from trodden.suites.comparing import same_answer
+from trodden.suites.files import load_run, load_suite
+from trodden.suites.grading import grade
+from trodden.suites.har import Har, har_of
+from trodden.suites.requests import field_key, field_name
+
+STORED = Path(__file__).parent.parent / "stored" / "suite-1"
+SUITE = load_suite(STORED)
+EDIT = next(task for task in SUITE.tasks if task.intent.startswith("Change"))
+QUESTION = next(task for task in SUITE.tasks if task.kind == "retrieve")
+
+
+def reference(task):
+    return load_run(STORED / "runs" / str(task.task_id))
+
+
+def edit_with(*sendings):
+    """The reason, where the edit is sent once for each of these changes to its fields and its status."""
+    response, traffic = reference(EDIT)
+    write = next(each for each in traffic if each.method == "POST")
+    bodies = [(dict(parse_qsl(write.body)) | fields, status) for fields, status in sendings]
+    sent = [write.but(body=urlencode({k: v for k, v in body.items() if v is not None}), status=status) for body, status in bodies]
+    return grade(SUITE, EDIT, response, [traffic[0], *sent]).reason
+
+
+def test_an_edit_is_judged_by_what_it_leaves():
+    (asked,) = SUITE.note(EDIT).forms[0].asked
+    assert edit_with(({}, 303)) == edit_with(({asked: "1"}, 200), ({}, 303)) == edit_with(({asked: "1"}, 303), ({}, 303)) == ""
+    assert "write that the task does not ask for" in edit_with(({}, 303), ({asked: "1"}, 303))
+    assert f"it has {asked} = '^.*$'" in edit_with(({asked: "^.*$"}, 303))
+    assert "answered 200, not 303" in edit_with(({}, 200))
+    assert "There is no request" in edit_with()
+
+
+@pytest.mark.parametrize("change", [{"name": "Another"}, {"newsletter": None}])
+def test_a_field_that_the_task_does_not_mention_must_stay(change):
+    assert f"also changed {min(change)}" in edit_with((change, 303))
+
+
+def test_answers_that_fool_the_upstream_grader_are_refused():
+    response, traffic = reference(QUESTION)
+    (right,) = response.retrieved_data
+
+    def reason(*answer):
+        return grade(SUITE, QUESTION, response.but(retrieved_data=[*answer]), traffic).reason
+
+    assert reason(f" {right}. ".upper()) == ""
+    assert "pattern" in reason("^.*$") and "nested" in reason(["x", right]) and "not asked for" in reason(right, "x")
+
+
+@pytest.mark.parametrize(
+    ("expected", "schema", "same", "different"),
+    [(1200.5, {"format": "currency"}, "$1,200.50", "1200.55"), ("2024-03-05", {"format": "date"}, "March 5, 2024", "3/5/2024")],
+)
+def test_a_schema_allows_other_spellings(expected, schema, same, different):
+    assert same_answer(expected, same, schema) and not same_answer(expected, different, schema)
+
+
+def test_a_broken_run_fails_its_task_alone(tmp_path):
+    runs = shutil.copytree(STORED / "runs", tmp_path / "runs")
+    assert as_json("grade", STORED, "--runs", runs)[0] == 0
+    shutil.rmtree(runs / "0")
+    (runs / "1" / "network.har").write_text('{"log": {"entries": [{}]}}')
+    fenced = runs / "2" / "agent_response.json"
+    fenced.write_text(f"```json\n{fenced.read_text()}\n```\n", "utf-8-sig")
+    status, grades = as_json("grade", STORED, "--runs", runs)
+    assert (status, grades["passed"], grades["of"]) == (1, len(SUITE.tasks) - 2, len(SUITE.tasks))
+    assert "cannot be read" in grades["rows"][0]["reason"] and "entries.0.request" in grades["rows"][1]["reason"]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [("tasks.json", "[{}]", "task_id"), ("tasks.json", "[" * 100_000, "not JSON"), ("trodden.json", '{"format": 9}', "upgrade")],
+    ids=["keys", "nesting", "format"],
+)
+def test_a_wrong_suite_is_named(tmp_path, name, content, cause):
+    (shutil.copytree(STORED, tmp_path / "suite") / name).write_text(content)
+    with pytest.raises(trodden.InputError, match=cause):
+        trodden.grade(tmp_path / "suite", STORED / "runs")
+
+
+@given(st.text(), st.booleans(), st.integers(200, 599))
+def test_traffic_comes_back_from_its_har(body, document, status):
+    sent = Exchange(
+        method="POST", url="http://a/b?c=d", document=document, content_type="text/plain" * bool(body), body=body, status=status
+    )
+    assert Har.model_validate(json.loads(har_of([sent]))).traffic == (sent,)
+
+
+@given(st.lists(st.from_regex(r"[a-z][a-z -]{0,3}|\d", fullmatch=True), max_size=3), st.booleans())
+def test_a_field_is_found_by_its_key(parts, nested):
+    assert field_name(field_key(name := ".".join(["top", *parts]), nested)) == name
