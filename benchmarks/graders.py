@@ -219,9 +219,7 @@ def main(testbed, suites, out, *names):
     both, right, passed = (
         sum(all(row[key] for key in keys) for row in rows) for keys in (("right", "passed"), ("right",), ("passed",))
     )
-    print(
-        f"{len(rows)} runs, {right} right; precision {both}/{passed} = {both / passed:.1%}; recall {both}/{right} = {both / right:.1%}"
-    )
+    print(f"{len(rows)} runs; precision {both}/{passed} = {both / passed:.1%}; recall {both}/{right} = {both / right:.1%}")
 
 
 if __name__ == "__main__":
