@@ -13,7 +13,7 @@ from trodden.browser import choice_input, pointer, text_input
 from trodden.browser.chromium import reason
 from trodden.browser.locate import describe, locate
 from trodden.browser.storage import State
-from trodden.browser.window import Window
+from trodden.browser.window import Window, ask
 from trodden.core.actions import Action
 from trodden.core.errors import SiteError, StepError
 from trodden.core.page import Element, Snapshot
@@ -153,7 +153,7 @@ class Tab:
         if element is None:
             await self._perform_on_page(action)
             return step
-        if element.disabled:
+        if element.disabled and action.kind != "scroll":
             raise StepError(f"The {action.target} is disabled.")
         if action.kind == "click":
             await self._click(element)
@@ -164,6 +164,7 @@ class Tab:
                 await pointer.hover(handle)
             case "scroll":
                 await handle.scroll_into_view_if_needed()
+                await ask(handle, "scrollInside", float(action.value or 0))
             case "press":
                 await handle.press(action.value, no_wait_after=True)
             case "type":

@@ -41,7 +41,7 @@ def values_of(sentence: Sentence) -> tuple[Value, ...]:
     taken = frozenset().union(*found)
     guesses = {tokens: (sentence.text[slice(*sentence.span(tokens))], "text") for tokens in _guesses(sentence, taken)}
     return tuple(
-        Value(text, kind, sentence.hints.get(max(tokens), kind), _near(sentence, tokens, taken), tokens, tokens in guesses)
+        Value(text, kind, sentence.hints.get(max(tokens), kind), _near(sentence, tokens, kind, taken), tokens, tokens in guesses)
         for tokens, (text, kind) in sorted(((found | guesses).items()), key=lambda pair: min(pair[0], default=0))
         if tokens
     )
@@ -79,8 +79,10 @@ def _guesses(sentence: Sentence, taken: Tokens) -> Iterator[Tokens]:
                 yield frozenset(range(cue + 1, max(sentence.content.intersection(range(end))) + 1))
 
 
-def _near(sentence: Sentence, value: Tokens, taken: Tokens) -> str:
+def _near(sentence: Sentence, value: Tokens, kind: str, taken: Tokens) -> str:
     """The words before it, back to the last value; with none, those before that value, or else the word after."""
+    if kind == "name" and min(value) - 1 in sentence.having("grammar.owner"):
+        return ""  # in "the phone of Acme", the words are another value's
     plain, before = (sentence.content | sentence.having("synonyms.")) - taken, list[int]()
     for at in range(min(value) - 1, -1, -1):
         if len(before) == _NEIGHBOURS or (before and (at in taken or sentence.breaks_before(at + 1))):

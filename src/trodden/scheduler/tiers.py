@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from trodden.core.outcome import Tier
 from trodden.core.tasklet import Tasklet
 from trodden.language.binding import Binding, bind
+from trodden.language.directions import directions_of, is_step_by_step
 from trodden.language.rewording import rebind
 from trodden.language.sentence import Sentence
 from trodden.language.values import render
@@ -81,6 +82,10 @@ def solvers_for(
             wording_of(sentence, places, job.performer.secrets) * reworded,
             searches=not reworded and not tier,
         )
+    if tier in (None, "search") and not (method or pick) and is_step_by_step(directions_of(sentence)):
+        from trodden.solvers.directed.solver import DirectedSolver
+
+        yield DirectedSolver(job, sentence)
     if method:
         yield method.solver(job, sentence, share)
     elif tier == "graph" or (not tier and not pick and job.graph.is_worth_asking()):

@@ -22,7 +22,7 @@ function snapshot({ prefix, maxNodes, maxText, outlined }) {
 
 Object.defineProperty(window, "__trodden", {
   value: Object.freeze({
-    snapshot, quiet, aim, pointOn, selectText, leave, nearestVisible, isVisible, faceOf, focusedInput, setCode, calendar, drawMarks,
+    snapshot, quiet, aim, pointOn, selectText, leave, scrollInside, nearestVisible, isVisible, faceOf, focusedInput, setCode, calendar, drawMarks,
     knownRef: (el) => refs.get(el),
     element: (ref) => byRef.get(ref)?.deref() ?? null,
   }),

@@ -21,6 +21,12 @@ function selectText(el) {
   return el.getRootNode().activeElement === el;
 }
 
+// The page hears of it with the next frame.
+function scrollInside(el, pixels) {
+  el.scrollBy({ top: pixels, behavior: "instant" });
+  stirred = true;
+}
+
 const leave = (el) => el.blur();
 
 const isVisible = (el) => el.checkVisibility({ visibilityProperty: true });

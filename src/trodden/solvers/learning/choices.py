@@ -51,7 +51,8 @@ class Choice(NamedTuple):
     def action(self, page: Snapshot, sentence: Sentence) -> Action:
         """Raises `StepError` where the element cannot take it."""
         assert self.kind != "wait" and self.kind != "finish" and self.kind != "answer"
-        return action_for(page, sentence, self.kind, self.element, self.value)
+        action = action_for(page, sentence, self.kind, self.element, self.value)
+        return action.but(value=self.value) if self.kind == "scroll" and self.value.removeprefix("-").isdecimal() else action
 
     def __str__(self) -> str:
         target = f'{self.element.role} "{self.element.caption}"' if self.element else ""

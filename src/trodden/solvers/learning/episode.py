@@ -121,7 +121,9 @@ class Episode:
         if choice.kind == "wait":
             await staging.look(self.tab)
             return
-        if (element is None and choice.kind not in _ON_THE_PAGE) or (element and element.hidden and not is_offered(element)):
+        if (element is None and choice.kind not in _ON_THE_PAGE) or (
+            element and element.hidden and not is_offered(element) and element.role != "menuitem"
+        ):
             raise _Fault("missing", "The page shows no such control.")
         if self.secrets.mask(choice.value) != choice.value and not (element and element.type == "password"):
             raise _Fault("secret", "A secret may be typed only into a password field.")

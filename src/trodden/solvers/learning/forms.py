@@ -20,8 +20,8 @@ from trodden.solvers.learning.world import Node, World
 
 FILLING = ("type", "select", "check")
 _EPISODES = 20  # for each form
-_GAMMA, _SCALE = 0.8, 10.0  # a value in its field is worth about the scale
-_BATCH, _UPDATES = 32, 4
+_GAMMA, _SCALE = 0.5, 10.0  # a value in its field is worth about the scale
+_BATCH, _UPDATES = 64, 25
 
 
 class _Transition(NamedTuple):
@@ -50,8 +50,7 @@ class FormAgent:
 
     def __init__(self) -> None:
         self._q = Network.new((len(FEATURES), 32, 1))
-        self._target = Network(self._q.layers)
-        self._memory = deque[_Transition](maxlen=5000)
+        self._memory = deque[_Transition](maxlen=1000)
         self._known: set[object] = set()
 
     async def fill(self, world: World, node: Node, form: str, random: Random, exploration: float) -> Node:
@@ -66,24 +65,24 @@ class FormAgent:
 
     def train(self, world: World, page: Snapshot, random: Random) -> None:
         for number in range(_EPISODES):
-            self._episode(world, page, random, exploration=1 - 0.9 * number / _EPISODES, learns=True)
-            self._target = Network(self._q.layers)
+            self._episode(world, page, random, exploration=1 - 0.9 * number / _EPISODES)
+            self._learn(random)
 
-    def _episode(self, world: World, page: Snapshot, random: Random, exploration: float, learns: bool = False) -> list[Choice]:
+    def _episode(self, world: World, page: Snapshot, random: Random, exploration: float) -> list[Choice]:
         trace: Trace = ()
         taken, score = list[Choice](), sum(world.reward.terms(trace, page).values())
         choices, rows = self._open(world, page, trace, taken)
         while len(taken) < len(world.values) + 2:
             at = random.randrange(len(choices)) if random.random() < exploration else int(self._q(rows).argmax())
             if choices[at].ends:
-                self._learn(_Transition(rows[at], 0.0, None), random, learns)
+                self._memory.append(_Transition(rows[at], 0.0, None))
                 break
             taken.append(choices[at])
             trace += (simulated(page, choices[at]),)
             page, before, row = trace[-1].after, score, rows[at]
             score = sum(world.reward.terms(trace, page).values())
             choices, rows = self._open(world, page, trace, taken)
-            self._learn(_Transition(row, (score - before) / _SCALE, rows), random, learns)
+            self._memory.append(_Transition(row, (score - before) / _SCALE, rows))
         return taken
 
     def _open(self, world: World, page: Snapshot, trace: Trace, taken: list[Choice]) -> tuple[list[Choice], NDArray[np.float32]]:
@@ -96,14 +95,11 @@ class FormAgent:
         ]
         return choices, Features(page, world.sentence, world.values, trace).of(choices)
 
-    def _learn(self, transition: _Transition, random: Random, learns: bool) -> None:
-        if not learns:
-            return
-        self._memory.append(transition)
+    def _learn(self, random: Random) -> None:
+        """From the whole memory, towards the network as it was before this round."""
+        rows = np.array([each.row for each in self._memory])
+        ahead = [0 if each.following is None else self._q(each.following).max() for each in self._memory]
+        targets = np.array([each.reward for each in self._memory])[:, None] + _GAMMA * np.array(ahead)[:, None]
         for _ in range(_UPDATES):
-            batch = random.sample(self._memory, min(_BATCH, len(self._memory)))
-            targets = [
-                each.reward + (0 if each.following is None else _GAMMA * self._target(each.following).max()) for each in batch
-            ]
-            rows = [each.row for each in batch]
-            self._q.descend(rows, self._q(rows) - np.array(targets)[:, None])
+            batch = random.sample(range(len(rows)), min(_BATCH, len(rows)))
+            self._q.descend(rows[batch], self._q(rows[batch]) - targets[batch])

@@ -85,7 +85,8 @@ class LearningSolver(Pilot):
         await self.open()
         while True:
             best = await self._best()
-            self._trace, self.held, candidates = list(best.node.trace), best.node.write, self.candidates
+            self._trace = [step for step in best.node.trace if not (step.change and step.change.old == step.change.new)]
+            self.held, candidates = best.node.write, self.candidates
             try:
                 await (self.commit() if self.held else self.finish(best.answer))
             finally:

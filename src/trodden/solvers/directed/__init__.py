@@ -1,0 +1,1 @@
+"""Follows step-by-step directions, in which the user names each control."""
