@@ -28,7 +28,7 @@ from support.command import COMMAND
 from support.office import Office
 
 import trodden
-from trodden.browser.chromium import find_chromium, runs_as_root
+from trodden.browser.chromium import SWITCHES, find_chromium, runs_as_root
 
 os.environ["TRODDEN_EMBEDDINGS"] = "off"
 AT_ONCE = 4
@@ -94,7 +94,10 @@ def kills(office, folder, count=1000, times=20, seed=1):
 
 
 async def by_hand(url, path):
-    """What a careful person would write: a context for each lane, straight to the list, and a wait for the notice."""
+    """What a careful person would write: a context for each lane, straight to the list, and a wait for the notice.
+
+    Its browser gets trodden's switches, so that they count for neither side.
+    """
     rows = iter(line.split(",") for line in Path(path).read_text().splitlines()[1:])
 
     async def lane(browser):
@@ -109,7 +112,9 @@ async def by_hand(url, path):
             await page.get_by_text("Saved.").wait_for()
 
     async with async_playwright() as playwright:
-        browser = await playwright.chromium.launch(executable_path=find_chromium(), chromium_sandbox=not runs_as_root())
+        browser = await playwright.chromium.launch(
+            executable_path=find_chromium(), args=SWITCHES, chromium_sandbox=not runs_as_root()
+        )
         await asyncio.gather(*(lane(browser) for _ in range(AT_ONCE)))
         await browser.close()
 

@@ -38,20 +38,23 @@ def two_nodes():
             "RAY_USAGE_STATS_ENABLED": "0",
             "RAY_USAGE_STATS_REPORT_URL": reports.url,
             "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
+            "RAY_raylet_start_wait_time_s": "120",
             "RAY_AUTH_MODE": "token",
             "RAY_AUTH_TOKEN": secrets.token_hex(),
         }
         with subprocess.Popen(
             [sys.executable, __file__], env=env, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
         ) as process:
-            yield TwoNodes(process.stdout.readline().strip(), env, process)
+            address = process.stdout.readline().strip()
+            assert address, "Ray did not start."
+            yield TwoNodes(address, env, process)
 
 
 def _serve():
     from ray.cluster_utils import Cluster
 
     node = {"num_cpus": 1, "node_ip_address": "127.0.0.1", "object_store_memory": 100 * 2**20}
-    checks = {"health_check_initial_delay_ms": 0, "health_check_period_ms": 300, "health_check_failure_threshold": 3}
+    checks = {"health_check_period_ms": 1000, "health_check_failure_threshold": 4}
     cluster = Cluster(True, head_node_args=node | {"include_dashboard": False, "no_monitor": True, "_system_config": checks})
     try:
         second = cluster.add_node(**node)

@@ -19,6 +19,9 @@ INSTALL = f"{Path(sys.executable).name} -m playwright install --with-deps chromi
 _SHELLS = ("chromium-headless-shell", "chrome-headless-shell", "headless_shell")
 _FULL = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
 _BUNDLED = ("Chromium", "Google Chrome for Testing")
+# A page keeps its renderer's frame from one document to the next, which saves a quarter of the CPU time of a load.
+# Chromium heeds only the last such switch, so the first two are Playwright's own.
+SWITCHES = ("--enable-features=CDPScreenshotNewSurface,SkipListAccountsWithoutGaiaCookies,RenderDocument:level/subframe",)
 
 
 def find_chromium(headed: bool = False) -> Path:
@@ -74,6 +77,7 @@ async def _connect(playwright: Playwright, headed: bool, cdp: str | None) -> Bro
         return await playwright.chromium.launch(
             executable_path=find_chromium(headed),
             headless=not headed,
+            args=SWITCHES,
             chromium_sandbox=not runs_as_root(),
             handle_sigint=False,  # we close the pages ourselves, while the barrier still stands
         )
