@@ -30,7 +30,7 @@ from trodden.suites.grading import grade_folder
 from trodden.synthesis.ideas import forms_of
 from trodden.synthesis.whereabouts import key_of
 
-RIGHT, WRONG = 2, 3  # ways for each task, beside its own steps
+RIGHT, WRONG = 3, 4  # ways for each task, beside its own steps
 
 
 class Agent:
@@ -169,7 +169,7 @@ def ways_for(steps, chance):
     right = [detour, *[reloaded, corrected] * sets, *[entered, blank_first] * (types and not steps[-1].sets)]
     wrong = [unsent, extra_task, twice, *[wrong_value, left_out, extra_field] * sets]
     wrong += [wrong_record] * any(each.target and each.target.record for each in steps)
-    return [own, *chance.sample(right, min(RIGHT, len(right))), *chance.sample(wrong, WRONG)]
+    return [own, *chance.sample(right, min(RIGHT, len(right))), *chance.sample(wrong, min(WRONG, len(wrong)))]
 
 
 async def played(chromium, app, way, task, steps, others, folder):

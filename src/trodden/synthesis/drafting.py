@@ -14,7 +14,7 @@ from trodden.core.network import Exchange
 from trodden.core.protocols import Author
 from trodden.core.secrets import Secrets
 from trodden.core.urls import origin, without_credentials
-from trodden.language.vocabulary import begins
+from trodden.language.vocabulary import begins, effects
 from trodden.solvers.exploring import template_of
 from trodden.suites.files import Run
 from trodden.suites.format import HOST, Form, Note, RequestCheck, Suite, Task
@@ -109,7 +109,7 @@ class Draft:
         record = [idea.where.record, *idea.where.marks] if idea.where.record else []
         if idea.keys and (owner := idea.tick or (*idea.fields, idea.control)[0]):
             cells = idea.place.page.record_by_ref[owner.record].cells if owner.record else ()
-            record += [*(cell.text for cell in cells if len(cell.text) > 2), *([owner.field] * bool(idea.tick))]
+            record += [*(cell.text for cell in cells if len(cell.text) > 2 and not effects(cell.text)), *([owner.field] * bool(idea.tick))]
             record += [owner.value] * (owner.role == "checkbox")
         submits = [each.exchange for each in self._sendings if not each.follows]
         changing = frozenset({*self._wild, *self._minted, *tokens_in(self.first.traffic)})

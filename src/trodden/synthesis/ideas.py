@@ -87,13 +87,15 @@ def _places(base: Idea) -> Iterator[Idea]:
         if column := _filtered_column(page, where.narrowed):
             yield replace(base, verb="filter", label=column)
             yield from _count(replace(base, label=column))
-    elif (base.place.depth > 1 or where.record) and not where.opener and not where.ambient and _arrived_at(base.place, where):
+    elif (base.place.depth > 1 or where.record) and not where.ambient and _arrived_at(base.place, where):
         yield base
 
 
 def _arrived_at(place: Place, where: Whereabouts) -> bool:
     """A page that bears its name: a record's own, and not one of its further pages."""
     assert place.way
+    if titles(place.page) == titles(_start(place)) or (where.opener and not is_just(where.opener, "intents.go")):
+        return False
     return whereabouts(place.way.origin).record != where.record if where.record else is_about(place.page, where.trail[-1:])
 
 
@@ -119,10 +121,8 @@ def _questions(base: Idea) -> Iterator[Idea]:
         subjects += [(row, key) for row, key in _rows(page, [each for each in main_list(page) if columns(each)])]
     elif where.opener and not is_verb(where.opener):
         return
-    start = base.place
-    while start.way:
-        start = start.way.origin
-    idle = {each.label for each in start.page.facts} | {each.label for each in page.elements if each.method == "GET"}
+    holding = {each.form for each in page.elements if each.role == "textbox" and each.value and each.method != "GET"}
+    idle = {each.label for each in _start(base.place).facts} | {each.label for each in page.elements if each.form not in holding}
     idle |= {where.record, *where.trail, *titles(page)}
     for row, name in subjects:
         for label, value, implied in labelled_values(page, row):
@@ -132,13 +132,17 @@ def _questions(base: Idea) -> Iterator[Idea]:
                 yield replace(base, verb="read", label=label, lookup=lookup, where=where._replace(record=name, narrowed=""))
 
 
+def _start(place: Place) -> Snapshot:
+    return _start(place.way.origin) if place.way else place.page
+
+
 def _rows(page: Snapshot, records: Sequence[Record]) -> Iterator[tuple[Record, str]]:
     spread = records[:: max(1, len(records) // _ROWS)][: 2 * _ROWS]
     return islice(((row, key) for row in spread if (key := key_of(page, row))), _ROWS)
 
 
 def _is_label(label: str) -> bool:
-    return 0 < len(tokenize(label)) <= 5 and not has(label, "interface.secret") and not re.search(r"^\W|\d\d", label)
+    return 0 < len(tokenize(label)) <= 5 and not has(label, "interface.secret") and not re.search(r"^\W|\d[\d)]", label)
 
 
 def _is_answer(value: str, name: str) -> bool:
@@ -281,7 +285,7 @@ def submit_button(page: Snapshot, form: str, fields: Sequence[Element], row: str
     saving = [
         (not _saves(label), early, not each.submits, len(tokenize(label)), at)
         for at, (each, label, early) in enumerate(buttons)
-        if (each.submits or _saves(label)) and not has(label, "interface.dismiss", "grammar.everything")
+        if ((each.submits and tokenize(each.name)) or _saves(label)) and not has(label, "interface.dismiss", "grammar.everything")
         if effects(label) <= {"effects.complete", "effects.subscribe"}
     ]
     return buttons[min(saving)[-1]][0] if saving else None

@@ -124,7 +124,7 @@ def _making(idea: Idea, say: _Writer) -> str:
     said = [idea.where.opener, *headings[:1], heading(idea.place.page), label_of(idea.control)]
     head = next((each for each in said if begins(each, "intents.create") and 1 < len(tokenize(each)) <= 5), "")
     if tokenize(head)[:1] and tokenize(head)[0].word == "new":
-        head = f"Create a {head}"
+        head = f"Create a {head.removesuffix('s') if not head.endswith('ss') else head}"
     if not head and (verb := label_of(idea.control)) and not begins(verb, "interface.submit", "interface.onward"):
         head = verb
     head = head or next((each for each in said[-1:] if len(tokenize(each)) > 1 and not has(each, "interface.save")), "")

@@ -57,6 +57,7 @@ def value_for(field: Element, examples: Sequence[str], random: Random, position:
     slug = words.lower().replace(" ", "")
     typed = _by_type(field, like, others, words, random, position)
     candidates = [*filter(None, [*typed, _lookalike(like, random), words, number, slug, *others[:1], f"{slug}@example.org"])]
+    candidates = typed if field.type not in ("", "text", "editor") and typed else candidates
     if complaints and (bounded := _within(complaints[-1], candidates[0], words)):
         return bounded
     return next(iter([*dict.fromkeys(candidates)][len(complaints) :]), None)

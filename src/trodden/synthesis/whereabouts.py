@@ -19,7 +19,7 @@ from trodden.core.urls import route
 from trodden.language.matching import overlap, phrase, pieces, says
 from trodden.language.records import is_about, is_name, records_known_by, titles
 from trodden.language.tokens import squash, tokenize
-from trodden.language.vocabulary import begins, is_just
+from trodden.language.vocabulary import begins, is_just, senses
 from trodden.solvers.exploring import Place
 
 _LONGEST_NAME = 90
@@ -37,7 +37,7 @@ class Whereabouts(NamedTuple):
 
     @property
     def section(self) -> str:
-        return " > ".join(self.trail[-2:])
+        return " > ".join(map(_without_going, self.trail[-2:]))
 
 
 @lru_cache(maxsize=4096)
@@ -56,7 +56,11 @@ def whereabouts(place: Place) -> Whereabouts:
     if row and _holds_data(before, row):
         key = key_of(before, row)
         if key and (is_verb(label) or not tokenize(label) or squash(label) in squash(key) or _is_for(page, key)):
-            return kept._replace(record=key, marks=marks, trail=(*old.trail, *filter(None, [old.record])) * bool(source.way))
+            trail = (*old.trail, *filter(None, [old.record])) * bool(source.way)
+            opener = label * (
+                squash(label) not in squash(key) and squash(key) not in squash(label) and not label.lstrip("#").isdecimal()
+            )
+            return kept._replace(record=key, marks=marks, trail=trail, opener=opener)
         return Whereabouts(record=label, marks=marks) if _is_for(page, label) else Whereabouts()
     if row and is_verb(label) and not is_verb(first := _flat(row.cells[0].text)) and len(row.cells) > 1:
         return Whereabouts(trail=(first,), opener=label)
@@ -120,6 +124,12 @@ def steps_to(place: Place) -> tuple[Action, ...]:
 
 def _flat(text: str) -> str:
     return " ".join(text.split())
+
+
+def _without_going(label: str) -> str:
+    """The "basket" of "View basket"."""
+    verb = next((each for each in senses(label) if each.start == 0 and each.name == "intents.go"), None)
+    return label[tokenize(label)[verb.end].start :] if verb and verb.end < len(tokenize(label)) else label
 
 
 def is_verb(label: str) -> bool:
