@@ -54,7 +54,7 @@ def type_fit(value: Value, field: Element) -> float:
 
 
 def placed(values: Sequence[Value], fields: Sequence[Element]) -> dict[Value, Element]:
-    """The best pairs first. A guessed value needs a label that speaks for it."""
+    """The best pairs first. A guessed value needs a label that speaks for it. The last quote gets the last empty field."""
     fits = [
         (label + 0.4 * type_fit(value, field), value, field)
         for value in values
@@ -65,7 +65,10 @@ def placed(values: Sequence[Value], fields: Sequence[Element]) -> dict[Value, El
     for fit, value, field in sorted(fits, key=lambda each: -each[0]):
         if fit >= _ENOUGH and value not in found and field not in found.values():
             found[value] = field
-    return found
+    quotes = [value for value in values if value not in found and value.type == "text" and not value.guessed]
+    empty = [field for field in fields if field not in found.values() and not field.value and field.type in ("text", "")]
+    empty = [field for field in empty if is_typed_in(field)]
+    return found | (dict(zip(quotes, empty, strict=True)) if len(quotes) == len(empty) == 1 else {})
 
 
 def spelled_for(page: Snapshot, field: Element, value: Value) -> str:

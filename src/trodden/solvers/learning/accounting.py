@@ -56,9 +56,15 @@ class Strict(Vetting):
         yield from (f"the date may be {each.value} or {each.other}" for each in sentence.literals if each.other)
 
     def _about_goals(self) -> Iterator[str]:
-        if self.request is None:
-            return
         last = self.trace[-1]
+        if self.request is None:
+            unsent = [
+                step
+                for step in self.trace
+                if step.action.kind in ("type", "select", "check") and step.after.looks == last.after.looks
+            ]
+            yield from (f"nothing came of the step to {step.action}" for step in unsent if step.before.looks == step.after.looks)
+            return
         if not task_write(
             [self.request], [step.carried for step in self.trace if step.carried and step.before.url == last.before.url]
         ):

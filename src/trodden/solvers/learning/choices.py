@@ -10,6 +10,7 @@ from trodden.checks.answers import labelled_values, main_list, stated_total
 from trodden.checks.policy import is_search_box
 from trodden.core.actions import Action, Kind
 from trodden.core.page import CHROME, TOGGLE_ROLES, Element, Snapshot
+from trodden.core.secrets import MASK
 from trodden.core.trace import Trace
 from trodden.core.urls import address
 from trodden.language.choices import mentioned
@@ -56,24 +57,25 @@ class Choice(NamedTuple):
 
     def __str__(self) -> str:
         target = f'{self.element.role} "{self.element.caption}"' if self.element else ""
-        value = "" if not self.value else "••••" if self.element and self.element.type == "password" else f'"{self.value}"'
+        secret = self.kind == "type" and self.element is not None and self.element.type == "password"
+        value = MASK if secret else self.value and f'"{self.value}"'
         return " ".join(filter(None, [self.kind, value, "in" * bool(value and target), target]))
 
 
 def choices_on(page: Snapshot, sentence: Sentence, values: Sequence[Value], trace: Trace, limit: int) -> list[Choice]:
     """In the page's order; over the limit, those that have most to do with the task. There is always one."""
     offered: dict[object, Choice] = {}
+    typed = next((step.action.target.path for step in trace[-1:] if step.action.kind == "type" and step.action.target), "")
     for element in filter(is_offered, page.elements):
-        for choice in _for_element(page, sentence, values, element):
+        for choice in _for_element(page, sentence, values, element, typed):
             offered.setdefault((element.href, element.name) if page.destination(element) else (element.ref, choice.key), choice)
     last = [Choice("back")] * can_go_back(trace)
     last += {"go": [Choice("finish")], "ask": _answers(page, sentence), "change": []}[sentence.intent]
     last = last[: limit // 2]
     choices = list(offered.values())
     if len(choices) > limit - len(last):
-        named = {each.record.ref for each in named_records(sentence, page, sentence.content)}
-        best = sorted(range(len(choices)), key=lambda at: -_promise(page, sentence, named, choices[at]))[: limit - len(last)]
-        choices = [choices[at] for at in sorted(best)]
+        best = set(map(id, by_promise(page, sentence, choices)[: limit - len(last)]))
+        choices = [each for each in choices if id(each) in best]
     return [*choices, *last] or [Choice("finish")]
 
 
@@ -87,7 +89,8 @@ def can_go_back(trace: Trace) -> bool:
     return sum(moves) > 0
 
 
-def _for_element(page: Snapshot, sentence: Sentence, values: Sequence[Value], element: Element) -> Iterator[Choice]:
+def _for_element(page: Snapshot, sentence: Sentence, values: Sequence[Value], element: Element, typed: str) -> Iterator[Choice]:
+    """`typed` is the path of the field that was just typed in."""
     if element.role in TOGGLE_ROLES:
         yield Choice("check", element, "off" if element.checked else "on")
     elif not element.is_field:
@@ -97,7 +100,7 @@ def _for_element(page: Snapshot, sentence: Sentence, values: Sequence[Value], el
         kind: Kind = "type" if is_typed_in(element) else "select"
         yield from (Choice(kind, element, spelled_for(page, element, value), value) for value in fitting)
         yield from (Choice("select", element, option.label) for option, _ in mentioned(sentence, element.options)[:3])
-        if element.tag == "input" and kind == "type" and element.value:
+        if element.tag == "input" and element.path == typed:
             yield Choice("press", element, "Enter")
 
 
@@ -113,12 +116,19 @@ def _answers(page: Snapshot, sentence: Sentence) -> list[Choice]:
     return [Choice("answer", value=value, label=label) for label, value in best]
 
 
+def by_promise(page: Snapshot, sentence: Sentence, choices: Sequence[Choice]) -> list[Choice]:
+    """Those first that have most to do with the task."""
+    named = {each.record.ref for each in named_records(sentence, page, sentence.content)}
+    return sorted(choices, key=lambda choice: -_promise(page, sentence, named, choice))
+
+
 def _promise(page: Snapshot, sentence: Sentence, named: set[str], choice: Choice) -> float:
     element = choice.element
-    assert element
+    if element is None or address(page.destination(element)) == address(page.url):
+        return -1
     match = overlap(sentence, element.caption)
     worth = match.fit * (1 + sentence.weight(match.tokens)) + (element.record in named) - 0.5 * bool(element.record)
     if choice.source:
         worth += label_fit(choice.source, element) + 0.5 * type_fit(choice.source, element) + is_search_box(page, element)
-    sends = element.submits or choice.kind == "press"
+    sends = 2 if choice.kind == "press" else 0.7 * element.submits
     return worth + sends + 0.5 * begins(element.caption, *WAYS_ON) + (choice.kind == "select") - 0.1 * (element.region in CHROME)

@@ -60,7 +60,9 @@ class FormAgent:
             self._known.add(fields)
             self.train(world, page, random)
         for choice in self._episode(world, page, random, exploration):
-            node = await world.step(node, choice) or node if not node.write else node
+            field = next((each for each in node.page.elements if choice.element and each.path == choice.element.path), None)
+            if field and not node.write:
+                node = await world.step(node, choice._replace(element=field)) or node
         return node
 
     def train(self, world: World, page: Snapshot, random: Random) -> None:

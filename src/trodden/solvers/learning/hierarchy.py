@@ -35,14 +35,14 @@ def _options(node: Node) -> dict[Key, Choice]:
 
 class Hierarchical:
     def __init__(self) -> None:
-        self._q, self._forms, self._exploration = defaultdict[tuple[int, Key], float](float), FormAgent(), 0.5
+        self._q, self._forms, self._exploration = defaultdict[tuple[int, Key], float](float), FormAgent(), 0.3
 
     async def episode(self, world: World, random: Random) -> Node:
         node, taken = world.root, list[tuple[Node, Key, Node]]()
         while len(taken) < MAX_STEPS and len(node.trace) < 2 * MAX_STEPS and (options := _options(node)):
             state = state_key(node)
-            keys = random.sample(list(options), len(options))  # ties fall at random
-            key = keys[0] if random.random() < self._exploration else max(keys, key=lambda each: self._q[state, each])
+            keys = list(options)  # a tie goes to the most promising
+            key = random.choice(keys) if random.random() < self._exploration else max(keys, key=lambda each: self._q[state, each])
             taken.append((node, key, node := await self._take(world, node, options[key], random)))
             self._update(*taken[-1])
             if len(taken) > 2 and all(after.score < before.score for before, _, after in taken[-3:]):

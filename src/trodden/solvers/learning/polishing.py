@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from trodden.language.matching import overlap
 from trodden.language.vocabulary import begins, effects
-from trodden.solvers.learning.choices import Choice
+from trodden.solvers.learning.choices import MAX_CHOICES, Choice, choices_on
 from trodden.solvers.learning.world import Node, World
 
 _SUBMITS = 2
@@ -44,7 +44,11 @@ async def submitted(world: World, run: Node) -> list[Node]:
             - (saves or asked) * len(control.caption) / 1000
         )
 
-    likely = sorted((each for each in run.moves if merit(each) > 0), key=merit, reverse=True)[:_SUBMITS]
+    if run.write:
+        return []
+    likely = sorted(
+        (each for each in choices_on(run.page, sentence, (), (), MAX_CHOICES) if merit(each) > 0), key=merit, reverse=True
+    )[:_SUBMITS]
     return [node for choice in likely if (node := await world.step(run, choice)) and node.write]
 
 

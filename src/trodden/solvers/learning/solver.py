@@ -26,7 +26,7 @@ from trodden.solvers.learning.features import FEATURES
 from trodden.solvers.learning.hierarchy import Hierarchical
 from trodden.solvers.learning.polishing import pruned, submitted, template
 from trodden.solvers.learning.strategies import HillClimbing, RandomWalk, Strategy, Trained, TreeSearch
-from trodden.solvers.learning.world import Node, OutOfTime, World
+from trodden.solvers.learning.world import Node, Spent, World
 
 STRATEGIES: dict[str, Callable[[], Strategy]] = {
     "random": RandomWalk,
@@ -38,7 +38,7 @@ POLICY = "policy.json"
 _EPISODES = 100
 _PATIENCE = 2  # episodes in which a rival may still turn up
 _BEST = 3  # runs that are polished, and candidates that are shown
-_SEARCHING, _POLISHING = 0.65, 0.8  # shares of the time left; the rest is for the commit and its proof
+_SEARCHING, _POLISHING = 0.7, 0.8  # shares of the time left; the rest is for the commit and its proof
 _MARGIN = 1.0
 
 
@@ -48,6 +48,7 @@ class Method(NamedTuple):
     make: Callable[[], Strategy]
     weights: ProgressWeights = ProgressWeights()
     width: int = 12  # choices on a page
+    steps: int = 1000  # the most that are tried in the browser, for each stage
     seed: int = 0
 
     @classmethod
@@ -99,12 +100,13 @@ class LearningSolver(Pilot):
         reward.begin(self.sentence, self.tab.page, goals)
         self.tab.window.outlined = False
         left = (self.job.deadline - began) * self.share
-        world = World(self.tab, self.sentence, reward, self.method.width, began + _SEARCHING * left)
+        world = World(self.tab, self.sentence, reward, self.method.width)
         search = _Search(world, Accountant(self.sentence, goals, self.job.performer.site, tuple(self._stages), self._placed))
-        with suppress(OutOfTime):
+        with suppress(Spent):
+            world.deadline, world.budget = began + _SEARCHING * left, self.method.steps * _SEARCHING / _POLISHING
             await search.explore(self.method.make(), Random(self.method.seed), self.job.performer.progress)
-        world.deadline = began + _POLISHING * left
-        with suppress(OutOfTime):
+        with suppress(Spent):
+            world.deadline, world.budget = began + _POLISHING * left, self.method.steps
             await search.combine()
         ranked = search.ranked()
         self.candidates = tuple(_candidate(run, reward) for run in ranked[:_BEST])

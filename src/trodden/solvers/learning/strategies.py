@@ -45,7 +45,7 @@ class HillClimbing:
         node = world.root
         while len(node.trace) < MAX_STEPS:
             untried = [each for each in node.moves if each.key not in node.children]
-            for choice in random.sample(untried, min(_NEIGHBOURS, len(untried))):
+            for choice in untried[:_NEIGHBOURS]:
                 if (child := await world.step(node, choice)) and child.gain > 0:
                     break
             best = max(filter(None, node.children.values()), key=lambda each: each.score - self._taken[each], default=None)
@@ -67,7 +67,7 @@ class TreeSearch:
             known = [child for each in node.moves if (child := node.children.get(each.key)) and self._visits[child]]
             fresh = [each for each in node.moves if node.children.get(each.key) not in known]
             if fresh and len(known) <= math.sqrt(self._visits[node]):  # a page has too many choices to try each before any twice
-                node = await world.step(node, random.choice(fresh)) or node
+                node = await world.step(node, fresh[0]) or node
             else:
                 node = max(known, key=self._bound)
         end = await roll_out(world, node, random)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import time
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
@@ -9,19 +10,20 @@ from dataclasses import dataclass, field
 from trodden.browser.tab import Tab
 from trodden.core.errors import StepError
 from trodden.core.page import Snapshot
-from trodden.core.trace import Trace
+from trodden.core.trace import Step, Trace
 from trodden.core.writes import Request
 from trodden.language.parameters import values_of
 from trodden.language.sentence import Sentence
 from trodden.reward.progress import Act, Progress
 from trodden.solvers.learning.accounting import write_of
-from trodden.solvers.learning.choices import Choice, choices_on
+from trodden.solvers.learning.choices import Choice, by_promise, choices_on
 
 Key = tuple[str, ...]
+_ALL = 10_000  # a form's sub-agent is not held to the width
 
 
-class OutOfTime(Exception):
-    """The search's share of the run is spent."""
+class Spent(Exception):
+    """The search has used its time, or its steps."""
 
 
 @dataclass(eq=False)
@@ -30,7 +32,7 @@ class Node:
 
     page: Snapshot
     score: float
-    choices: list[Choice]
+    choices: list[Choice]  # the most promising first
     trace: Trace = ()
     parent: Node | None = None
     choice: Choice | None = None  # that led here
@@ -63,21 +65,23 @@ class Node:
 
 
 class World:
-    def __init__(self, tab: Tab, sentence: Sentence, reward: Progress, width: int, deadline: float) -> None:
+    def __init__(self, tab: Tab, sentence: Sentence, reward: Progress, width: int) -> None:
         """`width` is the most choices that a page offers."""
-        self._tab, self.sentence, self.reward, self._width, self.deadline = tab, sentence, reward, width, deadline
+        self._tab, self.sentence, self.reward, self._width = tab, sentence, reward, width
+        self.deadline, self.budget, self.tried = math.inf, math.inf, 0  # `budget` is of steps that are new
         self.values = values_of(sentence)
         self.root = self._node((), tab.page)
-        self._at: Node | None = self.root  # where the tab is
+        self._at: list[Key] | None = []  # the run at whose end the tab is
 
     def _node(self, trace: Trace, page: Snapshot) -> Node:
-        choices = choices_on(page, self.sentence, self.values, trace, self._width)
+        choices = by_promise(page, self.sentence, choices_on(page, self.sentence, self.values, trace, self._width))
         return Node(page, sum(self.reward.terms(trace, page).values()), choices, trace)
 
     async def step(self, node: Node, choice: Choice) -> Node | None:
         if choice.key not in node.children:
-            if time.monotonic() > self.deadline:
-                raise OutOfTime
+            if time.monotonic() > self.deadline or self.tried >= self.budget:
+                raise Spent
+            self.tried += 1
             node.children[choice.key] = await self._try(node, choice)
         return node.children[choice.key]
 
@@ -85,12 +89,21 @@ class World:
         """The run with these steps, if it replays."""
         node: Node | None = self.root
         for key in keys:
-            choice = node and next((each for each in node.moves if each.key == key), None)
+            offered = choices_on(node.page, self.sentence, self.values, node.trace, _ALL) if node and not node.write else []
+            choice = next((each for each in offered if each.key == key), None)
             node = await self.step(node, choice) if node and choice else None
         return node
 
     async def _try(self, node: Node, choice: Choice) -> Node | None:
-        here, self._at = self._at is node, None
+        if (step := await self.act(node, choice)) is None:
+            return None
+        child = self._node((*node.trace, step), step.after)
+        child.parent, child.choice, child.write = node, choice, write_of(child.trace)
+        return child
+
+    async def act(self, node: Node, choice: Choice) -> Step | None:
+        """In the browser. None where it fails."""
+        here, self._at = self._at == node.keys, None
         try:
             action = choice.action(node.page, self.sentence)
             if not here:
@@ -98,9 +111,8 @@ class World:
             step = await self._tab.act(action)
         except StepError:
             return None
-        self._at = child = self._node((*node.trace, step), step.after)
-        child.parent, child.choice, child.write = node, choice, write_of(child.trace)
-        return child
+        self._at = [*node.keys, choice.key]
+        return step
 
     async def _return_to(self, node: Node) -> None:
         """By the address of the last page that a link or a GET form loaded."""
