@@ -16,6 +16,7 @@ from rl.signup import PEOPLE, SignUp, task_for
 
 from trodden.gym.training.models import new_model
 from trodden.gym.training.trainer import Watcher, vectorised
+from trodden.reward.config import RewardConfig
 
 WINDOW, BAR = 50, 0.9
 
@@ -29,14 +30,14 @@ def steps_to_learn(reward, seed, most):
         tasks = [task_for(*person) for person in PEOPLE]
         options = {"task": tasks, "url": app.url, "reward": reward, "max_steps": 10, "sandbox": True, "success": app.signed_up}
         with closing(vectorised("trodden/Site-v0", options, 1)) as envs:
-            model = new_model("ppo", envs, seed, gamma=0.99)
+            model = new_model("ppo", envs, seed, RewardConfig.of(reward))
             model.learn(most, watcher := Watcher(lambda episodes: not has_learned(episodes)))
     learned, last = has_learned(watcher.episodes), fmean(each.success for each in watcher.episodes[-WINDOW:])
     print(f"{reward}, seed {seed}: {'' if learned else 'over '}{model.num_timesteps} steps, success {last:.0%}", flush=True)
     return model.num_timesteps
 
 
-def main(seeds=3, most=6000, *rewards):
+def main(seeds=3, most=3000, *rewards):
     means = {}
     for reward in rewards or ("seek-judge", "sparse"):
         steps = [steps_to_learn(reward, seed, int(most)) for seed in range(int(seeds))]

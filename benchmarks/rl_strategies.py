@@ -64,7 +64,8 @@ def measure(bed, app, task):
         done, in_budget = outcome.status == "done", bool(method) or steps <= BUDGET
         yield {
             "task": f"{app.name}/{task.family}", "method": name, "seed": SEED, "passed": done and verdict.achieved and in_budget,
-            "false_done": done and not verdict.achieved, "damaged": bool(verdict.damage), "steps": steps, "message": outcome.message,
+            "false_done": done and not verdict.achieved, "damaged": bool(verdict.damage), "steps": steps,
+            "message": outcome.message,
         }  # fmt: skip
         if after != before:
             app.reset()

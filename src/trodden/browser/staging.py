@@ -1,4 +1,4 @@
-"""What an environment needs of a window beside actions: its size, its health, a script of its own, and a changed layout."""
+"""What an environment needs of a window beside actions: its size, a script of its own, and a changed layout."""
 
 from __future__ import annotations
 
@@ -34,10 +34,6 @@ async def look(tab: Tab) -> None:
         raise SiteError(f"The page cannot be used: {reason(error)}.") from None
     except StepError as error:
         raise SiteError(str(error)) from None
-
-
-async def heap_bytes(tab: Tab) -> int:
-    return int(await evaluate(tab, "performance.memory.usedJSHeapSize") or 0)
 
 
 async def resize(tab: Tab, width: int, height: int) -> None:

@@ -37,6 +37,7 @@ class Window:
         self.attended = False  # a person is at the window, and answers its dialogs
         self.outlined = False  # its snapshots have the page's tree
         self.brisk = False  # a page that has begun no request, timer or animation is read at once
+        self.heap = 0  # the bytes that the page's scripts held when it was last still
         self._settled = -1  # `_started`, when the page was last still
         self._pages: list[Page] = []
         self._frames: list[Frame] = []
@@ -102,7 +103,7 @@ class Window:
             started = self._started
             quiet = f"window.__trodden?.quiet({_QUIET_MS}, {int(self.brisk and started == self._settled)})"
             try:
-                await asyncio.gather(*(frame.evaluate(quiet) for frame in self._live_frames()))
+                self.heap = (await asyncio.gather(*(frame.evaluate(quiet) for frame in self._live_frames())))[0] or 0
             except Error as error:
                 if not _is_navigation(error):
                     raise

@@ -66,9 +66,13 @@ def placed(values: Sequence[Value], fields: Sequence[Element]) -> dict[Value, El
         if fit >= _ENOUGH and value not in found and field not in found.values():
             found[value] = field
     quotes = [value for value in values if value not in found and value.type == "text" and not value.guessed]
-    empty = [field for field in fields if field not in found.values() and not field.value and field.type in ("text", "")]
+    empty = [field for field in fields if field not in found.values() and _is_free(field, quotes) and field.type in ("text", "")]
     empty = [field for field in empty if is_typed_in(field)]
     return found | (dict(zip(quotes, empty, strict=True)) if len(quotes) == len(empty) == 1 else {})
+
+
+def _is_free(field: Element, values: Sequence[Value]) -> bool:
+    return not field.value or any(holds(field, value.text) for value in values)
 
 
 def spelled_for(page: Snapshot, field: Element, value: Value) -> str:

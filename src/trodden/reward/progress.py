@@ -68,8 +68,8 @@ class Act(NamedTuple):
 
 
 def gathered(acts: Sequence[Act]) -> Sequence[Act]:
-    """Those whose reward is kept: the ones since a page that no submit led to."""
-    return acts[max((at + 1 for at, act in enumerate(acts) if act.leaves and not act.submits), default=0) :]
+    """Those whose reward is kept. A page that no submit led to clears what came before the step that led to it."""
+    return acts[max((at for at, act in enumerate(acts) if act.leaves and not act.submits), default=0) :]
 
 
 def _pairs(acts: Sequence[Act]) -> Iterator[tuple[Element, Element]]:
@@ -100,7 +100,7 @@ def steps(acts: Sequence[Act]) -> int:
 def texts_that_count(acts: Sequence[Act], page: Snapshot) -> list[Text]:
     """Headings, labels and what was acted on. A link not followed, a box not ticked and text typed over are none of these."""
     texts: dict[object, Text] = {}
-    for each in [*(act.step.before for act in acts if act.leaves), page]:
+    for each in [*(act.step.before for act in acts if act.leaves and act.submits), page]:
         plain = [heading.text for heading in each.headings if not heading.linked and heading.region != "navigation"]
         plain += [text for fact in each.facts if not fact.implied and not fact.record for text in (fact.label, fact.value)]
         fields = [field for field in each.elements if field.label and not field.hidden and field.role not in TOGGLE_ROLES]

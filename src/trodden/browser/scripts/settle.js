@@ -44,6 +44,7 @@ const animating = () => document.getAnimations().some((each) => each.playState =
 const isBusy = () => document.readyState === "loading" || timers.size > 0 || animating();
 
 // With `brisk`, a page that has begun nothing, and that its queued tasks leave alone, is not watched any longer.
+// Returns the size of the heap, which saves a round trip.
 async function quiet(most, brisk = false) {
   if (matchMedia("(scripting: none)").matches) return; // in a sandboxed frame no timer ever fires
   const began = performance.now();
@@ -59,4 +60,5 @@ async function quiet(most, brisk = false) {
   }
   observer.disconnect();
   stirred = false;
+  return performance.memory?.usedJSHeapSize;
 }

@@ -14,12 +14,13 @@ from stable_baselines3.common.vec_env import VecEnv
 from stable_baselines3.dqn.policies import DQNPolicy, QNetwork
 from torch import Tensor, nn
 
+from trodden.reward.config import RewardConfig
 from trodden.reward.network import Network
 from trodden.solvers.learning.features import FEATURES
 
 Algorithm = Literal["ppo", "dqn"]
 Model = MaskablePPO | DQN
-ROLLOUT = 64  # steps between PPO's updates, over all environments
+_DENSE, _SPARSE = (16, 0.3), (64, 0.95)  # PPO's steps between updates, and its λ: a sparse reward must reach further back
 _HIDDEN = 64
 _MASKED = -1e4
 
@@ -85,13 +86,14 @@ class _MaskedDqn(DQN):
         return np.random.randint(observation[..., 0].sum(-1).astype(int)), state
 
 
-def new_model(algorithm: Algorithm, envs: VecEnv, seed: int, gamma: float, cloned: bool = False) -> Model:
+def new_model(algorithm: Algorithm, envs: VecEnv, seed: int, config: RewardConfig, cloned: bool = False) -> Model:
     """A browser step costs far more than an update, so both learn often. A `cloned` DQN explores less."""
     torch.set_num_threads(1)
-    common: dict[str, Any] = {"seed": seed, "gamma": gamma, "device": "cpu"}
+    common: dict[str, Any] = {"seed": seed, "gamma": config.gamma, "device": "cpu"}
     if algorithm == "ppo":
-        steps = max(ROLLOUT // envs.num_envs, 2)
-        return MaskablePPO(_PpoPolicy, envs, 0.003, n_steps=steps, batch_size=steps * envs.num_envs, ent_coef=0.01, **common)
+        rollout, reach = _SPARSE if config.kind == "sparse" else _DENSE
+        steps = max(rollout // envs.num_envs, 2)
+        return MaskablePPO(_PpoPolicy, envs, 0.003, steps, steps * envs.num_envs, gae_lambda=reach, ent_coef=0.01, **common)
     return _MaskedDqn(
         _DqnPolicy, envs, 0.003, buffer_size=10_000, learning_starts=0, train_freq=1, target_update_interval=100,
         exploration_fraction=0.4, exploration_initial_eps=0.2 if cloned else 1.0, exploration_final_eps=0.02, **common,

@@ -146,7 +146,7 @@ class _Run:
 
     def _start(self, config: RewardConfig, examples: list[cloning.Example]) -> tuple[VecEnv, Model]:
         envs = vectorised(self.env_id, self.options | {"reward": config}, self.envs)
-        model = new_model(self.state.algorithm, envs, self.seed + self.state.steps, config.gamma, bool(self.state.cloned))
+        model = new_model(self.state.algorithm, envs, self.seed + self.state.steps, config, bool(self.state.cloned))
         if examples:
             cloning.clone(model, examples)
         return envs, model

@@ -107,12 +107,10 @@ class Episode:
             await staging.look(self.tab)  # a crashed page shows here
             return replace(event, fault=refusal.fault), Ruling(), refusal.message
         write = write_of(self.trace) if len(self.trace) > done else None
-        heap, ruling = await asyncio.gather(
-            staging.heap_bytes(self.tab), self._referee.rule(self.trace, self.tab.page, choice, write)
-        )
+        ruling = await self._referee.rule(self.trace, self.tab.page, choice, write)
         if self._dress and not ruling.cause:
             await self._dress(self.tab)
-        return replace(event, element=choice.element, heap=heap), ruling, ""
+        return replace(event, element=choice.element, heap=self.tab.window.heap), ruling, ""
 
     async def _carry_out(self, choice: Choice) -> None:
         element = choice.element
