@@ -74,6 +74,11 @@ def test_two_readings_are_named_until_the_caller_says_which(parameter, text, spe
     assert read_cell(parameter, text, spelling) == value
 
 
+@pytest.mark.parametrize("text", ["(2500.5)", "2500.5-", "$-2,500.5", "-２５００．５", "-2.5005E+03"])
+def test_a_negative_number_has_many_spellings(text):
+    assert read_cell(AMOUNT, text, Spelling()) == "-2500.5"
+
+
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
@@ -84,6 +89,8 @@ def test_two_readings_are_named_until_the_caller_says_which(parameter, text, spe
             "number,amount,day\nA,1,2031-03-04\n,1,2031-03-04\nB,x,2031-03-04",
             r"2 to mend:\nRow 3: .* empty.\nRow 4: .* not a number",
         ),
+        ("number,amount,day\nA,1.23E+11,2031-03-04", "lost its last digits"),
+        ("number,amount,day\nA\0,1,2031-03-04", "control character"),
         ("number,amount,day\nA,1,tomorrow", "no year"),
         ("number,amount,day\nA,1,31/02/2031", "no day 31/02/2031"),
         ("number,amount,day\n#N/A,1,2031-03-04", "spreadsheet's error"),

@@ -29,7 +29,7 @@ class Client:
         return f"http://127.0.0.1:{self.port}"
 
     def open(self, method, path, body=None, **headers):
-        connection = HTTPConnection("127.0.0.1", self.port, timeout=100)
+        connection = HTTPConnection("127.0.0.1", self.port, timeout=600)
         headers = {"Authorization": f"Bearer {self.token}", "Content_Type": "application/json"} | headers
         sent = json.dumps(body) if isinstance(body, dict) else body
         connection.request(method, path, sent, {name.replace("_", "-"): value for name, value in headers.items() if value})

@@ -48,6 +48,11 @@ def test_a_large_or_malformed_body_is_refused(api):
         assert api.call("POST", "/api/runs", body)[0] in (400, 422)
 
 
+def test_a_wrong_method_is_told_the_right_ones(api):
+    with api.open("DELETE", "/api/runs") as response:
+        assert (response.status, sorted(response.headers["allow"].split(", "))) == (405, ["GET", "POST"])
+
+
 def test_a_request_names_no_file_command_or_unnamed_site(api, other, tmp_path):
     (file := tmp_path / "t.json").write_text(tasklet("t", url=other.url).dumps())
     for url in (other.url, file.as_uri(), "javascript:void(0)"):

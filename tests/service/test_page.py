@@ -78,7 +78,7 @@ def test_a_task_is_typed_watched_approved_and_run_again_by_keyboard_on_a_phone(p
         shows(page, "This change waits for you")
         press(page, "Cancel")
         expect(page.get_by_role("status")).to_contain_text("cancelled")
-        for section, text in {"Writes": MARKUP, "Sites": "kinds of page", "Library": "Change the phone of"}.items():
+        for section, text in {"Writes": MARKUP, "Sites": "of page and", "Library": "Change the phone of"}.items():
             press(page, section, "link")
             shows(page, text)
     press(page, "Runs", "link")

@@ -57,7 +57,7 @@ def test_an_approval_is_for_one_plan_and_outlives_a_restart(office, home):
 def test_a_full_queue_answers_429_and_a_cancelled_run_writes_nothing(office, home):
     path, reached = f"/api/tasklets/{stored(INVOICE, office, home)}/runs", stall(office, "GET")
     with service(home, office.url, workers=1, queue=2) as api:
-        running, dropped, kept = (api.post(path, invoice(number, yes=True)) for number in "ABC")
+        running, dropped, kept = (api.post(path, invoice(number, yes=True), Idempotency_Key=" ") for number in "ABC")
         with api.open("POST", path, invoice("D", yes=True)) as full:
             assert (full.status, full.headers["retry-after"]) == (429, "5")
         assert reached.wait(60)

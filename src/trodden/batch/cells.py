@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 from datetime import date
+from decimal import Decimal
 from typing import Literal, NamedTuple
 
 from trodden.batch.grids import Exact, Unusable
@@ -19,6 +21,9 @@ DecimalMark = Literal["point", "comma"]
 _ONE_GROUP = re.compile(r"(\D*)([1-9]\d{0,2})([.,])(\d{3})(\D*)")
 _DAY_AND_MONTH = re.compile(r"(\d\d?)([-/.])(\d\d?)\2(\d{4}|\d\d)")
 _MIDNIGHT = re.compile(r"[ T](00?:00(:00(\.0+)?)?|12:00(:00)? ?AM)(Z|\+00:00)?$")
+_EXPONENT = re.compile(r"-?\d(?:\.\d+)?[eE][-+]?\d\d?")
+_NEGATIVE = re.compile(r"\(([^()-]+)\)|([^()-]+)-|([^\d\s-]+ ?)-(\d.*)")  # (5), 5- and $-5
+_CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f]")
 _ERROR = re.compile(r"#(N/A|(REF|VALUE|DIV/0|NUM|NULL|SPILL|CALC)!|NAME\?)")
 
 
@@ -30,11 +35,13 @@ class Spelling(NamedTuple):
 def read_cell(parameter: Parameter, cell: str, spelling: Spelling) -> str:
     if parameter.type == "secret":  # no message may show it
         return read_value(parameter, "" if isinstance(cell, Unusable) else str(cell))
-    text = str(cell.strip())
+    text = cell.strip().replace("\u00a0", " ")
     if isinstance(cell, Unusable):
         raise InputError(f"The value {text!r} for {parameter.name} {cell.why}: write it as plain text.")
     if len(text) > MAX_LENGTH:
         raise InputError(f"The value for {parameter.name} has more than {MAX_LENGTH:,} characters, which is the limit.")
+    if _CONTROL.search(text):
+        raise InputError(f"The value {text[:80]!r} for {parameter.name} has a control character in it.")
     if _ERROR.fullmatch(text):
         raise InputError(f"The value {text!r} for {parameter.name} is a spreadsheet's error.")
     if parameter.type == "number" and not isinstance(cell, Exact):
@@ -45,7 +52,13 @@ def read_cell(parameter: Parameter, cell: str, spelling: Spelling) -> str:
 
 
 def _number(text: str, mark: DecimalMark | None) -> str:
-    text = text.removeprefix("+")
+    text = "".join(unicodedata.normalize("NFKC", char) if char >= "\uff00" else char for char in text).removeprefix("+")
+    if _EXPONENT.fullmatch(text):
+        if int((number := Decimal(text)).as_tuple().exponent) > 0:
+            raise InputError(f"The number {text} may have lost its last digits: write it in full.")
+        return f"{number:f}"
+    if negative := _NEGATIVE.fullmatch(text):
+        text = "-" + "".join(filter(None, negative.groups())).strip()
     if not (found := _ONE_GROUP.fullmatch(text)) or not as_number(text):
         return text
     before, whole, written, rest, after = found.groups()

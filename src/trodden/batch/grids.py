@@ -110,7 +110,8 @@ def _objects(path: Path, text: str) -> Iterator[Line]:
         if len(keys) > MAX_COLUMNS:
             raise InputError(f"{path} has more than {MAX_COLUMNS} different keys, which is the limit.")
         objects.append((number, found))
-    yield Line(0, [_json_cell(key) for key in keys])
+    if keys:
+        yield Line(0, [_json_cell(key) for key in keys])
     yield from (Line(number, [_json_cell(found.get(key)) for key in keys]) for number, found in objects if found)
 
 

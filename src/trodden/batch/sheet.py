@@ -19,13 +19,12 @@ from trodden.core.tasklet import Tasklet
 from trodden.core.template import slots
 from trodden.core.urls import checked_url, origin
 from trodden.language.choices import choose
-from trodden.language.tokens import squash
 from trodden.language.values import render
 
 MAX_ROWS = 100_000
 _NAMED = 20  # faults in one message
 _SITE = "the site's address"
-_TOTALS = ("total", "totals", "grandtotal", "subtotal", "sum", "合计", "总计")
+_TOTALS = ("total", "totals", "grand total", "subtotal", "sum", "合计", "总计")
 
 
 @dataclass(frozen=True, slots=True)
@@ -89,6 +88,10 @@ def read_sheet(path: Path, tasklet: Tasklet, url: str, fixed: Mapping[str, str],
         seen[key := _digest([origin(site or url), shown])] += 1
         cells = [MASK if at in hidden else cell for at, cell in enumerate(line.cells[: len(header)])]
         rows.append(Row(line.number, f"{key}.{seen[key]}", site or url, values, render(tasklet.sentence, shown), cells))
+    if rows and (first := next(filter(str.strip, rows[-1].cells), "")).strip(" :").casefold() in _TOTALS:
+        faults.append(
+            f"Row {rows[-1].number}: It begins with {first!r} and comes last, so it seems to be a sum: remove or move it."
+        )
     if faults:
         more = [f"… and {len(faults) - _NAMED:,} more."] * (len(faults) > _NAMED)
         raise InputError("\n".join([f"No row was run, as {path} has {len(faults):,} to mend:", *faults[:_NAMED], *more]))
@@ -104,8 +107,6 @@ def _values(
     width = len(table.header.cells)
     if any(cell.strip() for cell in line.cells[width:]):
         raise InputError("It has more cells than the header; put a value with a separator in it between quotation marks.")
-    if squash(first := next((cell for cell in line.cells if cell.strip()), "")[:20]) in _TOTALS and first.strip()[-1:].isalpha():
-        raise InputError(f"It begins with {first!r}, so it seems to be a sum: remove it, or put another column first.")
     cells = {name: line.cells[place] if place < len(line.cells) else "" for name, place in table.places.items()}
     values = {
         each.name: read_cell(each, cells[each.name], spelling) if each.name in cells else fixed[each.name]

@@ -10,6 +10,7 @@ from fastapi.responses import FileResponse, PlainTextResponse
 from fastapi.security import HTTPBearer
 from fastapi.staticfiles import StaticFiles
 from prometheus_client import CONTENT_TYPE_LATEST
+from starlette.routing import compile_path
 
 from trodden.core.errors import TroddenError
 from trodden.core.frozen import Frozen
@@ -73,6 +74,13 @@ def make_app(bounds: Bounds, access: Access) -> FastAPI:
         board.metrics.refusals.labels(refusal.status).inc()
         return refusal.response()
 
+    async def refuse_method(request: Request, error: Exception) -> Response:
+        """Starlette would name the methods of only the first route with this path."""
+        paths = app.openapi()["paths"]
+        methods = [method.upper() for path in paths if compile_path(path)[0].match(request.url.path) for method in paths[path]]
+        return Refusal(405, "This path has no such method.").response({"Allow": ", ".join(methods) or "GET"})
+
+    app.add_exception_handler(405, refuse_method)
     for kind in (Refusal, RequestValidationError, TroddenError):
         app.add_exception_handler(kind, refuse)
     return app

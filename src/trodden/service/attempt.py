@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import logging
+import re
 import secrets
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -19,7 +20,7 @@ from trodden.core.outcome import Outcome
 from trodden.core.secrets import Secrets
 from trodden.core.urls import without_credentials
 from trodden.core.writes import Write
-from trodden.language.sentence import Sentence
+from trodden.language.sentence import Sentence, checked_task
 from trodden.language.values import render
 from trodden.memory.jobs import Event, Job, Proposal, SeenStep, State
 from trodden.memory.library import Library
@@ -93,7 +94,7 @@ class Attempt:
         run = self._run = _WatchedRun(store, self.bounds.settings(job.run.url, job.yes, self._progress))
         run.watcher, run.report.approving = self, "approve it, or cancel the run"
         if job.tasklet is None:
-            return await run.task(task, None, job.pick)
+            return await run.task(checked_task(task), None, job.pick)
         tasklet = Library(store).get(job.tasklet)
         return await run.replay(tasklet, arguments_for(tasklet, job.values | hidden, None), job.shown, stored=True)
 
@@ -144,7 +145,8 @@ class Attempt:
         has_secrets = task != job.run.task or bool(self.private.values)
         stopped = self.cancelled and outcome.status in ("failed", "needs_approval")
         state: State = "cancelled" if stopped else "waiting" if job.run.plan else "ended"
-        outcome = outcome.but(final_url=outcome.final_url and without_credentials(outcome.final_url))
+        message = re.sub(r"choose (one )?with --pick N", "pick a candidate", outcome.message)
+        outcome = outcome.but(message=message, final_url=outcome.final_url and without_credentials(outcome.final_url))
         self.job = in_state(job.but(has_secrets=has_secrets), state, outcome)
 
     def _proposed(self, job: Job, outcome: Outcome) -> Job:

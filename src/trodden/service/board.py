@@ -77,7 +77,13 @@ class Board:
             return self.get(earlier.run.id).run
         run = RunDetail(id=secrets.token_hex(8), created=datetime.now(UTC), task=task, url=url)
         job = Job(
-            run=run, key=key, request=request, tasklet=tasklet, values=dict(values or {}), yes=yes, has_secrets=bool(private)
+            run=run,
+            key=key or None,
+            request=request,
+            tasklet=tasklet,
+            values=dict(values or {}),
+            yes=yes,
+            has_secrets=bool(private),
         )
         self._check_room()
         if private:

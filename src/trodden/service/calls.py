@@ -5,13 +5,14 @@ from __future__ import annotations
 from typing import Annotated
 
 from fastapi import Depends, Header, Query, Request
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 from trodden.language.sentence import MAX_LENGTH
 from trodden.service.board import Board
 
 MAX_NUMBER = 1_000_000_000
 
+_WHOLE = BeforeValidator(lambda n: int(n) if isinstance(n, float) and n.is_integer() else n)  # in JSON, 2.0 is 2
 Url = Annotated[str, Field(max_length=2000, description="Where to start, on a site that the operator has named.")]
 Yes = Annotated[bool, Field(description="Approves the writes that the sentence accounts for. Without it, a write waits.")]
 Key = Annotated[
@@ -39,7 +40,7 @@ class Call(BaseModel):
 
 
 class TaskCall(Call):
-    task: Annotated[str, Field(min_length=1, max_length=MAX_LENGTH, description="What to do, in one sentence.")]
+    task: Annotated[str, Field(pattern="[^ ]", max_length=MAX_LENGTH, description="What to do, in one sentence.")]
     url: Url
     yes: Yes = False
 
@@ -55,4 +56,4 @@ class ApproveCall(Call):
 
 
 class PickCall(Call):
-    candidate: Annotated[int, Field(ge=1, le=100, description="Its place among the run's candidates, from 1.")]
+    candidate: Annotated[int, Field(ge=1, le=100, description="Its place among the run's candidates, from 1."), _WHOLE]

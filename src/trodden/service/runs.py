@@ -9,7 +9,7 @@ from fastapi.sse import EventSourceResponse, ServerSentEvent
 from trodden.api.calls import arguments_for
 from trodden.core.errors import InputError
 from trodden.core.secrets import MASK, Secrets
-from trodden.language.sentence import Sentence, checked_task
+from trodden.language.sentence import Sentence
 from trodden.language.values import render
 from trodden.memory.jobs import Job, RunDetail, RunSummary, State
 from trodden.service import calls
@@ -29,11 +29,7 @@ async def _job(run: str, board: TheBoard) -> Job:
 @router.post("/runs", status_code=202, responses=_QUEUES)
 async def submit_task(call: calls.TaskCall, board: TheBoard, key: Key = None) -> RunDetail:
     """Queues a task. It is done from the library if it is known, else by search."""
-    url, secrets = board.bounds.allowed(call.url), Secrets()
-    try:
-        task = checked_task(call.task)
-    except InputError as error:
-        raise Refusal(422, str(error)) from None
+    task, url, secrets = call.task.strip(), board.bounds.allowed(call.url), Secrets()
     for secret in Sentence(task).secrets():
         secrets.add(secret)
     return board.submit(key, masked := secrets.mask(task), url, call.yes, Private(task, {}) if masked != task else None)

@@ -1,6 +1,6 @@
 // Builds the page from nodes. A string is always text, so nothing that a site or a user wrote can become markup.
 
-const SVG = new Set(["svg", "g", "rect", "path", "text", "title"]);
+const SVG = new Set(["svg", "g", "rect", "circle", "path", "text"]);
 const STATES = { needs_approval: "needs approval", waiting: "needs approval" };
 
 export function h(tag, attributes, ...children) {
@@ -23,7 +23,7 @@ export const runBadge = (run) => badge(run.state === "ended" ? run.status : run.
 export const empty = (title, ...advice) => h("div", { class: "empty" }, h("h2", {}, title), h("p", {}, ...advice));
 export const field = (label, input, hint) => h("label", { class: "field" }, h("span", {}, label), input, hint && h("small", {}, hint));
 export const when = (time) => h("time", { datetime: time }, new Date(time).toLocaleString([], { dateStyle: "medium", timeStyle: "short" }));
-export const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
+export const counted = (count, noun) => `${count}\u00a0${noun}${count === 1 ? "" : "s"}`;
 
 // Runs one piece of work at a time, and shows why it failed in `place`.
 export function guarded(place, work) {

@@ -22,7 +22,7 @@ export async function run(signal, id) {
 
   function draw(latest) {
     const { outcome } = (now = latest);
-    const cost = outcome?.tier && ` · by ${outcome.tier}, ${outcome.seconds.toFixed(1)} s, ${counted(outcome.pages_loaded, "page")}`;
+    const cost = outcome?.tier && ` · by ${outcome.tier}, ${outcome.seconds.toFixed(1)}\u00a0s, ${counted(outcome.pages_loaded, "page")}`;
     title.textContent = now.task;
     fill(state, runBadge(now), " ", now.url, " · ", when(now.created), cost);
     progress.open = isActive(now);
@@ -42,7 +42,9 @@ export async function run(signal, id) {
       log.scrollTop = log.scrollHeight;
       if (event.kind === "state" && isActive(now) && isActive({ state: event.text })) state.firstChild.replaceWith(runBadge({ state: event.text }));
     }
-    if (isActive(now)) draw(await get(path, signal));
+    if (!isActive(now)) return;
+    draw(await get(path, signal));
+    if (isActive(now)) follow();
   })();
 
   draw(now);

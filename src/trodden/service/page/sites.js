@@ -18,7 +18,7 @@ function site(map) {
   const dim = () => boxes.forEach((box, id) => box.classList.toggle("dim", cards.get(id).hidden));
   return h("section", {},
     h("h2", {}, map.origin),
-    h("p", { class: "muted" }, `${counted(map.states.length, "kind")} of page and ${counted(map.actions.length, "action")}. A red line is a write.`),
+    h("p", { class: "muted" }, `${counted(map.states.length, "kind")} of page and ${counted(map.actions.length, "action")}. Red marks where a write was found.`),
     h("div", { class: "card drawing", tabindex: 0, role: "img", "aria-label": `A drawing of ${map.origin}; the cards below say the same` }, picture),
     filter("Search pages, fields and operations", () => [...cards.values()], dim),
     h("div", { class: "states" }, [...cards.values()]));
@@ -54,7 +54,8 @@ function drawing(map, choose) {
   };
   const boxes = new Map(map.states.map(({ id, title, pattern }) => [id, h("g", { transform: `translate(${at.get(id).x} ${at.get(id).y})`, onclick: () => choose(id) },
     h("rect", { width: WIDTH, height: HEIGHT, rx: 7 }),
-    h("text", { x: 10, y: 19 }, cut(title, 23)),
+    map.actions.some((action) => action.writes && action.source === id) && h("circle", { cx: WIDTH - 10, cy: 10, r: 4 }),
+    h("text", { x: 10, y: 19 }, cut(title, 21)),
     h("text", { x: 10, y: 36, class: "small" }, cut(pattern, 27)))]));
   const most = (axis) => Math.max(...[...at.values()].map((place) => place[axis]));
   const size = { width: most("x") + WIDTH + 2, height: most("y") + HEIGHT + 2 };

@@ -1,0 +1,99 @@
+"""Measures `trodden serve`, started on loopback against the tests' back office.
+
+python benchmarks/serving.py clients [COUNT]      many clients at once, against a queue of 20
+python benchmarks/serving.py schema [PROGRAM]     schemathesis, with every check, on the OpenAPI document
+"""
+
+import os
+import random
+import statistics
+import subprocess
+import sys
+import threading
+import time
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
+
+from batch.office_rows import INVOICE, LIMIT, posted, stored
+from service.serving import command
+from support.office import Office
+
+os.environ["TRODDEN_EMBEDDINGS"] = "off"
+
+
+def clients(api, office, home, count="50"):
+    """Each submits two runs, sends each twice with one key, follows it, reads the lists, and approves one of the two."""
+    path, codes, seconds, together = (
+        f"/api/tasklets/{stored(INVOICE, office, home)}/runs",
+        Counter(),
+        [],
+        threading.Barrier(int(count)),
+    )
+
+    def call(*arguments, **headers):
+        while True:
+            began = time.monotonic()
+            status, found = api.call(*arguments, **headers)
+            codes[status] += 1
+            seconds.append(time.monotonic() - began)
+            if status != 429:
+                return found
+            time.sleep(random.uniform(2.5, 7.5))  # about its Retry-After
+
+    def client(number):
+        together.wait()
+        runs = []
+        for yes in (True, False)[:: 1 if number % 2 else -1]:
+            body = {"values": {"number": (name := f"C{number}-{yes}"), "amount": "5", "day": "2031-03-04"}, "yes": yes}
+            run, again = (call("POST", path, body, Idempotency_Key=name) for _ in range(2))
+            assert run["id"] == again["id"]
+            for listing in ("/api/runs", "/api/tasklets", "/api/log", "/metrics"):
+                call("GET", listing)
+            if plan := api.rested(run)["plan"]:
+                api.events(call("POST", f"/api/runs/{run['id']}/approve", {"plan": plan["id"]}))
+            runs.append(call("GET", f"/api/runs/{run['id']}"))
+        return runs
+
+    began = time.monotonic()
+    with ThreadPoolExecutor(int(count)) as threads:
+        runs = [run for own in threads.map(client, range(int(count))) for run in own]
+    print(f"{len(runs)} runs accepted, {len(api.get('/api/runs?limit=1000'))} listed: {Counter(run['status'] for run in runs)}")
+    print(f"responses by status: {dict(codes)}; times that the site received an invoice: {Counter(posted(office).values())}")
+    slow = statistics.quantiles(seconds, n=100)
+    print(
+        f"median {slow[49]:.2f} s, 99th {slow[98]:.2f} s; {time.monotonic() - began:.0f} s in all; load {os.getloadavg()[0]:.1f}"
+    )
+
+
+def schema(api, office, home, program="schemathesis"):
+    """A run that waits for approval is there first. Real ids and the site's URL are mixed into what it generates."""
+    stored(INVOICE, office, home)
+    run = api.rested(api.post(f"/api/tasklets/{stored(LIMIT, office, home)}/runs", {}))
+    (home / "schemathesis.toml").write_text(
+        f"""[dictionaries]
+        urls.values = ["{office.url}"]
+        runs.values = ["{run["id"]}"]
+        tasklets.values = ["{LIMIT.id}", "{INVOICE.id}"]
+        [parameters]
+        "body.url" = {{ dictionary = "urls", probability = 0.5 }}
+        "path.run" = {{ dictionary = "runs", probability = 0.3 }}
+        "path.tasklet" = {{ dictionary = "tasklets", probability = 0.5 }}
+        """
+    )
+    options = ["--checks", "all", "--max-examples", "100", "--seed", "1", "--request-timeout", "300", "--no-color"]
+    call = [program, "run", f"{api.url}/openapi.json", "--header", f"Authorization: Bearer {api.token}", *options]
+    status = subprocess.run(call, cwd=home).returncode
+    runs = Counter(each["status"] or each["state"] for each in api.get("/api/runs?limit=1000"))
+    print(f"exit status {status}; runs that it made: {dict(runs)}")
+
+
+if __name__ == "__main__":
+    measure, limits = {"clients": (clients, ("--queue", "20")), "schema": (schema, ("--queue", "4", "--timeout", "8"))}[
+        sys.argv[1]
+    ]
+    with Office() as app, TemporaryDirectory() as scratch, command(scratch, "--allow-origin", app.url, *limits) as (client, _):
+        measure(client, app, Path(scratch), *sys.argv[2:])
