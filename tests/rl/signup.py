@@ -28,7 +28,26 @@ class SignUp(Server):
         complete = form.get("name") and "@" in form.get("email", "") and form.get("terms")
         return redirect(f"/welcome?name={form['name']}") if complete else "<p class=error>All three are required.</p>" + FORM
 
-    def signed_up(self, trace):
-        """Whether the last step sent this server one person's name and email, and their agreement."""
-        form = self.writes[-1].form if trace and trace[-1].sent else {}
-        return (form.get("name"), form.get("email")) in PEOPLE and "terms" in form
+
+def signed_up(trace):
+    """Whether the server took one person's name and email, and their agreement, in the last step."""
+    form = dict(trace[-1].sent.fields) if trace and trace[-1].response and trace[-1].response.location else {}
+    return (form.get("name"), form.get("email")) in PEOPLE and "terms" in form
+
+
+FINISH = (
+    'type "Ada Lovelace" in textbox "Name"',
+    'type "ada@example.com" in textbox "Email"',
+    'check "on"',
+    'click button "Sign up"',
+)
+
+
+def play(env, *choices, **reset):
+    """The return of an episode of the choices that begin with these words, and its last `info`."""
+    total, (_, info) = 0, env.reset(**reset)
+    for words in choices:
+        row = next(row for row, choice in enumerate(info["choices"]) if choice.startswith(words))
+        _, reward, _, _, info = env.step(row)
+        total += reward
+    return total, info

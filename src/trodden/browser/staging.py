@@ -28,8 +28,7 @@ async def evaluate(tab: Tab, script: str, argument: object = None) -> Any:
 async def look(tab: Tab) -> None:
     """Reads the page anew, once it is still."""
     try:
-        await tab.window.settle()
-        tab.page = await tab.window.snapshot()
+        tab.page = await tab.window.at_rest()
     except Error as error:
         raise SiteError(f"The page cannot be used: {reason(error)}.") from None
     except StepError as error:

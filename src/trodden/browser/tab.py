@@ -97,7 +97,10 @@ class Tab:
             read_back = await self._fill(action, element) if element and not element.disabled else None
             if read_back is None:
                 step = await self._perform(step, element)
-                await self.window.settle()
+                if expect_write or permit:
+                    await self.window.settle()
+                else:
+                    read_back = await self.window.at_rest()
             if expect_write or permit or self.gate.sent:
                 read_back = None
                 await self._await_write()
@@ -137,8 +140,7 @@ class Tab:
         if action.kind != "check" or element.shown_value == action.value:
             return None
         await self._click(element)
-        await self.window.settle()
-        page = await self.window.snapshot()
+        page = await self.window.at_rest()
         now = page.element_by_ref.get(element.ref)
         if now and now.shown_value != action.value and not self.gate.wrote.is_set():
             raise StepError(f"The {action.target} would not turn {action.value}.")

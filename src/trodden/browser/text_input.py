@@ -23,10 +23,7 @@ async def insert(window: Window, field: Element, text: str, leave: bool) -> Snap
     if not (plain and text and not days_in(text) and await window.call(field.ref, "selectText")):
         return None
     await window.page.keyboard.insert_text(text)
-    if leave:
-        await window.call(field.ref, "leave")
-    await window.settle()
-    page = await window.snapshot()
+    page = await window.at_rest(field.ref * leave)
     return page if _shows(window, page, field, "•" * len(text) if field.type == "password" else text) else None
 
 

@@ -112,6 +112,24 @@ class Window:
                 self._settled = started
                 return
 
+    async def at_rest(self, leaving: str = "") -> Snapshot:
+        """The page once it has settled. The focus first moves off the control `leaving`."""
+        main, *inner = self._live_frames()
+        if self.brisk and not inner and self._nothing_began():
+            with suppress(Error):  # whatever it was, the long way meets it again
+                given = [leaving.partition(":")[2], _QUIET_MS, self._limits(main)]
+                read = await main.evaluate("given => window.__trodden?.readAtRest(...given)", given)
+                if read and self._nothing_began() and not self.alerts and len(self._live_frames()) == 1:
+                    self.heap = read[0] or 0
+                    return Snapshot.model_validate_json(read[1])
+        elif leaving:
+            await self.call(leaving, "leave")
+        await self.settle()
+        return await self.snapshot()
+
+    def _nothing_began(self) -> bool:
+        return self._started == self._settled and len(self.gate.pages) <= len(self._pages)
+
     async def _idle(self) -> None:
         now = asyncio.get_running_loop().time
         tab_deadline = now() + _FETCH_S
@@ -157,16 +175,13 @@ class Window:
                 page = page.but(text=f"{page.text}\n{part.text}", tree=page.tree + framed * self.outlined, **joined)
         return page.but(notices=(*page.notices, *self.alerts)) if self.alerts else page
 
-    async def _read(self, frame: Frame) -> Snapshot:
+    def _limits(self, frame: Frame) -> dict[str, object]:
         if frame not in self._frames:
             self._frames.append(frame)
-        limits = {
-            "prefix": f"{self._frames.index(frame)}:",
-            "maxNodes": MAX_NODES,
-            "maxText": MAX_TEXT,
-            "outlined": self.outlined,
-        }
-        read = await frame.evaluate("limits => window.__trodden?.snapshot(limits)", limits)
+        return {"prefix": f"{self._frames.index(frame)}:", "maxNodes": MAX_NODES, "maxText": MAX_TEXT, "outlined": self.outlined}
+
+    async def _read(self, frame: Frame) -> Snapshot:
+        read = await frame.evaluate("limits => window.__trodden?.snapshot(limits)", self._limits(frame))
         return Snapshot.model_validate_json(read) if read else Snapshot(url=frame.url)
 
     def frame_of(self, ref: str) -> Frame:

@@ -20,9 +20,15 @@ function snapshot({ prefix, maxNodes, maxText, outlined }) {
   return JSON.stringify(page, (_, value) => (typeof value === "string" ? value.toWellFormed() : value));
 }
 
+// Three round trips in one: leaving a field, waiting and reading.
+async function readAtRest(leaving, most, limits) {
+  byRef.get(leaving)?.deref()?.blur();
+  return [await quiet(most, true), snapshot(limits)];
+}
+
 Object.defineProperty(window, "__trodden", {
   value: Object.freeze({
-    snapshot, quiet, aim, pointOn, selectText, leave, scrollInside, nearestVisible, isVisible, faceOf, focusedInput, setCode, calendar, drawMarks,
+    snapshot, readAtRest, quiet, aim, pointOn, selectText, leave, scrollInside, nearestVisible, isVisible, faceOf, focusedInput, setCode, calendar, drawMarks,
     knownRef: (el) => refs.get(el),
     element: (ref) => byRef.get(ref)?.deref() ?? null,
   }),

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -12,12 +12,14 @@ from stable_baselines3 import DQN
 
 from trodden.core.actions import Action
 from trodden.core.errors import StepError
+from trodden.core.page import Snapshot
 from trodden.gym.base import BrowserEnv
 from trodden.gym.training.models import Model, scorer_of
 from trodden.language.matching import says
 from trodden.language.values import same_value
 from trodden.reward.learned import learn_judge
 from trodden.reward.network import Network
+from trodden.solvers.finding import search_boxes, searching
 from trodden.solvers.learning.choices import Choice
 
 _ROUNDS = 150
@@ -53,8 +55,20 @@ def _played(env: BrowserEnv, observation: NDArray[np.float32]) -> list[Example]:
 def _steps(env: BrowserEnv) -> Iterator[Action | int]:
     """Stored steps end on the last page: they do not say "finish", or which value is the answer."""
     if steps := env.demonstration():
-        yield from steps
+        for step in steps:
+            yield from _search_for(env.episode.tab.page, step)
+            yield step
         yield from [row for row, choice in enumerate(env.episode.choices) if choice.ends][:1]
+
+
+def _search_for(page: Snapshot, step: Action) -> Sequence[Action]:
+    """Nor do they say how to bring up a record that the page does not list."""
+    keys, boxes = step.target and (step.target.record or (step.target.says,)), search_boxes(page)
+    try:
+        Choice.of(page, step)
+    except StepError:
+        return searching(boxes[0], keys[0]) if keys and keys[0] and boxes else ()
+    return ()
 
 
 def _row_of(env: BrowserEnv, action: Action) -> int | None:

@@ -37,6 +37,14 @@ def write_of(trace: Trace) -> Request | None:
     return own if step.action.kind in ("type", "select", "check") else own or next(iter(held), None)
 
 
+def _without_returns(trace: Trace) -> list[Step]:
+    """Without each link that was gone back from at once. The browser then restores what had been typed."""
+    kept: list[Step] = []
+    for step in trace:
+        kept = kept[:-1] if step.action.kind == "back" and kept and kept[-1].link else [*kept, step]
+    return kept
+
+
 @dataclass
 class Strict(Vetting):
     goals: Goals
@@ -88,6 +96,6 @@ class Accountant:
 
     def of(self, trace: Trace, page: Snapshot, request: Request | None, answer: Sequence[str] = ()) -> Strict | None:
         """None where the answer cannot be read off the page."""
-        kept = shortened(trace) or [Step(action=Action(kind="goto", value=START), before=page, after=page)]
+        kept = shortened(_without_returns(trace)) or [Step(action=Action(kind="goto", value=START), before=page, after=page)]
         stage = stage_of(self.sentence, kept, request, self.site, answer)
         return Strict(self.sentence, self.earlier, self.settled, stage, kept, request, self.goals) if stage else None

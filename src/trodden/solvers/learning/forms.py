@@ -59,7 +59,7 @@ class FormAgent:
         if (fields := tuple(each.caption for each in page.elements if each.is_field)) not in self._known:
             self._known.add(fields)
             self.train(world, page, random)
-        for choice in self._episode(world, page, random, exploration):
+        for choice in self.plan(world, page, random, exploration):
             field = next((each for each in node.page.elements if choice.element and each.path == choice.element.path), None)
             if field and not node.write:
                 node = await world.step(node, choice._replace(element=field)) or node
@@ -67,10 +67,11 @@ class FormAgent:
 
     def train(self, world: World, page: Snapshot, random: Random) -> None:
         for number in range(_EPISODES):
-            self._episode(world, page, random, exploration=1 - 0.9 * number / _EPISODES)
+            self.plan(world, page, random, exploration=1 - 0.9 * number / _EPISODES)
             self._learn(random)
 
-    def _episode(self, world: World, page: Snapshot, random: Random, exploration: float) -> list[Choice]:
+    def plan(self, world: World, page: Snapshot, random: Random, exploration: float) -> list[Choice]:
+        """One episode on the copy, which joins the memory."""
         trace: Trace = ()
         taken, score = list[Choice](), sum(world.reward.terms(trace, page).values())
         choices, rows = self._open(world, page, trace, taken)
