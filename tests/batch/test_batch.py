@@ -14,7 +14,7 @@ from support.files import everything_in
 from support.office import Office
 
 import trodden
-from trodden.api.batching import run_batch
+from trodden.api.batching import run_batch, run_batch_async
 from trodden.api.spreading import run_each
 from trodden.memory.store import Store
 
@@ -51,7 +51,7 @@ def test_one_approval_runs_every_row_and_a_second_call_only_what_was_mended(offi
     )
 
     office.received.clear()
-    rows.write_text("name,credit_limit\nDune Travel,5\nElm Bakery,70\nAlder Cycles,60000\nElm Bakery,1250.50\n")
+    rows.write_text("name,credit_limit\nDune Travel,5\nElm Bakery,70\nAlder Cycles,60000\nElm Bakery,1250.5\n")
     assert run_batch(tasklet, rows, yes=True, home=home).counts == {"done": 3, "rejected": 1}
     assert run_batch(tasklet, rows.rename(rows.with_name("moved.csv")), yes=True, home=home).counts == {"done": 3, "rejected": 1}
     assert posted(office, "name") == {"Dune Travel": 1}
@@ -97,6 +97,26 @@ def test_a_killed_batch_resumes_and_leaves_the_unknown_row_to_a_person(office, h
     assert run_batch("invoice", rows, yes=True, home=home, retry=[3]).status == "done"
     assert posted(office).most_common(2)[0] == ("N-1", 2)
     assert len(office.writes) == 5
+
+
+def test_a_batch_that_is_cancelled_first_proves_the_write_under_way(office, home, rows):
+    async def cancelled_while_writing():
+        work = asyncio.ensure_future(
+            run_batch_async(stored(INVOICE, office, home), invoices(rows, 2), yes=True, home=home, workers=1)
+        )
+
+        def page(request):
+            if request.method == "POST":
+                work.get_loop().call_soon_threadsafe(work.cancel)
+            return office._invoices(request, "new")
+
+        office.pages["/invoices/new"] = page
+        await work
+
+    with pytest.raises(asyncio.CancelledError):
+        asyncio.run(cancelled_while_writing())
+    with rows.with_name("rows.results.csv").open(encoding="utf-8-sig") as file:
+        assert ([line["status"] for line in csv.DictReader(file)], posted(office)) == (["done", "pending"], {"N-0": 1})
 
 
 def test_a_site_that_keeps_failing_gets_no_more_rows_and_a_500_is_never_sent_again(office, home, rows, monkeypatch):

@@ -13,6 +13,7 @@ from pathlib import Path
 from trodden.api.calls import DEFAULT_TIMEOUT, SECRET_PREFIX, Options, blocking, check_names, settings_for
 from trodden.api.keeping import load_tasklet
 from trodden.batch.cells import DateOrder, DecimalMark, Spelling, read_cell
+from trodden.batch.grids import format_of
 from trodden.batch.owner import Owner
 from trodden.batch.results import results_path, write_results
 from trodden.batch.sheet import Layout, Sheet, read_sheet
@@ -59,6 +60,8 @@ async def run_batch_async(
     storage_state: str | Path | None = None,
     home: str | Path | None = None,
     timeout: float = DEFAULT_TIMEOUT,
+    sandbox: bool = False,
+    reset: str | None = None,
     headed: bool = False,
     cdp: str | None = None,
     site: str | Path | None = None,
@@ -70,24 +73,33 @@ async def run_batch_async(
     options = Options(
         storage_state=storage_state, timeout=timeout, headed=headed, cdp=cdp, site=site, allow_origins=allow_origins
     )
-    settings, layout = settings_for(url or found.url, options), Layout(columns or {}, Spelling(dates, decimal), sheet, url_column)
+    settings, layout = (
+        settings_for(url or found.url, options | {"sandbox": sandbox, "reset": reset}),
+        Layout(columns or {}, Spelling(dates, decimal), sheet, url_column),
+    )
     _check_call(found, settings, layout, ray)
     if not (0 < workers <= MAX_WORKERS and per_site > 0 and (rate is None or (rate > 0 and math.isfinite(rate)))):
         raise InputError(f"--workers must be from 1 to {MAX_WORKERS:,}, and --per-site and --rate above 0.")
     table = read_sheet(source, found, settings.url, _fixed(found, values or {}, layout), layout)
     if (output := Path(output or results_path(source))).resolve() == source.resolve():
         raise InputError("The results would replace the rows: name another file with -o.")
+    format_of(output)
     if (dry_run or afresh) and (mark_done or retry):
         raise InputError("--mark-done and --retry cannot go with --dry-run or --afresh.")
     ledger = Ledger(store, found.id, str(source.resolve()), table.digest)
     with store.sole_use(f"batch-{ledger.id}", f"Another trodden is running the batch of {source}."):
-        standing = Standing(table, ledger, afresh, found.writes)
+        restores = sandbox and bool(settings.site.reset) and not dry_run  # the site then has none of the earlier rows
+        if afresh and found.writes and ledger.interrupted and not restores:  # the call that was stopped would repeat writes
+            raise InputError("This batch was stopped before its end: finish it first, without --afresh.")
+        standing = Standing(table, ledger, afresh or restores, found.writes)
         standing.decide(mark_done, retry)
         async with open_pool(partial(RowWorker, _brief(found, settings, store)), workers, ray, _ROWS_PER_CPU) as pool:
             owner = Owner(pool, standing, found, per_site, rate, progress or (lambda *_: None))
-            approved = yes or dry_run or not found.writes or not standing.left or await _ask(owner, table, approve)
+            approved = yes or sandbox or dry_run or not found.writes or not standing.left or await _ask(owner, table, approve)
             if approved:
                 write_results(output, table, standing.results)
+                if restores:
+                    await settings.reset()
                 try:
                     await owner.run(commits=not dry_run)
                 finally:

@@ -35,7 +35,7 @@ class Spelling(NamedTuple):
 def read_cell(parameter: Parameter, cell: str, spelling: Spelling) -> str:
     if parameter.type == "secret":  # no message may show it
         return read_value(parameter, "" if isinstance(cell, Unusable) else str(cell))
-    text = cell.strip().replace("\u00a0", " ")
+    text = unicodedata.normalize("NFC", str(cell.strip())).replace("\u00a0", " ")
     if isinstance(cell, Unusable):
         raise InputError(f"The value {text!r} for {parameter.name} {cell.why}: write it as plain text.")
     if len(text) > MAX_LENGTH:

@@ -6,7 +6,7 @@ import asyncio
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from trodden.batch.sheet import Row
 from trodden.batch.standing import Standing
@@ -21,6 +21,7 @@ from trodden.pool.interface import LostError, Pool
 
 MAX_FAULTS = 10  # in a row, after which a site gets no more rows
 _ATTEMPTS = 3  # of a row whose workers are lost before it can have written
+_LAST_WRITES_S = 15  # for which a batch that is stopped waits for the writes that are under way
 _CUT_SHORT = "trodden was stopped while this row's write was being sent: look at the site."
 
 
@@ -41,6 +42,8 @@ class Owner:
     progress: Callable[[RowResult, int, int], None]  # a row that has ended, how many have, and of how many
     _ended: int = 0
     _total: int = 0
+    _stopping: bool = False
+    _committing: set[object] = field(default_factory=set)  # lanes
 
     async def run(self, commits: bool) -> None:
         """Runs the rows that are left. Without `commits`, each is played up to its write, and nothing is stored."""
@@ -51,11 +54,22 @@ class Owner:
                 site = _Site(iter(chains))
                 lanes += [asyncio.ensure_future(self._lane(site, commits)) for _ in range(min(self.per_site, len(chains)))]
             try:
-                await asyncio.gather(*lanes)
+                await asyncio.shield(asyncio.gather(*lanes))
             finally:
-                for lane in lanes:
-                    lane.cancel()
-                await asyncio.gather(*lanes, return_exceptions=True)
+                await self._stop(lanes)
+
+    async def _stop(self, lanes: list[asyncio.Task[None]]) -> None:
+        """A row that has begun to write is proved first, so that Ctrl-C leaves none unknown."""
+        self._stopping = True
+        for lane in set(lanes) - self._committing:
+            lane.cancel()
+        try:
+            if lanes:
+                await asyncio.wait(lanes, timeout=_LAST_WRITES_S)
+        finally:
+            for lane in lanes:
+                lane.cancel()
+            await asyncio.gather(*lanes, return_exceptions=True)
 
     async def _lane(self, site: _Site, commits: bool) -> None:
         now = asyncio.get_running_loop().time
@@ -63,9 +77,10 @@ class Owner:
             if self.rate:
                 site.next_start = (start := max(site.next_start, now())) + 1 / self.rate
                 await asyncio.sleep(start - now())
-            if site.faults >= MAX_FAULTS:
+            if site.faults >= MAX_FAULTS or self._stopping:
                 return
             own_fault = await self.do(row, commits)
+            self._committing.discard(asyncio.current_task())
             self._ended += 1
             self.progress(result := self.standing.of(row), self._ended, self._total)
             if site.faults < MAX_FAULTS and not own_fault:
@@ -82,6 +97,7 @@ class Owner:
 
         async def intend(write: Write) -> None:
             nonlocal result
+            self._committing.add(asyncio.current_task())
             result = result.but(status="unknown", message=_CUT_SHORT, writes=(*result.writes, write.but(state="sent")))
             self.standing.note(row, result)
             entries.append(await asyncio.to_thread(ledger.intend, row.key, result))

@@ -7,6 +7,7 @@ import json
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from decimal import Decimal
 from pathlib import Path
 
 from trodden.batch.cells import Spelling, read_cell
@@ -17,7 +18,7 @@ from trodden.core.page import Option
 from trodden.core.secrets import MASK
 from trodden.core.tasklet import Tasklet
 from trodden.core.template import slots
-from trodden.core.urls import checked_url, origin
+from trodden.core.urls import address, checked_url
 from trodden.language.choices import choose
 from trodden.language.values import render
 
@@ -85,7 +86,7 @@ def read_sheet(path: Path, tasklet: Tasklet, url: str, fixed: Mapping[str, str],
             faults.append(f"Row {line.number}: {error}")
             continue
         shown = values | dict.fromkeys(secret, MASK)
-        seen[key := _digest([origin(site or url), shown])] += 1
+        seen[key := _key(tasklet, site or url, shown)] += 1
         cells = [MASK if at in hidden else cell for at, cell in enumerate(line.cells[: len(header)])]
         rows.append(Row(line.number, f"{key}.{seen[key]}", site or url, values, render(tasklet.sentence, shown), cells))
     if rows and (first := next(filter(str.strip, rows[-1].cells), "")).strip(" :").casefold() in _TOTALS:
@@ -132,6 +133,12 @@ def _notes(table: Table, tasklet: Tasklet, rows: Sequence[Row]) -> Iterable[str]
 
 def in_short(numbers: Sequence[int]) -> str:
     return ", ".join(map(str, numbers[:_NAMED])) + f" and {len(numbers) - _NAMED:,} more" * (len(numbers) > _NAMED)
+
+
+def _key(tasklet: Tasklet, url: str, values: Mapping[str, str]) -> str:
+    """A spreadsheet program saves 7.50 as 7.5, which is still the same row."""
+    numbers = {each.name: f"{Decimal(values[each.name]).normalize():f}" for each in tasklet.parameters if each.type == "number"}
+    return _digest([address(url).rstrip("/"), {**values, **numbers}])
 
 
 def _digest(value: object) -> str:

@@ -15,8 +15,6 @@ _UNDECIDED = ("unknown", "partial", "rejected")  # something was sent, so only a
 
 class Standing:
     def __init__(self, sheet: Sheet, ledger: Ledger, afresh: bool, writes: bool) -> None:
-        if afresh and writes and ledger.interrupted:  # or the very call that was stopped would repeat its writes
-            raise InputError("This batch was stopped before its end: finish it first, without --afresh.")
         self.ledger, self._rows = ledger, {row.number: row for row in sheet.rows}
         self.afresh = afresh or not (writes or ledger.interrupted)  # answers may have changed
         earlier = {} if self.afresh else ledger.results()

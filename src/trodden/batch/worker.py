@@ -115,7 +115,9 @@ class RowWorker:
         start, skipped = self._shortcuts.get(order.url) or (order.url, 0)
         performer.tab = await performer.arrive(tab, start)
         for stage in (first.but(steps=first.steps[skipped:]), *later):
-            await performer.perform(stage, order.values)
+            check = await performer.perform(stage, order.values)
+        if check.result == "asks":
+            raise StepError("The site now asks for a confirmation that the tasklet lacks: mend it with `trodden replay`.")
         if not skipped and (shortcut := _shortcut(first, performer.trace)):
             self._shortcuts[order.url] = shortcut
 

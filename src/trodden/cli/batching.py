@@ -49,6 +49,7 @@ def batch(
     home: o.Home = None,
     timeout: Annotated[float, Option(metavar="S", help="Seconds for each row.")] = 120,
     sandbox: o.Sandbox = False,
+    reset: o.Reset = None,
     headed: o.Headed = False,
     cdp: o.Cdp = None,
     site: o.SiteFile = None,
@@ -66,7 +67,7 @@ def batch(
     work = run_batch_async(
         tasklet, rows, o.values_of(settings), url=url, columns=o.values_of(column), url_column=url_column, sheet=sheet,
         dates=dates, decimal=decimal, output=output, workers=workers, per_site=per_site, rate=rate, ray=ray, dry_run=dry_run,
-        afresh=afresh, mark_done=_numbers(mark_done), retry=_numbers(retry), yes=yes or sandbox,
+        afresh=afresh, mark_done=_numbers(mark_done), retry=_numbers(retry), yes=yes, sandbox=sandbox, reset=reset,
         approve=lambda preview: _approve(terminal, preview), progress=lambda *state: terminal.progress(meter.line(*state)),
         storage_state=storage_state, home=home, timeout=timeout, headed=headed, cdp=cdp, site=site,
         allow_origins=allow_origin or (),
