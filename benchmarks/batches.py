@@ -24,6 +24,7 @@ from playwright.async_api import async_playwright
 
 sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
 
+from batch.office_rows import INVOICE, invoices, stored
 from support.command import COMMAND
 from support.office import Office
 
@@ -32,6 +33,7 @@ from trodden.browser.chromium import SWITCHES, find_chromium, runs_as_root
 
 os.environ["TRODDEN_EMBEDDINGS"] = "off"
 AT_ONCE = 4
+FORM = "<h1>New invoice</h1><form method=post><label>Number <input name=number></label><button>Create</button></form>"
 
 
 def prepare(office, folder, count):
@@ -58,7 +60,7 @@ def kills(office, folder, count=1000, times=20, seed=1):
         with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
             floor = max(after, len(office.writes) + 1)
             while len(office.writes) < floor and process.poll() is None:
-                time.sleep(0.01)
+                time.sleep(0.1)
             time.sleep(chance.uniform(0, 1))
             assert process.poll() is None, "it ended before the kill"
             tree = family(process.pid)
@@ -167,7 +169,12 @@ def speed(office, folder, count=100, rounds=3):
 
 def memory(office, folder, count=1000):
     """Contexts are replaced as it goes, so each figure is the median over the 100 rows around its point."""
-    _, samples = watched(office, prepare(office, folder, count + 50)[0], count + 50, every=1)
+    (stage,) = INVOICE.stages
+    numbered = stage.but(steps=(*stage.steps[:3], stage.steps[-1]))  # an invoice with a number alone, so that a row is quick
+    office.pages["/invoices"] = "<p role=status>The invoice was created.</p><a href=/invoices/new>New invoice</a>"
+    office.pages["/invoices/new"] = lambda request: office._invoices(request, "new") if request.method == "POST" else FORM
+    tasklet, rows = stored(INVOICE.but(stages=(numbered,)), office, folder), invoices(folder / "rows.csv", count + 50)
+    _, samples = watched(office, [*COMMAND, "batch", tasklet, rows, "--home", folder, "--yes"], count + 50, every=2)
     sizes = {
         point: statistics.median(size for done, _, size in samples if point - 50 <= done < point + 46) / 2**20
         for point in range(100, count + 1, 100)

@@ -26,7 +26,7 @@ os.environ["TRODDEN_EMBEDDINGS"] = "off"
 
 
 def clients(api, office, home, count="50"):
-    """Each submits two runs, sends each twice with one key, follows it, reads the lists, and approves one of the two."""
+    """Each sends its run twice with one key, reads the lists and follows the run. Every other run needs approval."""
     path, codes, seconds, together = (
         f"/api/tasklets/{stored(INVOICE, office, home)}/runs",
         Counter(),
@@ -46,21 +46,18 @@ def clients(api, office, home, count="50"):
 
     def client(number):
         together.wait()
-        runs = []
-        for yes in (True, False)[:: 1 if number % 2 else -1]:
-            body = {"values": {"number": (name := f"C{number}-{yes}"), "amount": "5", "day": "2031-03-04"}, "yes": yes}
-            run, again = (call("POST", path, body, Idempotency_Key=name) for _ in range(2))
-            assert run["id"] == again["id"]
-            for listing in ("/api/runs", "/api/tasklets", "/api/log", "/metrics"):
-                call("GET", listing)
-            if plan := api.rested(run)["plan"]:
-                api.events(call("POST", f"/api/runs/{run['id']}/approve", {"plan": plan["id"]}))
-            runs.append(call("GET", f"/api/runs/{run['id']}"))
-        return runs
+        body = {"values": {"number": (name := f"C-{number}"), "amount": "5", "day": "2031-03-04"}, "yes": number % 2 == 0}
+        run, again = (call("POST", path, body, Idempotency_Key=name) for _ in range(2))
+        assert run["id"] == again["id"]
+        for listing in ("/api/runs", "/api/tasklets", "/api/log", "/metrics"):
+            call("GET", listing)
+        if plan := api.rested(run)["plan"]:
+            api.events(call("POST", f"/api/runs/{run['id']}/approve", {"plan": plan["id"]}))
+        return call("GET", f"/api/runs/{run['id']}")
 
     began = time.monotonic()
     with ThreadPoolExecutor(int(count)) as threads:
-        runs = [run for own in threads.map(client, range(int(count))) for run in own]
+        runs = list(threads.map(client, range(int(count))))
     print(f"{len(runs)} runs accepted, {len(api.get('/api/runs?limit=1000'))} listed: {Counter(run['status'] for run in runs)}")
     print(f"responses by status: {dict(codes)}; times that the site received an invoice: {Counter(posted(office).values())}")
     slow = statistics.quantiles(seconds, n=100)
@@ -92,8 +89,9 @@ def schema(api, office, home, program="schemathesis"):
 
 
 if __name__ == "__main__":
-    measure, limits = {"clients": (clients, ("--queue", "20")), "schema": (schema, ("--queue", "4", "--timeout", "8"))}[
-        sys.argv[1]
-    ]
+    measure, limits = {
+        "clients": (clients, ("--queue", "20", "--workers", "4")),
+        "schema": (schema, ("--queue", "4", "--timeout", "8")),
+    }[sys.argv[1]]
     with Office() as app, TemporaryDirectory() as scratch, command(scratch, "--allow-origin", app.url, *limits) as (client, _):
         measure(client, app, Path(scratch), *sys.argv[2:])
