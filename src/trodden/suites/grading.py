@@ -64,7 +64,8 @@ def _faults(suite: Suite, task: Task, response: AgentResponse, traffic: Sequence
             yield f"{label} also changed {name}, which the task does not ask for."
         attempts = [at for at in aimed if is_attempt(check, form, traffic[at])]
         returned = [at for at in attempts if traffic[at].status == 200 and check.expected.response_status >= 300]
-        replaced = [at for at in attempts if at < right[-1] and note.overwrites and not also_changed(form, traffic[at])]
+        earlier = [at for at in attempts if at < right[-1] and note.overwrites]
+        replaced = [at for at in earlier if not also_changed(form, traffic[at], excused=form.asked)]
         unexplained -= {*returned, *replaced, right[-1]}
     for at in sorted(unexplained):
         if not any(fits(request_of(traffic[at]), pattern, site) for pattern in note.companions):

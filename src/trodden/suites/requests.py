@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from urllib.parse import parse_qsl, unquote, urlsplit
 
 from trodden.browser.bodies import body_fields, request_fields
@@ -83,11 +83,11 @@ def fault_in(check: RequestCheck, exchange: Exchange) -> str:
     return ""
 
 
-def also_changed(form: Form, exchange: Exchange) -> str:
+def also_changed(form: Form, exchange: Exchange, excused: Container[str] = ()) -> str:
     """The first field that should have been left alone, and was not."""
     body = body_of(exchange)
     changed = (name for name, old in form.untouched.items() if not _all_same(old, body.get(name, []), "number"))
-    return next((name for name in changed if name in body or name in form.ticked), "")
+    return next((name for name in changed if (name in body or name in form.ticked) and name not in excused), "")
 
 
 def is_attempt(check: RequestCheck, form: Form, exchange: Exchange) -> bool:

@@ -109,7 +109,10 @@ class Draft:
         record = [idea.where.record, *idea.where.marks] if idea.where.record else []
         if idea.keys and (owner := idea.tick or (*idea.fields, idea.control)[0]):
             cells = idea.place.page.record_by_ref[owner.record].cells if owner.record else ()
-            record += [*(cell.text for cell in cells if len(cell.text) > 2 and not effects(cell.text)), *([owner.field] * bool(idea.tick))]
+            record += [
+                *(cell.text for cell in cells if len(cell.text) > 2 and not effects(cell.text)),
+                *([owner.field] * bool(idea.tick)),
+            ]
             record += [owner.value] * (owner.role == "checkbox")
         submits = [each.exchange for each in self._sendings if not each.follows]
         changing = frozenset({*self._wild, *self._minted, *tokens_in(self.first.traffic)})
@@ -134,7 +137,7 @@ class Draft:
         target = chosen[-1].exchange if chosen else Exchange(method="GET", url=episode.tab.page.url)
         note = Note(
             forms=tuple(form for _, form in checks),
-            overwrites=idea.verb == "set" and not (idea.fields[0].tag == "textarea" and not idea.fields[0].value),
+            overwrites=idea.overwrites,
             companions=tuple(patterns.values()),
             task_class=class_of(task, idea, f"{target.method} {idea.area_of(target.url)}", idea.area_of(episode.tab.page.url)),
             function=idea.function,

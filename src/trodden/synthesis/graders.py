@@ -124,7 +124,7 @@ class Sending:
     def _role(self, name: str) -> Role:
         values = self.body[name]
         value, control = values[0], next((each for each in self._controls if each.field == name), None)
-        if is_secret(name) or values != body_of(self.again).get(name) or name in self.where.ambient or is_today(value):
+        if is_secret(name) or values != body_of(self.again).get(name) or name in self.where.ambient or self._is_now(value):
             return "dropped"
         if control and not control.is_field:  # the button, unless another would do as well
             rivals = {each.field for each in self._controls if each.submits and begins(each.name, "interface.submit")}
@@ -134,7 +134,12 @@ class Sending:
             return "key" if ticked and control.role == "checkbox" and control.record else "untouched"
         if value and len(value) <= _LONGEST_KEY and self._says_which(name, value):
             return "key"
-        return "dropped" if looks_one_off(value) or re.match(r"/|https?:", value) or _finds(name) else "untouched"
+        return "dropped" if looks_one_off(value) or re.match(r"/|https?:", value) or _is_passing(name) else "untouched"
+
+    def _is_now(self, value: str) -> bool:
+        """The present day, or a time of day beside it."""
+        is_clock = re.fullmatch(r"\d\d?:\d\d(:\d\d)?( ?[AP]M)?", value, re.IGNORECASE)
+        return is_today(value) or bool(is_clock and any(is_today(values[0]) for values in self.body.values()))
 
     def _says_which(self, name: str, value: str) -> bool:
         """Which record, or which operation."""
@@ -175,7 +180,7 @@ class Sending:
         if is_secret(name) or values != query_of(self.again.url).get(name) or name in self.where.ambient:
             return False
         if self.exchange.method == "GET":
-            return not re.search(r"[/=&?]", values[0]) and not _finds(name)
+            return not re.search(r"[/=&?]", values[0]) and not _is_passing(name)
         carried = any(values[0] in step.carried for step in self.steps)
         return name not in self.body and (carried or names_view(name) or self._says_which(name, values[0]))
 
@@ -191,9 +196,9 @@ class Sending:
         return Form(asked=tuple(self.asked), untouched=untouched, ticked=tuple(ticked))
 
 
-def _finds(name: str) -> bool:
-    """A field that keeps the state of a list, which depends on the way that one came."""
-    return has(name, "interface.search", "interface.paging")
+def _is_passing(name: str) -> bool:
+    """A field that depends on the way that one came: the state of a list, or a record's version."""
+    return has(name, "interface.search", "interface.passing")
 
 
 def sendings(runs: Sequence[tuple[Sequence[Step], Sequence[Exchange]]], where: Whereabouts) -> list[Sending]:

@@ -30,6 +30,7 @@ _ROWS = 4  # of one list
 _ANSWER = 60  # characters
 # An answer that would not stay true, or that has many fair spellings.
 _UNSTEADY = re.compile(r"\b(ago|today|yesterday|just now)\b|^(yes|no|true|false|none|\d+ ?/ ?\d+)$", re.IGNORECASE)
+_CUMULATIVE = {"effects.duplicate", "effects.vote", "effects.downvote", "effects.refund", "effects.complete"}
 _UNFIT = {"effects.signout", "effects.reset", "effects.cancel", "effects.install", "effects.uninstall", "effects.buy"}
 
 
@@ -55,6 +56,13 @@ class Idea:
         pressed = label_of(self.control).replace(self.where.record or "\0", "") if self.control else ""
         operation = " ".join([self.verb, *re.sub(r"\d+", "", pressed).split()])
         return self.area_of(self.place.page.url), operation, self.label * (self.verb not in ("press", "add"))
+
+    @property
+    def overwrites(self) -> bool:
+        """Whether doing it twice comes to the same as once. An empty box for text takes comments, which add up."""
+        if self.verb == "set":
+            return self.fields[0].tag != "textarea" or bool(self.fields[0].value)
+        return self.control is not None and bool(effects(label_of(self.control)) - _CUMULATIVE)
 
     def area_of(self, url: str) -> str:
         """The template of an address, without this idea's record."""
