@@ -16,7 +16,7 @@ from trodden.core.errors import InputError
 from trodden.core.protocols import Approver, Progress
 from trodden.core.site import Site
 from trodden.core.tasklet import Parameter, Tasklet
-from trodden.core.urls import checked_url
+from trodden.core.urls import checked_url, origin
 from trodden.language.values import read_value
 from trodden.scheduler.settings import Settings
 
@@ -88,6 +88,15 @@ def settings_for(url: str, options: Options) -> Settings:
         url, site, timeout, options.get("yes", False), options.get("approve"), options.get("sandbox", False),
         options.get("headed", False), options.get("cdp"), options.get("progress") or _ignore, options.get("notify") or _ignore,
     )  # fmt: skip
+
+
+def named_origins(options: Options) -> list[str]:
+    """The sites that a server's operator has named. Its clients choose among them."""
+    site = Site.load(Path(path)) if (path := options.get("site")) else Site()
+    origins = sorted({origin(checked_url(url)) for url in (*site.origins, *options.get("allow_origins", ()))})
+    if site.http_auth and len(origins) != 1:
+        raise InputError("A site file with [http_auth] must name that one origin, so that no other site gets the password.")
+    return origins
 
 
 def _ignore(text: str) -> None:

@@ -4,13 +4,11 @@ from __future__ import annotations
 
 import os
 from dataclasses import dataclass, replace
-from pathlib import Path
 
-from trodden.api.calls import Options, settings_for
+from trodden.api.calls import Options, named_origins, settings_for
 from trodden.browser.session import Guarded
 from trodden.core.errors import InputError
 from trodden.core.protocols import Progress
-from trodden.core.site import Site
 from trodden.core.urls import checked_url, origin
 from trodden.llm.adviser import SETTING, ModelAdviser
 from trodden.memory.store import Store
@@ -26,10 +24,7 @@ class Bounds:
     model: str | None = None
 
     def __post_init__(self) -> None:
-        site = Site.load(Path(path)) if (path := self.options.get("site")) else Site()
-        self.origins = sorted({origin(checked_url(url)) for url in (*site.origins, *self.options.get("allow_origins", ()))})
-        if site.http_auth and len(self.origins) != 1:
-            raise InputError("A site file with [http_auth] must name that one origin, so that no other site gets the password.")
+        self.origins = named_origins(self.options)
         self.model = self.model or os.environ.get(SETTING)
         self.store = Store(self.options.get("home"))
         self.chromium = Guarded(self.options.get("headed", False), self.options.get("cdp"))

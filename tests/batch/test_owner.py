@@ -1,0 +1,47 @@
+"""What the owner makes of a worker that is lost, with a pool that only pretends."""
+
+import asyncio
+
+import pytest
+from batch.office_rows import INVOICE, invoices
+
+from trodden.batch.owner import Owner
+from trodden.batch.sheet import Layout, read_sheet
+from trodden.batch.standing import Standing
+from trodden.batch.worker import Reply
+from trodden.core.outcome import Outcome
+from trodden.core.writes import Write
+from trodden.memory.journal import Journal
+from trodden.memory.ledger import Ledger
+from trodden.memory.store import Store
+from trodden.pool.interface import LostError
+
+STOPPED = Outcome(status="failed", message="It stopped.")
+
+
+@pytest.mark.parametrize(
+    ("asks", "reply", "attempts", "status", "logged"),
+    [
+        (False, None, 3, "failed", []),
+        (True, None, 1, "unknown", ["sent"]),
+        (True, Reply(STOPPED, played_out=False, own_fault=False), 1, "unknown", ["sent"]),
+        (True, Reply(STOPPED, played_out=True, own_fault=False), 1, "failed", []),
+    ],
+)
+def test_only_a_row_that_cannot_have_written_is_given_out_again(home, tmp_path, asks, reply, attempts, status, logged):
+    orders = []
+
+    class Pretending:
+        async def run(self, order, listen):
+            orders.append(order)
+            if asks:
+                await listen(Write(method="POST", url=order.url))
+            if reply is None:
+                raise LostError("Its worker was lost.")
+            return reply
+
+    store, sheet = Store(home), read_sheet(invoices(tmp_path / "rows.csv", 1), INVOICE, INVOICE.url, {}, Layout())
+    ledger = Ledger(store, INVOICE.id, "rows.csv", sheet.digest)
+    asyncio.run(Owner(Pretending(), Standing(sheet, ledger, False, True), INVOICE, 1, None, lambda *_: None).run(commits=True))
+    assert (len(orders), [each.status for each in ledger.results().values()]) == (attempts, [status])
+    assert [each.write.state for each in Journal(store).entries()] == logged
