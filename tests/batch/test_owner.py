@@ -19,6 +19,14 @@ from trodden.pool.interface import LostError
 STOPPED = Outcome(status="failed", message="It stopped.")
 
 
+def owned(pool, rows, home):
+    """Runs the rows, and returns the status of each that is stored."""
+    sheet = read_sheet(rows, INVOICE, INVOICE.url, {}, Layout())
+    ledger = Ledger(Store(home), INVOICE.id, str(rows), sheet.digest)
+    asyncio.run(Owner(pool, Standing(sheet, ledger, False, True), INVOICE, 1, None, lambda *_: None).run(commits=True))
+    return [each.status for each in ledger.results().values()]
+
+
 @pytest.mark.parametrize(
     ("asks", "reply", "attempts", "status", "logged"),
     [
@@ -40,8 +48,13 @@ def test_only_a_row_that_cannot_have_written_is_given_out_again(home, tmp_path, 
                 raise LostError("Its worker was lost.")
             return reply
 
-    store, sheet = Store(home), read_sheet(invoices(tmp_path / "rows.csv", 1), INVOICE, INVOICE.url, {}, Layout())
-    ledger = Ledger(store, INVOICE.id, "rows.csv", sheet.digest)
-    asyncio.run(Owner(Pretending(), Standing(sheet, ledger, False, True), INVOICE, 1, None, lambda *_: None).run(commits=True))
-    assert (len(orders), [each.status for each in ledger.results().values()]) == (attempts, [status])
-    assert [each.write.state for each in Journal(store).entries()] == logged
+    assert (owned(Pretending(), invoices(tmp_path / "rows.csv", 1), home), len(orders)) == ([status], attempts)
+    assert [each.write.state for each in Journal(Store(home)).entries()] == logged
+
+
+def test_rows_that_fail_again_do_not_keep_a_call_from_the_rest(home, tmp_path):
+    class Failing:
+        async def run(self, order, listen):
+            return Reply(STOPPED, played_out=True, own_fault=False)
+
+    assert [len(owned(Failing(), invoices(tmp_path / "rows.csv", 25), home)) for _ in range(3)] == [10, 20, 25]

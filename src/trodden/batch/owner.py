@@ -79,11 +79,12 @@ class Owner:
                 await asyncio.sleep(start - now())
             if site.faults >= MAX_FAULTS or self._stopping:
                 return
+            failed_before = self.standing.of(row).status == "failed"  # such rows must not keep every call from the rest
             own_fault = await self.do(row, commits)
             self._committing.discard(asyncio.current_task())
             self._ended += 1
             self.progress(result := self.standing.of(row), self._ended, self._total)
-            if site.faults < MAX_FAULTS and not own_fault:
+            if site.faults < MAX_FAULTS and not (own_fault or (failed_before and result.status == "failed")):
                 site.faults = 0 if result.status in ("done", "held") else site.faults + 1
                 if site.faults == MAX_FAULTS:
                     self.standing.notes.append(

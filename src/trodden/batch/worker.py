@@ -8,8 +8,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from trodden.browser.choice_input import NoOptionError
-from trodden.browser.locate import NoRecordError
 from trodden.browser.session import Guarded, Session, open_session
 from trodden.browser.storage import State
 from trodden.browser.tab import Tab
@@ -51,7 +49,7 @@ class Order(NamedTuple):
 class Reply(NamedTuple):
     outcome: Outcome
     played_out: bool  # it was not cut short, so a write that the outcome lacks was not sent
-    own_fault: bool  # the site lacks the row's record or option, which says nothing of other rows
+    own_fault: bool  # it failed over one of its own values, such as a missing record, which says nothing of other rows
 
 
 @dataclass
@@ -100,7 +98,8 @@ class RowWorker:
                 await self._play(report.performer, lane.tab, order)
                 report.downloads = tuple(map(str, await lane.tab.save_downloads(brief.downloads)))
         except ENDINGS as ending:
-            return Reply(report.of(ending), isinstance(ending, StepError), isinstance(ending, NoRecordError | NoOptionError))
+            played_out = isinstance(ending, StepError)
+            return Reply(report.of(ending), played_out, played_out and any(each in str(ending) for each in order.values.values()))
         else:
             is_clean = all(is_noise(request) for step in report.performer.trace for request in step.held)
             return Reply(report.of(None), played_out=True, own_fault=False)
