@@ -4,7 +4,8 @@ python benchmarks/rl_strategies.py ROWS.jsonl [TESTBED APP/FAMILY...]
 
 Adds a row for each run to the file, and prints the table of all its rows. The budget is of steps tried in the browser, so
 that the machine's load does not count; the default search fails where it takes more. Trials change nothing, so on one task
-a step that one strategy has tried is remembered for the others, and still counts against each. Commits are always real.
+a step that one strategy has tried is remembered for the others, and still counts against each. So is the verdict
+on a run that two of them choose.
 """
 
 import asyncio
@@ -12,6 +13,8 @@ import json
 import os
 import sys
 from collections import defaultdict
+from contextlib import aclosing
+from dataclasses import replace
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
@@ -20,15 +23,16 @@ from unittest.mock import patch
 from testbed import load
 
 from trodden.api.calls import settings_for
+from trodden.browser.session import Guarded
 from trodden.browser.tab import Tab
 from trodden.gym.training.records import rate_of
 from trodden.memory.store import Store
 from trodden.reward.progress import ProgressWeights
 from trodden.scheduler.run import Run
-from trodden.solvers.learning.solver import STRATEGIES, Method
+from trodden.solvers.learning.solver import STRATEGIES, LearningSolver, Method
 from trodden.solvers.learning.world import World
 
-BUDGET, SEED, TIMEOUT = 80, int(os.environ.get("SEED", 0)), 600
+BUDGET, SEED, TIMEOUT = 60, int(os.environ.get("SEED", 0)), 600
 METHODS = {"search": None} | {name: Method(make, steps=BUDGET, seed=SEED) for name, make in STRATEGIES.items()}
 METHODS |= {
     f"hierarchical, no {term}": METHODS["hierarchical"]._replace(weights=ProgressWeights(**{term: 0}))
@@ -36,39 +40,73 @@ METHODS |= {
 }
 
 
-def attempt(app, task, method, remembered):
-    """The outcome, and the steps that were tried."""
-    tried, in_world, in_tab = [], World.act, Tab._act
-
-    async def world_act(world, node, choice):
-        tried.append(key := (world.root.page.url, *node.keys, choice.key))
-        if key not in remembered:
-            remembered[key] = await in_world(world, node, choice)
-        return remembered[key]
-
-    async def tab_act(tab, action, *rest, **named):
-        tried.append(action)
-        return await in_tab(tab, action, *rest, **named)
-
-    settings = settings_for(app.url, {"yes": True, "storage_state": app.auth, "timeout": TIMEOUT})
-    with TemporaryDirectory() as home, patch.object(*(World, "act", world_act) if method else (Tab, "_act", tab_act)):
-        return asyncio.run(Run(Store(home), settings).task(task.query, "search", None, method)), len(tried)
+class Judged(Exception):
+    """This very run has been carried out and judged already."""
 
 
-def measure(bed, app, task):
-    remembered = {}
-    for name, method in METHODS.items():
-        before = app.facts()
-        outcome, steps = attempt(app, task, method, remembered)
-        verdict = bed.judge(task, before, after := app.facts(), outcome.final_url or "", outcome.answer or [])
-        done, in_budget = outcome.status == "done", bool(method) or steps <= BUDGET
-        yield {
-            "task": f"{app.name}/{task.family}", "method": name, "seed": SEED, "passed": done and verdict.achieved and in_budget,
-            "false_done": done and not verdict.achieved, "damaged": bool(verdict.damage), "steps": steps,
-            "message": outcome.message,
-        }  # fmt: skip
+class Bench:
+    """The runs of one task."""
+
+    def __init__(self, bed, app, task, chromium):
+        self.bed, self.app, self.task = bed, app, task
+        self.settings = replace(
+            settings_for(app.url, {"yes": True, "storage_state": app.auth, "timeout": TIMEOUT}), warm=chromium
+        )
+        self.steps, self.verdicts = {}, {}
+
+    async def row(self, method):
+        tried, chosen, in_world, in_tab, best = [], [], World.act, Tab._act, LearningSolver._best
+
+        async def world_act(world, node, choice):
+            tried.append(key := (world.root.page.url, *node.keys, choice.key))
+            if key not in self.steps:
+                self.steps[key] = await in_world(world, node, choice)
+            return self.steps[key]
+
+        async def tab_act(tab, action, *rest, **named):
+            tried.extend([] if method else [action])
+            return await in_tab(tab, action, *rest, **named)
+
+        async def best_run(solver):
+            run = await best(solver)
+            chosen.append((*run.node.keys, run.answer))
+            if chosen[0] in self.verdicts:
+                raise Judged
+            return run
+
+        with (
+            patch.object(World, "act", world_act),
+            patch.object(Tab, "_act", tab_act),
+            patch.object(LearningSolver, "_best", best_run),
+        ):
+            try:
+                verdict = await self._judged(method)
+            except Judged:
+                verdict = self.verdicts[chosen[0]]
+        self.verdicts |= {chosen[0]: verdict} if len(chosen) == 1 else {}
+        return verdict | {"steps": len(tried), "passed": verdict["passed"] and (bool(method) or len(tried) <= BUDGET)}
+
+    async def _judged(self, method):
+        before = self.app.facts()
+        with TemporaryDirectory() as home:
+            outcome = await Run(Store(home), self.settings).task(self.task.query, "search", None, method)
+        verdict = self.bed.judge(self.task, before, after := self.app.facts(), outcome.final_url or "", outcome.answer or [])
         if after != before:
-            app.reset()
+            self.app.reset()
+        done, right = outcome.status == "done", verdict.achieved
+        return {
+            "passed": done and right,
+            "false_done": done and not right,
+            "damaged": bool(verdict.damage),
+            "message": outcome.message,
+        }
+
+
+async def measure(bed, app, family):
+    task = next(each for each in app.tasks if each.family == family and each.kind != "impossible")
+    async with aclosing(Guarded()) as chromium:
+        bench, known = Bench(bed, app, task, chromium), {"task": f"{app.name}/{family}", "seed": SEED}
+        return [known | {"method": name} | await bench.row(method) for name, method in METHODS.items()]
 
 
 def table(rows):
@@ -89,9 +127,7 @@ def main(path, folder=None, *names):
         with bed.chromium() as browser:
             app.up(browser)
         try:
-            rows = list(
-                measure(bed, app, next(each for each in app.tasks if each.family == family and each.kind != "impossible"))
-            )
+            rows = asyncio.run(measure(bed, app, family))
         finally:
             app.down()
         with Path(path).open("a") as file:
