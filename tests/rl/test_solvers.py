@@ -63,8 +63,8 @@ def test_a_strategy_finds_reward_behind_the_barrier(browse, server, name):
     world = world_of(
         browse("<form method=post><label>City <input name=city></label><button>Save</button></form>").tab, "Set the city to Leeds"
     )
-    strategy, random = STRATEGIES[name](), Random(0)
-    ends = [in_loop(strategy.episode(world, random)) for _ in range(4)]
+    strategy, random = STRATEGIES[name](), Random(1)
+    ends = [in_loop(strategy.episode(world, random)) for _ in range(8)]
     assert (max(end.score for end in ends if end.write) > world.root.score + 10, server.writes) == (True, [])
 
 

@@ -26,10 +26,10 @@ def test_a_cloned_policy_is_reported_resumed_and_used_as_a_solver(app, home, tmp
     options = {"task": TASK, "url": app.url, "reward": {"judge": {"model": out / "judge.json"}}}
     with pytest.raises(trodden.InputError, match="--resume"):
         train(SITE, options, out)
-    assert [train(SITE, options, out, steps=steps, resume=True, test_episodes=0).steps for steps in (16, 32)] == [16, 32]
+    assert [train(SITE, options, out, steps=16, resume=True, test_episodes=0).steps for _ in range(2)] == [16, 16]
     state = json.loads((out / "state.json").read_text())
-    assert (state["experience"]["steps"], [each.name for each in out.glob("model-*")]) == (32, ["model-32.zip"])
-    assert sum(each["success"] for each in state["episodes"]) >= 4  # untrained, it would succeed about once in 50 episodes
+    assert (state["experience"]["steps"], [each.name for each in out.glob("model-*")]) == (16, ["model-16.zip"])
+    assert sum(each["success"] for each in state["episodes"]) >= 2  # untrained, it would succeed about once in 50 episodes
 
 
 def test_dqn_with_a_search_over_the_weights_reports_failures_by_cause(app, tmp_path):

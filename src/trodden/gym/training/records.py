@@ -31,7 +31,8 @@ class State(Frozen):
 
     format: Literal[1] = 1
     algorithm: Literal["ppo", "dqn"]
-    steps: int = 0  # the weights are in `model-STEPS.zip`
+    steps: int = 0
+    saved: bool = False  # there are weights, in `model-STEPS.zip`
     cloned: int = 0  # demonstrated steps
     experience: Experience = Experience()
     trials: tuple[Trial, ...] = ()

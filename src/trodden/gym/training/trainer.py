@@ -97,8 +97,8 @@ def train(
     run = _Run(env_id, dict(options), config, Path(out), state, seed, envs, progress)
     with closing(make(env_id, options)) as env:
         env.reset(seed=seed)  # a site that cannot be used says so here, and not from a worker process
-        examples = run.demonstrations(env) if clone and not state.steps else []
-    if search_weights and not state.steps:
+        examples = run.demonstrations(env) if clone and not state.saved else []
+    if search_weights and not state.saved:
         run.search(steps // len(WEIGHTS), examples)
     run.learn(steps, examples)
     return run.report(test_episodes)
@@ -177,7 +177,7 @@ class _Run:
             return self._tell("Training", steps, episodes)
 
         with closing(envs):
-            if self.state.steps:
+            if self.state.saved:
                 self._load(model, envs)
             watcher = Watcher(after_episode, self.state.episodes)
             if steps > self.state.steps:
@@ -203,7 +203,7 @@ class _Run:
         put(self._weights(model.num_timesteps), weights.getvalue())
         put(self.out / POLICY, scorer_of(model).network().dumps())
         self.state = self.state.but(
-            steps=model.num_timesteps, episodes=tuple(episodes), experience=envs.get_attr("experience", 0)[0]
+            steps=model.num_timesteps, saved=True, episodes=tuple(episodes), experience=envs.get_attr("experience", 0)[0]
         )
         put(self.out / STATE, self.state.model_dump_json())
         if older != self.state.steps:
