@@ -72,7 +72,8 @@ class RayVectorEnv(VectorEnv[Any, Any, Any]):
 
     def _batched(self, observations: Sequence[Any]) -> Any:
         space = self.single_observation_space
-        return concatenate(space, observations, create_empty_array(space, self.num_envs))
+        empty: Any = create_empty_array(space, self.num_envs)
+        return concatenate(space, observations, empty)
 
     def _merged(self, infos: Sequence[dict[str, Any]]) -> dict[str, Any]:
         merged: dict[str, Any] = {}

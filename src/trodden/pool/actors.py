@@ -34,7 +34,7 @@ class Actors:
     """A fixed number that work in step, so all must run at once."""
 
     def __init__(self, kind: type, count: int, *arguments: object) -> None:
-        if count > (cpus := int(ray.cluster_resources().get("CPU", 0))):  # type: ignore[no-untyped-call]
+        if count > (cpus := int(ray.cluster_resources().get("CPU", 0))):
             raise InputError(f"{count} workers need a CPU each, and the Ray cluster has {cpus}.")
         self._actors = [start_actor(kind, *arguments) for _ in range(count)]
 

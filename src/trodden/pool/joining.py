@@ -5,6 +5,9 @@ from __future__ import annotations
 import logging
 import os
 import socket
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stdout
 from urllib.parse import urlsplit
 
 from trodden.core.errors import InputError
@@ -13,8 +16,25 @@ _LOOPBACK = ("127.0.0.1", "localhost", "::1")
 _CONNECT_S = 5
 
 
-def join(address: str) -> None:
-    """It never starts a cluster: a new head node reports to Ray's makers, and asks the cloud's metadata service."""
+@contextmanager
+def joined(address: str) -> Iterator[None]:
+    """Meanwhile standard output goes to standard error: Ray prints its warnings there, the last ones as it disconnects."""
+    with redirect_stdout(sys.stderr):
+        is_ours = join(address)
+        try:
+            yield
+        finally:
+            if is_ours:
+                import ray
+
+                ray.shutdown()
+
+
+def join(address: str) -> bool:
+    """False if this process had joined one already.
+
+    It never starts a cluster: a new head node reports to Ray's makers, and asks the cloud's metadata service.
+    """
     host, port = _host_and_port(address)
     os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
     if host in _LOOPBACK:  # Ray would swap it for the outward-facing address
@@ -24,12 +44,13 @@ def join(address: str) -> None:
     except ImportError as error:
         raise InputError(f"--ray needs the cluster extra: pip install 'trodden[cluster]' ({error}).") from None
     if ray.is_initialized():
-        return
+        return False
     try:
         socket.create_connection((host, port), _CONNECT_S).close()  # Ray itself would try for many minutes
         ray.init(address, logging_level=logging.ERROR, log_to_driver=False)
     except (OSError, RuntimeError, ray.exceptions.RayError) as error:
         raise InputError(f"The Ray cluster at {address} cannot be joined: {str(error).strip().splitlines()[0]}.") from None
+    return True
 
 
 def _host_and_port(address: str) -> tuple[str, int]:

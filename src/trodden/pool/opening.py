@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import sys
 from collections.abc import AsyncIterator, Callable
-from contextlib import aclosing, asynccontextmanager, redirect_stdout
+from contextlib import aclosing, asynccontextmanager
 
 from trodden.pool.interface import Item, Pool, Result, Worker
-from trodden.pool.joining import join
+from trodden.pool.joining import joined
 from trodden.pool.local import LocalPool
 
 
@@ -23,9 +22,8 @@ async def open_pool(
         async with aclosing(LocalPool(make(), slots)) as local:
             yield local
         return
-    join(ray)
-    from trodden.pool.cluster import RayPool
+    with joined(ray):
+        from trodden.pool.cluster import RayPool
 
-    with redirect_stdout(sys.stderr):  # Ray prints its warnings there, which would spoil `--json`
         async with aclosing(RayPool(make, slots, share)) as remote:
             yield remote

@@ -21,6 +21,7 @@ from trodden.service.metrics import Metrics
 from trodden.service.refusal import Refusal
 
 _LAST_WRITES_S = 15  # for which a service that stops waits for the writes that are under way
+_SILENCE_S = 15
 _CUT_SHORT = "The service stopped while a write was being sent: look at the site and the write log before you try again."
 
 
@@ -124,8 +125,8 @@ class Board:
             self._rest(job)
         return job.run
 
-    async def events(self, id: str, after: int) -> AsyncIterator[Event]:
-        """Until the run has ended, or waits for approval."""
+    async def events(self, id: str, after: int) -> AsyncIterator[Event | None]:
+        """Until the run has ended, or waits for approval. None is a sign of life, for proxies that drop a silent stream."""
         while True:
             changed, job = self._changed, self.get(id)
             for event in job.events[after:]:
@@ -133,9 +134,13 @@ class Board:
             after = max(after, len(job.events))
             if job.run.state not in ACTIVE:
                 return
-            await changed.wait()
-            while id in self._queued:
-                await self._changed.wait()
+            try:
+                async with asyncio.timeout(_SILENCE_S):
+                    await changed.wait()
+                    while id in self._queued:
+                        await self._changed.wait()
+            except TimeoutError:
+                yield None
 
     def _check_room(self) -> None:
         if len(self._queued) >= self.bounds.queue:

@@ -1,10 +1,9 @@
 """The routes that start, follow and steer runs. Their docstrings are the OpenAPI document's."""
 
-from collections.abc import AsyncIterable
 from typing import Annotated
 
 from fastapi import APIRouter, Depends, Header, Path, Response
-from fastapi.sse import EventSourceResponse, ServerSentEvent
+from fastapi.responses import StreamingResponse
 
 from trodden.api.calls import arguments_for
 from trodden.core.errors import InputError
@@ -60,15 +59,20 @@ async def get_run(job: Annotated[Job, Depends(_job)]) -> RunDetail:
     return job.run
 
 
-@router.get("/runs/{run}/events", response_class=EventSourceResponse, responses=documented(404))
+@router.get(
+    "/runs/{run}/events",
+    response_class=StreamingResponse,
+    responses=documented(404) | {200: {"content": {"text/event-stream": {}}}},
+)
 async def follow_run(
     job: Annotated[Job, Depends(_job)],
     board: TheBoard,
     after: Annotated[int, Header(alias="Last-Event-ID", ge=0, le=calls.MAX_NUMBER)] = 0,
-) -> AsyncIterable[ServerSentEvent]:
+) -> Response:
     """Server-sent events, each with `number`, `time`, `kind` and `text`. The stream ends when the run ends or waits."""
-    async for event in board.events(job.run.id, after):
-        yield ServerSentEvent(data=event, id=str(event.number))
+    events = board.events(job.run.id, after)  # FastAPI's own framing logs a traceback when a client leaves early
+    lines = (f"id: {each.number}\ndata: {each.model_dump_json()}\n\n" if each else ": still here\n\n" async for each in events)
+    return StreamingResponse(lines, media_type="text/event-stream", headers={"X-Accel-Buffering": "no"})
 
 
 @router.get(
