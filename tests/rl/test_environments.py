@@ -146,6 +146,10 @@ def test_a_question_ends_with_its_answer_and_a_tasklet_gives_sub_goals(make, off
     env = make(task=ASK, url=office.url + "/customers/15", reward="progress")
     assert play(env, 'answer "555-0115"')[1]["is_success"]
     assert play(env, 'answer "50"')[1]["cause"] == "wrong answer"
+    assert (
+        play(env, 'answer "555-0115"', options={"task": "What is the weekend phone of Maple Dairy?"})[1]["cause"]
+        == "wrong answer"
+    )
     env = make(tasklet=know(CHANGE), values={"name": "Elm Bakery"}, home=home)
     _, info = play(env, 'click link "Customers"', 'type "Elm', "press", 'click link "Elm', 'type "7500" in textbox "Credit')
     assert info["reward"]["seek.subgoals"] > 0.9

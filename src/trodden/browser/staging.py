@@ -11,6 +11,7 @@ from trodden.browser.chromium import reason
 from trodden.browser.tab import Tab
 from trodden.browser.window import page_script
 from trodden.core.errors import SiteError, StepError
+from trodden.core.writes import Gesture
 
 
 async def evaluate(tab: Tab, script: str, argument: object = None) -> Any:
@@ -23,6 +24,25 @@ async def evaluate(tab: Tab, script: str, argument: object = None) -> Any:
         raise SiteError(f"The page cannot be used: {reason(error)}.") from None
     except StepError as error:
         raise SiteError(str(error)) from None
+
+
+async def start_page(tab: Tab, url: str, script: str, argument: object) -> Any:
+    """Loads a page that is complete at its load event and that a script then starts, and reads it only after that."""
+    window = tab.window
+    tab.gate.begin(Gesture())
+    tab.gate.known_reads.add(url)
+    window.alerts.clear()
+    try:
+        await window.page.goto(url)
+    except Error as error:
+        raise SiteError(f"The page cannot be loaded: {reason(error)}.") from None
+    except StepError as error:
+        raise SiteError(str(error)) from None
+    window.forget_requests()
+    window._settled = window._started
+    result = await evaluate(tab, f"async (argument) => (await __trodden.quiet(0), ({script})(argument))", argument)
+    await look(tab)
+    return result
 
 
 async def look(tab: Tab) -> None:

@@ -99,7 +99,6 @@ class MiniWoBEnv(BrowserEnv):
         return task
 
     async def start(self, tab: Tab, options: Mapping[str, Any]) -> Brief:
-        await tab.arrive(f"{self.settings.url}{self._checked(options.get('task', self._task))}.html")
-        sentence = Sentence(await staging.evaluate(tab, _START, int(self.np_random.integers(2**31))))
-        await staging.look(tab)
+        url = f"{self.settings.url}{self._checked(options.get('task', self._task))}.html"
+        sentence = Sentence(await staging.start_page(tab, url, _START, int(self.np_random.integers(2**31))))
         return Brief(sentence, SentenceGoals(sentence), _Harness(tab))

@@ -22,7 +22,7 @@ from trodden.reward.goals import Goals
 from trodden.solvers.agent.vetting import Vetting
 from trodden.solvers.generalising import shortened, stage_of
 
-_LEFT_OVER = {"change": 0.5, "go": 0.25, "ask": 0.34}  # the share of the plain words that may have no place
+_LEFT_OVER = 0.5  # of a change's words. In a question or a view, any one may be a condition: "gold customers"
 
 
 def write_of(trace: Trace) -> Request | None:
@@ -57,7 +57,7 @@ class Strict(Vetting):
         sentence, lookup = self.sentence, self.stage.check.answer
         plain = sentence.soft - sentence.background
         left = plain - self.placed - self.outstanding
-        if sentence.weight(left) > _LEFT_OVER[sentence.intent] * sentence.weight(plain | sentence.hard):
+        if sentence.weight(left) > _LEFT_OVER * bool(self.request) * sentence.weight(plain | sentence.hard):
             yield f'nothing accounts for "{sentence.said(left)}"'
         if lookup and lookup.kind == "value" and overlap(sentence, lookup.label, plain | sentence.verbs).fit < 0.5:
             yield f'the task does not ask for "{lookup.label}"'
