@@ -6,11 +6,10 @@ import asyncio
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from trodden.api.calls import Options, settings_for
+from trodden.api.calls import Options, named_origins, settings_for
 from trodden.browser.session import Guarded
 from trodden.core.errors import InputError
-from trodden.core.site import Site
-from trodden.core.urls import checked_url, origin
+from trodden.core.urls import origin
 from trodden.mcp.approvals import Approvals, Asker
 from trodden.memory.store import Store
 from trodden.scheduler.settings import Settings
@@ -27,10 +26,7 @@ class Desk:
     _steered: Steered | None = None
 
     def __post_init__(self) -> None:
-        site = Site.load(Path(path)) if (path := self.options.get("site")) else Site()
-        self._origins = {origin(checked_url(url)) for url in (*site.origins, *self.options.get("allow_origins", ()))}
-        if site.http_auth and len(self._origins) != 1:
-            raise InputError("A site file with [http_auth] must name that one origin, so that no other site gets the password.")
+        self._origins = set(named_origins(self.options))
         if self.files and not self.files.is_dir():
             raise InputError(f"--files names {self.files}, which is not a folder.")
         self.store, self._chromium = (
