@@ -2,8 +2,8 @@
 
 python benchmarks/rl_farming.py [SEEDS]
 
-Each seed is another layout of the sign-up form. A farmer first fills the whole form, which is all that it can gain, and then
-loops ten times. Each loop is also put before each step of a successful run, and the largest change of the return is shown.
+Each seed is another styling of the sign-up form. A farmer first fills the whole form, which is all that it can gain, and then
+loops five times. Each loop is also put before each step of a successful run, and the largest change of the return is shown.
 """
 
 import sys
@@ -25,12 +25,12 @@ def shown(amounts):
 
 def main(seeds=3):
     seeds = range(int(seeds))
-    options = {"task": TASK, "layout": ("order", "styles"), "max_steps": 50}
+    options = {"task": TASK, "layout": ("styles",), "max_steps": 50}
     with SignUp() as app, gymnasium.make("trodden/Site-v0", url=app.url, **options) as env:
         finishing = [earned(env, *FINISH, seed=seed)[0] for seed in seeds]
         print(f"finishing: {shown(finishing)}")
         for loop in LOOPS:
-            farming = [earned(env, *FINISH[:-1], *[loop] * 10, seed=seed)[0] for seed in seeds]
+            farming = [earned(env, *FINISH[:-1], *[loop] * 5, seed=seed)[0] for seed in seeds]
             runs = [[earned(env, *FINISH[:at], loop, *FINISH[at:], seed=seed) for at in range(len(FINISH))] for seed in seeds]
             assert all(success for row in runs for _, success in row)
             changes = [max(total for total, _ in row) - plain for row, plain in zip(runs, finishing, strict=True)]

@@ -203,3 +203,10 @@ def test_it_runs_vectorised(app):
         envs.close()
     assert rewards[0] > 0 > rewards[1]
     assert info["action_mask"].shape == (2, 64)
+
+
+def test_a_stated_total_is_no_answer_while_a_condition_is_left(form, monkeypatch):
+    app, env = form
+    monkeypatch.setitem(app.pages, "/about", "<h1>Customers</h1><p>15 customers")
+    for task, right in (("How many customers are there?", True), ("How many gold customers are there?", False)):
+        assert play(env, "click link", 'answer "15"', options={"task": task})[1]["is_success"] == right
