@@ -38,8 +38,7 @@ async def start_page(tab: Tab, url: str, script: str, argument: object) -> Any:
         raise SiteError(f"The page cannot be loaded: {reason(error)}.") from None
     except StepError as error:
         raise SiteError(str(error)) from None
-    window.forget_requests()
-    window._settled = window._started
+    window.take_as_still()
     result = await evaluate(tab, f"async (argument) => (await __trodden.quiet(0), ({script})(argument))", argument)
     await look(tab)
     return result

@@ -96,6 +96,11 @@ class Window:
         """The page is about to be left, and Playwright reports no end for what it was still fetching."""
         self._open.clear()
 
+    def take_as_still(self) -> None:
+        """The caller knows that the page has finished loading."""
+        self.forget_requests()
+        self._settled = self._started
+
     async def settle(self) -> None:
         """Returns when no request is open, no tab is opening and every frame is still."""
         for _ in range(10):

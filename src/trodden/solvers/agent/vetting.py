@@ -79,7 +79,8 @@ class Vetting:
         typed = self._tokens(step.value for step in steps if step.kind == "type" and not step.sets)
         dates = frozenset(at for at in typed if at in sentence.literal_at and sentence.literal_at[at].kind in ("date", "period"))
         labels = [*titles(self._page), *(step.target.label or step.target.name for step in steps if step.target)]
-        labels += [self.stage.check.answer.label] if self.stage.check.answer else []
+        if (lookup := self.stage.check.answer) and lookup.kind != "total":  # a total's label is the sentence's own words
+            labels.append(lookup.label)
         worded = self._says(labels) - frozenset(sentence.literal_at)
         named = frozenset().union(*(means(sentence, label).tokens for label in (titles(self._page) if self.request else labels)))
         verbs = self._says(self._pressed) & sentence.having("effects.") if self.request else frozenset()

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 from trodden.browser.locate import locate
@@ -56,10 +56,7 @@ class Strict(Vetting):
     def _about_words(self) -> Iterator[str]:
         sentence, lookup = self.sentence, self.stage.check.answer
         plain = sentence.soft - sentence.background
-        placed = self.placed
-        if lookup and lookup.kind == "total":  # its label is the sentence's own words, and no evidence for them
-            placed = replace(self, stage=self.stage.but(check=self.stage.check.but(answer=lookup.but(label="")))).placed
-        left = plain - placed - self.outstanding
+        left = plain - self.placed - self.outstanding
         if sentence.weight(left) > _LEFT_OVER * bool(self.request) * sentence.weight(plain | sentence.hard):
             yield f'nothing accounts for "{sentence.said(left)}"'
         if lookup and lookup.kind == "value" and overlap(sentence, lookup.label, plain | sentence.verbs).fit < 0.5:
