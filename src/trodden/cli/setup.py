@@ -76,7 +76,7 @@ def doctor(home: o.Home = None, as_json: o.Json = False) -> int:
     rows = needed | {
         "matching model": (bool(model), str(model[0].parent) if model else "optional; the first search downloads it")
     }
-    for extra, module in (("llm", "pydantic_ai"), ("mcp", "mcp")):
+    for extra, module in {"llm": "pydantic_ai", "mcp": "mcp", "serve": "fastapi", "rl": "sb3_contrib", "cluster": "ray"}.items():
         rows[f"{extra} extra"] = (
             (True, "installed") if find_spec(module) else (False, f"optional; pip install 'trodden[{extra}]'")
         )
