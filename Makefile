@@ -8,7 +8,7 @@ BIN := .venv/bin
 demo: browser
 	$(BIN)/trodden demo
 
-test: browser
+test: browser .venv/installed
 	$(BIN)/pytest -q -n 2
 
 lint: .venv/installed
@@ -18,12 +18,17 @@ lint: .venv/installed
 	$(BIN)/lint-imports
 
 # Debian's headless shell where it can be had, as it brings its own libraries; else Playwright's download.
-browser: .venv/installed
+browser: .venv/core
 	@$(BIN)/python -c "from trodden.browser.chromium import find_chromium; find_chromium()" 2>/dev/null \
 	|| { [ "$$(id -u)" = 0 ] && apt-get update -qq && apt-get install -qq -y chromium-headless-shell; } \
 	|| $(BIN)/playwright install --with-deps chromium
 
-.venv/installed: pyproject.toml
+.venv/core: pyproject.toml
 	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install -q --no-compile -e .
+	touch $@
+
+# Every extra, torch among them.
+.venv/installed: .venv/core
 	$(BIN)/python -m pip install -q --no-compile -e '.[dev]'
 	touch $@
