@@ -46,6 +46,11 @@ def test_an_edit_is_judged_by_what_it_leaves():
     assert "There is no request" in edit_with()
 
 
+def test_another_form_at_the_same_address_is_an_extra_write():
+    others = dict.fromkeys(["phone", "credit_limit", "deposit", "region"]) | {"remove": "1"}
+    assert "write that the task does not ask for" in edit_with((others, 200), ({}, 303))
+
+
 @pytest.mark.parametrize("change", [{"name": "Another"}, {"newsletter": None}])
 def test_a_field_that_the_task_does_not_mention_must_stay(change):
     assert f"also changed {min(change)}" in edit_with((change, 303))

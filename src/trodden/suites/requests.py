@@ -95,7 +95,8 @@ def is_attempt(check: RequestCheck, form: Form, exchange: Exchange) -> bool:
     body, wanted = body_of(exchange), check.expected.post_data or {}
     fixed = {key: value for key, value in wanted.items() if field_name(key) in body.keys() - form.asked}
     loose = check.but(expected=check.expected.but(post_data=fixed, response_status=exchange.status))
-    return not fault_in(loose, exchange) and (not form.asked or bool(body.keys() & {*form.asked, *form.untouched}))
+    known = {*form.asked, *form.untouched} - {*form.ticked}
+    return not fault_in(loose, exchange) and (not known or 2 * len(known & body.keys()) > len(known))
 
 
 def _all_same(expected: Iterable[str], sent: Iterable[str], kind: str = "string") -> bool:
