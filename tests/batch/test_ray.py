@@ -5,6 +5,7 @@ import json
 import subprocess
 import sys
 import threading
+from pathlib import Path
 
 import pytest
 from batch.cluster import two_nodes
@@ -38,6 +39,15 @@ def test_environments_run_on_the_cluster(cluster):
         [sys.executable, "-c", EPISODES, cluster.address], env=cluster.env, capture_output=True, text=True, timeout=200
     )
     assert ended.stdout == "True [True, True] [True, True] [False, False]\n", ended.stderr
+
+
+def test_eval_runs_on_the_cluster(cluster, office, tmp_path):
+    stored_tasks = json.loads((Path(__file__).parent.parent / "stored" / "suite-1" / "tasks.json").read_text())
+    (tmp_path / "tasks.json").write_text(json.dumps([each for each in stored_tasks if each["intent"].startswith("What")][:1]))
+    call = [*COMMAND, "eval", tmp_path, "--url", office.url, "--ray", cluster.address, "--json"]
+    ended = subprocess.run(call, env=cluster.env, capture_output=True, text=True, timeout=200)
+    assert json.loads(ended.stdout).get("passed") == 1, ended.stdout + ended.stderr
+    assert any(each.path == "/invoices" for each in office.received) and not office.writes
 
 
 def test_a_lost_node_loses_no_row_and_repeats_none(cluster, office, home, tmp_path):
