@@ -29,7 +29,7 @@ from trodden.language.matching import pieces, says
 from trodden.language.records import is_about, titles
 from trodden.language.values import render, same_value
 from trodden.solvers.playing import bring_up, gather, play
-from trodden.solvers.rereading import holds_values, is_gone
+from trodden.solvers.rereading import look_again
 
 EXPIRED = "The sign-in has expired or is missing: run `trodden login URL` and pass its file as --storage-state."
 
@@ -277,7 +277,9 @@ class Performer:
         check = stage.check.but(result="asks") if only_asks(self.trace[-1]) else stage.check
         verdict = judge(tuple(self.trace[self._begin :]), check)
         if verdict.look_again:
-            verdict = await self._look_again(tab, stage, verdict)
+            self.progress("Reading the record again")
+            trace = self._asking or self.trace[self._begin :]
+            verdict = await look_again(self.session, tab, trace, stage.check.result == "removes", verdict)
         changes = () if check.result == "asks" else self.writes[at].changes
         self.writes[at] = self.writes[at].but(state=verdict.state, changes=changes)
         self.journal.settle(self._entries[at], self.writes[at])
@@ -287,19 +289,6 @@ class Performer:
         self._asking = self.trace[self._begin :] * (check.result == "asks")
         self._start, self._begin = tab.page.url, len(self.trace)
         return check
-
-    async def _look_again(self, tab: Tab, stage: Stage, so_far: Verdict) -> Verdict:
-        """Goes to the record anew, in another context, and reads what the server now has."""
-        self.progress("Reading the record again")
-        trace = self._asking or self.trace[self._begin :]
-        other = await self.session.open_tab(await tab.storage())
-        try:
-            agrees = await (is_gone if stage.check.result == "removes" else holds_values)(other, trace)
-        finally:
-            await other.close()
-        if agrees is None:
-            return so_far
-        return Verdict("confirmed") if agrees else Verdict("sent", "the site still shows the record as it was")
 
 
 def _title_with(page: Snapshot, keys: tuple[str, ...]) -> str:

@@ -5,14 +5,28 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from trodden.browser.locate import NotFoundError, locate
+from trodden.browser.session import Session
 from trodden.browser.tab import Tab, foresee
 from trodden.checks.pages import asks_to_sign_in
+from trodden.checks.proof import Verdict
 from trodden.core.actions import Action
 from trodden.core.errors import StepError
 from trodden.core.trace import Step
 from trodden.core.urls import address
 from trodden.language.values import labelled_part, same_value
 from trodden.solvers.playing import bring_up, play
+
+
+async def look_again(session: Session, tab: Tab, trace: Sequence[Step], removes: bool, so_far: Verdict) -> Verdict:
+    """Goes to the record anew, in another context, and reads what the server now has."""
+    other = await session.open_tab(await tab.storage())
+    try:
+        agrees = await (is_gone if removes else holds_values)(other, trace)
+    finally:
+        await other.close()
+    if agrees is None:
+        return so_far
+    return Verdict("confirmed") if agrees else Verdict("sent", "the site still shows the record as it was")
 
 
 async def is_gone(tab: Tab, trace: Sequence[Step]) -> bool | None:

@@ -19,7 +19,7 @@ from trodden.core.tasklet import Check, Lookup
 from trodden.core.trace import Step
 from trodden.core.writes import Request
 from trodden.solvers.playing import bring_up, gather, play
-from trodden.solvers.rereading import holds_values, is_gone
+from trodden.solvers.rereading import look_again
 
 Result = Literal["adds", "edits", "removes"]
 
@@ -73,12 +73,7 @@ class Episode:
         verdict = judge(tuple(self.trace), Check(result=result))
         if not verdict.look_again:
             return verdict
-        other = await self._session.open_tab(await self.tab.storage())
-        try:
-            agrees = await (is_gone if result == "removes" else holds_values)(other, self.trace)
-        finally:
-            await other.close()
-        return verdict if agrees is None else Verdict("confirmed" if agrees else "sent")
+        return await look_again(self._session, self.tab, self.trace, result == "removes", verdict)
 
     async def close(self) -> None:
         try:
