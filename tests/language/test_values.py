@@ -94,3 +94,45 @@ def test_text_never_becomes_a_slot(text):
 def test_a_sense_is_not_taken_for_one_whose_name_begins_alike():
     assert not Sentence("the phone of Acme").having("grammar.own")
     assert Sentence("my phone").having("grammar.own") == Sentence("my phone").having("grammar.") == {0}
+
+
+@pytest.mark.parametrize(
+    ("words", "value"),
+    [
+        ("two weeks from today", "2030-06-19"),
+        ("in 3 days", "2030-06-08"),
+        ("a month ago", "2030-05-05"),
+        ("last Wednesday", "2030-05-29"),
+        ("last month", "2030-05"),
+        ("dans une semaine", "2030-06-12"),
+        ("3 de marzo de 2031", "2031-03-03"),
+        ("gestern", "2030-06-04"),
+    ],
+)
+def test_a_day_said_from_today_or_in_another_language(words, value):
+    assert [said for _, said in values(f"set it to {words}")] == [value]
+
+
+@pytest.mark.parametrize(
+    ("text", "names"),
+    [
+        ("Star the build-tools repository", ["build-tools"]),
+        ("Add a follow-up for Tom Ayer", ["Tom Ayer"]),
+        ("Lösche die Rechnung von Weber", ["Weber"]),
+        ("Supprime la facture d'Hugo", ["Hugo"]),
+    ],
+)
+def test_what_is_a_name(text, names):
+    assert [value for _, value in values(text)] == names
+
+
+def test_a_foreign_word_that_is_also_english_has_no_sense_in_english():
+    english, german = Sentence("Open the die cutter"), Sentence("Öffne die Liste")
+    assert english.said(english.soft) == "die cutter" and not german.soft
+
+
+@pytest.mark.parametrize(
+    ("typed", "read"), [("Delte", "Delete"), ("udpate", "update"), ("Remote", "Remote"), ("Charge", "Charge")]
+)
+def test_a_slip_in_the_verb_is_mended(typed, read):
+    assert Sentence(f"{typed} it").text == f"{read} it"

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from playwright.async_api import ElementHandle
+from contextlib import suppress
+
+from playwright.async_api import ElementHandle, Error
 
 from trodden.browser.pointer import click
-from trodden.browser.window import Window, related
+from trodden.browser.window import Window, ask, related
 from trodden.core.errors import StepError
 from trodden.core.page import Element, Option, Snapshot
 from trodden.language.choices import choose
@@ -20,6 +22,8 @@ class NoOptionError(StepError):
 
 async def select(window: Window, field: Element, handle: ElementHandle, value: str) -> Option:
     option = choose(value, field.options)
+    if option and option.selected and field.type == "picker":  # another click would take it off again
+        raise StepError(f'"{field.caption}" has "{option.label}" already.')
     if option and option.ref:
         await click(await window.handle(option.ref))
     elif option and field.tag == "select":
@@ -52,10 +56,20 @@ async def _from_dropdown(window: Window, field: Element, handle: ElementHandle, 
             await box.fill(typed, force=True)
             await window.settle()
         if option := choose(value, _offered(before, await window.snapshot())):
-            await click(await window.handle(option.ref))
+            await click(chosen := await window.handle(option.ref))
+            if field.type == "picker":
+                await _close(window, chosen)
             return option.but(ref="")
     await window.page.keyboard.press("Tab" if field.region == "dialog" else "Escape")
     raise NoOptionError(f'"{field.caption}" offers no single "{value}".')
+
+
+async def _close(window: Window, option: ElementHandle) -> None:
+    """A list that stays open for more choices saves them as it closes."""
+    await window.settle()
+    with suppress(Error):  # the choice has loaded another page
+        if not window.gate.wrote.is_set() and await ask(option, "isVisible"):
+            await window.page.keyboard.press("Escape")
 
 
 def _offered(before: Snapshot, now: Snapshot) -> list[Option]:

@@ -5,11 +5,13 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from decimal import Decimal
 from typing import NamedTuple
 
 from trodden.checks.policy import is_search_box
 from trodden.core.page import Record, Snapshot
 from trodden.core.tasklet import Lookup
+from trodden.language.criteria import is_measurable, meeting, ranks, size_of, split
 from trodden.language.matching import overlap, phrase
 from trodden.language.numbers import as_number
 from trodden.language.records import is_name, records_known_by
@@ -84,25 +86,39 @@ def look_up(pages: Sequence[Snapshot], lookup: Lookup) -> list[str] | None:
     if lookup.kind == "total":
         total = stated_total(page, lookup.label)
         return None if total is None else [total]
-    if lookup.kind == "value":
+    if lookup.kind == "value" and not ranks(lookup.record):
         records: Sequence[Record | None] = records_known_by(page, lookup.record) if lookup.record else [None]
         found = [[each.value for each in labelled_values(page, record) if each.label == lookup.label] for record in records]
         values = {unsigned(value) if len(listed) > 1 else value for listed in found for value in listed}
-        return [values.pop()] if len(values) == 1 and len(found) == 1 else None
-    rows = [(each, row) for each in pages for row in _rows(each, lookup)]
+        lists = {each.value: each.items for each in page.facts if each.label == lookup.label and each.items}
+        return [*lists.get(value := values.pop(), [value])] if len(values) == 1 and len(found) == 1 else None
+    rows = chosen_rows(pages, lookup.record, lookup.columns)
     if lookup.kind == "count":
         return [str(len(rows))] if rows or not lookup.record else None
+    if lookup.kind == "value" and len(rows) > 1:  # they tie
+        return None
     if not lookup.label:
         return [" ".join(next(cell.text for cell in row.cells if is_name(cell)).split()) for _, row in rows] or None
-    return [each.value for page, row in rows for each in labelled_values(page, row) if each.label == lookup.label] or None
+    texts = [each.value for page, row in rows for each in labelled_values(page, row) if each.label == lookup.label]
+    if lookup.kind not in ("sum", "average"):
+        return texts or None
+    sizes = [size_of(text) or Decimal(0) for text in texts]
+    if not is_measurable([row for _, row in rows], lookup.label):
+        return None
+    return [f"{sum(sizes)}" if lookup.kind == "sum" else f"{sum(sizes) / len(sizes):.2f}"]
+
+
+def chosen_rows(pages: Sequence[Snapshot], keys: Sequence[str], headers: Sequence[str] = ()) -> list[tuple[Snapshot, Record]]:
+    """The rows that the keys choose, over all the pages of one list."""
+    names, criteria = split(keys)
+    rows = []
+    for page in pages:
+        named = records_known_by(page, names, best_only=False) if names else None
+        rows += [(page, row) for row in main_list(page) if set(headers) <= set(columns(row)) and (named is None or row in named)]
+    kept = {id(row) for row in meeting([row for _, row in rows], criteria)}
+    return [(page, row) for page, row in rows if id(row) in kept]
 
 
 def unsigned(text: str) -> str:
     """The two sides of a transfer are one amount."""
     return text.lstrip("-−") if as_number(text) else text
-
-
-def _rows(page: Snapshot, lookup: Lookup) -> list[Record]:
-    listed = [record for record in main_list(page) if set(lookup.columns) <= set(columns(record))]
-    named = records_known_by(page, lookup.record, best_only=False) if lookup.record else listed
-    return [record for record in listed if record in named]

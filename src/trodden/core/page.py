@@ -38,7 +38,7 @@ class Element(Frozen):
     form: str = ""  # shared by the controls that are sent together
     region: str = ""  # navigation, banner, contentinfo, complementary, search, dialog, consent; empty in the content
     tag: str = ""
-    type: str = ""  # an input's type; `editor` for rich text and code
+    type: str = ""  # an input's type; `editor` for rich text and code, `picker` for a dropdown made of plain elements
     field: str = ""  # the name that it is sent under
     id: str = ""
     path: str = ""  # tags and positions from the root
@@ -103,6 +103,7 @@ class Fact(Frozen):
     value: str
     record: str = ""
     implied: bool = False  # the label comes from markup, and is not shown
+    items: tuple[str, ...] = ()  # where the value is a list
 
 
 class Heading(Frozen):

@@ -38,7 +38,7 @@ class RequestPattern(Frozen):
 class Lookup(Frozen):
     """Where a question's answer stands on the last page."""
 
-    kind: Literal["value", "list", "count", "total"]  # a `total` is a count that the page states
+    kind: Literal["value", "list", "count", "total", "sum", "average"]  # a `total` is a count that the page states
     label: str = ""  # the fact, column or counted noun
     record: tuple[str, ...] = ()  # what the rows must be known by
     columns: tuple[str, ...] = ()  # the headers by which the list is told from others

@@ -14,6 +14,7 @@ from trodden.core.actions import START, Action, Target
 from trodden.core.errors import InputError
 from trodden.core.tasklet import Lookup, Parameter, Stage, Tasklet
 from trodden.core.template import expand
+from trodden.language.criteria import split
 
 Format = Literal["script", "pytest"]
 _TAKEN = {"page", "url", "storage_state", "help", "date", "options", "field", "answer"}
@@ -22,6 +23,11 @@ _TAKEN = {"page", "url", "storage_state", "help", "date", "options", "field", "a
 def script_of(tasklet: Tasklet, form: Format) -> str:
     if tasklet.outstanding or tasklet.stages[-1].check.result == "asks":
         raise InputError(f"The tasklet {tasklet.id} is not whole yet: `trodden replay {tasklet.id} --yes` finds its other steps.")
+    lookups = [stage.check.answer for stage in tasklet.stages if stage.check.answer]
+    keys = [key for stage in tasklet.stages for step in stage.steps if step.target for key in step.target.record]
+    _, criteria = split([*keys, *(key for each in lookups for key in each.record)])
+    if criteria or any(each.kind in ("sum", "average") for each in lookups):
+        raise InputError(f"The tasklet {tasklet.id} ranks, compares or adds up records, which an exported script cannot do.")
     source = files("trodden.browser").joinpath("standalone.py").read_text("utf-8")
     helpers = {node.name: node for node in ast.parse(source).body if isinstance(node, ast.FunctionDef)}
     writer = _Writer(tasklet, _TAKEN | helpers.keys())

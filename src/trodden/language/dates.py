@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
+import calendar
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import date, timedelta
 from functools import cache, lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from trodden.language.vocabulary import entries, languages
 
 ISO = "%Y-%m-%d"
+_MONTH_DAYS, _YEAR_DAYS = 30, 365  # how the vocabularies name these units
 _YEAR = r"(?P<year>(?:19|20|21)\d\d)"
-_DAY = r"(?P<day>\d{1,2})(?:st|nd|rd|th)?"
+_DAY = r"(?P<day>\d{1,2})(?:st|nd|rd|th|er)?"
 
 
 class When(NamedTuple):
@@ -33,31 +35,39 @@ def _names(table: str) -> dict[str, int]:
 
 
 @cache
-def _relative() -> dict[str, int]:
-    return {word: days for language in languages() for word, days in language.get("dates", {}).get("relative", {}).items()}
+def _table(name: str, part: str = "dates") -> dict[str, Any]:
+    return {word: value for language in languages() for word, value in language.get(part, {}).get(name, {}).items()}
+
+
+def _listed(name: str) -> list[str]:
+    return [entry for language in languages() for entry in entries(language.get("dates", {}).get(name, ""))]
 
 
 @cache
 def _patterns() -> tuple[re.Pattern[str], ...]:
-    def any_of(group: str, names: dict[str, int]) -> str:
+    def any_of(group: str, names: Iterable[str]) -> str:
         return f"(?P<{group}>{'|'.join(sorted(names, key=len, reverse=True))})"
 
     month, quarter = any_of("name", _names("months")) + r"(?:\.(?= ?\d))?", any_of("quarter", _names("quarters"))
-    cues = [cue for language in languages() for cue in entries(language.get("dates", {}).get("year_cues", ""))]
+    cues = _listed("year_cues")
+    span = any_of("count", [r"\d{1,3}", *_table("words", "numbers"), *_listed("ones")]) + " " + any_of("unit", _table("units"))
     forms = (
+        *(form.format(span) for form in _listed("ahead")),
+        *(f"(?P<ago>{form.format(span)})" for form in _listed("ago")),
+        any_of("period", _table("periods")),
         rf"{_YEAR}[-/.](?P<month>\d\d?)[-/.](?P<day>\d\d?)",
         rf"(?:{_YEAR}年)?(?P<month>\d\d?)月(?:(?P<day>\d\d?)[日号]?)?",
         r"(?P<first>\d\d?)(?:/(?P<second>\d\d?)/(?P<year>\d{4}|\d\d)|[-.](?P<middle>\d\d?)[-.](?P<long>\d{4}))",
         rf"{month} {_DAY}(?:,? {_YEAR})?",
-        rf"{_DAY}(?: of |\.? |-){month}(?:(?:,? |-){_YEAR})?",
-        rf"{month},? (?:of )?{_YEAR}",
+        rf"{_DAY}(?: of | de |\.? |-){month}(?:(?:,? | de |-){_YEAR})?",
+        rf"{month},? (?:of |de )?{_YEAR}",
         rf"{quarter} (?:of )?{_YEAR}",
         rf"{_YEAR}[-年 ]?{quarter}",
         rf"{_YEAR}-(?P<month>\d\d)",
         rf"{_YEAR}年|year {_YEAR.replace('year', 'long')}",
         rf"(?:{'|'.join(f'(?<={cue} )' for cue in cues)}|^){_YEAR}(?![-.,]\d)",
-        "(?<![以然之最今此])" + any_of("relative", _relative()),  # 以后天禾 has 以后, and not 后天
-        rf"(?:next |this )?{any_of('weekday', _names('weekdays'))}",
+        "(?<![以然之最今此])" + any_of("relative", _table("relative")),  # 以后天禾 has 以后, and not 后天
+        rf"(?:next |this |{any_of('past', _listed('past'))} )?{any_of('weekday', _names('weekdays'))}",
     )
     return tuple(re.compile(rf"(?<![A-Za-z\d$€£#.])(?<![A-Za-z]-){form}(?![A-SU-Za-z\d])", re.IGNORECASE) for form in forms)
 
@@ -69,6 +79,7 @@ def find_dates(text: str, today: date) -> list[When]:
         found += [
             new for new in pattern.finditer(text) if all(new.end() <= old.start() or old.end() <= new.start() for old in found)
         ]
+    found = [match for match in found if not _is_surname(match)]
     found.sort(key=lambda match: match.start())
     years = [match.groupdict().get("year") or match.groupdict().get("long") for match in found]
     dates = []
@@ -79,12 +90,25 @@ def find_dates(text: str, today: date) -> list[When]:
     return dates
 
 
+def _is_surname(match: re.Match[str]) -> bool:
+    """The "Ayer" of "Tom Ayer"."""
+    before = match.string[: match.start()].split()
+    return bool(match.groupdict().get("relative")) and match[0].istitle() and len(before) > 1 and before[-1].istitle()
+
+
 def _readings(parts: dict[str, str | None], year: int, today: date) -> Iterator[str]:
     said = {name: part.casefold() for name, part in parts.items() if part}
     if "relative" in said:
-        yield str(today + timedelta(_relative()[said["relative"]]))
+        yield str(today + timedelta(_table("relative")[said["relative"]]))
+    elif "unit" in said:
+        count = int(said["count"]) if said["count"].isdecimal() else _table("words", "numbers").get(said["count"], 1)
+        yield str(_moved(today, _table("units")[said["unit"]], -count if "ago" in said else count))
+    elif "period" in said:
+        unit, count = _table("periods")[said["period"]]
+        yield str(_moved(today, unit, count))[: 4 if unit == _YEAR_DAYS else 7]
     elif "weekday" in said:
-        yield str(today + timedelta((_names("weekdays")[said["weekday"]] - today.isoweekday() - 1) % 7 + 1))
+        ahead = (_names("weekdays")[said["weekday"]] - today.isoweekday() - 1) % 7 + 1
+        yield str(today + timedelta(ahead % 7 - 7 if "past" in said else ahead))
     elif "quarter" in said:
         yield f"{year}-Q{_names('quarters')[said['quarter']]}"
     elif "first" in said:
@@ -100,6 +124,14 @@ def _readings(parts: dict[str, str | None], year: int, today: date) -> Iterator[
             yield from _day(year, month, int(said["day"]))
         elif 1 <= month <= 12:
             yield f"{year}-{month:02}"
+
+
+def _moved(day: date, unit: int, count: int) -> date:
+    """Months and years go by the calendar."""
+    if unit not in (_MONTH_DAYS, _YEAR_DAYS):
+        return day + timedelta(unit * count)
+    year, month = divmod(12 * day.year + day.month - 1 + count * (12 if unit == _YEAR_DAYS else 1), 12)
+    return date(year, month + 1, min(day.day, calendar.monthrange(year, month + 1)[1]))
 
 
 def _day(year: int, month: int, day: int) -> Iterator[str]:

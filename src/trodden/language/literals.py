@@ -10,14 +10,14 @@ from typing import NamedTuple
 
 from trodden.language.dates import find_dates
 from trodden.language.numbers import find_numbers
-from trodden.language.tokens import HAN
-from trodden.language.vocabulary import begins, has, senses
+from trodden.language.tokens import HAN, tokenize
+from trodden.language.vocabulary import begins, has, is_just, languages, senses, spoken_in
 
 Kind = OneOf[
     "quote", "email", "url", "file", "phone", "date", "period", "time", "number", "money", "street", "postcode", "name", "words"
 ]
 
-_QUOTE = re.compile(r'"([^"]+)"|“([^”]+)”|「([^」]+)」|«([^»]+)»|`([^`]+)`|(?<!\w)[\'‘](\S.*?)[\'’](?!\w)')
+_QUOTE = re.compile(r'"([^"]+)"|“([^”]+)”|「([^」]+)」|«\s*([^»]+?)\s*»|„([^“”]+)[“”]|`([^`]+)`|(?<!\w)[\'‘](\S.*?)[\'’](?!\w)')
 _FORMS: tuple[tuple[Kind, re.Pattern[str]], ...] = (
     ("url", re.compile(r"https?://[!-~]*[\w/]", re.ASCII)),
     ("email", re.compile(r"[\w.+-]+@[\w-]+(?:\.[\w-]+)+", re.ASCII)),
@@ -34,7 +34,7 @@ _FORMS: tuple[tuple[Kind, re.Pattern[str]], ...] = (
 )
 _STREET = re.compile(r"\b\d+[A-Za-z]? (?:[A-Z][\w']* ){1,3}([A-Z]\w*)\b")
 _LETTER = rf"[^\W_{HAN}]"
-_WORD = re.compile(rf"{_LETTER}+(?:(?:[-_./:]|['’](?!s\b)){_LETTER}+)*")
+_WORD = re.compile(rf"(?![ldLD]['’]\w){_LETTER}+(?:(?:[-_./:]|['’](?!s\b)){_LETTER}+)*")
 
 
 class Literal(NamedTuple):
@@ -73,13 +73,13 @@ def _names(text: str, taken: list[Literal]) -> Iterator[Literal]:
     """Runs of capitalised words and codes."""
     free = [word for word in _WORD.finditer(text) if all(word.end() <= old.start or old.end <= word.start() for old in taken)]
     runs: list[list[re.Match[str]]] = []
+    nouns = any(each.get("capital_nouns") and each["code"] in spoken_in(text) for each in languages())
     for word in free:
-        if word[0].islower() and not re.search(r"\d|_", word[0]):
+        if (word[0].islower() and not _is_code(word[0])) or (nouns and _is_noun(text, word)):
             continue
-        if _opens_sentence(text, word.start()) and word[0][1:].islower() and word[0].isalpha() and senses(word[0]):
-            known_verb = any(
-                sense.name.startswith(("intents", "effects", "grammar.stop", "grammar.guard")) for sense in senses(word[0])
-            )
+        if _opens_sentence(text, word.start()) and word[0][1:].islower() and word[0].isalpha():
+            here = (sense for sense in senses(text) if tokenize(text)[sense.start].start == word.start())
+            known_verb = any(sense.name.startswith(("intents", "effects", "grammar.stop", "grammar.guard")) for sense in here)
             if known_verb:
                 continue
         if re.fullmatch(r"I(['’]\w+)?", word[0]) or (_opens_sentence(text, word.start()) and re.search("['’]", word[0])):
@@ -95,6 +95,21 @@ def _names(text: str, taken: list[Literal]) -> Iterator[Literal]:
         plain_opening = len(run) == 1 and _opens_sentence(text, start) and run[0][0][1:].islower() and run[0][0].isalpha()
         if not plain_opening:
             yield Literal("name", start, end, text[start:end])
+
+
+def _is_code(word: str) -> bool:
+    """A name in lower case, such as `build-tools` or `j.doe`, and not a compound such as "follow-up"."""
+    parts = re.split(r"[-./]", word)
+    compound = any(is_just(part, "grammar.affix") for part in (parts[0], parts[-1])) or any(
+        each.end - each.start == len(tokenize(word)) for each in senses(word)
+    )
+    return bool(re.search(r"\d|_", word)) or (len(parts) > 1 and max(map(len, parts)) > 2 and not compound and word != "and/or")
+
+
+def _is_noun(text: str, word: re.Match[str]) -> bool:
+    """In a language whose nouns all have capitals: a word of the vocabulary, or one that follows an article."""
+    before = text[: word.start()].split()[-1:]
+    return word[0].isalpha() and (bool(senses(word[0])) or any(is_just(each, "grammar.article") for each in before))
 
 
 def _is_command(text: str, run: list[re.Match[str]]) -> bool:

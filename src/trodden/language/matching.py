@@ -11,12 +11,14 @@ from trodden.language.dates import days_in, falls_in
 from trodden.language.numbers import same_number
 from trodden.language.sentence import Sentence, Tokens
 from trodden.language.tokens import joined, squash, tokenize
+from trodden.language.typos import undoubled
 from trodden.language.vocabulary import is_just, positions, senses
 
 _LONGEST_NAME = 300
 _PART = 0.9  # "Menu" names "Menu" better than it names "Menu (lunch)"
 _BRACKETED = re.compile(r"\s*[(\[]([^()\[\]]{1,20})[)\]]")  # "(old)" makes another name; "(12)" does not
 _PIECES = re.compile(r"\n| [-–—|·›»/] |[:：](?!\d\d)|[()\[\]“”\"]|(?<!\w)'|'(?!\w)|[›»]")
+_PATH = re.compile(r"[a-z][\w.-]{2,}(/[a-z][\w.-]{2,})+")  # an owner and a name: team/tools
 
 
 class Match(NamedTuple):
@@ -43,6 +45,8 @@ def _terms(text: str) -> _Terms:
     for at, token in enumerate(tokens):
         if at not in stop and (not token.is_han or len(tokens) == 1):
             exact[token.stem].append(range(at, at + 1))
+            if text[token.start + 1 : token.end].islower() and (slip := undoubled(token.word)):
+                exact[f"~{slip}"].append(range(at, at + 1))
         for size in (2, 3):
             run = range(at, at + size)
             if run.stop <= len(tokens) and not stop.issuperset(run):
@@ -149,6 +153,7 @@ def pieces(text: str) -> tuple[str, ...]:
     """The text, and the parts of it that punctuation or layout sets apart: `Milestone: 2.1` has `2.1`."""
     kept = _BRACKETED.sub(lambda found: f" {found[1]} " if is_just(found[1], "grammar.variant") else found[0], text)
     parts = [text, *text.split("\n"), *_PIECES.split(kept)]
+    parts += [step for part in parts if _PATH.fullmatch(part.strip()) for step in part.split("/")]
     return tuple(dict.fromkeys(part.strip() for part in parts if tokenize(part)))
 
 

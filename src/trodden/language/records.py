@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from trodden.core.page import CHROME, Cell, Element, Record, Snapshot
 from trodden.core.urls import route
+from trodden.language.criteria import meeting, split
 from trodden.language.matching import Match, named_pieces, says
 from trodden.language.sentence import Sentence, Tokens
 from trodden.language.tokens import squash
@@ -23,19 +24,21 @@ class Key(NamedTuple):
 class Named(NamedTuple):
     record: Record
     keys: tuple[Key, ...]
+    criteria: tuple[str, ...] = ()  # further keys, which choose it by a column's value
+    said: Tokens = frozenset()  # the words for those
 
     @property
     def tokens(self) -> Tokens:
-        return frozenset().union(*(key.match.tokens for key in self.keys))
+        return self.said.union(*(key.match.tokens for key in self.keys))
 
     @property
     def fit(self) -> float:
-        return min(key.match.fit for key in self.keys)
+        return min((key.match.fit for key in self.keys), default=1)
 
     @property
     def by_name(self) -> bool:
         """Whether the record is known by its own name, and not just by something that it refers to."""
-        return any(is_name(key.cell) for key in self.keys)
+        return bool(self.criteria) or any(is_name(key.cell) for key in self.keys)
 
 
 def is_name(cell: Cell) -> bool:
@@ -78,6 +81,9 @@ def parts_named(sentence: Sentence, record: Tokens) -> Tokens:
 
 def records_known_by(page: Snapshot, keys: Sequence[str], best_only: bool = True) -> list[Record]:
     """The records that have a cell for every key. A key in the record's own name is the better match."""
+    keys, criteria = split(keys)
+    if criteria:
+        return meeting([each for each in records_known_by(page, keys, best_only=False) if each.region not in CHROME], criteria)
     scored = []
     for record in page.records:
         cells = [cell for cell in record.cells if not cell.hidden]

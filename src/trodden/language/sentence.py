@@ -13,6 +13,7 @@ from typing import NamedTuple
 from trodden.core.errors import InputError
 from trodden.language.literals import Literal, find_literals
 from trodden.language.tokens import tokenize
+from trodden.language.typos import with_verb_mended
 from trodden.language.vocabulary import Sense, senses
 
 MAX_LENGTH = 4000
@@ -49,7 +50,7 @@ class Sentence:
 
     def __init__(self, text: str, today: date | None = None) -> None:
         self.today = today or date.today()
-        self.text, hints = _without_hints(text, self.today)
+        self.text, hints = _without_hints(with_verb_mended(text), self.today)
         self.tokens = tokenize(self.text)
         self.literals = find_literals(self.text, self.today)
         self.literal_at = {at: literal for literal in self.literals for at in self.tokens_in(literal.start, literal.end)}
@@ -150,9 +151,7 @@ class Sentence:
 
     def _verb_at(self, at: int) -> Clause | None:
         """The verb that stands here, or after words of politeness."""
-        articles = {
-            n for n, token in enumerate(self.tokens) if token.word in ("a", "an", "the", "my", "our", "with", "for", "in", "of")
-        }
+        articles = self.having("grammar.article", "grammar.own", "grammar.preposition")
         while at < len(self.tokens) and at not in articles:
             here = [sense for sense in self.senses if sense.start == at and sense.name.startswith(("intents.", "effects."))]
             end = max((sense.end for sense in here), default=at)
@@ -211,6 +210,8 @@ class Sentence:
         guards = (self.having("grammar.guard") - self.background) | self.having("grammar.condition")
         amounts = {at for at, literal in self.literal_at.items() if literal.kind in ("number", "money")}
         steps = {at for at in self.having("grammar.difference") if at + 1 in amounts and self.intent == "change"}
+        bounds = {at for at in self.having("bounds.") if at + 1 in self.literal_at and self.intent != "change"}
+        guards |= {at for at in bounds if at + 1 in amounts} | (self.having("extremes.", "grammar.average") - self.background)
         return frozenset(self.literal_at) | effects | everything | (guards - self._forborne) | steps
 
     @cached_property

@@ -8,13 +8,14 @@ from __future__ import annotations
 
 import tomllib
 from collections import defaultdict
+from collections.abc import Iterator
 from functools import cache, lru_cache
 from importlib.resources import files
 from typing import Any, NamedTuple
 
-from trodden.language.tokens import tokenize
+from trodden.language.tokens import squash, tokenize
 
-_SENSE_TABLES = ("grammar", "intents", "effects", "interface", "synonyms", "address")
+_SENSE_TABLES = ("grammar", "intents", "effects", "extremes", "measures", "bounds", "interface", "synonyms", "address")
 _BY_STEM = ("synonyms", "grammar.generic")  # all else is matched as written: "deleted" is no command
 _LONGEST = 5
 
@@ -35,24 +36,47 @@ def entries(listed: str) -> list[str]:
     return [entry.strip() for entry in listed.split(",") if entry.strip()]
 
 
+def _entries_of(language: dict[str, Any]) -> Iterator[tuple[str, str]]:
+    for table in _SENSE_TABLES:
+        yield from ((f"{table}.{key}", entry) for key, listed in language.get(table, {}).items() for entry in entries(listed))
+
+
 @cache
-def _index() -> dict[tuple[bool, tuple[str, ...]], set[str]]:
+def _index(spoken: frozenset[str]) -> dict[tuple[bool, tuple[str, ...]], set[str]]:
+    """A word that a language shares with English has its sense only in a text of that language."""
     index: dict[tuple[bool, tuple[str, ...]], set[str]] = defaultdict(set)
     for language in languages():
-        for table in _SENSE_TABLES:
-            for key, listed in language.get(table, {}).items():
-                name = f"{table}.{key}"
+        shared = set[str]() if language["code"] in spoken else {*entries(language.get("shared", ""))}
+        for name, entry in _entries_of(language):
+            if entry not in shared:
                 by_stem = name.startswith(_BY_STEM)
-                for entry in entries(listed):
-                    spelling = tuple(token.stem if by_stem else token.word for token in tokenize(entry))
-                    index[by_stem, spelling or (entry,)].add(name)
+                spelling = tuple(token.stem if by_stem else token.word for token in tokenize(entry))
+                index[by_stem, spelling or (entry,)].add(name)
     return dict(index)
+
+
+@cache
+def _marks() -> dict[str, frozenset[str]]:
+    """For each language that shares words with English, the small words and verbs that it alone has."""
+
+    def telling(language: dict[str, Any]) -> set[str]:
+        return {squash(entry) for name, entry in _entries_of(language) if name.startswith(("grammar.stop", "intents", "effects"))}
+
+    english = telling(next(each for each in languages() if each["code"] == "en"))
+    others = (each for each in languages() if "shared" in each)
+    return {each["code"]: frozenset(telling(each) - english - {*map(squash, entries(each["shared"]))}) for each in others}
+
+
+def spoken_in(text: str) -> frozenset[str]:
+    """The languages of which the text has such a word. One with a capital may be part of a name, unless it comes first."""
+    plain = {token.word for at, token in enumerate(tokenize(text)) if not at or text[token.start].islower()}
+    return frozenset(code for code, marks in _marks().items() if plain & marks)
 
 
 @lru_cache(maxsize=50_000)
 def senses(text: str) -> tuple[Sense, ...]:
     """Every vocabulary entry in the text, but for those inside a longer entry of the same table."""
-    tokens, index = tokenize(text), _index()
+    tokens, index = tokenize(text), _index(spoken_in(text))
     if not tokens:
         return tuple(Sense(name, 0, 0) for name in index.get((False, (text.strip(),)), ()))
     found = []
@@ -68,7 +92,9 @@ def senses(text: str) -> tuple[Sense, ...]:
 def _swallows(outer: Sense, inner: Sense) -> bool:
     inside = outer.start <= inner.start and inner.end <= outer.end and outer.end - outer.start > inner.end - inner.start
     table = inner.name.partition(".")[0]
-    return inside and (outer.name == inner.name or (table in ("effects", "intents") and outer.name.startswith(table)))
+    return inside and (
+        outer.name == inner.name or (table in ("effects", "intents", "extremes", "bounds") and outer.name.startswith(table))
+    )
 
 
 def has(text: str, *names: str) -> bool:

@@ -7,12 +7,13 @@ from typing import TypeVar
 
 from trodden.browser.locate import NoRecordError, NotFoundError, describe, locate
 from trodden.browser.tab import Tab
-from trodden.checks.answers import look_up
+from trodden.checks.answers import chosen_rows, look_up
 from trodden.core.actions import Action
 from trodden.core.errors import StepError
 from trodden.core.page import Element, Snapshot
 from trodden.core.tasklet import Lookup
 from trodden.core.trace import Step
+from trodden.language.criteria import ranks, split
 from trodden.language.records import records_known_by
 from trodden.language.values import keywords
 from trodden.solvers.finding import next_page, search_boxes, searching
@@ -34,6 +35,10 @@ async def bring_up(tab: Tab, action: Action, trace: list[Step]) -> Element | Non
     """The action's target, after any searching or paging that it takes to show it."""
     if (target := action.target) is None:
         return None
+    if ranks(target.record) and next_page(tab.page):
+        await _go_to_extreme(tab, target.record, trace)
+    if split(target.record)[1]:
+        return locate(tab.page, target)
     keys = target.record or ((target.says,) if target.says and target.role == "link" else ())
     return await _seek(tab, keys, lambda page: locate(page, target), trace)
 
@@ -45,19 +50,42 @@ async def gather(tab: Tab, lookup: Lookup, trace: list[Step]) -> list[str]:
         if not records_known_by(page, lookup.record):
             raise NoRecordError(f"No record here is {', '.join(lookup.record)}.")
 
-    if lookup.kind == "value" and lookup.record:
+    if lookup.kind == "value" and lookup.record and not ranks(lookup.record):
         await _seek(tab, lookup.record, has_record, trace)
-    pages = [tab.page]
-    while lookup.kind in ("count", "list") and (step := await _turn_page(tab)):
-        if len(pages) == MAX_LIST_PAGES:
-            raise StepError(f"The list has more than {MAX_LIST_PAGES} pages, which is the limit.")
-        grew = {record.ref: record.cells for record in step.before.records}.items() <= {
-            each.ref: each.cells for each in step.after.records
-        }.items()
-        pages = [*pages[: -1 if grew else None], step.after]
+    pages = await _whole_list(tab) if spans_pages(lookup) else [tab.page]
     if (answer := look_up(pages, lookup)) is None:
         raise StepError(f'The page gives no single answer for "{lookup.label or ", ".join(lookup.record)}".')
     return answer
+
+
+def spans_pages(lookup: Lookup) -> bool:
+    return lookup.kind not in ("value", "total") or ranks(lookup.record)
+
+
+async def _whole_list(tab: Tab) -> list[Snapshot]:
+    pages = [tab.page]
+    while step := await _turn_page(tab):
+        if len(pages) == MAX_LIST_PAGES:
+            raise StepError(f"The list has more than {MAX_LIST_PAGES} pages, which is the limit.")
+        had, has = ({record.ref: record.cells for record in page.records}.items() for page in (step.before, step.after))
+        pages = [*pages[: -1 if had <= has else None], step.after]
+    return pages
+
+
+async def _go_to_extreme(tab: Tab, keys: Sequence[str], trace: list[Step]) -> None:
+    """Reads the whole list, and comes back to the page of the record that the keys rank first."""
+    if trace and (last := trace[-1].action.target) and last.record == tuple(keys):  # it is the same record's next step
+        return
+    pages = await _whole_list(tab)
+    if len(found := chosen_rows(pages, keys)) != 1:
+        raise StepError(f"{len(found) or 'No'} records are {', '.join(keys)}.")
+    page, row = found[0]
+    if page is not tab.page:
+        trace.append(await tab.act(Action(kind="goto", value=pages[0].url)))
+        for _ in range(pages.index(page)):
+            trace.extend(filter(None, [await _turn_page(tab)]))
+    if [each.cells for _, each in chosen_rows([tab.page], keys)] != [row.cells]:
+        raise StepError("The list changed while it was read.")
 
 
 async def _seek(tab: Tab, keys: Sequence[str], find: Callable[[Snapshot], Found], trace: list[Step]) -> Found:

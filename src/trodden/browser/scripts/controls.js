@@ -34,6 +34,7 @@ function markControls(tree) {
     if (role === "textbox" && node.tag !== "input") for (const each of tree.under(node)) each.absorbed = true;
     node.control = role;
   }
+  for (const node of tree.all) markDropdown(tree, node);
   for (const node of tree.all) {
     if (node.control || node.absorbed || !node.shown || !node.parent || /^(label|option|body)$/.test(node.tag)) continue;
     const pointer = node.style.cursor === "pointer" && node.parent.style.cursor !== "pointer";
@@ -49,7 +50,19 @@ function markControls(tree) {
   }
 }
 
+// A plain element that takes the focus or a click, and holds a closed list. With a caption, in the content, it is a field.
+function markDropdown(tree, node) {
+  if (node.control || node.absorbed || !node.shown || !node.parent || !node.el.hasAttribute("tabindex") || node.text.length > 80 || isRow(node)) return;
+  const inside = tree.under(node);
+  const isItem = (each) => !each.shown && (/^(link|option|menuitem)/.test(each.control ?? "") || /(^|\s)item(\s|$)/.test(each.classes));
+  const items = inside.filter((each) => isItem(each) && hasWords(each.all) && !closest(each.parent, (up) => up.index > node.index && isItem(up)));
+  if (!items.length || inside.some((each) => each.shown && each.control)) return;
+  node.items = items;
+  node.control = hasWords(node.text) && /^(dialog|complementary|)$/.test(node.region) ? "combobox" : "clickable";
+}
+
 function formOf(tree, node, ref) {
+  if (node.items && !node.el.querySelector("input[type=hidden]")?.form) return ref(node.el);
   const owner = closest(node, (each) => each.tag === "form" || attr(each.el, "form"));
   const form = owner && (owner.tag === "form" ? owner.el : owner.el.getRootNode().getElementById(attr(owner.el, "form")));
   if (form) return ref(form);
@@ -97,6 +110,10 @@ function fieldState(tree, node, ref, radios) {
     const value = options.filter((option) => option.selected && option.value).map((option) => option.label).join(", ");
     return { options, value, multiple: el.multiple, open_ended: Boolean(node.proxy?.absorbed) && options.filter((option) => option.value).length < 2 };
   }
+  if (node.items) {
+    const firstLine = (item) => lines(item.all).split("\n").find(hasWords);
+    return { type: "picker", options: node.items.map((item) => ({ label: line(firstLine(item)), selected: /(^|\s)(checked|selected)(\s|$)/.test(item.classes) })) };
+  }
   if (role === "radio") {
     const key = el.name ? `${formOf(tree, node, ref)} ${el.name}` : closest(node, (each) => each.role === "radiogroup") ?? node.parent;
     const first = !radios.has(key);
@@ -120,17 +137,20 @@ function fieldState(tree, node, ref, radios) {
   return { value: el.type === "password" ? "•".repeat(el.value.length) : String(el.value ?? attr(el, "aria-valuenow")) };
 }
 
-// The visible control that most likely shows a hidden one: the last that stays on the page, before the hidden block.
+// The control that most likely shows a hidden one: its dropdown, one that names its block, or the last before that block.
 function openerOf(tree, node) {
   const block = closest(node, (each) => each.parent?.shown);
   if (!block) return null;
   if (block.opener === undefined) {
     const id = attr(block.el, "id");
-    const named = id && block.el.getRootNode().querySelector(["aria-controls", "data-target", "data-bs-target", "href"]
-      .map((name) => `[${name}="${name === "aria-controls" ? "" : "#"}${CSS.escape(id)}"]`).join());
-    const stays = (each) => each.shown && (/^(button|clickable|tab)$/.test(each.control) || (each.control === "link" && /^(#|javascript)/.test(attr(each.el, "href"))));
-    const near = tree.all.slice(block.parent.index, block.index).findLast((each) => stays(each) && !(each.el.form && each.el.type === "submit"));
-    block.opener = tree.of.get(named) ?? near ?? null;
+    const names = (each) => [...each.el.attributes].some(({ name, value }) => value === (name === "aria-controls" ? id : `#${id}`));
+    const stays = (each) => each.shown && /^(button|clickable|tab|link)$/.test(each.control) && /^(#|javascript|$)/.test(attr(each.el, "href"));
+    const isNear = (each) => stays(each) && !(each.el.form && each.el.type === "submit");
+    const detached = /(^|[\s_-])(modal|dialog)($|\s)/.test(`${block.classes} ${block.role} ${block.tag}`) && block.parent.kids.length > 3;
+    tree.controls ??= tree.all.filter((each) => each.control);
+    const named = id ? tree.controls.filter(names) : [];
+    block.opener = closest(block, (each) => each.items) ?? named.find((each) => each.shown) ?? named[0]
+      ?? (!detached || !id ? tree.all.slice(block.parent.index, block.index).findLast(isNear) : null) ?? null;
   }
   return block.opener?.control ? block.opener : null;
 }
@@ -149,7 +169,7 @@ function readControls(tree, ref) {
     const onlyButtons = labelsOf(tree, el).some((label) => label.el.querySelector("button") && !hasWords(withoutButtons(label)));
     const labelled = field && name && !onlyButtons && name !== line(attr(el, "placeholder")) && name !== line(attr(el, "title"));
     const toggles = /checkbox|switch/.test(role);
-    const label = !field ? "" : role === "radio" ? radioCaption(tree, node) : labelled ? name
+    const label = !field ? "" : node.items ? line(node.text) : role === "radio" ? radioCaption(tree, node) : labelled ? name
       : (toggles && !node.record && textAfter(node)) || (!attr(el, "placeholder") || tag !== "input" || closest(node, (each) => each.header) ? captionOf(tree, node, isField) : "") || (onlyButtons ? line(attr(el, "placeholder")) : name);
     const form = el.form instanceof HTMLFormElement ? el.form : closest(node, (each) => each.tag === "form")?.el;
     const submits = Boolean(form) && /^(submit|image)$/.test(el.type) && tag !== "a";

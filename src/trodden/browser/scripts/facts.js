@@ -22,21 +22,35 @@ function readHeadings(tree, ref) {
   return headings;
 }
 
+function isBoldCaption(tree, node) {
+  if (!node.block || node.text.length > 30 || /\d/.test(node.text) || isCell(node)) return false;
+  const worded = [node, ...tree.under(node)].filter((each) => each.shown && hasWords(each.own));
+  return worded.length === 1 && Number(worded[0].style.fontWeight) >= 600 && !closest(worded[0], (each) => each.control === "link");
+}
+
+// The separate values of a fact that has several, as its tags or its people.
+function itemsOf(tree, node) {
+  const parts = tree.under(node).filter((each) => each.shown && hasWords(each.text) && (each.control || each.tag === "li") && !each.parent.control);
+  const texts = [...new Set(parts.map((each) => line(each.text)))];
+  return texts.length > 1 && texts.join("").replace(/[\s,]/g, "") === node.text.replace(/[\s,]/g, "") ? texts : [];
+}
+
 function readFacts(tree, ref) {
   const facts = [];
-  const add = (node, label, value, implied = false) => {
+  const add = (node, label, value, implied = false, items = []) => {
     [label, value] = [line(label).replace(/\s*[:：]$/, ""), line(value, 400)];
     const record = node.record && node.record !== node ? ref(node.record.el) : "";
-    if (hasWords(label) && label.length <= 50 && hasWords(value)) facts.push({ label, value, record, implied });
+    if (hasWords(label) && label.length <= 50 && hasWords(value)) facts.push({ label, value, record, implied, items });
   };
   for (const node of tree.all) {
-    if (!node.shown || node.covered || node.control || !node.parent || /navigation|contentinfo/.test(node.region) || node.text.length > 500) continue;
+    if (!node.shown || node.covered || (node.control && !node.items) || !node.parent || /navigation|contentinfo/.test(node.region) || node.text.length > 500) continue;
     const next = tree.all[node.last + 1]?.parent === node.parent ? tree.all[node.last + 1] : null;
     const plainNext = next?.shown && next.text.length < 200 && !isHeading(next) && !next.el.matches("input, select, textarea, label, table, ul, form") && !next.el.querySelector("input, select, textarea");
     const inline = !node.kids.some((kid) => kid.block && hasWords(kid.text));
     const labels = node.tag === "dt" || (isHeaderCell(node) && node.parent.pairs) || (isHeading(node) && node.tag !== "h1") || (node.tag === "label" && !node.el.control)
-      || (inline && (/[:：]\s*$/.test(node.text) || /(^|[\s_-])(label|key|term)($|\s)/.test(node.classes)));
-    if (labels && plainNext && !(isHeaderCell(next) && isHeaderCell(node))) add(node, node.text, next.text);
+      || (inline && (/[:：]\s*$/.test(node.text) || /(^|[\s_-])(label|key|term)($|\s)/.test(node.classes)))
+      || (next?.block && (node.items || isBoldCaption(tree, node)));
+    if (labels && plainNext && !(isHeaderCell(next) && isHeaderCell(node))) add(node, node.text, next.text, false, itemsOf(tree, next));
     if (!node.block || !inline) continue;
     const pair = line(node.text, 500).match(/^([^:：]{1,40})(?::\s|：)(.+)$/);
     if (pair) add(node, pair[1], pair[2]);

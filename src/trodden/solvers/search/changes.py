@@ -13,6 +13,7 @@ from trodden.checks.policy import changes_data, is_search_box, searches
 from trodden.core.actions import Action
 from trodden.core.page import Element
 from trodden.core.tasklet import Check
+from trodden.core.urls import address, route
 from trodden.language.matching import named_pieces, names, overlap, pieces
 from trodden.language.records import Named, titles
 from trodden.language.sentence import Tokens
@@ -223,7 +224,7 @@ def _form_reading(scope: _Scope, form: str, fields: list[Field], assignment: Ass
     goal, sentence = scope.goal, scope.goal.sentence
     fills = _with_repeats(fields, assignment.fills)
     button = _submit_button(scope, form, fills[-1].field.element)
-    claims = [*scope.claims]
+    claims = [claim for claim in scope.claims if claim.kind != "place" or not claim.tokens & goal.made or _bears(scope, claim)]
     for fill in fills:
         claims += [
             Claim("value", fill.tokens, f"{fill.field.label}: {fill.shown}", fill.fit),
@@ -274,6 +275,14 @@ def _form_reading(scope: _Scope, form: str, fields: list[Field], assignment: Ass
         sum(min(fill.score, 3) for fill in fills) / (3 * len(fills)),
         doubts=tuple(dict.fromkeys(doubts)),
     )
+
+
+def _bears(scope: _Scope, claim: Claim) -> bool:
+    """Whether the form's own page, or the step that opened it, names the thing that is to be made."""
+    visit = scope.visit
+    opener = [step.target.name or step.target.hint for step in visit.steps[-1:] if step.target]
+    own = [*titles(visit.page), *opener, route(visit.page.url)[0]]
+    return address(claim.url) == address(visit.page.url) or any(overlap(scope.goal.sentence, each, claim.tokens) for each in own)
 
 
 def _with_repeats(fields: Sequence[Field], fills: Sequence[Fill]) -> list[Fill]:
@@ -370,6 +379,12 @@ def _against_verb(scope: _Scope, fills: Sequence[Fill], button: Element | None, 
         if not any(fill.evidence.get("kind") for fill in typed):
             yield "the task makes a new record, and this form changes one"
     for fill in typed:
+        field, before = fill.field, frozenset([min(fill.tokens) - 1])
+        if field.is_large and before & sentence.having("grammar.naming") and not field.is_for("synonyms.name"):
+            yield f'"{fill.shown}" is a name, and "{field.label}" is not for one'
+        if not edits and field.is_for("synonyms.name") and not fill.cue and before & sentence.having("grammar.target"):
+            if not goal.is_verb("intents.edit") and fill.tokens & sentence.hard:
+                yield f'the task speaks of "{fill.shown}" as being there, and this form makes it'
         first_blank = (
             fill.field.position <= 1
             or fill.field.element.required

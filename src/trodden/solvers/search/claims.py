@@ -10,6 +10,7 @@ from typing import Literal
 from trodden.core.page import Record, Snapshot
 from trodden.core.template import escaped
 from trodden.core.urls import address, route
+from trodden.language.criteria import ranks
 from trodden.language.dates import days_in
 from trodden.language.matching import named_pieces, overlap, phrase
 from trodden.language.records import Named, titles
@@ -43,7 +44,7 @@ def record_claim(goal: Goal, named: Named, others: Iterable[Named]) -> Claim:
         other.record
         for other in others
         if other is not named and other.record.group == named.record.group
-        if other.tokens >= named.tokens and (other.fit, other.by_name) >= (named.fit, named.by_name)
+        if not named.criteria and other.tokens >= named.tokens and (other.fit, other.by_name) >= (named.fit, named.by_name)
     ]
     slots = [span_slot(goal.sentence, key.match.tokens, _key_name(goal, key.match.tokens, key.cell.header)) for key in keys]
     return Claim(
@@ -51,8 +52,8 @@ def record_claim(goal: Goal, named: Named, others: Iterable[Named]) -> Claim:
         named.tokens,
         named.record.text[:120],
         named.fit,
-        (*slots, *_own_mark(named.record, twins)),
-        named.by_name and any(not goal.is_date(min(key.match.tokens)) for key in keys),
+        (*slots, *named.criteria, *_own_mark(named.record, twins)),
+        bool(named.criteria) or (named.by_name and any(not goal.is_date(min(key.match.tokens)) for key in keys)),
         len(twins),
     )
 
@@ -132,4 +133,4 @@ def mentions(goal: Goal, page: Snapshot, claim: Claim) -> bool:
     """Whether a page that a record's control opened shows that record anywhere."""
     shown = squash(" ".join([page.title, *(each.value for each in page.elements if each.is_field), page.text[:20_000]]))
     words = [goal.sentence.tokens[at] for at in claim.tokens & goal.sentence.content if not goal.is_date(at)]
-    return all(token.word in shown or token.stem in shown for token in words)
+    return ranks(claim.keys) or all(token.word in shown or token.stem in shown for token in words)

@@ -199,6 +199,8 @@ class Filler:
         sentence = self._sentence
         for option, match in mentioned(sentence, field.element.options, self._free)[:3]:
             cue, evidence = self._cue(field, label, match.tokens)
+            if field.element.type == "picker" and not cue:  # it may as well be a menu
+                continue
             split = {sentence.literal_at[at] for at in match.tokens if at in sentence.literal_at}
             if (
                 any(not sentence.tokens_of(literal) <= match.tokens | cue for literal in split)
@@ -293,7 +295,8 @@ class Filler:
             end = next(at for at in range(start + 1, len(sentence.tokens) + 1) if at in stops or sentence.breaks_before(at))
             rest = frozenset(range(start + 1, end))
             if len(rest) > 1 and rest not in runs and rest & sentence.soft and label and max(label.tokens) <= start:
-                if not any(sentence.literal_at[at].kind == "quote" for at in rest if at in sentence.literal_at):
+                nested = any(at - 1 in rest & sentence.having("grammar.towards") for at in rest & sentence.literal_at.keys())
+                if not nested and not any(sentence.literal_at[at].kind == "quote" for at in rest if at in sentence.literal_at):
                     yield "words", rest
 
     def _takes(self, field: Field, kind: Kind) -> bool:

@@ -75,6 +75,18 @@ class Goal:
             *(f"synonyms.{kind}" for kind in ("name", "text", "date", "due", "issued", "money", "number"))
         )
 
+    @cached_property
+    def made(self) -> Tokens:
+        """The noun for what a verb of making makes: "add a draft invoice for ..."."""
+        sentence, run = self.sentence, list[int]()
+        for at in range(max(self.clause.verb) + 1, max(self.clause.tokens) + 1) if self.is_verb("intents.create") else ():
+            if run and (at not in sentence.soft or at in self.field_words or sentence.breaks_before(at)):
+                break
+            if at in sentence.having("grammar.towards") or at in sentence.literal_at:
+                break
+            run += [at] * (at in sentence.soft)
+        return frozenset(run[-1:])
+
     def share(self, tokens: Tokens) -> float:
         """How much of what is wanted these tokens are. However long a value is, it says one thing."""
 

@@ -11,6 +11,7 @@ from trodden.checks.policy import view_of
 from trodden.core.actions import Action
 from trodden.core.page import CHROME, Element
 from trodden.core.urls import address, route, shape
+from trodden.language.criteria import ranks
 from trodden.language.embeddings import Meaning
 from trodden.language.matching import overlap
 from trodden.language.records import Named, is_echo
@@ -169,7 +170,7 @@ def _opening(goal: Goal, visit: Visit, element: Element, holder: Named | None) -
         "filter" if filters and whole else "open",
         (Action(kind="click", target=target),),
         label,
-        link,
+        "" if ranks(target.record) and next_page(visit.page) else link,  # the record may be on a later page
         " ".join([shape(link), *view_of(link)]) if link else f"{place} {element.role} {label if not element.record else ''}",
         tuple(claims),
         element=element,

@@ -2,22 +2,26 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Literal
 
 from trodden.checks.answers import Labelled, columns, labelled_values, main_list, stated_total, unsigned
 from trodden.checks.pages import is_missing
+from trodden.core.page import Record
 from trodden.core.tasklet import Check, Lookup
 from trodden.language.dates import days_in
 from trodden.language.matching import overlap
 from trodden.language.numbers import as_number, is_money
 from trodden.language.records import Named
-from trodden.language.sentence import Tokens
+from trodden.language.sentence import Sentence, Tokens
 from trodden.language.tokens import squash, tokenize
 from trodden.language.vocabulary import has, positions
 from trodden.solvers.search.claims import Claim, claimed, record_claim
 from trodden.solvers.search.goal import Goal
 from trodden.solvers.search.places import shown_keys
 from trodden.solvers.search.reading import Reading
+from trodden.solvers.search.selecting import column_meant, conditions
 from trodden.solvers.search.visit import Visit
 
 
@@ -37,6 +41,8 @@ def _values(goal: Goal, visit: Visit, named: Named | None) -> Iterator[Reading]:
     if record:
         claims = (*(claim for claim in claims if claim.kind != "record" or not claim.tokens & record.tokens), record)
     among = goal.nameable - claimed(claims, "record", "filter")
+    if named and named.said and min(named.said) < min(claimed(claims, "place") - named.said, default=len(sentence.tokens)):
+        among |= named.said - sentence.hard  # "the highest price of any product", and not "the product with the highest price"
     classifiers = _classifiers(goal, claimed(claims, "record"))
     keys = {squash(sentence.said(claim.tokens)) for claim in claims if claim.kind == "record"}
     stated = list(labelled_values(visit.page, named.record if named else None))
@@ -59,7 +65,7 @@ def _values(goal: Goal, visit: Visit, named: Named | None) -> Iterator[Reading]:
         yield Reading(
             visit,
             f'"{found.label}" of "{record.by if record else visit.page.title}" is {found.value}',
-            _plain(found.value),
+            "" if named and named.criteria else _plain(found.value),
             (*claims, Claim("label", label.tokens | (asked & among) | (header or frozenset()), found.label)),
             Check(
                 shows=shown_keys(goal, visit),
@@ -109,45 +115,62 @@ def _by_kind(goal: Goal, found: Labelled) -> tuple[Tokens, bool]:
 
 
 def _over_rows(goal: Goal, visit: Visit) -> Iterator[Reading]:
-    """Counts and lists. The rows are those of the page, or those among them that the rest of the sentence names."""
+    """Counts, sums and lists. The rows are those of the page, or those among them that the rest of the sentence chooses."""
     sentence, rows = goal.sentence, main_list(visit.page)
-    counting = bool(sentence.having("intents.count"))
     noun = claimed(visit.claims, "place") & sentence.content
-    described = min(
-        (at for at in sentence.having("grammar.about") if at > min(sentence.soft, default=0)), default=len(sentence.tokens)
-    )
-    plural = any((sentence.tokens[at].word.endswith("s") and at < described) or sentence.tokens[at].is_han for at in noun)
-    if not noun or visit.echoed or sentence.having("intents.money", "intents.time") or not (counting or plural):
+    ranked = next((each for each in visit.named if each.criteria), None)
+    if not noun or visit.echoed or not (kind := _kind_asked(sentence, noun, ranked)):
         return
-    claims, keys = visit.claims, tuple[str, ...]()
-    rest = [named for named in visit.named if named.record in rows and named.tokens - claimed(claims)]
-    if best := max(rest, key=lambda named: len(named.tokens), default=None):
-        record = record_claim(goal, best, ())
-        headers = frozenset().union(*(overlap(sentence, key.cell.header).tokens for key in best.keys))
-        claims, keys = (*claims, Claim("filter", record.tokens | headers, record.by, record.fit)), record.keys
+    chosen, best = (record_claim(goal, ranked, ()), None) if ranked else _chosen(goal, visit, rows)
+    claims = (*visit.claims, *([replace(chosen, kind="filter", twins=0)] if chosen else ()))
     header = columns(rows[0]) if rows else ()
-    summary = f'{"Count" if counting else "List"} the rows of "{visit.page.title}"' + (
-        f' with "{sentence.said(best.tokens)}"' if best else ""
-    )
-    lookup = Lookup(kind="count" if counting else "list", record=keys, columns=header[:3])
-    doubts: tuple[str, ...] = ()
-    if counting and not keys and stated_total(visit.page, sentence.said(noun)) is not None:
+    lookup = Lookup(kind=kind, record=chosen.keys if chosen else (), columns=header[:3])
+    left = goal.open - claimed(claims)
+    if kind == "count" and not chosen and stated_total(visit.page, sentence.said(noun)) is not None:
         lookup = Lookup(kind="total", label=sentence.said(noun))
-    elif not rows:
+    elif not rows or (kind == "list" and best and best.by_name and not goal.is_verb("intents.list")):
         return
-    elif not counting:
-        asked = max(
-            ((overlap(sentence, name, goal.open - claimed(claims)), name) for name in header),
-            key=lambda pair: pair[0].fit,
-            default=None,
-        )
+    elif kind == "list":
+        asked = max(((overlap(sentence, name, left), name) for name in header), key=lambda pair: pair[0].fit, default=None)
         if asked and asked[0]:
             claims, lookup = (*claims, Claim("label", asked[0].tokens, asked[1])), lookup.but(label=asked[1])
-        if best and best.by_name and len(rest) == 1 and not goal.is_verb("intents.list"):
+    elif kind != "count":
+        if not (column := column_meant(sentence, rows, "money" * bool(sentence.having("intents.money")), goal.open)):
             return
-    if unasked := _unasked_conditions(goal, visit):
-        doubts = (f'the list is narrowed to "{unasked}"',)
-    yield Reading(visit, summary, "", claims, Check(answer=lookup), focus=0.9 if counting else 0.2, strict=True, doubts=doubts)
+        words = sentence.having("grammar.sum", "grammar.average", "intents.money", "synonyms.money")
+        claims, lookup = (*claims, Claim("label", column[1] | words, column[0])), lookup.but(label=column[0])
+    summary = f'{kind.title()} {f"{lookup.label} over " * (kind in ("sum", "average"))}the rows of "{visit.page.title}"'
+    summary += f' with "{sentence.said(chosen.tokens)}"' if chosen else ""
+    doubts = (f'the list is narrowed to "{unasked}"',) if (unasked := _unasked_conditions(goal, visit)) else ()
+    focus = 0.2 if kind == "list" else 0.9 if kind == "count" else 0.5
+    yield Reading(visit, summary, "", claims, Check(answer=lookup), focus=focus, strict=True, doubts=doubts)
+
+
+def _kind_asked(sentence: Sentence, noun: Tokens, ranked: Named | None) -> Literal["count", "list", "sum", "average"] | None:
+    first = min(sentence.soft, default=0)
+    described = min((at for at in sentence.having("grammar.about") if at > first), default=len(sentence.tokens))
+    plural = any((sentence.tokens[at].word.endswith("s") and at < described) or sentence.tokens[at].is_han for at in noun)
+    if sentence.having("intents.count"):
+        return None if ranked else "count"
+    if plural and not ranked and sentence.having("grammar.average", "grammar.sum"):
+        return "average" if sentence.having("grammar.average") else "sum"
+    return "list" if (plural or ranked) and not sentence.having("intents.money", "intents.time") else None
+
+
+def _chosen(goal: Goal, visit: Visit, rows: Sequence[Record]) -> tuple[Claim | None, Named | None]:
+    """What the sentence says of the rows; and the row that it names, if it names just one."""
+    sentence = goal.sentence
+    said = [*conditions(sentence, rows, visit.named, goal.nameable - claimed(visit.claims, "record", "filter"))]
+    taken = frozenset[int]().union(*(each.tokens for each in said))
+    rest = [each._replace(keys=tuple(key for key in each.keys if not key.match.tokens & taken)) for each in visit.named]
+    rest = [each for each in rest if each.record in rows and each.tokens - claimed(visit.claims)]
+    best = max(rest, key=lambda each: len(each.tokens), default=None)
+    if best is None:
+        return Claim("filter", taken, sentence.said(taken), keys=tuple(each.key for each in said)) if said else None, None
+    claim = record_claim(goal, best, ())
+    headers = frozenset().union(*(overlap(sentence, key.cell.header).tokens for key in best.keys))
+    claim = replace(claim, tokens=claim.tokens | headers | taken, keys=(*claim.keys, *(each.key for each in said)))
+    return claim, best if len(rest) == 1 else None
 
 
 def _unasked_conditions(goal: Goal, visit: Visit) -> str:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 from trodden.core.actions import Action
 from trodden.core.tasklet import Check
+from trodden.language.criteria import ranks
 from trodden.language.matching import means, overlap
 from trodden.language.records import parts_named
 from trodden.language.sentence import Tokens
@@ -60,7 +61,7 @@ def account(goal: Goal, reading: Reading, site_words: Sequence[str]) -> Account:
     needed = sentence.weight(due & (sentence.hard | sentence.soft))
     covered = 1 - sentence.weight(left) / needed if needed else 1.0
     records = [claim for claim in claims if claim.kind == "record"]
-    doubts = (*reading.doubts, *_about_records(goal, claims), *_about_words(goal, reading, left, covered, site_words))
+    doubts = (*reading.doubts, *_about_records(goal, reading), *_about_words(goal, reading, left, covered, site_words))
     features = {
         "covered": covered,
         "fit": min((claim.fit for claim in claims if claim.kind in ("record", "value", "filter")), default=1),
@@ -79,8 +80,11 @@ def literally_claimed(goal: Goal, reading: Reading) -> Tokens:
     return claimed(reading.claims, "record", "filter", "value").union(*said)
 
 
-def _about_records(goal: Goal, claims: Sequence[Claim]) -> Iterator[str]:
-    sentence = goal.sentence
+def _about_records(goal: Goal, reading: Reading) -> Iterator[str]:
+    sentence, claims, visit = goal.sentence, reading.claims, reading.visit
+    in_row = any(claim.kind == "record" and claim not in visit.claims for claim in claims)
+    if visit.stray and not in_row and not goal.continues:
+        yield f'the page is about "{visit.stray.label}", which the task does not name'
     for claim in claims:
         if claim.twins:
             yield f'{claim.twins + 1} records match "{sentence.said(claim.tokens)}"'
@@ -98,7 +102,11 @@ def _about_words(goal: Goal, reading: Reading, left: Tokens, covered: float, sit
     weighty = (
         left & sentence.hard
         | parts
-        | (nouns if reading.strict else known | {at for at in nouns if _qualifies(goal, reading, at)})
+        | (
+            nouns
+            if reading.strict or any(ranks(claim.keys) for claim in reading.claims)
+            else known | {at for at in nouns if _qualifies(goal, reading, at)}
+        )
     )
     if weighty or covered < MIN_COVERED:
         yield f'nothing here accounts for "{sentence.said(weighty or left)}"'
@@ -113,4 +121,5 @@ def _qualifies(goal: Goal, reading: Reading, at: int) -> bool:
     attached = at - 1 in sentence.having("grammar.owner") and at - 2 in records and not sentence.tokens[at].is_han
     after = (at - 1 in records and not sentence.breaks_before(at)) or attached
     labels = at + 1 in sentence.having("grammar.towards") and at + 2 in claimed(reading.claims, "value")
-    return before or after or labels
+    hyphened = any(sentence.gap(max(at, n)) == "-" and n in accounted for n in (at - 1, at + 1))
+    return before or after or labels or hyphened

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass, replace
 
 from trodden.browser.choice_input import NoOptionError
 from trodden.browser.locate import describe
 from trodden.browser.tab import Tab
 from trodden.checks.answers import look_up
-from trodden.checks.policy import is_noise
-from trodden.checks.requests import task_write
+from trodden.checks.policy import is_noise, view_of
+from trodden.checks.requests import IDENTIFIER, task_write
 from trodden.core.actions import Action
 from trodden.core.errors import StepError
 from trodden.core.graph import page_key
@@ -17,16 +18,20 @@ from trodden.core.page import CHROME, Snapshot
 from trodden.core.trace import Step
 from trodden.core.urls import WITHHELD, address, route
 from trodden.core.writes import Request
-from trodden.language.records import named_records
+from trodden.language.criteria import ranks
+from trodden.language.matching import says
+from trodden.language.records import named_records, titles
 from trodden.language.tokens import squash
 from trodden.language.values import render
+from trodden.language.vocabulary import begins
 from trodden.solvers.finding import next_page
-from trodden.solvers.playing import gather
+from trodden.solvers.playing import bring_up, gather, spans_pages
 from trodden.solvers.search.claims import Claim, claimed, mentions, still_holds, title_claims
 from trodden.solvers.search.goal import Goal
 from trodden.solvers.search.reading import Reading
 from trodden.solvers.search.recall import Recall
-from trodden.solvers.search.visit import Move, Visit
+from trodden.solvers.search.selecting import extreme
+from trodden.solvers.search.visit import Move, Stray, Visit
 from trodden.solvers.spans import SpanValues
 
 
@@ -84,13 +89,21 @@ class Scout:
                 trace = [await self._tab.follow(move.origin.page, move.element)]
             else:
                 await self._return_to(move.origin)
-                trace = [await self._tab.act(self._values.fill(action)) for action in move.actions]
+                trace = []
+                for action in move.actions:
+                    trace.append(await self._act(action, trace))
         except StepError:
             self._lose_place()
             return None
         if move.kind == "open" and not move.href and not trace[-1].held and trace[-1].after.looks == move.origin.page.looks:
             self._tab.page = trace[0].before
         return None if any(request.kind == "Document" for step in trace for request in step.held) else trace[-1].after
+
+    async def _act(self, action: Action, trace: list[Step], expect_write: bool = False) -> Step:
+        action = self._values.fill(action)
+        if action.target and ranks(action.target.record):
+            await bring_up(self._tab, action, trace[-1:])
+        return await self._tab.act(action, expect_write=expect_write)
 
     def _arrival(self, move: Move, page: Snapshot, downloaded: bool) -> Visit:
         origin, goal = move.origin, self._goal
@@ -131,6 +144,7 @@ class Scout:
             depth=origin.depth + 1,
             paged=move.kind == "page",
             downloaded=downloaded,
+            stray=_stray(goal, move, page) or origin.stray,
         )
         visit = self._seen(visit, (*kept, *made))
         gained |= (claimed(visit.claims) - held) & goal.wanted
@@ -139,7 +153,7 @@ class Scout:
     def _leaves(self, move: Move, page: Snapshot) -> bool:
         """Whether the move could be made from anywhere, so that the words of the page it starts from stay behind."""
         if move.kind == "search":
-            return route(page.url)[0] != route(move.origin.page.url)[0]
+            return _is_site_wide(move, page)
         if move.element is None or move.kind == "page":
             return False
         return move.element.region in CHROME or (move.element.name, route(move.href)[0]) in self._everywhere
@@ -151,8 +165,9 @@ class Scout:
             return move.origin.steps
         if move.kind == "search":
             boxes = (describe(each) for each in start.page.elements if each.method == "GET")
-            site_wide = route(page.url)[0] != route(move.origin.page.url)[0] or target.region in (*CHROME, "search")
-            there = site_wide and any(box == target or (box.id and box == target.but(path=box.path)) for box in boxes)
+            there = (_is_site_wide(move, page) or target.region == "search") and any(
+                box == target or (box.id and box == target.but(path=box.path)) for box in boxes
+            )
         else:
             there = any(move.href and (each.href, each.name) == (move.href, move.label) for each in start.page.elements)
         return start.steps if there and not target.record else move.origin.steps
@@ -172,15 +187,11 @@ class Scout:
         }
         if goal.sentence.having("intents.person") & goal.sentence.verbs:  # "who is assigned" asks, and is no row's status
             among -= goal.sentence.having("synonyms.assignee", "synonyms.author")
-        return replace(
-            visit,
-            claims=claims,
-            named=tuple(
-                each
-                for each in named_records(goal.sentence, visit.page, among)
-                if each.record.region in ("", "dialog", "complementary")
-            ),
-        )
+        found = named_records(goal.sentence, visit.page, among)
+        named = [each for each in found if each.record.region in ("", "dialog", "complementary")]
+        listed = claimed(claims, "place") & goal.sentence.soft and not visit.paged
+        ranked = extreme(goal.sentence, visit.page, named, among - claimed(claims, "record")) if listed else None
+        return replace(visit, claims=claims, named=(*filter(None, [ranked]), *named), stray=_still_stray(goal, visit, claims))
 
     def _lose_place(self) -> None:
         """An action failed part way, so the tab is on no visit's page: a visit is known by its very snapshot."""
@@ -195,7 +206,7 @@ class Scout:
         if not lookup and not reading.actions:
             return Trial()
         lookup = lookup and lookup.but(record=tuple(render(key, self._values) for key in lookup.record))
-        if lookup and (lookup.kind in ("value", "total") or not next_page(page)) and (answer := look_up([page], lookup)):
+        if lookup and not (spans_pages(lookup) and next_page(page)) and (answer := look_up([page], lookup)):
             return Trial(answer=tuple(answer))
         try:
             await self._return_to(reading.visit)
@@ -210,7 +221,7 @@ class Scout:
         disposable, self._tab.gate.disposable = self._tab.gate.disposable, False
         try:
             for action in actions:
-                trace.append(await self._tab.act(self._values.fill(action), expect_write=action is actions[-1]))
+                trace.append(await self._act(action, trace, expect_write=action is actions[-1]))
             carried = [step.carried for step in trace if step.carried]
             if actions[-1].kind == "type" and not task_write(trace[-1].held, carried):
                 actions = (*actions, Action(kind="press", target=actions[-1].target, value="Enter"))
@@ -235,6 +246,40 @@ class Scout:
             visit, page=trace[-1].after, steps=visit.steps + actions, since=visit.since + actions, begun=begun, named=()
         )
         return Trial(leads_to=after, failure="it leads on to another step")
+
+
+def _is_site_wide(move: Move, page: Snapshot) -> bool:
+    """Whether a search left the list that it started from."""
+    before, target = move.origin.page.url, move.actions[0].target
+    return (route(page.url)[0], view_of(page.url)) != (route(before)[0], view_of(before)) or bool(
+        target and target.region in CHROME
+    )
+
+
+def _numbers(url: str) -> frozenset[str]:
+    """The parts of an address that stand for a record."""
+    path, query = route(url)
+    parts = [*path.split("/"), *(value for name, value in query.items() if IDENTIFIER.search(name))]
+    return frozenset(part for part in parts if re.search(r"\d", part))
+
+
+def _stray(goal: Goal, move: Move, page: Snapshot) -> Stray | None:
+    """A listed record that the move opened, though the sentence does not name it."""
+    element, target = move.element, move.actions[-1].target
+    if move.kind != "open" or element is None or target is None or target.record:
+        return None
+    marks = _numbers(page.url) - _numbers(move.origin.page.url)
+    named = any(claim.keys and claim.fit > 0.85 for claim in move.claims)
+    own = goal.sentence.having("grammar.own") and begins(move.label, "interface.viewing")
+    listed = (element.record and element.region not in CHROME) or re.search(r"\d", move.label)
+    return Stray(move.label, marks) if marks and listed and not (named or own) else None
+
+
+def _still_stray(goal: Goal, visit: Visit, claims: tuple[Claim, ...]) -> Stray | None:
+    """Its page may show that it is the record that was meant after all."""
+    title = "".join(titles(visit.page)[:1])
+    meant = any(claim.kind == "record" and says(goal.sentence.said(claim.tokens), title) for claim in claims)
+    return visit.stray if visit.stray and visit.stray.marks & _numbers(visit.page.url) and not meant else None
 
 
 def _is_repeat(claim: Claim, claims: tuple[Claim, ...]) -> bool:

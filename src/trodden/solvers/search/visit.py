@@ -3,13 +3,20 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from trodden.core.actions import Action
 from trodden.core.page import Element, Snapshot
 from trodden.language.records import Named
 from trodden.language.sentence import Tokens
 from trodden.solvers.search.claims import Claim
+
+
+class Stray(NamedTuple):
+    """A record that was opened on the way, and that the sentence does not name."""
+
+    label: str
+    marks: frozenset[str]  # in its address
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +34,7 @@ class Visit:
     idle: int = 0  # steps in a row that accounted for nothing new
     paged: bool = False  # it is a later page of its list
     downloaded: bool = False
+    stray: Stray | None = None
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,0 +1,88 @@
+"""Reads words such as "cheapest", "over $500" and "not paid" against the columns of a page's list."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from trodden.checks.answers import main_list
+from trodden.core.page import Record, Snapshot
+from trodden.core.template import escaped
+from trodden.language.criteria import Criterion, column_of, is_measurable, meeting, text_in
+from trodden.language.dates import days_in
+from trodden.language.matching import overlap
+from trodden.language.numbers import is_money
+from trodden.language.records import Named
+from trodden.language.sentence import Sentence, Tokens
+from trodden.language.vocabulary import has, is_just
+from trodden.solvers.spans import span_slot
+
+_BOUNDS = {"bounds.above": "above", "bounds.at_least": "at least", "bounds.below": "below", "bounds.at_most": "at most"}
+
+
+class Said(NamedTuple):
+    criterion: Criterion
+    key: str  # with a slot for its value
+    tokens: Tokens
+
+
+def conditions(sentence: Sentence, rows: Sequence[Record], named: Sequence[Named], among: Tokens) -> Iterator[Said]:
+    for sense in sentence.senses:
+        words = frozenset(range(sense.start, sense.end))
+        value = sentence.literal_at.get(sense.end)
+        if sense.name in _BOUNDS and value and value.kind in ("number", "money", "date", "period") and words <= among:
+            kind = {"number": "", "money": "money"}.get(value.kind, "date")
+            if column := column_meant(sentence, rows, kind, among):
+                tokens = sentence.tokens_of(value)
+                slotted = Criterion(_BOUNDS[sense.name], escaped(column[0]), span_slot(sentence, tokens, "bound"))
+                yield Said(Criterion(slotted.test, column[0], value.value), slotted.key, words | tokens | column[1])
+        elif sense.name == "grammar.excluding" and words <= among:
+            start = min((at for at in sentence.content if at >= sense.end), default=-1)
+            keys = (key for each in named if each.record in rows for key in each.keys if start in key.match.tokens)
+            if key := next(keys, None):
+                slotted = Criterion("not", escaped(column_of(key.cell)), span_slot(sentence, key.match.tokens, "without"))
+                said = Criterion("not", column_of(key.cell), sentence.value(*sentence.span(key.match.tokens)))
+                yield Said(said, slotted.key, words | key.match.tokens)
+
+
+def extreme(sentence: Sentence, page: Snapshot, named: Sequence[Named], among: Tokens) -> Named | None:
+    """The record of this page that a superlative names. Its keys find the right one over all the list's pages."""
+    rows = main_list(page)
+    words = sentence.having("extremes.") & among
+    if not words or len(rows) < 2:
+        return None
+    kind = next((each for each in ("date", "money", "duration") if sentence.having(f"measures.{each}") & words), "")
+    if not (column := column_meant(sentence, rows, kind, among - words)):
+        return None
+    rank = Criterion("highest" if sentence.having("extremes.highest") & words else "lowest", column[0])
+    said = [*conditions(sentence, rows, named, among - words)]
+    taken = words.union(column[1], *(each.tokens for each in said))
+    alike = [each for each in named if each.record in rows and not each.tokens & taken]
+    best = max((each.tokens for each in alike), key=len, default=frozenset())
+    pool = {each.record.ref: each for each in alike if each.tokens == best}
+    winners = meeting([row for row in rows if row.ref in pool or not best], [rank, *(each.criterion for each in said)])
+    if not winners:
+        return None
+    keys = (*(each.key for each in said), rank._replace(column=escaped(rank.column)).key)
+    return Named(winners[0], pool[winners[0].ref].keys if best else (), keys, taken)
+
+
+def column_meant(sentence: Sentence, rows: Sequence[Record], kind: str, among: Tokens) -> tuple[str, Tokens] | None:
+    """The one that the sentence names, with those words; or else the only one of that kind."""
+    labels = dict.fromkeys(column_of(cell) for cell in rows[0].cells if not cell.hidden) if rows else {}
+    sized = [label for label in labels if is_measurable(rows, label)]
+    dated = [label for label in sized if any(days_in(text_in(row, label) or "") for row in rows)]
+    fitting = dated if kind == "date" else [label for label in sized if label not in dated or not kind]
+    named = sorted(((overlap(sentence, label, among - sentence.hard), label) for label in fitting), key=lambda pair: -pair[0].fit)
+    if named and named[0][0].fit > 0.45 and (len(named) == 1 or named[1][0].fit < named[0][0].fit):
+        return named[0][1], named[0][0].tokens
+    if kind == "date":
+        likely = fitting if len(fitting) == 1 else [each for each in fitting if is_just(each, "synonyms.date", "synonyms.issued")]
+    elif kind == "duration":
+        likely = [each for each in fitting if has(each, "synonyms.duration")]
+    else:
+        priced = (
+            each for each in fitting if has(each, "synonyms.money") or all(is_money(text_in(row, each) or "0.00") for row in rows)
+        )
+        likely = [each for each in priced if each not in dated]
+    return (likely[0], frozenset()) if len(likely) == 1 else None
