@@ -7,6 +7,7 @@ import json
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from decimal import Decimal
 from pathlib import Path
 
 from trodden.batch.cells import Spelling, read_cell
@@ -17,15 +18,14 @@ from trodden.core.page import Option
 from trodden.core.secrets import MASK
 from trodden.core.tasklet import Tasklet
 from trodden.core.template import slots
-from trodden.core.urls import checked_url, origin
+from trodden.core.urls import address, checked_url
 from trodden.language.choices import choose
-from trodden.language.tokens import squash
 from trodden.language.values import render
 
 MAX_ROWS = 100_000
 _NAMED = 20  # faults in one message
 _SITE = "the site's address"
-_TOTALS = ("total", "totals", "grandtotal", "subtotal", "sum", "合计", "总计")
+_TOTALS = ("total", "totals", "grand total", "subtotal", "sum", "合计", "总计")
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,9 +86,13 @@ def read_sheet(path: Path, tasklet: Tasklet, url: str, fixed: Mapping[str, str],
             faults.append(f"Row {line.number}: {error}")
             continue
         shown = values | dict.fromkeys(secret, MASK)
-        seen[key := _digest([origin(site or url), shown])] += 1
+        seen[key := _key(tasklet, site or url, shown)] += 1
         cells = [MASK if at in hidden else cell for at, cell in enumerate(line.cells[: len(header)])]
         rows.append(Row(line.number, f"{key}.{seen[key]}", site or url, values, render(tasklet.sentence, shown), cells))
+    if rows and (first := next(filter(str.strip, rows[-1].cells), "")).strip(" :").casefold() in _TOTALS:
+        faults.append(
+            f"Row {rows[-1].number}: It begins with {first!r} and comes last, so it seems to be a sum: remove or move it."
+        )
     if faults:
         more = [f"… and {len(faults) - _NAMED:,} more."] * (len(faults) > _NAMED)
         raise InputError("\n".join([f"No row was run, as {path} has {len(faults):,} to mend:", *faults[:_NAMED], *more]))
@@ -104,8 +108,6 @@ def _values(
     width = len(table.header.cells)
     if any(cell.strip() for cell in line.cells[width:]):
         raise InputError("It has more cells than the header; put a value with a separator in it between quotation marks.")
-    if squash(first := next((cell for cell in line.cells if cell.strip()), "")[:20]) in _TOTALS and first.strip()[-1:].isalpha():
-        raise InputError(f"It begins with {first!r}, so it seems to be a sum: remove it, or put another column first.")
     cells = {name: line.cells[place] if place < len(line.cells) else "" for name, place in table.places.items()}
     values = {
         each.name: read_cell(each, cells[each.name], spelling) if each.name in cells else fixed[each.name]
@@ -131,6 +133,12 @@ def _notes(table: Table, tasklet: Tasklet, rows: Sequence[Row]) -> Iterable[str]
 
 def in_short(numbers: Sequence[int]) -> str:
     return ", ".join(map(str, numbers[:_NAMED])) + f" and {len(numbers) - _NAMED:,} more" * (len(numbers) > _NAMED)
+
+
+def _key(tasklet: Tasklet, url: str, values: Mapping[str, str]) -> str:
+    """A spreadsheet program saves 7.50 as 7.5, which is still the same row."""
+    numbers = {each.name: f"{Decimal(values[each.name]).normalize():f}" for each in tasklet.parameters if each.type == "number"}
+    return _digest([address(url).rstrip("/"), {**values, **numbers}])
 
 
 def _digest(value: object) -> str:
