@@ -2,6 +2,7 @@
 
 import pytest
 from aiohttp import web
+from support.driver import Permit
 from support.server import in_loop
 
 from trodden.core.errors import StepError
@@ -132,3 +133,17 @@ def test_a_cookie_banner_is_refused(browse):
         f"<button>Go</button><div id=b class=cookie style='position: fixed; inset: 0'>We use cookies. {buttons}</div>"
     ).page
     assert (page.title, [each.name for each in page.elements]) == ("Reject", ["Go"])
+
+
+PICKER = """<div tabindex=0 id=face onclick="menu.hidden = false" onkeydown="event.key == 'Escape' && save()"><b>Tags</b>
+<div id=menu hidden><a class=item href=#>red</a><a class="item checked" href=#>blue</a></div></div><div><a href=/b>blue</a> <a href=/c>teal</a></div>
+<script>menu.onclick = (e) => { window.tag = e.target.textContent; face.focus() }; save = () => fetch("/tags", {method: "POST", body: tag})</script>"""
+
+
+def test_a_dropdown_of_plain_elements_that_saves_as_it_closes(browse, server):
+    driver = browse(PICKER)
+    assert [(each.label, each.items) for each in driver.page.facts] == [("Tags", ("blue", "teal"))]
+    with pytest.raises(StepError, match="already"):
+        driver.do("select", "Tags", "blue")
+    driver.do("select", "Tags", "red", Permit(lambda request: request.method == "POST"))
+    assert [each.body for each in server.writes] == ["red"]

@@ -9,7 +9,7 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from trodden.checks.policy import is_search_box
-from trodden.core.page import Record, Snapshot
+from trodden.core.page import Fact, Record, Snapshot
 from trodden.core.tasklet import Lookup
 from trodden.language.criteria import is_measurable, meeting, ranks, size_of, split
 from trodden.language.matching import overlap, phrase
@@ -30,16 +30,13 @@ class Labelled(NamedTuple):
 def labelled_values(page: Snapshot, record: Record | None) -> Iterator[Labelled]:
     """What a record, or else the page outside its tables, states."""
     if record is None:
-        loose = {each.ref for each in page.records if not any(cell.header for cell in each.cells) and len(each.cells) <= 2}
-        yield from (
-            Labelled(each.label, each.value, each.implied) for each in page.facts if not each.record or each.record in loose
-        )
+        yield from (Labelled(each.label, each.value, each.implied) for each in page.facts if _is_the_pages(page, each))
         for field in page.elements:
             if (
                 field.is_field
                 and field.label
                 and not field.record
-                and field.type != "password"
+                and field.type not in ("password", "picker")
                 and not is_search_box(page, field)
             ):
                 if (
@@ -54,6 +51,12 @@ def labelled_values(page: Snapshot, record: Record | None) -> Iterator[Labelled]
         if (text := " ".join(cell.text.split())) and not cell.acts:
             yield Labelled(cell.header or cell.hint, text, implied=not cell.header)
     yield from (Labelled(each.label, each.value) for each in page.facts if each.record == record.ref and not each.implied)
+
+
+def _is_the_pages(page: Snapshot, fact: Fact) -> bool:
+    """A box that holds only a caption and its value looks like a record, and is none."""
+    cells = [cell for cell in page.record_by_ref[fact.record].cells if not cell.hidden] if fact.record else []
+    return not any(cell.header for cell in cells) and (len(cells) <= 2 or cells[0].text == fact.label)
 
 
 def columns(record: Record) -> tuple[str, ...]:

@@ -196,7 +196,8 @@ def _forms(scope: _Scope, refused: Container[Action]) -> Iterator[Reading]:
     )
     free -= {at for at in goal.sentence.having("grammar.naming") if at + 1 in claimed(scope.claims, "record")}
     day_first = page.language.lower() not in ("", "en", "en-us") and page.language[:2] != "zh"
-    filler = Filler(goal, free, scope.keys, day_first, refused)
+    placed = claimed((each for each in scope.claims if address(each.url) == address(page.url)), "place")
+    filler = Filler(goal, free, scope.keys, day_first, refused, placed)
     for form, elements in forms.items():
         if scope.named and not any(map(scope.holds, elements)):
             continue
@@ -255,6 +256,8 @@ def _form_reading(scope: _Scope, form: str, fields: list[Field], assignment: Ass
     if len(fields) > _CROWDED:
         loose = (each for each in fills if not any(map(each.evidence.get, ("literal", "hinted", "option", "kind"))))
         doubts += [f'among so many fields, "{each.field.label}" may fit by chance' for each in loose if len(fills) > 1]
+    if not edits and not goal.continues and goal.made and not _makes_it(goal, claims):
+        doubts.append(f'nothing says that this form makes a "{sentence.said(goal.made)}"')
     if rival:
         doubts.append("its values could go into other fields just as well")
     # That the values fit is enough only if the sentence says nothing else.
@@ -283,6 +286,13 @@ def _bears(scope: _Scope, claim: Claim) -> bool:
     opener = [step.target.name or step.target.hint for step in visit.steps[-1:] if step.target]
     own = [*titles(visit.page), *opener, route(visit.page.url)[0]]
     return address(claim.url) == address(visit.page.url) or any(overlap(scope.goal.sentence, each, claim.tokens) for each in own)
+
+
+def _makes_it(goal: Goal, claims: Sequence[Claim]) -> bool:
+    """A field's label vouches for the noun only in its own words."""
+    labels = (each for each in claims if each.kind == "label")
+    labelled = any(overlap(goal.sentence, each.by, goal.made, synonyms=False) for each in labels)
+    return labelled or goal.made <= claimed(claims, "place", "control", "value", "record", "filter")
 
 
 def _with_repeats(fields: Sequence[Field], fills: Sequence[Fill]) -> list[Fill]:
@@ -382,7 +392,7 @@ def _against_verb(scope: _Scope, fills: Sequence[Fill], button: Element | None, 
         field, before = fill.field, frozenset([min(fill.tokens) - 1])
         if field.is_large and before & sentence.having("grammar.naming") and not field.is_for("synonyms.name"):
             yield f'"{fill.shown}" is a name, and "{field.label}" is not for one'
-        if not edits and field.is_for("synonyms.name") and not fill.cue and before & sentence.having("grammar.target"):
+        if not edits and field.is_for("synonyms.name") and not fill.cue - goal.made and before & sentence.having("grammar.target"):
             if not goal.is_verb("intents.edit") and fill.tokens & sentence.hard:
                 yield f'the task speaks of "{fill.shown}" as being there, and this form makes it'
         first_blank = (

@@ -119,8 +119,9 @@ def fields_of(elements: Sequence[Element]) -> list[Field]:
 class Filler:
     """Proposes fills from the tokens that no record has claimed."""
 
-    def __init__(self, goal: Goal, free: Tokens, record: tuple[str, ...], day_first: bool, refused: Container[Action]) -> None:
-        self._refused = refused
+    def __init__(self, goal: Goal, free: Tokens, record: tuple[str, ...], day_first: bool, refused: Container[Action], placed: Tokens) -> None:
+        """`placed` are the words that the page's own title has: they say where, and are no value."""
+        self._refused, self._placed = refused, placed
         self._goal, self._sentence, self._free, self._record, self._day_first = goal, goal.sentence, free, record, day_first
 
     def fills(self, field: Field) -> list[Fill]:
@@ -175,7 +176,7 @@ class Filler:
         if not tokens - (sentence.verbs - sentence.hard):  # "Report a bug" does not fill in the reporter
             return frozenset(), evidence
         evidence["literal"] = any(overlap(sentence, name, tokens, synonyms=False) for name in field.names[:-1] or field.names)
-        strength, blockers = 0.5 + 0.5 * label.fit, (self._free & (sentence.hard | sentence.soft)) - value - tokens
+        strength, blockers = 0.5 + 0.5 * label.fit, (self._free & (sentence.hard | sentence.soft)) - self._placed - value - tokens
         before, after = (
             max((at for at in tokens if at < min(value)), default=None),
             min((at for at in tokens if at > max(value)), default=None),
@@ -285,7 +286,7 @@ class Filler:
         for literal in sentence.literals:
             if (tokens := sentence.tokens_of(literal)) <= self._free:
                 yield literal.kind, tokens
-        runs = goal.phrases(self._free - label.tokens - sentence.background - goal.field_words)
+        runs = goal.phrases(self._free - self._placed - label.tokens - sentence.background - goal.field_words)
         yield from (("words", run) for run in runs)
         yield from (("words", run - {max(run)}) for run in runs if len(run) > 1 and not sentence.tokens[max(run)].is_han)
         for start in sentence.having("grammar.towards", "grammar.naming") | {

@@ -66,7 +66,7 @@ def _queries(goal: Goal, among: Tokens) -> list[tuple[Tokens, str]]:
             and not any(literal.value in each for each in secrets)
         ):
             queries.append((tokens, ""))
-    if not queries or sentence.intent == "go":
+    if (not queries and among & sentence.hard == goal.wanted & sentence.hard) or sentence.intent == "go":
         runs = sorted(goal.phrases(among - sentence.background), key=len, reverse=True)
         queries += [(run, "" if sentence.tokens[min(run)].is_han else KEYWORDS) for run in runs[:3]]
     return list(dict.fromkeys(queries))[:4]
