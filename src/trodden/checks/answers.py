@@ -13,7 +13,7 @@ from trodden.core.page import Fact, Record, Snapshot
 from trodden.core.tasklet import Lookup
 from trodden.language.criteria import is_measurable, meeting, ranks, size_of, split
 from trodden.language.matching import overlap, phrase
-from trodden.language.numbers import as_number
+from trodden.language.numbers import as_number, without_aside
 from trodden.language.records import is_name, records_known_by
 from trodden.language.vocabulary import begins
 
@@ -48,7 +48,7 @@ def labelled_values(page: Snapshot, record: Record | None) -> Iterator[Labelled]
                     yield Labelled(field.label, {"on": "yes", "off": "no"}.get(field.shown_value, field.shown_value))
         return
     for cell in record.cells:
-        if (text := " ".join(cell.text.split())) and not cell.acts:
+        if (text := without_aside(cell.text)) and not cell.acts:
             yield Labelled(cell.header or cell.hint, text, implied=not cell.header)
     yield from (Labelled(each.label, each.value) for each in page.facts if each.record == record.ref and not each.implied)
 
@@ -90,7 +90,7 @@ def look_up(pages: Sequence[Snapshot], lookup: Lookup) -> list[str] | None:
         total = stated_total(page, lookup.label)
         return None if total is None else [total]
     if lookup.kind == "value" and not ranks(lookup.record):
-        records: Sequence[Record | None] = records_known_by(page, lookup.record) if lookup.record else [None]
+        records: Sequence[Record | None] = _stating(page, lookup) if lookup.record else [None]
         found = [[each.value for each in labelled_values(page, record) if each.label == lookup.label] for record in records]
         values = {unsigned(value) if len(listed) > 1 else value for listed in found for value in listed}
         lists = {each.value: each.items for each in page.facts if each.label == lookup.label and each.items}
@@ -109,6 +109,13 @@ def look_up(pages: Sequence[Snapshot], lookup: Lookup) -> list[str] | None:
     if not is_measurable([row for _, row in rows], lookup.label):
         return None
     return [f"{sum(sizes)}" if lookup.kind == "sum" else f"{sum(sizes) / len(sizes):.2f}"]
+
+
+def _stating(page: Snapshot, lookup: Lookup) -> list[Record]:
+    """The record may also be named in another list of the page, which has no such column."""
+    named = records_known_by(page, lookup.record, best_only=False)
+    groups = {each.group for each in named if any(found.label == lookup.label for found in labelled_values(page, each))}
+    return records_known_by(page.but(records=tuple(each for each in named if each.group in groups)), lookup.record)
 
 
 def chosen_rows(pages: Sequence[Snapshot], keys: Sequence[str], headers: Sequence[str] = ()) -> list[tuple[Snapshot, Record]]:

@@ -23,6 +23,7 @@ _OPERATION_NAME = re.compile(
     r"(^|\.)_?(action|do|op|cmd|command|method|type|task|act|call|event|operation(Name)?|0)$", re.IGNORECASE
 )
 _HEARTBEAT = re.compile(r"\d{0,2}(probe|ping|pong)?")
+_LANGUAGE = re.compile(r"(set[-_]?)?(lang|language|locale)")  # /lang/de changes the user's language
 _EXPLORABLE = {"effects.buy", "effects.complete"}  # these words also name pages
 
 
@@ -54,12 +55,19 @@ def has_effect(element: Element) -> bool:
     label = element.name if tokenize(element.name) else element.hint
     if len(tokenize(label)) > 10 or element.role in ("tab", "option") or begins(label, "interface.menu"):
         return False
-    if element.href.startswith("http") and _filters_by(element.href, label):
+    if (element.href.startswith("http") and _filters_by(element.href, label)) or _clears_search(element, label):
         return False
     verbs = [sense for sense in senses(label) if sense.name.startswith("effects.") or sense.name == "interface.mutate"]
     if element.href.startswith("http") and len(tokenize(label)) > 2 and label.istitle():
         verbs = [verb for verb in verbs if verb.name == "effects.delete"]  # a name, such as "Star Anise Tea"
     return any(verb.start == 0 or label != element.name or verb.name == "effects.signout" for verb in verbs)
+
+
+def _clears_search(control: Element, label: str) -> bool:
+    """"Remove filters" by a plain link. A saved search is a record, and is removed by a form or with its number."""
+    words = tokenize(label)
+    plain = control.href.startswith("http") and not link_writes(control.href) and not control.record
+    return plain and len(words) > 1 and is_just(words[-1].word, "interface.search")
 
 
 def _filters_by(url: str, label: str) -> bool:
@@ -110,7 +118,9 @@ def _verbs_in(url: str) -> Iterator[str]:
                 yield command
         elif is_just(command, "interface.mutate"):
             yield command
-    yield from (one for one, other in pairwise(path.split("/")) if is_just(one, "intents.append") and re.search(r"\d", other))
+    for one, other in pairwise(path.split("/")):
+        if (is_just(one, "intents.append") and re.search(r"\d", other)) or (_LANGUAGE.fullmatch(one) and other == path.split("/")[-1] != ""):
+            yield one
 
 
 def searches(page: Snapshot, element: Element) -> bool:

@@ -11,7 +11,7 @@ from typing import Literal, NamedTuple, get_args
 from trodden.core.page import Cell, Record
 from trodden.language.dates import days_in, falls_in
 from trodden.language.matching import says
-from trodden.language.numbers import as_number, find_numbers
+from trodden.language.numbers import as_number, find_numbers, without_aside
 
 Test = Literal["highest", "lowest", "above", "at least", "below", "at most", "not"]
 _MARK = "\u2063"  # invisible, so that a key reads well, and in no value that a person types
@@ -52,7 +52,7 @@ def text_in(record: Record, column: str) -> str | None:
 
 def size_of(text: str) -> Decimal | None:
     """A number, with or without a unit, or a day and time as a number. None for a day that can be read in two ways."""
-    text = " ".join(text.split())
+    text = without_aside(text)
     if number := as_number(text):
         return Decimal(number.value)
     if days := [day for day in days_in(text) if len(day) == 10]:
@@ -67,7 +67,7 @@ def size_of(text: str) -> Decimal | None:
 def is_measurable(records: Sequence[Record], column: str) -> bool:
     """Whether every row that has a value there has a size, and all in one unit."""
     texts = [text for each in records if (text := text_in(each, column)) and re.search(r"\w", text)]
-    units = {"" if days_in(text) else re.sub(r"[\d\s.,+−-]|s$", "", text) for text in texts}
+    units = {"" if days_in(text) else re.sub(r"[\d\s.,+−-]|s$", "", without_aside(text)) for text in texts}
     return bool(texts) and len(units) == 1 and all(size_of(text) is not None for text in texts)
 
 

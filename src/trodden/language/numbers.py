@@ -62,6 +62,12 @@ def as_number(text: str) -> Number | None:
     return found if found and (found.start, found.end) == (0, len(text)) else None
 
 
+def without_aside(text: str) -> str:
+    """On one line; and of "$12.00 ($4.00 each)", the amount alone."""
+    head = (text := " ".join(text.split())).partition(" (")[0]
+    return head if text.endswith(")") and is_money(head) else text
+
+
 def is_money(text: str) -> bool:
     number = as_number(text)
     return number is not None and (number.money or bool(re.search(r"\.\d\d$", number.value)))

@@ -212,7 +212,11 @@ class Sentence:
         steps = {at for at in self.having("grammar.difference") if at + 1 in amounts and self.intent == "change"}
         bounds = {at for at in self.having("bounds.") if at + 1 in self.literal_at and self.intent != "change"}
         guards |= {at for at in bounds if at + 1 in amounts} | (self.having("extremes.", "grammar.average") - self.background)
-        return frozenset(self.literal_at) | effects | everything | (guards - self._forborne) | steps
+        return frozenset(self.literal_at) | effects | everything | (guards - self._forborne - self._idle) | steps
+
+    @cached_property
+    def _idle(self) -> Tokens:
+        return self.having("grammar.restricting") if self.intent != "change" else frozenset()
 
     @cached_property
     def background(self) -> Tokens:
@@ -233,7 +237,7 @@ class Sentence:
     @cached_property
     def content(self) -> Tokens:
         """The hard tokens and the soft ones, and the nouns that fit any site, such as "page"."""
-        return self.hard | (frozenset(range(len(self.tokens))) - self._stop - self.verbs)
+        return self.hard | (frozenset(range(len(self.tokens))) - self._stop - self.verbs - self._idle)
 
     @cached_property
     def soft(self) -> Tokens:

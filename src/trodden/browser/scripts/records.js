@@ -70,6 +70,16 @@ function cellOf(tree, node, first) {
   return { text, acts, header: node.header ?? "", hint, leads: first || isHeading(node) || Boolean(link), hidden: node.gone };
 }
 
+// Where the rows begin with a date or a number, a record is known by the column of text that varies most.
+function markNames(rows) {
+  const isText = (cell) => cell && !cell.acts && /\p{L}{3}/u.test(cell.text) && !/\d{4}|\d[.,]\d\d/.test(cell.text);
+  if (!rows[0].cells[0].header || rows.some((row) => row.cells.some((cell, at) => cell.leads && isText(cell) && at < row.cells.length - 1))) return;
+  const variety = rows[0].cells.map((_, at) => new Set(rows.map((row) => row.cells[at]).filter(isText).map((cell) => cell.text)).size);
+  const most = Math.max(...variety);
+  if (variety.filter((count) => count === most).length > 1 && rows.length > 2) return;
+  for (const row of rows) row.cells.forEach((cell, at) => { cell.leads ||= most > 0 && variety[at] === most; });
+}
+
 function readRecords(tree, ref) {
   const records = [];
   for (const node of tree.all) {
@@ -92,5 +102,6 @@ function readRecords(tree, ref) {
     records.push({ ref: ref(node.el), group: ref(list.el), parent: node.record ? ref(node.record.el) : "", region: node.region, cells });
     node.record = node;
   }
+  for (const rows of Map.groupBy(records, (record) => record.group).values()) markNames(rows);
   return records;
 }

@@ -17,7 +17,7 @@ from trodden.language.literals import Kind
 from trodden.language.matching import NO_MATCH, Match, overlap, phrase
 from trodden.language.sentence import Tokens
 from trodden.language.values import amounts, labelled_part, line_labels
-from trodden.language.vocabulary import has
+from trodden.language.vocabulary import has, is_just
 from trodden.solvers.search.goal import Goal
 from trodden.solvers.spans import span_slot
 
@@ -171,6 +171,9 @@ class Filler:
         }
         if (hint := sentence.hints.get(max(value))) and any(overlap(phrase(hint), name) for name in field.names if name):
             evidence["hinted"] = 1
+        renames = self._goal.is_verb("intents.rename") and min(value) - 1 in sentence.having("grammar.towards")
+        if renames and field.element.value and not field.is_large and field.is_for("synonyms.name"):
+            evidence["hinted"] = 0.5 + 0.5 * is_just(field.label, "synonyms.name")
         clause = next(each.tokens for each in sentence.clauses if min(value) in each.tokens)
         tokens &= clause
         if not tokens - (sentence.verbs - sentence.hard):  # "Report a bug" does not fill in the reporter

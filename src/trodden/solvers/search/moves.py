@@ -77,7 +77,7 @@ def _openings(goal: Goal, visit: Visit, origins: set[str]) -> Iterator[Move]:
     best = max((goal.sentence.weight(named.tokens) for named in visit.named), default=0)
     named = [
         each
-        for each in visit.named
+        for each in sorted(visit.named, key=lambda each: not each.by_name)
         if each.by_name or (goal.sentence.weight(each.tokens) == best and each.tokens & goal.sentence.hard)
     ][:8]
     for element in page.elements:

@@ -132,5 +132,9 @@ def _settings(goal: Goal, field: Element, among: Tokens) -> Iterator[tuple[Token
 def _applying(page: Snapshot, field: Element, kind: str) -> tuple[Action, ...]:
     if kind == "type":
         return (Action(kind="press", target=describe(field), value="Enter"),)
-    button = next((each for each in page.elements if each.form == field.form and each.submits and not each.hidden), None)
+
+    def shows(button: Element) -> bool:
+        return not button.hidden or (field.hidden and button.opener == field.opener)
+
+    button = next((each for each in page.elements if each.form == field.form and each.submits and shows(each)), None)
     return (Action(kind="click", target=describe(button)),) if button else ()

@@ -81,6 +81,9 @@ class Scout:
         if self._tab.download_count > downloads:
             return self._arrival(move, origin.page, downloaded=True)
         self._recall.note(way, page)
+        same_list = [each.cells for each in page.records] == [each.cells for each in origin.page.records] != []
+        if move.kind == "filter" and same_list and address(page.url) == address(origin.page.url):  # it has not taken effect
+            return None
         return None if page.looks == origin.page.looks else self._arrival(move, page, downloaded=False)
 
     async def _load(self, move: Move) -> Snapshot | None:
@@ -223,7 +226,10 @@ class Scout:
             for action in actions:
                 trace.append(await self._act(action, trace, expect_write=action is actions[-1]))
             carried = [step.carried for step in trace if step.carried]
-            if actions[-1].kind == "type" and not task_write(trace[-1].held, carried):
+            if reading.check.result == "removes" and not trace[-1].held and _is_armed(trace[-1]):
+                actions = (*actions, actions[-1])
+                trace.append(await self._act(actions[-1], trace, expect_write=True))
+            elif actions[-1].kind == "type" and not task_write(trace[-1].held, carried):
                 actions = (*actions, Action(kind="press", target=actions[-1].target, value="Enter"))
                 trace.append(await self._tab.act(self._values.fill(actions[-1]), expect_write=True))
         except NoOptionError as error:
@@ -246,6 +252,12 @@ class Scout:
             visit, page=trace[-1].after, steps=visit.steps + actions, since=visit.since + actions, begun=begun, named=()
         )
         return Trial(leads_to=after, failure="it leads on to another step")
+
+
+def _is_armed(step: Step) -> bool:
+    """Whether a click has left all the controls as they were: some buttons ask to be pressed twice."""
+    shown = [[each.ref for each in page.elements if not each.hidden] for page in (step.before, step.after)]
+    return shown[0] == shown[1] and step.before.url == step.after.url
 
 
 def _is_site_wide(move: Move, page: Snapshot) -> bool:
