@@ -17,7 +17,7 @@ from trodden.language.literals import Kind
 from trodden.language.matching import NO_MATCH, Match, overlap, phrase
 from trodden.language.sentence import Tokens
 from trodden.language.values import amounts, labelled_part, line_labels
-from trodden.language.vocabulary import has
+from trodden.language.vocabulary import has, is_just
 from trodden.solvers.search.goal import Goal
 from trodden.solvers.spans import span_slot
 
@@ -119,8 +119,9 @@ def fields_of(elements: Sequence[Element]) -> list[Field]:
 class Filler:
     """Proposes fills from the tokens that no record has claimed."""
 
-    def __init__(self, goal: Goal, free: Tokens, record: tuple[str, ...], day_first: bool, refused: Container[Action]) -> None:
-        self._refused = refused
+    def __init__(self, goal: Goal, free: Tokens, record: tuple[str, ...], day_first: bool, refused: Container[Action], placed: Tokens) -> None:
+        """`placed` are the words that the page's own title has: they say where, and are no value."""
+        self._refused, self._placed = refused, placed
         self._goal, self._sentence, self._free, self._record, self._day_first = goal, goal.sentence, free, record, day_first
 
     def fills(self, field: Field) -> list[Fill]:
@@ -170,12 +171,15 @@ class Filler:
         }
         if (hint := sentence.hints.get(max(value))) and any(overlap(phrase(hint), name) for name in field.names if name):
             evidence["hinted"] = 1
+        renames = self._goal.is_verb("intents.rename") and min(value) - 1 in sentence.having("grammar.towards")
+        if renames and field.element.value and not field.is_large and field.is_for("synonyms.name"):
+            evidence["hinted"] = 0.5 + 0.5 * is_just(field.label, "synonyms.name")
         clause = next(each.tokens for each in sentence.clauses if min(value) in each.tokens)
         tokens &= clause
         if not tokens - (sentence.verbs - sentence.hard):  # "Report a bug" does not fill in the reporter
             return frozenset(), evidence
         evidence["literal"] = any(overlap(sentence, name, tokens, synonyms=False) for name in field.names[:-1] or field.names)
-        strength, blockers = 0.5 + 0.5 * label.fit, (self._free & (sentence.hard | sentence.soft)) - value - tokens
+        strength, blockers = 0.5 + 0.5 * label.fit, (self._free & (sentence.hard | sentence.soft)) - self._placed - value - tokens
         before, after = (
             max((at for at in tokens if at < min(value)), default=None),
             min((at for at in tokens if at > max(value)), default=None),
@@ -199,6 +203,8 @@ class Filler:
         sentence = self._sentence
         for option, match in mentioned(sentence, field.element.options, self._free)[:3]:
             cue, evidence = self._cue(field, label, match.tokens)
+            if field.element.type == "picker" and not cue:  # it may as well be a menu
+                continue
             split = {sentence.literal_at[at] for at in match.tokens if at in sentence.literal_at}
             if (
                 any(not sentence.tokens_of(literal) <= match.tokens | cue for literal in split)
@@ -283,7 +289,7 @@ class Filler:
         for literal in sentence.literals:
             if (tokens := sentence.tokens_of(literal)) <= self._free:
                 yield literal.kind, tokens
-        runs = goal.phrases(self._free - label.tokens - sentence.background - goal.field_words)
+        runs = goal.phrases(self._free - self._placed - label.tokens - sentence.background - goal.field_words)
         yield from (("words", run) for run in runs)
         yield from (("words", run - {max(run)}) for run in runs if len(run) > 1 and not sentence.tokens[max(run)].is_han)
         for start in sentence.having("grammar.towards", "grammar.naming") | {
@@ -293,7 +299,8 @@ class Filler:
             end = next(at for at in range(start + 1, len(sentence.tokens) + 1) if at in stops or sentence.breaks_before(at))
             rest = frozenset(range(start + 1, end))
             if len(rest) > 1 and rest not in runs and rest & sentence.soft and label and max(label.tokens) <= start:
-                if not any(sentence.literal_at[at].kind == "quote" for at in rest if at in sentence.literal_at):
+                nested = any(at - 1 in rest & sentence.having("grammar.towards") for at in rest & sentence.literal_at.keys())
+                if not nested and not any(sentence.literal_at[at].kind == "quote" for at in rest if at in sentence.literal_at):
                     yield "words", rest
 
     def _takes(self, field: Field, kind: Kind) -> bool:

@@ -11,6 +11,7 @@ from trodden.checks.policy import view_of
 from trodden.core.actions import Action
 from trodden.core.page import CHROME, Element
 from trodden.core.urls import address, route, shape
+from trodden.language.criteria import ranks
 from trodden.language.embeddings import Meaning
 from trodden.language.matching import overlap
 from trodden.language.records import Named, is_echo
@@ -76,7 +77,7 @@ def _openings(goal: Goal, visit: Visit, origins: set[str]) -> Iterator[Move]:
     best = max((goal.sentence.weight(named.tokens) for named in visit.named), default=0)
     named = [
         each
-        for each in visit.named
+        for each in sorted(visit.named, key=lambda each: not each.by_name)
         if each.by_name or (goal.sentence.weight(each.tokens) == best and each.tokens & goal.sentence.hard)
     ][:8]
     for element in page.elements:
@@ -169,7 +170,7 @@ def _opening(goal: Goal, visit: Visit, element: Element, holder: Named | None) -
         "filter" if filters and whole else "open",
         (Action(kind="click", target=target),),
         label,
-        link,
+        "" if ranks(target.record) and next_page(visit.page) else link,  # the record may be on a later page
         " ".join([shape(link), *view_of(link)]) if link else f"{place} {element.role} {label if not element.record else ''}",
         tuple(claims),
         element=element,

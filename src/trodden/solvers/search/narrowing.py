@@ -66,7 +66,7 @@ def _queries(goal: Goal, among: Tokens) -> list[tuple[Tokens, str]]:
             and not any(literal.value in each for each in secrets)
         ):
             queries.append((tokens, ""))
-    if not queries or sentence.intent == "go":
+    if (not queries and among & sentence.hard == goal.wanted & sentence.hard) or sentence.intent == "go":
         runs = sorted(goal.phrases(among - sentence.background), key=len, reverse=True)
         queries += [(run, "" if sentence.tokens[min(run)].is_han else KEYWORDS) for run in runs[:3]]
     return list(dict.fromkeys(queries))[:4]
@@ -132,5 +132,9 @@ def _settings(goal: Goal, field: Element, among: Tokens) -> Iterator[tuple[Token
 def _applying(page: Snapshot, field: Element, kind: str) -> tuple[Action, ...]:
     if kind == "type":
         return (Action(kind="press", target=describe(field), value="Enter"),)
-    button = next((each for each in page.elements if each.form == field.form and each.submits and not each.hidden), None)
+
+    def shows(button: Element) -> bool:
+        return not button.hidden or (field.hidden and button.opener == field.opener)
+
+    button = next((each for each in page.elements if each.form == field.form and each.submits and shows(each)), None)
     return (Action(kind="click", target=describe(button)),) if button else ()
