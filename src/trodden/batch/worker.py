@@ -130,7 +130,7 @@ class RowWorker:
             site = self.brief.site.but(origins=(url, *self.brief.site.origins))
             async with AsyncExitStack() as stack:
                 session = await stack.enter_async_context(open_session(site, DefaultPolicy(site), self._chromium))
-                lane = _Lane(url, session, await session.open_tab(self.brief.state), stack.pop_all())
+                lane = _Lane(url, session, await session.open_tab(self.brief.state, self.brief.tasklet.writes), stack.pop_all())
         lane.rows += 1
         return lane
 

@@ -10,8 +10,9 @@ from contextlib import asynccontextmanager
 from pathlib import Path
 
 import platformdirs
-from playwright.async_api import Browser, Error, Playwright, async_playwright
+from playwright.async_api import Browser, Error, Playwright
 
+from trodden.browser.driver import driver
 from trodden.core.errors import InputError, SiteError
 
 SETTING = "TRODDEN_CHROMIUM"
@@ -55,7 +56,7 @@ def reason(error: Error) -> str:
 
 @asynccontextmanager
 async def open_chromium(headed: bool = False, cdp: str | None = None) -> AsyncIterator[Browser]:
-    async with async_playwright() as playwright:
+    async with driver() as playwright:
         browser = await _connect(playwright, headed, cdp)
         try:
             yield browser

@@ -44,13 +44,16 @@ class Session:
     def pages_loaded(self) -> int:
         return sum(tab.gate.documents for tab in self._tabs)
 
-    async def open_tab(self, state: State | None = None) -> Tab:
+    async def open_tab(self, state: State | None = None, commits: bool = False) -> Tab:
         """A fresh context: nothing that another tab did or queued is in it. `state` replaces the site's own sign-in."""
         gate = Gate(self._policy, self._origins, self._site.off_limits, self.uploads, self.shut_out)
+        options = self._options | ({"storage_state": state} if state else {})
+        # Chromium sends a request again, below the barrier, if it was on a connection used before and that breaks.
+        # A sign-in by NTLM lasts only as long as its connection.
+        if commits and not self._site.http_auth:
+            options["extra_http_headers"] = {"Connection": "close"}
         try:
-            context = await self._barrier.guard(
-                self._browser, gate, **self._options | ({"storage_state": state} if state else {})
-            )
+            context = await self._barrier.guard(self._browser, gate, **options)
         except Error as error:
             if not self.is_alive:
                 raise SiteError("The browser closed unexpectedly.") from None

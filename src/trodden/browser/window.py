@@ -45,6 +45,7 @@ class Window:
         self._started = 0
         self._changed = asyncio.Event()
         context.on("page", self._page_opened)
+        context.on("close", self._closed)
         context.on("dialog", self._dialog)
         context.on("request", self._request_began)
         context.on("requestfinished", self._request_ended)
@@ -67,6 +68,12 @@ class Window:
         page.on("download", lambda download: self.downloads.append(download))
         page.on("framenavigated", self._frame_navigated)
         self._changed.set()
+
+    def _closed(self, _: BrowserContext) -> None:
+        """Nothing that is being waited for will come."""
+        self.forget_requests()
+        self._changed.set()
+        self.gate.answered.set()
 
     def _frame_navigated(self, frame: Frame) -> None:
         self._started += 1

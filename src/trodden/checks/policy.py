@@ -64,7 +64,7 @@ def has_effect(element: Element) -> bool:
 
 
 def _clears_search(control: Element, label: str) -> bool:
-    """"Remove filters" by a plain link. A saved search is a record, and is removed by a form or with its number."""
+    """ "Remove filters" by a plain link. A saved search is a record, and is removed by a form or with its number."""
     words = tokenize(label)
     plain = control.href.startswith("http") and not link_writes(control.href) and not control.record
     return plain and len(words) > 1 and is_just(words[-1].word, "interface.search")
@@ -119,7 +119,9 @@ def _verbs_in(url: str) -> Iterator[str]:
         elif is_just(command, "interface.mutate"):
             yield command
     for one, other in pairwise(path.split("/")):
-        if (is_just(one, "intents.append") and re.search(r"\d", other)) or (_LANGUAGE.fullmatch(one) and other == path.split("/")[-1] != ""):
+        if (is_just(one, "intents.append") and re.search(r"\d", other)) or (
+            _LANGUAGE.fullmatch(one) and other == path.split("/")[-1] != ""
+        ):
             yield one
 
 

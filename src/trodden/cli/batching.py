@@ -4,12 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Argument, Option
 
 from trodden.cli import options as o
-from trodden.cli.doing import until_done
 from trodden.core.errors import InputError
 
 if TYPE_CHECKING:
@@ -22,6 +21,7 @@ _SHOWN = 10  # rows of a preview
 _LISTED = 50  # rows that were not done; the unknown are all listed
 
 
+@o.on_a_site()
 def batch(
     tasklet: Annotated[str, Argument(metavar="ID", help="A stored tasklet, or a tasklet file.")],
     rows: Annotated[Path, Argument(metavar="FILE", help="CSV, XLSX or JSON Lines, with a column for each parameter.")],
@@ -43,17 +43,11 @@ def batch(
     mark_done: Annotated[str, Option(metavar="ROWS", help="Unknown rows that the site shows as written, such as 7,12.")] = "",
     retry: Annotated[str, Option(metavar="ROWS", help="Unknown or rejected rows to run again.")] = "",
     url: o.OtherUrl = None,
-    storage_state: o.StorageState = None,
     yes: Annotated[bool, Option("--yes", help="Approve the write of every row.")] = False,
     as_json: o.Json = False,
     home: o.Home = None,
     timeout: Annotated[float, Option(metavar="S", help="Seconds for each row.")] = 120,
-    sandbox: o.Sandbox = False,
-    reset: o.Reset = None,
-    headed: o.Headed = False,
-    cdp: o.Cdp = None,
-    site: o.SiteFile = None,
-    allow_origin: o.AllowOrigin = None,
+    **shared: Any,
 ) -> int:
     """Do a tasklet for each row of a file. The same call resumes it, and never repeats a write."""
     from rich.console import Console
@@ -67,12 +61,11 @@ def batch(
     work = run_batch_async(
         tasklet, rows, o.values_of(settings), url=url, columns=o.values_of(column), url_column=url_column, sheet=sheet,
         dates=dates, decimal=decimal, output=output, workers=workers, per_site=per_site, rate=rate, ray=ray, dry_run=dry_run,
-        afresh=afresh, mark_done=_numbers(mark_done), retry=_numbers(retry), yes=yes, sandbox=sandbox, reset=reset,
+        afresh=afresh, mark_done=_numbers(mark_done), retry=_numbers(retry), yes=yes, home=home, timeout=timeout,
         approve=lambda preview: _approve(terminal, preview), progress=lambda *state: terminal.progress(meter.line(*state)),
-        storage_state=storage_state, home=home, timeout=timeout, headed=headed, cdp=cdp, site=site,
-        allow_origins=allow_origin or (),
+        **shared,
     )  # fmt: skip
-    outcome = until_done(terminal, work)
+    outcome = terminal.until_done(work)
     if as_json:
         print(outcome.model_dump_json())
         return EXIT_STATUS[outcome.status]

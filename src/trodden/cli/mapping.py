@@ -4,37 +4,33 @@ from __future__ import annotations
 
 import json
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
 import trodden
 from trodden.cli import options as o
-from trodden.cli.doing import shared_options, until_done
 from trodden.cli.models import Describer, describer
 from trodden.core.errors import InputError
 
 
+@o.on_a_site()
 def explore(
     url: o.Url,
     pages: Annotated[int, Option(metavar="N", help="Stop after loading this many pages.")] = 200,
     rate: Annotated[float, Option(metavar="N", help="At most this many actions a second.")] = 4,
-    storage_state: o.StorageState = None,
     as_json: o.Json = False,
     home: o.Home = None,
     timeout: o.Timeout = 120,
-    sandbox: o.Sandbox = False,
-    reset: o.Reset = None,
-    headed: o.Headed = False,
-    cdp: o.Cdp = None,
-    site: o.SiteFile = None,
-    allow_origin: o.AllowOrigin = None,
+    **shared: Any,
 ) -> None:
     """Map a site, changing nothing. A second call goes on where the first stopped."""
     from trodden.cli.terminal import Terminal
 
     terminal = Terminal()
-    found = until_done(terminal, trodden.explore_async(url, pages=pages, rate=rate, **shared_options(terminal, locals())))
+    found = terminal.until_done(
+        trodden.explore_async(url, pages=pages, rate=rate, **terminal.options(home=home, timeout=timeout, **shared))
+    )
     print(found.model_dump_json() if as_json else f"{found.message} It loaded {found.pages_loaded} pages.")
 
 
@@ -73,6 +69,7 @@ def draw_map(
         print(maps[0].model_dump_json())
 
 
+@o.on_a_site()
 def check(
     tasklets: Annotated[
         list[str] | None, Argument(metavar="[ID]...", help="Tasklets or their files. Default: all stored.")
@@ -80,16 +77,10 @@ def check(
     junit: Annotated[Path | None, Option(metavar="FILE", help="Also write the results as JUnit XML.")] = None,
     settings: o.Values = None,
     url: o.OtherUrl = None,
-    storage_state: o.StorageState = None,
     as_json: o.Json = False,
     home: o.Home = None,
     timeout: Annotated[float, Option(metavar="S", help="Seconds for each tasklet.")] = 60,
-    sandbox: o.Sandbox = False,
-    reset: o.Reset = None,
-    headed: o.Headed = False,
-    cdp: o.Cdp = None,
-    site: o.SiteFile = None,
-    allow_origin: o.AllowOrigin = None,
+    **shared: Any,
 ) -> int:
     """Play tasklets up to their write, changing nothing, and report which have drifted."""
     from trodden.api.keeping import write_file
@@ -97,8 +88,10 @@ def check(
     from trodden.export.junit import junit_of
 
     terminal = Terminal()
-    results = until_done(
-        terminal, trodden.check_async(tasklets or (), o.values_of(settings), url=url, **shared_options(terminal, locals()))
+    results = terminal.until_done(
+        trodden.check_async(
+            tasklets or (), o.values_of(settings), url=url, **terminal.options(home=home, timeout=timeout, **shared)
+        )
     )
     if junit:
         write_file(junit, junit_of(results))

@@ -2,19 +2,16 @@
 
 from __future__ import annotations
 
-import asyncio
 import json
-import signal
 import sys
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
 import trodden
 from trodden.cli import options as o
-from trodden.cli.doing import shared_options, until_done
 from trodden.core.errors import InputError
 
 if TYPE_CHECKING:
@@ -23,6 +20,7 @@ if TYPE_CHECKING:
 Describer = Annotated[str | None, Option(metavar="NAME", help="Have this language model word the descriptions.")]
 
 
+@o.on_a_site()
 def observe(
     url: Annotated[str, Argument(help="The page.")],
     task: Annotated[str, Option(metavar="TEXT", help="The task, by which a large page is cut.")] = "",
@@ -30,23 +28,19 @@ def observe(
     output: Annotated[Path, Option("--output", "-o", metavar="FILE", help="Where to save the screenshot.")] = Path(
         "observed.png"
     ),
-    storage_state: o.StorageState = None,
     as_json: o.Json = False,
     home: o.Home = None,
     timeout: o.Timeout = 120,
-    sandbox: o.Sandbox = False,
-    reset: o.Reset = None,
-    headed: o.Headed = False,
-    cdp: o.Cdp = None,
-    site: o.SiteFile = None,
-    allow_origin: o.AllowOrigin = None,
+    **shared: Any,
 ) -> None:
     """Show a page as a model sees it: a numbered tree, and a screenshot with the same numbers."""
     from trodden.api.keeping import write_file
     from trodden.cli.terminal import Terminal, out, plain
 
     terminal = Terminal()
-    seen = until_done(terminal, trodden.observe_async(url, task, budget=budget or None, **shared_options(terminal, locals())))
+    seen = terminal.until_done(
+        trodden.observe_async(url, task, budget=budget or None, **terminal.options(home=home, timeout=timeout, **shared))
+    )
     saved = str(write_file(output, seen.screenshot)) if seen.screenshot else None
     if as_json:
         print(json.dumps(seen.model_dump() | {"screenshot": saved}))
@@ -55,36 +49,28 @@ def observe(
         terminal.notify(f"The screenshot is {saved}." if saved else "The page would not hold still for a screenshot.")
 
 
+@o.on_a_site("sandbox", "reset", "allow_origins")
 def mcp(
     yes: o.Yes = False,
     files: Annotated[Path | None, Option(metavar="DIR", help="The only folder from which files may be uploaded.")] = None,
-    storage_state: o.StorageState = None,
     home: o.Home = None,
     timeout: Annotated[float, Option(metavar="S", help="Seconds for each call.")] = 120,
-    headed: o.Headed = False,
-    cdp: o.Cdp = None,
-    site: o.SiteFile = None,
     allow_origin: Annotated[list[str] | None, Option(metavar="URL", help="Open only these origins. Repeatable.")] = None,
+    **shared: Any,
 ) -> None:
     """Serve trodden's tools to an MCP client, on standard input and output."""
-    from trodden.cli.terminal import Terminal
+    from asyncio import CancelledError
+
+    from trodden.cli.terminal import Terminal, until_stopped
 
     try:
         from trodden.mcp.desk import Desk
         from trodden.mcp.server import serve
     except ImportError as error:
         raise InputError(f"The MCP server needs the mcp extra: pip install 'trodden[mcp]' ({error}).") from None
-    options = shared_options(Terminal(), locals())
-    desk = Desk(options | {"approve": None, "progress": None}, files)
-
-    async def main() -> None:
-        serving = asyncio.ensure_future(serve(desk))
-        with suppress(NotImplementedError):  # Windows
-            asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, serving.cancel)
-        with suppress(asyncio.CancelledError):
-            await serving
-
-    asyncio.run(main())
+    options = Terminal().options(yes=yes, home=home, timeout=timeout, allow_origins=allow_origin or (), **shared)
+    with suppress(CancelledError):
+        until_stopped(serve(Desk(options | {"approve": None, "progress": None}, files)))
 
 
 def describer(model: str, home: Path | None) -> Advice:

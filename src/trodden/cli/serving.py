@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import os
-import secrets
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Option
 
@@ -14,6 +13,7 @@ from trodden.core.errors import InputError
 TOKEN_SETTING = "TRODDEN_TOKEN"
 
 
+@o.on_a_site("sandbox", "reset", "allow_origins")
 def serve(
     port: Annotated[int, Option(metavar="N", min=0, max=65535, help="0 takes any free one.")] = 8765,
     host: Annotated[str, Option(metavar="ADDRESS", help="Where to listen.")] = "127.0.0.1",
@@ -24,25 +24,23 @@ def serve(
     workers: Annotated[int, Option(metavar="N", min=1, help="Runs at once.")] = 2,
     queue: Annotated[int, Option(metavar="N", min=1, help="Runs that may wait for a worker.")] = 100,
     timeout: Annotated[float, Option(metavar="S", help="Seconds for each run.")] = 120,
-    model: Annotated[str | None, Option(metavar="NAME", help="A language model, as for run. Default: TRODDEN_MODEL.")] = None,
-    storage_state: o.StorageState = None,
+    model: o.Model = None,
     home: o.Home = None,
-    headed: o.Headed = False,
-    cdp: o.Cdp = None,
-    site: o.SiteFile = None,
+    **shared: Any,
 ) -> None:
     """Serve an HTTP API and a web page. Calls need the token in TRODDEN_TOKEN, or the one that is printed."""
+    import secrets
+
     try:
         from trodden.service.server import listen, serve_on
     except ImportError as error:
         raise InputError(f"The service needs the serve extra: pip install 'trodden[serve]' ({error}).") from None
-    from trodden.api.calls import Options
     from trodden.service.bounds import Bounds
     from trodden.service.guards import Access
 
     given = os.environ.get(TOKEN_SETTING, "").strip()
-    options = Options(storage_state=storage_state, home=home, timeout=timeout, headed=headed, cdp=cdp, site=site)
-    bounds = Bounds(options | {"allow_origins": allow_origin or ()}, workers, queue, model)
+    options: Any = shared | {"home": home, "timeout": timeout, "allow_origins": allow_origin or ()}
+    bounds = Bounds(options, workers, queue, model)
     access = Access(given or secrets.token_urlsafe(24), [host, *(allow_host or ())])
     with listen(host, port) as socket:
         url = f"http://{f'[{host}]' if ':' in host else host}:{socket.getsockname()[1]}/"

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import asyncio
 import json
 import sys
 from collections.abc import Callable
@@ -56,6 +55,8 @@ def demo(home: o.Home = None, headed: o.Headed = False) -> int:
 
 def doctor(home: o.Home = None, as_json: o.Json = False) -> int:
     """Report what is there and what is missing."""
+    import asyncio
+
     from trodden.browser.chromium import chromium_report
     from trodden.cli.terminal import out, table
     from trodden.language.embeddings import local_files

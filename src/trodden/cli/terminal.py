@@ -5,21 +5,25 @@ from __future__ import annotations
 import asyncio
 import os
 import re
+import signal
 import sys
 import threading
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
-from typing import TYPE_CHECKING
+from collections.abc import Coroutine, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from typing import TYPE_CHECKING, Any, TypeVar, Unpack
 
+import typer
 from rich.console import Console, RenderableType
 from rich.prompt import Confirm
 from rich.table import Table
 from rich.text import Text
 
 if TYPE_CHECKING:
+    from trodden.api.calls import Options
     from trodden.core.outcome import Outcome, Outcomes, Plan
     from trodden.core.writes import Write
 
+Result = TypeVar("Result")
 EXIT_STATUS = {"done": 0, "unsure": 1, "partial": 1, "failed": 1, "needs_approval": 3}
 out = Console()
 _COLOURS = {"done": "green", "failed": "red"}
@@ -62,6 +66,17 @@ class Terminal:
         with self._status:
             yield
 
+    def options(self, **given: Unpack[Options]) -> Options:
+        """The API's options, with this terminal to tell and to ask."""
+        return given | {"progress": self.progress, "notify": self.notify, "approve": self.approve if self.interactive else None}
+
+    def until_done(self, work: Coroutine[Any, Any, Result]) -> Result:
+        with self.working():
+            try:
+                return until_stopped(work)
+            except (asyncio.CancelledError, KeyboardInterrupt):
+                raise typer.Abort from None
+
     def progress(self, text: str) -> None:
         if self._console.is_terminal:
             self._status.update(plain(text[:200]))
@@ -87,6 +102,18 @@ class Terminal:
             return False
         finally:
             self._status.start()
+
+
+def until_stopped(work: Coroutine[Any, Any, Result]) -> Result:
+    """Ctrl-C and SIGTERM cancel the work, which closes the browser."""
+
+    async def main() -> Result:
+        task = asyncio.ensure_future(work)
+        with suppress(NotImplementedError):  # Windows
+            asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, task.cancel)
+        return await task
+
+    return asyncio.run(main())
 
 
 async def enter_pressed() -> None:

@@ -11,6 +11,7 @@ from trodden.cli import options as o
 from trodden.core.errors import InputError
 
 
+@o.on_a_site()
 def train(
     tasks: Annotated[list[str] | None, Argument(metavar="[TASK]...", help="What to learn; each episode draws one.")] = None,
     url: Annotated[str | None, Option("--url", metavar="URL", help="Where to start.")] = None,
@@ -28,16 +29,10 @@ def train(
     resume: Annotated[bool, Option("--resume", help="Go on from the checkpoint in --out.")] = False,
     search_weights: Annotated[bool, Option("--search-weights", help="First try four pairs of α and β.")] = False,
     test_episodes: Annotated[int, Option(metavar="N", help="For each layout in the report.")] = 10,
-    storage_state: o.StorageState = None,
     as_json: o.Json = False,
     home: o.Home = None,
     timeout: Annotated[float, Option(metavar="S", help="Seconds for one step.")] = 45,
-    sandbox: o.Sandbox = False,
-    reset: o.Reset = None,
-    headed: o.Headed = False,
-    cdp: o.Cdp = None,
-    site: o.SiteFile = None,
-    allow_origin: o.AllowOrigin = None,
+    **shared: Any,
 ) -> None:
     """Train a policy by reinforcement learning. Outside a sandbox, no write leaves the browser."""
     from trodden.cli.terminal import Terminal
@@ -48,8 +43,7 @@ def train(
         from trodden.gym.training import trainer
     except ImportError as error:
         raise InputError(f"Training needs the rl extra: pip install 'trodden[rl]' ({error}).") from None
-    options: dict[str, Any] = {"reward": reward, "storage_state": storage_state, "timeout": timeout, "sandbox": sandbox}
-    options |= {"reset": reset, "headed": headed, "cdp": cdp, "site": site, "allow_origins": allow_origin or ()}
+    options = shared | {"reward": reward, "timeout": timeout}
     options |= {} if max_steps is None else {"max_steps": max_steps}
     if miniwob:
         env_id, options = "trodden/MiniWoB-v0", options | {"task": miniwob}

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import TYPE_CHECKING
 
 from trodden.browser.session import Session
-from trodden.core.errors import SiteError, StepError
+from trodden.core.errors import InputError, SiteError, StepError
 from trodden.core.outcome import Outcome, Tier
 from trodden.core.secrets import Secrets
 from trodden.core.tasklet import Tasklet
@@ -113,7 +113,18 @@ class Run:
             self.report.downloads = tuple(map(str, await tab.save_downloads(self._store.home / "downloads")))
 
     def ended(self, ending: Exception | None, keeps: bool = True) -> Outcome:
-        """Stores the tasklet of a task that is done, or whose write waits, and says how the run ended."""
+        """Stores what was learned, and says how the run ended. A store that fails hides no answer and no write."""
+        try:
+            self._keep(ending, keeps)
+        except InputError as error:
+            if ending is not None and not self.report.made:
+                raise
+            outcome = self.report.of(ending)
+            return outcome.but(message=f"{outcome.message} {error}", tasklet=None)
+        return self.report.of(ending)
+
+    def _keep(self, ending: Exception | None, keeps: bool) -> None:
+        """The tasklet of a task that is done, or whose write waits."""
         report = self.report
         if report.solver and (ending is None or isinstance(ending, HeldError)) and (learned := report.solver.learned()):
             tasklet, values = learned
@@ -127,4 +138,3 @@ class Run:
                 self._library.hold_plan(tasklet.id, plain, ending.write)
         elif isinstance(report.solver, LibrarySolver):
             report.tasklet = report.solver.tasklet.id
-        return report.of(ending)

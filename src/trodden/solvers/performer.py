@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import inspect
 from collections.abc import Awaitable, Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Protocol
@@ -16,7 +17,7 @@ from trodden.checks.pages import asks_to_sign_in, is_missing
 from trodden.checks.proof import Verdict, judge, only_asks
 from trodden.checks.requests import carries, fits, subject_of
 from trodden.core.actions import START, Action
-from trodden.core.errors import SiteError, StepError
+from trodden.core.errors import InputError, SiteError, StepError
 from trodden.core.outcome import Plan
 from trodden.core.page import Snapshot
 from trodden.core.protocols import Approver, Progress
@@ -100,10 +101,8 @@ class Performer:
         """Where the start URL leads."""
         return self._site or self.url
 
-    async def open_at(self, url: str, state: State | None = None, outlined: bool = False) -> Tab:
-        tab = await self.session.open_tab(state)
-        tab.window.outlined = outlined
-        return await self.arrive(tab, url)
+    async def _open_at(self, url: str, state: State | None = None, commits: bool = True) -> Tab:
+        return await self.arrive(await self.session.open_tab(state, commits), url)
 
     async def arrive(self, tab: Tab, url: str) -> Tab:
         page = await tab.arrive(url)
@@ -116,16 +115,17 @@ class Performer:
 
     async def fork(self, outlined: bool = False) -> Tab:
         """Another context, where the last stage ended; at the start URL before there is one."""
-        if self.tab is None or not self._done:
-            return await self.open_at(self.url, outlined=outlined)
-        return await self.open_at(self.tab.page.url, await self.tab.storage(), outlined)
+        url, state = (self.tab.page.url, await self.tab.storage()) if self.tab and self._done else (self.url, None)
+        tab = await self.session.open_tab(state)
+        tab.window.outlined = outlined
+        return await self.arrive(tab, url)
 
     async def start_over(self) -> None:
         """Drops what a stage that sent nothing has done."""
         tab, self.tab = self.tab, None
         del self.trace[self._begin :]
         if tab and self._done:
-            self.tab = await self.open_at(self._start, await tab.storage())
+            self.tab = await self._open_at(self._start, await tab.storage())
         if tab:
             await tab.close()
 
@@ -147,14 +147,15 @@ class Performer:
             await self._ask(tab, stage, write, trace, outstanding, drifted)
             await tab.close()
             del self.trace[begin:]
-            tab = self.tab = await (self.open_at(self._start, state) if self._done else self._open_for(stage))
+            tab = self.tab = await (self._open_at(self._start, state) if self._done else self._open_for(stage))
         self.approval.shown = None
         return await self._commit(tab, stage, write, trace, rehearsed)
 
     async def _open_for(self, stage: Stage) -> Tab:
         """A stage that begins at an address of the site has no need of the start page."""
         goes = any(step.kind == "goto" and origin(step.value) == origin(self.site) for step in stage.steps[:1])
-        return await (self.session.open_tab() if goes else self.open_at(self.url))
+        commits = stage.check.request is not None
+        return await (self.session.open_tab(commits=commits) if goes else self._open_at(self.url, commits=commits))
 
     def filled(self, stage: Stage, values: Mapping[str, str]) -> Stage:
         stage = stage.with_texts(lambda template: render(template, values))
@@ -282,7 +283,8 @@ class Performer:
             verdict = await look_again(self.session, tab, trace, stage.check.result == "removes", verdict)
         changes = () if check.result == "asks" else self.writes[at].changes
         self.writes[at] = self.writes[at].but(state=verdict.state, changes=changes)
-        self.journal.settle(self._entries[at], self.writes[at])
+        with suppress(InputError):  # the log keeps it as `sent`; a full disk must not hide what became of it
+            self.journal.settle(self._entries[at], self.writes[at])
         if verdict.state != "confirmed":
             raise UnprovedError(verdict)
         self._done.append(stage.but(check=check))

@@ -392,7 +392,12 @@ def _against_verb(scope: _Scope, fills: Sequence[Fill], button: Element | None, 
         field, before = fill.field, frozenset([min(fill.tokens) - 1])
         if field.is_large and before & sentence.having("grammar.naming") and not field.is_for("synonyms.name"):
             yield f'"{fill.shown}" is a name, and "{field.label}" is not for one'
-        if not edits and field.is_for("synonyms.name") and not fill.cue - goal.made and before & sentence.having("grammar.target"):
+        if (
+            not edits
+            and field.is_for("synonyms.name")
+            and not fill.cue - goal.made
+            and before & sentence.having("grammar.target")
+        ):
             if not goal.is_verb("intents.edit") and fill.tokens & sentence.hard:
                 yield f'the task speaks of "{fill.shown}" as being there, and this form makes it'
         first_blank = (

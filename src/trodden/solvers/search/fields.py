@@ -119,7 +119,9 @@ def fields_of(elements: Sequence[Element]) -> list[Field]:
 class Filler:
     """Proposes fills from the tokens that no record has claimed."""
 
-    def __init__(self, goal: Goal, free: Tokens, record: tuple[str, ...], day_first: bool, refused: Container[Action], placed: Tokens) -> None:
+    def __init__(
+        self, goal: Goal, free: Tokens, record: tuple[str, ...], day_first: bool, refused: Container[Action], placed: Tokens
+    ) -> None:
         """`placed` are the words that the page's own title has: they say where, and are no value."""
         self._refused, self._placed = refused, placed
         self._goal, self._sentence, self._free, self._record, self._day_first = goal, goal.sentence, free, record, day_first

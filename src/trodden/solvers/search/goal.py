@@ -79,12 +79,13 @@ class Goal:
     def made(self) -> Tokens:
         """The noun for what a verb of making makes: "add a draft invoice for ..."."""
         sentence, run = self.sentence, list[int]()
+        nouns = sentence.soft | sentence.having("synonyms.tag") - sentence.having("grammar.naming")
         for at in range(max(self.clause.verb) + 1, max(self.clause.tokens) + 1) if self.is_verb("intents.create") else ():
             if run and (at not in sentence.soft or at in self.field_words or sentence.breaks_before(at)):
                 break
             if at in sentence.having("grammar.towards") or at in sentence.literal_at:
                 break
-            run += [at] * (at in sentence.soft)
+            run += [at] * (at in nouns)
         return frozenset(run[-1:])
 
     def share(self, tokens: Tokens) -> float:

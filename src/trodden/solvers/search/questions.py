@@ -121,7 +121,7 @@ def _over_rows(goal: Goal, visit: Visit) -> Iterator[Reading]:
     sentence, rows = goal.sentence, main_list(visit.page)
     noun = claimed(visit.claims, "place") & sentence.content
     ranked = next((each for each in visit.named if each.criteria), None)
-    if not noun or visit.echoed or not (kind := _kind_asked(sentence, noun, ranked)):
+    if not noun or visit.narrowed or visit.echoed or not (kind := _kind_asked(sentence, noun, ranked)):
         return
     chosen, best = (record_claim(goal, ranked, ()), None) if ranked else _chosen(goal, visit, rows)
     claims = (*visit.claims, *([replace(chosen, kind="filter", twins=0)] if chosen else ()))

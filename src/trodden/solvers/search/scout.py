@@ -23,7 +23,7 @@ from trodden.language.matching import says
 from trodden.language.records import named_records, titles
 from trodden.language.tokens import squash
 from trodden.language.values import render
-from trodden.language.vocabulary import begins
+from trodden.language.vocabulary import begins, has
 from trodden.solvers.finding import next_page
 from trodden.solvers.playing import bring_up, gather, spans_pages
 from trodden.solvers.search.claims import Claim, claimed, mentions, still_holds, title_claims
@@ -146,6 +146,7 @@ class Scout:
             begun=origin.begun if not move.href else (),
             depth=origin.depth + 1,
             paged=move.kind == "page",
+            narrowed=_is_narrowed(move, page),
             downloaded=downloaded,
             stray=_stray(goal, move, page) or origin.stray,
         )
@@ -192,7 +193,7 @@ class Scout:
             among -= goal.sentence.having("synonyms.assignee", "synonyms.author")
         found = named_records(goal.sentence, visit.page, among)
         named = [each for each in found if each.record.region in ("", "dialog", "complementary")]
-        listed = claimed(claims, "place") & goal.sentence.soft and not visit.paged
+        listed = claimed(claims, "place") & goal.sentence.soft and not (visit.paged or visit.narrowed)
         ranked = extreme(goal.sentence, visit.page, named, among - claimed(claims, "record")) if listed else None
         return replace(visit, claims=claims, named=(*filter(None, [ranked]), *named), stray=_still_stray(goal, visit, claims))
 
@@ -266,6 +267,13 @@ def _is_site_wide(move: Move, page: Snapshot) -> bool:
     return (route(page.url)[0], view_of(page.url)) != (route(before)[0], view_of(before)) or bool(
         target and target.region in CHROME
     )
+
+
+def _is_narrowed(move: Move, page: Snapshot) -> bool:
+    (path, query), (old_path, old_query) = route(page.url), route(move.origin.page.url)
+    same_list = path == old_path and view_of(page.url) == view_of(move.origin.page.url) and bool(move.origin.page.records)
+    unasked = move.kind == "open" and not move.claims and query != old_query and not has(move.label, "grammar.everything")
+    return move.kind == "search" or (same_list and (unasked or move.origin.narrowed))
 
 
 def _numbers(url: str) -> frozenset[str]:

@@ -33,6 +33,7 @@ class Visit:
     depth: int = 0
     idle: int = 0  # steps in a row that accounted for nothing new
     paged: bool = False  # it is a later page of its list
+    narrowed: bool = False  # its list lacks records, by a search or a filter that the sentence did not ask for
     downloaded: bool = False
     stray: Stray | None = None
 
