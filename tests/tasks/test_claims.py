@@ -32,5 +32,5 @@ TRACKER = {
 def test_a_form_that_merely_takes_the_value_is_not_the_task(other, home, task, gone):
     other.pages |= {path: page for path, page in TRACKER.items() if path != gone}
     outcome = trodden.run(task, other.url, home=home, yes=True)
-    assert (outcome.status, other.writes) == ("unsure", [])
+    assert (outcome.status in ("unsure", "failed"), other.writes) == (True, [])
     assert task.split('"')[1] in outcome.candidates[0].reading

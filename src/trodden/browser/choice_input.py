@@ -39,7 +39,7 @@ async def select(window: Window, field: Element, handle: ElementHandle, value: s
     page = await window.snapshot()
     now = page.element_by_ref.get(field.ref)
     chosen = [each for each in now.options if each.selected and each.label == option.label] if now else []
-    if now and not chosen and not says(option.label, now.value) and option.label not in now.value:
+    if now and not chosen and not says(option.label, now.value) and not _shares(option.label, now.value):
         raise StepError(f'"{field.caption}" did not keep the option "{option.label}".')
     if now and now.multiple:
         await _move_across(window, page, now)
@@ -55,7 +55,8 @@ async def _from_dropdown(window: Window, field: Element, handle: ElementHandle, 
         if box:
             await box.fill(typed, force=True)
             await window.settle()
-        if option := choose(value, _offered(before, await window.snapshot())):
+        offered = _offered(before, await window.snapshot())
+        if option := choose(value, offered) or _by_full_name(value, offered):
             await click(chosen := await window.handle(option.ref))
             if field.type == "picker":
                 await _close(window, chosen)
@@ -64,12 +65,22 @@ async def _from_dropdown(window: Window, field: Element, handle: ElementHandle, 
     raise NoOptionError(f'"{field.caption}" offers no single "{value}".')
 
 
+def _shares(label: str, shown: str) -> bool:
+    return label in shown or shown in label.split()
+
+
+def _by_full_name(value: str, options: list[Option]) -> Option | None:
+    """A person is often offered with a handle or an address beside the name."""
+    named = [each.but(label=" ".join(word for word in each.label.split() if not word.islower())) for each in options]
+    return options[named.index(found)] if value.istitle() and (found := choose(value, named)) else None
+
+
 async def _close(window: Window, option: ElementHandle) -> None:
     """A list that stays open for more choices saves them as it closes."""
     await window.settle()
     with suppress(Error):  # the choice has loaded another page
         if not window.gate.wrote.is_set() and await ask(option, "isVisible"):
-            await window.page.keyboard.press("Escape")
+            await ask(option, "clickAway")
 
 
 def _offered(before: Snapshot, now: Snapshot) -> list[Option]:

@@ -8,7 +8,7 @@ from rapidfuzz.fuzz import ratio
 
 from trodden.core.actions import Target
 from trodden.core.errors import StepError
-from trodden.core.page import Element, Snapshot
+from trodden.core.page import CHROME, Element, Snapshot
 from trodden.core.urls import shape
 from trodden.language.matching import says
 from trodden.language.records import is_echo, records_known_by
@@ -55,7 +55,8 @@ def locate(page: Snapshot, target: Target) -> Element:
     pool = [element for element in page.elements if element.role == target.role and (element.role != "radio" or element.options)]
     pool = [element for element in pool if not is_echo(page, element) or shape(element.href) == target.href]
     if target.record:
-        records = records_known_by(page, target.record)
+        aside = tuple(each for each in page.records if each.region == target.region and each.region in CHROME)
+        records = records_known_by(page.but(records=aside) if aside else page, target.record)
         if not records:
             raise (NoRecordError if page.records else NotFoundError)(f"No record here is {', '.join(target.record)}.")
         pool = [element for element in pool if any(page.within(element.record, record.ref) for record in records)]

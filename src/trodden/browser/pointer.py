@@ -9,6 +9,7 @@ from trodden.core.errors import StepError
 from trodden.core.page import Element
 
 _MENU_DEPTH = 4
+_DRAG_STEPS = 12
 
 
 async def click(handle: ElementHandle) -> None:
@@ -29,6 +30,20 @@ async def click_in_view(window: Window, element: Element) -> bool:
 async def hover(handle: ElementHandle) -> None:
     await ask(handle, "aim")
     await handle.hover(force=True)
+
+
+async def drag(window: Window, handle: ElementHandle, row: ElementHandle, above: bool) -> None:
+    """Drops it just inside the row's upper or lower edge. Scripts take only a move in several steps for a drag."""
+    await ask(handle, "aim")
+    start, end, mouse = await handle.bounding_box(), await row.bounding_box(), window.page.mouse
+    if not (start and end):
+        raise StepError("The row to be dragged is hidden.")
+    x = start["x"] + start["width"] / 2
+    await mouse.move(x, start["y"] + start["height"] / 2)
+    await mouse.down()
+    await mouse.move(x, end["y"] + end["height"] * (0.2 if above else 0.8), steps=_DRAG_STEPS)
+    await window.settle()
+    await mouse.up()
 
 
 async def reach(window: Window, element: Element) -> ElementHandle:

@@ -31,6 +31,7 @@ class Session:
         self._browser, self._barrier, self._site, self._policy, self._options = browser, barrier, site, policy, options
         self._origins = {origin(url) for url in site.origins}
         self._tabs: list[Tab] = []
+        self._endless: set[str] = set()
         self.uploads: tuple[Path, ...] | None = None
         self.witnesses: Callable[[], Witness | None] = lambda: None  # gives each new tab its own
         self.opened: Callable[[Tab], None] = lambda _: None  # is given each new tab, before its page opens
@@ -60,7 +61,7 @@ class Session:
             raise InputError(f"The storage state or the site's settings were refused: {reason(error)}.") from None
         context.set_default_timeout(_ACTION_MS)
         context.set_default_navigation_timeout(_LOAD_MS)
-        self._tabs.append(tab := Tab(Window(context, gate), self.witnesses()))
+        self._tabs.append(tab := Tab(Window(context, gate, self._endless), self.witnesses()))
         self.opened(tab)
         await context.add_init_script(page_script())
         await context.new_page()

@@ -14,7 +14,7 @@ from trodden.browser.chromium import reason
 from trodden.browser.locate import describe, locate
 from trodden.browser.storage import State
 from trodden.browser.window import Window, ask
-from trodden.core.actions import Action
+from trodden.core.actions import LIST, Action
 from trodden.core.errors import SiteError, StepError
 from trodden.core.page import Element, Snapshot
 from trodden.core.protocols import Permit, Witness
@@ -23,6 +23,7 @@ from trodden.core.trace import UNSEEN_ID, Step
 from trodden.core.urls import address, origin
 from trodden.core.writes import Change, Gesture
 from trodden.language.choices import choose
+from trodden.language.ordering import drop_of
 from trodden.language.values import edited
 from trodden.language.vocabulary import has
 
@@ -175,6 +176,9 @@ class Tab:
                 option = await choice_input.select(window, element, handle, action.value)
                 change = step.change and step.change.but(new=option.label)
                 return step.but(change=change, carried=step.carried and (option.label, option.value or UNSEEN_ID))
+            case "drag":
+                drop = drop_of(step.before, action)
+                await pointer.drag(window, handle, await window.handle(drop.beside.ref), drop.above)
             case "upload":
                 await handle.set_input_files(self.gate.file_to_upload(action.value))
         return step
@@ -188,6 +192,8 @@ class Tab:
                 await window.page.go_back(wait_until="commit")
             case "press":
                 await window.page.keyboard.press(action.value)
+            case "scroll" if action.value == LIST:
+                await window.page.evaluate("__trodden.scrollList()")
             case "scroll":
                 await window.page.mouse.wheel(0, float(action.value or 600))
             case _:
@@ -251,6 +257,8 @@ def foresee(page: Snapshot, action: Action, element: Element | None) -> Step:
     )
     link = action.value if action.kind == "goto" else page.destination(element) if element and action.kind == "click" else ""
     step = Step(action=action, before=page, after=page, link=link, record=record)
+    if action.kind == "drag":
+        return step.but(change=Change(field="position", old=None, new=action.value))
     if element is None or not action.sets:
         return step
     old, new = element.shown_value, action.value

@@ -17,7 +17,7 @@ from trodden.core.page import Line, Notice, Snapshot
 MAX_NODES = 200_000
 MAX_TEXT = 500_000
 MAX_FRAMES = 30
-_SCRIPTS = ("tree", "names", "layers", "records", "facts", "controls", "settle", "widgets", "outline", "main")
+_SCRIPTS = ("tree", "names", "layers", "records", "facts", "controls", "lists", "settle", "widgets", "outline", "main")
 _QUIET_MS = 1500  # a page that never rests is read after this long
 _FETCH_S = 4.0  # a request that stays open longer is taken for a long poll
 _AWAITED = ("document", "xhr", "fetch", "script", "stylesheet")
@@ -30,8 +30,9 @@ def page_script(names: tuple[str, ...] = _SCRIPTS, preamble: str = "") -> str:
 
 
 class Window:
-    def __init__(self, context: BrowserContext, gate: Gate) -> None:
-        self.context, self.gate = context, gate
+    def __init__(self, context: BrowserContext, gate: Gate, endless: set[str]) -> None:
+        """`endless` has the addresses whose requests have stayed open, in this window or another."""
+        self.context, self.gate, self._endless = context, gate, endless
         self.downloads: list[Download] = []
         self.alerts: list[Notice] = []
         self.attended = False  # a person is at the window, and answers its dialogs
@@ -90,13 +91,17 @@ class Window:
             await (dialog.dismiss() if dialog.type == "prompt" else dialog.accept())
 
     def _request_began(self, request: Request) -> None:
-        if request.resource_type in _AWAITED:
+        # A shared worker's script is fetched with none of the page's headers, and its end is never reported.
+        is_workers = request.resource_type == "script" and "user-agent" not in request.headers
+        if request.resource_type in _AWAITED and not is_workers and _bare(request) not in self._endless:
             patience = 30.0 if request.resource_type == "document" else _FETCH_S
             self._open[request] = asyncio.get_running_loop().time() + patience
             self._started += 1
 
     def _request_ended(self, request: Request) -> None:
         self._open.pop(request, None)
+        if not request.failure:
+            self._endless.discard(_bare(request))
         self._changed.set()
 
     def forget_requests(self) -> None:
@@ -154,6 +159,7 @@ class Window:
                 async with asyncio.timeout_at(deadline):
                     await self._changed.wait()
             except TimeoutError:
+                self._endless |= {_bare(request) for request in self._open if request.resource_type != "document"}
                 self.gate.pages = set(list(self.gate.pages)[: len(self._pages)])  # a tab that closed before it showed
 
     def _live_frames(self) -> list[Frame]:
@@ -224,6 +230,10 @@ async def _shows(frame: Frame, under_modal: bool) -> bool:
     element = await frame.frame_element()
     box = await element.bounding_box()
     return box is not None and box["width"] > 4 and box["height"] > 4 and (not under_modal or await ask(element, "aim"))
+
+
+def _bare(request: Request) -> str:
+    return request.url.partition("?")[0]
 
 
 def _is_navigation(error: Error) -> bool:

@@ -85,7 +85,7 @@ def only_views(link: Element) -> bool:
         verb[:6].lower() in spoken and not has(verb, "effects.delete", "effects.signout", "intents.append")
         for verb in _verbs_in(link.href)
     )
-    return bool(link.href) and begins(link.name, "interface.viewing") and explained
+    return bool(link.href or (link.submits and link.method == "GET")) and begins(link.name, "interface.viewing") and explained
 
 
 def changes_data(control: Element) -> bool:
@@ -145,13 +145,14 @@ def in_saving_form(page: Snapshot, field: Element) -> bool:
 
 
 def is_search_box(page: Snapshot, field: Element) -> bool:
-    if is_just(field.label, "interface.tags") and in_saving_form(page, field):
+    first = next((other for other in page.elements if other.form == field.form and other.submits), None)
+    adds = field.method == "POST" and first is not None and begins(first.name, "interface.new")
+    if adds or (is_just(field.label, "interface.tags") and in_saving_form(page, field)):
         return False
     if field.role == "searchbox" or field.region == "search" or is_just(field.field, "interface.search"):
         return True
     if begins(field.caption, "interface.search") or (field.role != "combobox" and begins(field.hint, "interface.search")):
         return True
-    first = next((other for other in page.elements if other.form == field.form and other.submits), None)
     return first is not None and not field.record and begins(first.name or first.hint, "interface.search")
 
 

@@ -3,17 +3,21 @@
 from __future__ import annotations
 
 import json
+import re
 from typing import Literal, NamedTuple
+from urllib.parse import urljoin
 
 from trodden.checks.pages import asks_to_sign_in, confirmation_button
 from trodden.core.page import Notice, Snapshot
 from trodden.core.tasklet import Check
 from trodden.core.trace import Step, Trace
-from trodden.core.urls import address
+from trodden.core.urls import address, origin, route
 from trodden.language.records import records_known_by
 from trodden.language.tokens import squash
 from trodden.language.values import same_value
-from trodden.language.vocabulary import has
+from trodden.language.vocabulary import effects, has, opposites
+
+_ONWARD = re.compile(r'"(?:redirect|location|next)(?:_?(?:to|url))?" *: *"([^"]+)"', re.IGNORECASE)
 
 
 class Verdict(NamedTuple):
@@ -37,10 +41,34 @@ def judge(trace: Trace, check: Check) -> Verdict:
     if check.result == "advances":
         moved_on = _captions(last.after) != _captions(last.before)
         return Verdict("confirmed") if moved_on or announced else Verdict("sent", "the form did not move on")
-    if _left_the_list(trace) if check.result == "removes" else _shows_values(trace, announced):
+    if _left_the_list(trace) if check.result == "removes" else shows_change(trace, announced):
         return Verdict("confirmed")
-    reason = "" if announced else "the page does not show the change"
-    return Verdict("confirmed" if announced else "sent", reason, look_again=check.result in ("edits", "removes"))
+    if announced:
+        return Verdict("confirmed", look_again=check.result in ("edits", "removes"))
+    return Verdict("sent", "the page does not show the change", look_again=True)
+
+
+def shows_change(trace: Trace, announced: bool = False) -> bool:
+    return _shows_values(trace, announced) if any(step.change for step in trace) else _has_turned(trace[-1])
+
+
+def _has_turned(step: Step) -> bool:
+    """The control that was pressed has given way to its opposite: "Star" to "Unstar"."""
+
+    def count(page: Snapshot, wanted: set[str]) -> int:
+        return sum(bool(effects(each.name or each.hint) & wanted) for each in page.elements if not each.is_field)
+
+    done = effects(step.action.target.name or step.action.target.hint) if step.action.target else set()
+    undoing, before, after = opposites(done), step.before, step.after
+    stayed = route(before.url)[0] == route(after.url)[0]
+    return stayed and count(after, done) < count(before, done) and count(after, undoing) > count(before, undoing)
+
+
+def address_in_reply(step: Step) -> str:
+    """Where a reply to a script tells the page to go."""
+    found = _ONWARD.search(step.response.body) if step.response else None
+    url = urljoin(step.before.url, found[1].replace("\\/", "/")) if found else ""
+    return url if origin(url) == origin(step.before.url) else ""
 
 
 def only_asks(step: Step) -> bool:
@@ -117,11 +145,15 @@ def _shows_values(trace: Trace, announced: bool) -> bool:
         if step.action.kind == "type" and any(each.value == step.action.value for each in last.after.elements)
     ]
     moved_on = bool(last.response and last.response.location) and address(last.after.url) != address(last.before.url)
-    if not changed or (kept and not (announced or moved_on)) or any(step.action.kind == "check" for step in changed):
+    unseen = any(step.action.kind == "check" for step in changed) and not (moved_on and _fills_blanks(changed))
+    if not changed or (kept and not (announced or moved_on)) or unseen:
         return False
     texts = [step.change.new for step in changed if step.change and step.change.new and step.carried and squash(step.change.new)]
     before = changed[0].before
-    shown = [text for text in texts if _count(last.after, text) > (_count(before, text) if before.url == last.after.url else 0)]
+    earlier = [
+        step.before for step in trace[: trace.index(changed[0]) + 1] if address(step.before.url) == address(last.after.url)
+    ]
+    shown = [text for text in texts if _count(last.after, text) > (_count(earlier[-1], text) if earlier else 0)]
     keys = next((step.action.target.record for step in reversed(trace) if step.action.target and step.action.target.record), ())
     if keys and len(rows := records_known_by(last.after, keys)) == 1 and before.url != last.after.url:
         shown = [
@@ -130,6 +162,12 @@ def _shows_values(trace: Trace, announced: bool) -> bool:
             if any(same_value(cell.text, text) or squash(text) in squash(cell.text) for cell in rows[0].cells)
         ]
     return bool(shown) and (len(shown) == len(texts) or (len(shown) >= len(texts) / 2 and len(texts) > 2))
+
+
+def _fills_blanks(steps: list[Step]) -> bool:
+    """A new record's boxes are taken or refused with its name. An old one's must be read again."""
+    typed = [step.change for step in steps if step.change and step.action.kind == "type"]
+    return bool(typed) and not any(each.old for each in typed)
 
 
 def _count(page: Snapshot, text: str) -> int:

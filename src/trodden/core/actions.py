@@ -7,10 +7,11 @@ from typing import Literal
 
 from trodden.core.frozen import Frozen
 
-Kind = Literal["click", "type", "select", "check", "press", "hover", "scroll", "upload", "goto", "back"]
+Kind = Literal["click", "type", "select", "check", "press", "hover", "scroll", "upload", "drag", "goto", "back"]
 Edit = Literal["replace", "append", "labelled", "amount"]
 
 START = "start"  # where `goto` goes: the URL that the run was given
+LIST = "the list"  # what `scroll` moves on by a window's worth, in place of pixels
 
 
 class Target(Frozen):
@@ -38,7 +39,7 @@ class Action(Frozen):
 
     kind: Kind
     target: Target | None = None
-    value: str = ""  # the text, option, `on` or `off`, key, file, URL or pixels
+    value: str = ""  # the text, option, `on` or `off`, key, file, URL, pixels or place in a list
     edit: Edit = "replace"  # which part of a field's text `type` changes
     anchor: str = ""  # what the field or its part is called, where its own label does not say
     sets: bool = False  # the value is one that the task saves, not a search or a filter
@@ -56,6 +57,8 @@ class Action(Frozen):
                 return f"turn {self.value} {self.target}"
             case "press":
                 return f"press {self.value} in {self.target}" if self.target else f"press {self.value}"
+            case "drag":
+                return f"drag {', '.join(self.target.record if self.target else ())} {self.value}"
             case "goto":
                 return f"go to {self.value}"
             case _:

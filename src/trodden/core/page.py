@@ -77,6 +77,7 @@ class Cell(Frozen):
     text: str  # a line for each separate piece
     header: str = ""
     hint: str = ""  # class names and the like, where there is no header
+    moment: str = ""  # the day and time behind a text such as "2 months ago"
     leads: bool = False  # a heading, a link or the first cell: it may be the record's name
     acts: bool = False  # it holds only buttons
     hidden: bool = False
@@ -135,6 +136,7 @@ class Snapshot(Frozen):
     language: str = ""
     text: str = ""
     modal: bool = False
+    scrolls: bool = False  # its list may show other rows further down
     elements: tuple[Element, ...] = ()
     records: tuple[Record, ...] = ()
     facts: tuple[Fact, ...] = ()

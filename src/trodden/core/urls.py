@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Mapping
+from functools import lru_cache
 from urllib.parse import parse_qsl, unquote, urlsplit
 
 from trodden.core.errors import InputError
@@ -49,7 +51,8 @@ def address(url: str) -> str:
     return url if fragment.startswith(("/", "!")) else base.removesuffix("?")
 
 
-def route(url: str) -> tuple[str, dict[str, str]]:
+@lru_cache(maxsize=10_000)
+def route(url: str) -> tuple[str, Mapping[str, str]]:
     """The path, with any route in the fragment, and the query."""
     base, _, fragment = address(url).partition("#")
     parts, (inner, _, inner_query) = urlsplit(base), fragment.partition("?")

@@ -140,6 +140,8 @@ class _Writer:
                 step.kind, "page.mouse.wheel(0, 600)"
             )
         target = self._target(step.target)
+        if step.kind == "drag":
+            raise InputError("The tasklet drags a row, which an exported script cannot do: use `trodden replay`.")
         if step.edit == "amount":
             raise InputError(
                 "The tasklet edits an amount inside a text, which an exported script cannot do: use `trodden replay`."

@@ -47,7 +47,7 @@ def column_of(cell: Cell) -> str:
 
 
 def text_in(record: Record, column: str) -> str | None:
-    return next((cell.text for cell in record.cells if column_of(cell) == column and not cell.hidden), None)
+    return next((cell.moment or cell.text for cell in record.cells if column_of(cell) == column and not cell.hidden), None)
 
 
 def size_of(text: str) -> Decimal | None:

@@ -108,7 +108,7 @@ def names(sentence: Sentence, text: str, among: Tokens | None = None) -> Match:
     """Where the sentence names this text as a whole.
 
     A name must be there in full: "Brass Lantern" is not "Storm Lantern". A title written as prose may be
-    described in other words, if most of its own are among them.
+    described in other words, if most of its own are among them, or if it has every word of the description.
     """
     if len(text) > _LONGEST_NAME:
         return NO_MATCH
@@ -127,8 +127,20 @@ def names(sentence: Sentence, text: str, among: Tokens | None = None) -> Match:
         return NO_MATCH
     if loose.fit > 0.99 and not between:
         return Match(tokens, 0.9)
-    described = len(tokens & sentence.content) >= 3 and not tokens <= sentence.hard and _is_prose(text)
-    return Match(tokens, 0.8 * loose.fit) if described and loose.fit >= 0.7 and not between else NO_MATCH
+    most_of_it = len(tokens & sentence.content) >= 3 and not tokens <= sentence.hard and loose.fit >= 0.7
+    described = most_of_it or (loose.fit >= 0.3 and _is_whole_description(sentence, tokens))
+    return Match(tokens, 0.8 * loose.fit) if described and _is_prose(text) and not between else NO_MATCH
+
+
+def _is_whole_description(sentence: Sentence, tokens: Tokens) -> bool:
+    """Whether these are all the words that follow "about", or all those of a value."""
+    content, about = sentence.content - sentence.having("grammar.about"), sentence.having("grammar.about")
+    before = max((at for at in content if at < min(tokens)), default=-1)
+    after = min((at for at in content if at > max(tokens)), default=len(sentence.tokens))
+    opens = about.intersection(range(before + 1, min(tokens))) or (before < 0 and not sentence.verbs)
+    ends = after == len(sentence.tokens) or any(map(sentence.breaks_before, range(max(tokens) + 1, after + 1)))
+    ends = ends or max(tokens) + 1 in sentence.having("grammar.towards", "grammar.joiner") - about
+    return bool(opens) and ends and len(tokens & sentence.soft) > 1 and not tokens & sentence.hard
 
 
 def _tightest(sentence: Sentence, tokens: Tokens) -> Tokens:

@@ -15,9 +15,13 @@ from typing import Any, NamedTuple
 
 from trodden.language.tokens import squash, tokenize
 
-_SENSE_TABLES = ("grammar", "intents", "effects", "extremes", "measures", "bounds", "interface", "synonyms", "address")
+_SENSE_TABLES = ("grammar", "intents", "effects", "extremes", "measures", "bounds", "order", "interface", "synonyms", "address")
 _BY_STEM = ("synonyms", "grammar.generic")  # all else is matched as written: "deleted" is no command
 _LONGEST = 5
+_OPPOSITES = (
+    ("close", "reopen"), ("complete", "reopen"), ("archive", "restore"), ("activate", "deactivate"),
+    *((verb, f"un{verb}") for verb in ("subscribe", "lock", "block", "star", "pin", "install")),
+)  # fmt: skip
 
 
 class Sense(NamedTuple):
@@ -114,6 +118,12 @@ def is_just(text: str, *names: str) -> bool:
 def effects(text: str) -> set[str]:
     """The verbs in the text that have a meaning of their own, such as `effects.delete`."""
     return {sense.name for sense in senses(text) if sense.name.startswith("effects.")}
+
+
+def opposites(names: set[str]) -> set[str]:
+    """The effects that undo these."""
+    pairs = (pair for each in _OPPOSITES for pair in (each, each[::-1]))
+    return {f"effects.{other}" for one, other in pairs if f"effects.{one}" in names}
 
 
 def positions(text: str, *names: str) -> frozenset[int]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from trodden.browser.locate import describe
 from trodden.checks.policy import changes_data, has_effect, searches
-from trodden.core.actions import Action
+from trodden.core.actions import LIST, Action
 from trodden.core.page import Element, Snapshot
 from trodden.core.urls import address, origin, route
 from trodden.language.tokens import tokenize
@@ -19,13 +19,15 @@ def is_file(link: str) -> bool:
 
 def is_explorable(page: Snapshot, control: Element, origins: set[str], named: bool = False) -> bool:
     """Whether a control may show something new, and changes nothing. A toolbar's counts only if the task `named` it."""
-    if control.is_field or control.disabled or control.sorts or control.role == "option" or changes_data(control):
+    if control.is_field or control.disabled or control.sorts or control.role in ("option", "handle") or changes_data(control):
         return False
     if "#" in control.href and begins(control.name, "interface.jump"):
         return False
     if (opener := page.element_by_ref.get(control.opener)) and has_effect(opener):  # one of the choices under "Move to"
         return False
     if link := page.destination(control):
+        if _in_dropdown(page, control) and route(link)[0] != route(page.url)[0]:  # a script takes the click as a choice
+            return False
         return origin(link) in origins and address(link) != address(page.url)
     if control.href and not control.href.startswith(("http", "javascript")):
         return False
@@ -53,7 +55,7 @@ def search_boxes(page: Snapshot) -> list[Element]:
         each
         for each in page.elements
         if each.tag == "input" and each.type in ("text", "search") and not (each.disabled or each.readonly)
-        if (not each.hidden or each.opener) and searches(page, each)
+        if (not each.hidden or (each.opener and not _in_dropdown(page, each))) and searches(page, each)
         if not has(each.caption, "synonyms.date") and not (each.region == "navigation" and not each.method and not each.field)
     ]
     return sorted(
@@ -66,9 +68,20 @@ def search_boxes(page: Snapshot) -> list[Element]:
     )
 
 
+def _in_dropdown(page: Snapshot, control: Element) -> bool:
+    return (opener := page.element_by_ref.get(control.opener)) is not None and opener.is_field
+
+
 def searching(box: Element, query: str) -> tuple[Action, Action]:
     target = describe(box)
     return Action(kind="type", target=target, value=query), Action(kind="press", target=target, value="Enter")
+
+
+def turning(page: Snapshot) -> Action | None:
+    """What shows more of the same list."""
+    if control := next_page(page):
+        return Action(kind="click", target=describe(control))
+    return Action(kind="scroll", value=LIST) if page.scrolls else None
 
 
 def next_page(page: Snapshot) -> Element | None:

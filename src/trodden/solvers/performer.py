@@ -280,7 +280,7 @@ class Performer:
         if verdict.look_again:
             self.progress("Reading the record again")
             trace = self._asking or self.trace[self._begin :]
-            verdict = await look_again(self.session, tab, trace, stage.check.result == "removes", verdict)
+            verdict = await look_again(self.session, tab, trace, stage.check, verdict)
         changes = () if check.result == "asks" else self.writes[at].changes
         self.writes[at] = self.writes[at].but(state=verdict.state, changes=changes)
         with suppress(InputError):  # the log keeps it as `sent`; a full disk must not hide what became of it

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
-from trodden.browser.locate import NoRecordError, NotFoundError, describe, locate
+from trodden.browser.locate import NoRecordError, NotFoundError, locate
 from trodden.browser.tab import Tab
 from trodden.checks.answers import chosen_rows, look_up
 from trodden.core.actions import Action
@@ -16,7 +16,7 @@ from trodden.core.trace import Step
 from trodden.language.criteria import ranks, split
 from trodden.language.records import records_known_by
 from trodden.language.values import keywords
-from trodden.solvers.finding import next_page, search_boxes, searching
+from trodden.solvers.finding import search_boxes, searching, turning
 
 MAX_LIST_PAGES = 50
 Found = TypeVar("Found")
@@ -35,7 +35,7 @@ async def bring_up(tab: Tab, action: Action, trace: list[Step]) -> Element | Non
     """The action's target, after any searching or paging that it takes to show it."""
     if (target := action.target) is None:
         return None
-    if ranks(target.record) and next_page(tab.page):
+    if ranks(target.record) and turning(tab.page):
         await _go_to_extreme(tab, target.record, trace)
     if split(target.record)[1]:
         return locate(tab.page, target)
@@ -68,7 +68,11 @@ async def _whole_list(tab: Tab) -> list[Snapshot]:
         if len(pages) == MAX_LIST_PAGES:
             raise StepError(f"The list has more than {MAX_LIST_PAGES} pages, which is the limit.")
         had, has = ({record.ref: record.cells for record in page.records}.items() for page in (step.before, step.after))
-        pages = [*pages[: -1 if had <= has else None], step.after]
+        if had <= has:  # it has grown
+            pages[-1] = step.after
+        else:
+            again = {cells for _, cells in had} if step.action.kind == "scroll" else set()
+            pages.append(step.after.but(records=tuple(each for each in step.after.records if each.cells not in again)))
     return pages
 
 
@@ -80,7 +84,7 @@ async def _go_to_extreme(tab: Tab, keys: Sequence[str], trace: list[Step]) -> No
     if len(found := chosen_rows(pages, keys)) != 1:
         raise StepError(f"{len(found) or 'No'} records are {', '.join(keys)}.")
     page, row = found[0]
-    if page is not tab.page:
+    if page.text != tab.page.text:
         trace.append(await tab.act(Action(kind="goto", value=pages[0].url)))
         for _ in range(pages.index(page)):
             trace.extend(filter(None, [await _turn_page(tab)]))
@@ -102,7 +106,7 @@ async def _seek(tab: Tab, keys: Sequence[str], find: Callable[[Snapshot], Found]
     ways.insert(0 if tried & queries.keys() else 1, "")  # the list as it stands: a search box may be for something else
     for query in ways:
         if not query and tab.page is not listing:
-            if not next_page(listing):
+            if not turning(listing):
                 continue
             trace.append(await tab.act(Action(kind="goto", value=listing.url)))
         if query and (boxes := search_boxes(tab.page)):
@@ -118,8 +122,8 @@ async def _seek(tab: Tab, keys: Sequence[str], find: Callable[[Snapshot], Found]
 
 
 async def _turn_page(tab: Tab) -> Step | None:
-    if control := next_page(tab.page):
-        step = await tab.act(Action(kind="click", target=describe(control)))
+    if turn := turning(tab.page):
+        step = await tab.act(turn)
         if step.after.text != step.before.text:
             return step
     return None

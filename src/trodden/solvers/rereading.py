@@ -3,30 +3,57 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import suppress
 
 from trodden.browser.locate import NotFoundError, locate
 from trodden.browser.session import Session
 from trodden.browser.tab import Tab, foresee
 from trodden.checks.pages import asks_to_sign_in
-from trodden.checks.proof import Verdict
+from trodden.checks.proof import Verdict, address_in_reply, shows_change
 from trodden.core.actions import Action
 from trodden.core.errors import StepError
+from trodden.core.tasklet import Check
 from trodden.core.trace import Step
 from trodden.core.urls import address
+from trodden.language.choices import choose
+from trodden.language.ordering import drop_of
 from trodden.language.values import labelled_part, same_value
 from trodden.solvers.playing import bring_up, play
 
 
-async def look_again(session: Session, tab: Tab, trace: Sequence[Step], removes: bool, so_far: Verdict) -> Verdict:
+async def look_again(session: Session, tab: Tab, trace: Sequence[Step], check: Check, so_far: Verdict) -> Verdict:
     """Goes to the record anew, in another context, and reads what the server now has."""
     other = await session.open_tab(await tab.storage())
     try:
-        agrees = await (is_gone if removes else holds_values)(other, trace)
+        if check.result == "removes":
+            agrees = await is_gone(other, trace)
+        elif trace[-1].action.kind == "drag":
+            agrees = await stands_there(other, trace)
+        else:
+            agrees = await holds_values(other, trace) if check.result == "edits" or _only_chooses(trace) else None
+            agrees = await shows_up(other, trace) if agrees is None and so_far.state == "sent" else agrees
     finally:
         await other.close()
     if agrees is None:
         return so_far
     return Verdict("confirmed") if agrees else Verdict("sent", "the site still shows the record as it was")
+
+
+def _only_chooses(trace: Sequence[Step]) -> bool:
+    """A box or a list that saves itself is a field of its record."""
+    return trace[-1].action.sets and trace[-1].action.kind in ("check", "select")
+
+
+async def shows_up(tab: Tab, trace: Sequence[Step]) -> bool | None:
+    """Whether the change stands on the page that the reply names, on the write's own page, or on the one before that."""
+    last = trace[-1]
+    passed = [*dict.fromkeys(step.before.url for step in reversed(trace))][:2]
+    for url in dict.fromkeys(filter(None, [address_in_reply(last), *passed])):
+        with suppress(StepError):
+            await tab.act(Action(kind="goto", value=url))
+            if tab.page.status < 400 and shows_change((*trace[:-1], last.but(after=tab.page))):
+                return True
+    return None
 
 
 async def is_gone(tab: Tab, trace: Sequence[Step]) -> bool | None:
@@ -55,6 +82,14 @@ async def _is_nowhere(tab: Tab, action: Action) -> bool | None:
     return False
 
 
+async def stands_there(tab: Tab, trace: Sequence[Step]) -> bool | None:
+    """Whether a dragged row has kept its new place."""
+    with suppress(StepError):
+        if await _retrace(tab, trace, len(trace) - 1):
+            return drop_of(tab.page, trace[-1].action).is_there
+    return None
+
+
 async def holds_values(tab: Tab, trace: Sequence[Step]) -> bool | None:
     first = next((at for at, step in enumerate(trace) if step.action.sets), 0)
     if not await _retrace(tab, trace, first):
@@ -77,7 +112,9 @@ async def holds_values(tab: Tab, trace: Sequence[Step]) -> bool | None:
             found.append(action.value in element.value)
         elif action.edit == "labelled":
             found.append((part := labelled_part(element.value, action.anchor)) is not None and same_value(part[1], action.value))
-        elif not element.multiple and (change := foresee(tab.page, action, element).change):
+        elif element.type == "picker" or element.multiple:
+            found += [True] * bool((option := choose(action.value, element.options)) and option.selected)
+        elif change := foresee(tab.page, action, element).change:
             found.append(same_value(change.old or "", change.new or ""))
     return all(found) if found else None
 

@@ -73,7 +73,7 @@ class Episode:
         verdict = judge(tuple(self.trace), Check(result=result))
         if not verdict.look_again:
             return verdict
-        return await look_again(self._session, self.tab, self.trace, result == "removes", verdict)
+        return await look_again(self._session, self.tab, self.trace, Check(result=result), verdict)
 
     async def close(self) -> None:
         try:

@@ -8,11 +8,15 @@ const isTiny = (node) => {
   return !node.shown || box.width <= 2 || box.height <= 2;
 };
 
-// The elements that a script listens to for clicks. No style or markup need say that they can be clicked.
-const listened = new WeakSet();
+// The column in which a value was last clicked. The box that then takes the focus edits that value.
+let clickedColumn = "";
+addEventListener("click", ({ target }) => { clickedColumn = columns.get(target.closest?.("td, [role$=cell]")) ?? ""; }, true);
+
+// What scripts listen to. No style or markup need say that an element can be clicked.
+const listeners = { click: new WeakSet(), scroll: new WeakSet() };
 EventTarget.prototype.addEventListener = new Proxy(EventTarget.prototype.addEventListener, {
   apply(native, self, given) {
-    if (given[0] === "click" && self instanceof Element) listened.add(self);
+    if (Object.hasOwn(listeners, given[0])) listeners[given[0]].add(self ?? window);
     return Reflect.apply(native, self, given);
   },
 });
@@ -43,7 +47,7 @@ function markControls(tree) {
     if (!wraps && !closest(node.parent, (each) => each.control || each.tag === "label")) node.control = "clickable";
   }
   // The innermost first: a listener on what holds other controls is there for their sake. An icon in a card is its own control.
-  for (const node of tree.all.filter((each) => listened.has(each.el)).reverse()) {
+  for (const node of tree.all.filter((each) => listeners.click.has(each.el)).reverse()) {
     if (node.control || node.absorbed || !node.parent || isTiny(node) || node.text.length > 80 || /^(label|option|th|svg|canvas)$/.test(node.tag)) continue;
     const holder = closest(node.parent, (each) => each.control || each.tag === "label");
     if (!tree.under(node).some((each) => each.control) && (!holder || holder.control === "clickable")) node.control = "clickable";
@@ -102,6 +106,10 @@ function editorText(el) {
   return rows.length ? [...rows].map((row) => row.textContent).join("\n") : el.innerText.replace(/\n$/, "");
 }
 
+// A plain box that offers names as one types. In a form that saves, a box that says "Search" looks its value up.
+const suggests = ({ el, classes }) => /^(list|both)$/.test(attr(el, "aria-autocomplete")) || /autocomplete|typeahead/i.test(classes)
+  || (/^(search|find)\b/i.test(el.placeholder) && /post/i.test(el.form ? attr(el.form, "method") : ""));
+
 function fieldState(tree, node, ref, radios) {
   const { el, tag, control: role } = node;
   if (tag === "select") {
@@ -134,6 +142,7 @@ function fieldState(tree, node, ref, radios) {
     return { options: types ? listed : options, value: chosenText(tree, node), open_ended: types || !options.length };
   }
   if (el.isContentEditable || el.closest(CODE_EDITORS)) return { value: editorText(el), type: "editor" };
+  if (tag === "input" && el.type === "text" && !el.value && suggests(node)) return { value: "", open_ended: true };
   return { value: el.type === "password" ? "•".repeat(el.value.length) : String(el.value ?? attr(el, "aria-valuenow")) };
 }
 
@@ -159,6 +168,8 @@ function readControls(tree, ref) {
   const radios = new Map();
   const isField = (node) => FIELD_ROLES.has(node.control) && !node.gone;
   const nodes = tree.all.filter((node) => node.control && !node.covered && !(node.control === "option" && !node.shown));
+  const handles = tree.all.filter((node) => node.handle && node.record && !node.covered)
+    .map((node) => ({ ref: ref(node.el), role: "handle", record: ref(node.record.el), region: node.region, path: pathOf(node) }));
   const elements = nodes.map((node) => {
     const { el, tag, control: role } = node;
     const name = (node.name = nameOf(tree, node, role));
@@ -169,7 +180,8 @@ function readControls(tree, ref) {
     const onlyButtons = labelsOf(tree, el).some((label) => label.el.querySelector("button") && !hasWords(withoutButtons(label)));
     const labelled = field && name && !onlyButtons && name !== line(attr(el, "placeholder")) && name !== line(attr(el, "title"));
     const toggles = /checkbox|switch/.test(role);
-    const label = !field ? "" : node.items ? line(node.text) : role === "radio" ? radioCaption(tree, node) : labelled ? name
+    const editsCell = clickedColumn && el === document.activeElement && !labelled && !toggles;
+    const label = !field ? "" : editsCell ? clickedColumn : node.items ? line(node.text) : role === "radio" ? radioCaption(tree, node) : labelled ? name
       : (toggles && !node.record && textAfter(node)) || (!attr(el, "placeholder") || tag !== "input" || closest(node, (each) => each.header) ? captionOf(tree, node, isField) : "") || (onlyButtons ? line(attr(el, "placeholder")) : name);
     const form = el.form instanceof HTMLFormElement ? el.form : closest(node, (each) => each.tag === "form")?.el;
     const submits = Boolean(form) && /^(submit|image)$/.test(el.type) && tag !== "a";
@@ -192,5 +204,5 @@ function readControls(tree, ref) {
     };
   });
   nodes.forEach((node, at) => node.group && (elements[at].value = node.group.value));
-  return elements;
+  return [...elements, ...handles.filter((handle) => !elements.some((each) => each.ref === handle.ref))];
 }

@@ -1,6 +1,7 @@
 // What a page states: headings, labelled values and notices.
 
 const NOTICE = /(^|[\s_-])(alert|notice|notification|toast|flash|snackbar|messagelist|msg|success|error|errors|errorlist|errornote|warning|invalid-feedback|system-message)($|[\s_-])/i;
+const BYLINE = /\b(?:[Oo]pened|[Cc]reated|[Pp]osted|[Ww]ritten|[Rr]eported|[Ss]ubmitted)\b.{0,30}? by (\p{Lu}[\p{L}.'-]+(?: \p{Lu}[\p{L}.'-]+){0,2}|[\w.@-]+)(?= [·•|]| on | at |$)/u;
 
 function readHeadings(tree, ref) {
   const headings = [];
@@ -51,6 +52,8 @@ function readFacts(tree, ref) {
       || (inline && (/[:：]\s*$/.test(node.text) || /(^|[\s_-])(label|key|term)($|\s)/.test(node.classes)))
       || (next?.block && (node.items || isBoldCaption(tree, node)));
     if (labels && plainNext && !(isHeaderCell(next) && isHeaderCell(node))) add(node, node.text, next.text, false, itemsOf(tree, next));
+    const byline = inline && !node.kids.some((kid) => BYLINE.test(line(kid.text))) && line(node.text).match(BYLINE);
+    if (byline) add(node, "created by", byline[1]);
     if (!node.block || !inline) continue;
     const pair = line(node.text, 500).match(/^([^:：]{1,40})(?::\s|：)(.+)$/);
     if (pair) add(node, pair[1], pair[2]);

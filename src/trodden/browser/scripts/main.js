@@ -6,11 +6,12 @@ function snapshot({ prefix, maxNodes, maxText, outlined }) {
   markRegions(tree);
   const modal = markCovered(tree);
   markControls(tree);
+  markHandles(tree);
   markTables(tree);
   const records = readRecords(tree, ref);
   const tops = modal ? tree.all.filter((node) => !node.covered && node.parent?.covered) : [tree.all[0]];
   const page = {
-    url: location.href, title: line(document.title), language: document.documentElement.lang, modal, records,
+    url: location.href, title: line(document.title), language: document.documentElement.lang, modal, records, scrolls: listScrolls(tree),
     status: performance.getEntriesByType("navigation")[0]?.responseStatus || 200,
     text: lines(tops.map((node) => node.text).join("\n"), maxText),
     elements: readControls(tree, ref), facts: readFacts(tree, ref), headings: readHeadings(tree, ref), notices: readNotices(tree),
@@ -28,7 +29,7 @@ async function readAtRest(leaving, most, limits) {
 
 Object.defineProperty(window, "__trodden", {
   value: Object.freeze({
-    snapshot, readAtRest, quiet, aim, pointOn, selectText, leave, scrollInside, nearestVisible, isVisible, faceOf, focusedInput, setCode, calendar, drawMarks,
+    snapshot, readAtRest, quiet, aim, pointOn, selectText, leave, clickAway, scrollInside, scrollList, nearestVisible, isVisible, faceOf, focusedInput, setCode, calendar, drawMarks,
     knownRef: (el) => refs.get(el),
     element: (ref) => byRef.get(ref)?.deref() ?? null,
   }),

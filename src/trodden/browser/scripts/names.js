@@ -64,6 +64,8 @@ function captionOf(tree, node, isField, before = node) {
         if (part.gone && !node.gone) continue;
         if ([part, ...tree.under(part)].some(isField) || part.el.control) return "";
         if (/^h[1-3]$/.test(part.tag) || /^(a|button)$/.test(part.tag) || part.role === "toolbar" || /toolbar/.test(part.classes)) continue;
+        const worded = tree.under(part).filter((each) => each.shown && hasWords(each.own));
+        if (worded.length > 1 && !hasWords(part.own) && worded.every((each) => closest(each, (up) => up.control))) continue;  // tabs
       }
       const text = line(typeof part === "string" ? part : contentName(part));
       if (hasWords(text)) return text.length <= 60 ? text : "";
@@ -89,6 +91,8 @@ function hintOf(tree, node, name) {
   const autocomplete = attr(el, "autocomplete").replace(/^(on|off)$/, "");
   const placeholder = attr(el, "placeholder") || attr(el, "data-placeholder") || attr(el, "aria-placeholder");
   const unnamed = !hasWords(name) && !FIELD_ROLES.has(node.control) ? iconWords(tree, node) : "";
-  const parts = [placeholder, attr(el, "title"), autocomplete, unnamed];
+  const inPlace = hasWords(name) && (node.control === "clickable" || /^(#|javascript)/.test(attr(el, "href")));
+  const column = inPlace ? closest(node, (each) => each.header)?.header : "";
+  const parts = [placeholder, attr(el, "title"), autocomplete, unnamed, column];
   return line([...new Set(parts)].filter((part) => part && part !== name).join(" · "), 160);
 }

@@ -1,5 +1,6 @@
 // Rows, cards and list items, each with its cells.
 
+const FORM_ROW = /(^|\s)(field|form-group|form-check|control-group)(\s|$)/;
 const isRow = (node) => node.tag === "tr" || node.role === "row";
 const isCell = (node) => /^t[dh]$/.test(node.tag) || /cell|header/.test(node.role);
 const isHeaderCell = (node) => node.tag === "th" || /^(column|row)header$/.test(node.role);
@@ -12,19 +13,26 @@ function cellsOfRow(row) {
   return row.kids.flatMap((kid) => (isCell(kid) ? [kid] : kid.kids.filter(isCell)));
 }
 
+const columns = new WeakMap();  // each cell's header
+
 // Gives each cell its column's header, and marks the rows that hold no record.
 function markTables(tree) {
   const headers = new Map();
   for (const row of tree.all.filter(isRow)) {
     const table = closest(row, (node) => node.tag === "table" || /^(table|grid|treegrid)$/.test(node.role)) ?? row.parent;
     const cells = cellsOfRow(row);
-    const columns = [];
-    for (const cell of cells) for (let n = 0; n < Math.min(cell.el.colSpan ?? 1, 50); n++) columns.push(cell);
+    const spread = [];
+    for (const cell of cells) {
+      const stated = Math.min(Number(attr(cell.el, "aria-colindex")), 1000);
+      if (stated > 0) spread[stated - 1] = cell;
+      else for (let n = 0; n < Math.min(cell.el.colSpan ?? 1, 50); n++) spread.push(cell);
+    }
     const heads = cells.length > 0 && (row.parent.tag === "thead" || cells.every((cell) => isHeaderCell(cell) || !hasWords(cell.all)) && cells.filter(isHeaderCell).length > 1);
     if (heads && cells.filter((cell) => hasWords(cell.all)).length > (headers.has(table) ? 1 : 0)) {
-      headers.set(table, columns.map((cell) => line(cell.text) || line(cell.all)));
+      const isPart = cells.some((cell) => attr(cell.el, "aria-colindex"));
+      headers.set(table, Object.assign(isPart ? headers.get(table) ?? [] : [], spread.map((cell) => line(cell.text) || line(cell.all))));
     }
-    if (!heads || !cells.some(isHeaderCell)) for (const cell of cells) cell.header = headers.get(table)?.[columns.indexOf(cell)] ?? "";
+    if (!heads || !cells.some(isHeaderCell)) for (const cell of cells) columns.set(cell.el, (cell.header = headers.get(table)?.[spread.indexOf(cell)] ?? ""));
     row.heads = heads;
     row.pairs = !headers.has(table) && cells.some(isHeaderCell) && !isHeaderCell(cells.at(-1)) && cells.length <= 2 * cells.filter(isHeaderCell).length;
     row.table = heads || row.pairs || row.parent.tag === "tfoot" ? null : table;
@@ -32,7 +40,7 @@ function markTables(tree) {
 }
 
 function looksLikeCard(node) {
-  if (!node.block || !/^(div|section|a|form|label|details)$|-/.test(node.tag) || /^col|^form-|^field/.test(firstClass(node))) return false;
+  if (!node.block || !/^(div|section|a|form|label|details)$|-/.test(node.tag) || /^col|^form-|^field/.test(firstClass(node)) || FORM_ROW.test(node.classes)) return false;
   const shape = (each) => `${signature(each)}>${each.kids[0] ? signature(each.kids[0]) : ""}`;
   if (!node.parent.shapes) {
     node.parent.shapes = new Map();
@@ -67,7 +75,9 @@ function cellOf(tree, node, first) {
   const hint = line([node, ...inside.filter((each) => each !== node && hasWords(each.own)).slice(0, 3)].map(classHint).join(" "), 120);
   const buttons = inside.filter((each) => each.control === "button" || (each.control === "link" && /^(#|javascript)/.test(attr(each.el, "href")) && !first));
   const acts = buttons.length > 0 && !first && line(buttons.map((each) => each.text).join(" ")) === line(node.text) && !field;
-  return { text, acts, header: node.header ?? "", hint, leads: first || isHeading(node) || Boolean(link), hidden: node.gone };
+  const clock = inside.find((each) => attr(each.el, "datetime") && line(each.text) === line(node.text));
+  const moment = clock && attr(clock.el, "datetime").slice(0, 19).replace("T", " ");
+  return { text, acts, header: node.header ?? "", hint: moment ? "date" : hint, moment, leads: first || isHeading(node) || Boolean(link), hidden: node.gone };
 }
 
 // Where the rows begin with a date or a number, a record is known by the column of text that varies most.
@@ -82,6 +92,7 @@ function markNames(rows) {
 
 function readRecords(tree, ref) {
   const records = [];
+  const split = new Map();  // a grid with pinned columns draws each row in parts, which share its number
   for (const node of tree.all) {
     node.record = node.parent?.record;
     if (!node.parent || node.gone || node.covered || node.role === "option" || !hasWords(node.text)) continue;
@@ -93,12 +104,19 @@ function readRecords(tree, ref) {
     if (!parts?.length || (!isRow(node) && parts.filter((part) => !part.gone).length > 16)) continue;
     const controls = [node, ...tree.under(node)].filter((each) => each.control);
     const justLinks = parts.every((part) => controls.some((each) => each.control === "link" && line(each.all) === line(part.all)));
-    const acts = controls.some((each) => each.shown && /^(button|checkbox|clickable)$/.test(each.control));
+    const acts = controls.some((each) => each.shown && /^(button|checkbox|clickable)$/.test(each.control)) || node.handle;
     const bare = justLinks ? !acts || node.region === "navigation" : node.tag !== "li" && parts.length < 2 && !acts;
     if (!isRow(node) && bare && !(justLinks && parts.length > 1 && parts.every((part) => part.shown) && !node.region)) continue;
     const first = parts.find((part) => !part.gone && hasWords(part.text));
     const cells = parts.slice(0, 60).map((part) => cellOf(tree, part, part === first));
     const list = node.table ?? node.parent;
+    const number = attr(node.el, "aria-rowindex") && `${ref(list.el)} ${attr(node.el, "aria-rowindex")}`;
+    if (number && split.has(number)) {
+      node.record = split.get(number).node;
+      split.get(number).cells.push(...cells.map((cell, at) => ({ ...cell, leads: cell.leads && parts[at] !== first })));
+      continue;
+    }
+    split.set(number, { node, cells });
     records.push({ ref: ref(node.el), group: ref(list.el), parent: node.record ? ref(node.record.el) : "", region: node.region, cells });
     node.record = node;
   }

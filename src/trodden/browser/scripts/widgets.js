@@ -29,6 +29,12 @@ function scrollInside(el, pixels) {
 
 const leave = (el) => el.blur();
 
+// A click on nothing, which closes what is open.
+function clickAway() {
+  document.activeElement?.blur();
+  for (const type of ["pointerdown", "mousedown", "mouseup", "click"]) document.body.dispatchEvent(new MouseEvent(type, { bubbles: true }));
+}
+
 const isVisible = (el) => el.checkVisibility({ visibilityProperty: true });
 
 // What to hover over so that a hidden element may show.

@@ -55,7 +55,7 @@ class FormAgent:
 
     async def fill(self, world: World, node: Node, form: str, random: Random, exploration: float) -> Node:
         """Fills the form as the trained network says, and leaves the sending to the master."""
-        page = _with(node.page, elements=tuple(each for each in node.page.elements if each.form == form), records=())
+        page = _with(node.page, elements=tuple(each for each in node.page.elements if each.form == form), records=(), facts=())
         if (fields := tuple(each.caption for each in page.elements if each.is_field)) not in self._known:
             self._known.add(fields)
             self.train(world, page, random)

@@ -29,6 +29,7 @@ from trodden.solvers.search.visit import Visit
 from trodden.solvers.spans import span_slot
 
 _CROWDED = 40  # fields in one form, of which some will fit any words by a synonym
+_VERB, _FOLDED = 0.3, -0.3  # of the focus: the button is the task's very verb; the form is not in view
 _CLOSE = 0.05  # two assignments nearer than this are one guess
 
 
@@ -256,7 +257,7 @@ def _form_reading(scope: _Scope, form: str, fields: list[Field], assignment: Ass
     if len(fields) > _CROWDED:
         loose = (each for each in fills if not any(map(each.evidence.get, ("literal", "hinted", "option", "kind"))))
         doubts += [f'among so many fields, "{each.field.label}" may fit by chance' for each in loose if len(fills) > 1]
-    if not edits and not goal.continues and goal.made and not _makes_it(goal, claims):
+    if not (edits and goal.is_verb("intents.append")) and not goal.continues and goal.made and not _makes_it(goal, claims):
         doubts.append(f'nothing says that this form makes a "{sentence.said(goal.made)}"')
     if rival:
         doubts.append("its values could go into other fields just as well")
@@ -266,6 +267,8 @@ def _form_reading(scope: _Scope, form: str, fields: list[Field], assignment: Ass
         doubts.append("nothing says that this is the form that is meant")
     doubts += [f"the date {each.value} may also be {each.other}" for each in sentence.literals if each.other]
     actions = tuple(action for fill in fills for action in fill.actions)
+    says_verb = button is not None and overlap(sentence, button.name, goal.clause.verb, synonyms=False).fit > 0.99
+    is_folded = all(fill.field.element.hidden for fill in fills)
     changes = ", ".join(f'{fill.field.label} = "{fill.shown}"' for fill in fills)
     return Reading(
         scope.visit,
@@ -275,7 +278,7 @@ def _form_reading(scope: _Scope, form: str, fields: list[Field], assignment: Ass
         Check(shows=shown_keys(goal, scope.visit), result="advances" if onward else "edits" if edits else "adds"),
         (*actions, scope.click(button)) if button else actions,
         outstanding,
-        sum(min(fill.score, 3) for fill in fills) / (3 * len(fills)),
+        sum(min(fill.score, 3) for fill in fills) / (3 * len(fills)) + _VERB * says_verb + _FOLDED * is_folded,
         doubts=tuple(dict.fromkeys(doubts)),
     )
 
@@ -388,18 +391,20 @@ def _against_verb(scope: _Scope, fills: Sequence[Fill], button: Element | None, 
     ):
         if not any(fill.evidence.get("kind") for fill in typed):
             yield "the task makes a new record, and this form changes one"
+    for fill in fills if edits and goal.is_verb("intents.append") else ():
+        element, action = fill.field.element, fill.actions[-1]
+        replaces = element.value and action.kind != "check" and action.edit == "replace" and not element.multiple
+        if replaces and not (fill.evidence.get("literal") or fill.evidence.get("kind")):
+            yield f'the task adds "{fill.shown}", and in "{fill.field.label}" it would replace {element.value}'
     for fill in typed:
         field, before = fill.field, frozenset([min(fill.tokens) - 1])
         if field.is_large and before & sentence.having("grammar.naming") and not field.is_for("synonyms.name"):
             yield f'"{fill.shown}" is a name, and "{field.label}" is not for one'
-        if (
-            not edits
-            and field.is_for("synonyms.name")
-            and not fill.cue - goal.made
-            and before & sentence.having("grammar.target")
-        ):
-            if not goal.is_verb("intents.edit") and fill.tokens & sentence.hard:
-                yield f'the task speaks of "{fill.shown}" as being there, and this form makes it'
+        vouched = (
+            fill.evidence.get("kind") or fill.evidence.get("hinted") or (fill.evidence.get("before") and fill.cue - goal.made)
+        )
+        if fill.tokens <= goal.references and not vouched:
+            yield f'the task speaks of "{fill.shown}" as being there, and this form types it as new'
         first_blank = (
             fill.field.position <= 1
             or fill.field.element.required

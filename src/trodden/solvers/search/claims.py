@@ -81,7 +81,7 @@ def text_claims(goal: Goal, text: str, among: Tokens) -> list[Claim]:
         if not goal.is_date(min(match.tokens)) or sentence.literal_at[min(match.tokens)].value in days_in(text)
     ]
     claims = [Claim("record", match.tokens, text, match.fit, (span_slot(sentence, match.tokens, "name"),)) for match in named]
-    claims = [claim if _is_specific(goal, claim.tokens) else replace(claim, kind="place") for claim in claims]
+    claims = [claim if _is_specific(goal, claim) else replace(claim, kind="place") for claim in claims]
     plain = among - frozenset(sentence.literal_at) - claimed(claims)
     plain -= _parts_of_other_names(goal, text)
     shared = overlap(sentence, text, plain - (goal.field_words - overlap(sentence, text, synonyms=False).tokens))
@@ -101,9 +101,9 @@ def _parts_of_other_names(goal: Goal, text: str) -> Tokens:
     return shared - sentence.having("synonyms.")
 
 
-def _is_specific(goal: Goal, tokens: Tokens) -> bool:
+def _is_specific(goal: Goal, claim: Claim) -> bool:
     """A name, a quote or a description. A plain word or two that a link bears is a section."""
-    return bool(tokens & frozenset(goal.sentence.literal_at)) or goal.sentence.weight(tokens) > 2
+    return bool(claim.tokens & frozenset(goal.sentence.literal_at)) or goal.sentence.weight(claim.tokens) > 2 or claim.fit < 0.7
 
 
 def title_claims(goal: Goal, page: Snapshot, echoed: Tokens) -> list[Claim]:
@@ -117,15 +117,17 @@ def title_claims(goal: Goal, page: Snapshot, echoed: Tokens) -> list[Claim]:
     return [replace(claim, url=page.url) for claim in claims]
 
 
-def still_holds(claim: Claim, page: Snapshot, progressed: bool) -> bool:
+def still_holds(claim: Claim, url: str, progressed: bool) -> bool:
     """Words gathered along a path can be farmed, so each step must keep to what they named."""
-    if address(page.url) == address(claim.url):
+    if address(url) == address(claim.url):
         return True
-    (path, query), (old_path, old_query) = route(page.url), route(claim.url)
+    (path, query), (old_path, old_query) = route(url), route(claim.url)
     kept = old_query.items() <= query.items()
     if claim.kind == "filter":
         return kept and bool(old_query)
-    under = kept and (path == old_path or path.startswith(old_path.rstrip("/") + "/"))
+    # /orders/7/items is as much that order's as /orders/7/summary
+    numbered = claim.kind == "record" and re.fullmatch(r"(.*/\d+)/[a-z_-]+/?", old_path)
+    under = kept and f"{path.rstrip('/')}/".startswith((numbered[1] if numbered else old_path.rstrip("/")) + "/")
     return under or (claim.kind == "place" and progressed)
 
 

@@ -31,6 +31,7 @@ WEIGHTS = {
     "literal": 0.3,  # in the label's own words, not in synonyms
     "text": 0.5,  # it takes any text, or looks names up
     "required": 0.3,
+    "adds": 0.4,  # it holds several choices, and the verb adds one
     "length": 0.2,  # prose in a large box, a few words in a small one
     "position": -0.02,
 }
@@ -221,7 +222,7 @@ class Filler:
                 cue,
                 option.label,
                 self._action(field, "select", value),
-                evidence | {"option": match.fit},
+                evidence | {"option": match.fit, "adds": field.element.multiple and self._goal.is_verb("intents.append")},
                 match.fit,
             )
 
@@ -233,7 +234,8 @@ class Filler:
             or not label.tokens & (sentence.soft | sentence.hard)
         ):
             return
-        tokens = label.tokens
+        if not (tokens := label.tokens - self._goal.made):  # the boxes of a form speak of what it makes
+            return
         start = max(
             (at for at in range(min(tokens) + 1) if sentence.breaks_before(at) or at in sentence.having("grammar.joiner")),
             default=0,

@@ -79,14 +79,27 @@ class Goal:
     def made(self) -> Tokens:
         """The noun for what a verb of making makes: "add a draft invoice for ..."."""
         sentence, run = self.sentence, list[int]()
-        nouns = sentence.soft | sentence.having("synonyms.tag") - sentence.having("grammar.naming")
         for at in range(max(self.clause.verb) + 1, max(self.clause.tokens) + 1) if self.is_verb("intents.create") else ():
             if run and (at not in sentence.soft or at in self.field_words or sentence.breaks_before(at)):
                 break
             if at in sentence.having("grammar.towards") or at in sentence.literal_at:
                 break
-            run += [at] * (at in nouns)
+            run += [at] * (at in sentence.soft)
         return frozenset(run[-1:])
+
+    @cached_property
+    def references(self) -> Tokens:
+        """The names of records that the sentence takes to be there: `on the issue "Slow search"`."""
+        sentence, found = self.sentence, set[int]()
+        nouns = sentence.content - sentence.having("grammar.naming")
+        for literal in (each for each in sentence.literals if each.kind in ("name", "quote")):
+            at = min(tokens := sentence.tokens_of(literal), default=0) - 1
+            while at in nouns and not sentence.breaks_before(at + 1):
+                at -= 1
+            at -= at in sentence.having("grammar.definite")
+            if at in sentence.having("grammar.target") and not self.is_verb("intents.edit"):
+                found |= tokens
+        return frozenset(found)
 
     def share(self, tokens: Tokens) -> float:
         """How much of what is wanted these tokens are. However long a value is, it says one thing."""

@@ -13,13 +13,13 @@ from trodden.core.page import CHROME, Element
 from trodden.core.urls import address, route, shape
 from trodden.language.criteria import ranks
 from trodden.language.embeddings import Meaning
-from trodden.language.matching import overlap
+from trodden.language.matching import overlap, phrase
 from trodden.language.records import Named, is_echo
 from trodden.language.sentence import Tokens
 from trodden.language.tokens import tokenize
 from trodden.language.vocabulary import begins, has
-from trodden.solvers.finding import is_explorable, is_file, next_page
-from trodden.solvers.search.claims import Claim, claimed, record_claim, text_claims
+from trodden.solvers.finding import is_explorable, is_file, next_page, turning
+from trodden.solvers.search.claims import Claim, claimed, record_claim, still_holds, text_claims
 from trodden.solvers.search.goal import Goal
 from trodden.solvers.search.narrowing import filter_moves, search_moves
 from trodden.solvers.search.visit import Move, Visit
@@ -56,6 +56,8 @@ def moves_from(
     for move in (*openings, *search_moves(goal, visit), *filter_moves(goal, visit), *_paging(visit)):
         gain = goal.share(claimed(claim for claim in move.claims if claim.twins < _MANY) - held)
         features = base | move.promise | bonus(move) | {"gain": gain}
+        if move.href and move.element and move.element.region in CHROME:  # the site's own menu may lead away from it all
+            features["held"] = goal.share(claimed(each for each in visit.claims if still_holds(each, move.href, False)))
         if move.kind == "filter":  # the records named here are likely to be there still
             features["held"] = goal.share(held.union(*(each.tokens for each in visit.named if each.by_name)))
         features["hoped"] = features.get("hoped", 0) + goal.share(move.query) * (0.3 + base["held"] + 0.4 * (not topic))
@@ -73,6 +75,8 @@ def moves_from(
 def _openings(goal: Goal, visit: Visit, origins: set[str]) -> Iterator[Move]:
     page, pager = visit.page, next_page(visit.page)
     sizes = Counter(record.group for record in page.records)
+    folded = [each for each in page.elements if each.opener]
+    menus = {each.opener for each in folded} - {each.opener for each in folded if not page.destination(each)}  # links, all known
     strangers: Counter[str] = Counter()
     best = max((goal.sentence.weight(named.tokens) for named in visit.named), default=0)
     named = [
@@ -81,13 +85,13 @@ def _openings(goal: Goal, visit: Visit, origins: set[str]) -> Iterator[Move]:
         if each.by_name or (goal.sentence.weight(each.tokens) == best and each.tokens & goal.sentence.hard)
     ][:8]
     for element in page.elements:
-        if element is pager or not _is_explorable(goal, visit, element, origins):
+        if element is pager or element.ref in menus or not _is_explorable(goal, visit, element, origins):
             continue
         holder = next((each for each in named if page.within(element.record, each.record.ref)), None)
         if holder and _is_section(goal, visit, holder):
             holder = None
         move = _opening(goal, visit, element, holder if holder and _opens_record(visit, element, holder) else None)
-        listed = element.record and element.region != "banner"
+        listed = element.record and element.region != "banner" and not _is_own_tab(visit, element)
         if listed and not move.claims and sizes[group := page.record_by_ref[element.record].group] > 3:
             strangers[group] += 1
             if strangers[group] > (3 if sizes[group] > 9 else 12):
@@ -95,6 +99,12 @@ def _openings(goal: Goal, visit: Visit, origins: set[str]) -> Iterator[Move]:
             is_menu = page.record_by_ref[element.record].text == element.name
             move.promise["stranger"] = 1 if sizes[group] > 9 else 0.1 if is_menu else 0.3
         yield move
+
+
+def _is_own_tab(visit: Visit, link: Element) -> bool:
+    """A menu's link to another part of the record that the page is about."""
+    records = (claim for claim in visit.claims if claim.kind == "record" and route(claim.url)[0].strip("/"))
+    return link.region == "navigation" and bool(link.href) and any(still_holds(claim, link.href, False) for claim in records)
 
 
 def _whole_labels_first(moves: list[Move]) -> Iterator[Move]:
@@ -135,7 +145,9 @@ def _opens_record(visit: Visit, element: Element, named: Named) -> bool:
         or begins(element.name, "interface.viewing", "interface.editing")
     ):
         return True
-    first = next(each for each in visit.page.controls_of(named.record) if each.href and tokenize(each.name))
+    links = [each for each in visit.page.controls_of(named.record) if each.href and tokenize(each.name)]
+    is_linked = any(each.name in key.cell.text for each in links for key in named.keys)
+    first = next((each for each in links if not is_linked and "*" in shape(each.href)), links[0])
     return element.href == first.href or any(
         key.cell.leads and not key.cell.header and element.name in key.cell.text for key in named.keys
     )
@@ -170,7 +182,7 @@ def _opening(goal: Goal, visit: Visit, element: Element, holder: Named | None) -
         "filter" if filters and whole else "open",
         (Action(kind="click", target=target),),
         label,
-        "" if ranks(target.record) and next_page(visit.page) else link,  # the record may be on a later page
+        "" if ranks(target.record) and turning(visit.page) else link,  # the record may be on a later page
         " ".join([shape(link), *view_of(link)]) if link else f"{place} {element.role} {label if not element.record else ''}",
         tuple(claims),
         element=element,
@@ -207,31 +219,27 @@ def _promise(goal: Goal, visit: Visit, element: Element, label: str, claims: lis
         verb = float(edits or (creates and not goal.is_verb("intents.edit") and not goal.clause.effects))
         if not (edits or has(words, "interface.new") or element.name == "+"):  # "Upload" and "Send" make only one kind of thing
             verb *= 0.4
+        verb *= 0.5 if edits and goal.made else 1
         if not goal.is_verb("intents.edit") or has_record:
             verb = max(verb, float(bool(overlap(sentence, label, goal.clause.verb))))
+        nouns = phrase(label).soft - phrase(label).having("intents.", "interface.new", "interface.editing")
+        if nouns and not overlap(phrase(label), sentence.text, nouns):  # it makes or edits another kind of thing
+            verb *= 0.3
     hinted = overlap(sentence, words, goal.wanted - goal.field_words - claimed([*visit.claims, *claims]))
     return {
         "fit": max((claim.fit for claim in claims), default=0),
         "hoped": goal.share(hinted.tokens) * hinted.fit,
         "verb": verb - (creates and not verb),
         "own": bool(sentence.having("grammar.own") & goal.clause.tokens) and has(label, "synonyms.profile"),
-        "section": has(label, "interface.broad", "interface.menu") or element.role == "tab",
+        "section": has(label, "interface.broad", "interface.menu") or element.role == "tab" or _is_own_tab(visit, element),
         "aside": has(label, "interface.aside") and not claims,
         "button": not visit.page.destination(element),
     }
 
 
 def _paging(visit: Visit) -> Iterator[Move]:
-    if (control := next_page(visit.page)) and visit.page.records:
-        click = Action(kind="click", target=describe(control))
-        promise = {"list": 1.0, "idle": 0.0, "depth": min(visit.depth, 3)}
-        yield Move(
-            visit,
-            "page",
-            (click,),
-            "next page",
-            visit.page.destination(control),
-            f"page {route(visit.page.url)[0]}",
-            element=control,
-            promise=promise,
-        )
+    page, control = visit.page, next_page(visit.page)
+    if (turn := turning(page)) and page.records:
+        promise = {"list": 1.0, "idle": 0.0, "depth": min(visit.depth, 3), "button": not control}
+        link, template = page.destination(control) if control else "", f"page {route(page.url)[0]}"
+        yield Move(visit, "page", (turn,), "next page", link, template, element=control, promise=promise)

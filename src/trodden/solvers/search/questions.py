@@ -30,7 +30,8 @@ def answer_readings(goal: Goal, visit: Visit) -> Iterator[Reading]:
         return
     yield from _values(goal, visit, None)
     for named in sorted(visit.named, key=lambda each: -len(each.tokens))[:6]:
-        yield from _values(goal, visit, named)
+        if not named.tokens <= goal.field_words:  # a box with the caption "Description" is no record
+            yield from _values(goal, visit, named)
     if goal.sentence.intent == "ask" and not visit.paged:
         yield from _over_rows(goal, visit)
 
@@ -50,11 +51,13 @@ def _values(goal: Goal, visit: Visit, named: Named | None) -> Iterator[Reading]:
         if any(other.label == found.label and unsigned(other.value) != unsigned(found.value) for other in stated):
             continue
         label = overlap(sentence, found.label, among)
+        if found.implied and label.tokens <= goal.field_words:  # markup has "text" and "title" everywhere
+            label = overlap(sentence, found.label, among, synonyms=False)
         asked, kind_fits = _by_kind(goal, found)
         if (
             squash(found.value) in keys
             or not kind_fits
-            or not (label.tokens & (sentence.soft | sentence.hard) - classifiers or asked)
+            or not (label.tokens & (sentence.soft | sentence.hard | sentence.having("synonyms.author")) - classifiers or asked)
         ):
             continue
         if (not claimed(claims, "record") or sentence.intent == "go") and (found.implied or not label.fit > 0.8):

@@ -6,7 +6,7 @@ import re
 from dataclasses import dataclass, replace
 
 from trodden.browser.choice_input import NoOptionError
-from trodden.browser.locate import describe
+from trodden.browser.locate import describe, locate
 from trodden.browser.tab import Tab
 from trodden.checks.answers import look_up
 from trodden.checks.policy import is_noise, view_of
@@ -24,7 +24,7 @@ from trodden.language.records import named_records, titles
 from trodden.language.tokens import squash
 from trodden.language.values import render
 from trodden.language.vocabulary import begins, has
-from trodden.solvers.finding import next_page
+from trodden.solvers.finding import turning
 from trodden.solvers.playing import bring_up, gather, spans_pages
 from trodden.solvers.search.claims import Claim, claimed, mentions, still_holds, title_claims
 from trodden.solvers.search.goal import Goal
@@ -70,7 +70,10 @@ class Scout:
 
     def bonus(self, move: Move) -> dict[str, float]:
         way = self.way(move) if move.href or move.kind == "open" else ""
-        return {"mapped": bool(way) and self._recall.is_mapped(way), "favoured": way in self._recall.favoured}
+        known = {"mapped": bool(way) and self._recall.is_mapped(way), "favoured": way in self._recall.favoured}
+        button = move.element if move.element and not move.href and move.element.region in CHROME else None
+        is_sites = button and self._start and any(each.path == button.path for each in self._start.page.elements)
+        return known | {"held": 0} if is_sites else {**known}
 
     async def take(self, move: Move) -> Visit | None:
         """None where the move fails, tries to write, or changes nothing."""
@@ -120,7 +123,8 @@ class Scout:
         kept = [
             claim
             for claim in origin.claims
-            if still_holds(claim, page, progressed and not leaves) and not (opens_another and claim.tokens & claimed(move.claims))
+            if still_holds(claim, page.url, progressed and not leaves)
+            and not (opens_another and claim.tokens & claimed(move.claims))
             if not (page.modal and leaves) and not (claim.kind == "record" and move.href and origin.page.modal)
         ]
         left_behind = claimed((claim for claim in origin.claims if claim not in kept), "record")
@@ -210,7 +214,7 @@ class Scout:
         if not lookup and not reading.actions:
             return Trial()
         lookup = lookup and lookup.but(record=tuple(render(key, self._values) for key in lookup.record))
-        if lookup and not (spans_pages(lookup) and next_page(page)) and (answer := look_up([page], lookup)):
+        if lookup and not (spans_pages(lookup) and turning(page)) and (answer := look_up([page], lookup)):
             return Trial(answer=tuple(answer))
         try:
             await self._return_to(reading.visit)
@@ -228,7 +232,7 @@ class Scout:
                 trace.append(await self._act(action, trace, expect_write=action is actions[-1]))
             carried = [step.carried for step in trace if step.carried]
             if reading.check.result == "removes" and not trace[-1].held and _is_armed(trace[-1]):
-                actions = (*actions, actions[-1])
+                actions = (*actions, _once_more(actions[-1], trace[-1]))
                 trace.append(await self._act(actions[-1], trace, expect_write=True))
             elif actions[-1].kind == "type" and not task_write(trace[-1].held, carried):
                 actions = (*actions, Action(kind="press", target=actions[-1].target, value="Enter"))
@@ -259,6 +263,13 @@ def _is_armed(step: Step) -> bool:
     """Whether a click has left all the controls as they were: some buttons ask to be pressed twice."""
     shown = [[each.ref for each in page.elements if not each.hidden] for page in (step.before, step.after)]
     return shown[0] == shown[1] and step.before.url == step.after.url
+
+
+def _once_more(click: Action, step: Step) -> Action:
+    """The same button, which may now read "Sure?"."""
+    assert click.target and step.action.target
+    now = step.after.element_by_ref.get(locate(step.before, step.action.target).ref)
+    return click.but(target=describe(now, record=click.target.record)) if now else click
 
 
 def _is_site_wide(move: Move, page: Snapshot) -> bool:

@@ -21,6 +21,7 @@ from trodden.solvers.search.claims import claimed
 from trodden.solvers.search.frontier import Frontier
 from trodden.solvers.search.goal import Goal
 from trodden.solvers.search.moves import moves_from
+from trodden.solvers.search.ordering import order_readings
 from trodden.solvers.search.places import place_readings
 from trodden.solvers.search.questions import answer_readings
 from trodden.solvers.search.reading import Account, Reading, account, literally_claimed
@@ -154,6 +155,7 @@ class Searcher:
         goal = self._goal
         if goal.sentence.intent == "change":
             yield from change_readings(goal, visit, self._refused)
+            yield from order_readings(goal, visit)
             return
         if goal.sentence.intent == "go":
             yield from place_readings(goal, visit)

@@ -17,7 +17,8 @@ from trodden.core.graph import page_key
 from trodden.core.outcome import Candidate, Tier
 from trodden.core.page import Snapshot
 from trodden.core.tasklet import Check, Stage, Tasklet
-from trodden.core.urls import address, origin
+from trodden.core.template import escaped
+from trodden.core.urls import address, needs_credentials, origin
 from trodden.language.sentence import Tokens
 from trodden.language.values import render
 from trodden.solvers.compiling import compile_tasklet
@@ -55,7 +56,7 @@ class SearchSolver:
         return compile_tasklet(self.goal.sentence, self.job.performer, self.stages, self._idle, self.outstanding)
 
     async def solve(self) -> None:
-        goal, performer, values = self.goal, self.job.performer, SpanValues(self.goal.sentence)
+        goal, values = self.goal, SpanValues(self.goal.sentence)
         ahead: Ranked | None = None
         while len(self.stages) < MAX_STAGES:
             found = ahead or await self._find(goal)
@@ -69,13 +70,26 @@ class SearchSolver:
             self.stages.append(stage)
             if request and len(self.stages) == 1:
                 await self.job.reset()
-            check = await performer.perform(self._quickest(stage), values, self.outstanding, request)
+            stage, check = await self._carry_out(stage, found, values)
             self.job.recall.drop_all()
             self.stages[-1] = stage.but(check=stage.check.but(result=check.result))
             if not self._left and check.result != "asks":
                 return
             goal, ahead = Goal.after(goal.sentence, self.stages, self.outstanding), None if check.result == "asks" else ahead
         raise NotFound(f"the task has more than {MAX_STAGES} stages, which is the limit", plausible=True)
+
+    async def _carry_out(self, stage: Stage, found: Ranked, values: SpanValues) -> tuple[Stage, Check]:
+        """Where the clicks do not lead where their links did, the stage begins at its page's address."""
+        assert found.trial
+        performer, visit, sent = self.job.performer, found.reading.visit, len(self.job.performer.writes)
+        try:
+            return stage, await performer.perform(self._quickest(stage), values, self.outstanding, found.trial.request)
+        except StepError:
+            if len(performer.writes) > sent or visit.steps == visit.since or self.keeps or needs_credentials(visit.anchor):
+                raise
+        await performer.start_over()
+        direct = stage.but(steps=(Action(kind="goto", value=escaped(visit.anchor)), *visit.since, *found.trial.actions))
+        return direct, await performer.perform(direct, values, self.outstanding, found.trial.request)
 
     def _quickest(self, stage: Stage) -> Stage:
         """The stage as it is carried out this once. Played in full, it verifies the tasklet."""
