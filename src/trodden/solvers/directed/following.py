@@ -2,13 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Generator, Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Sequence
 
-from trodden.checks.answers import labelled_values
 from trodden.core.errors import StepError
 from trodden.core.page import TOGGLE_ROLES, Element, Record, Snapshot
-from trodden.language.choices import choose
 from trodden.language.directions import (
     Direction,
     Word,
@@ -24,33 +21,21 @@ from trodden.language.directions import (
 )
 from trodden.language.sentence import Sentence
 from trodden.language.tokens import squash
-from trodden.language.tokens import words as spelling
 from trodden.language.vocabulary import effects, has
-from trodden.reward.placing import is_typed_in
+from trodden.solvers.directed.entering import Typist, around
 from trodden.solvers.directed.grounding import Found, is_of_kind, meant, openers, records_meant, results, sender
+from trodden.solvers.directed.looking import MOST_LOOKS, Move, Moves
 from trodden.solvers.finding import next_page, search_boxes
 from trodden.solvers.learning.choices import Choice
 
-_MOST_LOOKS = 12  # tabs, sections or pages tried for one control
 _FAR = "1000000"  # pixels: to the end
 
 
-class Move(NamedTuple):
-    choice: Choice
-    directed: bool = True  # else it only looks for a control, and no write of its is the task's
-
-
-Moves = Iterator[Move]
-
-
-class Follower:
+class Follower(Typist):
     def __init__(self, sentence: Sentence) -> None:
-        self._sentence, self.directions = sentence, directions_of(sentence)
-        self.doubts: list[str] = []
+        super().__init__(sentence)
+        self.directions = directions_of(sentence)
         self.done = 0  # directions that have been begun
-        self._page = Snapshot(url="")
-        self._record = self._clipboard = ""  # the record that "it" means, and what was copied
-        self._field: Element | None = None  # the last one filled
         self._moves = self._all()
 
     def next(self, page: Snapshot) -> Move | None:
@@ -63,83 +48,13 @@ class Follower:
 
     def _all(self) -> Moves:
         gestures = {
-            "click": self._click, "open": self._click, "hover": self._click, "expand": self._expand, "type": self._type,
+            "click": self._click, "open": self._click, "hover": self._click, "expand": self._expand, "type": self._enter,
             "choose": self._choose, "untick": self._choose, "scroll": self._scroll, "copy": self._copy, "paste": self._paste,
             "submit": self._submit, "find": self._find, "search": self._search, "operate": self._operate, "look": self._look,
         }  # fmt: skip
         for direction in self.directions:
             self.done += 1
             yield from gestures[direction.gesture](direction)
-
-    # Finding controls
-
-    @property
-    def _controls(self) -> list[Element]:
-        """A hidden one counts where hovering shows it."""
-        return [
-            each for each in self._page.elements if not each.hidden or (each.role == "menuitem" or each.href.startswith("http"))
-        ]
-
-    @property
-    def _fields(self) -> list[Element]:
-        return [each for each in self._page.elements if is_typed_in(each) and not each.hidden]
-
-    def _one(self, found: Found, words: Words) -> Element:
-        wanted, controls = described(words), found.controls
-        if not controls or wanted.ordinal > len(controls):
-            raise StepError(f'The page has no "{said(words)}".')
-        self._note_left(found.left)
-        if not wanted.ordinal and len({(each.href or each.ref) for each in controls}) > 1:
-            self.doubts.append(f'several controls fit "{said(words)}"')
-        return controls[wanted.ordinal - (wanted.ordinal > 0)]
-
-    def _note_left(self, left: str) -> None:
-        self.doubts += [f'nothing accounts for "{left}"'] * bool(left)
-
-    def _note_values(self, words: Words, *used: str) -> None:
-        """Doubts any other value among these words, and any word such as "not" or "last"."""
-        marked = self._sentence.tokens_in(words[0].start, words[-1].end) & self._sentence.hard if words else frozenset()
-        left = {at for at in marked if not any(self._sentence.tokens[at].word in spelling(text) for text in used)}
-        self._note_left(self._sentence.said(left))
-
-    def _reveal(self, words: Words, record: Record | None) -> Generator[Move, None, Found]:
-        """Opens tabs, sections and menus in turn until the control shows. A quoted name is looked for by its very spelling."""
-        tried, quoted = set[str](), described(words).quoted
-        while True:
-            pool = [each for each in self._controls if record is None or each in self._page.controls_of(record)]
-            found = meant(self._page, words, pool)
-            exact = not quoted or any(quoted[0] in (each.name, each.label) or not each.name for each in found.controls)
-            opener = next((each for each in openers(self._page, pool) if each.path not in tried), None)
-            if (found.controls and exact) or opener is None or len(tried) == _MOST_LOOKS:
-                return found
-            tried.add(opener.path)
-            yield Move(Choice("click", opener), directed=False)
-
-    def _owner(self, words: Words) -> tuple[Words, list[Record], int]:
-        """Splits off "for Acme" or "on all posts by Ada": the rest, those records, and how many of them (0 for all)."""
-        for at in range(1, len(words)):
-            if size := entry_at(words, at, "words", "owner")[1]:
-                rest = words[at + size :]
-                key = self._key(rest)
-                if key and (records := records_meant(self._page, key)) and not self._is_a_name(words):
-                    count = next((int(word.text) for word in rest[:1] if word.text.isdecimal() and word.text != key), 1)
-                    self._note_values(rest, key, str(count), "all every each")
-                    return words[:at], records, 0 if described(rest).every else count
-        return words, records_meant(self._page, self._record) if self._record else [], 1
-
-    def _is_a_name(self, words: Words) -> bool:
-        """Whether all of them are one control's, as in "Pay by Card"."""
-        found = meant(self._page, words, self._controls)
-        return bool(found.controls) and not found.left and len(described(words).quoted) < 2
-
-    def _key(self, words: Words) -> str:
-        """The name among these words: a quote, a handle, or else a value with capitals or digits."""
-        marked = [word.text for word in words if word.quoted or word.text.startswith("@")]
-        inside = [each for each in self._sentence.literals if words and words[0].start <= each.start < words[-1].end]
-        names = [self._sentence.text[each.start : each.end] for each in sorted(inside, key=lambda each: each.kind == "number")]
-        return next(iter([*marked, *names]), "")
-
-    # The gestures
 
     def _look(self, direction: Direction) -> Moves:
         """It says only where the next control is."""
@@ -151,7 +66,7 @@ class Follower:
         self._record = key or self._record
         self._note_left(said([word for part in parts[bool(key) :] for word in described(part).plain]))
         self._note_values(direction.words, key)
-        for _ in range(_MOST_LOOKS):
+        for _ in range(MOST_LOOKS):
             shown = not self._record or records_meant(self._page, self._record) or self._record in self._page.text.split("\n")
             if shown:
                 return
@@ -202,7 +117,7 @@ class Follower:
     def _result(self, words: Words) -> Moves:
         place = described(words).ordinal
         self._note_left(said(described(words).plain) or "result" * (not place))
-        for _ in range(_MOST_LOOKS):
+        for _ in range(MOST_LOOKS):
             if place <= len(listed := results(self._page)) and listed:
                 yield Move(Choice("click", listed[place - (place > 0)]))
                 return
@@ -233,80 +148,8 @@ class Follower:
         yield from self._fill(boxes[0], self._text(direction.words))
         yield Move(Choice("press", self._page.element_by_ref.get(boxes[0].ref), "Enter"))
 
-    def _copy(self, direction: Direction) -> Moves:
-        words = split(direction.words, "into")[1] or direction.words
-        sources = [each for each in self._fields if each.value and each.type != "password"]
-        self._clipboard = self._one(meant(self._page, words, sources), words).value
-        yield from ()
-
-    def _paste(self, direction: Direction) -> Moves:
-        if not self._clipboard:
-            raise StepError("Nothing was copied.")
-        yield from self._put(self._clipboard, split(direction.words, "into")[1])
-
-    def _type(self, direction: Direction) -> Moves:
-        """'V in F', 'the F "V"' and 'F with V', any number of them."""
-        words = direction.words
-        if find(words, "starts"):
-            yield from self._complete(words)
-            return
-        several = sum(word.quoted for word in words) > 1
-        for part in listed_items(words, "and", ",") if several else [words]:
-            before, after = _around(part)
-            value, field = (after, before) if direction.verb.split()[0] in ("fill", "set") else (before, after)
-            if looked_up := find(value, "value_of"):
-                yield from self._put(self._stated(said(value[looked_up.stop :])), field)
-            elif quote := next((word for word in value if word.quoted), None):
-                label = tuple(word for word in value if word is not quote)
-                names_field = described(label).plain and not (
-                    described(field).plain or described(field).quoted or described(field).ordinal
-                )
-                yield from self._put(
-                    self._text((quote,)), (*label, *(word for word in field if find((word,), "every"))) if names_field else field
-                )
-            elif not value or (entry_at(value, 0, "words", "filler")[1] and value[0].text.islower()):
-                raise StepError(f'It is not clear what to type: put "{said(value)}" in quotes if those are the words.')
-            else:
-                yield from self._put(self._text(value), field)
-
-    def _text(self, words: Words) -> str:
-        return self._sentence.text[words[0].start : words[-1].end] if words else ""
-
-    def _stated(self, label: str) -> str:
-        """What the page gives for a label, also in a table of two columns."""
-        pairs = [(each.label, each.value) for each in labelled_values(self._page, None)]
-        pairs += [(each.cells[0].text, each.cells[1].text) for each in self._page.records if len(each.cells) == 2]
-        if len(values := {value for name, value in pairs if squash(name) == squash(label)}) != 1:
-            raise StepError(f'The page gives no single value for "{label}".')
-        return values.pop()
-
-    def _put(self, text: str, words: Words) -> Moves:
-        """Where the words name no field: the one that was clicked, or else the first that is empty."""
-        wanted, fields = (
-            described(words),
-            [each for each in self._page.elements if each.is_field and not each.hidden and not each.disabled],
-        )
-        fields = [each for each in fields if is_typed_in(each) or (each.options and choose(text, each.options))]
-        found = meant(self._page, words, fields)
-        if wanted.every:
-            found = Found([each for each in fields if found.controls and each.type == found.controls[0].type], found.left)
-        elif not found.controls and not wanted.quoted:
-            found = Found(fields, said([word for word in wanted.plain if not any(each.type == word.text for each in fields)]))
-        if not (wanted.ordinal or wanted.every):
-            found = found._replace(controls=[each for each in found.controls if not each.value] or found.controls)
-        for field in found.controls if wanted.every and found.controls else [self._one(found, words)]:
-            yield from self._fill(field, text)
-
-    def _fill(self, field: Element, text: str) -> Moves:
-        literal = next((each for each in self._sentence.literals if self._sentence.text[each.start : each.end] == text), None)
-        if literal and literal.kind == "date" and (field.type == "date" or field.readonly):
-            month_first = literal.other and self._page.language in ("", "en", "en-US")
-            self.doubts += [f"the date may be {literal.value} or {literal.other}"] * bool(literal.other)
-            text = literal.other if month_first else literal.value
-        elif literal and literal.kind in ("money", "number") and (literal.kind == "money" or field.type == "number"):
-            text = literal.value
-        self._field = field
-        yield Move(Choice("type" if is_typed_in(field) else "select", field, text))
+    def _enter(self, direction: Direction) -> Moves:
+        return self._complete(direction.words) if find(direction.words, "starts") else self._type(direction)
 
     def _complete(self, words: Words) -> Moves:
         """Types the beginning, and takes the first suggestion that fits."""
@@ -342,7 +185,7 @@ class Follower:
                     return
         if said(words) in table("words")["nothing"]:
             return
-        value, field = _around(words)
+        value, field = around(words)
         if len(value) == 1 and value[0].text.lstrip("-")[:1].isdigit() and self._fields:
             yield from self._put(value[0].text, field)
         else:
@@ -414,15 +257,6 @@ class Follower:
             yield from self._fill(self._one(Found(fresh), words), value)
             if self.done == len(self.directions):
                 yield from self._submit(direction._replace(words=()))
-
-
-def _around(words: Words) -> tuple[Words, Words]:
-    """Before and after the word that leads to the field; a quote comes before it."""
-    first = next((at for at, word in enumerate(words) if word.quoted), 0)
-    cut = next(
-        (at for at in (*range(first + 1, len(words)), *range(1, first)) if entry_at(words, at, "words", "into")[1]), len(words)
-    )
-    return words[:cut], words[cut + 1 :]
 
 
 def _operation(direction: Direction) -> str:

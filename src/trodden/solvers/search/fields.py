@@ -16,6 +16,7 @@ from trodden.language.dates import date_style, days_in
 from trodden.language.literals import Kind
 from trodden.language.matching import NO_MATCH, Match, overlap, phrase
 from trodden.language.sentence import Tokens
+from trodden.language.tokens import words
 from trodden.language.values import amounts, labelled_part, line_labels
 from trodden.language.vocabulary import has, is_just
 from trodden.solvers.search.goal import Goal
@@ -177,6 +178,10 @@ class Filler:
         renames = self._goal.is_verb("intents.rename") and min(value) - 1 in sentence.having("grammar.towards")
         if renames and field.element.value and not field.is_large and field.is_for("synonyms.name"):
             evidence["hinted"] = 0.5 + 0.5 * is_just(field.label, "synonyms.name")
+        if min(value) - 1 in sentence.having("grammar.target") and words(field.label)[-1:] == (
+            sentence.tokens[min(value) - 1].word,
+        ):
+            evidence["hinted"] = max(evidence.get("hinted", 0), 0.2)  # "Deliver to", "From"
         clause = next(each.tokens for each in sentence.clauses if min(value) in each.tokens)
         tokens &= clause
         if not tokens - (sentence.verbs - sentence.hard):  # "Report a bug" does not fill in the reporter

@@ -91,10 +91,11 @@ class Goal:
     def references(self) -> Tokens:
         """The names of records that the sentence takes to be there: `on the issue "Slow search"`."""
         sentence, found = self.sentence, set[int]()
-        nouns = sentence.content - sentence.having("grammar.naming")
+        names = {at for at, each in sentence.literal_at.items() if each.kind == "name"}
+        nouns = (sentence.content - sentence.hard - sentence.having("grammar.naming")) | names
         for literal in (each for each in sentence.literals if each.kind in ("name", "quote")):
             at = min(tokens := sentence.tokens_of(literal), default=0) - 1
-            while at in nouns and not sentence.breaks_before(at + 1):
+            while at in nouns and not sentence.breaks_before(at + 1) and ":" not in sentence.gap(at + 1):
                 at -= 1
             at -= at in sentence.having("grammar.definite")
             if at in sentence.having("grammar.target") and not self.is_verb("intents.edit"):

@@ -56,8 +56,6 @@ def moves_from(
     for move in (*openings, *search_moves(goal, visit), *filter_moves(goal, visit), *_paging(visit)):
         gain = goal.share(claimed(claim for claim in move.claims if claim.twins < _MANY) - held)
         features = base | move.promise | bonus(move) | {"gain": gain}
-        if move.href and move.element and move.element.region in CHROME:  # the site's own menu may lead away from it all
-            features["held"] = goal.share(claimed(each for each in visit.claims if still_holds(each, move.href, False)))
         if move.kind == "filter":  # the records named here are likely to be there still
             features["held"] = goal.share(held.union(*(each.tokens for each in visit.named if each.by_name)))
         features["hoped"] = features.get("hoped", 0) + goal.share(move.query) * (0.3 + base["held"] + 0.4 * (not topic))
@@ -223,7 +221,9 @@ def _promise(goal: Goal, visit: Visit, element: Element, label: str, claims: lis
         if not goal.is_verb("intents.edit") or has_record:
             verb = max(verb, float(bool(overlap(sentence, label, goal.clause.verb))))
         nouns = phrase(label).soft - phrase(label).having("intents.", "interface.new", "interface.editing")
-        if nouns and not overlap(phrase(label), sentence.text, nouns):  # it makes or edits another kind of thing
+        if (
+            nouns and not has(label, "grammar.anything") and not overlap(phrase(label), sentence.text, nouns)
+        ):  # it makes or edits another kind of thing
             verb *= 0.3
     hinted = overlap(sentence, words, goal.wanted - goal.field_words - claimed([*visit.claims, *claims]))
     return {
@@ -232,7 +232,8 @@ def _promise(goal: Goal, visit: Visit, element: Element, label: str, claims: lis
         "verb": verb - (creates and not verb),
         "own": bool(sentence.having("grammar.own") & goal.clause.tokens) and has(label, "synonyms.profile"),
         "section": has(label, "interface.broad", "interface.menu") or element.role == "tab" or _is_own_tab(visit, element),
-        "aside": has(label, "interface.aside") and not claims,
+        "list": sentence.intent != "change" and bool(visit.claims) and not has_record and has(label, "interface.search"),
+        "aside": (has(label, "interface.aside") and not claims) or (element.in_prose and not any(each.keys for each in claims)),
         "button": not visit.page.destination(element),
     }
 

@@ -120,6 +120,8 @@ def _settings(goal: Goal, field: Element, among: Tokens) -> Iterator[tuple[Token
     for option, match in mentioned(sentence, field.options, among)[:1]:
         if not match.tokens <= goal.field_words:
             yield match.tokens, "select", option.label
+    if goal.made:  # the date is the new record's
+        return
     if field.type == "date" or (field.tag == "input" and has(field.caption, "synonyms.date") and not field.readonly):
         for literal in sentence.literals:
             if (

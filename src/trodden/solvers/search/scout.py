@@ -70,10 +70,17 @@ class Scout:
 
     def bonus(self, move: Move) -> dict[str, float]:
         way = self.way(move) if move.href or move.kind == "open" else ""
-        known = {"mapped": bool(way) and self._recall.is_mapped(way), "favoured": way in self._recall.favoured}
-        button = move.element if move.element and not move.href and move.element.region in CHROME else None
-        is_sites = button and self._start and any(each.path == button.path for each in self._start.page.elements)
-        return known | {"held": 0} if is_sites else {**known}
+        known: dict[str, float] = {"mapped": bool(way) and self._recall.is_mapped(way), "favoured": way in self._recall.favoured}
+        if self._is_in_sites_menu(move):  # it leads away from most of what its page accounts for
+            kept = (each for each in move.origin.claims if move.href and still_holds(each, move.href, False))
+            known["held"] = self._goal.share(claimed(kept))
+        return known
+
+    def _is_in_sites_menu(self, move: Move) -> bool:
+        control = move.element
+        if control is None or control.region not in CHROME or self._start is None:
+            return False
+        return any((each.name, each.href) == (control.name, control.href) for each in self._start.page.elements)
 
     async def take(self, move: Move) -> Visit | None:
         """None where the move fails, tries to write, or changes nothing."""

@@ -172,7 +172,7 @@ class Searcher:
                 self._accounts[reading] = account(self._goal, failed, list(self._site_words))
             if not (trial and trial.leads_to):
                 ranked.append(Ranked(reading, self._accounts[reading], trial))
-        return sorted(ranked, key=lambda each: (bool(each.account.doubts), -each.account.score))
+        return sorted(ranked, key=lambda each: (bool(each.account.doubts), -each.account.score, len(each.reading.visit.page.url)))
 
     def shortlist(self) -> list[Ranked]:
         """The best few that differ, in an order that the same call gives again."""
@@ -242,4 +242,11 @@ def _same_effect(one: Ranked, other: Ranked) -> bool:
         return True
     if first and second and first.method == second.method and one.result == other.result:
         return subject_of(first) == subject_of(second) or one.reading.check.result == "removes"
-    return one.result == other.result
+    return one.result == other.result or _same_place(one.reading, other.reading)
+
+
+def _same_place(one: Reading, other: Reading) -> bool:
+    """The best is the page itself, and the other that page with a word marked or in another view."""
+    (path, query), (other_path, other_query) = route(one.visit.page.url), route(other.visit.page.url)
+    only_goes = not (one.actions or one.check.answer or one.visit.since)
+    return only_goes and path == other_path and query.items() < other_query.items() and bool(claimed(one.claims, "record"))
