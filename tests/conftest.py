@@ -18,6 +18,7 @@ from trodden.memory.store import Store
 os.environ["TRODDEN_EMBEDDINGS"] = "off"  # tests talk to loopback only
 os.environ.pop("TRODDEN_MODEL", None)
 settings.register_profile("quick", max_examples=60, derandomize=True, deadline=None, database=None)
+settings.register_profile("long", settings.get_profile("quick"), max_examples=5000)
 settings.load_profile("quick")
 
 

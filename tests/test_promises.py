@@ -5,22 +5,21 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
+from support.surface import surface
+
 import trodden
 
 STORED = Path(__file__).parent / "stored"
-NAMES = """Checked Exploration InputError Outcome Plan SiteMap Tasklet TroddenError check check_async explore explore_async
-export_library export_script forget forget_map import_library load_tasklet login pin record record_async replay replay_async run
-run_async site_maps tasklets write_log Observation observe observe_async"""
-KEYS = (
-    "status message answer final_url tier tasklet steps writes candidates downloads model_calls model_tokens pages_loaded seconds"
-)
 
 
-def test_the_public_names_are_there_and_listed():
+def test_the_public_surface_is_the_listed_one():
+    """A release may add to `surface.txt`. It takes nothing out, and moves no positional argument."""
+    assert surface() == (STORED / "surface.txt").read_text()
+
+
+def test_each_public_name_is_in_the_manual():
     listed = (Path(__file__).parent.parent / "docs" / "python.md").read_text()
-    assert set(NAMES.split()) <= set(trodden.__all__)
-    assert [name for name in trodden.__all__ if not getattr(trodden, name) or f"`{name}" not in listed] == []
-    assert set(KEYS.split()) <= set(trodden.Outcome.model_fields)
+    assert [name for name in trodden.__all__ if f"`{name}" not in listed] == []
 
 
 def test_a_tasklet_file_of_format_1_replays(office, home, tmp_path):

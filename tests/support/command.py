@@ -1,13 +1,15 @@
 """Runs the `trodden` command as a process."""
 
 import json
+import os
 import subprocess
 import sys
 
 COMMAND = [sys.executable, "-m", "trodden"]
 
 
-def trodden(*arguments, **options):
+def trodden(*arguments, variables=None, **options):
+    options["env"] = options.get("env", os.environ) | (variables or {})
     options = {"stdin": subprocess.DEVNULL} | options if "input" not in options else options
     return subprocess.run([*COMMAND, *map(str, arguments)], capture_output=True, text=True, timeout=120, **options)
 

@@ -296,7 +296,7 @@ class Filler:
     def _values(self, label: Match) -> Iterator[tuple[Kind, Tokens]]:
         sentence, goal = self._sentence, self._goal
         for literal in sentence.literals:
-            if (tokens := sentence.tokens_of(literal)) <= self._free:
+            if (tokens := sentence.tokens_of(literal)) and tokens <= self._free:
                 yield literal.kind, tokens
         runs = goal.phrases(self._free - self._placed - label.tokens - sentence.background - goal.field_words)
         yield from (("words", run) for run in runs)

@@ -110,6 +110,9 @@ def _about_words(goal: Goal, reading: Reading, left: Tokens, covered: float, sit
     )
     if weighty or covered < MIN_COVERED:
         yield f'nothing here accounts for "{sentence.said(weighty or left)}"'
+    yield from (
+        f'"{each.value}" has no letter or digit to place it by' for each in sentence.literals if not sentence.tokens_of(each)
+    )
 
 
 def _qualifies(goal: Goal, reading: Reading, at: int) -> bool:
