@@ -5,9 +5,12 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
+import pytest
 from support.surface import surface
 
 import trodden
+from trodden.memory.answers import Answers
+from trodden.memory.store import Store
 
 STORED = Path(__file__).parent / "stored"
 
@@ -28,10 +31,13 @@ def test_a_tasklet_file_of_format_1_replays(office, home, tmp_path):
     assert (outcome.status, office.customer("Elm Bakery")["credit_limit"]) == ("done", "12")
 
 
-def test_a_store_of_version_1_opens_whole(home):
+@pytest.mark.parametrize(("version", "answer"), [(1, None), (2, "1")])
+def test_an_old_store_opens_whole(home, version, answer):
+    """Version 3 added batches and the service's runs, and is opened in their tests."""
     home.mkdir()
     with closing(sqlite3.connect(home / "trodden.db")) as db:
-        db.executescript((STORED / "store-1.sql").read_text("utf-8"))
+        db.executescript((STORED / f"store-{version}.sql").read_text("utf-8"))
     assert trodden.tasklets(home=home) == [trodden.load_tasklet(STORED / "tasklet-1.json")]
     assert [(each.write.state, each.write.changes[0].new) for each in trodden.write_log(home=home)] == [("confirmed", "7500")]
     assert any("Credit limit" in state.description for state in trodden.site_maps(home=home)[0].states)
+    assert Answers(Store(home)).get("Which reading?") == answer

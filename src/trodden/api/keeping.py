@@ -5,6 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 
 from trodden.core.errors import InputError
+from trodden.core.files import write_file
 from trodden.core.graph import SiteMap
 from trodden.core.tasklet import Tasklet
 from trodden.core.urls import checked_url
@@ -81,12 +82,3 @@ def forget_map(url: str, *, home: Home = None) -> None:
 def write_log(*, home: Home = None) -> list[LoggedWrite]:
     """Every write that was sent, the oldest first, with its old values."""
     return Journal(Store(home)).entries()
-
-
-def write_file(path: Path, content: str | bytes) -> Path:
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(content.encode() if isinstance(content, str) else content)
-    except OSError as error:
-        raise InputError(f"{path} cannot be written: {error.strerror}.") from None
-    return path

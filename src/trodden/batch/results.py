@@ -11,7 +11,7 @@ from pathlib import Path
 
 from trodden.batch.grids import format_of
 from trodden.batch.sheet import Sheet
-from trodden.core.errors import InputError
+from trodden.core.files import write_file
 from trodden.core.outcome import RowResult
 
 _ADDED = ("row", "status", "message", "answer", "old values")
@@ -24,7 +24,6 @@ def results_path(source: Path) -> Path:
 
 
 def write_results(path: Path, sheet: Sheet, results: Sequence[RowResult]) -> None:
-    """Whole or not at all."""
     if (format := format_of(path)) == "jsonl":
         lines = (
             result.model_dump(mode="json") | {"cells": dict(zip(sheet.header, row.cells, strict=False))}
@@ -33,11 +32,7 @@ def write_results(path: Path, sheet: Sheet, results: Sequence[RowResult]) -> Non
         data = "".join(json.dumps(line, ensure_ascii=False) + "\n" for line in lines).encode()
     else:
         data = (_xlsx if format == "xlsx" else _csv)(_table(sheet, results))
-    try:
-        (draft := path.with_name(f".{path.name}.part")).write_bytes(data)
-        draft.replace(path)
-    except OSError as error:
-        raise InputError(f"The results cannot be written to {path}: {error.strerror}. Name another file with -o.") from None
+    write_file(path, data, whole=True)
 
 
 def _table(sheet: Sheet, results: Sequence[RowResult]) -> Iterator[list[str]]:

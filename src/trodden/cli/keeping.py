@@ -44,8 +44,8 @@ def show(
     as_json: o.Json = False,
 ) -> None:
     """Show a tasklet's parameters, steps and check. With --json or -o, as a tasklet file."""
-    from trodden.api.keeping import write_file
     from trodden.cli.terminal import out, plain, table
+    from trodden.core.files import write_file
 
     found = trodden.load_tasklet(tasklet, revision=revision, home=home)
     if output:
@@ -87,7 +87,7 @@ def export(
     home: o.Home = None,
 ) -> None:
     """Write a tasklet as a Playwright script that needs no trodden."""
-    from trodden.api.keeping import write_file
+    from trodden.core.files import write_file
 
     source = trodden.export_script(tasklet, form, home=home)
     print(f"Wrote {write_file(output, source)}." if output else source.rstrip())

@@ -43,7 +43,7 @@ def draw_map(
     home: o.Home = None,
 ) -> None:
     """Write a site's map as a searchable HTML picture (default: map.html), or as JSON."""
-    from trodden.api.keeping import write_file
+    from trodden.core.files import write_file
     from trodden.export.picture import picture_of
 
     if forget:
@@ -83,8 +83,8 @@ def check(
     **shared: Any,
 ) -> int:
     """Play tasklets up to their write, changing nothing, and report which have drifted."""
-    from trodden.api.keeping import write_file
     from trodden.cli.terminal import Terminal, out, table
+    from trodden.core.files import write_file
     from trodden.export.junit import junit_of
 
     terminal = Terminal()

@@ -34,8 +34,8 @@ def observe(
     **shared: Any,
 ) -> None:
     """Show a page as a model sees it: a numbered tree, and a screenshot with the same numbers."""
-    from trodden.api.keeping import write_file
     from trodden.cli.terminal import Terminal, out, plain
+    from trodden.core.files import write_file
 
     terminal = Terminal()
     seen = terminal.until_done(

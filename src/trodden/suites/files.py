@@ -10,6 +10,7 @@ from typing import Any, NamedTuple, TypeVar
 from pydantic import TypeAdapter, ValidationError
 
 from trodden.core.errors import InputError, first_fault
+from trodden.core.files import write_file
 from trodden.core.network import Traffic
 from trodden.core.urls import origin
 from trodden.suites.format import FORMAT, HOST, AgentResponse, Suite, Task
@@ -45,10 +46,14 @@ def load_suite(folder: str | Path) -> Suite:
 
 def save_suite(folder: Path, suite: Suite) -> None:
     """The notes go first: notes without their task are harmless, and a task without its notes is graded more loosely."""
-    put(folder / NOTES, json.dumps({"format": FORMAT} | suite.model_dump(mode="json", exclude={"tasks"}, exclude_defaults=True)))
-    put(folder / TASKS, json.dumps([*map(_upstream, suite.tasks)], indent=1, ensure_ascii=False))
+    write_file(
+        folder / NOTES,
+        json.dumps({"format": FORMAT} | suite.model_dump(mode="json", exclude={"tasks"}, exclude_defaults=True)),
+        whole=True,
+    )
+    write_file(folder / TASKS, json.dumps([*map(_upstream, suite.tasks)], indent=1, ensure_ascii=False), whole=True)
     config = {"test_data_file": TASKS, "environments": {HOST: {"urls": [origin(suite.url)]}}}
-    put(folder / CONFIG, json.dumps(config, indent=1))
+    write_file(folder / CONFIG, json.dumps(config, indent=1), whole=True)
 
 
 def _upstream(task: Task) -> dict[str, Any]:
@@ -66,18 +71,8 @@ def load_run(folder: Path) -> Run:
 
 def save_run(folder: Path, run: Run) -> None:
     response = run.response.model_dump() | {"task_type": run.response.task_type.upper()}
-    put(folder / RESPONSE, json.dumps(response, ensure_ascii=False))
-    put(folder / NETWORK, har_of(run.traffic))
-
-
-def put(path: Path, content: str | bytes) -> None:
-    """Whole or not at all."""
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        (draft := path.with_name(f".{path.name}.new")).write_bytes(content.encode() if isinstance(content, str) else content)
-        draft.replace(path)
-    except OSError as error:
-        raise InputError(f"{path} cannot be written: {error.strerror}.") from None
+    write_file(folder / RESPONSE, json.dumps(response, ensure_ascii=False), whole=True)
+    write_file(folder / NETWORK, har_of(run.traffic), whole=True)
 
 
 def _json(path: Path) -> object:

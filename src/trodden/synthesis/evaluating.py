@@ -17,6 +17,7 @@ from typing import NamedTuple
 from trodden.browser.network import NetworkLog
 from trodden.browser.storage import State, read_state, write_state
 from trodden.core.errors import TroddenError
+from trodden.core.files import write_file
 from trodden.core.outcome import Outcome
 from trodden.core.secrets import Secrets
 from trodden.language.sentence import Sentence
@@ -24,7 +25,7 @@ from trodden.memory.store import Store
 from trodden.pool.opening import open_pool
 from trodden.scheduler.run import Run as TaskRun
 from trodden.scheduler.settings import Settings
-from trodden.suites.files import NETWORK, RESPONSE, Run, put, save_run
+from trodden.suites.files import NETWORK, RESPONSE, Run, save_run
 from trodden.suites.format import AgentResponse, Grade, Grades, Kind, Suite, Task
 from trodden.suites.grading import grade_folder, summed
 from trodden.synthesis.volatile import note_secrets, scrubbed
@@ -116,7 +117,7 @@ async def evaluate(
                 (folder / name).unlink(missing_ok=True)
             try:
                 for name, content in (await pool.run(Errand(task.intent, suite.start_url(task)))).items():
-                    put(folder / name, content)
+                    write_file(folder / name, content, whole=True)
                 row = grade_folder(suite, task, runs)
             except TroddenError as error:
                 row = Grade(task_id=task.task_id, passed=False, reason=str(error))
@@ -130,7 +131,7 @@ async def evaluate(
         finally:
             await settings.reset()
     grades = summed([rows[task.task_id] for task in suite.tasks])
-    put(runs / "grades.json", json.dumps(grades.model_dump(), indent=1))
+    write_file(runs / "grades.json", json.dumps(grades.model_dump(), indent=1), whole=True)
     return grades
 
 

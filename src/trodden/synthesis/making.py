@@ -6,9 +6,10 @@ from collections import Counter
 from pathlib import Path
 
 from trodden.core.errors import StepError
+from trodden.core.files import write_file
 from trodden.core.protocols import Author
 from trodden.solvers.exploring import Explorer, Place, Way
-from trodden.suites.files import RUNS, SCREENSHOT, load_run, put, save_run, save_suite
+from trodden.suites.files import RUNS, SCREENSHOT, load_run, save_run, save_suite
 from trodden.suites.format import Suite
 from trodden.synthesis.collecting import Collector
 from trodden.synthesis.coverage import Coverage, family_of
@@ -106,7 +107,7 @@ class Maker:
             raise Discarded("screenshot", task.intent)
         save_run(folder := self._folder / RUNS / str(task.task_id), run)
         if collector.screenshot:
-            put(folder / SCREENSHOT, collector.screenshot)
+            write_file(folder / SCREENSHOT, collector.screenshot, whole=True)
         self._runs[task.task_id], self._ended = run, idea.place
         self.suite = suite.but(tasks=(*suite.tasks, task), notes=suite.notes | {task.task_id: note})
         self._progress(f"Task {task.task_id}: {task.intent}")

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from trodden.checks.pages import asks_to_sign_in
 from trodden.core.errors import InputError, SiteError
+from trodden.core.files import write_file
 from trodden.core.protocols import Author
 from trodden.core.secrets import Secrets
 from trodden.core.urls import origin, without_credentials
@@ -18,7 +19,7 @@ from trodden.memory.survey import Survey
 from trodden.scheduler.settings import Settings
 from trodden.solvers.exploring import Explorer
 from trodden.solvers.performer import EXPIRED
-from trodden.suites.files import NOTES, TASKS, load_suite, put, save_suite
+from trodden.suites.files import NOTES, TASKS, load_suite, save_suite
 from trodden.suites.format import Suite, Synthesis
 from trodden.synthesis.collecting import Collector
 from trodden.synthesis.making import Maker
@@ -58,7 +59,7 @@ async def synthesise(
     finally:
         if maker:
             save_suite(folder, suite := maker.suite)
-            put(folder / REPORT, report_of(suite))
+            write_file(folder / REPORT, report_of(suite), whole=True)
     return Synthesis(
         folder=str(folder),
         tasks=len(suite.tasks),

@@ -17,6 +17,7 @@ from stable_baselines3.common.monitor import Monitor
 from stable_baselines3.common.vec_env import DummyVecEnv, SubprocVecEnv, VecEnv
 
 from trodden.core.errors import InputError, first_fault
+from trodden.core.files import write_file
 from trodden.core.protocols import Progress
 from trodden.gym.base import BrowserEnv
 from trodden.gym.training import cloning
@@ -26,7 +27,6 @@ from trodden.gym.training.report import WINDOW, page_of
 from trodden.gym.training.testing import LAYOUTS, tested
 from trodden.reward.config import RewardConfig
 from trodden.solvers.learning.solver import POLICY
-from trodden.suites.files import put
 
 WEIGHTS = ((1.0, 0.1), (0.7, 0.3), (0.5, 0.5), (0.3, 1.0))  # α and β, as the search tries them
 _CHECKPOINT = 500  # steps
@@ -140,7 +140,7 @@ class _Run:
                 "--clone found no stored steps that succeed: first do the task with `trodden run` or `trodden record`."
             )
         if judge := cloning.judge_from(examples):
-            put(self.out / JUDGE, judge.dumps())
+            write_file(self.out / JUDGE, judge.dumps(), whole=True)
         self.state = self.state.but(cloned=len(examples))
         return examples
 
@@ -159,7 +159,7 @@ class _Run:
                 model.learn(steps, watcher := Watcher(partial(self._tell, f"Trying α {alpha}, β {beta}", steps)))
             rate, _ = rate_of([each.success for each in watcher.episodes[len(watcher.episodes) // 2 :]])
             self.state = self.state.but(trials=(*self.state.trials, Trial(alpha=alpha, beta=beta, success=rate)))
-            put(self.out / STATE, self.state.model_dump_json())
+            write_file(self.out / STATE, self.state.model_dump_json(), whole=True)
 
     def _tell(self, doing: str, steps: int, episodes: list[Ended]) -> bool:
         last = episodes[-WINDOW:]
@@ -200,12 +200,12 @@ class _Run:
         """The state is written last and names its weights, so a run that is killed here still has the checkpoint before."""
         older, weights = self.state.steps, BytesIO()
         model.save(weights)
-        put(self._weights(model.num_timesteps), weights.getvalue())
-        put(self.out / POLICY, scorer_of(model).network().dumps())
+        write_file(self._weights(model.num_timesteps), weights.getvalue(), whole=True)
+        write_file(self.out / POLICY, scorer_of(model).network().dumps(), whole=True)
         self.state = self.state.but(
             steps=model.num_timesteps, saved=True, episodes=tuple(episodes), experience=envs.get_attr("experience", 0)[0]
         )
-        put(self.out / STATE, self.state.model_dump_json())
+        write_file(self.out / STATE, self.state.model_dump_json(), whole=True)
         if older != self.state.steps:
             self._weights(older).unlink(missing_ok=True)
 
@@ -219,6 +219,6 @@ class _Run:
             algorithm=state.algorithm, steps=state.steps, episodes=len(state.episodes), cloned=state.cloned, trials=state.trials,
             tests=tuple(tests), policy=str(self.out / POLICY), report=str(self.out / PAGE),
         )  # fmt: skip
-        put(self.out / REPORT, trained.model_dump_json(indent=1))
-        put(self.out / PAGE, page_of(trained, state.episodes))
+        write_file(self.out / REPORT, trained.model_dump_json(indent=1), whole=True)
+        write_file(self.out / PAGE, page_of(trained, state.episodes), whole=True)
         return trained
