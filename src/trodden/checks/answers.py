@@ -9,7 +9,7 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from trodden.checks.policy import is_search_box
-from trodden.core.page import Fact, Record, Snapshot
+from trodden.core.page import CHROME, Fact, Record, Snapshot
 from trodden.core.tasklet import Lookup
 from trodden.language.criteria import is_measurable, meeting, ranks, size_of, split
 from trodden.language.matching import overlap, phrase
@@ -75,6 +75,8 @@ def stated_total(page: Snapshot, noun: str) -> str | None:
     """The number in "12 results", "12 invoices" or "1-10 of 12", where the page gives one."""
     in_records = {line for record in page.records for cell in record.cells for line in cell.text.split("\n")}
     text = " ".join(line for line in page.text.split("\n") if line not in in_records or as_number(line))
+    for link in (each for each in page.elements if each.href and each.region in CHROME and re.search(r"\d\)?$", each.name)):
+        text = text.replace(re.sub("[()]", "", link.name), "·")  # a count in a menu is of another list
     if ranged := _RANGE.search(text):
         return ranged[1].replace(",", "")
     stated = [(found[1].replace(",", ""), found[2]) for found in _STATED.finditer(text)]

@@ -32,7 +32,7 @@ class DefaultPolicy:
         self._site = site
 
     def gesture(self, page: Snapshot, element: Element) -> Gesture:
-        if not element.is_field and has_effect(element):
+        if not element.is_field and (has_effect(element) or acting_menu(page, element)):
             return Gesture(label=element.caption, purpose="effect")
         return Gesture(
             label=element.caption, purpose="search" if searches(page, element) else "view" if only_views(element) else "plain"
@@ -61,6 +61,12 @@ def has_effect(element: Element) -> bool:
     if element.href.startswith("http") and len(tokenize(label)) > 2 and label.istitle():
         verbs = [verb for verb in verbs if verb.name == "effects.delete"]  # a name, such as "Star Anise Tea"
     return any(verb.start == 0 or label != element.name or verb.name == "effects.signout" for verb in verbs)
+
+
+def acting_menu(page: Snapshot, item: Element) -> Element | None:
+    """The button, such as "Move to", of which this is one of the choices."""
+    opener = page.element_by_ref.get(item.opener)
+    return opener if opener and has_effect(opener) else None
 
 
 def _clears_search(control: Element, label: str) -> bool:

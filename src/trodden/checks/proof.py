@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import re
+from pathlib import Path
 from typing import Literal, NamedTuple
 from urllib.parse import urljoin
 
@@ -12,7 +13,7 @@ from trodden.core.page import Notice, Snapshot
 from trodden.core.tasklet import Check
 from trodden.core.trace import Step, Trace
 from trodden.core.urls import address, origin, route
-from trodden.language.records import records_known_by
+from trodden.language.records import records_known_by, titles
 from trodden.language.tokens import squash
 from trodden.language.values import same_value
 from trodden.language.vocabulary import effects, has, opposites
@@ -49,7 +50,21 @@ def judge(trace: Trace, check: Check) -> Verdict:
 
 
 def shows_change(trace: Trace, announced: bool = False) -> bool:
+    if trace[-1].action.kind == "upload" and _is_titled_by_file(trace[-1]):
+        return True
     return _shows_values(trace, announced) if any(step.change for step in trace) else _has_turned(trace[-1])
+
+
+def _is_titled_by_file(step: Step) -> bool:
+    """A file has become a record, whose page bears its name in other spelling."""
+    names, stem = [*titles(step.after), *(each.value for each in step.after.elements)], squash(Path(step.action.value).stem)
+    return address(step.after.url) != address(step.before.url) and bool(stem) and stem in map(squash, names)
+
+
+def shows_choice(step: Step, afresh: Snapshot) -> bool:
+    """What was chosen from a menu such as "Add to" now stands on the page, which was loaded anew."""
+    chosen = step.action.target.says if step.action.target else ""
+    return _count(afresh, chosen) > _count(step.before, chosen)
 
 
 def _has_turned(step: Step) -> bool:
@@ -174,4 +189,6 @@ def _count(page: Snapshot, text: str) -> int:
     lines = [line for line in page.text.split("\n") if len(line) < 40]
     if any(char.isdigit() for char in text) and (alike := sum(same_value(line, text) for line in lines)):
         return alike
-    return " ".join(page.text.casefold().split()).count(" ".join(text.casefold().split())) if len(text) > 3 else 0
+    shown, wanted = (" ".join(each.casefold().split()) for each in (page.text, text))
+    remarks = sum(notice.text.casefold().count(wanted) for notice in page.notices if not _is_success(notice))
+    return shown.count(wanted) - remarks if len(text) > 3 else 0

@@ -21,6 +21,7 @@ _QUOTE = re.compile(r'"([^"]+)"|“([^”]+)”|「([^」]+)」|«\s*([^»]+?)\s
 _FORMS: tuple[tuple[Kind, re.Pattern[str]], ...] = (
     ("url", re.compile(r"https?://[!-~]*[\w/]", re.ASCII)),
     ("email", re.compile(r"[\w.+-]+@[\w-]+(?:\.[\w-]+)+", re.ASCII)),
+    ("file", re.compile(r"(?<!\S)(?:[~.]*/|[A-Z]:\\)[\w./\\-]+\.[A-Za-z]\w{1,4}\b")),
     ("file", re.compile(r"(?<!\S)[\w~./\\:-]+\.(?:pdf|png|jpe?g|gif|csv|txt|docx?|xlsx?|zip|json|md)\b", re.ASCII)),
     (
         "phone",

@@ -54,6 +54,9 @@ def _terms(text: str) -> _Terms:
     for sense in senses(text):
         if sense.name.startswith(("synonyms.", "effects.")):
             meant[sense.name].append(range(sense.start, sense.end))
+        elif sense.name == "grammar.negation" and sense.start in positions(text, "grammar.guard"):  # "not yet paid" is "unpaid"
+            for at in [at for at in range(sense.end, min(sense.end + 3, len(tokens))) if at not in stop][:1]:
+                exact[f"un{tokens[at].stem}"].append(range(sense.start, at + 1))
     everything = frozenset(range(len(tokens)))
     return _Terms(exact, meant, everything - stop or everything)
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from trodden.browser.locate import describe
-from trodden.checks.policy import changes_data, has_effect, searches
+from trodden.checks.policy import acting_menu, changes_data, searches
 from trodden.core.actions import LIST, Action
 from trodden.core.page import Element, Snapshot
 from trodden.core.urls import address, origin, route
@@ -23,7 +23,7 @@ def is_explorable(page: Snapshot, control: Element, origins: set[str], named: bo
         return False
     if "#" in control.href and begins(control.name, "interface.jump"):
         return False
-    if (opener := page.element_by_ref.get(control.opener)) and has_effect(opener):  # one of the choices under "Move to"
+    if acting_menu(page, control):
         return False
     if link := page.destination(control):
         if _in_dropdown(page, control) and route(link)[0] != route(page.url)[0]:  # a script takes the click as a choice
@@ -35,7 +35,7 @@ def is_explorable(page: Snapshot, control: Element, origins: set[str], named: bo
     sends = control.submits and (control.method != "GET" or bool(fields))
     hinted = begins(control.hint, "interface.menu", "interface.new", "interface.editing")
     editors = [each for each in page.elements if each.tag == "textarea" or each.type == "editor"]
-    tools = [control, *filter(None, [opener])]
+    tools = [control, *filter(None, [page.element_by_ref.get(control.opener)])]
     formats = control.region != "dialog" and any(
         each in fields or _is_just_above(tool, each) for each in editors for tool in tools
     )
@@ -92,7 +92,7 @@ def next_page(page: Snapshot) -> Element | None:
     for each in usable:
         if is_just(each.name or each.hint, "interface.next_page") or is_just(each.hint, "interface.next_page"):
             if each.method != "POST" or searches(page, each):
-                return each
+                return [other for other in usable if (other.name, other.hint) == (each.name, each.hint)][-1]
     numbered = {
         int(each.name): each
         for each in usable

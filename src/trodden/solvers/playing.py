@@ -65,6 +65,8 @@ def spans_pages(lookup: Lookup) -> bool:
 async def _whole_list(tab: Tab) -> list[Snapshot]:
     pages = [tab.page]
     while step := await _turn_page(tab):
+        if step.after.url != step.before.url and any(each.url == step.after.url for each in pages):
+            break  # the pager has come round
         if len(pages) == MAX_LIST_PAGES:
             raise StepError(f"The list has more than {MAX_LIST_PAGES} pages, which is the limit.")
         had, has = ({record.ref: record.cells for record in page.records}.items() for page in (step.before, step.after))

@@ -9,7 +9,7 @@ from trodden.browser.locate import NotFoundError, locate
 from trodden.browser.session import Session
 from trodden.browser.tab import Tab, foresee
 from trodden.checks.pages import asks_to_sign_in
-from trodden.checks.proof import Verdict, address_in_reply, shows_change
+from trodden.checks.proof import Verdict, address_in_reply, shows_change, shows_choice
 from trodden.core.actions import Action
 from trodden.core.errors import StepError
 from trodden.core.tasklet import Check
@@ -53,7 +53,9 @@ async def shows_up(tab: Tab, trace: Sequence[Step]) -> bool | None:
             await tab.act(Action(kind="goto", value=url))
             if tab.page.status < 400 and shows_change((*trace[:-1], last.but(after=tab.page))):
                 return True
-    return None
+    if any(step.change for step in trace) or not await _retrace(tab, trace, len(trace) - 1):
+        return None
+    return shows_choice(last, tab.page) or shows_change([last.but(after=tab.page)]) or None  # it was pressed in a dialog or a panel
 
 
 async def is_gone(tab: Tab, trace: Sequence[Step]) -> bool | None:

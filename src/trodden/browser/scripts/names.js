@@ -12,7 +12,8 @@ const FIELD_ROLES = new Set(["textbox", "searchbox", "spinbutton", "slider", "co
 
 function roleOf({ el, tag, role }) {
   if (WIDGET_ROLES.has(role)) return role;
-  if (tag === "a") return el.hasAttribute("href") ? "link" : "";
+  // With no address, a script on some ancestor may take the click.
+  if (tag === "a") return el.hasAttribute("href") ? "link" : Object.keys(el.dataset).length || el.closest("[class*=menu]") ? "clickable" : "";
   if (tag === "button" || tag === "summary") return "button";
   if (tag === "select") return el.multiple || el.size > 1 ? "listbox" : "combobox";
   if (tag === "textarea") return "textbox";
@@ -28,7 +29,8 @@ function contentName(node, hiddenToo = node.gone) {
     else {
       const picture = part.tag === "svg" ? part.el.querySelector("title")?.textContent : part.tag === "img" && attr(part.el, "alt");
       const inner = attr(part.el, "aria-label") || picture || contentName(part, hiddenToo);
-      text += part.block || part.tag === "br" ? ` ${inner} ` : inner;
+      const counts = /badge|count/i.test(part.classes) && /^\s*\d+\s*$/.test(inner) && hasWords(text);  // "Inbox (3)" names the inbox
+      text += counts ? ` (${inner.trim()}) ` : part.block || part.tag === "br" ? ` ${inner} ` : inner;
     }
   }
   return text;

@@ -40,13 +40,16 @@ function markTables(tree) {
 }
 
 function looksLikeCard(node) {
-  if (!node.block || !/^(div|section|a|form|label|details)$|-/.test(node.tag) || /^col|^form-|^field/.test(firstClass(node)) || FORM_ROW.test(node.classes)) return false;
+  if (!node.block || !/^(div|section|a|form|label|details)$|-/.test(node.tag) || /^form-|^field/.test(firstClass(node)) || FORM_ROW.test(node.classes)) return false;
   const shape = (each) => `${signature(each)}>${each.kids[0] ? signature(each.kids[0]) : ""}`;
   if (!node.parent.shapes) {
     node.parent.shapes = new Map();
     for (const kid of node.parent.kids) if (!kid.gone) node.parent.shapes.set(shape(kid), (node.parent.shapes.get(shape(kid)) ?? 0) + 1);
   }
   const repeated = node.parent.shapes.get(shape(node)) > 1;
+  // A grid's column lays the page out, unless it is one of several tiles.
+  const isTile = () => node.parent.kids.every((kid) => kid.gone || kid.classes === node.classes) && node.el.querySelector("img") && node.el.querySelector("a[href]");
+  if (/^col/.test(firstClass(node))) return Boolean(isTile()) && !node.el.querySelector("table, h1, form, .card");
   if (!repeated && !/(^|[-_\s])(items?|card|result|entry|record|task|todo)($|\s)/i.test(node.classes)) return false;
   const isFormRow = node.el.querySelector("label") && node.el.querySelector("select, textarea, input:not([type=checkbox], [type=hidden])");
   return !node.el.querySelector("table, h1") && (!isFormRow || node.el.querySelector("h2, h3, h4, h5"));

@@ -9,7 +9,7 @@ from typing import Literal
 
 from trodden.browser.locate import describe
 from trodden.checks.pages import confirmation_button
-from trodden.checks.policy import changes_data, is_search_box, searches
+from trodden.checks.policy import acting_menu, changes_data, is_search_box, searches
 from trodden.core.actions import Action
 from trodden.core.page import Element
 from trodden.core.tasklet import Check
@@ -107,9 +107,10 @@ def _presses(scope: _Scope) -> Iterator[Reading]:
     sentence = goal.sentence
     tick = next((each for each in page.elements if each.role == "checkbox" and scope.holds(each) and not each.hidden), None)
     for control in page.elements if claimed(scope.claims, "record") or goal.clause.effects else ():
-        if control.is_field or not scope.may_use(control) or not changes_data(control):
+        menu = None if changes_data(control) else acting_menu(page, control)
+        if control.is_field or not scope.may_use(control) or not (menu or changes_data(control)):
             continue
-        label = control.name if tokenize(control.name) else control.hint
+        label = f"{menu.name}: {control.name}" if menu else control.name if tokenize(control.name) else control.hint
         by_tick = scope.named is not None and not scope.holds(control)
         if (by_tick and not (tick and effects(label))) or (control.disabled and not by_tick):
             continue
@@ -118,7 +119,8 @@ def _presses(scope: _Scope) -> Iterator[Reading]:
             (match for match in named_pieces(sentence, label, among) if match.tokens & frozenset(sentence.literal_at)), None
         )
         shared = overlap(sentence, label, among - frozenset(sentence.literal_at))
-        if effects(label) != goal.clause.effects or not (effects(label) or shared.tokens & sentence.soft):
+        agrees = effects(label) or shared.tokens & sentence.soft or (menu and overlap(sentence, menu.name, goal.clause.verb))
+        if effects(menu.name if menu else label) != goal.clause.effects or not agrees or (menu and not named):
             continue
         claims = [*scope.claims, Claim("control", shared.tokens | goal.clause.verb, label)]
         claims += [Claim("value", named.tokens, label, named.fit)] if named else []
@@ -168,6 +170,8 @@ def _quantity(goal: Goal, accounted: Tokens) -> Tokens:
 
 def _unsaid(goal: Goal, label: str, control: Element, named: bool) -> Iterator[str]:
     """A control may do more than was asked, or do it to something else: "Delete all", "Delete comment"."""
+    if label == control.hint and control.method == "POST" and not (control.record or control.submits or control.href):
+        yield f'the icon "{label}" stands in a form, and may be for one of its fields'
     if has(label, "grammar.everything") and not goal.sentence.having("grammar.everything"):
         yield f'"{label}" acts on every record'
     idle = positions(
@@ -259,6 +263,9 @@ def _form_reading(scope: _Scope, form: str, fields: list[Field], assignment: Ass
         doubts += [f'among so many fields, "{each.field.label}" may fit by chance' for each in loose if len(fills) > 1]
     if not (edits and goal.is_verb("intents.append")) and not goal.continues and goal.made and not _makes_it(goal, claims):
         doubts.append(f'nothing says that this form makes a "{sentence.said(goal.made)}"')
+    pressed = claimed(scope.visit.begun, "control") & goal.clause.verb and goal.clause.effects
+    if pressed and not (button and (button.region == "dialog" or effects(button.name) == goal.clause.effects)):
+        doubts.append(f'nothing says that this form goes on with "{sentence.said(goal.clause.verb)}"')
     if rival:
         doubts.append("its values could go into other fields just as well")
     # That the values fit is enough only if the sentence says nothing else.

@@ -16,6 +16,7 @@ from trodden.language.matching import named_pieces, overlap, phrase
 from trodden.language.records import Named, titles
 from trodden.language.sentence import Tokens
 from trodden.language.tokens import HAN, squash
+from trodden.language.vocabulary import has
 from trodden.solvers.search.goal import Goal
 from trodden.solvers.spans import span_slot
 
@@ -110,11 +111,25 @@ def title_claims(goal: Goal, page: Snapshot, echoed: Tokens) -> list[Claim]:
     """A page of search results repeats the query in its title, and is not about it."""
     among = (goal.nameable | goal.wanted) - echoed
     claims = [claim for title in titles(page) for claim in text_claims(goal, title, among)]
+    if not goal.made or goal.is_verb("intents.append"):
+        claims += [
+            each
+            for name in _form_names(page)
+            for each in text_claims(goal, name, among - claimed(claims))
+            if each.kind == "record"
+        ]
     if claimed(claims, "record"):  # the address says what kind of record it is: /ticket/8
         nouns = among & goal.sentence.soft - claimed(claims)
         kinds = ((part, overlap(goal.sentence, part, nouns)) for part in route(page.url)[0].split("/")[:-1] if part.isalpha())
         claims += [Claim("place", match.tokens, part) for part, match in kinds if match]
     return [replace(claim, url=page.url) for claim in claims]
+
+
+def _form_names(page: Snapshot) -> list[str]:
+    """The name of the record that the page's one form edits."""
+    boxes = (each for each in page.elements if each.type == "text" and each.method == "POST" and not each.hidden)
+    named = [each for each in boxes if has(each.label, "synonyms.name")]
+    return [each.value for each in named if len(named) == 1 and each.value and not each.record]
 
 
 def still_holds(claim: Claim, url: str, progressed: bool) -> bool:

@@ -281,14 +281,13 @@ class Filler:
                 "upload"
                 if element.type == "file"
                 else "select"
-                if element.open_ended and kind in ("name", "quote", "words")
+                if element.open_ended and kind in ("name", "quote", "words") and not (edit == "append" and element.tag == "input")
                 else "type"
             )
             actions = self._action(field, verb, value, edit)
             if actions[-1] in self._refused:  # its list only suggests, if the sentence leaves no doubt that the value goes here
-                if not (
-                    element.tag == "input" and (cued or (kind == "quote" and field.is_for("synonyms.text", "synonyms.name")))
-                ):
+                meant = cued or (kind == "quote" and field.is_for("synonyms.text", "synonyms.name"))
+                if not (element.tag == "input" and meant and (kind == "quote" or not element.value)):
                     continue
                 actions = self._action(field, "type", value, edit)
             yield Fill(field, tokens, cue, sentence.said(tokens), actions, evidence | suits)
@@ -334,7 +333,7 @@ class Filler:
         is_city = kind in ("name", "words") and field.is_for("synonyms.city") and self._follows_street(tokens)
         if self._takes(field, kind) or is_city or (element.type == "number" and (cued or near)):
             return {"kind": 1}
-        if kind == "words" and not (element.open_ended or (cued and not all(map(self._goal.sentence.is_verbish, tokens)))):
+        if kind == "words" and not (cued and not all(map(sentence.is_verbish, tokens))) and not element.open_ended:
             return {}
         if kind not in ("quote", "name", "words"):
             return {"text": 1} if cued or (near and kind != "date") or (element.type == "number" and not element.value) else {}

@@ -10,12 +10,13 @@ from trodden.checks.answers import Labelled, columns, labelled_values, main_list
 from trodden.checks.pages import is_missing
 from trodden.core.page import Record
 from trodden.core.tasklet import Check, Lookup
+from trodden.core.urls import route
 from trodden.language.dates import days_in
 from trodden.language.matching import overlap
 from trodden.language.numbers import as_number, is_money
 from trodden.language.records import Named
 from trodden.language.sentence import Sentence, Tokens
-from trodden.language.tokens import squash, tokenize
+from trodden.language.tokens import squash, tokenize, words
 from trodden.language.vocabulary import has, positions
 from trodden.solvers.search.claims import Claim, claimed, record_claim
 from trodden.solvers.search.goal import Goal
@@ -64,6 +65,7 @@ def _values(goal: Goal, visit: Visit, named: Named | None) -> Iterator[Reading]:
             continue
         place = claimed(claims, "place")
         focus = label.fit * (1 if label.tokens - place else 0.5) or 0.5 * has(found.label, "synonyms.money")
+        focus *= 1 if set(words(found.label)) & set(words(sentence.text)) else 0.8  # "Publisher" before "Published"
         header = named and frozenset().union(*(overlap(sentence, key.cell.header, among).tokens for key in named.keys))
         yield Reading(
             visit,
@@ -113,7 +115,7 @@ def _by_kind(goal: Goal, found: Labelled) -> tuple[Tokens, bool]:
     if sentence.having("intents.count"):
         return frozenset(), as_number(found.value) is not None and not is_money(found.value)
     if sentence.having("intents.person") & sentence.verbs:
-        return frozenset(), not any(char.isdigit() for char in found.value[:3])
+        return frozenset(), not (days_in(found.value) or any(char.isdigit() for char in found.value[:3]))
     if when := sentence.having("intents.time"):
         return (when if days_in(found.value) else frozenset()), True
     return frozenset(), not found.implied or found.label != "value"
@@ -122,6 +124,7 @@ def _by_kind(goal: Goal, found: Labelled) -> tuple[Tokens, bool]:
 def _over_rows(goal: Goal, visit: Visit) -> Iterator[Reading]:
     """Counts, sums and lists. The rows are those of the page, or those among them that the rest of the sentence chooses."""
     sentence, rows = goal.sentence, main_list(visit.page)
+    visit = replace(visit, claims=(*visit.claims, *_kind_of_rows(goal, visit, rows)))
     noun = claimed(visit.claims, "place") & sentence.content
     ranked = next((each for each in visit.named if each.criteria), None)
     if not noun or visit.narrowed or visit.echoed or not (kind := _kind_asked(sentence, noun, ranked)):
@@ -142,13 +145,21 @@ def _over_rows(goal: Goal, visit: Visit) -> Iterator[Reading]:
     elif kind != "count":
         if not (column := column_meant(sentence, rows, "money" * bool(sentence.having("intents.money")), goal.open)):
             return
-        words = sentence.having("grammar.sum", "grammar.average", "intents.money", "synonyms.money")
-        claims, lookup = (*claims, Claim("label", column[1] | words, column[0])), lookup.but(label=column[0])
+        summing = sentence.having("grammar.sum", "grammar.average", "intents.money", "synonyms.money")
+        claims, lookup = (*claims, Claim("label", column[1] | summing, column[0])), lookup.but(label=column[0])
     summary = f'{kind.title()} {f"{lookup.label} over " * (kind in ("sum", "average"))}the rows of "{visit.page.title}"'
     summary += f' with "{sentence.said(chosen.tokens)}"' if chosen else ""
     doubts = (f'the list is narrowed to "{unasked}"',) if (unasked := _unasked_conditions(goal, visit)) else ()
     focus = 0.2 if kind == "list" else 0.9 if kind == "count" else 0.5
     yield Reading(visit, summary, "", claims, Check(answer=lookup), focus=focus, strict=True, doubts=doubts)
+
+
+def _kind_of_rows(goal: Goal, visit: Visit, rows: Sequence[Record]) -> list[Claim]:
+    """On a record's page, the address of a row says what the rows are: /book/66."""
+    links = [each.href for row in rows[:1] for each in visit.page.controls_of(row) if visit.page.destination(each)]
+    parts = route(links[0])[0].split("/")[-2:-1] if links and claimed(visit.claims, "record") else []
+    left = goal.sentence.soft - claimed(visit.claims)
+    return [Claim("place", match.tokens, part) for part in parts if (match := overlap(goal.sentence, part, left))]
 
 
 def _kind_asked(sentence: Sentence, noun: Tokens, ranked: Named | None) -> Literal["count", "list", "sum", "average"] | None:
