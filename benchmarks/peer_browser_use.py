@@ -54,7 +54,8 @@ class Scripted:
         reply = {"summary": "", "success": True, "completion_status": "complete"}
         if output_format.__name__ != "RerunSummaryAction":
             verb, pattern, details = self.steps.pop(0)
-            index = {"index": int(re.findall(rf"\[(\d+)\]<{pattern}", messages[-1].text)[0])} if pattern else {}
+            shown = "\n".join(each.text for each in messages[1:])
+            index = {"index": int(re.findall(rf"\[(\d+)\]<{pattern}", shown)[0])} if pattern else {}
             reply = {"evaluation_previous_goal": "", "memory": "", "next_goal": "", "action": [{verb: index | details}]}
         return ChatInvokeCompletion(completion=output_format.model_validate(reply), usage=None)
 

@@ -182,7 +182,7 @@ def part_records(_):
             assert outcome.status == "done", outcome.message
             return outcome.pages_loaded
 
-    for task in (ASK, CHANGE, CREATE, DELETE, "What is the phone number of Firm 0070?"):
+    for task in (ASK, CHANGE, CREATE, DELETE, "What is the phone number of Firm 0050?"):
         print(f"pages loaded among 1,000 records and among 100: {pages(task, 1000)} to {pages(task, 100)}, for: {task}")
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 from collections.abc import Awaitable, Callable
 from importlib import import_module
 from typing import Annotated, Any, Literal, TypeVar
@@ -106,5 +107,8 @@ async def _with_head_start(call: Callable[[], Awaitable[Result]]) -> Result:
     from trodden.browser.driver import starting_driver
 
     async with starting_driver():
+        gc.disable()  # what the imports make lives to the end, so no collection need look at it
         await asyncio.to_thread(import_module, "trodden.api.doing")
+        gc.freeze()
+        gc.enable()
         return await call()

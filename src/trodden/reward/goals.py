@@ -58,6 +58,7 @@ class SentenceGoals:
             elif value.type in _NAMING and not value.guessed:
                 goals += _record(page, f"record {number}", value, value in opened, boxes)
         free = (sentence.content | sentence.verbs).difference(*(each.tokens for each in (*opened, *homes)))
+        free = free.difference(*(overlap(sentence, each.label, synonyms=False).tokens for each in homes.values()))
         return [*goals, *self._settings([each for each in fields if each not in homes.values()], free)]
 
     def _settings(self, fields: Sequence[Element], free: Tokens) -> Iterator[Goal]:

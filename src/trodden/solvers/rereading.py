@@ -55,7 +55,9 @@ async def shows_up(tab: Tab, trace: Sequence[Step]) -> bool | None:
                 return True
     if any(step.change for step in trace) or not await _retrace(tab, trace, len(trace) - 1):
         return None
-    return shows_choice(last, tab.page) or shows_change([last.but(after=tab.page)]) or None  # it was pressed in a dialog or a panel
+    return (
+        shows_choice(last, tab.page) or shows_change([last.but(after=tab.page)]) or None
+    )  # it was pressed in a dialog or a panel
 
 
 async def is_gone(tab: Tab, trace: Sequence[Step]) -> bool | None:
