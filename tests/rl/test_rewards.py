@@ -282,3 +282,11 @@ def test_a_network_file_is_checked(tmp_path):
         path.write_text(text)
         with pytest.raises(InputError, match="not a network"):
             Network.load(path, inputs)
+
+
+def test_a_word_of_a_fields_label_names_no_box():
+    page = Snapshot(
+        url="http://site/", elements=(control(1, "textbox", "Credit limit"), control(2, "checkbox", "On credit hold"))
+    )
+    goals = SentenceGoals(Sentence("Change the credit limit to 7500")).on(page)
+    assert [goal.target.name for goal in goals if goal.target] == ["Credit limit"]

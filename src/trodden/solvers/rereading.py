@@ -56,7 +56,7 @@ async def shows_up(tab: Tab, trace: Sequence[Step]) -> bool | None:
     if any(step.change for step in trace) or not await _retrace(tab, trace, len(trace) - 1):
         return None
     return (
-        shows_choice(last, tab.page) or shows_change([last.but(after=tab.page)]) or None
+        shows_choice(last, tab.page) or shows_change((last.but(after=tab.page),)) or None
     )  # it was pressed in a dialog or a panel
 
 

@@ -39,6 +39,7 @@ function markControls(tree) {
     node.control = role;
   }
   for (const node of tree.all) markDropdown(tree, node);
+  for (const node of tree.all) markStars(tree, node);
   for (const node of tree.all) {
     if (node.control || node.absorbed || !node.shown || !node.parent || /^(label|option|body)$/.test(node.tag)) continue;
     const pointer = node.style.cursor === "pointer" && node.parent.style.cursor !== "pointer";
@@ -63,6 +64,15 @@ function markDropdown(tree, node) {
   if (!items.length || inside.some((each) => each.shown && each.control)) return;
   node.items = items;
   node.control = hasWords(node.text) && /^(dialog|complementary|)$/.test(node.region) ? "combobox" : "clickable";
+}
+
+// A row of stars that sets a hidden input.
+function markStars(tree, node) {
+  const stars = node.shown && node.kids.length > 2 ? node.kids.filter((kid) => /star/.test(kid.classes) && !hasWords(kid.all)) : [];
+  const input = stars.length > 2 && [...node.parent.el.querySelectorAll("input[type=hidden], input[type=number]")].find((each) => !each.checkVisibility());
+  if (!input) return;
+  Object.assign(node, { control: "combobox", stars, rating: input.value });
+  for (const each of [...tree.under(node), tree.of.get(input)]) Object.assign(each, { absorbed: true, control: "" });
 }
 
 function formOf(tree, node, ref) {
@@ -117,6 +127,10 @@ function fieldState(tree, node, ref, radios) {
       .map((option) => ({ label: line(option.label), value: option.value, selected: option.selected }));
     const value = options.filter((option) => option.selected && option.value).map((option) => option.label).join(", ");
     return { options, value, multiple: el.multiple, open_ended: Boolean(node.proxy?.absorbed) && options.filter((option) => option.value).length < 2 };
+  }
+  if (node.stars) {
+    const options = node.stars.map((star, at) => ({ label: String(at + 1), value: String(at + 1), ref: ref(star.el), selected: at + 1 === Number(node.rating) }));
+    return { options, value: node.rating, label: "Rating" };
   }
   if (node.items) {
     const firstLine = (item) => lines(item.all).split("\n").find(hasWords);

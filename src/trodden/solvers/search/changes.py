@@ -80,6 +80,7 @@ def change_readings(goal: Goal, visit: Visit, refused: Container[Action]) -> Ite
         scopes.append(_Scope(goal, visit, named, (*others, record), record.keys))
     for scope in scopes:
         yield from _presses(scope)
+        yield from _ticks(scope)
         yield from _forms(scope, refused)
 
 
@@ -138,6 +139,18 @@ def _presses(scope: _Scope) -> Iterator[Reading]:
             focus - 0.2 * by_tick,
             doubts=(*_unsaid(goal, label, control, bool(named)), *_forgets_referent(scope, claims), *_unnamed(scope)),
         )
+
+
+def _ticks(scope: _Scope) -> Iterator[Reading]:
+    """In a list of things to do, a record is marked done by its one box."""
+    goal, sentence = scope.goal, scope.goal.sentence
+    boxes = [each for each in scope.visit.page.elements if each.role == "checkbox" and scope.holds(each) and not each.hidden]
+    done = sentence.having("effects.complete") & goal.clause.tokens
+    if len(boxes) == 1 and done and not (boxes[0].checked or has(boxes[0].caption, "interface.unchosen")):
+        tick = Action(kind="check", target=describe(boxes[0], record=scope.keys), value="on", sets=True)
+        claims = (*scope.claims, Claim("control", done | goal.clause.verb, boxes[0].caption))
+        check = Check(shows=shown_keys(goal, scope.visit), result="edits")
+        yield Reading(scope.visit, f'Tick "{_subject(scope)}"', f"tick {_twin(scope)}", claims, check, (tick,), goal.later)
 
 
 def _unnamed(scope: _Scope) -> Iterator[str]:

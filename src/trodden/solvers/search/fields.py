@@ -261,6 +261,8 @@ class Filler:
             return
         for kind, tokens in self._values(label):
             cue, evidence = self._cue(field, label, tokens)
+            if kind == "name" and tokens <= label.tokens and max(tokens) + 1 in cue:  # "the SMS email" names the field
+                continue
             cued = any(name in evidence for name in ("hinted", "before", "after"))
             if not (suits := self._suits(field, kind, tokens, cued, bool(evidence.get("near")))):
                 continue

@@ -187,6 +187,7 @@ def _not_found(goal: Goal, searcher: Searcher, shortlist: list[Ranked]) -> NotFo
     for literal in sentence.literals:
         if (
             literal.kind in ("name", "quote", "number")
+            and (literal.kind != "number" or min(sentence.tokens_of(literal)) - 1 not in sentence.having("grammar.towards"))
             and sentence.tokens_of(literal) & left
             and literal.value not in searcher.names
         ):

@@ -1,0 +1,80 @@
+"""One tiny site for each habit of real apps."""
+
+import pytest
+
+import trodden
+
+SAVE = "<button>Save</button></form>"
+TILES = "".join(
+    f"<div class='col-3 tile'><a href=/plants/{n}><img alt=''></a><p><a href=/plants/{n}>{name}</a><p><a href=/growers/{n}>Grower {n}</a></div>"
+    for n, name in enumerate(("Rowan", "Sorrel", "Tansy"))
+)
+BEDS = {
+    "/": "<nav><a href=/beds/1>North Plot <span class=badge>3</span></a> <a href=/beds/2>North Plot 2 <span class=badge>1</span></a></nav>",
+    "/beds/1": f"<h1>Bed: North Plot</h1><div>{TILES}</div>",
+}
+
+
+def test_tiles_are_the_rows_of_a_record_whose_link_has_a_count(other, home):
+    other.pages |= BEDS
+    assert trodden.run("Which plants are in the North Plot bed?", other.url, home=home).answer == ("Rowan", "Sorrel", "Tansy")
+
+
+def test_a_negated_word_meets_its_prefixed_form(other, home):
+    other.pages |= {"/": "<a href=/paid>Paid bills</a> <a href=/unpaid>Unpaid bills</a>"}
+    other.pages |= {f"/{state.lower()}": f"<h1>{state} bills</h1>" for state in ("Paid", "Unpaid")}
+    assert trodden.run("Show the bills that I haven't paid", other.url, home=home).final_url == other.url + "/unpaid"
+
+
+def test_a_choice_in_the_menu_of_an_action(other, home):
+    def page(_=None):
+        added = "".join(f"<p>On {each.path.rpartition('/')[2]}" for each in other.writes)
+        return f"""<h1>Rowan</h1>{added}<div><button type=button onclick="menu.hidden = false">Add to order</button>
+        <ul id=menu hidden onclick="fetch('/add/' + event.target.dataset.to, {{method: 'POST'}}).then(() => location.reload())">
+        <li><a data-to=Spring>Spring</a><li><a data-to=Autumn>Autumn</a></ul></div>"""
+
+    other.pages["/"] = page
+    outcome = trodden.run("Add Rowan to the Autumn order", other.url, home=home, yes=True)
+    assert (outcome.status, [each.path for each in other.writes]) == ("done", ["/add/Autumn"])
+
+
+@pytest.mark.parametrize(
+    ("task", "fields", "sent"),
+    [
+        ("Add the tag Hardy to Rowan", "<label>Tags <input role=combobox name=v value=Tall></label>", "Tall,Hardy"),
+        ("Give Rowan 3 stars", "<div><input type=hidden name=v><span>" + "".join(f"<i class=star onclick='v.value = {n}'>☆</i>" for n in range(1, 6)) + "</span></div>", "3"),
+        ("Set the SMS email of Rowan to a@b.org", "<label>Email <input name=w></label><label>Email for alerts by SMS, if you have one <input name=v></label>", "a@b.org"),
+    ],
+    ids=["append", "stars", "label"],
+)  # fmt: skip
+def test_a_form_whose_page_has_no_title(other, home, task, fields, sent):
+    fields = fields.replace("name=v", "name=v id=v")
+    other.pages["/"] = f"<form method=post action=/write><label>Name <input name=n value=Rowan></label>{fields}{SAVE}"
+    trodden.run(task, other.url, home=home, yes=True)
+    assert [(each.form["n"], each.form["v"]) for each in other.writes] == [("Rowan", sent)]
+
+
+def test_an_icon_that_empties_a_field_does_not_delete_the_record(other, home):
+    other.pages["/"] = f"""<h1>Rowan</h1><form method=post action=/write><label>Sown <input name=sown id=sown value=May></label>
+    <button type=button class=icon-remove onclick="sown.value = ''; this.after('Empty')"></button><label>Copied from <input name=from></label>{SAVE}"""
+    outcome = trodden.run("Delete Rowan from Stock", other.url, home=home, yes=True)
+    assert (outcome.status, other.writes) == ("unsure", [])
+
+
+def test_a_thing_to_do_is_ticked(other, home):
+    def page(_=None):
+        done = {each.path for each in other.writes}
+        item = "<li><input type=checkbox {} onchange=\"fetch('/todo/{}', {{method: 'PUT'}})\"> <span>{}</span>"
+        names = enumerate(("Water the roses", "Water the ferns"))
+        return "<h1>Jobs</h1><ul>" + "".join(item.format("checked" * (f"/todo/{n}" in done), n, name) for n, name in names)
+
+    other.pages["/"] = page
+    outcome = trodden.run('Mark "Water the ferns" as done', other.url, home=home, yes=True)
+    assert (outcome.status, [each.path for each in other.writes]) == ("done", ["/todo/1"])
+
+
+def test_a_value_that_only_a_warning_repeats_is_not_proved(other, home):
+    other.pages["/"] = f"<h1>Rowan</h1><form method=post action=/saved><label>Soil <input name=soil value=Clay></label>{SAVE}"
+    other.pages["/saved"] = "<h1>Rowan</h1><p class=alert>We know no soil called Cheese"
+    outcome = trodden.run("Change the soil of Rowan to Cheese", other.url, home=home, yes=True)
+    assert (outcome.status, len(other.writes)) == ("unsure", 1)
