@@ -15,6 +15,7 @@ from support.tasks import CHANGE, CREATE, DELETE
         (Case("error-500", DELETE, "replay", None, late=True), "unsure"),
         (Case("error-429", CREATE, "replay", None), "failed"),
         (Case("expired-sign-in", CHANGE, "replay", None), "failed"),
+        (Case("expired-sign-in", CREATE, "replay", None, late=True), "unsure"),
         (Case("edited-meanwhile", CHANGE, "plan", 0), "needs_approval"),
         (Case("full-disk", CREATE, "replay", 1), "failed"),
         (Case("full-disk", CREATE, "replay", None), "done"),

@@ -73,7 +73,8 @@ class Trial(Office):
         if self.struck or not is_met:
             return await super()._handle(raw)
         self.struck = True
-        reply = await super()._handle(raw) if self.case.late else None
+        refuses = self.case.fault == "error-429"  # a 4xx says that the request was not carried out
+        reply = await super()._handle(raw) if self.case.late and not refuses else None
         return await self._strike(raw) or reply or await super()._handle(raw)
 
     async def _strike(self, raw):

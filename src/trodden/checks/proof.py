@@ -32,6 +32,8 @@ def judge(trace: Trace, check: Check) -> Verdict:
     last = trace[-1]
     if refusal := _refusal(last):
         return Verdict("rejected", refusal)
+    if asks_to_sign_in(last.after) and not asks_to_sign_in(last.before):
+        return Verdict("sent", "the sign-in expired before the result could be seen")
     if last.response is None and not (last.sent and last.sent.method == "SOCKET"):
         return Verdict("sent", "the server gave no response", look_again=check.result in ("edits", "removes"))
     if last.response and last.response.status >= 500:
@@ -103,7 +105,9 @@ def new_notices(step: Step) -> list[Notice]:
 
 def _refusal(step: Step) -> str:
     complaints = [notice.text for notice in new_notices(step) if _is_complaint(notice)]
-    if asks_to_sign_in(step.after) and not asks_to_sign_in(step.before):
+    onward = urljoin(step.sent.url, step.response.location) if step.sent and step.response and step.response.location else ""
+    at_once = step.response is not None and (not onward or route(onward)[0] == route(step.after.url)[0])
+    if at_once and asks_to_sign_in(step.after) and not asks_to_sign_in(step.before):
         return "the sign-in has expired"
     if step.response and 400 <= step.response.status < 500:
         said = complaints[0] if complaints else step.after.text if len(step.after.text) < 200 else ""

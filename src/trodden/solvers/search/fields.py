@@ -18,7 +18,7 @@ from trodden.language.matching import NO_MATCH, Match, overlap, phrase
 from trodden.language.sentence import Tokens
 from trodden.language.tokens import words
 from trodden.language.values import amounts, labelled_part, line_labels
-from trodden.language.vocabulary import has, is_just
+from trodden.language.vocabulary import begins, has, is_just
 from trodden.solvers.search.goal import Goal
 from trodden.solvers.spans import span_slot
 
@@ -72,7 +72,7 @@ class Field:
         return [self.label, *element.hint.split(" · "), element.field, implied]
 
     def is_for(self, *senses: str) -> bool:
-        return any(has(name, *senses) for name in self.names if len(name) < 40)
+        return any(has(name, *senses) if len(name) < 40 else begins(name, *senses) for name in self.names)
 
     @property
     def is_large(self) -> bool:
