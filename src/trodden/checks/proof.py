@@ -105,8 +105,8 @@ def new_notices(step: Step) -> list[Notice]:
 
 def _refusal(step: Step) -> str:
     complaints = [notice.text for notice in new_notices(step) if _is_complaint(notice)]
-    onward = urljoin(step.sent.url, step.response.location) if step.sent and step.response and step.response.location else ""
-    at_once = step.response is not None and (not onward or route(onward)[0] == route(step.after.url)[0])
+    # A server that sends the browser to any other page may have made the change first.
+    at_once = step.response and (not step.response.location or has(step.response.location, "interface.signin"))
     if at_once and asks_to_sign_in(step.after) and not asks_to_sign_in(step.before):
         return "the sign-in has expired"
     if step.response and 400 <= step.response.status < 500:
