@@ -100,7 +100,7 @@ def look_up(pages: Sequence[Snapshot], lookup: Lookup) -> list[str] | None:
     rows = chosen_rows(pages, lookup.record, lookup.columns)
     if lookup.kind == "count":
         return [str(len(rows))] if rows or not lookup.record else None
-    if lookup.kind == "value" and len(rows) > 1:  # they tie
+    if (lookup.kind == "value" or ranks(lookup.record)) and len(rows) > 1:  # they tie
         return None
     if not lookup.label:
         return [" ".join(next(cell.text for cell in row.cells if is_name(cell)).split()) for _, row in rows] or None

@@ -155,6 +155,8 @@ def is_search_box(page: Snapshot, field: Element) -> bool:
     adds = field.method == "POST" and first is not None and begins(first.name, "interface.new")
     if adds or (is_just(field.label, "interface.tags") and in_saving_form(page, field)):
         return False
+    if field.type == "search" and not (field.method or field.region or field.record or field.readonly or field.value):
+        return True
     if field.role == "searchbox" or field.region == "search" or is_just(field.field, "interface.search"):
         return True
     if begins(field.caption, "interface.search") or (field.role != "combobox" and begins(field.hint, "interface.search")):
@@ -223,6 +225,7 @@ def _reads(request: Request) -> bool:
         or any(name == "SAMLResponse" for name, _ in request.fields)
     ):
         return True
-    return any(is_just(text, "interface.search") for text in path[-1:]) or any(
+    unasked = request.kind != "Document" and not has(request.gesture.label, "interface.submit", "interface.new")
+    return any((begins if unasked else is_just)(text, "interface.search") for text in path[-1:]) or any(
         begins(text.rpartition(".")[2], "interface.query") for text in named
     )

@@ -31,6 +31,14 @@ def judge(trace: Trace, check: Check) -> Verdict:
     """The trace is of one stage, and its last step sent the write."""
     last = trace[-1]
     if refusal := _refusal(last):
+        if (
+            last.held
+            and last.response
+            and last.response.status < 300
+            and last.response.body
+            and not json_error(last.response.body)
+        ):
+            return Verdict("sent", f"{refusal}, perhaps of another request, which was held", look_again=True)
         return Verdict("rejected", refusal)
     if asks_to_sign_in(last.after) and not asks_to_sign_in(last.before):
         return Verdict("sent", "the sign-in expired before the result could be seen")

@@ -52,6 +52,8 @@ function readFacts(tree, ref) {
       || (inline && (/[:：]\s*$/.test(node.text) || /(^|[\s_-])(label|key|term)($|\s)/.test(node.classes)))
       || (next?.block && (node.items || isBoldCaption(tree, node)));
     if (labels && plainNext && !(isHeaderCell(next) && isHeaderCell(node))) add(node, node.text, next.text, false, itemsOf(tree, next));
+    const cells = isRow(node) ? cellsOfRow(node).filter((cell) => hasWords(cell.text)) : [];
+    if (cells.length === 2 && /^value$/i.test(cells[1].header)) add(node, cells[0].text, cells[1].text);
     const tags = /(^|[\s_-])(tags|chips)($|[\s_-])/.test(node.classes) && !/[:：]/.test(node.text) && !node.el.querySelector("input") ? lines(node.text).split("\n") : [];
     if (tags.length) add(node, "tags", tags.join(", "), false, tags.length > 1 ? tags : []);
     const byline = inline && !node.kids.some((kid) => BYLINE.test(line(kid.text))) && line(node.text).match(BYLINE);

@@ -46,7 +46,10 @@ function looksLikeCard(node) {
     node.parent.shapes = new Map();
     for (const kid of node.parent.kids) if (!kid.gone) node.parent.shapes.set(shape(kid), (node.parent.shapes.get(shape(kid)) ?? 0) + 1);
   }
-  const repeated = node.parent.shapes.get(shape(node)) > 1;
+  // The chosen item of a list often has a class of its own.
+  const build = (each) => `${each.tag} ${each.kids.map((kid) => kid.tag)}`;
+  const isLikeNeighbour = (each) => each && node.kids.length > 1 && build(each) === build(node) && node.parent.shapes.get(shape(each)) > 2;
+  const repeated = node.parent.shapes.get(shape(node)) > 1 || node.parent.kids.slice(0, 2).some(isLikeNeighbour);
   // A grid's column lays the page out, unless it is one of several tiles.
   const isTile = () => node.parent.kids.every((kid) => kid.gone || kid.classes === node.classes) && node.el.querySelector("img") && node.el.querySelector("a[href]");
   if (/^col/.test(firstClass(node))) return Boolean(isTile()) && !node.el.querySelector("table, h1, form, .card");

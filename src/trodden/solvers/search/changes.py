@@ -20,7 +20,7 @@ from trodden.language.sentence import Tokens
 from trodden.language.tokens import squash, tokenize
 from trodden.language.vocabulary import begins, effects, has, positions
 from trodden.solvers.search.assignment import Assignment, assignments
-from trodden.solvers.search.claims import Claim, claimed, record_claim
+from trodden.solvers.search.claims import Claim, claimed, mentions, record_claim
 from trodden.solvers.search.fields import Field, Fill, Filler, fields_of
 from trodden.solvers.search.goal import Goal
 from trodden.solvers.search.places import shown_keys
@@ -99,7 +99,17 @@ def _confirmations(goal: Goal, visit: Visit) -> Iterator[Reading]:
         claims = (*visit.claims, *visit.begun)
         begun = "; ".join(claim.by for claim in visit.begun)
         check = Check(shows=shown_keys(goal, visit), result=result)
-        yield Reading(visit, f'{begun}, then "{button.name}"'.lstrip(", "), begun, claims, check, (click,), goal.later, focus=1)
+        summary = f'{begun}, then "{button.name}"'.lstrip(", ")
+        yield Reading(
+            visit, summary, begun, claims, check, (click,), goal.later, focus=1, doubts=(*_asks_of_another(goal, visit),)
+        )
+
+
+def _asks_of_another(goal: Goal, visit: Visit) -> Iterator[str]:
+    """A question that names the list's owner, and not the row, is about the owner."""
+    rows, owners = ([each for each in claims if each.kind == "record"] for claims in (visit.begun, visit.claims))
+    if visit.page.modal and not all(mentions(goal, visit.page, row) for row in rows):
+        yield from (f'the dialog asks about "{each.by}"' for each in owners if mentions(goal, visit.page, each))
 
 
 def _presses(scope: _Scope) -> Iterator[Reading]:
@@ -113,7 +123,7 @@ def _presses(scope: _Scope) -> Iterator[Reading]:
             continue
         label = f"{menu.name}: {control.name}" if menu else control.name if tokenize(control.name) else control.hint
         by_tick = scope.named is not None and not scope.holds(control)
-        if (by_tick and not (tick and effects(label))) or (control.disabled and not by_tick):
+        if (by_tick and not (tick and effects(control.name))) or (control.disabled and not by_tick):
             continue
         among = goal.nameable - claimed(scope.claims, "record", "filter", "value")
         named = next(
@@ -359,10 +369,14 @@ def _submit_button(scope: _Scope, form: str, last: Element) -> Element | None:
             - abs(position - at) / 1000
         )
 
-    buttons = [(n, each) for n, each in enumerate(page.elements) if each.form == form and each.role in ("button", "clickable")]
-    usable = [(merit(n, each), each) for n, each in buttons if scope.may_use(each) and each.type != "reset"]
-    best, button = max(usable, key=lambda pair: pair[0], default=(0, None))
-    return button if best > 0 else None
+    buttons = [(n, each) for n, each in enumerate(page.elements) if each.role in ("button", "clickable") and scope.may_use(each)]
+    own = [(n, each) for n, each in buttons if each.form == form and each.type != "reset"]
+    # A dialog's buttons often stand outside its form.
+    footer = [(n, each) for n, each in buttons if each.region == last.region == "dialog" and not (each.hidden or each.method)]
+    bests = (
+        max(((merit(n, each), each) for n, each in among), key=lambda pair: pair[0], default=(0, None)) for among in (own, footer)
+    )
+    return next((button for best, button in bests if best > 0), None)
 
 
 def _edits_record(scope: _Scope, fields: Sequence[Field], fills: Sequence[Fill], button: Element | None) -> bool:

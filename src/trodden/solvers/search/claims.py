@@ -142,6 +142,7 @@ def still_holds(claim: Claim, url: str, progressed: bool) -> bool:
         return kept and bool(old_query)
     # /orders/7/items is as much that order's as /orders/7/summary
     numbered = claim.kind == "record" and re.fullmatch(r"(.*/\d+)/[a-z_-]+/?", old_path)
+    kept = kept or (path != old_path and bool(re.search(r"/\d+/?$", old_path)))  # there, the query only set the view
     under = kept and f"{path.rstrip('/')}/".startswith((numbered[1] if numbered else old_path.rstrip("/")) + "/")
     return under or (claim.kind == "place" and progressed)
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from trodden.browser.choice_input import NoOptionError
 from trodden.browser.locate import describe, locate
 from trodden.browser.tab import Tab
-from trodden.checks.answers import look_up
+from trodden.checks.answers import columns, look_up
 from trodden.checks.policy import is_noise, view_of
 from trodden.checks.requests import IDENTIFIER, task_write
 from trodden.core.actions import Action
@@ -294,11 +294,10 @@ def _is_narrowed(move: Move, page: Snapshot) -> bool:
     return move.kind == "search" or (same_list and (unasked or move.origin.narrowed))
 
 
-def _numbers(url: str) -> frozenset[str]:
-    """The parts of an address that stand for a record."""
+def _parts(url: str) -> frozenset[str]:
+    """Those of an address that may stand for a record."""
     path, query = route(url)
-    parts = [*path.split("/"), *(value for name, value in query.items() if IDENTIFIER.search(name))]
-    return frozenset(part for part in parts if re.search(r"\d", part))
+    return frozenset([*path.split("/"), *(value for name, value in query.items() if IDENTIFIER.search(name))])
 
 
 def _stray(goal: Goal, move: Move, page: Snapshot) -> Stray | None:
@@ -306,7 +305,9 @@ def _stray(goal: Goal, move: Move, page: Snapshot) -> Stray | None:
     element, target = move.element, move.actions[-1].target
     if move.kind != "open" or element is None or target is None or target.record:
         return None
-    marks = _numbers(page.url) - _numbers(move.origin.page.url)
+    marks = frozenset(part for part in _parts(page.url) - _parts(move.origin.page.url) if re.search(r"\d", part))
+    if element.record and len(columns(move.origin.page.record_by_ref[element.record])) > 2:
+        marks |= {move.label} & _parts(page.url)
     named = any(claim.keys and claim.fit > 0.85 for claim in move.claims)
     own = goal.sentence.having("grammar.own") and begins(move.label, "interface.viewing")
     listed = (element.record and element.region not in CHROME) or re.search(r"\d", move.label)
@@ -317,7 +318,7 @@ def _still_stray(goal: Goal, visit: Visit, claims: tuple[Claim, ...]) -> Stray |
     """Its page may show that it is the record that was meant after all."""
     title = "".join(titles(visit.page)[:1])
     meant = any(claim.kind == "record" and says(goal.sentence.said(claim.tokens), title) for claim in claims)
-    return visit.stray if visit.stray and visit.stray.marks & _numbers(visit.page.url) and not meant else None
+    return visit.stray if visit.stray and visit.stray.marks & _parts(visit.page.url) and not meant else None
 
 
 def _is_repeat(claim: Claim, claims: tuple[Claim, ...]) -> bool:
