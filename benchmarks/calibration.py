@@ -2,7 +2,7 @@
 
 python benchmarks/calibration.py ROWS.json...
 
-A run's lead is its best candidate's score less the next one's. Each line keeps the runs by search whose lead is at least the margin.
+A run's lead is its best candidate's score less the next one's. Each line keeps the runs with at least that lead.
 """
 
 import json

@@ -193,7 +193,14 @@ def is_noise(request: Request) -> bool:
 def _get_writes(request: Request) -> bool:
     if _ASSET.search(urlsplit(request.url).path):
         return False
-    if request.gesture.purpose == "effect" and request.kind in _CALLS:
+    last = route(request.url)[0].rpartition("/")[2]
+    looks_up = (
+        request.kind != "Document"
+        and len(words(last)) > 1
+        and begins(last, "interface.query")
+        and not has(last, "interface.write")
+    )
+    if request.gesture.purpose == "effect" and request.kind in _CALLS and not looks_up:  # a form may ask whether a name is free
         return True
     viewed = request.gesture.purpose == "view" and request.kind == "Document"
     return request.kind not in ("Script", "Stylesheet", "Font") and not viewed and link_writes(request.url)

@@ -101,7 +101,7 @@ function readRecords(tree, ref) {
   const split = new Map();  // a grid with pinned columns draws each row in parts, which share its number
   for (const node of tree.all) {
     node.record = node.parent?.record;
-    if (!node.parent || node.gone || node.covered || node.role === "option" || !hasWords(node.text)) continue;
+    if (!node.parent || node.gone || node.covered || /^(option|menuitem|tablist)$/.test(node.role) || !hasWords(node.text)) continue;
     let parts = null;
     if (isRow(node)) parts = node.table && !node.el.querySelector("table") ? cellsOfRow(node) : null;
     else if (/^(li|article|dt)$/.test(node.tag) || /^(listitem|article)$/.test(node.role) || (node.text.length < 900 && looksLikeCard(node))) {

@@ -159,7 +159,7 @@ def _opening(goal: Goal, visit: Visit, element: Element, holder: Named | None) -
     whole = next((claim for claim in claims if claim.keys), None)
     target = describe(element)
     in_table = holder is not None and any(cell.header for cell in holder.record.cells)
-    record = holder and record_claim(goal, holder, visit.named)
+    record = holder and record_claim(goal, _without_parts(visit, holder, link), visit.named)
     if record and (
         whole is None or record.tokens > whole.tokens or not link or (in_table and (whole.kind == "place" or record.twins))
     ):
@@ -186,6 +186,18 @@ def _opening(goal: Goal, visit: Visit, element: Element, holder: Named | None) -
         element=element,
         promise=_promise(goal, visit, element, label, claims) | ({"stranger": 1} if filters and not claims else {}),
     )
+
+
+def _without_parts(visit: Visit, row: Named, link: str) -> Named:
+    """A link to a record does not lead to those of its parts that the row links to as well: its "Version 2"."""
+    under = route(link)[0].rstrip("/") + "/"
+    parts = [
+        each.name
+        for each in visit.page.controls_of(row.record)
+        if link and route(each.href)[0].startswith(under) and each.href != link
+    ]
+    keys = tuple(key for key in row.keys if not any(part and part in " ".join(key.cell.text.split()) for part in parts))
+    return row._replace(keys=keys or row.keys)
 
 
 def _narrows(visit: Visit, element: Element, link: str) -> bool:
@@ -218,6 +230,8 @@ def _promise(goal: Goal, visit: Visit, element: Element, label: str, claims: lis
         if not (edits or has(words, "interface.new") or element.name == "+"):  # "Upload" and "Send" make only one kind of thing
             verb *= 0.4
         verb *= 0.5 if edits and goal.made else 1
+        if has_record and has(words, "interface.menu") and not visit.page.destination(element) and element.region not in CHROME:
+            verb = max(verb, 0.6)  # a record's menu of actions
         if not goal.is_verb("intents.edit") or has_record:
             verb = max(verb, float(bool(overlap(sentence, label, goal.clause.verb))))
         nouns = phrase(label).soft - phrase(label).having("intents.", "interface.new", "interface.editing")

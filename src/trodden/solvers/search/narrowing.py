@@ -62,6 +62,7 @@ def _queries(goal: Goal, among: Tokens) -> list[tuple[Tokens, str]]:
             literal.kind in _NAMES
             and tokens <= among
             and not is_amount
+            and not (goal.is_verb("intents.rename") and literal is sentence.literals[-1] is not sentence.literals[0])
             and 0 < len(tokens) < 12
             and not any(literal.value in each for each in secrets)
         ):

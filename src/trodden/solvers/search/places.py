@@ -6,12 +6,12 @@ from collections.abc import Iterator
 
 from trodden.checks.pages import is_missing
 from trodden.core.tasklet import Check
-from trodden.core.urls import address, route
-from trodden.language.matching import overlap, pieces, spelled
+from trodden.core.urls import address
+from trodden.language.matching import overlap, pieces
 from trodden.language.records import is_about, titles
 from trodden.language.values import render
 from trodden.language.vocabulary import begins, has
-from trodden.solvers.search.claims import Claim, claimed, title_claims
+from trodden.solvers.search.claims import Claim
 from trodden.solvers.search.goal import Goal
 from trodden.solvers.search.reading import Reading
 from trodden.solvers.search.visit import Visit
@@ -28,9 +28,6 @@ def place_readings(goal: Goal, visit: Visit) -> Iterator[Reading]:
     doubts = []
     if any(begins(part, "intents.create") and not overlap(sentence, part.split()[0]) for part in parts[:1]):
         doubts.append("the page is a form for a new record")
-    untitled = claimed(claims, "record") & sentence.hard - claimed(title_claims(goal, page, frozenset()), "record")
-    inside = (each for each in page.elements if route(each.href)[0].startswith(route(page.url)[0].rstrip("/") + "/"))
-    doubts += [f'"{each.name}" has a page of its own' for each in inside if untitled & spelled(sentence, each.name).tokens][:1]
     if not visit.downloaded and sentence.tokens[min(goal.clause.verb, default=0)].word == "download":
         doubts.append("nothing was downloaded")
     yield Reading(
