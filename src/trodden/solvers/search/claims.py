@@ -44,7 +44,7 @@ def record_claim(goal: Goal, named: Named, others: Iterable[Named]) -> Claim:
     twins = [
         other.record
         for other in others
-        if other is not named and other.record.group == named.record.group
+        if other.record is not named.record and other.record.group == named.record.group
         if not named.criteria and other.tokens >= named.tokens and (other.fit, other.by_name) >= (named.fit, named.by_name)
     ]
     slots = [span_slot(goal.sentence, key.match.tokens, _key_name(goal, key.match.tokens, key.cell.header)) for key in keys]
