@@ -78,3 +78,31 @@ def test_a_value_that_only_a_warning_repeats_is_not_proved(other, home):
     other.pages["/saved"] = "<h1>Rowan</h1><p class=alert>We know no soil called Cheese"
     outcome = trodden.run("Change the soil of Rowan to Cheese", other.url, home=home, yes=True)
     assert (outcome.status, len(other.writes)) == ("unsure", 1)
+
+
+def test_a_dialog_whose_button_is_outside_its_form_and_asks_first(other, home):
+    other.pages["/api/get-by-name"] = ""
+    other.pages["/"] = """<h1>Beds</h1><button onclick="box.showModal()">New bed</button>
+    <dialog id=box><h2>New bed</h2><form><label>Name <input id=n></label></form>
+    <button onclick="fetch('/api/get-by-name?n=' + n.value).then(() => fetch('/api/beds', {method: 'POST', body: n.value}))">Save</button></dialog>"""
+    trodden.run('Create a bed called "West"', other.url, home=home, yes=True)
+    assert [(each.path, each.body) for each in other.writes] == [("/api/beds", "West")]
+
+
+def test_a_dialog_that_asks_about_the_lists_owner_is_not_confirmed(other, home):
+    other.pages["/"] = """<h1>North Plot</h1><button onclick="box.showModal()">Delete</button>
+    <table><tr><th><th>Plant<th>Soil<tr><td><input type=checkbox><td>Rowan<td>Clay<tr><td><input type=checkbox><td>Tansy<td>Sand</table>
+    <dialog id=box><h2>Delete North Plot?</h2><button onclick="fetch('/write', {method: 'POST'})">Delete</button></dialog>"""
+    outcome = trodden.run("Delete Tansy from North Plot", other.url, home=home, yes=True)
+    assert (outcome.status, other.writes) == ("unsure", [])
+    assert any('asks about "North Plot"' in doubt for each in outcome.candidates for doubt in each.doubts)
+
+
+def test_a_record_under_another_with_a_table_of_values(other, home):
+    other.pages["/"] = "<a href='/beds/1?view=all'>North Plot</a> <a href='/beds/2?view=all'>South Plot</a>"
+    for n, (bed, height) in enumerate((("North Plot", 12), ("South Plot", 30)), 1):
+        other.pages[f"/beds/{n}"] = f"<h1>{bed}</h1><a href=/beds/{n}/plants/7>Rowan</a>"
+        other.pages[f"/beds/{n}/plants/7"] = (
+            f"<h1>Rowan</h1><table><tr><th>Measure<th>Value<tr><td>height<td>{height}<tr><td>age<td>4</table>"
+        )
+    assert trodden.run("What is the height of Rowan in South Plot?", other.url, home=home).answer == ("30",)

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 
 from trodden.core.urls import address
-from trodden.solvers.search.claims import claimed
+from trodden.solvers.search.claims import claimed, still_holds
 from trodden.solvers.search.visit import Move
 
 _REPEAT = 0.3  # off the promise, for each like move that was taken
@@ -54,7 +54,8 @@ class Frontier:
 def _identity(move: Move) -> object:
     """The same link is worth taking twice only if it then leads to a record or a filter that was named."""
     if move.href:
-        return address(move.href), claimed(move.claims, "record", "filter")
+        owners = (each for each in move.origin.claims if move.claims and still_holds(each, move.href, False))
+        return address(move.href), claimed([*move.claims, *owners], "record", "filter")
     if move.kind == "search":
         return move.template, move.query, move.actions[0].value
     where = address(move.origin.page.url) if move.claims or move.promise.get("held") or move.kind == "page" else move.template

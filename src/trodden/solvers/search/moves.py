@@ -223,6 +223,7 @@ def _promise(goal: Goal, visit: Visit, element: Element, label: str, claims: lis
     sentence, words = goal.sentence, f"{label} {element.hint}"
     has_record = bool(claimed([*visit.claims, *claims], "record"))
     creates = begins(label, "intents.create") or has(words, "interface.new") or element.name == "+"
+    creates = creates and (sentence.intent == "change" or not has(label, "interface.search"))  # "New search" makes no record
     verb = 0.0
     if sentence.intent == "change":
         edits = has(words, "interface.editing") and has_record

@@ -25,7 +25,7 @@ def place_readings(goal: Goal, visit: Visit) -> Iterator[Reading]:
     elif not claims or is_missing(page) or (visit.steps and not visit.gained):
         return
     parts = [part for title in titles(page) for part in pieces(title)]
-    doubts = []
+    doubts = ["the dialog has no title"] if page.modal and not parts else []
     if any(begins(part, "intents.create") and not overlap(sentence, part.split()[0]) for part in parts[:1]):
         doubts.append("the page is a form for a new record")
     if not visit.downloaded and sentence.tokens[min(goal.clause.verb, default=0)].word == "download":

@@ -136,7 +136,7 @@ def _over_rows(goal: Goal, visit: Visit) -> Iterator[Reading]:
     left = goal.open - claimed(claims)
     if kind == "count" and not chosen and stated_total(visit.page, sentence.said(noun)) is not None:
         lookup = Lookup(kind="total", label=sentence.said(noun))
-    elif not rows or (kind == "list" and best and best.by_name and not goal.is_verb("intents.list")):
+    elif (len(rows) < 2 and not header) or (kind == "list" and best and best.by_name and not goal.is_verb("intents.list")):
         return
     elif kind == "list":
         asked = max(((overlap(sentence, name, left), name) for name in header), key=lambda pair: pair[0].fit, default=None)
