@@ -19,7 +19,7 @@ from trodden.core.trace import Step
 from trodden.core.urls import WITHHELD, address, route
 from trodden.core.writes import Request
 from trodden.language.criteria import ranks
-from trodden.language.matching import says
+from trodden.language.matching import overlap, says
 from trodden.language.records import named_records, titles
 from trodden.language.tokens import squash
 from trodden.language.values import render
@@ -309,6 +309,8 @@ def _stray(goal: Goal, move: Move, page: Snapshot) -> Stray | None:
     if element.record and len(columns(move.origin.page.record_by_ref[element.record])) > 2:
         marks |= {move.label} & _parts(page.url)
     named = any(claim.keys and claim.fit > 0.85 for claim in move.claims)
+    if item := re.fullmatch(r"\W*\d+\W+(\w+ .+)", move.label):  # an item of a numbered menu
+        named |= overlap(goal.sentence, item[1]).fit > 0.85
     own = goal.sentence.having("grammar.own") and begins(move.label, "interface.viewing")
     listed = (element.record and element.region not in CHROME) or re.search(r"\d", move.label)
     return Stray(move.label, marks) if marks and listed and not (named or own) else None

@@ -1,0 +1,285 @@
+"""Changes that a form makes, and the reasons to doubt that it is the one that is meant."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Container, Iterator, Sequence
+from dataclasses import replace
+
+from trodden.browser.locate import describe
+from trodden.checks.policy import is_search_box, searches
+from trodden.core.actions import Action
+from trodden.core.page import Element
+from trodden.core.tasklet import Check
+from trodden.core.urls import address, route
+from trodden.language.matching import names, overlap
+from trodden.language.records import titles
+from trodden.language.tokens import squash, tokenize
+from trodden.language.vocabulary import begins, effects, has
+from trodden.solvers.search.assignment import Assignment, assignments
+from trodden.solvers.search.claims import Claim, claimed
+from trodden.solvers.search.fields import Field, Fill, Filler, fields_of
+from trodden.solvers.search.goal import Goal
+from trodden.solvers.search.places import shown_keys
+from trodden.solvers.search.reading import Reading
+from trodden.solvers.search.scope import Scope, forgets_referent, subject, twin, unnamed
+
+_CROWDED = 40  # fields in one form, of which some will fit any words by a synonym
+_VERB, _FOLDED = 0.3, -0.3  # of the focus: the button is the task's very verb; the form is not in view
+_CLOSE = 0.05  # two assignments nearer than this are one guess
+
+
+def form_readings(scope: Scope, refused: Container[Action]) -> Iterator[Reading]:
+    goal, page = scope.goal, scope.visit.page
+    forms: dict[str, list[Element]] = defaultdict(list)
+    for element in page.elements:
+        if element.is_field and element.method != "GET" and scope.may_use(element) and not _finds(scope, element):
+            forms[element.form].append(element)
+    everything = frozenset(range(len(goal.sentence.tokens)))
+    free = ((everything - (goal.settled & goal.sentence.content)) | goal.refers_back) - claimed(
+        scope.claims, "record", "filter", "value"
+    )
+    free -= {at for at in goal.sentence.having("grammar.naming") if at + 1 in claimed(scope.claims, "record")}
+    day_first = page.language.lower() not in ("", "en", "en-us") and page.language[:2] != "zh"
+    placed = claimed((each for each in scope.claims if address(each.url) == address(page.url)), "place")
+    filler = Filler(goal, free, scope.keys, day_first, refused, placed)
+    for form, elements in forms.items():
+        if scope.named and not any(map(scope.holds, elements)):
+            continue
+        fields = fields_of(elements)
+        ranked = [each for each in assignments(goal.sentence, [filler.fills(field) for field in fields]) if each.fills]
+        if ranked and (not scope.named or any(scope.holds(fill.field.element) for fill in ranked[0].fills)):
+            close = len(ranked) > 1 and ranked[1].score > ranked[0].score - _CLOSE
+            differing = set(ranked[0].fills) ^ set(ranked[1].fills) if close else set()
+            yield _form_reading(scope, form, fields, ranked[0], any(_is_free_text(fill) for fill in differing))
+
+
+def _is_free_text(fill: Fill) -> bool:
+    """A dropdown settles for itself whether a value is its own."""
+    return fill.actions[-1].kind == "type" and not fill.evidence.get("kind")
+
+
+def _finds(scope: Scope, field: Element) -> bool:
+    """Search boxes and the filters around a page's edge change no data."""
+    return is_search_box(scope.visit.page, field) or (
+        not field.method and field.region in ("banner", "navigation", "complementary")
+    )
+
+
+def _form_reading(scope: Scope, form: str, fields: list[Field], assignment: Assignment, rival: bool) -> Reading:
+    goal, sentence = scope.goal, scope.goal.sentence
+    fills = _with_repeats(fields, assignment.fills)
+    button = _submit_button(scope, form, fills[-1].field.element)
+    claims = [claim for claim in scope.claims if claim.kind != "place" or not claim.tokens & goal.made or _bears(scope, claim)]
+    for fill in fills:
+        claims += [
+            Claim("value", fill.tokens, f"{fill.field.label}: {fill.shown}", fill.fit),
+            Claim("label", fill.cue, fill.field.label),
+        ]
+    around = [button.name if button else "", *(each.text for each in scope.visit.page.headings if each.form == form)]
+    plain = goal.nameable - frozenset(sentence.literal_at) - sentence.having("grammar.guard")
+    claims += [Claim("control", match.tokens, words) for words in around if (match := overlap(sentence, words, plain))]
+    onward = button is not None and begins(button.name, "interface.onward")
+    left = goal.open - claimed(claims)
+    outstanding = left if onward else left & goal.later if goal.later & (sentence.hard | sentence.soft) & left else frozenset()
+    if button and not outstanding and not claimed(claims, "record") & goal.refers_back and goal.later & claimed(claims):
+        claims.append(Claim("control", goal.later & sentence.verbs, button.name))
+    edits = _edits_record(scope, fields, fills, button)
+    doubts = [*_against_verb(scope, fills, button, edits), *_missing(fields, fills), *forgets_referent(scope, claims)]
+    if (
+        edits
+        and any(fill.field.element.value for fill in fills)
+        and not any(has(title, "synonyms.settings") for title in titles(scope.visit.page))
+    ):
+        doubts += unnamed(scope)
+    appends = [fill.field for fill in fills if fill.actions[-1].edit == "append" and fill.field.is_large]
+    if appends and not (shown_keys(goal, scope.visit) or scope.holds(appends[0].element)):
+        doubts.append(f'nothing says that the text in "{appends[0].label}" is the one to add to')
+    if not claimed(claims, "record", "label"):
+        tabs = {each.name for each in scope.visit.page.elements if each.role == "tab" and each.current}
+        doubts += [f'the task names only a part of "{each.by}"' for each in claims if each.by in tabs and each.fit < 0.85]
+    if len(fields) > _CROWDED:
+        loose = (each for each in fills if not any(map(each.evidence.get, ("literal", "hinted", "option", "kind"))))
+        doubts += [f'among so many fields, "{each.field.label}" may fit by chance' for each in loose if len(fills) > 1]
+    if not (edits and goal.is_verb("intents.append")) and not goal.continues and goal.made and not _makes_it(goal, claims):
+        doubts.append(f'nothing says that this form makes a "{sentence.said(goal.made)}"')
+    pressed = claimed(scope.visit.begun, "control") & goal.clause.verb and goal.clause.effects
+    if pressed and not (button and (button.region == "dialog" or effects(button.name) == goal.clause.effects)):
+        doubts.append(f'nothing says that this form goes on with "{sentence.said(goal.clause.verb)}"')
+    if rival:
+        doubts.append("its values could go into other fields just as well")
+    # That the values fit is enough only if the sentence says nothing else.
+    says_more = outstanding or (not claimed(claims, "record") and (left & sentence.soft or not goal.clause.verb))
+    if says_more and not claimed(claims, "place", "label", "control") & (sentence.soft | sentence.verbs) and not goal.continues:
+        doubts.append("nothing says that this is the form that is meant")
+    doubts += [f"the date {each.value} may also be {each.other}" for each in sentence.literals if each.other]
+    actions = tuple(action for fill in fills for action in fill.actions)
+    says_verb = button is not None and overlap(sentence, button.name, goal.clause.verb, synonyms=False).fit > 0.99
+    is_folded = all(fill.field.element.hidden for fill in fills)
+    changes = ", ".join(f'{fill.field.label} = "{fill.shown}"' for fill in fills)
+    return Reading(
+        scope.visit,
+        f'On "{subject(scope)}" set {changes}' + (f', then "{button.name}"' if button else ""),
+        f"{sorted((min(fill.tokens), squash(fill.field.label)) for fill in fills)} {twin(scope)}",
+        tuple(claims),
+        Check(shows=shown_keys(goal, scope.visit), result="advances" if onward else "edits" if edits else "adds"),
+        (*actions, scope.click(button)) if button else actions,
+        outstanding,
+        sum(min(fill.score, 3) for fill in fills) / (3 * len(fills)) + _VERB * says_verb + _FOLDED * is_folded,
+        doubts=tuple(dict.fromkeys(doubts)),
+    )
+
+
+def _bears(scope: Scope, claim: Claim) -> bool:
+    """Whether the form's own page, or the step that opened it, names the thing that is to be made."""
+    visit = scope.visit
+    opener = [step.target.name or step.target.hint for step in visit.steps[-1:] if step.target]
+    own = [*titles(visit.page), *opener, route(visit.page.url)[0]]
+    return address(claim.url) == address(visit.page.url) or any(overlap(scope.goal.sentence, each, claim.tokens) for each in own)
+
+
+def _makes_it(goal: Goal, claims: Sequence[Claim]) -> bool:
+    """A field's label vouches for the noun only in its own words."""
+    labels = (each for each in claims if each.kind == "label")
+    labelled = any(overlap(goal.sentence, each.by, goal.made, synonyms=False) for each in labels)
+    return labelled or goal.made <= claimed(claims, "place", "control", "value", "record", "filter")
+
+
+def _with_repeats(fields: Sequence[Field], fills: Sequence[Fill]) -> list[Fill]:
+    """A field that asks for a password or an address again gets the same value."""
+    result = list(fills)
+    for fill in fills:
+        kind = fill.field.element.type
+        for field in fields if kind in ("password", "email") else ():
+            unfilled = all(other.field is not field for other in result)
+            if (
+                unfilled
+                and field.element.type == kind
+                and (field.is_for("interface.repeat") or fill.field.is_for("interface.repeat"))
+            ):
+                result.append(replace(fill, field=field, actions=(fill.actions[-1].but(target=describe(field.element)),)))
+    return sorted(result, key=lambda fill: fill.field.position)
+
+
+def _submit_button(scope: Scope, form: str, last: Element) -> Element | None:
+    goal, page = scope.goal, scope.visit.page
+    at = page.elements.index(last)
+
+    def merit(position: int, button: Element) -> float:
+        label = button.name or button.hint
+        asked = bool(effects(label) & goal.clause.effects)
+        if (effects(label) - {"effects.complete"} and not asked) or searches(page, button) or has(label, "grammar.everything"):
+            return 0
+        if has(label, "interface.dismiss") and not asked and not overlap(goal.sentence, label).fit > 0.9:
+            return 0
+        worded = begins(label, "interface.submit", "interface.onward") or overlap(goal.sentence, label, goal.clause.verb).fit > 0
+        if not (worded or button.submits or asked):
+            return 0
+        return (
+            2
+            + worded
+            + button.submits
+            + asked
+            + scope.holds(button)
+            - (position < at)
+            - 0.1 * len(tokenize(label))
+            - abs(position - at) / 1000
+        )
+
+    buttons = [(n, each) for n, each in enumerate(page.elements) if each.role in ("button", "clickable") and scope.may_use(each)]
+    own = [(n, each) for n, each in buttons if each.form == form and each.type != "reset"]
+    # A dialog's buttons often stand outside its form.
+    footer = [(n, each) for n, each in buttons if each.region == last.region == "dialog" and not (each.hidden or each.method)]
+    bests = (
+        max(((merit(n, each), each) for n, each in among), key=lambda pair: pair[0], default=(0, None)) for among in (own, footer)
+    )
+    return next((button for best, button in bests if best > 0), None)
+
+
+def _edits_record(scope: Scope, fields: Sequence[Field], fills: Sequence[Fill], button: Element | None) -> bool:
+    """Whether the form holds a record that is there already."""
+    creating = [button.name if button else "", *titles(scope.visit.page)[:1]]
+    if any(begins(words, "interface.new") for words in creating):
+        return False
+    if scope.goal.continues and all(fill.field.element.value for fill in fills):
+        return True
+    held = [each for each in fields if each.element.value and each.element.role == "textbox" and each.element.type != "date"]
+    holds_name = any(names(scope.goal.sentence, each.element.value, claimed(scope.claims, "record")) for each in held)
+    return (
+        scope.named is not None
+        or len(held) > 1
+        or holds_name
+        or any(each.is_large or each in [fill.field for fill in fills] for each in held)
+    )
+
+
+def _against_verb(scope: Scope, fills: Sequence[Fill], button: Element | None, edits: bool) -> Iterator[str]:
+    goal, sentence = scope.goal, scope.goal.sentence
+    records = claimed(scope.claims, "record")
+    typed = [fill for fill in fills if fill.actions[-1].kind == "type"]
+    if goal.continues:
+        yield from (f'"{fill.shown}" has been used already' for fill in typed if fill.tokens & goal.refers_back)
+        return
+    if goal.is_verb("intents.edit") and not goal.is_verb("intents.create"):
+        if (
+            not edits
+            and not records
+            and ((typed and any(fill.tokens & sentence.hard and fill.is_guess for fill in typed)) or len(typed) > 1)
+        ) or (not edits and button and begins(button.name, "interface.new")):
+            yield "the task changes a record, and this form makes a new one"
+    elif goal.is_verb("intents.create") and edits and records:
+        start = min(records)
+        is_target = any(
+            at in sentence.having("grammar.towards", "grammar.owner", "grammar.about") for at in range(start - 4, start)
+        )
+        if not (is_target or (goal.is_verb("intents.append") and max(records) + 1 in sentence.having("grammar.towards"))):
+            yield "the task makes a new record, and this form changes one"
+    elif (
+        goal.is_verb("intents.create")
+        and edits
+        and not goal.is_verb("intents.append")
+        and any(fill.field.element.value for fill in typed if fill.field.element.type != "number")
+    ):
+        if not any(fill.evidence.get("kind") for fill in typed):
+            yield "the task makes a new record, and this form changes one"
+    for fill in fills if edits and goal.is_verb("intents.append") else ():
+        element, action = fill.field.element, fill.actions[-1]
+        replaces = element.value and action.kind != "check" and action.edit == "replace" and not element.multiple
+        if replaces and not (fill.evidence.get("literal") or fill.evidence.get("kind")):
+            yield f'the task adds "{fill.shown}", and in "{fill.field.label}" it would replace {element.value}'
+    for fill in typed:
+        field, before = fill.field, frozenset([min(fill.tokens) - 1])
+        if field.is_large and before & sentence.having("grammar.naming") and not field.is_for("synonyms.name"):
+            yield f'"{fill.shown}" is a name, and "{field.label}" is not for one'
+        vouched = (
+            fill.evidence.get("kind") or fill.evidence.get("hinted") or (fill.evidence.get("before") and fill.cue - goal.made)
+        )
+        if fill.tokens <= goal.references and not vouched:
+            yield f'the task speaks of "{fill.shown}" as being there, and this form types it as new'
+        first_blank = (
+            fill.field.position <= 1
+            or fill.field.element.required
+            or fill.field.is_large
+            or fill.field.is_for("synonyms.name", "synonyms.text")
+        )
+        if fill.is_guess and (edits or not first_blank or _is_put_into(fill, typed)):
+            yield f'nothing says that "{fill.shown}" belongs in "{fill.field.label}"'
+    if not records and not goal.continues and not claimed([*scope.claims], "place") and all(fill.is_guess for fill in fills):
+        yield "nothing says that this is the form that is meant"
+
+
+def _is_put_into(fill: Fill, typed: Sequence[Fill]) -> bool:
+    """In "Add X to a new list called Y", X is another record, and not the list's description."""
+    named_later = any(other.field.is_for("synonyms.name") and min(other.tokens) > min(fill.tokens) for other in typed)
+    return named_later and fill.field.is_large and not fill.field.element.required
+
+
+def _missing(fields: Sequence[Field], fills: Sequence[Fill]) -> Iterator[str]:
+    filled = {fill.field.element.ref for fill in fills}
+    empty = [
+        each.label
+        for each in fields
+        if each.element.required and not each.element.value and not each.element.hidden and each.element.ref not in filled
+    ]
+    if empty:
+        yield f"the form also needs {', '.join(empty)}, which the task does not give"

@@ -1,0 +1,119 @@
+"""Changes that one control makes: a button, the box of a thing to do, the answer to a question."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Literal
+
+from trodden.browser.locate import describe
+from trodden.checks.pages import confirmation_button
+from trodden.checks.policy import acting_menu, changes_data
+from trodden.core.actions import Action
+from trodden.core.page import Element
+from trodden.core.tasklet import Check
+from trodden.language.matching import named_pieces, overlap
+from trodden.language.sentence import Tokens
+from trodden.language.tokens import squash, tokenize
+from trodden.language.vocabulary import begins, effects, has, positions
+from trodden.solvers.search.claims import Claim, claimed
+from trodden.solvers.search.goal import Goal
+from trodden.solvers.search.places import shown_keys
+from trodden.solvers.search.reading import Reading
+from trodden.solvers.search.scope import Scope, forgets_referent, subject, twin, unnamed
+from trodden.solvers.search.visit import Visit
+from trodden.solvers.spans import span_slot
+
+
+def confirmations(goal: Goal, visit: Visit) -> Iterator[Reading]:
+    """The button that goes on with what was begun."""
+    page = visit.page
+    agreeing = (
+        each
+        for each in page.elements
+        if each.region == "dialog" and each.role == "button" and effects(each.name) & goal.clause.effects
+    )
+    button = confirmation_button(page) or next(agreeing, None)
+    if button and not visit.depth * goal.confirming:
+        result: Literal["removes", "adds"] = "removes" if goal.is_verb("effects.delete") else "adds"
+        click = Action(kind="click", target=describe(button))
+        claims = (*visit.claims, *visit.begun)
+        begun = "; ".join(claim.by for claim in visit.begun)
+        check = Check(shows=shown_keys(goal, visit), result=result)
+        summary = f'{begun}, then "{button.name}"'.lstrip(", ")
+        yield Reading(visit, summary, begun, claims, check, (click,), goal.later, focus=1)
+
+
+def presses(scope: Scope) -> Iterator[Reading]:
+    """A control whose own label is the whole operation: "Delete", "Add to basket"."""
+    goal, page = scope.goal, scope.visit.page
+    sentence = goal.sentence
+    tick = next((each for each in page.elements if each.role == "checkbox" and scope.holds(each) and not each.hidden), None)
+    for control in page.elements if claimed(scope.claims, "record") or goal.clause.effects else ():
+        menu = None if changes_data(control) else acting_menu(page, control)
+        if control.is_field or not scope.may_use(control) or not (menu or changes_data(control)):
+            continue
+        label = f"{menu.name}: {control.name}" if menu else control.name if tokenize(control.name) else control.hint
+        by_tick = scope.named is not None and not scope.holds(control)
+        if (by_tick and not (tick and effects(control.name))) or (control.disabled and not by_tick):
+            continue
+        if by_tick and control.hidden and control.region == "dialog":  # it is pressed once the dialog's question has been read
+            continue
+        among = goal.nameable - claimed(scope.claims, "record", "filter", "value")
+        named = next(
+            (match for match in named_pieces(sentence, label, among) if match.tokens & frozenset(sentence.literal_at)), None
+        )
+        shared = overlap(sentence, label, among - frozenset(sentence.literal_at))
+        agrees = effects(label) or shared.tokens & sentence.soft or (menu and overlap(sentence, menu.name, goal.clause.verb))
+        if effects(menu.name if menu else label) != goal.clause.effects or not agrees or (menu and not named):
+            continue
+        claims = [*scope.claims, Claim("control", shared.tokens | goal.clause.verb, label)]
+        claims += [Claim("value", named.tokens, label, named.fit)] if named else []
+        focus = overlap(sentence, label, shared.tokens | (named.tokens if named else frozenset())).fit if not named else 1.0
+        ticks = (Action(kind="check", target=describe(tick, record=scope.keys), value="on"),) if by_tick and tick else ()
+        quantity = _quantity(goal, claimed(claims)) if begins(label, "intents.append") else frozenset()
+        yield Reading(
+            scope.visit,
+            f'Press "{label}" for "{subject(scope)}"',
+            f"{sorted(effects(label))} {squash(label) if not effects(label) else ''} {twin(scope)}",
+            tuple(claims),
+            Check(shows=shown_keys(goal, scope.visit), result="removes" if "effects.delete" in effects(label) else "adds"),
+            (*ticks, scope.click(control, span_slot(sentence, named.tokens, "choice") if named else "")),
+            goal.later | quantity,
+            focus - 0.2 * by_tick,
+            doubts=(*_unsaid(goal, label, control, bool(named)), *forgets_referent(scope, claims), *unnamed(scope)),
+        )
+
+
+def ticks_off(scope: Scope) -> Iterator[Reading]:
+    """In a list of things to do, a record is marked done by its one box."""
+    goal, sentence = scope.goal, scope.goal.sentence
+    boxes = [each for each in scope.visit.page.elements if each.role == "checkbox" and scope.holds(each) and not each.hidden]
+    done = sentence.having("effects.complete") & goal.clause.tokens
+    if len(boxes) == 1 and done and not (boxes[0].checked or has(boxes[0].caption, "interface.unchosen")):
+        tick = Action(kind="check", target=describe(boxes[0], record=scope.keys), value="on", sets=True)
+        claims = (*scope.claims, Claim("control", done | goal.clause.verb, boxes[0].caption))
+        check = Check(shows=shown_keys(goal, scope.visit), result="edits")
+        yield Reading(scope.visit, f'Tick "{subject(scope)}"', f"tick {twin(scope)}", claims, check, (tick,), goal.later)
+
+
+def _quantity(goal: Goal, accounted: Tokens) -> Tokens:
+    """A bare number that "Add to ..." has no field for: it is set afterwards, on the line that was added."""
+    numbers = [
+        goal.sentence.tokens_of(each) for each in goal.sentence.literals if each.kind == "number" and each.value.isdecimal()
+    ]
+    return next((tokens for tokens in numbers if not tokens & (accounted | goal.settled)), frozenset())
+
+
+def _unsaid(goal: Goal, label: str, control: Element, named: bool) -> Iterator[str]:
+    """A control may do more than was asked, or do it to something else: "Delete all", "Delete comment"."""
+    if label == control.hint and control.method == "POST" and not (control.record or control.submits or control.href):
+        yield f'the icon "{label}" stands in a form, and may be for one of its fields'
+    if has(label, "grammar.everything") and not goal.sentence.having("grammar.everything"):
+        yield f'"{label}" acts on every record'
+    idle = positions(
+        label, "grammar.stop", "grammar.generic", "interface.chosen", "interface.mutate", *effects(label), "intents.append"
+    )
+    words = [token for at, token in enumerate(tokenize(label)) if at not in idle and not token.is_han]
+    unsaid = [token.word for token in words if not overlap(goal.sentence, token.word)]
+    if unsaid and label == control.name and not named and overlap(goal.sentence, label).fit < 0.85:
+        yield f'"{label}" speaks of "{" ".join(unsaid)}", and the task does not'
