@@ -106,3 +106,11 @@ def test_a_record_under_another_with_a_table_of_values(other, home):
             f"<h1>Rowan</h1><table><tr><th>Measure<th>Value<tr><td>height<td>{height}<tr><td>age<td>4</table>"
         )
     assert trodden.run("What is the height of Rowan in South Plot?", other.url, home=home).answer == ("30",)
+
+
+def test_a_form_that_makes_another_kind_of_thing_under_the_right_record(other, home):
+    other.pages["/"] = (
+        "<h1>North Plot</h1><form method=post action=/write><label>Title <input name=t></label><button>Create job</button></form>"
+    )
+    outcome = trodden.run("Add Sam White as a helper on North Plot", other.url, home=home, yes=True)
+    assert (outcome.status, other.writes) == ("unsure", [])

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Sequence
 from functools import cache
+from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -71,7 +72,7 @@ def load_meaning(notify: Progress) -> Meaning:
     setting = os.environ.get(SETTING)
     if setting == "off":
         return Meaning()
-    if paths := local_files() or (None if setting else _download(notify)):
+    if find_spec("onnxruntime") and (paths := local_files() or (None if setting else _download(notify))):
         return _loaded(*paths)
     notify(f"The matching model ({setting or REPOSITORY}) is not available, so labels are matched literally.")
     return Meaning()

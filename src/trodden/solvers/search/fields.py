@@ -325,7 +325,8 @@ class Filler:
         """The evidence from what the field takes; empty where it cannot take the value."""
         element, sentence = field.element, self._sentence
         if element.type == "password":
-            return {"text": 1} if cued else {}
+            is_part_of_label = kind == "words" and max(tokens) + 1 in self._label(field).tokens  # "the private code"
+            return {"text": 1} if cued and not is_part_of_label else {}
         if (
             element.type in _TYPES
             and kind not in _TYPES[element.type]
