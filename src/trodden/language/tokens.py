@@ -8,11 +8,11 @@ import unicodedata
 from functools import lru_cache
 from typing import NamedTuple
 
-import Stemmer
+import snowballstemmer
 
 HAN = "\u3400-\u9fff"
 _TOKEN = re.compile(rf"[{HAN}]|\d+(?:[.,]\d+)*|[A-Z]+(?=[A-Z][a-z]{{2}})|[^\W\d_{HAN}](?:[A-Z]+(?![a-z]{{2}})|[^\W\d_A-Z{HAN}])*")
-_stemmer, _stemming = Stemmer.Stemmer("english"), threading.Lock()
+_stemmer, _stemming = snowballstemmer.stemmer("english"), threading.Lock()
 
 
 class Token(NamedTuple):
