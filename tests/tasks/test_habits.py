@@ -114,3 +114,42 @@ def test_a_form_that_makes_another_kind_of_thing_under_the_right_record(other, h
     )
     outcome = trodden.run("Add Sam White as a helper on North Plot", other.url, home=home, yes=True)
     assert (outcome.status, other.writes) == ("unsure", [])
+
+
+@pytest.mark.parametrize("task", ["Remove the Hardy tag from Rowan", "On Rowan, remove Hardy"])
+def test_taking_a_part_off_a_record_does_not_delete_it(other, home, task):
+    card = "<article><h2>{0}</h2><p class=tag>{1}<form method=post action=/write/{0}><button>Delete</button></form></article>"
+    other.pages["/"] = card.format("Rowan", "Hardy") + card.format("Tansy", "Tall")
+    outcome = trodden.run(task, other.url, home=home, yes=True)
+    assert (outcome.status, other.writes) == ("unsure", [])
+
+
+PLANT = f"""<h1>Rowan</h1><form method=post action=/write><label>Price <input name=price value=3></label>
+<label>Stock <input type=number name=stock value=12></label><label><input type=checkbox name=on checked> Active</label>{SAVE}
+<h3>Photo</h3><form method=post action=/write/delete><button>Delete</button></form>"""
+
+
+@pytest.mark.parametrize(
+    "task",
+    [
+        "Remove Rowan's photo",
+        "Can I delete Rowan?",
+        "Add 5 to the stock of Rowan",
+        "Raise the price of Rowan 10%",
+        "We sold 2 of Rowan, update the stock",
+        "Set the price of Rowan to the price of Tansy",
+        "Change Rowan's price from 5 to 7",
+    ],
+)
+def test_a_sentence_that_only_looks_like_the_change_at_hand(other, home, task):
+    other.pages["/"] = PLANT
+    assert (trodden.run(task, other.url, home=home, yes=True).status, other.writes) == ("unsure", [])
+
+
+@pytest.mark.parametrize(
+    ("task", "sent"), [("Change Rowan's price from 3 to 7", {"price": "7", "on": "on"}), ("Deactivate Rowan", {"price": "3"})]
+)
+def test_a_change_said_by_its_old_value_or_by_a_verb(other, home, task, sent):
+    other.pages["/"] = PLANT
+    trodden.run(task, other.url, home=home, yes=True)
+    assert [each.form for each in other.writes] == [sent | {"stock": "12"}]

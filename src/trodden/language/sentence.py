@@ -212,6 +212,7 @@ class Sentence:
         steps = {at for at in self.having("grammar.difference") if at + 1 in amounts and self.intent == "change"}
         bounds = {at for at in self.having("bounds.") if at + 1 in self.literal_at and self.intent != "change"}
         guards |= {at for at in bounds if at + 1 in amounts} | (self.having("extremes.", "grammar.average") - self.background)
+        guards |= self.having("grammar.wondering") if effects else frozenset()
         return frozenset(self.literal_at) | effects | everything | (guards - self._forborne - self._idle) | steps
 
     @cached_property

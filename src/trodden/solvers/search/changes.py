@@ -6,6 +6,7 @@ from collections.abc import Container, Iterator
 from dataclasses import replace
 
 from trodden.core.actions import Action
+from trodden.language.records import parts_named
 from trodden.solvers.search.claims import claimed, mentions, record_claim
 from trodden.solvers.search.forms import form_readings
 from trodden.solvers.search.goal import Goal
@@ -18,7 +19,7 @@ from trodden.solvers.search.visit import Visit
 def change_readings(goal: Goal, visit: Visit, refused: Container[Action]) -> Iterator[Reading]:
     """`refused` are choices that a dropdown was found not to offer."""
     doubts = tuple(_asks_of_another(goal, visit))
-    return (replace(each, doubts=(*doubts, *each.doubts)) for each in _readings(goal, visit, refused))
+    return (replace(each, doubts=(*doubts, *_takes_a_part(goal, each), *each.doubts)) for each in _readings(goal, visit, refused))
 
 
 def _readings(goal: Goal, visit: Visit, refused: Container[Action]) -> Iterator[Reading]:
@@ -45,3 +46,17 @@ def _asks_of_another(goal: Goal, visit: Visit) -> Iterator[str]:
     rows, owners = ([each for each in claims if each.kind == "record"] for claims in (visit.begun, visit.claims))
     if visit.page.modal and not all(mentions(goal, visit.page, row) for row in rows):
         yield from (f'the dialog asks about "{each.by}"' for each in owners if mentions(goal, visit.page, each))
+
+
+def _takes_a_part(goal: Goal, reading: Reading) -> Iterator[str]:
+    """In "Remove Red from Poppy", where one record shows both names, it is not that record which is to go."""
+    sentence = goal.sentence
+    names = {at for at, each in sentence.literal_at.items() if each.kind in ("name", "quote")}
+    for claim in (each for each in reading.claims if each.kind == "record" and reading.check.result == "removes"):
+        part = parts_named(sentence, claim.tokens) - claimed(reading.claims, "control", "record")
+        if part and reading.check.shows and claim in reading.visit.claims:  # the page is the record's own
+            yield f'the task is about its "{sentence.said(part)}", and this removes all of "{claim.by}"'
+        own = claim.tokens & names
+        for at in sentence.having("grammar.source") | goal.clause.verb:
+            if own and min(own) < at < max(own):
+                yield f'the task takes a part off "{claim.by}", and this removes all of it'

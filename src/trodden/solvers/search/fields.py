@@ -17,7 +17,7 @@ from trodden.language.literals import Kind
 from trodden.language.matching import NO_MATCH, Match, overlap, phrase
 from trodden.language.sentence import Tokens
 from trodden.language.tokens import words
-from trodden.language.values import amounts, labelled_part, line_labels
+from trodden.language.values import amounts, labelled_part, line_labels, same_value
 from trodden.language.vocabulary import begins, has, is_just
 from trodden.solvers.search.goal import Goal
 from trodden.solvers.spans import span_slot
@@ -138,8 +138,18 @@ class Filler:
                 *self._choices(field, label),
                 *(self._typed(field, label) if not element.options or element.open_ended else ()),
             ]
+        if old := next((fill for fill in found if self._is_old(fill)), None):  # "from 3 to 7"
+            following = (fill for fill in found if min(fill.tokens) == max(old.tokens) + 2)
+            found = [
+                replace(fill, cue=fill.cue | old.cue | old.tokens, evidence=fill.evidence | {"hinted": 1}) for fill in following
+            ]
         # A value of another clause comes along only where its label does.
         return [fill for fill in found if not fill.tokens & self._goal.later or (fill.cue and fill.cue <= self._goal.later)]
+
+    def _is_old(self, fill: Fill) -> bool:
+        before, after = min(fill.tokens) - 1, max(fill.tokens) + 1
+        between = before in self._sentence.having("grammar.source") and after in self._sentence.having("grammar.target")
+        return between and self._goal.is_verb("intents.edit") and same_value(fill.shown, fill.field.element.value)
 
     def _label(self, field: Field) -> Match:
         among = self._free - {at for at, literal in self._sentence.literal_at.items() if literal.kind != "name"}
@@ -232,7 +242,11 @@ class Filler:
             )
 
     def _toggles(self, field: Field, label: Match) -> Iterator[Fill]:
-        sentence = self._sentence
+        sentence, verb = self._sentence, self._goal.clause.verb & self._free
+        undoing = re.fullmatch(r"(?:un|de)(.+)", sentence.said(verb).casefold()) if self._goal.clause.effects else None
+        if undoing and overlap(phrase(undoing[1]), field.label, synonyms=False).fit > 0.99:  # "deactivate" unticks "Active"
+            yield Fill(field, verb, frozenset(), "off", self._action(field, "check", "off"), {"near": 2})
+            return
         if (
             not (field.element.name or field.element.label)
             or label.fit < 0.45

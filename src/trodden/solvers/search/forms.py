@@ -13,6 +13,7 @@ from trodden.core.page import Element
 from trodden.core.tasklet import Check
 from trodden.core.urls import address, route
 from trodden.language.matching import names, overlap
+from trodden.language.numbers import as_number
 from trodden.language.records import titles
 from trodden.language.tokens import squash, tokenize
 from trodden.language.vocabulary import begins, effects, has
@@ -249,12 +250,20 @@ def _against_verb(scope: Scope, fills: Sequence[Fill], button: Element | None, e
     for fill in fills if edits and goal.is_verb("intents.append") else ():
         element, action = fill.field.element, fill.actions[-1]
         replaces = element.value and action.kind != "check" and action.edit == "replace" and not element.multiple
-        if replaces and not (fill.evidence.get("literal") or fill.evidence.get("kind")):
+        is_step = as_number(element.value) and max(fill.tokens) + 1 in sentence.having("grammar.target")  # "add 5 to the stock"
+        if replaces and (is_step or not (fill.evidence.get("literal") or fill.evidence.get("kind"))):
             yield f'the task adds "{fill.shown}", and in "{fill.field.label}" it would replace {element.value}'
     for fill in typed:
         field, before = fill.field, frozenset([min(fill.tokens) - 1])
         if field.is_large and before & sentence.having("grammar.naming") and not field.is_for("synonyms.name"):
             yield f'"{fill.shown}" is a name, and "{field.label}" is not for one'
+        if as_number(field.element.value) and not any(map(str.isdigit, fill.shown)) and not as_number(fill.shown):
+            yield f'"{field.label}" holds a number, and "{fill.shown}" is none'
+        said_outright = before & sentence.having("grammar.towards") or not (
+            sentence.having("grammar.shifting") & goal.clause.verb or fill.tokens <= sentence.background
+        )
+        if edits and as_number(field.element.value) and not said_outright:
+            yield f'"{fill.shown}" may be a difference, and not the new "{field.label}"'
         vouched = (
             fill.evidence.get("kind") or fill.evidence.get("hinted") or (fill.evidence.get("before") and fill.cue - goal.made)
         )
