@@ -108,9 +108,10 @@ def _form_reading(scope: Scope, form: str, fields: list[Field], assignment: Assi
     if pressed and not (button and (button.region == "dialog" or effects(button.name) == goal.clause.effects)):
         doubts.append(f'nothing says that this form goes on with "{sentence.said(goal.clause.verb)}"')
     making = button is not None and begins(button.name, "interface.new") and len(tokenize(button.name)) > 1
-    if making and all(fill.is_guess for fill in fills) and left & sentence.soft - sentence.background - outstanding:
-        if not claimed(claims, "control", "place") & sentence.soft:
-            doubts.append(f'nothing says that this form is for "{sentence.said(left & sentence.soft)}"')
+    nouns = goal.open & sentence.soft - sentence.background - outstanding - claimed(claims, "record", "value")
+    if making and nouns and all(fill.is_guess for fill in fills):
+        if not nouns & claimed(each for each in claims if each.kind != "place" or _bears(scope, each)):
+            doubts.append(f'nothing says that this form is for "{sentence.said(nouns)}"')
     if rival:
         doubts.append("its values could go into other fields just as well")
     # That the values fit is enough only if the sentence says nothing else.

@@ -57,6 +57,9 @@ def _queries(goal: Goal, among: Tokens) -> list[tuple[Tokens, str]]:
     secrets = sentence.secrets()
     for literal in sentence.literals:
         tokens = sentence.tokens_of(literal)
+        number = sentence.literal_at.get(after := max(tokens, default=0) + 1)
+        if literal.kind == "name" and number and number.kind == "number" and sentence.gap(after) == " " and tokens <= among:
+            queries.append((tokens | sentence.tokens_of(number), ""))  # "Room 12"
         is_amount = literal.kind == "number" and len(literal.value) < 3
         if (
             literal.kind in _NAMES
