@@ -12,6 +12,7 @@ from trodden.core.actions import Action
 from trodden.core.page import Element
 from trodden.core.tasklet import Check
 from trodden.core.urls import address, route
+from trodden.language.choices import mentioned
 from trodden.language.matching import names, overlap
 from trodden.language.numbers import as_number
 from trodden.language.records import titles
@@ -112,6 +113,9 @@ def _form_reading(scope: Scope, form: str, fields: list[Field], assignment: Assi
     if making and nouns and all(fill.is_guess for fill in fills):
         if not nouns & claimed(each for each in claims if each.kind != "place" or _bears(scope, each)):
             doubts.append(f'nothing says that this form is for "{sentence.said(nouns)}"')
+    for fill in fills:
+        later = mentioned(sentence, fill.field.element.options, outstanding)[:1] if outstanding else []
+        doubts += [f'the task also says "{option.label}" for "{fill.field.label}"' for option, _ in later]
     if rival:
         doubts.append("its values could go into other fields just as well")
     # That the values fit is enough only if the sentence says nothing else.
