@@ -255,8 +255,7 @@ def _against_verb(scope: Scope, fills: Sequence[Fill], button: Element | None, e
     for fill in fills if edits and goal.is_verb("intents.append") else ():
         element, action = fill.field.element, fill.actions[-1]
         replaces = element.value and action.kind != "check" and action.edit == "replace" and not element.multiple
-        is_step = as_number(element.value) and max(fill.tokens) + 1 in sentence.having("grammar.target")  # "add 5 to the stock"
-        if replaces and (is_step or not (fill.evidence.get("literal") or fill.evidence.get("kind"))):
+        if replaces and not (fill.evidence.get("literal") or fill.evidence.get("kind")):
             yield f'the task adds "{fill.shown}", and in "{fill.field.label}" it would replace {element.value}'
     for fill in typed:
         field, before = fill.field, frozenset([min(fill.tokens) - 1])
@@ -267,7 +266,9 @@ def _against_verb(scope: Scope, fills: Sequence[Fill], button: Element | None, e
         said_outright = before & sentence.having("grammar.towards") or not (
             sentence.having("grammar.shifting") & goal.clause.verb or fill.tokens <= sentence.background
         )
-        if edits and as_number(field.element.value) and not said_outright:
+        is_added = goal.is_verb("intents.append") and max(fill.tokens) + 1 in sentence.having("grammar.target")
+        is_amount = as_number(field.element.value) and (edits or (records and field.element.value not in ("0", "1")))
+        if is_amount and (is_added or not said_outright):
             yield f'"{fill.shown}" may be a difference, and not the new "{field.label}"'
         vouched = (
             fill.evidence.get("kind") or fill.evidence.get("hinted") or (fill.evidence.get("before") and fill.cue - goal.made)
