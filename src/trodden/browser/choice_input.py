@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from contextlib import suppress
+from functools import partial
 
 from playwright.async_api import ElementHandle, Error
 
@@ -59,7 +60,7 @@ async def _from_dropdown(window: Window, field: Element, handle: ElementHandle, 
         if option := choose(value, offered) or _by_full_name(value, offered):
             await click(chosen := await window.handle(option.ref))
             if field.type == "picker":
-                await _close(window, chosen)
+                await _close(window, handle, chosen)
             return option.but(ref="")
     await window.page.keyboard.press("Tab" if field.region == "dialog" else "Escape")
     raise NoOptionError(f'"{field.caption}" offers no single "{value}".')
@@ -75,12 +76,14 @@ def _by_full_name(value: str, options: list[Option]) -> Option | None:
     return options[named.index(found)] if value.istitle() and (found := choose(value, named)) else None
 
 
-async def _close(window: Window, option: ElementHandle) -> None:
+async def _close(window: Window, field: ElementHandle, option: ElementHandle) -> None:
     """A list that stays open for more choices saves them as it closes."""
-    await window.settle()
     with suppress(Error):  # the choice has loaded another page
-        if not window.gate.wrote.is_set() and await ask(option, "isVisible"):
-            await ask(option, "clickAway")
+        for leave in (partial(ask, option, "clickAway"), partial(field.press, "Escape")):
+            await window.settle()
+            if window.gate.wrote.is_set() or not await ask(option, "isVisible"):
+                return
+            await leave()
 
 
 def _offered(before: Snapshot, now: Snapshot) -> list[Option]:
