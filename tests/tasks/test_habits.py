@@ -134,7 +134,6 @@ PLANT = f"""<h1>Rowan</h1><form method=post action=/write><label>Price <input na
     [
         "Remove Rowan's photo",
         "Can I delete Rowan?",
-        "Add 5 to the stock of Rowan",
         "Raise the price of Rowan 10%",
         "We sold 2 of Rowan, update the stock",
         "Set the price of Rowan to the price of Tansy",

@@ -40,7 +40,7 @@ async def select(window: Window, field: Element, handle: ElementHandle, value: s
     page = await window.snapshot()
     now = page.element_by_ref.get(field.ref)
     chosen = [each for each in now.options if each.selected and each.label == option.label] if now else []
-    if now and not chosen and not says(option.label, now.value) and not _shares(option.label, now.value):
+    if now and value and not chosen and not says(option.label, now.value) and not _shares(option.label, now.value):
         raise StepError(f'"{field.caption}" did not keep the option "{option.label}".')
     if now and now.multiple:
         await _move_across(window, page, now)

@@ -265,10 +265,11 @@ def foresee(page: Snapshot, action: Action, element: Element | None) -> Step:
     carried: tuple[str, ...] = ()
     if action.kind == "type":
         _, old, new = edited(element.value, action)
-        carried = (action.value,)
+        carried = tuple(filter(None, [new if action.edit in ("remove", "raise", "lower") else action.value]))
     elif action.kind == "select":
         option = choose(action.value, element.options)
         new, carried = (option.label, (option.label, option.value or UNSEEN_ID)) if option else (new, (new, UNSEEN_ID))
+        carried *= bool(action.value)
     elif action.kind == "upload":
         carried = (Path(action.value).name,)
     if element.type == "password":

@@ -8,7 +8,7 @@ from typing import Literal
 from trodden.core.frozen import Frozen
 
 Kind = Literal["click", "type", "select", "check", "press", "hover", "scroll", "upload", "drag", "goto", "back"]
-Edit = Literal["replace", "append", "labelled", "amount"]
+Edit = Literal["replace", "append", "labelled", "amount", "remove", "raise", "lower"]
 
 START = "start"  # where `goto` goes: the URL that the run was given
 LIST = "the list"  # what `scroll` moves on by a window's worth, in place of pixels

@@ -142,10 +142,8 @@ class _Writer:
         target = self._target(step.target)
         if step.kind == "drag":
             raise InputError("The tasklet drags a row, which an exported script cannot do: use `trodden replay`.")
-        if step.edit == "amount":
-            raise InputError(
-                "The tasklet edits an amount inside a text, which an exported script cannot do: use `trodden replay`."
-            )
+        if step.edit not in ("replace", "append", "labelled") or (step.kind == "select" and not step.value):
+            raise InputError("The tasklet works out a field's value, which an exported script cannot do: use `trodden replay`.")
         if step.edit != "replace":
             value = f"changed({target}, {_text(step.anchor * (step.edit == 'labelled'))}, {value})"
         return {

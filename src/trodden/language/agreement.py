@@ -15,7 +15,7 @@ MAX_UNKNOWN = 3  # words that neither the tasklet nor the site has
 
 def asks_the_same(sentence: Sentence, learned: Learned) -> bool:
     old = learned.sentence
-    if sentence.intent != old.intent:
+    if sentence.intent != old.intent or (sentence.shift and sentence.shift.edit) != (old.shift and old.shift.edit):
         return False
     if sentence.intent != "change":
         wants_money = bool(old.having("intents.money"))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 
 from trodden.core.page import Option
@@ -11,10 +12,13 @@ from trodden.language.sentence import Sentence, Tokens
 from trodden.language.tokens import tokenize
 from trodden.language.vocabulary import begins
 
+_PERSON = re.compile(r"[^\W\d]+ [^\W\d]+(?:['-][^\W\d]+)?")
+_NO_VALUES = ("", "0", "-1")
+
 
 def is_blank(option: Option) -> bool:
     """A prompt such as "Choose…", which stands for no choice."""
-    return not tokenize(option.label) or (not option.value and begins(option.label, "interface.unchosen"))
+    return not tokenize(option.label) or (option.value in _NO_VALUES and begins(option.label, "interface.unchosen"))
 
 
 def mentioned(sentence: Sentence, options: Sequence[Option], among: Tokens | None = None) -> list[tuple[Option, Match]]:
@@ -30,6 +34,8 @@ def _mention(sentence: Sentence, option: Option, options: Sequence[Option], amon
     parts = pieces(option.label)[1:]
     if parts and (last := means(sentence, parts[-1], among)) and ":" in option.label:  # the leaf of a path
         return Match(overlap(sentence, option.label, among).tokens & _around(last.tokens) | last.tokens, 0.8 * last.fit)
+    if short := _by_one_name(sentence, option, options, among):
+        return short
     if (count := _count(option.label)) is not None:
         for literal in sentence.literals:
             if literal.kind == "number" and literal.value == count and (among is None or sentence.tokens_of(literal) <= among):
@@ -45,6 +51,18 @@ def _mention(sentence: Sentence, option: Option, options: Sequence[Option], amon
     return Match(frozenset(at for at in loose.tokens if at >= start and at not in sentence.literal_at), 0.5 + 0.3 * loose.fit)
 
 
+def _by_one_name(sentence: Sentence, option: Option, options: Sequence[Option], among: Tokens | None) -> Match:
+    """Among people, "Priya" is "Priya Nair" if nobody else has that name."""
+    people = [each.label.split() for each in options if _PERSON.fullmatch(each.label) and each.label.istitle()]
+    if len(people) < max(2, len(options) - 2) or option.label.split() not in people:
+        return NO_MATCH
+    for literal in (each for each in sentence.literals if each.kind == "name" and each.value == option.label.split()[0]):
+        tokens = sentence.tokens_of(literal)
+        if sum(literal.value in each.label.split() for each in options) == 1 and (among is None or tokens <= among):
+            return Match(tokens, 0.8)
+    return NO_MATCH
+
+
 def _around(tokens: Tokens) -> Tokens:
     return frozenset(range(min(tokens) - 1, max(tokens) + 2))
 
@@ -57,7 +75,9 @@ def _count(label: str) -> str | None:
 
 
 def choose(value: str, options: Sequence[Option]) -> Option | None:
-    """The one option that a value means."""
+    """The one option that a value means. No value means the prompt that stands for no choice."""
+    if not value:
+        return next(filter(is_blank, options), None)
     real = [option for option in options if not is_blank(option)]
     scored = [(says(value, option.label), option) for option in real]
     if not any(score for score, _ in scored):

@@ -35,6 +35,12 @@ class Clause(NamedTuple):
         return frozenset(sense for sense in self.senses if sense.startswith("effects."))
 
 
+class Shift(NamedTuple):
+    edit: OneOf["raise", "lower"]
+    amount: Tokens
+    words: Tokens
+
+
 def checked_task(task: str) -> str:
     if len(task) > MAX_LENGTH:
         raise InputError(f"The task has {len(task):,} characters, and the limit is {MAX_LENGTH:,}.")
@@ -214,6 +220,21 @@ class Sentence:
         guards |= {at for at in bounds if at + 1 in amounts} | (self.having("extremes.", "grammar.average") - self.background)
         guards |= self.having("grammar.wondering") if effects else frozenset()
         return frozenset(self.literal_at) | effects | everything | (guards - self._forborne - self._idle) | steps
+
+    @cached_property
+    def shift(self) -> Shift | None:
+        """An amount that is to be added to a number, or taken from it: "raise it by 5", "add 5 to it"."""
+        verb = self.clauses[0].verb
+        for literal in (each for each in self.literals if each.kind in ("number", "money") and len(self.clauses) == 1):
+            tokens = self.tokens_of(literal)
+            by = self.having("grammar.difference") & {min(tokens) - 1}
+            if self.text[literal.end :].lstrip().startswith("%"):
+                continue
+            if by and verb & self.having("grammar.raising", "grammar.lowering"):
+                return Shift("raise" if verb & self.having("grammar.raising") else "lower", tokens, by | verb)
+            if "intents.append" in self.clauses[0].senses and min(tokens) - 1 in verb:
+                return Shift("raise", tokens, verb) if max(tokens) + 1 in self.having("grammar.target") else None
+        return None
 
     @cached_property
     def _idle(self) -> Tokens:

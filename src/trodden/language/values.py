@@ -89,11 +89,28 @@ def amounts(text: str) -> set[str]:
     return {found[2] for found in _AMOUNT.finditer(text)}
 
 
+def items_in(text: str) -> list[str]:
+    return [item.strip() for item in text.split(",") if item.strip()]
+
+
 def edited(text: str, action: Action) -> tuple[str, str, str]:
     """A field's text after a `type` action, and the part that changes, before and after."""
     if action.edit == "append":
         separator = "\n" if "\n" in text else ", " if ", " in text else ","
         whole = f"{text.rstrip()}{separator}{action.value}" if text.strip() else action.value
+        return whole, text, whole
+    if action.edit == "remove":
+        kept = [item for item in items_in(text) if not same_value(item, action.value)]
+        if len(kept) == len(items_in(text)):
+            raise StepError(f'The {action.target} does not list "{action.value}".')
+        whole = (", " if ", " in text else ",").join(kept)
+        return whole, text, whole
+    if action.edit in ("raise", "lower"):
+        now, step = as_number(text), as_number(action.value)
+        if not (now and step):
+            raise StepError(f"The {action.target} holds no number to {action.edit}.")
+        whole = f"{Decimal(now.value) + Decimal(step.value) * (1 if action.edit == 'raise' else -1):f}"
+        whole = whole.replace(".", ",") if re.search(r",\d\d?$", text) else whole
         return whole, text, whole
     if action.edit == "labelled":
         if not (part := labelled_part(text, action.anchor)):

@@ -15,7 +15,7 @@ from trodden.core.errors import StepError
 from trodden.core.tasklet import Check
 from trodden.core.trace import Step
 from trodden.core.urls import address
-from trodden.language.choices import choose
+from trodden.language.choices import choose, is_blank
 from trodden.language.ordering import drop_of
 from trodden.language.values import labelled_part, same_value
 from trodden.solvers.playing import bring_up, play
@@ -103,16 +103,20 @@ async def holds_values(tab: Tab, trace: Sequence[Step]) -> bool | None:
     except StepError:
         return None
     found = []
-    for action in (step.action for step in trace[first:]):
+    for action, made in ((step.action, step.change) for step in trace[first:]):
         try:
             element = locate(tab.page, action.target) if action.sets and action.target else None
         except StepError:
             continue
         if element is None or element.type in ("password", "file") or element.role == "radio":
             continue
-        if not (element.value or element.options):
+        if action.kind == "select" and not action.value:
+            found.append(all(is_blank(each) for each in element.options if each.selected))
+        elif made and (not action.value or action.edit in ("remove", "raise", "lower")):
+            found.append(same_value(element.value, made.new or ""))
+        elif not (element.value or element.options):
             continue
-        if action.edit == "append":
+        elif action.edit == "append":
             found.append(action.value in element.value)
         elif action.edit == "labelled":
             found.append((part := labelled_part(element.value, action.anchor)) is not None and same_value(part[1], action.value))

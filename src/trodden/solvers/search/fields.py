@@ -11,13 +11,14 @@ from trodden.browser.locate import describe
 from trodden.core.actions import Action, Edit
 from trodden.core.page import TOGGLE_ROLES, Element
 from trodden.core.template import escaped
-from trodden.language.choices import mentioned
+from trodden.language.choices import choose, mentioned
 from trodden.language.dates import date_style, days_in
 from trodden.language.literals import Kind
-from trodden.language.matching import NO_MATCH, Match, overlap, phrase
+from trodden.language.matching import NO_MATCH, Match, overlap, phrase, spelled
+from trodden.language.numbers import as_number
 from trodden.language.sentence import Tokens
 from trodden.language.tokens import words
-from trodden.language.values import amounts, labelled_part, line_labels, same_value
+from trodden.language.values import amounts, items_in, labelled_part, line_labels, same_value
 from trodden.language.vocabulary import begins, has, is_just
 from trodden.solvers.search.goal import Goal
 from trodden.solvers.spans import span_slot
@@ -138,6 +139,7 @@ class Filler:
                 *self._choices(field, label),
                 *(self._typed(field, label) if not element.options or element.open_ended else ()),
             ]
+        found = [*map(self._shifted, found), *self._takings(field, label)]
         if old := next((fill for fill in found if self._is_old(fill)), None):  # "from 3 to 7"
             following = (fill for fill in found if min(fill.tokens) == max(old.tokens) + 2)
             found = [
@@ -145,6 +147,32 @@ class Filler:
             ]
         # A value of another clause comes along only where its label does.
         return [fill for fill in found if not fill.tokens & self._goal.later or (fill.cue and fill.cue <= self._goal.later)]
+
+    def _shifted(self, fill: Fill) -> Fill:
+        """The amount of "raise the price by 5" is added to the number in the field that the sentence names."""
+        shift, element = self._sentence.shift, fill.field.element
+        if not (shift and fill.tokens == shift.amount and fill.cue and as_number(element.value) and not element.options):
+            return fill
+        actions = (*fill.actions[:-1], fill.actions[-1].but(edit=shift.edit))
+        shown = f"{element.value} {'+' if shift.edit == 'raise' else '-'} {fill.shown}"
+        return replace(fill, cue=fill.cue | shift.words, shown=shown, actions=actions, evidence=fill.evidence | {"hinted": 1})
+
+    def _takings(self, field: Field, label: Match) -> Iterator[Fill]:
+        """A verb of removing takes an item off the list in a field, or empties a field that it names in full."""
+        sentence, element, verb = self._sentence, field.element, self._goal.clause.verb
+        removes = self._goal.is_verb("effects.delete", "effects.reset") and verb <= self._free
+        if not (removes and element.value and field.edit == "replace") or element.required or element.role in TOGGLE_ROLES:
+            return
+        items = [] if element.options or field.is_large else items_in(element.value)
+        for item in (each for each in (spelled(sentence, each, self._free) for each in items) if each):
+            if label.tokens - item.tokens or len(items) > 1:
+                actions = self._action(field, "type", span_slot(sentence, item.tokens, field.label), "remove")
+                shown = f"{element.value} without {sentence.said(item.tokens)}"
+                yield Fill(field, item.tokens, (label.tokens - item.tokens) | verb, shown, actions, {"option": 1, "literal": 1})
+        is_object = label and not sentence.content.intersection(range(max(verb) + 1, min(label.tokens))) & self._free
+        if is_object and label.fit > 0.85 and len(items) < 2 and (not element.options or choose("", element.options)):
+            actions = self._action(field, "select" if element.options else "type", "")
+            yield Fill(field, label.tokens, verb, "", actions, {"before": label.fit, "literal": label.fit > 0.99})
 
     def _is_old(self, fill: Fill) -> bool:
         before, after = min(fill.tokens) - 1, max(fill.tokens) + 1

@@ -226,7 +226,7 @@ def _edits_record(scope: Scope, fields: Sequence[Field], fills: Sequence[Fill], 
 def _against_verb(scope: Scope, fills: Sequence[Fill], button: Element | None, edits: bool) -> Iterator[str]:
     goal, sentence = scope.goal, scope.goal.sentence
     records = claimed(scope.claims, "record")
-    typed = [fill for fill in fills if fill.actions[-1].kind == "type"]
+    typed = [fill for fill in fills if fill.actions[-1].kind == "type" and fill.shown and fill.actions[-1].edit != "remove"]
     if goal.continues:
         yield from (f'"{fill.shown}" has been used already' for fill in typed if fill.tokens & goal.refers_back)
         return
@@ -264,11 +264,11 @@ def _against_verb(scope: Scope, fills: Sequence[Fill], button: Element | None, e
         if as_number(field.element.value) and not any(map(str.isdigit, fill.shown)) and not as_number(fill.shown):
             yield f'"{field.label}" holds a number, and "{fill.shown}" is none'
         said_outright = before & sentence.having("grammar.towards") or not (
-            sentence.having("grammar.shifting") & goal.clause.verb or fill.tokens <= sentence.background
+            sentence.having("grammar.raising", "grammar.lowering") & goal.clause.verb or fill.tokens <= sentence.background
         )
         is_added = goal.is_verb("intents.append") and max(fill.tokens) + 1 in sentence.having("grammar.target")
         is_amount = as_number(field.element.value) and (edits or (records and field.element.value not in ("0", "1")))
-        if is_amount and (is_added or not said_outright):
+        if is_amount and (is_added or not said_outright) and fill.actions[-1].edit not in ("raise", "lower"):
             yield f'"{fill.shown}" may be a difference, and not the new "{field.label}"'
         vouched = (
             fill.evidence.get("kind") or fill.evidence.get("hinted") or (fill.evidence.get("before") and fill.cue - goal.made)
