@@ -1,6 +1,7 @@
 """One tiny site for each habit of real apps."""
 
 import pytest
+from support.server import redirect
 
 import trodden
 
@@ -152,3 +153,23 @@ def test_a_change_said_by_its_old_value_or_by_a_verb(other, home, task, sent):
     other.pages["/"] = PLANT
     trodden.run(task, other.url, home=home, yes=True)
     assert [each.form for each in other.writes] == [sent | {"stock": "12"}]
+
+
+def test_a_box_for_a_new_keyword_is_no_search_box(other, home):
+    other.pages["/"] = "<form method=post action=/write><label>Keyword <input name=name></label><button>Submit</button></form>"
+    trodden.run("Open the issue about family accounts", other.url, home=home)
+    assert other.writes == []
+
+
+@pytest.mark.parametrize("link", ["<a href=/beds/1/mine>Assign to me</a>", f"<a href=/beds/1/assign/{'a1' * 32}>Assignee</a>"])
+def test_a_link_that_assigns_is_not_followed(other, home, link):
+    other.pages["/"] = f"<h1>Rowan</h1>{link}"
+    trodden.run("Who is the assignee of Rowan?", other.url, home=home)
+    assert [each.path for each in other.received if each.path.startswith("/beds")] == []
+
+
+def test_a_harmless_link_that_turns_out_to_write_ends_the_run(other, home):
+    other.pages |= {"/": "<h1>Rowan</h1><a href=/beds/1/x>Grower</a>", "/beds/1/x": lambda _: redirect("/beds/1")}
+    other.pages["/beds/1"] = "<h1>Rowan</h1><p class=alert-success>The bed was updated.</p><dl><dt>Grower<dd>Ada</dl>"
+    outcome = trodden.run("Who is the grower of Rowan?", other.url, home=home)
+    assert (outcome.status, outcome.answer, "The bed was updated" in outcome.message) == ("unsure", None, True)

@@ -20,8 +20,9 @@ _ASSET = re.compile(r"\.(m?js|css|png|jpe?g|gif|svg|ico|webp|avif|woff2?|ttf|map
 _TOKEN_NAME = re.compile(r"csrf|xsrf|nonce|sesskey|authenticity|tok(en)?$", re.IGNORECASE)
 _CURSOR_NAME = re.compile(r"page|next|continu|access|cursor|sync", re.IGNORECASE)
 _OPERATION_NAME = re.compile(
-    r"(^|\.)_?(action|do|op|cmd|command|method|type|task|act|call|event|operation(Name)?|0)$", re.IGNORECASE
+    r"(^|\.)[_@:]?(action|do|op|cmd|command|method|type|task|act|call|event|operation(Name)?|0)$", re.IGNORECASE
 )
+_SIGNATURE = re.compile(r"[0-9a-f]{48,}")  # after a verb, a token against forgery; a commit's hash is shorter
 _HEARTBEAT = re.compile(r"\d{0,2}(probe|ping|pong)?")
 _LANGUAGE = re.compile(r"(set[-_]?)?(lang|language|locale)")  # /lang/de changes the user's language
 _EXPLORABLE = {"effects.buy", "effects.complete"}  # these words also name pages
@@ -125,8 +126,12 @@ def _verbs_in(url: str) -> Iterator[str]:
         elif is_just(command, "interface.mutate"):
             yield command
     for one, other in pairwise(path.split("/")):
-        if (is_just(one, "intents.append") and re.search(r"\d", other)) or (
-            _LANGUAGE.fullmatch(one) and other == path.split("/")[-1] != ""
+        signed = _SIGNATURE.fullmatch(path.rpartition("/")[2]) and begins(one, "intents.create", "intents.edit", "intents.place")
+        signed = signed and not has(one, "synonyms.file")
+        if (
+            signed
+            or (is_just(one, "intents.append") and re.search(r"\d", other))
+            or (_LANGUAGE.fullmatch(one) and other == path.split("/")[-1] != "")
         ):
             yield one
 
@@ -152,9 +157,9 @@ def in_saving_form(page: Snapshot, field: Element) -> bool:
 
 def is_search_box(page: Snapshot, field: Element) -> bool:
     first = next((other for other in page.elements if other.form == field.form and other.submits), None)
-    adds = field.method == "POST" and first is not None and begins(first.name, "interface.new")
-    if adds or (is_just(field.label, "interface.tags") and in_saving_form(page, field)):
-        return False
+    if field.method == "POST" and not (first and begins(first.name or first.hint, "interface.search")):
+        if (first and has(first.name, "interface.new", "interface.save")) or begins(field.caption, "interface.stored"):
+            return False
     if field.type == "search" and not (field.method or field.region or field.record or field.readonly or field.value):
         return True
     if field.role == "searchbox" or field.region == "search" or is_just(field.field, "interface.search"):

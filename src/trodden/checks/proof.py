@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 from urllib.parse import urljoin
 
 from trodden.checks.pages import asks_to_sign_in, confirmation_button
+from trodden.core.errors import StrayWriteError
 from trodden.core.page import Notice, Snapshot
 from trodden.core.tasklet import Check
 from trodden.core.trace import Step, Trace
@@ -111,6 +112,17 @@ def new_notices(step: Step) -> list[Notice]:
     return [*marked, *(notice for line in relayed if _is_success(notice := Notice(kind="info", text=line)))]
 
 
+def check_unchanged(step: Step) -> None:
+    """A step that was taken for a read, and that leads to word of a change, has slipped past the barrier."""
+    redirected = address(step.after.url) != address(step.link) if step.link else step.after.url != step.before.url
+    for notice in new_notices(step) if redirected and not step.held else ():
+        if notice.kind == "success" and has(notice.text, "interface.changed") and len(notice.text) < 120:
+            raise StrayWriteError(
+                f'The step to {step.action} looked harmless, but the site then said "{notice.text}": look at the site, '
+                "and name that request under `writes` in a --site file."
+            )
+
+
 def _refusal(step: Step) -> str:
     complaints = [notice.text for notice in new_notices(step) if _is_complaint(notice)]
     # A server that sends the browser to any other page may have made the change first.
@@ -181,6 +193,8 @@ def _shows_values(trace: Trace, announced: bool) -> bool:
         step.before for step in trace[: trace.index(changed[0]) + 1] if address(step.before.url) == address(last.after.url)
     ]
     shown = [text for text in texts if _count(last.after, text) > (_count(earlier[-1], text) if earlier else 0)]
+    if moved_on and not earlier and route(last.after.url)[0] != route(before.url)[0]:  # the new record's own form
+        shown = [text for text in texts if text in shown or any(same_value(each.value, text) for each in last.after.elements)]
     keys = next((step.action.target.record for step in reversed(trace) if step.action.target and step.action.target.record), ())
     if keys and len(rows := records_known_by(last.after, keys)) == 1 and before.url != last.after.url:
         shown = [

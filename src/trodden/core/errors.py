@@ -20,6 +20,10 @@ class SiteError(TroddenError):
     """The site, or the browser, cannot be used."""
 
 
+class StrayWriteError(SiteError):
+    """A step that looked harmless seems to have changed data."""
+
+
 class ModelError(TroddenError):
     """The language model gave no usable reply, or its budget is spent."""
 

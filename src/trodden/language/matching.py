@@ -16,8 +16,9 @@ from trodden.language.vocabulary import is_just, positions, senses
 
 _LONGEST_NAME = 300
 _PART = 0.9  # "Menu" names "Menu" better than it names "Menu (lunch)"
+_DESCRIBED = 0.6  # the same for every title that has all the words, so that two such are twins
 _BRACKETED = re.compile(r"\s*[(\[]([^()\[\]]{1,20})[)\]]")  # "(old)" makes another name; "(12)" does not
-_PIECES = re.compile(r"\n| [-–—|·›»/] |[:：](?!\d\d)|[()\[\]“”\"]|(?<!\w)'|'(?!\w)|[›»]")
+_PIECES = re.compile(r"\n| [-–—|·›»/>] |, (?=#\d)|[:：](?!\d\d)|[()\[\]“”\"]|(?<!\w)'|'(?!\w)|[›»]")
 _PATH = re.compile(r"[a-z][\w.-]{2,}(/[a-z][\w.-]{2,})+")  # an owner and a name: team/tools
 
 
@@ -130,20 +131,38 @@ def names(sentence: Sentence, text: str, among: Tokens | None = None) -> Match:
         return NO_MATCH
     if loose.fit > 0.99 and not between:
         return Match(tokens, 0.9)
+    if between:
+        return NO_MATCH
+    if loose.fit >= 0.2 and _is_whole_description(sentence, tokens) and (_is_prose(text) or len(tokenize(text)) > 3):
+        return Match(tokens, _DESCRIBED)
     most_of_it = len(tokens & sentence.content) >= 3 and not tokens <= sentence.hard and loose.fit >= 0.7
-    described = most_of_it or (loose.fit >= 0.3 and _is_whole_description(sentence, tokens))
-    return Match(tokens, 0.8 * loose.fit) if described and _is_prose(text) and not between else NO_MATCH
+    return Match(tokens, 0.8 * loose.fit) if most_of_it and _is_prose(text) else NO_MATCH
 
 
 def _is_whole_description(sentence: Sentence, tokens: Tokens) -> bool:
-    """Whether these are all the words that follow "about", or all those of a value."""
+    """Whether these are all the words of a phrase: "about the slow search", "the slow search ticket", or a value on its own."""
     content, about = sentence.content - sentence.having("grammar.about"), sentence.having("grammar.about")
+    if len(tokens & content) < 2 or not tokens & sentence.soft or tokens & sentence.hard:
+        return False
+
+    def ends(last: int) -> bool:
+        after = min((at for at in content if at > last), default=len(sentence.tokens))
+        parted = after == len(sentence.tokens) or any(map(sentence.breaks_before, range(last + 1, after + 1)))
+        return (
+            parted
+            or last + 1 in sentence.having("grammar.towards", "grammar.joiner", "grammar.subject", "grammar.source") - about
+        )
+
     before = max((at for at in content if at < min(tokens)), default=-1)
-    after = min((at for at in content if at > max(tokens)), default=len(sentence.tokens))
-    opens = about.intersection(range(before + 1, min(tokens))) or (before < 0 and not sentence.verbs)
-    ends = after == len(sentence.tokens) or any(map(sentence.breaks_before, range(max(tokens) + 1, after + 1)))
-    ends = ends or max(tokens) + 1 in sentence.having("grammar.towards", "grammar.joiner") - about
-    return bool(opens) and ends and len(tokens & sentence.soft) > 1 and not tokens & sentence.hard
+    lead, nouns = range(before + 1, min(tokens)), sentence.having("synonyms.", "grammar.generic")
+    if about.intersection(lead) or (before < 0 and not sentence.verbs):
+        return ends(max(tokens))
+    if tokens <= sentence.background - nouns and (before < min(tokens) - 1 or sentence.is_verbish(before)):
+        return ends(max(tokens))  # "We have dropped the radio ads, so delete that"
+    if min(tokens) - 1 not in sentence.having("grammar.definite") or tokens <= nouns:
+        return False
+    is_placed = min(tokens) - 2 in sentence.having("grammar.owner", "grammar.target")
+    return (max(tokens) + 1 in nouns - sentence.hard and ends(max(tokens) + 1)) or (is_placed and ends(max(tokens)))
 
 
 def _tightest(sentence: Sentence, tokens: Tokens) -> Tokens:

@@ -116,7 +116,7 @@ class Sentence:
 
     @cached_property
     def _stop(self) -> Tokens:
-        stop = self.having("grammar.stop")
+        stop = self.having("grammar.stop", "grammar.idiom")
         compounds = (sense for sense in self.senses if sense.name.startswith("synonyms") and self.tokens[sense.start].is_han)
         return stop - {at for sense in compounds for at in range(sense.start, sense.end)} | self._forborne
 
@@ -206,6 +206,10 @@ class Sentence:
         openers = {name for at in self._openings() if (found := self._verb_at(at)) for name in found.senses} | verb
         if "intents.go" in openers and not (_any_begins(verb, _ASKING) and self.text.rstrip().endswith(("?", "？"))):
             return "go"
+        owned = any(token.word in ("s", "of") for token in self.tokens)
+        valued = any(min(self.tokens_of(each), default=0) - 1 in self.having("grammar.towards") for each in self.literals)
+        if not openers and self.having("grammar.wishing") and owned and not valued:
+            return "ask"
         return "ask" if _any_begins(openers, _ASKING) or self.text.rstrip().endswith(("?", "？")) else "change"
 
     @cached_property
@@ -219,7 +223,8 @@ class Sentence:
         bounds = {at for at in self.having("bounds.") if at + 1 in self.literal_at and self.intent != "change"}
         guards |= {at for at in bounds if at + 1 in amounts} | (self.having("extremes.", "grammar.average") - self.background)
         guards |= self.having("grammar.wondering") if effects else frozenset()
-        return frozenset(self.literal_at) | effects | everything | (guards - self._forborne - self._idle) | steps
+        guards |= self.having("grammar.self") - self.having("grammar.towards", "grammar.difference") - self.background
+        return frozenset(self.literal_at) | effects | ((guards - self._forborne | everything) - self._idle) | steps
 
     @cached_property
     def shift(self) -> Shift | None:
@@ -238,7 +243,7 @@ class Sentence:
 
     @cached_property
     def _idle(self) -> Tokens:
-        return self.having("grammar.restricting") if self.intent != "change" else frozenset()
+        return self.having("grammar.idiom", *["grammar.restricting"] * (self.intent != "change"))
 
     @cached_property
     def background(self) -> Tokens:

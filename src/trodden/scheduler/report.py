@@ -6,6 +6,7 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from trodden.core.errors import StrayWriteError
 from trodden.core.outcome import Outcome, Status
 from trodden.core.protocols import Adviser
 from trodden.core.secrets import Secrets
@@ -47,6 +48,8 @@ class Report:
                 return self.outcome("unsure", f"The write was sent, but {verdict.reason}: look at the site before you try again.")
             case NotFound():
                 return self._stopped("unsure" if ending.plausible else "failed", f"The task was not done: {ending.reason}.")
+            case StrayWriteError():
+                return self._stopped("unsure", str(ending))
             case TimeoutError():
                 return self._stopped("failed", f"The run was stopped at its timeout of {self.timeout:g} s: raise --timeout.")
         return self._stopped("failed", str(ending))

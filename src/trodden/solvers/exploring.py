@@ -14,6 +14,7 @@ from trodden.browser.locate import describe
 from trodden.browser.tab import Tab
 from trodden.checks.pages import asks_to_sign_in
 from trodden.checks.policy import view_of
+from trodden.checks.proof import check_unchanged
 from trodden.core.actions import Action
 from trodden.core.errors import SiteError, StepError
 from trodden.core.graph import page_key
@@ -101,6 +102,8 @@ class Explorer:
         except StepError:
             return None
         self.save()
+        if not self.tab.gate.disposable:
+            check_unchanged(step)
         if step.after.status == 429:
             raise SiteError("The site answered 429, too many requests: lower --rate. What was seen is kept.")
         return step.after if step.after.status < 400 else None

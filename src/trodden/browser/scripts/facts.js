@@ -1,6 +1,6 @@
 // What a page states: headings, labelled values and notices.
 
-const NOTICE = /(^|[\s_-])(alert|notice|notification|toast|flash|snackbar|messagelist|msg|success|error|errors|errorlist|errornote|warning|invalid-feedback|system-message)($|[\s_-])/i;
+const NOTICE = /(^|[\s_-])(alert|notice|notification|toast|flash|snackbar|messagelist|msg|success|error|errors|errorlist|errornote|warning|invalid-feedback|(system|ok|info|status)[-_]message)($|[\s_-])/i;
 const BYLINE = /\b(?:[Oo]pened|[Cc]reated|[Pp]osted|[Ww]ritten|[Rr]eported|[Ss]ubmitted)\b.{0,30}? by (\p{Lu}[\p{L}.'-]+(?: \p{Lu}[\p{L}.'-]+){0,2}|[\w.@-]+)(?= [·•|]| on | at |$)/u;
 
 function readHeadings(tree, ref) {
@@ -72,7 +72,7 @@ function readNotices(tree) {
     && !node.el.querySelector("input:not([type=hidden]), select, textarea") && node.el.getBoundingClientRect().height > 2);
   return marked.filter((node) => !marked.some((inner) => inner !== node && contains(node, inner) && line(inner.text) === line(node.text))).map((node) => {
     const marks = [node, ...marked.filter((outer) => contains(outer, node))].map((each) => `${each.classes} ${attr(each.el, "id")}`).join(" ");
-    const kind = /error|danger|invalid|fail/i.test(marks) ? "error" : /success/i.test(marks) ? "success" : "info";
+    const kind = /error|danger|invalid|fail/i.test(marks) ? "error" : /success|\bok[-_]/i.test(marks) ? "success" : "info";
     return { kind, text: line(node.text) };
   });
 }

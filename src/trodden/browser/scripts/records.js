@@ -27,7 +27,8 @@ function markTables(tree) {
       if (stated > 0) spread[stated - 1] = cell;
       else for (let n = 0; n < Math.min(cell.el.colSpan ?? 1, 50); n++) spread.push(cell);
     }
-    const heads = cells.length > 0 && (row.parent.tag === "thead" || cells.every((cell) => isHeaderCell(cell) || !hasWords(cell.all)) && cells.filter(isHeaderCell).length > 1);
+    const isForm = cells.some((cell) => cell.tag === "td" && cell.el.querySelector("select, textarea, input:not([type=checkbox], [type=hidden])"));
+    const heads = cells.length > 0 && (row.parent.tag === "thead" || !isForm && cells.every((cell) => isHeaderCell(cell) || !hasWords(cell.all)) && cells.filter(isHeaderCell).length > 1);
     if (heads && cells.filter((cell) => hasWords(cell.all)).length > (headers.has(table) ? 1 : 0)) {
       const isPart = cells.some((cell) => attr(cell.el, "aria-colindex"));
       headers.set(table, Object.assign(isPart ? headers.get(table) ?? [] : [], spread.map((cell) => line(cell.text) || line(cell.all))));
@@ -35,6 +36,7 @@ function markTables(tree) {
     if (!heads || !cells.some(isHeaderCell)) for (const cell of cells) columns.set(cell.el, (cell.header = headers.get(table)?.[spread.indexOf(cell)] ?? ""));
     row.heads = heads;
     row.pairs = !headers.has(table) && cells.some(isHeaderCell) && !isHeaderCell(cells.at(-1)) && cells.length <= 2 * cells.filter(isHeaderCell).length;
+    row.pairs ||= !heads && !headers.has(table) && isForm && cells.some(isHeaderCell);
     row.table = heads || row.pairs || row.parent.tag === "tfoot" ? null : table;
   }
 }

@@ -281,7 +281,7 @@ class Filler:
             or not label.tokens & (sentence.soft | sentence.hard)
         ):
             return
-        if not (tokens := label.tokens - self._goal.made):  # the boxes of a form speak of what it makes
+        if has(field.label, "interface.flow") or not (tokens := label.tokens - self._goal.made):  # boxes speak of what it makes
             return
         start = max(
             (at for at in range(min(tokens) + 1) if sentence.breaks_before(at) or at in sentence.having("grammar.joiner")),

@@ -281,7 +281,10 @@ def _against_verb(scope: Scope, fills: Sequence[Fill], button: Element | None, e
             or fill.field.is_large
             or fill.field.is_for("synonyms.name", "synonyms.text")
         )
-        if fill.is_guess and (edits or not first_blank or _is_put_into(fill, typed)):
+        changes = edits or (goal.is_verb("intents.edit") and not goal.is_verb("intents.create"))
+        is_quoted = any(sentence.literal_at[at].kind == "quote" for at in fill.tokens if at in sentence.literal_at)
+        is_odd = field.is_large and not is_quoted and not field.is_for("synonyms.name")
+        if fill.is_guess and (changes or is_odd or not first_blank or _is_put_into(fill, typed)):
             yield f'nothing says that "{fill.shown}" belongs in "{fill.field.label}"'
     if not records and not goal.continues and not claimed([*scope.claims], "place") and all(fill.is_guess for fill in fills):
         yield "nothing says that this is the form that is meant"

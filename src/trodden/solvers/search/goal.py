@@ -77,7 +77,7 @@ class Goal:
 
     @cached_property
     def made(self) -> Tokens:
-        """The noun for what a verb of making makes: "add a draft invoice for ..."."""
+        """The noun for what a verb of making makes: "add a draft invoice for ...", "add Ada as a member"."""
         sentence, run = self.sentence, list[int]()
         for at in range(max(self.clause.verb) + 1, max(self.clause.tokens) + 1) if self.is_verb("intents.create") else ():
             if run and (at not in sentence.soft or at in self.field_words or sentence.breaks_before(at)):
@@ -85,7 +85,8 @@ class Goal:
             if at in sentence.having("grammar.towards") or at in sentence.literal_at:
                 break
             run += [at] * (at in sentence.soft)
-        return frozenset(run[-1:])
+        roles = (at + 1 for at in sorted(sentence.having("grammar.role")) if self.is_verb("intents.append"))
+        return frozenset(run[-1:] or [at for at in roles if at in sentence.soft & self.clause.tokens][:1])
 
     @cached_property
     def references(self) -> Tokens:
@@ -101,6 +102,14 @@ class Goal:
             if at in sentence.having("grammar.target") and not self.is_verb("intents.edit"):
                 found |= tokens
         return frozenset(found)
+
+    @cached_property
+    def numbered(self) -> Tokens:
+        """Numbers by which a record is known: "#6", "issue 67"."""
+        sentence = self.sentence
+        numbers = (at for at, each in sentence.literal_at.items() if each.kind == "number" and each.value.isdecimal())
+        nouns = sentence.content - sentence.hard
+        return frozenset(at for at in numbers if "#" in sentence.gap(at) or (at - 1 in nouns and not sentence.breaks_before(at)))
 
     def share(self, tokens: Tokens) -> float:
         """How much of what is wanted these tokens are. However long a value is, it says one thing."""

@@ -53,7 +53,7 @@ def moves_from(
     base = {"held": goal.share(held), "depth": visit.depth, "idle": visit.idle}
     topic = goal.sentence.said(goal.wanted - frozenset(goal.sentence.literal_at) - held)
     openings = _whole_labels_first([*_openings(goal, visit, origins)])
-    for move in (*openings, *search_moves(goal, visit), *filter_moves(goal, visit), *_paging(visit)):
+    for move in (*openings, *search_moves(goal, visit), *filter_moves(goal, visit), *_paging(goal, visit)):
         gain = goal.share(claimed(claim for claim in move.claims if claim.twins < _MANY) - held)
         features = base | move.promise | bonus(move) | {"gain": gain}
         if move.kind == "filter":  # the records named here are likely to be there still
@@ -245,7 +245,10 @@ def _promise(goal: Goal, visit: Visit, element: Element, label: str, claims: lis
         "fit": max((claim.fit for claim in claims), default=0),
         "hoped": goal.share(hinted.tokens) * hinted.fit,
         "verb": verb - (creates and not verb),
-        "own": bool(sentence.having("grammar.own") & goal.clause.tokens) and has(label, "synonyms.profile"),
+        "own": bool(
+            sentence.having("grammar.own", *["interface.preference"] * (sentence.intent == "change")) & goal.clause.tokens
+        )
+        and has(label, "synonyms.profile"),
         "section": has(label, "interface.broad", "interface.menu") or element.role == "tab" or _is_own_tab(visit, element),
         "list": sentence.intent != "change" and bool(visit.claims) and not has_record and has(label, "interface.search"),
         "aside": (has(label, "interface.aside") and not claims) or (element.in_prose and not any(each.keys for each in claims)),
@@ -253,9 +256,12 @@ def _promise(goal: Goal, visit: Visit, element: Element, label: str, claims: lis
     }
 
 
-def _paging(visit: Visit) -> Iterator[Move]:
+def _paging(goal: Goal, visit: Visit) -> Iterator[Move]:
     page, control = visit.page, next_page(visit.page)
     if (turn := turning(page)) and page.records:
         promise = {"list": 1.0, "idle": 0.0, "depth": min(visit.depth, 3), "button": not control}
+        if claimed(visit.claims, "place") & goal.sentence.soft:  # the list is of the right kind
+            missing = goal.numbered - claimed(visit.claims) - frozenset().union(*(each.tokens for each in visit.named))
+            promise["hoped"] = goal.share(missing)
         link, template = page.destination(control) if control else "", f"page {route(page.url)[0]}"
         yield Move(visit, "page", (turn,), "next page", link, template, element=control, promise=promise)

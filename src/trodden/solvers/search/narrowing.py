@@ -60,7 +60,7 @@ def _queries(goal: Goal, among: Tokens) -> list[tuple[Tokens, str]]:
         number = sentence.literal_at.get(after := max(tokens, default=0) + 1)
         if literal.kind == "name" and number and number.kind == "number" and sentence.gap(after) == " " and tokens <= among:
             queries.append((tokens | sentence.tokens_of(number), ""))  # "Room 12"
-        is_amount = literal.kind == "number" and len(literal.value) < 3
+        is_amount = literal.kind == "number" and len(literal.value) < 3 and not tokens & goal.numbered
         if (
             literal.kind in _NAMES
             and tokens <= among
@@ -70,10 +70,24 @@ def _queries(goal: Goal, among: Tokens) -> list[tuple[Tokens, str]]:
             and not any(literal.value in each for each in secrets)
         ):
             queries.append((tokens, ""))
+    queries += [(run, style) for style in (WORDS, KEYWORDS) for run in _definite(goal, among)]
     if (not queries and among & sentence.hard == goal.wanted & sentence.hard) or sentence.intent == "go":
         runs = sorted(goal.phrases(among - sentence.background), key=len, reverse=True)
         queries += [(run, "" if sentence.tokens[min(run)].is_han else KEYWORDS) for run in runs[:3]]
     return list(dict.fromkeys(queries))[:4]
+
+
+def _definite(goal: Goal, among: Tokens) -> Iterator[Tokens]:
+    """Of "the slow search ticket", the words that are not nouns of any site."""
+    sentence = goal.sentence
+    for run in goal.phrases(among):
+        kept = sorted(run)
+        while kept and kept[-1] in sentence.having("synonyms.", "grammar.generic") and len(kept) > 2:
+            kept.pop()
+        begins_phrase = kept[0] - 1 in sentence.having("grammar.definite") or run <= sentence.background
+        kept = [at for at in kept if not (at == kept[0] and sentence.is_verbish(at) and run <= sentence.background)]
+        if len(kept) > 1 and begins_phrase and not sentence.having("synonyms.").issuperset(kept):
+            yield frozenset(kept)
 
 
 def _descriptions(goal: Goal) -> Iterator[Tokens]:

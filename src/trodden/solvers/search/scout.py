@@ -10,6 +10,7 @@ from trodden.browser.locate import describe, locate
 from trodden.browser.tab import Tab
 from trodden.checks.answers import columns, look_up
 from trodden.checks.policy import is_noise, view_of
+from trodden.checks.proof import check_unchanged
 from trodden.checks.requests import IDENTIFIER, task_write
 from trodden.core.actions import Action
 from trodden.core.errors import StepError
@@ -88,6 +89,9 @@ class Scout:
         page = self._recall.page(way := self.way(move))
         if page is None and (page := await self._load(move)) is None:
             return None
+        if move.href and move.element and self._tab.download_count == downloads and _is_fragment(page, origin.page):
+            self._recall.note(way, page)
+            return await self.take(replace(move, href=""))
         if self._tab.download_count > downloads:
             return self._arrival(move, origin.page, downloaded=True)
         self._recall.note(way, page)
@@ -108,6 +112,8 @@ class Scout:
         except StepError:
             self._lose_place()
             return None
+        if not (self._goal.settled or self._tab.gate.disposable):  # word of an earlier stage's write may come late
+            check_unchanged(trace[-1])
         if move.kind == "open" and not move.href and not trace[-1].held and trace[-1].after.looks == move.origin.page.looks:
             self._tab.page = trace[0].before
         return None if any(request.kind == "Document" for step in trace for request in step.held) else trace[-1].after
@@ -266,6 +272,11 @@ class Scout:
         return Trial(leads_to=after, failure="it leads on to another step")
 
 
+def _is_fragment(page: Snapshot, origin: Snapshot) -> bool:
+    """What a link's address gives when a script was meant to fetch it and show it in place."""
+    return page.status in (400, 406, 422) or (page.status == 200 and bool(origin.title) and not page.title and not page.language)
+
+
 def _is_armed(step: Step) -> bool:
     """Whether a click has left all the controls as they were: some buttons ask to be pressed twice."""
     shown = [[each.ref for each in page.elements if not each.hidden] for page in (step.before, step.after)]
@@ -318,8 +329,9 @@ def _stray(goal: Goal, move: Move, page: Snapshot) -> Stray | None:
 
 def _still_stray(goal: Goal, visit: Visit, claims: tuple[Claim, ...]) -> Stray | None:
     """Its page may show that it is the record that was meant after all."""
-    title = "".join(titles(visit.page)[:1])
-    meant = any(claim.kind == "record" and says(goal.sentence.said(claim.tokens), title) for claim in claims)
+    said = [goal.sentence.said(claim.tokens) for claim in claims if claim.kind == "record"]
+    own = [title for at, title in enumerate(titles(visit.page)) if visit.stray and (not at or visit.stray.label in title)]
+    meant = any(says(words, visit.stray.label if at else title) for words in said for at, title in enumerate(own) if visit.stray)
     return visit.stray if visit.stray and visit.stray.marks & _parts(visit.page.url) and not meant else None
 
 
