@@ -67,7 +67,7 @@ async def _from_dropdown(window: Window, field: Element, handle: ElementHandle, 
 
 
 def _shares(label: str, shown: str) -> bool:
-    return label in shown or shown in label.split()
+    return label in shown or (bool(shown) and f" {shown} " in f" {label} ")
 
 
 def _by_full_name(value: str, options: list[Option]) -> Option | None:

@@ -66,6 +66,7 @@ def columns(record: Record) -> tuple[str, ...]:
 def main_list(page: Snapshot) -> list[Record]:
     """The records of the largest list in the content; tables with the same columns count as one."""
     content = [record for record in page.records if record.region in ("", "dialog") and len(record.cells) > 1]
+    content = [record for record in content if not record.cells[0].text.endswith((":", "："))]  # a labelled value is no row
     sizes = Counter(columns(record) or record.group for record in content)
     largest = max(sizes, key=lambda key: (isinstance(key, tuple), sizes[key]), default=None)
     return [record for record in content if (columns(record) or record.group) == largest]

@@ -54,7 +54,7 @@ def has_effect(element: Element) -> bool:
     if element.href and element.method not in ("", "GET"):
         return True
     label = element.name if tokenize(element.name) else element.hint
-    if len(tokenize(label)) > 10 or element.role in ("tab", "option") or begins(label, "interface.menu"):
+    if element.entitles or len(tokenize(label)) > 10 or element.role in ("tab", "option") or begins(label, "interface.menu"):
         return False
     if (element.href.startswith("http") and _filters_by(element.href, label)) or _clears_search(element, label):
         return False

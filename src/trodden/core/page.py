@@ -55,6 +55,7 @@ class Element(Frozen):
     submits: bool = False
     sorts: bool = False  # it stands in a column's header
     in_prose: bool = False  # a link in the middle of a sentence
+    entitles: bool = False  # a link whose words are its record's title
     open_ended: bool = False  # more options may come when one types
 
     @property

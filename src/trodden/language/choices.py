@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 
 from trodden.core.page import Option
-from trodden.language.matching import NO_MATCH, Match, means, overlap, phrase, pieces, says
+from trodden.language.matching import NO_MATCH, Match, means, overlap, phrase, pieces, says, spelled
 from trodden.language.numbers import as_number
 from trodden.language.sentence import Sentence, Tokens
 from trodden.language.tokens import tokenize
@@ -56,11 +56,12 @@ def _by_one_name(sentence: Sentence, option: Option, options: Sequence[Option], 
     people = [each.label.split() for each in options if _PERSON.fullmatch(each.label) and each.label.istitle()]
     if len(people) < max(2, len(options) - 2) or option.label.split() not in people:
         return NO_MATCH
-    for literal in (each for each in sentence.literals if each.kind == "name" and each.value == option.label.split()[0]):
-        tokens = sentence.tokens_of(literal)
-        if sum(literal.value in each.label.split() for each in options) == 1 and (among is None or tokens <= among):
-            return Match(tokens, 0.8)
-    return NO_MATCH
+    first = option.label.split()[0]
+    found = spelled(sentence, first, among)
+    if not found or sentence.said(found.tokens) != first or sum(first in each.label.split() for each in options) > 1:
+        return NO_MATCH
+    alone = all(sentence.tokens_of(sentence.literal_at[at]) == found.tokens for at in found.tokens if at in sentence.literal_at)
+    return Match(found.tokens, 0.8) if alone else NO_MATCH
 
 
 def _around(tokens: Tokens) -> Tokens:

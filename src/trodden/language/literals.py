@@ -22,11 +22,13 @@ _FORMS: tuple[tuple[Kind, re.Pattern[str]], ...] = (
     ("url", re.compile(r"https?://[!-~]*[\w/]", re.ASCII)),
     ("email", re.compile(r"[\w.+-]+@[\w-]+(?:\.[\w-]+)+", re.ASCII)),
     ("file", re.compile(r"(?<!\S)(?:[~.]*/|[A-Z]:\\)[\w./\\-]+\.[A-Za-z]\w{1,4}\b")),
-    ("file", re.compile(r"(?<!\S)[\w~./\\:-]+\.(?:pdf|png|jpe?g|gif|csv|txt|docx?|xlsx?|zip|json|md)\b", re.ASCII)),
+    ("file", re.compile(r"(?<!\S)[\w~./\\:-]+\.(?:pdf|png|jpe?g|gif|csv|txt|docx?|xlsx?|zip|json|md|log)\b", re.ASCII)),
+    ("url", re.compile(r"(?<!\S)/[\w-]+(?:/[\w-]+)*/?", re.ASCII)),
     (
         "phone",
         re.compile(
-            r"(?<![\w-])(?!\d{4}-\d\d-\d\d)(?:\+\d[\d ()-]{6,}\d|\(?\d{3,5}\)?[ -]\d{3,4}[ -]\d{4}|\d{3}-\d{4})(?![\w-])",
+            r"(?<![\w-])(?!\d{4}-\d\d-\d\d)(?:\+\d[\d ()-]{6,}\d|\(?\d{3,5}\)?[ -]\d{3,4}[ -]\d{4}|\d{3}-\d{4}"
+            r"|0\d{2,4} \d{5,8}|0\d(?:[ .]\d\d){4})(?![\w-])",
             re.ASCII,
         ),
     ),
@@ -76,7 +78,10 @@ def _names(text: str, taken: list[Literal]) -> Iterator[Literal]:
     runs: list[list[re.Match[str]]] = []
     nouns = any(each.get("capital_nouns") and each["code"] in spoken_in(text) for each in languages())
     for word in free:
-        if (word[0].islower() and not _is_code(word[0])) or (nouns and _is_noun(text, word)):
+        goes_on = bool(runs) and runs[-1][0][0].islower() and text[runs[-1][-1].end() : word.start()] == " "
+        if (word[0].islower() and not _is_code(word[0]) and not _is_called(text, runs[-1][0] if goes_on else word, word)) or (
+            nouns and _is_noun(text, word)
+        ):
             continue
         if _opens_sentence(text, word.start()) and word[0][1:].islower() and word[0].isalpha():
             here = (sense for sense in senses(text) if tokenize(text)[sense.start].start == word.start())
@@ -96,6 +101,12 @@ def _names(text: str, taken: list[Literal]) -> Iterator[Literal]:
         plain_opening = len(run) == 1 and _opens_sentence(text, start) and run[0][0][1:].islower() and run[0][0].isalpha()
         if not plain_opening:
             yield Literal("name", start, end, text[start:end])
+
+
+def _is_called(text: str, first: re.Match[str], word: re.Match[str]) -> bool:
+    """What follows "called" is a name in any letter case, up to the next small word."""
+    before = text[: first.start()].split()[-1:]
+    return any(is_just(each, "grammar.calling") for each in before) and not has(word[0], "grammar.stop", "grammar.guard")
 
 
 def _is_code(word: str) -> bool:

@@ -142,7 +142,7 @@ def names(sentence: Sentence, text: str, among: Tokens | None = None) -> Match:
 def _is_whole_description(sentence: Sentence, tokens: Tokens) -> bool:
     """Whether these are all the words of a phrase: "about the slow search", "the slow search ticket", or a value on its own."""
     content, about = sentence.content - sentence.having("grammar.about"), sentence.having("grammar.about")
-    if len(tokens & content) < 2 or not tokens & sentence.soft or tokens & sentence.hard:
+    if len(tokens := tokens & content) < 2 or not tokens & sentence.soft or tokens & sentence.hard:
         return False
 
     def ends(last: int) -> bool:
@@ -159,10 +159,13 @@ def _is_whole_description(sentence: Sentence, tokens: Tokens) -> bool:
         return ends(max(tokens))
     if tokens <= sentence.background - nouns and (before < min(tokens) - 1 or sentence.is_verbish(before)):
         return ends(max(tokens))  # "We have dropped the radio ads, so delete that"
-    if min(tokens) - 1 not in sentence.having("grammar.definite") or tokens <= nouns:
+    if min(tokens) - 1 not in sentence.having("grammar.definite"):
         return False
-    is_placed = min(tokens) - 2 in sentence.having("grammar.owner", "grammar.target")
-    return (max(tokens) + 1 in nouns - sentence.hard and ends(max(tokens) + 1)) or (is_placed and ends(max(tokens)))
+    if max(tokens) + 1 in (sentence.having("synonyms.") if tokens <= nouns else nouns) - sentence.hard:
+        return ends(max(tokens) + 1)
+    is_asked = sentence.intent == "ask" and min(tokens) - 2 in sentence.having("grammar.subject")  # "when is the stock check due"
+    is_placed = min(tokens) - 2 in sentence.having("grammar.owner", "grammar.target") or min(tokens) - 2 in sentence.verbs
+    return (is_placed or is_asked) and ends(max(tokens)) and not tokens <= nouns
 
 
 def _tightest(sentence: Sentence, tokens: Tokens) -> Tokens:

@@ -277,7 +277,8 @@ class Sentence:
         listed = any(sense.name.startswith("intents.") for form in (token.word, token.stem) for sense in senses(form))
         follows_subject = at - 1 in self.having("grammar.doer") and not self.breaks_before(at)
         reported = token.word.endswith("ed") and [each.word for each in self.tokens[at + 1 : at + 2]] in (["to"], ["for"], ["us"])
-        return at not in self.literal_at and (inflected or listed or follows_subject or reported)
+        is_noun = at in self.literal_at or at - 1 in self.having("grammar.article")
+        return not is_noun and (inflected or listed or follows_subject or reported)
 
     def weight(self, tokens: Iterable[int]) -> float:
         """In words: a Chinese word has about two characters."""

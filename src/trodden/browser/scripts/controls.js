@@ -94,7 +94,8 @@ const isChecked = (el) => (el.localName === "input" ? el.checked : attr(el, "ari
 
 function textAfter(node) {
   const next = node.parent.parts.slice(node.parent.parts.indexOf(node) + 1).find((part) => hasWords(part.all ?? part));
-  return next ? line(next.all ?? next, 100) : "";
+  const text = !next ? "" : line((node.shown ? next.text : next.all) ?? next);
+  return text.length > 100 && next.el?.querySelector("a ~ a, button") ? "" : text.slice(0, 100);
 }
 
 // What a custom dropdown shows as chosen: its input's text, or else the text around the input.
@@ -209,7 +210,7 @@ function readControls(tree, ref) {
       type: tag === "input" ? el.type : "", field: attr(el, "name"), id: attr(el, "id"), path: pathOf(node),
       href: tag === "a" && typeof el.href === "string" ? el.href : "", method: (marked || (tag !== "a" && sentBy) || "").toUpperCase(),
       in_prose: role === "link" && line(closest(node.parent, (each) => each.block)?.own ?? "").length > 25,
-      opener: opener ? ref(opener.el) : "", sorts: !field && !submits && Boolean(closest(node, isRow)?.heads),
+      entitles: Boolean(node.entitles), opener: opener ? ref(opener.el) : "", sorts: !field && !submits && Boolean(closest(node, isRow)?.heads),
       disabled: el.matches(":disabled") || attr(el, "aria-disabled") === "true", readonly: el.readOnly === true,
       required: el.required === true || attr(el, "aria-required") === "true",
       current: attr(el, "aria-selected") === "true" || !/^(false)?$/.test(attr(el, "aria-current")) || (!field && CURRENT.test(`${node.classes} ${node.parent?.classes}`)),

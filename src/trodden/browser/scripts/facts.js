@@ -1,7 +1,8 @@
 // What a page states: headings, labelled values and notices.
 
 const NOTICE = /(^|[\s_-])(alert|notice|notification|toast|flash|snackbar|messagelist|msg|success|error|errors|errorlist|errornote|warning|invalid-feedback|(system|ok|info|status)[-_]message)($|[\s_-])/i;
-const BYLINE = /\b(?:[Oo]pened|[Cc]reated|[Pp]osted|[Ww]ritten|[Rr]eported|[Ss]ubmitted)\b.{0,30}? by (\p{Lu}[\p{L}.'-]+(?: \p{Lu}[\p{L}.'-]+){0,2}|[\w.@-]+)(?= [·•|]| on | at |$)/u;
+const MADE = /^(opened|created|posted|written|reported|submitted|added)$/i;
+const BYLINE = /\b(\w{3,}ed|[Ww]ritten)\b.{0,30}? by (\p{Lu}[\p{L}.'-]+(?: \p{Lu}[\p{L}.'-]+){0,2}|[\w.@-]+)(?= [·•|]| on | at | about | \d|$)/u;
 
 function readHeadings(tree, ref) {
   const headings = [];
@@ -57,7 +58,7 @@ function readFacts(tree, ref) {
     const tags = /(^|[\s_-])(tags|chips)($|[\s_-])/.test(node.classes) && !/[:：]/.test(node.text) && !node.el.querySelector("input") ? lines(node.text).split("\n") : [];
     if (tags.length) add(node, "tags", tags.join(", "), false, tags.length > 1 ? tags : []);
     const byline = inline && !node.kids.some((kid) => BYLINE.test(line(kid.text))) && line(node.text).match(BYLINE);
-    if (byline) add(node, "created by", byline[1]);
+    if (byline) add(node, MADE.test(byline[1]) ? "created by" : `${byline[1]} by`, byline[2]);
     if (!node.block || !inline) continue;
     const pair = line(node.text, 500).match(/^([^:：]{1,40})(?::\s|：)(.+)$/);
     if (pair) add(node, pair[1], pair[2]);

@@ -9,6 +9,7 @@ function snapshot({ prefix, maxNodes, maxText, outlined }) {
   markHandles(tree);
   markTables(tree);
   const records = readRecords(tree, ref);
+  markTitles(tree);
   const tops = modal ? tree.all.filter((node) => !node.covered && node.parent?.covered) : [tree.all[0]];
   const page = {
     url: location.href, title: line(document.title), language: document.documentElement.lang, modal, records, scrolls: listScrolls(tree),

@@ -57,6 +57,8 @@ function looksLikeCard(node) {
   if (/^col/.test(firstClass(node))) return Boolean(isTile()) && !node.el.querySelector("table, h1, form, .card");
   if (!repeated && !/(^|[-_\s])(items?|card|result|entry|record|task|todo)($|\s)/i.test(node.classes)) return false;
   const isFormRow = node.el.querySelector("label") && node.el.querySelector("select, textarea, input:not([type=checkbox], [type=hidden])");
+  const sent = node.el.parentElement?.closest("form") && node.el.querySelector("select[name], textarea[name], input[name]:not([type=checkbox], [type=radio], [type=hidden])");
+  if (sent && !/\d|\[\]/.test(sent.name) && sent.form?.elements[sent.name] === sent) return false;  // a section of one record's form
   return !node.el.querySelector("table, h1") && (!isFormRow || node.el.querySelector("h2, h3, h4, h5"));
 }
 
@@ -96,6 +98,21 @@ function markNames(rows) {
   const most = Math.max(...variety);
   if (variety.filter((count) => count === most).length > 1 && rows.length > 2) return;
   for (const row of rows) row.cells.forEach((cell, at) => { cell.leads ||= most > 0 && variety[at] === most; });
+}
+
+// A link that is its record's title gives no order, whatever verb it begins with. Its likes in other records read otherwise.
+function markTitles(tree) {
+  const links = tree.all.filter((node) => node.control === "link" && node.record && node.shown && node.el.pathname);
+  const likes = Map.groupBy(links, ({ el, record }) => `${signature(record)} ${el.pathname.replace(/\d+.*/, "")} ${el.pathname.split("/").length} ${el.search.replace(/\d+/g, "")} ${el.className}`);
+  for (const group of likes.values()) {
+    const texts = group.map((node) => line(node.text).replace(/\d+/g, ""));
+    const varied = new Set(texts.map((text) => text.split(" ")[0])).size > Math.max(2, group.length / 3) && new Set(group.map((node) => node.record)).size === group.length;
+    group.forEach((node, at) => {
+      const holder = closest(node, (each) => each.header || isHeading(each));
+      const headed = holder && contains(node.record, holder) && (isHeading(holder) || /^(title|subject|summary)$/i.test(holder.header)) && holder.el.querySelector("a") === node.el;
+      node.entitles = texts[at].split(" ").length > 2 && Boolean(headed || varied);
+    });
+  }
 }
 
 function readRecords(tree, ref) {

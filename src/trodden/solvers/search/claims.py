@@ -87,7 +87,7 @@ def text_claims(goal: Goal, text: str, among: Tokens) -> list[Claim]:
     plain -= _parts_of_other_names(goal, text)
     shared = overlap(sentence, text, plain - (goal.field_words - overlap(sentence, text, synonyms=False).tokens))
     if shared.tokens & sentence.content and len(text) < 80:
-        claims.append(Claim("place", shared.tokens - sentence.hard, text, shared.fit))
+        claims.append(Claim("place", shared.tokens - (sentence.hard - sentence.having("grammar.self")), text, shared.fit))
     return claims
 
 

@@ -6,6 +6,7 @@ import re
 from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import pairwise
 
 from trodden.browser.locate import describe
 from trodden.core.actions import Action, Edit
@@ -145,8 +146,8 @@ class Filler:
             found = [
                 replace(fill, cue=fill.cue | old.cue | old.tokens, evidence=fill.evidence | {"hinted": 1}) for fill in following
             ]
-        # A value of another clause comes along only where its label does.
-        return [fill for fill in found if not fill.tokens & self._goal.later or (fill.cue and fill.cue <= self._goal.later)]
+        last = max(self._goal.clause.tokens)  # a value of another clause comes along only where its label does
+        return [fill for fill in found if not fill.tokens & self._goal.later or (fill.cue and min(fill.cue) > last)]
 
     def _shifted(self, fill: Fill) -> Fill:
         """The amount of "raise the price by 5" is added to the number in the field that the sentence names."""
@@ -181,6 +182,8 @@ class Filler:
 
     def _label(self, field: Field) -> Match:
         among = self._free - {at for at, literal in self._sentence.literal_at.items() if literal.kind != "name"}
+        said = overlap(self._sentence, " ".join(field.names), among, synonyms=False).tokens
+        among -= self._sentence.literal_at.keys() - said  # a name is no synonym: "Head" is not "Title"
         matches = [overlap(self._sentence, name, among) for name in field.names if name]
         best = max(matches, key=lambda match: (len(match.tokens) * match.fit, match.fit), default=NO_MATCH)
         return Match(frozenset().union(*(match.tokens for match in matches if match.fit >= 0.45)) | best.tokens, best.fit)
@@ -222,7 +225,9 @@ class Filler:
             evidence["hinted"] = max(evidence.get("hinted", 0), 0.2)  # "Deliver to", "From"
         clause = next(each.tokens for each in sentence.clauses if min(value) in each.tokens)
         tokens &= clause
-        if not tokens - (sentence.verbs - sentence.hard):  # "Report a bug" does not fill in the reporter
+        chooses = field.element.options or field.element.open_ended
+        follows = chooses and tokens and min(tokens) > max(self._goal.clause.tokens)  # "and assign it to Ada"
+        if not tokens - (sentence.verbs - sentence.hard) and not follows:  # "Report a bug" does not fill in the reporter
             return frozenset(), evidence
         evidence["literal"] = any(overlap(sentence, name, tokens, synonyms=False) for name in field.names[:-1] or field.names)
         strength, blockers = 0.5 + 0.5 * label.fit, (self._free & (sentence.hard | sentence.soft)) - self._placed - value - tokens
@@ -317,7 +322,7 @@ class Filler:
                 if field.edit == "replace"
                 and element.value
                 and lists
-                and self._goal.is_verb("intents.append")
+                and any("intents.append" in each.senses and min(tokens) in each.tokens for each in sentence.clauses)
                 and kind != "number"
                 else field.edit
             )
@@ -341,6 +346,11 @@ class Filler:
         for literal in sentence.literals:
             if (tokens := sentence.tokens_of(literal)) and tokens <= self._free:
                 yield literal.kind, tokens
+        names = [sentence.tokens_of(each) for each in sentence.literals if each.kind == "name"]
+        for one, other in pairwise(filter(None, names)):  # "Head of Sales"
+            whole = frozenset(range(min(one), max(other) + 1))
+            if whole - one - other == {max(one) + 1} <= sentence.having("grammar.inside") and whole <= self._free:
+                yield "name", whole
         runs = goal.phrases(self._free - self._placed - label.tokens - sentence.background - goal.field_words)
         yield from (("words", run) for run in runs)
         yield from (("words", run - {max(run)}) for run in runs if len(run) > 1 and not sentence.tokens[max(run)].is_han)

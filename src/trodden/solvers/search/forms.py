@@ -17,11 +17,10 @@ from trodden.language.matching import names, overlap
 from trodden.language.numbers import as_number
 from trodden.language.records import titles
 from trodden.language.tokens import squash, tokenize
-from trodden.language.vocabulary import begins, effects, has
+from trodden.language.vocabulary import begins, effects, has, is_just
 from trodden.solvers.search.assignment import Assignment, assignments
 from trodden.solvers.search.claims import Claim, claimed
 from trodden.solvers.search.fields import Field, Fill, Filler, fields_of
-from trodden.solvers.search.goal import Goal
 from trodden.solvers.search.places import shown_keys
 from trodden.solvers.search.reading import Reading
 from trodden.solvers.search.scope import Scope, forgets_referent, subject, twin, unnamed
@@ -81,6 +80,10 @@ def _form_reading(scope: Scope, form: str, fields: list[Field], assignment: Assi
     around = [button.name if button else "", *(each.text for each in scope.visit.page.headings if each.form == form)]
     plain = goal.nameable - frozenset(sentence.literal_at) - sentence.having("grammar.guard")
     claims += [Claim("control", match.tokens, words) for words in around if (match := overlap(sentence, words, plain))]
+    if button and (
+        closing := overlap(sentence, button.name, frozenset(range(max(goal.clause.tokens) + 1, len(sentence.tokens))))
+    ):
+        claims.append(Claim("control", closing.tokens, button.name))  # "and save it as a draft"
     onward = button is not None and begins(button.name, "interface.onward")
     left = goal.open - claimed(claims)
     outstanding = left if onward else left & goal.later if goal.later & (sentence.hard | sentence.soft) & left else frozenset()
@@ -103,7 +106,7 @@ def _form_reading(scope: Scope, form: str, fields: list[Field], assignment: Assi
     if len(fields) > _CROWDED:
         loose = (each for each in fills if not any(map(each.evidence.get, ("literal", "hinted", "option", "kind"))))
         doubts += [f'among so many fields, "{each.field.label}" may fit by chance' for each in loose if len(fills) > 1]
-    if not (edits and goal.is_verb("intents.append")) and not goal.continues and goal.made and not _makes_it(goal, claims):
+    if not (edits and goal.is_verb("intents.append")) and not goal.continues and goal.made and not _makes_it(scope, claims):
         doubts.append(f'nothing says that this form makes a "{sentence.said(goal.made)}"')
     pressed = claimed(scope.visit.begun, "control") & goal.clause.verb and goal.clause.effects
     if pressed and not (button and (button.region == "dialog" or effects(button.name) == goal.clause.effects)):
@@ -119,7 +122,10 @@ def _form_reading(scope: Scope, form: str, fields: list[Field], assignment: Assi
     if rival:
         doubts.append("its values could go into other fields just as well")
     # That the values fit is enough only if the sentence says nothing else.
-    says_more = outstanding or (not claimed(claims, "record") and (left & sentence.soft or not goal.clause.verb))
+    is_sure = claimed(claims, "record") and edits and not any(fill.is_guess for fill in fills)
+    says_more = (outstanding and not is_sure) or (
+        not claimed(claims, "record") and (left & sentence.soft or not goal.clause.verb)
+    )
     if says_more and not claimed(claims, "place", "label", "control") & (sentence.soft | sentence.verbs) and not goal.continues:
         doubts.append("nothing says that this is the form that is meant")
     doubts += [f"the date {each.value} may also be {each.other}" for each in sentence.literals if each.other]
@@ -148,9 +154,11 @@ def _bears(scope: Scope, claim: Claim) -> bool:
     return address(claim.url) == address(visit.page.url) or any(overlap(scope.goal.sentence, each, claim.tokens) for each in own)
 
 
-def _makes_it(goal: Goal, claims: Sequence[Claim]) -> bool:
-    """A field's label vouches for the noun only in its own words."""
-    labels = (each for each in claims if each.kind == "label")
+def _makes_it(scope: Scope, claims: Sequence[Claim]) -> bool:
+    """A field's label vouches for the noun only in its own words, and not in the form for a new thing of another kind."""
+    goal = scope.goal
+    is_new = any(begins(title, "interface.new") and len(tokenize(title)) > 1 for title in titles(scope.visit.page)[:1])
+    labels = (each for each in claims if each.kind == "label" and not is_new)
     labelled = any(overlap(goal.sentence, each.by, goal.made, synonyms=False) for each in labels)
     return labelled or goal.made <= claimed(claims, "place", "control", "value", "record", "filter")
 
@@ -190,6 +198,7 @@ def _submit_button(scope: Scope, form: str, last: Element) -> Element | None:
             + worded
             + button.submits
             + asked
+            + 1.5 * (overlap(goal.sentence, label, goal.sentence.verbs | goal.later, synonyms=False).fit > 0.99)
             + scope.holds(button)
             - (position < at)
             - 0.1 * len(tokenize(label))
@@ -208,7 +217,9 @@ def _submit_button(scope: Scope, form: str, last: Element) -> Element | None:
 
 def _edits_record(scope: Scope, fields: Sequence[Field], fills: Sequence[Fill], button: Element | None) -> bool:
     """Whether the form holds a record that is there already."""
-    creating = [button.name if button else "", *titles(scope.visit.page)[:1]]
+    page = scope.visit.page
+    creating = [button.name if button else "", *titles(page)[:1], *[page.title] * (not page.modal)]
+    creating += [part for part in route(page.url)[0].split("/") if is_just(part, "interface.new") and not page.modal]
     if any(begins(words, "interface.new") for words in creating):
         return False
     if scope.goal.continues and all(fill.field.element.value for fill in fills):
@@ -231,6 +242,9 @@ def _against_verb(scope: Scope, fills: Sequence[Fill], button: Element | None, e
         yield from (f'"{fill.shown}" has been used already' for fill in typed if fill.tokens & goal.refers_back)
         return
     if goal.is_verb("intents.edit") and not goal.is_verb("intents.create"):
+        after_to = {at + 1 for at in goal.clause.tokens if sentence.tokens[at].word == "to"} & sentence.literal_at.keys()
+        if typed and after_to & records and not any(after_to & fill.tokens for fill in fills):
+            yield f'"{sentence.said(records)}" may be the new value, and not the record'
         if (
             not edits
             and not records

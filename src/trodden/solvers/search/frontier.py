@@ -34,7 +34,7 @@ class Frontier:
             return None
         _, move = self._waiting.pop(key)
         self._taken.add(key)
-        self._templates[move.template] += 1
+        self._templates.update([move.template, *[move.label] * (move.kind == "search")])
         self._barren[move.origin.page.title] += not move.claims and move.origin.depth > 0
         return move
 
@@ -48,7 +48,8 @@ class Frontier:
     def _promise(self, promise: float, move: Move) -> float:
         names_record = any(claim.keys for claim in move.claims) or move.kind == "page"
         barren = 0 if move.claims or names_record else self._barren[move.origin.page.title]
-        return promise - _REPEAT * self._templates[move.template] * (0.3 if names_record else 1) - _BARREN * barren
+        repeats = self._templates[move.template] + (move.kind == "search") * max(self._templates[move.label] - 1, 0)
+        return promise - _REPEAT * repeats * (0.3 if names_record else 1) - _BARREN * barren
 
 
 def _identity(move: Move) -> object:

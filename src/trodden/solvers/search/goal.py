@@ -85,7 +85,9 @@ class Goal:
             if at in sentence.having("grammar.towards") or at in sentence.literal_at:
                 break
             run += [at] * (at in sentence.soft)
-        roles = (at + 1 for at in sorted(sentence.having("grammar.role")) if self.is_verb("intents.append"))
+        marks = sentence.having("grammar.role") if self.is_verb("intents.append") else frozenset()
+        marks |= sentence.having("grammar.fresh") if self.is_verb("intents.create") else frozenset()
+        roles = (at + 1 for at in sorted(marks))
         return frozenset(run[-1:] or [at for at in roles if at in sentence.soft & self.clause.tokens][:1])
 
     @cached_property

@@ -55,6 +55,8 @@ def moves_from(
     openings = _whole_labels_first([*_openings(goal, visit, origins)])
     for move in (*openings, *search_moves(goal, visit), *filter_moves(goal, visit), *_paging(goal, visit)):
         gain = goal.share(claimed(claim for claim in move.claims if claim.twins < _MANY) - held)
+        if move.claims and all(claim.kind == "place" for claim in move.claims):  # "Tasks due today" says little of "task"
+            gain *= max(0.4, *(claim.fit for claim in move.claims))
         features = base | move.promise | bonus(move) | {"gain": gain}
         if move.kind == "filter":  # the records named here are likely to be there still
             features["held"] = goal.share(held.union(*(each.tokens for each in visit.named if each.by_name)))
@@ -76,6 +78,7 @@ def _openings(goal: Goal, visit: Visit, origins: set[str]) -> Iterator[Move]:
     folded = [each for each in page.elements if each.opener]
     menus = {each.opener for each in folded} - {each.opener for each in folded if not page.destination(each)}  # links, all known
     strangers: Counter[str] = Counter()
+    repeated = Counter((each.name, each.hint, shape(each.href)) for each in page.elements if each.record)
     best = max((goal.sentence.weight(named.tokens) for named in visit.named), default=0)
     named = [
         each
@@ -90,13 +93,22 @@ def _openings(goal: Goal, visit: Visit, origins: set[str]) -> Iterator[Move]:
             holder = None
         move = _opening(goal, visit, element, holder if holder and _opens_record(visit, element, holder) else None)
         listed = element.record and element.region != "banner" and not _is_own_tab(visit, element)
-        if listed and not move.claims and sizes[group := page.record_by_ref[element.record].group] > 3:
+        if listed and not holder and repeated[element.name, element.hint, shape(element.href)] > 2 and not _has_keys(move):
+            move = replace(move, claims=(), promise={"stranger": 1, "button": move.promise["button"]})  # each row's "Edit"
+            strangers[move.template] += 1
+            if strangers[move.template] > 1:
+                continue
+        elif listed and not move.claims and sizes[group := page.record_by_ref[element.record].group] > 3:
             strangers[group] += 1
             if strangers[group] > (3 if sizes[group] > 9 else 12):
                 continue
             is_menu = page.record_by_ref[element.record].text == element.name
             move.promise["stranger"] = 1 if sizes[group] > 9 else 0.1 if is_menu else 0.3
         yield move
+
+
+def _has_keys(move: Move) -> bool:
+    return any(claim.keys for claim in move.claims)
 
 
 def _is_own_tab(visit: Visit, link: Element) -> bool:
@@ -123,7 +135,7 @@ def _names_a_new_record(goal: Goal, tokens: Tokens) -> bool:
 def _is_explorable(goal: Goal, visit: Visit, element: Element, origins: set[str]) -> bool:
     if is_echo(visit.page, element) and not _names_a_new_record(goal, visit.echoed):
         return False
-    if is_file(element.href) and "download" not in goal.sentence.text.casefold():
+    if (is_file(element.href) or begins(element.name, "interface.download")) and not goal.sentence.having("interface.download"):
         return False
     return is_explorable(visit.page, element, origins, named=overlap(goal.sentence, element.name, goal.sentence.soft).fit > 0.6)
 

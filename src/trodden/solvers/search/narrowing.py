@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 
 from trodden.browser.locate import describe
@@ -112,6 +113,7 @@ def filter_moves(goal: Goal, visit: Visit) -> Iterator[Move]:
             not field.is_field
             or field.disabled
             or field.record
+            or any(begins(words, "interface.sorting") for words in (field.caption, re.sub(r"\d", " by", field.field)))
             or (field.hidden and not field.opener)
             or not _only_filters(page, field)
         ):

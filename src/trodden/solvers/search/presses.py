@@ -11,7 +11,7 @@ from trodden.checks.policy import acting_menu, changes_data
 from trodden.core.actions import Action
 from trodden.core.page import Element
 from trodden.core.tasklet import Check
-from trodden.language.matching import named_pieces, overlap
+from trodden.language.matching import named_pieces, overlap, spelled
 from trodden.language.sentence import Tokens
 from trodden.language.tokens import squash, tokenize
 from trodden.language.vocabulary import begins, effects, has, positions
@@ -27,20 +27,23 @@ from trodden.solvers.spans import span_slot
 def confirmations(goal: Goal, visit: Visit) -> Iterator[Reading]:
     """The button that goes on with what was begun."""
     page = visit.page
+    pressed = [step.target.name for step in visit.since[-1:] if step.target and step.target.region != "dialog" and visit.begun]
     agreeing = (
         each
         for each in page.elements
-        if each.region == "dialog" and each.role == "button" and effects(each.name) & goal.clause.effects
+        if each.region == "dialog" and each.role == "button" and not each.hidden
+        if effects(each.name) & goal.clause.effects or each.name in pressed
     )
     button = confirmation_button(page) or next(agreeing, None)
     if button and not visit.depth * goal.confirming:
-        result: Literal["removes", "adds"] = "removes" if goal.is_verb("effects.delete") else "adds"
+        result: Literal["removes", "edits", "adds"] = "removes" if goal.is_verb("effects.delete") else "adds"
+        result = "edits" if goal.is_verb("intents.edit") and any(step.sets for step in visit.since) else result
         click = Action(kind="click", target=describe(button))
         claims = (*visit.claims, *visit.begun)
         begun = "; ".join(claim.by for claim in visit.begun)
         check = Check(shows=shown_keys(goal, visit), result=result)
         summary = f'{begun}, then "{button.name}"'.lstrip(", ")
-        yield Reading(visit, summary, begun, claims, check, (click,), goal.later, focus=1)
+        yield Reading(visit, summary, begun, claims, check, (click,), goal.later - claimed(claims), focus=1)
 
 
 def presses(scope: Scope) -> Iterator[Reading]:
@@ -50,7 +53,9 @@ def presses(scope: Scope) -> Iterator[Reading]:
     tick = next((each for each in page.elements if each.role == "checkbox" and scope.holds(each) and not each.hidden), None)
     for control in page.elements if claimed(scope.claims, "record") or goal.clause.effects else ():
         menu = None if changes_data(control) else acting_menu(page, control)
-        if control.is_field or not scope.may_use(control) or not (menu or changes_data(control)):
+        is_the_verb = control.submits and control.method == "POST" and bool(spelled(sentence, control.name, goal.clause.verb))
+        is_the_verb = is_the_verb and not begins(control.name, "interface.new", "interface.save", "interface.editing")
+        if control.is_field or not scope.may_use(control) or not (menu or is_the_verb or changes_data(control)):
             continue
         label = f"{menu.name}: {control.name}" if menu else control.name if tokenize(control.name) else control.hint
         by_tick = scope.named is not None and not scope.holds(control)
@@ -63,7 +68,8 @@ def presses(scope: Scope) -> Iterator[Reading]:
             (match for match in named_pieces(sentence, label, among) if match.tokens & frozenset(sentence.literal_at)), None
         )
         shared = overlap(sentence, label, among - frozenset(sentence.literal_at))
-        agrees = effects(label) or shared.tokens & sentence.soft or (menu and overlap(sentence, menu.name, goal.clause.verb))
+        said = shared.tokens & sentence.soft - sentence.background
+        agrees = effects(label) or is_the_verb or said or (menu and overlap(sentence, menu.name, goal.clause.verb))
         if effects(menu.name if menu else label) != goal.clause.effects or not agrees or (menu and not named):
             continue
         claims = [*scope.claims, Claim("control", shared.tokens | goal.clause.verb, label)]

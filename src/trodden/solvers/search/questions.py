@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Literal
@@ -57,6 +58,7 @@ def _values(goal: Goal, visit: Visit, named: Named | None) -> Iterator[Reading]:
         asked, kind_fits = _by_kind(goal, found)
         if (
             squash(found.value) in keys
+            or (squash(found.value).endswith(squash(found.label)) and not found.implied and named is None)  # a breadcrumb
             or not kind_fits
             or not (label.tokens & (sentence.soft | sentence.hard | sentence.having("synonyms.author")) - classifiers or asked)
         ):
@@ -116,8 +118,8 @@ def _by_kind(goal: Goal, found: Labelled) -> tuple[Tokens, bool]:
         return frozenset(), as_number(found.value) is not None and not is_money(found.value)
     if sentence.having("intents.person") & sentence.verbs:
         return frozenset(), not (days_in(found.value) or any(char.isdigit() for char in found.value[:3]))
-    if when := sentence.having("intents.time"):
-        return (when if days_in(found.value) else frozenset()), True
+    if when := sentence.having("intents.time") or sentence.having("synonyms.date") & {max(sentence.verbs, default=-2) + 1}:
+        return (when if days_in(found.value) else frozenset()), not re.fullmatch(r"\d{1,3}", found.value)
     return frozenset(), not found.implied or found.label != "value"
 
 

@@ -10,6 +10,7 @@ from trodden.core.actions import Action
 from trodden.core.page import Element
 from trodden.language.matching import names, pieces
 from trodden.language.records import Named, titles
+from trodden.language.vocabulary import has
 from trodden.solvers.search.claims import Claim, claimed
 from trodden.solvers.search.goal import Goal
 from trodden.solvers.search.visit import Visit
@@ -50,7 +51,16 @@ def unnamed(scope: Scope) -> Iterator[str]:
     """What is there already is changed only if the sentence names it in full, or calls it the user's own."""
     goal = scope.goal
     titled = any(names(goal.sentence, part) for title in titles(scope.visit.page)[:2] for part in pieces(title))
-    own = goal.sentence.having("grammar.own", "synonyms.settings") & goal.clause.tokens and not scope.visit.echoed
+    visit, said = scope.visit, goal.clause.tokens
+    labels = [step.target.name for step in visit.steps if step.target]
+    personal = any(
+        has(text, "synonyms.profile", "synonyms.settings", "interface.personal") for text in [*labels, *titles(visit.page)]
+    )
+    own = bool(
+        goal.sentence.having("synonyms.settings") & said
+        or (goal.sentence.having("grammar.own") & said and (personal or not labels))
+    )
+    own = (own and not visit.echoed) or any(has(label, "grammar.own") and has(label, "synonyms.profile") for label in labels)
     if not (claimed(scope.claims, "record") or titled or goal.continues or (own and not goal.is_verb("effects.delete"))):
         yield f'the task does not name "{subject(scope)}"'
 

@@ -35,6 +35,8 @@ from trodden.solvers.search.selecting import extreme
 from trodden.solvers.search.visit import Move, Stray, Visit
 from trodden.solvers.spans import SpanValues
 
+_SITE_NAME = re.compile(r" [-–—|·] [^-–—|·]+$")
+
 
 @dataclass(frozen=True)
 class Trial:
@@ -52,9 +54,11 @@ class Scout:
     def __init__(self, tab: Tab, goal: Goal, recall: Recall) -> None:
         self._tab, self._goal, self._recall, self._values = tab, goal, recall, SpanValues(goal.sentence)
         self._start: Visit | None = None
+        self._site_name = ""  # it ends every title, and so says nothing of any page
         self._everywhere: set[tuple[str, str]] = set()  # the start page's links: taking one later is a jump
 
     def start(self, page: Snapshot, steps: tuple[Action, ...] = ()) -> Visit:
+        self._site_name = self._site_name or "".join(_SITE_NAME.findall(page.title))
         visit = self._seen(Visit(page, page.url, steps), ())
         if not self._goal.settled and not steps:
             self._everywhere = {
@@ -138,6 +142,7 @@ class Scout:
             for claim in origin.claims
             if still_holds(claim, page.url, progressed and not leaves)
             and not (opens_another and claim.tokens & claimed(move.claims))
+            if not (leaves and claim.kind == "place" and self._start and claim in self._start.claims)
             if not (page.modal and leaves) and not (claim.kind == "record" and move.href and origin.page.modal)
         ]
         left_behind = claimed((claim for claim in origin.claims if claim not in kept), "record")
@@ -201,7 +206,8 @@ class Scout:
     def _seen(self, visit: Visit, claims: tuple[Claim, ...]) -> Visit:
         """Adds what the page says of itself, and the records on it that are named."""
         goal = self._goal
-        titled = [claim for claim in title_claims(goal, visit.page, visit.echoed) if not _is_repeat(claim, claims)]
+        own = visit.page.but(title=visit.page.title.removesuffix(self._site_name))
+        titled = [claim for claim in title_claims(goal, own, visit.echoed) if not _is_repeat(claim, claims)]
         claims = (*claims, *{(claim.kind, claim.tokens): claim for claim in reversed(titled)}.values())
         among = goal.nameable - goal.sentence.verbs - claimed(claims, "filter") | {
             at for at in claimed(claims, "filter") if goal.is_date(at)

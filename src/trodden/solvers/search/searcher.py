@@ -241,7 +241,8 @@ def _same_effect(one: Ranked, other: Ranked) -> bool:
     if first and second and (first.url, first.fields) == (second.url, second.fields):
         return True
     if first and second and first.method == second.method and one.result == other.result:
-        return subject_of(first) == subject_of(second) or one.reading.check.result == "removes"
+        by_tick = any(step.kind == "check" and not step.sets for each in (one, other) for step in each.reading.actions)
+        return subject_of(first) == subject_of(second) or one.reading.check.result == "removes" or by_tick
     return one.result == other.result or _same_place(one.reading, other.reading)
 
 

@@ -6,10 +6,12 @@ import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from itertools import takewhile
 
 from rapidfuzz import fuzz, process
 
 from trodden.browser.tab import Tab
+from trodden.checks.pages import confirmation_button
 from trodden.checks.requests import pattern_of, still_checks
 from trodden.core.actions import START, Action
 from trodden.core.errors import InputError, StepError
@@ -144,6 +146,8 @@ class SearchSolver:
 
     async def _starts(self, scout: Scout, tab: Tab, goal: Goal, home: Snapshot | None) -> list[Visit]:
         performer = self.job.performer
+        if goal.confirming and not confirmation_button(tab.page):
+            return [await self._asked_again(scout, tab)]
         starts = [scout.start(home or tab.page)]
         if self.stages and not goal.confirming and address(tab.page.url) != address(performer.site):
             await tab.act(goto := Action(kind="goto", value=performer.url))
@@ -154,6 +158,15 @@ class SearchSolver:
                 await play(tab, [*map(SpanValues(goal.sentence).fill, self.lead)], [])
                 starts.append(scout.start(tab.page, self.lead))
         return starts
+
+    async def _asked_again(self, scout: Scout, tab: Tab) -> Visit:
+        """The question came in a dialog, which no address loads. The request that fetched it has been seen to change nothing."""
+        trace = self.job.performer.trace
+        tab.gate.known_reads.update(step.sent.url for step in trace[-1:] if step.sent)
+        here = takewhile(lambda step: address(step.before.url) == address(tab.page.url), reversed(trace))
+        clicks = [step.action for step in here][::-1]
+        await play(tab, clicks, [])
+        return replace(scout.start(tab.page), since=tuple(each.with_texts(escaped) for each in clicks))
 
     async def _picked(self, searcher: Searcher, shortlist: list[Ranked]) -> Ranked:
         assert self.pick
