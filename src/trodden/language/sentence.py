@@ -238,7 +238,7 @@ class Sentence:
             if by and verb & self.having("grammar.raising", "grammar.lowering"):
                 return Shift("raise" if verb & self.having("grammar.raising") else "lower", tokens, by | verb)
             if "intents.append" in self.clauses[0].senses and min(tokens) - 1 in verb:
-                return Shift("raise", tokens, verb) if max(tokens) + 1 in self.having("grammar.target") else None
+                return Shift("raise", tokens, verb) if self.text[literal.end :].startswith(" to ") else None
         return None
 
     @cached_property

@@ -152,7 +152,7 @@ class Filler:
     def _shifted(self, fill: Fill) -> Fill:
         """The amount of "raise the price by 5" is added to the number in the field that the sentence names."""
         shift, element = self._sentence.shift, fill.field.element
-        if not (shift and fill.tokens == shift.amount and fill.cue and as_number(element.value) and not element.options):
+        if self._goal.continues or not (shift and fill.tokens == shift.amount and fill.cue and as_number(element.value) and not element.options):
             return fill
         actions = (*fill.actions[:-1], fill.actions[-1].but(edit=shift.edit))
         shown = f"{element.value} {'+' if shift.edit == 'raise' else '-'} {fill.shown}"
