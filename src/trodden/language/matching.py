@@ -16,9 +16,10 @@ from trodden.language.vocabulary import is_just, positions, senses
 
 _LONGEST_NAME = 300
 _PART = 0.9  # "Menu" names "Menu" better than it names "Menu (lunch)"
-_DESCRIBED = 0.6  # the same for every title that has all the words, so that two such are twins
+DESCRIBED = 0.6  # the same for every title that has all the words, so that two such are twins
 _BRACKETED = re.compile(r"\s*[(\[]([^()\[\]]{1,20})[)\]]")  # "(old)" makes another name; "(12)" does not
 _PIECES = re.compile(r"\n| [-–—|·›»/>] |, (?=#\d)|[:：](?!\d\d)|[()\[\]“”\"]|(?<!\w)'|'(?!\w)|[›»]")
+_NUMBERED = re.compile(r"^\s*[^\W\d]+ #(\d+)\s*$")  # "Bug #25"
 _PATH = re.compile(r"[a-z][\w.-]{2,}(/[a-z][\w.-]{2,})+")  # an owner and a name: team/tools
 
 
@@ -134,7 +135,7 @@ def names(sentence: Sentence, text: str, among: Tokens | None = None) -> Match:
     if between:
         return NO_MATCH
     if loose.fit >= 0.2 and _is_whole_description(sentence, tokens) and (_is_prose(text) or len(tokenize(text)) > 3):
-        return Match(tokens, _DESCRIBED)
+        return Match(tokens, DESCRIBED)
     most_of_it = len(tokens & sentence.content) >= 3 and not tokens <= sentence.hard and loose.fit >= 0.7
     return Match(tokens, 0.8 * loose.fit) if most_of_it and _is_prose(text) else NO_MATCH
 
@@ -190,6 +191,7 @@ def pieces(text: str) -> tuple[str, ...]:
     """The text, and the parts of it that punctuation or layout sets apart: `Milestone: 2.1` has `2.1`."""
     kept = _BRACKETED.sub(lambda found: f" {found[1]} " if is_just(found[1], "grammar.variant") else found[0], text)
     parts = [text, *text.split("\n"), *_PIECES.split(kept)]
+    parts += [number for part in parts for number in _NUMBERED.findall(part)]
     parts += [step for part in parts if _PATH.fullmatch(part.strip()) for step in part.split("/")]
     return tuple(dict.fromkeys(part.strip() for part in parts if tokenize(part)))
 

@@ -8,9 +8,9 @@ from typing import NamedTuple
 from trodden.core.page import CHROME, Cell, Element, Record, Snapshot
 from trodden.core.urls import route
 from trodden.language.criteria import meeting, split
-from trodden.language.matching import Match, named_pieces, says
+from trodden.language.matching import Match, named_pieces, overlap, says
 from trodden.language.sentence import Sentence, Tokens
-from trodden.language.tokens import squash
+from trodden.language.tokens import squash, tokenize
 from trodden.language.vocabulary import has, is_just
 
 
@@ -52,6 +52,7 @@ def named_records(sentence: Sentence, page: Snapshot, among: Tokens) -> list[Nam
         keys = [
             Key(match, cell) for cell in record.cells if not cell.hidden for match in named_pieces(sentence, cell.text, among)
         ]
+        keys = [key for key in keys if not _is_a_figure(sentence, key)]
         kept: list[Key] = []
         for key in sorted(keys, key=lambda key: (-len(key.match.tokens), -key.match.fit, not is_name(key.cell))):
             if key.match.tokens & (sentence.hard | sentence.soft) and not any(
@@ -66,6 +67,13 @@ def named_records(sentence: Sentence, page: Snapshot, among: Tokens) -> list[Nam
         if (outer := found.get(inner.record.parent)) and outer.tokens <= inner.tokens
     }
     return [named for ref, named in found.items() if ref not in wrappers]
+
+
+def _is_a_figure(sentence: Sentence, key: Key) -> bool:
+    """The 5 in a column of counts is not "#5"."""
+    header = key.cell.header
+    is_id = not tokenize(header) or has(header, "synonyms.number", "synonyms.name") or bool(overlap(sentence, header))
+    return "#" in sentence.gap(min(key.match.tokens)) and key.cell.text.isdecimal() and not is_id
 
 
 def parts_named(sentence: Sentence, record: Tokens) -> Tokens:

@@ -218,6 +218,7 @@ class Sentence:
         effects = {at for clause in self.clauses if clause.effects for at in clause.verb}
         everything = self.having("grammar.everything") if self.intent == "change" else frozenset()
         guards = (self.having("grammar.guard") - self.background) | self.having("grammar.condition")
+        guards -= {at for at in self.having("grammar.restricting") & self.background if at - 1 in self.having("grammar.subject")}
         amounts = {at for at, literal in self.literal_at.items() if literal.kind in ("number", "money")}
         steps = {at for at in self.having("grammar.difference") if at + 1 in amounts and self.intent == "change"}
         bounds = {at for at in self.having("bounds.") if at + 1 in self.literal_at and self.intent != "change"}

@@ -53,7 +53,7 @@ def _index(spoken: frozenset[str]) -> dict[tuple[bool, tuple[str, ...]], set[str
         shared = set[str]() if language["code"] in spoken else {*entries(language.get("shared", ""))}
         for name, entry in _entries_of(language):
             if entry not in shared:
-                by_stem = name.startswith(_BY_STEM)
+                by_stem = name.startswith(_BY_STEM) and name != "synonyms.issued"  # an "issue" or a "post" is no date
                 spelling = tuple(token.stem if by_stem else token.word for token in tokenize(entry))
                 index[by_stem, spelling or (entry,)].add(name)
     return dict(index)

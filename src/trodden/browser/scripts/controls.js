@@ -167,7 +167,8 @@ function openerOf(tree, node) {
   if (!block) return null;
   if (block.opener === undefined) {
     const id = attr(block.el, "id");
-    const names = (each) => [...each.el.attributes].some(({ name, value }) => value === (name === "aria-controls" ? id : `#${id}`));
+    const names = (each) => [...each.el.attributes].some(({ name, value }) => value === (name === "aria-controls" ? id : `#${id}`)
+      || (name === "onclick" && /show|toggle|open/i.test(value) && value.split(/["'#]/).includes(id)));
     const stays = (each) => each.shown && /^(button|clickable|tab|link)$/.test(each.control) && /^(#|javascript|$)/.test(attr(each.el, "href"));
     const isNear = (each) => stays(each) && !(each.el.form && each.el.type === "submit");
     const detached = /(^|[\s_-])(modal|dialog)($|\s)/.test(`${block.classes} ${block.role} ${block.tag}`) && block.parent.kids.length > 3;

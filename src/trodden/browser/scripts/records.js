@@ -115,6 +115,8 @@ function markTitles(tree) {
   }
 }
 
+const justWorks = (parts, controls) => parts.every((part) => controls.some((each) => contains(each, part) || contains(part, each)));
+
 function readRecords(tree, ref) {
   const records = [];
   const split = new Map();  // a grid with pinned columns draws each row in parts, which share its number
@@ -131,6 +133,8 @@ function readRecords(tree, ref) {
     const justLinks = parts.every((part) => controls.some((each) => each.control === "link" && line(each.all) === line(part.all)));
     const acts = controls.some((each) => each.shown && /^(button|checkbox|clickable)$/.test(each.control)) || node.handle;
     const bare = justLinks ? !acts || node.region === "navigation" : node.tag !== "li" && parts.length < 2 && !acts;
+    const isTwin = (each) => each !== node && each.classes === node.classes && each.text === node.text;
+    if (!isRow(node) && controls.length > 1 && node.parent.kids.length < 30 && justWorks(parts, controls) && node.parent.kids.some(isTwin)) continue;  // a toolbar, above and below
     if (!isRow(node) && bare && !(justLinks && parts.length > 1 && parts.every((part) => part.shown) && !node.region)) continue;
     const first = parts.find((part) => !part.gone && hasWords(part.text));
     const cells = parts.slice(0, 60).map((part) => cellOf(tree, part, part === first));

@@ -15,6 +15,7 @@ from trodden.solvers.search.fields import Fill
 _BEAM = 40
 _PER_WORD = 1.0  # for placing a word of a value
 _CROSSED = -0.1  # for two values that the sentence and the form have in opposite orders
+_CUE_WORD = 0.15  # "Due date" has more of "the due date" than "Start date" does
 _SHARED_CUE = -1.0
 _NAMED_CUE = 1.0  # for a label that has a name of the sentence, which must have a place
 
@@ -53,5 +54,6 @@ def _with(sentence: Sentence, partial: Assignment, fill: Fill) -> Assignment | N
     placed = worth + _PER_WORD * min(sentence.weight(fill.tokens), 4) * (0.3 if worth or "option" in fill.evidence else 0.05)
     crossed = sum(min(other.tokens) > min(fill.tokens) for other in partial.fills)
     shared = bool(fill.cue & partial.cues & content)
+    placed += _CUE_WORD * min(sentence.weight(fill.cue - partial.cues), 3)
     placed += _NAMED_CUE * bool(fill.cue & sentence.hard - partial.cues)
     return Assignment(partial.score + fill.score + placed + _CROSSED * crossed + _SHARED_CUE * shared, (*partial.fills, fill))

@@ -71,7 +71,8 @@ class Field:
         if self.edit in ("labelled", "amount"):
             return [self.label]
         implied = "text" if self.is_large else element.type if element.type in ("date", "email", "url") else ""
-        return [self.label, *element.hint.split(" · "), element.field, implied]
+        own = re.findall(r"[^\[\]]+", element.field)[-1:]  # every field of the form has the "issue" of `issue[due]`
+        return [self.label, *element.hint.split(" · "), *own, implied]
 
     def is_for(self, *senses: str) -> bool:
         return any(has(name, *senses) if len(name) < 40 else begins(name, *senses) for name in self.names)
@@ -128,6 +129,8 @@ class Filler:
     ) -> None:
         """`placed` are the words that the page's own title has: they say where, and are no value."""
         self._refused, self._placed = refused, placed
+        nouns = placed | goal.sentence.having("grammar.kind")
+        self._kinds = frozenset(at for at in nouns if not {at - 1, at + 1} & goal.sentence.content <= free)
         self._goal, self._sentence, self._free, self._record, self._day_first = goal, goal.sentence, free, record, day_first
 
     def fills(self, field: Field) -> list[Fill]:
@@ -152,7 +155,9 @@ class Filler:
     def _shifted(self, fill: Fill) -> Fill:
         """The amount of "raise the price by 5" is added to the number in the field that the sentence names."""
         shift, element = self._sentence.shift, fill.field.element
-        if self._goal.continues or not (shift and fill.tokens == shift.amount and fill.cue and as_number(element.value) and not element.options):
+        if self._goal.continues or not (
+            shift and fill.tokens == shift.amount and fill.cue and as_number(element.value) and not element.options
+        ):
             return fill
         actions = (*fill.actions[:-1], fill.actions[-1].but(edit=shift.edit))
         shown = f"{element.value} {'+' if shift.edit == 'raise' else '-'} {fill.shown}"
@@ -225,8 +230,10 @@ class Filler:
             evidence["hinted"] = max(evidence.get("hinted", 0), 0.2)  # "Deliver to", "From"
         clause = next(each.tokens for each in sentence.clauses if min(value) in each.tokens)
         tokens &= clause
-        chooses = field.element.options or field.element.open_ended
-        follows = chooses and tokens and min(tokens) > max(self._goal.clause.tokens)  # "and assign it to Ada"
+        if tokens & sentence.content <= self._kinds and tokens & self._kinds:  # "the slow search ticket" fills no "Ticket"
+            tokens = frozenset()
+        chooses = (field.element.options or field.element.open_ended) and field.is_for("synonyms.assignee")
+        follows = chooses and tokens and min(value) - 1 in sentence.having("grammar.target")  # "assign it to Ada"
         if not tokens - (sentence.verbs - sentence.hard) and not follows:  # "Report a bug" does not fill in the reporter
             return frozenset(), evidence
         evidence["literal"] = any(overlap(sentence, name, tokens, synonyms=False) for name in field.names[:-1] or field.names)
@@ -254,6 +261,8 @@ class Filler:
         sentence = self._sentence
         for option, match in mentioned(sentence, field.element.options, self._free)[:3]:
             cue, evidence = self._cue(field, label, match.tokens)
+            if self._goal.is_verb("effects.delete") and match.tokens <= sentence.background and not cue:  # a reason sets nothing
+                continue
             if field.element.type == "picker" and not cue:  # it may as well be a menu
                 continue
             split = {sentence.literal_at[at] for at in match.tokens if at in sentence.literal_at}
@@ -343,14 +352,14 @@ class Filler:
 
     def _values(self, label: Match) -> Iterator[tuple[Kind, Tokens]]:
         sentence, goal = self._sentence, self._goal
-        for literal in sentence.literals:
-            if (tokens := sentence.tokens_of(literal)) and tokens <= self._free:
-                yield literal.kind, tokens
         names = [sentence.tokens_of(each) for each in sentence.literals if each.kind == "name"]
-        for one, other in pairwise(filter(None, names)):  # "Head of Sales"
-            whole = frozenset(range(min(one), max(other) + 1))
-            if whole - one - other == {max(one) + 1} <= sentence.having("grammar.inside") and whole <= self._free:
-                yield "name", whole
+        spans = ((one | other, frozenset(range(min(one), max(other) + 1))) for one, other in pairwise(filter(None, names)))
+        inside = sentence.having("grammar.inside")
+        joined = [whole for parts, whole in spans if len(whole - parts) == 1 and whole - parts <= inside and whole <= self._free]
+        yield from (("name", whole) for whole in joined)  # "Head of Sales"
+        for literal in sentence.literals:
+            if (tokens := sentence.tokens_of(literal)) and tokens <= self._free.difference(*joined):
+                yield literal.kind, tokens
         runs = goal.phrases(self._free - self._placed - label.tokens - sentence.background - goal.field_words)
         yield from (("words", run) for run in runs)
         yield from (("words", run - {max(run)}) for run in runs if len(run) > 1 and not sentence.tokens[max(run)].is_han)
@@ -362,6 +371,8 @@ class Filler:
             rest = frozenset(range(start + 1, end))
             if len(rest) > 1 and rest not in runs and rest & sentence.soft and label and max(label.tokens) <= start:
                 nested = any(at - 1 in rest & sentence.having("grammar.towards") for at in rest & sentence.literal_at.keys())
+                places = {at + 1 for at in rest & sentence.having("grammar.towards") if at - 1 in sentence.literal_at}
+                nested = nested or bool(places & sentence.having("grammar.definite"))  # "to Head of Sales in the staff list"
                 if not nested and not any(sentence.literal_at[at].kind == "quote" for at in rest if at in sentence.literal_at):
                     yield "words", rest
 
@@ -379,6 +390,8 @@ class Filler:
         if element.type == "password":
             is_part_of_label = kind == "words" and max(tokens) + 1 in self._label(field).tokens  # "the private code"
             return {"text": 1} if cued and not is_part_of_label else {}
+        if element.type == "file" and not re.search(r"\.\w{2,5}$", sentence.said(tokens)):
+            return {}
         if (
             element.type in _TYPES
             and kind not in _TYPES[element.type]

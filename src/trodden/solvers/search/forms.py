@@ -273,6 +273,16 @@ def _against_verb(scope: Scope, fills: Sequence[Fill], button: Element | None, e
             yield f'the task adds "{fill.shown}", and in "{fill.field.label}" it would replace {element.value}'
     for fill in typed:
         field, before = fill.field, frozenset([min(fill.tokens) - 1])
+        only_makes = goal.is_verb("intents.create") and not goal.is_verb("intents.append", "intents.edit")
+        if (
+            only_makes
+            and edits
+            and records
+            and field.element.value
+            and not before & sentence.having("grammar.target")
+            and not sentence.shift
+        ):
+            yield f'the task makes a new record, and in "{field.label}" it would replace {field.element.value}'
         if field.is_large and before & sentence.having("grammar.naming") and not field.is_for("synonyms.name"):
             yield f'"{fill.shown}" is a name, and "{field.label}" is not for one'
         if as_number(field.element.value) and not any(map(str.isdigit, fill.shown)) and not as_number(fill.shown):
@@ -287,7 +297,8 @@ def _against_verb(scope: Scope, fills: Sequence[Fill], button: Element | None, e
         vouched = (
             fill.evidence.get("kind") or fill.evidence.get("hinted") or (fill.evidence.get("before") and fill.cue - goal.made)
         )
-        if fill.tokens <= goal.references and not vouched:
+        is_definite = fill.is_guess and before & sentence.having("grammar.definite")
+        if is_definite or (fill.tokens <= goal.references and not vouched):
             yield f'the task speaks of "{fill.shown}" as being there, and this form types it as new'
         first_blank = (
             fill.field.position <= 1

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from trodden.browser.locate import describe
+from trodden.checks.answers import main_list
 from trodden.checks.policy import view_of
 from trodden.core.actions import Action
 from trodden.core.page import CHROME, Element
@@ -252,6 +253,9 @@ def _promise(goal: Goal, visit: Visit, element: Element, label: str, claims: lis
             nouns and not has(label, "grammar.anything") and not overlap(phrase(label), sentence.text, nouns)
         ):  # it makes or edits another kind of thing
             verb *= 0.3
+        enrols = has_record and goal.is_verb("intents.append") and sentence.having("grammar.role")  # "add Ada to it as a helper"
+        if enrols and has(label, "synonyms.member", "synonyms.participant", "synonyms.settings"):
+            verb = 1.0
     hinted = overlap(sentence, words, goal.wanted - goal.field_words - claimed([*visit.claims, *claims]))
     return {
         "fit": max((claim.fit for claim in claims), default=0),
@@ -272,7 +276,7 @@ def _paging(goal: Goal, visit: Visit) -> Iterator[Move]:
     page, control = visit.page, next_page(visit.page)
     if (turn := turning(page)) and page.records:
         promise = {"list": 1.0, "idle": 0.0, "depth": min(visit.depth, 3), "button": not control}
-        if claimed(visit.claims, "place") & goal.sentence.soft:  # the list is of the right kind
+        if claimed(visit.claims, "place") & goal.sentence.soft and len(main_list(page)) > 9:  # the list is of the right kind
             missing = goal.numbered - claimed(visit.claims) - frozenset().union(*(each.tokens for each in visit.named))
             promise["hoped"] = goal.share(missing)
         link, template = page.destination(control) if control else "", f"page {route(page.url)[0]}"

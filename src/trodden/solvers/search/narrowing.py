@@ -37,7 +37,8 @@ def search_moves(goal: Goal, visit: Visit) -> Iterator[Move]:
         ):
             if not tokens & visit.echoed and not tokens & sentence.content <= on_page:
                 scope = "" if site_wide else route(page.url)[0] + str(sorted(claimed(visit.claims, "filter")))
-                actions = searching(box, span_slot(sentence, tokens, "name", style))
+                query = span_slot(sentence, tokens, "name", style.strip("#"))
+                actions = searching(box, "#" * (style == "#") + query)
                 promise = {"list": 1.0 - 0.5 * rank - 0.6 * order - (goal.is_verb("intents.create") and site_wide)}
                 yield Move(
                     visit,
@@ -70,7 +71,7 @@ def _queries(goal: Goal, among: Tokens) -> list[tuple[Tokens, str]]:
             and 0 < len(tokens) < 12
             and not any(literal.value in each for each in secrets)
         ):
-            queries.append((tokens, ""))
+            queries += [(tokens, "#")] * (tokens <= goal.numbered and "#" in sentence.gap(min(tokens))) + [(tokens, "")]
     queries += [(run, style) for style in (WORDS, KEYWORDS) for run in _definite(goal, among)]
     if (not queries and among & sentence.hard == goal.wanted & sentence.hard) or sentence.intent == "go":
         runs = sorted(goal.phrases(among - sentence.background), key=len, reverse=True)

@@ -20,7 +20,7 @@ from trodden.core.trace import Step
 from trodden.core.urls import WITHHELD, address, route
 from trodden.core.writes import Request
 from trodden.language.criteria import ranks
-from trodden.language.matching import overlap, says
+from trodden.language.matching import DESCRIBED, overlap, says
 from trodden.language.records import named_records, titles
 from trodden.language.tokens import squash
 from trodden.language.values import render
@@ -325,12 +325,16 @@ def _stray(goal: Goal, move: Move, page: Snapshot) -> Stray | None:
     marks = frozenset(part for part in _parts(page.url) - _parts(move.origin.page.url) if re.search(r"\d", part))
     if element.record and len(columns(move.origin.page.record_by_ref[element.record])) > 2:
         marks |= {move.label} & _parts(page.url)
-    named = any(claim.keys and claim.fit > 0.85 for claim in move.claims)
+    named = any(claim.keys and (claim.fit > 0.85 or _is_described(claim)) for claim in move.claims)
     if item := re.fullmatch(r"\W*\d+\W+(\w+ .+)", move.label):  # an item of a numbered menu
         named |= overlap(goal.sentence, item[1]).fit > 0.85
     own = goal.sentence.having("grammar.own") and begins(move.label, "interface.viewing")
     listed = (element.record and element.region not in CHROME) or re.search(r"\d", move.label)
     return Stray(move.label, marks) if marks and listed and not (named or own) else None
+
+
+def _is_described(claim: Claim) -> bool:
+    return claim.kind == "record" and 0.89 * DESCRIBED < claim.fit <= DESCRIBED
 
 
 def _still_stray(goal: Goal, visit: Visit, claims: tuple[Claim, ...]) -> Stray | None:
