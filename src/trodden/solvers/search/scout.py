@@ -17,7 +17,7 @@ from trodden.core.errors import StepError
 from trodden.core.graph import page_key
 from trodden.core.page import CHROME, Snapshot
 from trodden.core.trace import Step
-from trodden.core.urls import WITHHELD, address, route
+from trodden.core.urls import WITHHELD, address, route, shape
 from trodden.core.writes import Request
 from trodden.language.criteria import ranks
 from trodden.language.matching import DESCRIBED, overlap, says
@@ -164,7 +164,7 @@ class Scout:
             anchor=page.url if addressed and not downloaded else origin.anchor,
             steps=self._way_to(move, page, kept) + (() if move.kind == "page" else move.actions),
             since=() if addressed else origin.since + move.actions,
-            echoed=frozenset() if jumped and not page.records else query,
+            echoed=frozenset() if jumped and (not page.records or shape(page.url).endswith("*")) else query,
             begun=origin.begun if not move.href else (),
             depth=origin.depth + 1,
             paged=move.kind == "page",
