@@ -34,6 +34,9 @@ def request(method, path, **fields):
         (request("POST", "/graphql", query="query { orders { id } }"), False),
         (request("POST", "/graphql", query="query A { id } mutation B { drop }"), True),
         (request("DELETE", "/api/search"), True),
+        (request("POST", "/api", action="list"), False),
+        (request("POST", "/api/views", **{"data.type": "list"}), True),
+        (request("POST", "/api/filters", column="name"), True),
     ],
 )
 def test_what_counts_as_a_write(sent, writes):

@@ -12,6 +12,7 @@ from trodden.checks.policy import is_search_box
 from trodden.core.page import CHROME, Fact, Record, Snapshot
 from trodden.core.tasklet import Lookup
 from trodden.language.criteria import is_measurable, meeting, ranks, size_of, split
+from trodden.language.literals import EMAIL
 from trodden.language.matching import overlap, phrase
 from trodden.language.numbers import as_number, without_aside
 from trodden.language.records import is_name, records_known_by
@@ -49,7 +50,8 @@ def labelled_values(page: Snapshot, record: Record | None) -> Iterator[Labelled]
         return
     for cell in record.cells:
         if (text := without_aside(cell.text)) and not cell.acts:
-            yield Labelled(cell.header or cell.hint, text, implied=not cell.header)
+            label = cell.header or "email" * bool(EMAIL.fullmatch(text))
+            yield Labelled(label or cell.hint, text, implied=not label)
     yield from (Labelled(each.label, each.value) for each in page.facts if each.record == record.ref and not each.implied)
 
 

@@ -22,6 +22,7 @@ _CURSOR_NAME = re.compile(r"page|next|continu|access|cursor|sync", re.IGNORECASE
 _OPERATION_NAME = re.compile(
     r"(^|\.)[_@:]?(action|do|op|cmd|command|method|type|task|act|call|event|operation(Name)?|0)$", re.IGNORECASE
 )
+_CALL_NAME = re.compile(r"(\d+\.)?(params\.)?[_@:]?(action|do|op|cmd|command|method|act|call|operation(Name)?)", re.IGNORECASE)
 _SIGNATURE = re.compile(r"[0-9a-f]{48,}")  # after a verb, a token against forgery; a commit's hash is shorter
 _HEARTBEAT = re.compile(r"\d{0,2}(probe|ping|pong)?")
 _LANGUAGE = re.compile(r"(set[-_]?)?(lang|language|locale)")  # /lang/de changes the user's language
@@ -231,6 +232,8 @@ def _reads(request: Request) -> bool:
         return False
     if request.method == "SOCKET":
         return any(has(text, "interface.read") for text in named)
+    if path and path[-1].endswith("s") and is_just(path[-1], "interface.search"):  # a POST to /filters makes one
+        return False
     if (
         request.gesture.purpose == "search"
         or has(" ".join(path), "interface.session")
@@ -238,6 +241,11 @@ def _reads(request: Request) -> bool:
     ):
         return True
     unasked = request.kind != "Document" and not has(request.gesture.label, "interface.submit", "interface.new")
-    return any((begins if unasked else is_just)(text, "interface.search") for text in path[-1:]) or any(
-        begins(text.rpartition(".")[2], "interface.query") for text in named
-    )
+    return any((begins if unasked else is_just)(text, "interface.search") for text in path[-1:]) or _calls_a_query(request)
+
+
+def _calls_a_query(request: Request) -> bool:
+    """The "list" of a record's type, of its tags or of a rule that is being added is data, and no operation."""
+    calls = (value.rpartition(".")[2] for name, value in operation(request).items() if _CALL_NAME.fullmatch(name))
+    adds = has(request.gesture.label, "interface.new")
+    return any(begins(call, "interface.query") and not (adds and len(words(call)) == 1) for call in calls)

@@ -17,10 +17,11 @@ Kind = OneOf[
     "quote", "email", "url", "file", "phone", "date", "period", "time", "number", "money", "street", "postcode", "name", "words"
 ]
 
+EMAIL = re.compile(r"[\w.+-]+@[\w-]+(?:\.[\w-]+)+", re.ASCII)
 _QUOTE = re.compile(r'"([^"]+)"|“([^”]+)”|「([^」]+)」|«\s*([^»]+?)\s*»|„([^“”]+)[“”]|`([^`]+)`|(?<!\w)[\'‘](\S.*?)[\'’](?!\w)')
 _FORMS: tuple[tuple[Kind, re.Pattern[str]], ...] = (
     ("url", re.compile(r"https?://[!-~]*[\w/]", re.ASCII)),
-    ("email", re.compile(r"[\w.+-]+@[\w-]+(?:\.[\w-]+)+", re.ASCII)),
+    ("email", EMAIL),
     ("file", re.compile(r"(?<!\S)(?:[~.]*/|[A-Z]:\\)[\w./\\-]+\.[A-Za-z]\w{1,4}\b")),
     ("file", re.compile(r"(?<!\S)[\w~./\\:-]+\.(?:pdf|png|jpe?g|gif|csv|txt|docx?|xlsx?|zip|json|md|log)\b", re.ASCII)),
     ("url", re.compile(r"(?<!\S)/[\w-]+(?:/[\w-]+)*/?", re.ASCII)),
@@ -37,7 +38,7 @@ _FORMS: tuple[tuple[Kind, re.Pattern[str]], ...] = (
 )
 _STREET = re.compile(r"\b\d+[A-Za-z]? (?:[A-Z][\w']* ){1,3}([A-Z]\w*)\b")
 _LETTER = rf"[^\W_{HAN}]"
-_WORD = re.compile(rf"(?![ldLD]['’]\w){_LETTER}+(?:(?:[-_./:]|['’](?!s\b)){_LETTER}+)*")
+_WORD = re.compile(rf"(?![ldLD]['’]\w){_LETTER}+(?:(?:[-_./:@]|['’](?!s\b)){_LETTER}+)*")
 
 
 class Literal(NamedTuple):
@@ -115,7 +116,7 @@ def _is_code(word: str) -> bool:
     compound = any(is_just(part, "grammar.affix") for part in (parts[0], parts[-1])) or any(
         each.end - each.start == len(tokenize(word)) for each in senses(word)
     )
-    return bool(re.search(r"\d|_", word)) or (len(parts) > 1 and max(map(len, parts)) > 2 and not compound and word != "and/or")
+    return bool(re.search(r"[\d_@]", word)) or (len(parts) > 1 and max(map(len, parts)) > 2 and not compound and word != "and/or")
 
 
 def _is_noun(text: str, word: re.Match[str]) -> bool:

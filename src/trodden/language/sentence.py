@@ -163,6 +163,8 @@ class Sentence:
             end = max((sense.end for sense in here), default=at)
             if end - at < 2 and (parted := self._parted_verb(at)):
                 return parted
+            if at - 1 in self.having("grammar.copula") and here and all(each.name.startswith("effects.") for each in here):
+                break  # "we are done with it" orders nothing
             if here:
                 return Clause(frozenset(), frozenset(range(at, end)), frozenset(sense.name for sense in here if sense.end == end))
             if at not in self._stop:

@@ -33,7 +33,7 @@ def is_explorable(page: Snapshot, control: Element, origins: set[str], named: bo
         return False
     fields = [each for each in page.elements if each.is_field and each.form == control.form]
     sends = control.submits and (control.method != "GET" or bool(fields))
-    hinted = begins(control.hint, "interface.menu", "interface.new", "interface.editing")
+    hinted = begins(control.hint, "interface.menu", "interface.new", "interface.editing") or has(control.hint, "interface.drawer")
     editors = [each for each in page.elements if each.tag == "textarea" or each.type == "editor"]
     tools = [control, *filter(None, [page.element_by_ref.get(control.opener)])]
     formats = control.region != "dialog" and any(

@@ -26,7 +26,8 @@ function markControls(tree) {
   for (const node of tree.all) {
     if (node.absorbed) continue;
     let role = roleOf(node);
-    const muted = attr(node.el, "aria-hidden") === "true" && node.tag === "input" && !/checkbox|radio/.test(role);
+    const isDecoy = node.tag === "input" && attr(node.el, "tabindex") === "-1" && node.el.type !== "file" && attr(node.parent.el, "aria-hidden") === "true";
+    const muted = (isDecoy || attr(node.el, "aria-hidden") === "true") && node.tag === "input" && !/checkbox|radio/.test(role);
     if (muted || (role === "combobox" && node.tag !== "input" && node.el.querySelector("input:not([type=hidden], [aria-hidden=true])"))) role = "";
     if (node.tag === "select" && isTiny(node) && !node.parent.gone) {
       // A widget that stands in for a hidden select is part of it.
@@ -40,13 +41,18 @@ function markControls(tree) {
   }
   for (const node of tree.all) markDropdown(tree, node);
   for (const node of tree.all) markStars(tree, node);
+  const invites = (node) => node.shown && (node.el.onclick || (node.style.cursor === "pointer" && node.parent.style.cursor !== "pointer"));
+  const cards = [];
   for (const node of tree.all) {
-    if (node.control || node.absorbed || !node.shown || !node.parent || /^(label|option|body)$/.test(node.tag)) continue;
-    const pointer = node.style.cursor === "pointer" && node.parent.style.cursor !== "pointer";
-    if (!pointer && !node.el.onclick) continue;
-    const wraps = tree.under(node).some((each) => each.control) && !isRow(node);
-    if (!wraps && !closest(node.parent, (each) => each.control || each.tag === "label")) node.control = "clickable";
+    if (node.control || node.absorbed || !node.parent || /^(label|option|body)$/.test(node.tag) || !invites(node)) continue;
+    if (closest(node.parent, (each) => each.control || each.tag === "label")) continue;
+    const inside = tree.under(node);
+    const worded = [node, ...inside].filter((each) => each.shown && hasWords(each.own));
+    const items = new Set(worded.map((each) => closest(each, (up) => up === node || invites(up))));
+    if (isRow(node) || !(inside.some((each) => each.control) || (items.size > 1 && !items.has(node)))) node.control = "clickable";
+    else if (items.has(node) && node.text.length < 900 && node.parent.kids.length > 2 && looksLikeCard(node)) cards.push(node);
   }
+  for (const node of cards) node.control = "clickable";  // last, so that what they hold is marked too
   // The innermost first: a listener on what holds other controls is there for their sake. An icon in a card is its own control.
   for (const node of tree.all.filter((each) => listeners.click.has(each.el)).reverse()) {
     if (node.control || node.absorbed || !node.parent || isTiny(node) || node.text.length > 80 || /^(label|option|th|svg|canvas)$/.test(node.tag)) continue;
@@ -142,7 +148,8 @@ function fieldState(tree, node, ref, radios) {
     const first = !radios.has(key);
     if (first) radios.set(key, { options: [], value: "" });
     const group = radios.get(key);
-    const option = { label: node.name || textAfter(node), value: String(el.value ?? ""), selected: isChecked(el), ref: ref(el) };
+    const [title, help = ""] = lines(labelsOf(tree, el)[0]?.text ?? "").split("\n");  // a title, with a sentence under it
+    const option = { label: (help.split(" ").length > 3 && hasWords(title) && title) || node.name || textAfter(node), value: String(el.value ?? ""), selected: isChecked(el), ref: ref(el) };
     group.options.push(option);
     node.group = group;
     if (option.selected) group.value = option.label;
@@ -202,7 +209,7 @@ function readControls(tree, ref) {
     const form = el.form instanceof HTMLFormElement ? el.form : closest(node, (each) => each.tag === "form")?.el;
     const submits = Boolean(form) && /^(submit|image)$/.test(el.type) && tag !== "a";
     const marked = attr(el, "data-method") || attr(el, "data-turbo-method") || ["post", "put", "patch", "delete"].find((verb) => el.hasAttribute(`hx-${verb}`));
-    const sentBy = form && (attr(el, "formmethod") || attr(form, "method") || (form.hasAttribute("action") ? "get" : ""));
+    const sentBy = form && (attr(el, "formmethod") || attr(form, "method") || (form.hasAttribute("action") && !form.querySelector("textarea, [type=password]") ? "get" : ""));
     const opener = hidden && openerOf(tree, node);
     return {
       ref: ref(el), role, name, label: label.replace(/[\s*:：]+$/, ""), hint: hintOf(tree, node, name), tag, hidden, submits,

@@ -14,7 +14,7 @@ function readHeadings(tree, ref) {
       const linked = tree.under(node).some((each) => each.control === "link" && line(each.text) === line(node.text) && each.el.pathname !== location.pathname);
       const text = withoutButtons(node);
       headings.push({ text: lines(hasWords(text) ? text : node.text, 300), level, linked, ...place });
-    } else if (/(^|\s)breadcrumbs?($|\s)/i.test(`${node.classes} ${attr(node.el, "aria-label")}`)) {
+    } else if (/(^|[\s_-])breadcrumbs?($|\s)/i.test(`${node.classes} ${attr(node.el, "aria-label")}`)) {
       const last = lines(node.text).split(/\n|[›»>]| \/ /).filter(hasWords).at(-1);
       // An item that links elsewhere is a parent, or a page that was visited lately.
       const away = [node, ...tree.under(node)].some((each) => each.tag === "a" && last && line(each.text) === line(last) && each.el.href.split("#")[0] !== location.href.split("#")[0] && attr(each.el, "href"));

@@ -92,7 +92,9 @@ function hintOf(tree, node, name) {
   const { el } = node;
   const autocomplete = attr(el, "autocomplete").replace(/^(on|off)$/, "");
   const placeholder = attr(el, "placeholder") || attr(el, "data-placeholder") || attr(el, "aria-placeholder");
-  const unnamed = !hasWords(name) && !FIELD_ROLES.has(node.control) ? iconWords(tree, node) : "";
+  const icon = !hasWords(name) && !FIELD_ROLES.has(node.control) ? iconWords(tree, node) : "";
+  const turns = /right|next|forward/i.test(icon) && !/double|last|disabled/i.test(icon) && el.closest("[class*=pagina i], [class*=pager i]");
+  const unnamed = turns ? "next page" : icon;
   const inPlace = hasWords(name) && (node.control === "clickable" || /^(#|javascript)/.test(attr(el, "href")));
   const column = inPlace ? closest(node, (each) => each.header)?.header : "";
   const parts = [placeholder, attr(el, "title"), autocomplete, unnamed, column];

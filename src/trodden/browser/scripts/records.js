@@ -123,6 +123,7 @@ function readRecords(tree, ref) {
   for (const node of tree.all) {
     node.record = node.parent?.record;
     if (!node.parent || node.gone || node.covered || /^(option|menuitem|tablist)$/.test(node.role) || !hasWords(node.text)) continue;
+    if (node.record?.control && !isRow(node) && line(node.record.text) === line(node.text)) continue;  // the face of a card that is a link
     let parts = null;
     if (isRow(node)) parts = node.table && !node.el.querySelector("table") ? cellsOfRow(node) : null;
     else if (/^(li|article|dt)$/.test(node.tag) || /^(listitem|article)$/.test(node.role) || (node.text.length < 900 && looksLikeCard(node))) {
@@ -136,8 +137,10 @@ function readRecords(tree, ref) {
     const isTwin = (each) => each !== node && each.classes === node.classes && each.text === node.text;
     if (!isRow(node) && controls.length > 1 && node.parent.kids.length < 30 && justWorks(parts, controls) && node.parent.kids.some(isTwin)) continue;  // a toolbar, above and below
     if (!isRow(node) && bare && !(justLinks && parts.length > 1 && parts.every((part) => part.shown) && !node.region)) continue;
-    const first = parts.find((part) => !part.gone && hasWords(part.text));
-    const cells = parts.slice(0, 60).map((part) => cellOf(tree, part, part === first));
+    const isAvatar = (part) => /^\s*\p{Lu}{1,2}\s*$/u.test(part.text) && part.el.closest("[class*=avatar i], [class*=userpic i]");
+    const first = parts.find((part) => !part.gone && hasWords(part.text) && !isAvatar(part));
+    const owner = /^\s*\S+@\S+\s*$/.test(first?.text ?? "") && parts[parts.indexOf(first) + 1];  // a name follows its address
+    const cells = parts.slice(0, 60).map((part) => cellOf(tree, part, part === first || part === owner));
     const list = node.table ?? node.parent;
     const number = attr(node.el, "aria-rowindex") && `${ref(list.el)} ${attr(node.el, "aria-rowindex")}`;
     if (number && split.has(number)) {

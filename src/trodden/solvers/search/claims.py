@@ -127,8 +127,8 @@ def title_claims(goal: Goal, page: Snapshot, echoed: Tokens) -> list[Claim]:
 
 def _form_names(page: Snapshot) -> list[str]:
     """The name of the record that the page's one form edits."""
-    boxes = (each for each in page.elements if each.type == "text" and each.method == "POST" and not each.hidden)
-    named = [each for each in boxes if has(each.label, "synonyms.name")]
+    boxes = (each for each in page.elements if each.type == "text" and each.method != "GET" and not each.hidden)
+    named = [each for each in boxes if has(each.label, "synonyms.name") and (each.method or each.field)]
     return [each.value for each in named if len(named) == 1 and each.value and not each.record]
 
 

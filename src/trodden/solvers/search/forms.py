@@ -113,6 +113,7 @@ def _form_reading(scope: Scope, form: str, fields: list[Field], assignment: Assi
         doubts.append(f'nothing says that this form goes on with "{sentence.said(goal.clause.verb)}"')
     making = button is not None and begins(button.name, "interface.new") and len(tokenize(button.name)) > 1
     nouns = goal.open & sentence.soft - sentence.background - outstanding - claimed(claims, "record", "value")
+    nouns -= {at + 1 for at in claimed(claims, "record")} & sentence.having("synonyms.")  # "the tools repo"
     if making and nouns and all(fill.is_guess for fill in fills):
         if not nouns & claimed(each for each in claims if each.kind != "place" or _bears(scope, each)):
             doubts.append(f'nothing says that this form is for "{sentence.said(nouns)}"')
@@ -283,6 +284,9 @@ def _against_verb(scope: Scope, fills: Sequence[Fill], button: Element | None, e
             and not sentence.shift
         ):
             yield f'the task makes a new record, and in "{field.label}" it would replace {field.element.value}'
+        old = field.element.value
+        if goal.is_verb("intents.rename") and records and old and not fill.cue - goal.clause.verb and not overlap(sentence, old):
+            yield f'"{field.label}" holds "{old}", which is not the name that is to change'
         if field.is_large and before & sentence.having("grammar.naming") and not field.is_for("synonyms.name"):
             yield f'"{fill.shown}" is a name, and "{field.label}" is not for one'
         if as_number(field.element.value) and not any(map(str.isdigit, fill.shown)) and not as_number(fill.shown):

@@ -253,6 +253,8 @@ def _promise(goal: Goal, visit: Visit, element: Element, label: str, claims: lis
             nouns and not has(label, "grammar.anything") and not overlap(phrase(label), sentence.text, nouns)
         ):  # it makes or edits another kind of thing
             verb *= 0.3
+        if has_record and goal.is_verb("effects.delete", "effects.archive") and begins(label, "interface.danger"):
+            verb = 1.0
         enrols = has_record and goal.is_verb("intents.append") and sentence.having("grammar.role")  # "add Ada to it as a helper"
         if enrols and has(label, "synonyms.member", "synonyms.participant", "synonyms.settings"):
             verb = 1.0

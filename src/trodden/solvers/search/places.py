@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator
 
 from trodden.checks.pages import is_missing
@@ -11,7 +12,7 @@ from trodden.language.matching import overlap, pieces
 from trodden.language.records import is_about, titles
 from trodden.language.values import render
 from trodden.language.vocabulary import begins, has
-from trodden.solvers.search.claims import Claim
+from trodden.solvers.search.claims import Claim, claimed
 from trodden.solvers.search.goal import Goal
 from trodden.solvers.search.reading import Reading
 from trodden.solvers.search.visit import Visit
@@ -28,6 +29,8 @@ def place_readings(goal: Goal, visit: Visit) -> Iterator[Reading]:
     doubts = ["the dialog has no title"] if page.modal and not parts else []
     if any(begins(part, "intents.create") and not overlap(sentence, part.split()[0]) for part in parts[:1]):
         doubts.append("the page is a form for a new record")
+    if visit.since and not (page.modal or visit.downloaded or shown_keys(goal, visit)) and _is_still_listed(visit):
+        doubts.append("the record is still only a row of its list")
     if not visit.downloaded and sentence.tokens[min(goal.clause.verb, default=0)].word == "download":
         doubts.append("nothing was downloaded")
     yield Reading(
@@ -40,6 +43,13 @@ def place_readings(goal: Goal, visit: Visit) -> Iterator[Reading]:
         strict=not any(claim.kind == "record" for claim in claims),
         doubts=tuple(doubts),
     )
+
+
+def _is_still_listed(visit: Visit) -> bool:
+    """Its menu may be open, or its row marked."""
+    sizes = Counter(each.group for each in visit.page.records)
+    rows = (each.record for each in visit.named if each.tokens & claimed(visit.claims, "record"))
+    return any(sizes[each.group] > 2 and visit.page.within(row.ref, each.ref) for row in rows for each in visit.page.records)
 
 
 def shown_keys(goal: Goal, visit: Visit) -> tuple[str, ...]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from typing import Literal
 
@@ -11,6 +12,7 @@ from trodden.checks.policy import acting_menu, changes_data
 from trodden.core.actions import Action
 from trodden.core.page import Element
 from trodden.core.tasklet import Check
+from trodden.core.template import escaped
 from trodden.language.matching import named_pieces, overlap, spelled
 from trodden.language.sentence import Tokens
 from trodden.language.tokens import squash, tokenize
@@ -22,6 +24,8 @@ from trodden.solvers.search.reading import Reading
 from trodden.solvers.search.scope import Scope, forgets_referent, subject, twin, unnamed
 from trodden.solvers.search.visit import Visit
 from trodden.solvers.spans import span_slot
+
+_TO_TYPE = re.compile(r"""\b(?:type|enter)\b[^"“'‘.]{0,30}["“'‘]([^"”'’\n]{1,80})["”'’]""", re.IGNORECASE)
 
 
 def confirmations(goal: Goal, visit: Visit) -> Iterator[Reading]:
@@ -43,7 +47,23 @@ def confirmations(goal: Goal, visit: Visit) -> Iterator[Reading]:
         begun = "; ".join(claim.by for claim in visit.begun)
         check = Check(shows=shown_keys(goal, visit), result=result)
         summary = f'{begun}, then "{button.name}"'.lstrip(", ")
-        yield Reading(visit, summary, begun, claims, check, (click,), goal.later - claimed(claims), focus=1)
+        actions = (*_typed_consent(goal, visit), click)
+        yield Reading(visit, summary, begun, claims, check, actions, goal.later - claimed(claims), focus=1)
+
+
+def _typed_consent(goal: Goal, visit: Visit) -> tuple[Action, ...]:
+    """A dialog may ask for a word, or for the record's name, to be typed before it removes anything."""
+    boxes = [each for each in visit.page.elements if each.role == "textbox" and each.region == "dialog" and not each.hidden]
+    if len(boxes) != 1 or boxes[0].value or boxes[0].type == "password" or not goal.is_verb("effects.delete"):
+        return ()
+    box, text = boxes[0], visit.page.text[:1000]
+    record = next((each.keys[0] for each in reversed((*visit.claims, *visit.begun)) if each.kind == "record" and each.keys), "")
+    if asked := _TO_TYPE.search(f"{box.caption}\n{text}"):
+        own = spelled(goal.sentence, asked[1], frozenset(goal.sentence.literal_at))
+        value = span_slot(goal.sentence, own.tokens, "name") if own else escaped(asked[1])
+    else:
+        value = record if has(box.caption, "synonyms.name") and has(text, "interface.repeat") else ""
+    return (Action(kind="type", target=describe(box), value=value),) if value else ()
 
 
 def presses(scope: Scope) -> Iterator[Reading]:
@@ -95,6 +115,8 @@ def ticks_off(scope: Scope) -> Iterator[Reading]:
     goal, sentence = scope.goal, scope.goal.sentence
     boxes = [each for each in scope.visit.page.elements if each.role == "checkbox" and scope.holds(each) and not each.hidden]
     done = sentence.having("effects.complete") & goal.clause.tokens
+    if goal.clause.effects - {"effects.complete"}:
+        return
     if len(boxes) == 1 and done and not (boxes[0].checked or has(boxes[0].caption, "interface.unchosen")):
         tick = Action(kind="check", target=describe(boxes[0], record=scope.keys), value="on", sets=True)
         claims = (*scope.claims, Claim("control", done | goal.clause.verb, boxes[0].caption))

@@ -32,8 +32,7 @@ def answer_readings(goal: Goal, visit: Visit) -> Iterator[Reading]:
         return
     yield from _values(goal, visit, None)
     for named in sorted(visit.named, key=lambda each: -len(each.tokens))[:6]:
-        if not named.tokens <= goal.field_words:  # a box with the caption "Description" is no record
-            yield from _values(goal, visit, named)
+        yield from _values(goal, visit, named)
     if goal.sentence.intent == "ask" and not visit.paged:
         yield from _over_rows(goal, visit)
 
@@ -60,6 +59,7 @@ def _values(goal: Goal, visit: Visit, named: Named | None) -> Iterator[Reading]:
             squash(found.value) in keys
             or (squash(found.value).endswith(squash(found.label)) and not found.implied and named is None)  # a breadcrumb
             or not kind_fits
+            or _asks_whom(sentence, label.tokens, found.label)
             or not (label.tokens & (sentence.soft | sentence.hard | sentence.having("synonyms.author")) - classifiers or asked)
         ):
             continue
@@ -81,6 +81,12 @@ def _values(goal: Goal, visit: Visit, named: Named | None) -> Iterator[Reading]:
             focus=min(focus, 0.5) if found.implied else focus,
             doubts=() if asked or label.tokens - place or label.fit > 0.8 else (f'"{found.label}" may not be what is asked for',),
         )
+
+
+def _asks_whom(sentence: Sentence, said: Tokens, label: str) -> bool:
+    """ "Who is assigned" is not answered by "assigned by"."""
+    passive = min(said, default=0) - 1 in sentence.having("grammar.subject") and sentence.having("intents.person")
+    return bool(passive) and words(label)[-1:] == ("by",) and "by" not in words(sentence.text)
 
 
 def _classifiers(goal: Goal, record: Tokens) -> Tokens:

@@ -98,7 +98,7 @@ def _about_words(goal: Goal, reading: Reading, left: Tokens, covered: float, sit
     sentence = goal.sentence
     nouns = frozenset(at for at in left - sentence.hard - sentence.background if not goal.sentence.is_verbish(at))
     known = frozenset().union(*(means(sentence, words, nouns).tokens for words in site_words)) if nouns else nouns
-    parts = left & parts_named(sentence, claimed(reading.claims, "record")) if sentence.intent == "change" else frozenset()
+    parts = left & parts_named(sentence, claimed(reading.claims, "record")) if sentence.intent != "go" else frozenset()
     weighty = (
         left & sentence.hard
         | parts

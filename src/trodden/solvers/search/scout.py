@@ -79,7 +79,17 @@ class Scout:
         if self._is_in_sites_menu(move):  # it leads away from most of what its page accounts for
             kept = (each for each in move.origin.claims if move.href and still_holds(each, move.href, False))
             known["held"] = self._goal.share(claimed(kept))
+        if self._is_in_top_bar(move):
+            known["stranger"] = 1
         return known
+
+    def _is_in_top_bar(self, move: Move) -> bool:
+        """A button that the start page has in the same place opens what it opens there."""
+        control, start = move.element, self._start
+        if control is None or start is None or move.href or move.claims or control.hidden or control.box[1] >= 60:
+            return False
+        looks = ((each.name, each.hint, each.box) for each in start.page.elements)
+        return address(move.origin.page.url) != address(start.page.url) and (control.name, control.hint, control.box) in looks
 
     def _is_in_sites_menu(self, move: Move) -> bool:
         control = move.element
@@ -216,6 +226,7 @@ class Scout:
             among -= goal.sentence.having("synonyms.assignee", "synonyms.author")
         found = named_records(goal.sentence, visit.page, among)
         named = [each for each in found if each.record.region in ("", "dialog", "complementary")]
+        named = [each for each in named if not each.tokens <= goal.field_words - goal.sentence.hard]  # a box headed "Description"
         listed = claimed(claims, "place") & goal.sentence.soft and not (visit.paged or visit.narrowed)
         ranked = extreme(goal.sentence, visit.page, named, among - claimed(claims, "record")) if listed else None
         return replace(visit, claims=claims, named=(*filter(None, [ranked]), *named), stray=_still_stray(goal, visit, claims))

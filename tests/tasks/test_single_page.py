@@ -1,0 +1,62 @@
+"""The habits of single-page apps, each on a tiny site."""
+
+import pytest
+
+import trodden
+
+PLANTS = ("Rowan", "Hazel", "Alder")
+SEND = "fetch('/write', {method: 'POST', body: %s})"
+
+
+@pytest.mark.parametrize(
+    ("asked", "word"), [('Type "delete" to go on', "delete"), ("Repeat the name of the plant to confirm", "Rowan")]
+)
+def test_a_removal_that_wants_a_word_typed(other, home, asked, word):
+    other.pages["/"] = f"""<h1>Rowan</h1><button onclick="ask.showModal()">Delete</button>
+    <dialog id=ask><h2>Delete this plant?</h2><p>{asked}</p><label>{"Name" if word == "Rowan" else "Word"}
+    <input id=word oninput="go.disabled = value != '{word}'"></label>
+    <button id=go disabled onclick="{SEND % "word.value"}">Delete</button></dialog>"""
+    trodden.run("Delete Rowan", other.url, home=home, yes=True)
+    assert [each.body for each in other.writes] == [word]
+
+
+def test_a_card_that_opens_by_script_and_has_a_menu_of_its_own(other, home):
+    card = """<div class=card style="cursor: pointer" onclick="location = '/{0}'"><h3>{0}</h3><p>A tree</p>
+    <button aria-label=More onclick="event.stopPropagation()">…</button></div>"""
+    other.pages["/"] = f"<h1>Garden</h1><div>{''.join(map(card.format, PLANTS))}</div>"
+    other.pages |= {f"/{name}": f"<h1>{name}</h1><dl><dt>Height<dd>{n} m</dl>" for n, name in enumerate(PLANTS, 4)}
+    assert trodden.run("What is the height of Hazel?", other.url, home=home).answer == ("5 m",)
+
+
+def test_a_pager_that_is_only_an_arrow(other, home):
+    table = "<h1>Plants</h1><table><tr><th>Name<th>Height<tr><td>{}<td>{} m<tr><td>{}<td>9 m</table>"
+    arrow = """<div class=pagination><button onclick="location = '/2'"><i class=icon-chevron-right></i>&nbsp;</button></div>"""
+    other.pages |= {"/": table.format("Rowan", 4, "Alder") + arrow, "/2": table.format("Hazel", 5, "Birch")}
+    assert trodden.run("What is the height of Hazel?", other.url, home=home).answer == ("5 m",)
+
+
+def test_an_address_beside_an_avatar_is_the_email(other, home):
+    row = "<li><div class=avatar>{0[0]}{1[0]}</div><div>{0}@x.test</div><div>{0} {1}</div><div>2 days ago</div></li>"
+    people = (row.format(*name.split()) for name in ("Ada Byron", "Tom Ash", "Eve Stone"))
+    other.pages["/"] = f"<h1>People</h1><ul>{''.join(people)}</ul>"
+    assert trodden.run("What is the email of Tom Ash?", other.url, home=home).answer == ("Tom@x.test",)
+
+
+def test_who_is_assigned_is_not_who_assigned(other, home):
+    other.pages["/"] = "<h1>Rowan</h1><dl><dt>Assigned by<dd>Ada Byron</dl>"
+    assert trodden.run("Who is assigned to Rowan?", other.url, home=home).answer is None
+
+
+def test_being_done_with_a_thing_does_not_tick_it_off(other, home):
+    row = """<li><input type=checkbox aria-label="{0}" onchange="{1}"> {0} <button onclick="{2}">Delete</button></li>"""
+    rows = (row.format(name, SEND % f"'tick {name}'", SEND % f"'drop {name}'") for name in PLANTS)
+    other.pages["/"] = f"<h1>Plants</h1><ul>{''.join(rows)}</ul>"
+    trodden.run("We're done with Hazel, please delete it", other.url, home=home, yes=True)
+    assert [each.body for each in other.writes] == ["drop Hazel"]
+
+
+def test_a_rename_leaves_another_things_name_alone(other, home):
+    other.pages["/"] = """<h1>Rowan</h1><form method=post action=/write><label>Name <input name=n value="Front garden"></label>
+    <button>Save</button></form>"""
+    outcome = trodden.run("Rename Rowan to Whitebeam", other.url, home=home, yes=True)
+    assert (outcome.status != "done", other.writes) == (True, [])
