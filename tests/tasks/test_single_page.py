@@ -60,3 +60,18 @@ def test_a_rename_leaves_another_things_name_alone(other, home):
     <button>Save</button></form>"""
     outcome = trodden.run("Rename Rowan to Whitebeam", other.url, home=home, yes=True)
     assert (outcome.status != "done", other.writes) == (True, [])
+
+
+def test_a_panel_about_one_button_is_no_record(other, home):
+    panel = """<div class=card><h3>{0} plant</h3><p>This cannot be undone.</p><button onclick="{1}">{0} plant</button></div>"""
+    panels = (panel.format(verb, SEND % f"'{verb}'") for verb in ("Reset", "Archive", "Delete"))
+    other.pages["/"] = f"<h1>Rowan</h1><div>{''.join(panels)}</div>"
+    trodden.run("Delete the Rowan plant", other.url, home=home, yes=True)
+    assert [each.body for each in other.writes] == ["Delete"]
+
+
+def test_the_noun_after_a_name_is_not_what_is_asked(other, home):
+    other.pages["/"] = (
+        "<title>Pests</title><h1>Pests</h1><table><tr><th>Name<th>Plant<tr><td>Rowan<td>P-17<tr><td>Hazel<td>P-18</table>"
+    )
+    assert trodden.run("What are the pests of the Rowan plant?", other.url, home=home).answer is None

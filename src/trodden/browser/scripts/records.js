@@ -137,6 +137,9 @@ function readRecords(tree, ref) {
     const isTwin = (each) => each !== node && each.classes === node.classes && each.text === node.text;
     if (!isRow(node) && controls.length > 1 && node.parent.kids.length < 30 && justWorks(parts, controls) && node.parent.kids.some(isTwin)) continue;  // a toolbar, above and below
     if (!isRow(node) && bare && !(justLinks && parts.length > 1 && parts.every((part) => part.shown) && !node.region)) continue;
+    const buttons = controls.filter((each) => each.control === "button");
+    const explains = !isRow(node) && buttons.length === 1 && !contains(buttons[0], parts[0]) && !contains(parts[0], buttons[0]) && parts[0].text;
+    if (explains && line(explains).toLowerCase() === line(buttons[0].text).toLowerCase()) continue;  // a panel about its one button
     const isAvatar = (part) => /^\s*\p{Lu}{1,2}\s*$/u.test(part.text) && part.el.closest("[class*=avatar i], [class*=userpic i]");
     const first = parts.find((part) => !part.gone && hasWords(part.text) && !isAvatar(part));
     const owner = /^\s*\S+@\S+\s*$/.test(first?.text ?? "") && parts[parts.indexOf(first) + 1];  // a name follows its address

@@ -100,6 +100,8 @@ def _classifiers(goal: Goal, record: Tokens) -> Tokens:
     if before and before[-1] in sentence.having("grammar.about") and sentence.tokens[before[-1]].word != "on":
         before.pop()
     elif before and sentence.having("grammar.article", "grammar.subject").intersection(range(before[-1], min(record))):
+        if min(record) - 2 in sentence.having("grammar.preposition"):  # "the owner of the webinar task"
+            return sentence.soft & {max(record) + 1}
         return frozenset()  # "who paid the plumber", "how many days was X away"
     return frozenset(
         at for at in before[-1:] if at in sentence.soft and not sentence.tokens[at].is_han and not goal.sentence.is_verbish(at)
