@@ -75,3 +75,12 @@ def test_the_noun_after_a_name_is_not_what_is_asked(other, home):
         "<title>Pests</title><h1>Pests</h1><table><tr><th>Name<th>Plant<tr><td>Rowan<td>P-17<tr><td>Hazel<td>P-18</table>"
     )
     assert trodden.run("What are the pests of the Rowan plant?", other.url, home=home).answer is None
+
+
+@pytest.mark.parametrize(("effect", "status"), [("location.hash = '{0}'", "done"), ("", "unsure")])
+def test_a_record_is_open_once_the_address_says_so(other, home, effect, status):
+    row = (
+        f"""<li><b>{{0}}</b> <i>A tree</i> <button onclick="{effect}; pane.innerHTML = '<button>Share</button>'">Show</button>"""
+    )
+    other.pages["/"] = f"<title>Garden</title><ul>{''.join(map(row.format, PLANTS))}</ul><div id=pane></div>"
+    assert trodden.run("Open Hazel", other.url, home=home).status == status

@@ -88,3 +88,17 @@ def test_an_empty_value_is_not_the_next_label(other, home):
     lines = "".join(f"<div class=line><div class=label>{label}:</div><div>{value}</div></div>" for label, value in (("Due date", ""), ("Done", "30%")))  # fmt: skip
     other.pages |= {"/": lambda _: redirect("/rowan"), "/rowan": f"<h1>Rowan</h1>{lines}"}
     assert trodden.run("What is the due date of Rowan?", other.url, home=home).answer is None
+
+
+def test_a_lists_own_link_is_not_that_of_the_row_whose_menu_is_open(other, home):
+    row = """<tr><td>{0}<td>2 h<td><button onclick="menu.innerHTML = '<button>Copy</button>'">Actions</button>"""
+    rows = "".join(map(row.format, ("Rowan", "Hazel", "Alder")))
+    other.pages["/"] = lambda _: redirect("/times")
+    other.pages["/times"] = (
+        f"<h1>Times</h1><a href=/times/new>Log time</a><table><tr><th>Plant<th>Spent<th>{rows}</table><div id=menu>"
+    )
+    other.pages["/times/new"] = (
+        "<h1>Log time</h1><form method=post action=/write><label>Hours <input name=h></label><button>Create</button>"
+    )
+    outcome = trodden.run("Log 3 hours on Hazel", other.url, home=home, yes=True)
+    assert (outcome.status != "done", other.writes) == (True, [])

@@ -29,7 +29,8 @@ def place_readings(goal: Goal, visit: Visit) -> Iterator[Reading]:
     doubts = ["the dialog has no title"] if page.modal and not parts else []
     if any(begins(part, "intents.create") and not overlap(sentence, part.split()[0]) for part in parts[:1]):
         doubts.append("the page is a form for a new record")
-    if visit.since and not (page.modal or visit.downloaded or shown_keys(goal, visit)) and _is_still_listed(visit):
+    stayed = visit.since and page.url == visit.anchor
+    if stayed and not (page.modal or visit.downloaded or shown_keys(goal, visit)) and _is_still_listed(visit):
         doubts.append("the record is still only a row of its list")
     if not visit.downloaded and sentence.tokens[min(goal.clause.verb, default=0)].word == "download":
         doubts.append("nothing was downloaded")

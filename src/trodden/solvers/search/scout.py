@@ -155,6 +155,9 @@ class Scout:
             if not (leaves and claim.kind == "place" and self._start and claim in self._start.claims)
             if not (page.modal and leaves) and not (claim.kind == "record" and move.href and origin.page.modal)
         ]
+        if origin.since and move.href:  # beside a row's open menu, the list's own links are still not that row's
+            rows = frozenset().union(*(each.tokens for each in origin.named))
+            kept = [claim for claim in kept if claim.kind != "record" or not claim.tokens & rows or mentions(goal, page, claim)]
         left_behind = claimed((claim for claim in origin.claims if claim not in kept), "record")
         kept = [claim for claim in kept if claim.kind != "place" or not claim.tokens & left_behind]
         made = [
