@@ -102,3 +102,18 @@ def test_a_lists_own_link_is_not_that_of_the_row_whose_menu_is_open(other, home)
     )
     outcome = trodden.run("Log 3 hours on Hazel", other.url, home=home, yes=True)
     assert (outcome.status != "done", other.writes) == (True, [])
+
+
+@pytest.mark.parametrize(
+    ("task", "titles"),
+    [
+        ("Move the Rowan page under Trees", []),
+        ("Move the Rowan page to Trees", []),
+        ("Change the Rowan page to Trees", ["Trees"]),
+    ],
+)
+def test_a_move_is_no_new_name(other, home, task, titles):
+    other.pages["/"] = """<h1>Rowan</h1><form method=post action=/write><label>Page title <input name=t value=Rowan></label>
+    <button>Save</button></form>"""
+    trodden.run(task, other.url, home=home, yes=True)
+    assert [each.form["t"] for each in other.writes] == titles

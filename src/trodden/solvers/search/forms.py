@@ -14,13 +14,13 @@ from trodden.core.tasklet import Check
 from trodden.core.urls import address, route
 from trodden.language.choices import mentioned
 from trodden.language.matching import names, overlap
-from trodden.language.numbers import as_number
 from trodden.language.records import titles
 from trodden.language.tokens import squash, tokenize
 from trodden.language.vocabulary import begins, effects, has, is_just
 from trodden.solvers.search.assignment import Assignment, assignments
 from trodden.solvers.search.claims import Claim, claimed
 from trodden.solvers.search.fields import Field, Fill, Filler, fields_of
+from trodden.solvers.search.objections import against_verb
 from trodden.solvers.search.places import shown_keys
 from trodden.solvers.search.reading import Reading
 from trodden.solvers.search.scope import Scope, forgets_referent, subject, twin, unnamed
@@ -90,7 +90,7 @@ def _form_reading(scope: Scope, form: str, fields: list[Field], assignment: Assi
     if button and not outstanding and not claimed(claims, "record") & goal.refers_back and goal.later & claimed(claims):
         claims.append(Claim("control", goal.later & sentence.verbs, button.name))
     edits = _edits_record(scope, fields, fills, button)
-    doubts = [*_against_verb(scope, fills, button, edits), *_missing(fields, fills), *forgets_referent(scope, claims)]
+    doubts = [*against_verb(scope, fills, button, edits), *_missing(fields, fills), *forgets_referent(scope, claims)]
     if (
         edits
         and any(fill.field.element.value for fill in fills)
@@ -233,96 +233,6 @@ def _edits_record(scope: Scope, fields: Sequence[Field], fills: Sequence[Fill], 
         or holds_name
         or any(each.is_large or each in [fill.field for fill in fills] for each in held)
     )
-
-
-def _against_verb(scope: Scope, fills: Sequence[Fill], button: Element | None, edits: bool) -> Iterator[str]:
-    goal, sentence = scope.goal, scope.goal.sentence
-    records = claimed(scope.claims, "record")
-    typed = [fill for fill in fills if fill.actions[-1].kind == "type" and fill.shown and fill.actions[-1].edit != "remove"]
-    if goal.continues:
-        yield from (f'"{fill.shown}" has been used already' for fill in typed if fill.tokens & goal.refers_back)
-        return
-    if goal.is_verb("intents.edit") and not goal.is_verb("intents.create"):
-        after_to = {at + 1 for at in goal.clause.tokens if sentence.tokens[at].word == "to"} & sentence.literal_at.keys()
-        if typed and after_to & records and not any(after_to & fill.tokens for fill in fills):
-            yield f'"{sentence.said(records)}" may be the new value, and not the record'
-        if (
-            not edits
-            and not records
-            and ((typed and any(fill.tokens & sentence.hard and fill.is_guess for fill in typed)) or len(typed) > 1)
-        ) or (not edits and button and begins(button.name, "interface.new")):
-            yield "the task changes a record, and this form makes a new one"
-    elif goal.is_verb("intents.create") and edits and records:
-        start = min(records)
-        is_target = any(
-            at in sentence.having("grammar.towards", "grammar.owner", "grammar.about") for at in range(start - 4, start)
-        )
-        if not (is_target or (goal.is_verb("intents.append") and max(records) + 1 in sentence.having("grammar.towards"))):
-            yield "the task makes a new record, and this form changes one"
-    elif (
-        goal.is_verb("intents.create")
-        and edits
-        and not goal.is_verb("intents.append")
-        and any(fill.field.element.value for fill in typed if fill.field.element.type != "number")
-    ):
-        if not any(fill.evidence.get("kind") for fill in typed):
-            yield "the task makes a new record, and this form changes one"
-    for fill in fills if edits and goal.is_verb("intents.append") else ():
-        element, action = fill.field.element, fill.actions[-1]
-        replaces = element.value and action.kind != "check" and action.edit == "replace" and not element.multiple
-        if replaces and not (fill.evidence.get("literal") or fill.evidence.get("kind")):
-            yield f'the task adds "{fill.shown}", and in "{fill.field.label}" it would replace {element.value}'
-    for fill in typed:
-        field, before = fill.field, frozenset([min(fill.tokens) - 1])
-        only_makes = goal.is_verb("intents.create") and not goal.is_verb("intents.append", "intents.edit")
-        if (
-            only_makes
-            and edits
-            and records
-            and field.element.value
-            and not before & sentence.having("grammar.target")
-            and not sentence.shift
-        ):
-            yield f'the task makes a new record, and in "{field.label}" it would replace {field.element.value}'
-        old = field.element.value
-        if goal.is_verb("intents.rename") and records and old and not fill.cue - goal.clause.verb and not overlap(sentence, old):
-            yield f'"{field.label}" holds "{old}", which is not the name that is to change'
-        if field.is_large and before & sentence.having("grammar.naming") and not field.is_for("synonyms.name"):
-            yield f'"{fill.shown}" is a name, and "{field.label}" is not for one'
-        if as_number(field.element.value) and not any(map(str.isdigit, fill.shown)) and not as_number(fill.shown):
-            yield f'"{field.label}" holds a number, and "{fill.shown}" is none'
-        said_outright = before & sentence.having("grammar.towards") or not (
-            sentence.having("grammar.raising", "grammar.lowering") & goal.clause.verb or fill.tokens <= sentence.background
-        )
-        is_added = goal.is_verb("intents.append") and max(fill.tokens) + 1 in sentence.having("grammar.target")
-        is_amount = as_number(field.element.value) and (edits or (records and field.element.value not in ("0", "1")))
-        if is_amount and (is_added or not said_outright) and fill.actions[-1].edit not in ("raise", "lower"):
-            yield f'"{fill.shown}" may be a difference, and not the new "{field.label}"'
-        vouched = (
-            fill.evidence.get("kind") or fill.evidence.get("hinted") or (fill.evidence.get("before") and fill.cue - goal.made)
-        )
-        is_definite = fill.is_guess and before & sentence.having("grammar.definite")
-        if is_definite or (fill.tokens <= goal.references and not vouched):
-            yield f'the task speaks of "{fill.shown}" as being there, and this form types it as new'
-        first_blank = (
-            fill.field.position <= 1
-            or fill.field.element.required
-            or fill.field.is_large
-            or fill.field.is_for("synonyms.name", "synonyms.text")
-        )
-        changes = edits or (goal.is_verb("intents.edit") and not goal.is_verb("intents.create"))
-        is_quoted = any(sentence.literal_at[at].kind == "quote" for at in fill.tokens if at in sentence.literal_at)
-        is_odd = field.is_large and not is_quoted and not field.is_for("synonyms.name")
-        if fill.is_guess and (changes or is_odd or not first_blank or _is_put_into(fill, typed)):
-            yield f'nothing says that "{fill.shown}" belongs in "{fill.field.label}"'
-    if not records and not goal.continues and not claimed([*scope.claims], "place") and all(fill.is_guess for fill in fills):
-        yield "nothing says that this is the form that is meant"
-
-
-def _is_put_into(fill: Fill, typed: Sequence[Fill]) -> bool:
-    """In "Add X to a new list called Y", X is another record, and not the list's description."""
-    named_later = any(other.field.is_for("synonyms.name") and min(other.tokens) > min(fill.tokens) for other in typed)
-    return named_later and fill.field.is_large and not fill.field.element.required
 
 
 def _missing(fields: Sequence[Field], fills: Sequence[Fill]) -> Iterator[str]:
