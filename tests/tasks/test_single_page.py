@@ -84,3 +84,10 @@ def test_a_record_is_open_once_the_address_says_so(other, home, effect, status):
     )
     other.pages["/"] = f"<title>Garden</title><ul>{''.join(map(row.format, PLANTS))}</ul><div id=pane></div>"
     assert trodden.run("Open Hazel", other.url, home=home).status == status
+
+
+@pytest.mark.parametrize(("task", "sent"), [("Tag the Rowan plant with owner", []), ("Promote the Rowan plant", ["up"])])
+def test_a_button_needs_more_than_the_records_noun(other, home, task, sent):
+    other.pages["/"] = f"""<h1>Rowan</h1><button onclick="{SEND % "'up'"}">Promote plant</button>"""
+    trodden.run(task, other.url, home=home, yes=True)
+    assert [each.body for each in other.writes] == sent

@@ -89,6 +89,8 @@ def presses(scope: Scope) -> Iterator[Reading]:
         )
         shared = overlap(sentence, label, among - frozenset(sentence.literal_at))
         said = shared.tokens & sentence.soft - sentence.background
+        if not shared.tokens & goal.clause.verb:  # "Promote model" has only the noun of "tag the Ash model"
+            said -= {at + side for at in claimed(scope.claims, "record") for side in (-1, 1)}
         agrees = effects(label) or is_the_verb or said or (menu and overlap(sentence, menu.name, goal.clause.verb))
         if effects(menu.name if menu else label) != goal.clause.effects or not agrees or (menu and not named):
             continue
