@@ -1,6 +1,8 @@
 """A Chromium that runs by itself, as a user's does, and a person's hands on it."""
 
+import os
 import re
+import signal
 import subprocess
 from contextlib import asynccontextmanager, contextmanager
 
@@ -14,11 +16,11 @@ def users_chromium(profile):
     """Yields its CDP address."""
     flags = ["--headless", "--remote-debugging-port=0", f"--user-data-dir={profile}", "--disable-background-networking"]
     argv = [find_chromium(), *flags, *["--no-sandbox"] * runs_as_root(), "about:blank"]
-    with subprocess.Popen(argv, stderr=subprocess.PIPE, text=True) as process:
+    with subprocess.Popen(argv, stderr=subprocess.PIPE, text=True, start_new_session=True) as process:
         try:
             yield next("http://" + found[1] for line in process.stderr if (found := re.search(r"ws://([\d.:]+)", line)))
         finally:
-            process.terminate()
+            os.killpg(process.pid, signal.SIGTERM)  # Debian starts it from a shell script
 
 
 @asynccontextmanager
