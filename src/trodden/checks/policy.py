@@ -224,7 +224,8 @@ def _reads(request: Request) -> bool:
         )
     if request.method == "SOCKET" and all(not name and _HEARTBEAT.fullmatch(value) for name, value in request.fields):
         return True
-    named = list(operation(request).values())
+    fields = operation(request)
+    named = list(fields.values())
     path = [] if request.method == "SOCKET" else [segment for segment in urlsplit(request.url).path.split("/") if segment]
     if any(effects(text) - {"effects.subscribe"} or has(text, "interface.write") for text in [*path[-2:], *named]):
         return False
@@ -241,11 +242,12 @@ def _reads(request: Request) -> bool:
     ):
         return True
     unasked = request.kind != "Document" and not has(request.gesture.label, "interface.submit", "interface.new")
-    return any((begins if unasked else is_just)(text, "interface.search") for text in path[-1:]) or _calls_a_query(request)
+    at_search = any((begins if unasked else is_just)(text, "interface.search") for text in path[-1:])
+    return at_search or _calls_a_query(fields, request.gesture.label)
 
 
-def _calls_a_query(request: Request) -> bool:
+def _calls_a_query(fields: dict[str, str], pressed: str) -> bool:
     """The "list" of a record's type, of its tags or of a rule that is being added is data, and no operation."""
-    calls = (value.rpartition(".")[2] for name, value in operation(request).items() if _CALL_NAME.fullmatch(name))
-    adds = has(request.gesture.label, "interface.new")
+    calls = (value.rpartition(".")[2] for name, value in fields.items() if _CALL_NAME.fullmatch(name))
+    adds = has(pressed, "interface.new")
     return any(begins(call, "interface.query") and not (adds and len(words(call)) == 1) for call in calls)

@@ -188,6 +188,11 @@ function openerOf(tree, node) {
 }
 
 function readControls(tree, ref) {
+  const unstated = new Map();  // by form, as it is asked for each of its controls
+  const defaultMethod = (form) => {
+    if (!unstated.has(form)) unstated.set(form, form.hasAttribute("action") && !form.querySelector("textarea, [type=password]") ? "get" : "");
+    return unstated.get(form);
+  };
   const radios = new Map();
   const isField = (node) => FIELD_ROLES.has(node.control) && !node.gone;
   const nodes = tree.all.filter((node) => node.control && !node.covered && !(node.control === "option" && !node.shown));
@@ -209,7 +214,7 @@ function readControls(tree, ref) {
     const form = el.form instanceof HTMLFormElement ? el.form : closest(node, (each) => each.tag === "form")?.el;
     const submits = Boolean(form) && /^(submit|image)$/.test(el.type) && tag !== "a";
     const marked = attr(el, "data-method") || attr(el, "data-turbo-method") || ["post", "put", "patch", "delete"].find((verb) => el.hasAttribute(`hx-${verb}`));
-    const sentBy = form && (attr(el, "formmethod") || attr(form, "method") || (form.hasAttribute("action") && !form.querySelector("textarea, [type=password]") ? "get" : ""));
+    const sentBy = form && (attr(el, "formmethod") || attr(form, "method") || defaultMethod(form));
     const opener = hidden && openerOf(tree, node);
     return {
       ref: ref(el), role, name, label: label.replace(/[\s*:：]+$/, ""), hint: hintOf(tree, node, name), tag, hidden, submits,

@@ -97,7 +97,7 @@ def against_verb(scope: Scope, fills: Sequence[Fill], button: Element | None, ed
         is_odd = field.is_large and not is_quoted and not field.is_for("synonyms.name")
         if fill.is_guess and (changes or is_odd or not first_blank or _is_put_into(fill, typed)):
             yield f'nothing says that "{fill.shown}" belongs in "{fill.field.label}"'
-    if not records and not goal.continues and not claimed([*scope.claims], "place") and all(fill.is_guess for fill in fills):
+    if not records and not claimed(scope.claims, "place") and all(fill.is_guess for fill in fills):
         yield "nothing says that this is the form that is meant"
 
 

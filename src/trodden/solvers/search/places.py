@@ -29,8 +29,8 @@ def place_readings(goal: Goal, visit: Visit) -> Iterator[Reading]:
     doubts = ["the dialog has no title"] if page.modal and not parts else []
     if any(begins(part, "intents.create") and not overlap(sentence, part.split()[0]) for part in parts[:1]):
         doubts.append("the page is a form for a new record")
-    stayed = visit.since and page.url == visit.anchor
-    if stayed and not (page.modal or visit.downloaded or shown_keys(goal, visit)) and _is_still_listed(visit):
+    keys, stayed = shown_keys(goal, visit), visit.since and page.url == visit.anchor
+    if stayed and not (page.modal or visit.downloaded or keys) and _is_still_listed(visit):
         doubts.append("the record is still only a row of its list")
     if not visit.downloaded and sentence.tokens[min(goal.clause.verb, default=0)].word == "download":
         doubts.append("nothing was downloaded")
@@ -39,7 +39,7 @@ def place_readings(goal: Goal, visit: Visit) -> Iterator[Reading]:
         f'{"Download from" if visit.downloaded else "Open"} "{" ".join((titles(page) or [page.url])[0].split())}" ({page.url})',
         address(page.url) if not visit.since else page.text,
         claims,
-        Check(shows=shown_keys(goal, visit), downloads=visit.downloaded),
+        Check(shows=keys, downloads=visit.downloaded),
         focus=max((overlap(sentence, part).fit for part in parts), default=0),
         strict=not any(claim.kind == "record" for claim in claims),
         doubts=tuple(doubts),

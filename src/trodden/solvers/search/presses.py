@@ -115,10 +115,10 @@ def presses(scope: Scope) -> Iterator[Reading]:
 def ticks_off(scope: Scope) -> Iterator[Reading]:
     """In a list of things to do, a record is marked done by its one box."""
     goal, sentence = scope.goal, scope.goal.sentence
-    boxes = [each for each in scope.visit.page.elements if each.role == "checkbox" and scope.holds(each) and not each.hidden]
-    done = sentence.having("effects.complete") & goal.clause.tokens
     if goal.clause.effects - {"effects.complete"}:
         return
+    boxes = [each for each in scope.visit.page.elements if each.role == "checkbox" and scope.holds(each) and not each.hidden]
+    done = sentence.having("effects.complete") & goal.clause.tokens
     if len(boxes) == 1 and done and not (boxes[0].checked or has(boxes[0].caption, "interface.unchosen")):
         tick = Action(kind="check", target=describe(boxes[0], record=scope.keys), value="on", sets=True)
         claims = (*scope.claims, Claim("control", done | goal.clause.verb, boxes[0].caption))
