@@ -30,6 +30,8 @@ async def select(window: Window, field: Element, handle: ElementHandle, value: s
     elif option and field.tag == "select":
         kept = [each.value for each in field.options if each.selected and field.multiple]
         await handle.select_option([*kept, option.value], force=True)
+    elif field.type == "chooser":
+        return await _from_dialog(window, field, handle, value)
     elif option or field.open_ended:
         option = await _from_dropdown(window, field, handle, value)
     else:
@@ -64,6 +66,26 @@ async def _from_dropdown(window: Window, field: Element, handle: ElementHandle, 
             return option.but(ref="")
     await window.page.keyboard.press("Tab" if field.region == "dialog" else "Escape")
     raise NoOptionError(f'"{field.caption}" offers no single "{value}".')
+
+
+async def _from_dialog(window: Window, field: Element, handle: ElementHandle, value: str) -> Option:
+    before = await window.snapshot()
+    await click(handle)
+    page = await window.at_rest()
+    known = {each.ref for each in before.elements if not each.hidden}
+    boxes = (each for each in page.elements if each.ref not in known and not each.hidden and each.type in ("text", "search"))
+    if box := next((each for each in boxes if has(f"{each.type} {each.caption} {each.hint}", "interface.search")), None):
+        await (entry := await window.handle(box.ref)).fill(value)
+        await entry.press("Enter")
+        page = await window.at_rest()
+    if not (option := choose(value, _offered(before, page))):
+        await window.page.keyboard.press("Escape")
+        raise NoOptionError(f'"{field.caption}" offers no single "{value}".')
+    await click(await window.handle(option.ref))
+    page = await window.at_rest()
+    if page.modal != before.modal or page.text.count(option.label) <= before.text.count(option.label):
+        raise StepError(f'"{field.caption}" did not keep the option "{option.label}".')
+    return option.but(ref="")
 
 
 def _shares(label: str, shown: str) -> bool:

@@ -33,15 +33,18 @@ async def hover(handle: ElementHandle) -> None:
 
 
 async def drag(window: Window, handle: ElementHandle, row: ElementHandle, above: bool) -> None:
-    """Drops it just inside the row's upper or lower edge. Scripts take only a move in several steps for a drag."""
+    """Drops it just inside the row's upper or lower edge, or on a column. Scripts take only a move in steps for a drag."""
     await ask(handle, "aim")
     start, end, mouse = await handle.bounding_box(), await row.bounding_box(), window.page.mouse
     if not (start and end):
         raise StepError("The row to be dragged is hidden.")
-    x = start["x"] + start["width"] / 2
-    await mouse.move(x, start["y"] + start["height"] / 2)
+    x, y = start["x"] + start["width"] / 2, start["y"] + start["height"] / 2
+    await mouse.move(x, y)
     await mouse.down()
-    await mouse.move(x, end["y"] + end["height"] * (0.2 if above else 0.8), steps=_DRAG_STEPS)
+    if end["x"] <= x <= end["x"] + end["width"]:
+        await mouse.move(x, end["y"] + end["height"] * (0.2 if above else 0.8), steps=_DRAG_STEPS)
+    else:  # another column, which may be long or short
+        await mouse.move(end["x"] + end["width"] / 2, min(max(y, end["y"] + 5), end["y"] + end["height"] - 5), steps=_DRAG_STEPS)
     await window.settle()
     await mouse.up()
 

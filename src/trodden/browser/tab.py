@@ -23,6 +23,7 @@ from trodden.core.trace import UNSEEN_ID, Step
 from trodden.core.urls import address, origin
 from trodden.core.writes import Change, Gesture
 from trodden.language.choices import choose
+from trodden.language.clock import clock_time
 from trodden.language.ordering import drop_of
 from trodden.language.values import edited
 from trodden.language.vocabulary import has
@@ -178,7 +179,7 @@ class Tab:
                 return step.but(change=change, carried=step.carried and (option.label, option.value or UNSEEN_ID))
             case "drag":
                 drop = drop_of(step.before, action)
-                await pointer.drag(window, handle, await window.handle(drop.beside.ref), drop.above)
+                await pointer.drag(window, handle, await window.handle(drop.beside), drop.above)
             case "upload":
                 await handle.set_input_files(self.gate.file_to_upload(action.value))
         return step
@@ -265,7 +266,8 @@ def foresee(page: Snapshot, action: Action, element: Element | None) -> Step:
     carried: tuple[str, ...] = ()
     if action.kind == "type":
         _, old, new = edited(element.value, action)
-        carried = tuple(filter(None, [new if action.edit in ("remove", "raise", "lower") else action.value]))
+        new = (element.type == "time" and clock_time(new)) or new
+        carried = tuple(filter(None, [action.value if action.edit in ("append", "amount") else new]))
     elif action.kind == "select":
         option = choose(action.value, element.options)
         new, carried = (option.label, (option.label, option.value or UNSEEN_ID)) if option else (new, (new, UNSEEN_ID))

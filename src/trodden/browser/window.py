@@ -17,7 +17,7 @@ from trodden.core.page import Line, Notice, Snapshot
 MAX_NODES = 200_000
 MAX_TEXT = 500_000
 MAX_FRAMES = 30
-_SCRIPTS = ("tree", "names", "layers", "records", "facts", "controls", "lists", "settle", "widgets", "outline", "main")
+_SCRIPTS = ("tree", "names", "layers", "records", "facts", "controls", "lists", "layout", "settle", "widgets", "outline", "main")
 _QUIET_MS = 1500  # a page that never rests is read after this long
 _FETCH_S = 4.0  # a request that stays open longer is taken for a long poll
 _AWAITED = ("document", "xhr", "fetch", "script", "stylesheet")

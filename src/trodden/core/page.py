@@ -38,7 +38,9 @@ class Element(Frozen):
     form: str = ""  # shared by the controls that are sent together
     region: str = ""  # navigation, banner, contentinfo, complementary, search, dialog, consent; empty in the content
     tag: str = ""
-    type: str = ""  # an input's type; `editor` for rich text and code, `picker` for a dropdown made of plain elements
+    type: str = (
+        ""  # an input's; `editor` for rich text and code, `picker` for a dropdown of plain elements, `chooser` for a dialog
+    )
     field: str = ""  # the name that it is sent under
     id: str = ""
     path: str = ""  # tags and positions from the root

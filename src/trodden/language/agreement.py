@@ -9,13 +9,14 @@ from trodden.language.learned import Learned
 from trodden.language.matching import means, overlap
 from trodden.language.records import parts_named
 from trodden.language.sentence import Sentence, Tokens
+from trodden.language.shifts import shift_of
 
 MAX_UNKNOWN = 3  # words that neither the tasklet nor the site has
 
 
 def asks_the_same(sentence: Sentence, learned: Learned) -> bool:
     old = learned.sentence
-    if sentence.intent != old.intent or (sentence.shift and sentence.shift.edit) != (old.shift and old.shift.edit):
+    if sentence.intent != old.intent or _shift(sentence) != _shift(old):
         return False
     if sentence.intent != "change":
         wants_money = bool(old.having("intents.money"))
@@ -39,6 +40,11 @@ def asks_the_same(sentence: Sentence, learned: Learned) -> bool:
         or bool(creates & edits)
         or (not edits and _adds(learned) == ("intents.create" in creates))
     )
+
+
+def _shift(sentence: Sentence) -> object:
+    shift = shift_of(sentence)
+    return shift and (shift.edit, shift.unit, shift.fixed)
 
 
 def _adds(learned: Learned) -> bool:

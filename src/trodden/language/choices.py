@@ -2,17 +2,15 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 
 from trodden.core.page import Option
-from trodden.language.matching import NO_MATCH, Match, means, overlap, phrase, pieces, says, spelled
+from trodden.language.matching import FULL_NAME, NO_MATCH, Match, means, overlap, phrase, pieces, says, spelled
 from trodden.language.numbers import as_number
 from trodden.language.sentence import Sentence, Tokens
 from trodden.language.tokens import tokenize
 from trodden.language.vocabulary import begins
 
-_PERSON = re.compile(r"[^\W\d]+ [^\W\d]+(?:['-][^\W\d]+)?")
 _NO_VALUES = ("", "0", "-1")
 
 
@@ -53,7 +51,7 @@ def _mention(sentence: Sentence, option: Option, options: Sequence[Option], amon
 
 def _by_one_name(sentence: Sentence, option: Option, options: Sequence[Option], among: Tokens | None) -> Match:
     """Among people, "Priya" is "Priya Nair" if nobody else has that name."""
-    people = [each.label.split() for each in options if _PERSON.fullmatch(each.label) and each.label.istitle()]
+    people = [each.label.split() for each in options if FULL_NAME.fullmatch(each.label) and each.label.istitle()]
     if len(people) < max(2, len(options) - 2) or option.label.split() not in people:
         return NO_MATCH
     first = option.label.split()[0]

@@ -12,8 +12,10 @@ from trodden.core.page import Cell, Record
 from trodden.language.dates import days_in, falls_in
 from trodden.language.matching import says
 from trodden.language.numbers import as_number, find_numbers, without_aside
+from trodden.language.tokens import tokenize
+from trodden.language.vocabulary import is_just
 
-Test = Literal["highest", "lowest", "above", "at least", "below", "at most", "not"]
+Test = Literal["highest", "lowest", "next", "place", "above", "at least", "below", "at most", "not", "without", "with"]
 _MARK = "\u2063"  # invisible, so that a key reads well, and in no value that a person types
 _KEY = re.compile(f"{_MARK}({'|'.join(get_args(Test))}) (.*){_MARK} ?(.*)", re.DOTALL)
 
@@ -21,7 +23,7 @@ _KEY = re.compile(f"{_MARK}({'|'.join(get_args(Test))}) (.*){_MARK} ?(.*)", re.D
 class Criterion(NamedTuple):
     test: str
     column: str
-    value: str = ""
+    value: str = ""  # of one that ranks: the rank, where it is not the first
 
     @property
     def key(self) -> str:
@@ -29,7 +31,7 @@ class Criterion(NamedTuple):
 
     @property
     def ranks(self) -> bool:
-        return self.test in ("highest", "lowest")
+        return self.test in ("highest", "lowest", "next", "place")
 
 
 def split(keys: Iterable[str]) -> tuple[list[str], list[Criterion]]:
@@ -75,12 +77,18 @@ def meeting(records: Sequence[Record], criteria: Sequence[Criterion]) -> list[Re
     """Records that tie for the highest are all kept."""
     kept = list(records)
     for criterion in sorted(criteria, key=lambda each: each.ranks):
+        rank = int(criterion.value or 1) if criterion.ranks else 0
+        if criterion.test == "place":
+            kept = kept[rank - 1 : rank]
+            continue
         kept = [each for each in kept if text_in(each, criterion.column) is not None]
-        if criterion.test != "not" and not is_measurable(kept, criterion.column):
+        if criterion.test == "next":
+            kept = [each for each in kept if (size_of(text_in(each, criterion.column) or "") or 0) >= date.today().toordinal()]
+        if criterion.test not in ("not", "with", "without") and not is_measurable(kept, criterion.column):
             return []
         texts = [text_in(each, criterion.column) or "" for each in kept]
-        sizes = [size for size in map(size_of, texts) if size is not None]
-        best = (max if criterion.test == "highest" else min)(sizes, default=None)
+        sizes = sorted((size for size in map(size_of, texts) if size is not None), reverse=criterion.test == "highest")
+        best = next(iter(sizes[rank - 1 : rank]), None)
         kept = [each for each, text in zip(kept, texts, strict=True) if _passes(criterion, text, best)]
     return kept
 
@@ -88,6 +96,9 @@ def meeting(records: Sequence[Record], criteria: Sequence[Criterion]) -> list[Re
 def _passes(criterion: Criterion, text: str, best: Decimal | None) -> bool:
     if criterion.test == "not":
         return not says(criterion.value, text)
+    if criterion.test in ("with", "without"):
+        lacks = is_just(text, "interface.no") or size_of(text) == 0 or not (tokenize(text) or is_just(text, "interface.yes"))
+        return lacks == (criterion.test == "without")
     if (size := size_of(text)) is None or criterion.ranks:
         return size is not None and size == best
     if days := [day for day in days_in(text) if len(day) == 10]:

@@ -12,11 +12,13 @@ from trodden.language.numbers import same_number
 from trodden.language.sentence import Sentence, Tokens
 from trodden.language.tokens import joined, squash, tokenize
 from trodden.language.typos import undoubled
-from trodden.language.vocabulary import is_just, positions, senses
+from trodden.language.vocabulary import begins, is_just, positions, senses
 
 _LONGEST_NAME = 300
 _PART = 0.9  # "Menu" names "Menu" better than it names "Menu (lunch)"
 DESCRIBED = 0.6  # the same for every title that has all the words, so that two such are twins
+ONE_NAME = 0.5  # a person by a given name or a surname alone
+FULL_NAME = re.compile(r"[^\W\d]+ [^\W\d]+(?:['-][^\W\d]+)?")
 _BRACKETED = re.compile(r"\s*[(\[]([^()\[\]]{1,20})[)\]]")  # "(old)" makes another name; "(12)" does not
 _PIECES = re.compile(r"\n| [-–—|·›»/>] |, (?=#\d)|[:：](?!\d\d)|[()\[\]“”\"]|(?<!\w)'|'(?!\w)|[›»]")
 _NUMBERED = re.compile(r"^\s*[^\W\d]+ #(\d+)\s*$")  # "Bug #25"
@@ -124,7 +126,11 @@ def names(sentence: Sentence, text: str, among: Tokens | None = None) -> Match:
         return NO_MATCH
     tokens = _tightest(sentence, loose.tokens)
     loose = overlap(sentence, text, tokens, synonyms=False)
+    if loose and is_person(text) and _is_one_name(sentence, tokens):
+        return Match(tokens, ONE_NAME)
     theirs = {token.word for token in tokenize(text)}
+    if loose.fit > 0.99 and _is_counted(sentence, tokens):
+        theirs.add(f"{tokenize(text)[-1].word}s")
     if not loose or any(at in sentence.literal_at and sentence.tokens[at].word not in theirs for at in tokens):
         return NO_MATCH
     between = sentence.content.intersection(range(min(tokens), max(tokens))) - tokens
@@ -138,6 +144,23 @@ def names(sentence: Sentence, text: str, among: Tokens | None = None) -> Match:
         return Match(tokens, DESCRIBED)
     most_of_it = len(tokens & sentence.content) >= 3 and not tokens <= sentence.hard and loose.fit >= 0.7
     return Match(tokens, 0.8 * loose.fit) if most_of_it and _is_prose(text) else NO_MATCH
+
+
+def _is_counted(sentence: Sentence, tokens: Tokens) -> bool:
+    """ "3 Oak Stools" are of the Oak Stool. A value on its own has lost its count."""
+    before = {min(tokens) - 1, min(tokens) - 2}
+    numbers = {at for at, each in sentence.literal_at.items() if each.kind == "number"}
+    return not sentence.verbs or bool(before & (numbers | sentence.having("intents.count")))
+
+
+def is_person(text: str) -> bool:
+    return bool(FULL_NAME.fullmatch(text)) and text.istitle() and begins(text, "people.given")
+
+
+def _is_one_name(sentence: Sentence, tokens: Tokens) -> bool:
+    """ "Priya" may be Priya Nair, and "Priya Rao" may not."""
+    name = sentence.literal_at.get(min(tokens))
+    return name is not None and name.kind == "name" and sentence.tokens_of(name) == tokens and len(tokens) == 1
 
 
 def _is_whole_description(sentence: Sentence, tokens: Tokens) -> bool:

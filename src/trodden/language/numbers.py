@@ -62,6 +62,12 @@ def as_number(text: str) -> Number | None:
     return found if found and (found.start, found.end) == (0, len(text)) else None
 
 
+def as_ordinal(word: str) -> int:
+    """The 2 of "second" or "2nd"; 0 for any other word."""
+    digits = re.fullmatch(r"(\d{1,3})(?:st|nd|rd|th)", word)
+    return int(digits[1]) if digits else _table("ordinals").get(word.casefold(), 0)
+
+
 def without_aside(text: str) -> str:
     """On one line; and of "$12.00 ($4.00 each)", the amount alone."""
     head = (text := " ".join(text.split())).partition(" (")[0]

@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from trodden.core.errors import InputError
 from trodden.language.literals import Literal, find_literals
+from trodden.language.numbers import as_ordinal
 from trodden.language.tokens import tokenize
 from trodden.language.typos import with_verb_mended
 from trodden.language.vocabulary import Sense, senses
@@ -33,12 +34,6 @@ class Clause(NamedTuple):
     @property
     def effects(self) -> frozenset[str]:
         return frozenset(sense for sense in self.senses if sense.startswith("effects."))
-
-
-class Shift(NamedTuple):
-    edit: OneOf["raise", "lower"]
-    amount: Tokens
-    words: Tokens
 
 
 def checked_task(task: str) -> str:
@@ -136,7 +131,27 @@ class Sentence:
         changing = list({min(verb.verb): verb for verb in verbs if _any_begins(verb.senses, _CHANGING)}.values())
         changing = self._without_restated(changing) or verbs[:1] or [self._any_verb()]
         starts = [0, *(min(verb.verb) for verb in changing[1:]), len(self.tokens)]
+        if len(changing) == 1 and (again := self._repeats(changing[0])):
+            changing, starts = changing * (len(again) + 1), [0, *again, len(self.tokens)]
         return tuple(verb._replace(tokens=frozenset(range(starts[n], starts[n + 1]))) for n, verb in enumerate(changing))
+
+    def _repeats(self, verb: Clause) -> list[int]:
+        """Where the verb applies once more, unsaid: "Delete A and B", "Set the price of A to 5 and the price of B to 6"."""
+        joiners, edges = self.having("grammar.joiner"), range(max(verb.verb, default=0) + 2, len(self.tokens))
+        starts = [at for at in edges if at - 1 in self.literal_at and (at in joiners or self.breaks_before(at))]
+        parts = [range(start, end) for start, end in pairwise([edges.start - 1, *starts, len(self.tokens)])]
+
+        def shape(part: range) -> str:
+            kinds = {at: "R" if each.kind in ("name", "quote", "number") else "V" for at, each in self.literal_at.items()}
+            marks = (
+                kinds
+                | dict.fromkeys(self.having("grammar.owner"), "o")
+                | dict.fromkeys(self.having("grammar.target") - self.having("grammar.owner"), "t")
+            )
+            return re.sub(r"(.)\1+", r"\1", "".join(marks.get(at, "" if at in self._stop else "w") for at in part))
+
+        wanted = r"w?Rw?" if verb.effects else r"(woR|Rw)t[RVw]" if "intents.edit" in verb.senses else "-"
+        return starts if starts and starts[-1] in joiners and all(re.fullmatch(wanted, shape(part)) for part in parts) else []
 
     def _without_restated(self, verbs: list[Clause]) -> list[Clause]:
         """In "I want to watch X, so send me its changes", the second verb says how, and is no second change."""
@@ -227,26 +242,23 @@ class Sentence:
         guards |= {at for at in bounds if at + 1 in amounts} | (self.having("extremes.", "grammar.average") - self.background)
         guards |= self.having("grammar.wondering") if effects else frozenset()
         guards |= self.having("grammar.self") - self.having("grammar.towards", "grammar.difference") - self.background
-        return frozenset(self.literal_at) | effects | ((guards - self._forborne | everything) - self._idle) | steps
+        ranks = self.ordinal[1] - self.background
+        return frozenset(self.literal_at) | effects | ((guards - self._forborne | everything) - self._idle) | steps | ranks
 
     @cached_property
-    def shift(self) -> Shift | None:
-        """An amount that is to be added to a number, or taken from it: "raise it by 5", "add 5 to it"."""
-        verb = self.clauses[0].verb
-        for literal in (each for each in self.literals if each.kind in ("number", "money") and len(self.clauses) == 1):
-            tokens = self.tokens_of(literal)
-            by = self.having("grammar.difference") & {min(tokens) - 1}
-            if self.text[literal.end :].lstrip().startswith("%"):
-                continue
-            if by and verb & self.having("grammar.raising", "grammar.lowering"):
-                return Shift("raise" if verb & self.having("grammar.raising") else "lower", tokens, by | verb)
-            if "intents.append" in self.clauses[0].senses and min(tokens) - 1 in verb:
-                return Shift("raise", tokens, verb) if self.text[literal.end :].startswith(" to ") else None
-        return None
+    def ordinal(self) -> tuple[int, Tokens]:
+        """The rank in "the second book" or "the 3rd largest", and its tokens; 0 where there is none."""
+        for at in sorted(self.having("grammar.definite")):
+            word = re.match(r" (\w+)[ -]", self.text[self.tokens[at].end :])
+            if word and (rank := as_ordinal(word[1])):
+                return rank, self.tokens_in(self.tokens[at].end, self.tokens[at].end + word.end(1))
+        return 0, frozenset()
 
     @cached_property
     def _idle(self) -> Tokens:
-        return self.having("grammar.idiom", *["grammar.restricting"] * (self.intent != "change"))
+        light = {at for at in self.having("grammar.light") if at + 1 in self.having("grammar.location", "grammar.definite")}
+        idle = self.having("grammar.idiom", *["grammar.restricting"] * (self.intent != "change"))
+        return idle | (light if self.intent == "ask" else set())
 
     @cached_property
     def background(self) -> Tokens:

@@ -14,6 +14,7 @@ from trodden.core.template import expand
 from trodden.language.dates import days_in, find_dates
 from trodden.language.matching import phrase
 from trodden.language.numbers import as_number, same_number
+from trodden.language.shifts import shifted
 from trodden.language.tokens import squash
 
 KEYWORDS, WORDS = "keywords", "words"  # styles of a search: by stems, and for a site that finds only whole words
@@ -106,12 +107,9 @@ def edited(text: str, action: Action) -> tuple[str, str, str]:
         whole = (", " if ", " in text else ",").join(kept)
         return whole, text, whole
     if action.edit in ("raise", "lower"):
-        now, step = as_number(text), as_number(action.value)
-        if not (now and step):
-            raise StepError(f"The {action.target} holds no number to {action.edit}.")
-        whole = f"{Decimal(now.value) + Decimal(step.value) * (1 if action.edit == 'raise' else -1):f}"
-        whole = whole.replace(".", ",") if re.search(r",\d\d?$", text) else whole
-        return whole, text, whole
+        if (result := shifted(text, action.value, 1 if action.edit == "raise" else -1)) is None:
+            raise StepError(f"The {action.target} holds no number or date to {action.edit}.")
+        return result, text, result
     if action.edit == "labelled":
         if not (part := labelled_part(text, action.anchor)):
             raise StepError(f'The text of {action.target} has no single line for "{action.anchor}".')

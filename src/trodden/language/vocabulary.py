@@ -15,7 +15,9 @@ from typing import Any, NamedTuple
 
 from trodden.language.tokens import squash, tokenize
 
-_SENSE_TABLES = ("grammar", "intents", "effects", "extremes", "measures", "bounds", "order", "interface", "synonyms", "address")
+_SENSE_TABLES = (
+    "grammar", "intents", "effects", "extremes", "measures", "bounds", "order", "interface", "synonyms", "address", "people",
+)  # fmt: skip
 _BY_STEM = ("synonyms", "grammar.generic")  # all else is matched as written: "deleted" is no command
 _LONGEST = 5
 _OPPOSITES = (

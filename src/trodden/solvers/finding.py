@@ -10,6 +10,7 @@ from trodden.core.urls import address, origin, route
 from trodden.language.tokens import tokenize
 from trodden.language.vocabulary import begins, has, is_just
 
+_NOT_CLICKED = ("option", "handle", "lane")
 _FILES = (".pdf", ".zip", ".csv", ".xml", ".rss", ".png", ".jpg", ".gz", ".txt", ".ics", ".xlsx")
 
 
@@ -19,7 +20,7 @@ def is_file(link: str) -> bool:
 
 def is_explorable(page: Snapshot, control: Element, origins: set[str], named: bool = False) -> bool:
     """Whether a control may show something new, and changes nothing. A toolbar's counts only if the task `named` it."""
-    if control.is_field or control.disabled or control.sorts or control.role in ("option", "handle") or changes_data(control):
+    if control.is_field or control.disabled or control.sorts or control.role in _NOT_CLICKED or changes_data(control):
         return False
     if "#" in control.href and begins(control.name, "interface.jump"):
         return False

@@ -41,6 +41,7 @@ function markControls(tree) {
   }
   for (const node of tree.all) markDropdown(tree, node);
   for (const node of tree.all) markStars(tree, node);
+  for (const node of tree.all) markChooser(tree, node);
   const invites = (node) => node.shown && (node.el.onclick || (node.style.cursor === "pointer" && node.parent.style.cursor !== "pointer"));
   const cards = [];
   for (const node of tree.all) {
@@ -79,6 +80,15 @@ function markStars(tree, node) {
   if (!input) return;
   Object.assign(node, { control: "combobox", stars, rating: input.value });
   for (const each of [...tree.under(node), tree.of.get(input)]) Object.assign(each, { absorbed: true, control: "" });
+}
+
+// A button that opens a dialog in which a record is picked for the hidden input beside it.
+function markChooser(tree, node) {
+  if (node.control !== "button" || !node.shown || node.el.type === "submit" || !/^(choose|select|pick)\b/i.test(line(node.text)) || !node.el.form) return;
+  const hasInput = (each) => each.el.querySelector("input[type=hidden][name], input[type=text][hidden]");
+  const holder = [node.parent, node.parent.parent, node.parent.parent?.parent, node.parent.parent?.parent?.parent].find((each) => each && hasInput(each));
+  if (!holder || holder.tag === "form" || tree.under(holder).some((each) => each.shown && FIELD_ROLES.has(each.control))) return;
+  Object.assign(node, { control: "combobox", chooser: holder });
 }
 
 function formOf(tree, node, ref) {
@@ -138,6 +148,10 @@ function fieldState(tree, node, ref, radios) {
   if (node.stars) {
     const options = node.stars.map((star, at) => ({ label: String(at + 1), value: String(at + 1), ref: ref(star.el), selected: at + 1 === Number(node.rating) }));
     return { options, value: node.rating, label: "Rating" };
+  }
+  if (node.chooser) {
+    const label = labelsOf(tree, el)[0]?.text ?? captionOf(tree, node, (each) => FIELD_ROLES.has(each.control) && !each.gone, node.chooser);
+    return { type: "chooser", open_ended: true, label: line(label || withoutButtons(node.chooser).split("\n").find(hasWords) || node.text).replace(/[\s*:：]+$/, "") };
   }
   if (node.items) {
     const firstLine = (item) => lines(item.all).split("\n").find(hasWords);

@@ -5,9 +5,11 @@ function snapshot({ prefix, maxNodes, maxText, outlined }) {
   const ref = (el) => prefix + refOf(el);
   markRegions(tree);
   const modal = markCovered(tree);
+  markGrids(tree);
   markControls(tree);
   markHandles(tree);
   markTables(tree);
+  markLanes(tree);
   const records = readRecords(tree, ref);
   markTitles(tree);
   const tops = modal ? tree.all.filter((node) => !node.covered && node.parent?.covered) : [tree.all[0]];
@@ -15,7 +17,8 @@ function snapshot({ prefix, maxNodes, maxText, outlined }) {
     url: location.href, title: line(document.title), language: document.documentElement.lang, modal, records, scrolls: listScrolls(tree),
     status: performance.getEntriesByType("navigation")[0]?.responseStatus || 200,
     text: lines(tops.map((node) => node.text).join("\n"), maxText),
-    elements: readControls(tree, ref), facts: readFacts(tree, ref), headings: readHeadings(tree, ref), notices: readNotices(tree),
+    elements: [...readControls(tree, ref), ...readLanes(tree, ref)],
+    facts: readFacts(tree, ref), headings: readHeadings(tree, ref), notices: readNotices(tree),
     tree: outlined ? readOutline(tree, tops, ref) : [],
   };
   // Cutting a text may split a character in two, which JSON would keep as half a one.

@@ -23,7 +23,7 @@ function markTables(tree) {
     const cells = cellsOfRow(row);
     const spread = [];
     for (const cell of cells) {
-      const stated = Math.min(Number(attr(cell.el, "aria-colindex")), 1000);
+      const stated = cell.column ?? Math.min(Number(attr(cell.el, "aria-colindex")), 1000);
       if (stated > 0) spread[stated - 1] = cell;
       else for (let n = 0; n < Math.min(cell.el.colSpan ?? 1, 50); n++) spread.push(cell);
     }
@@ -93,7 +93,7 @@ function cellOf(tree, node, first) {
 // Where the rows begin with a date or a number, a record is known by the column of text that varies most.
 function markNames(rows) {
   const isText = (cell) => cell && !cell.acts && /\p{L}{3}/u.test(cell.text) && !/\d{4}|\d[.,]\d\d/.test(cell.text);
-  if (!rows[0].cells[0].header || rows.some((row) => row.cells.some((cell, at) => cell.leads && isText(cell) && at < row.cells.length - 1))) return;
+  if (!rows[0].cells.slice(0, 2).some((cell) => cell.header) || rows.some((row) => row.cells.some((cell, at) => cell.leads && isText(cell) && at < row.cells.length - 1))) return;
   const variety = rows[0].cells.map((_, at) => new Set(rows.map((row) => row.cells[at]).filter(isText).map((cell) => cell.text)).size);
   const most = Math.max(...variety);
   if (variety.filter((count) => count === most).length > 1 && rows.length > 2) return;
@@ -123,6 +123,7 @@ function readRecords(tree, ref) {
   for (const node of tree.all) {
     node.record = node.parent?.record;
     if (!node.parent || node.gone || node.covered || /^(option|menuitem|tablist)$/.test(node.role) || !hasWords(node.text)) continue;
+    if (node.lane || node.kids.some((kid) => kid.lane)) continue;
     if (node.record?.control && !isRow(node) && line(node.record.text) === line(node.text)) continue;  // the face of a card that is a link
     let parts = null;
     if (isRow(node)) parts = node.table && !node.el.querySelector("table") ? cellsOfRow(node) : null;
@@ -144,6 +145,8 @@ function readRecords(tree, ref) {
     const first = parts.find((part) => !part.gone && hasWords(part.text) && !isAvatar(part));
     const owner = /^\s*\S+@\S+\s*$/.test(first?.text ?? "") && parts[parts.indexOf(first) + 1];  // a name follows its address
     const cells = parts.slice(0, 60).map((part) => cellOf(tree, part, part === first || part === owner));
+    const lane = !node.record && (node.handle || tree.under(node).some((each) => each.handle)) && closest(node, (each) => each.lane);
+    if (lane) cells.push({ text: lane.lane, header: "Status" });
     const list = node.table ?? node.parent;
     const number = attr(node.el, "aria-rowindex") && `${ref(list.el)} ${attr(node.el, "aria-rowindex")}`;
     if (number && split.has(number)) {

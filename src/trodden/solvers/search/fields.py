@@ -15,9 +15,9 @@ from trodden.core.template import escaped
 from trodden.language.choices import choose, mentioned
 from trodden.language.dates import date_style, days_in
 from trodden.language.literals import Kind
-from trodden.language.matching import NO_MATCH, Match, overlap, phrase, spelled
-from trodden.language.numbers import as_number
+from trodden.language.matching import NO_MATCH, Match, means, overlap, phrase, spelled
 from trodden.language.sentence import Tokens
+from trodden.language.shifts import shift_of, shifted
 from trodden.language.tokens import words
 from trodden.language.values import amounts, items_in, labelled_part, line_labels, same_value
 from trodden.language.vocabulary import begins, has, is_just
@@ -64,6 +64,7 @@ class Field:
     gate: Element | None = None  # the box or radio button that enables it
     gate_group: Element | None = None
     edit: Edit = "replace"
+    fellows: tuple[Element, ...] = ()  # the other boxes that are sent under its name
 
     @cached_property
     def names(self) -> list[str]:
@@ -112,6 +113,10 @@ def fields_of(elements: Sequence[Element]) -> list[Field]:
         gate = before if element.disabled else None
         group = next((each for each in elements if gate and any(option.ref == gate.ref for option in each.options)), None)
         field = Field(element, gate.name or gate.caption if gate else element.caption, len(fields), gate, group)
+        if element.role == "checkbox" and element.field and not element.record:
+            field = replace(
+                field, fellows=tuple(each for each in elements if each.field == element.field and each is not element)
+            )
         fields.append(field)
         if field.is_large and element.value:
             labels = [label for label in line_labels(element.value) if labelled_part(element.value, label)]
@@ -143,7 +148,9 @@ class Filler:
                 *self._choices(field, label),
                 *(self._typed(field, label) if not element.options or element.open_ended else ()),
             ]
-        found = [*map(self._shifted, found), *self._takings(field, label)]
+        if shift := self._shift(field, label):
+            found = [shift, *(fill for fill in found if not fill.tokens & shift.tokens)]
+        found += self._takings(field, label)
         if old := next((fill for fill in found if self._is_old(fill)), None):  # "from 3 to 7"
             following = (fill for fill in found if min(fill.tokens) == max(old.tokens) + 2)
             found = [
@@ -152,16 +159,20 @@ class Filler:
         last = max(self._goal.clause.tokens)  # a value of another clause comes along only where its label does
         return [fill for fill in found if not fill.tokens & self._goal.later or (fill.cue and min(fill.cue) > last)]
 
-    def _shifted(self, fill: Fill) -> Fill:
-        """The amount of "raise the price by 5" is added to the number in the field that the sentence names."""
-        shift, element = self._sentence.shift, fill.field.element
-        if self._goal.continues or not (
-            shift and fill.tokens == shift.amount and fill.cue and as_number(element.value) and not element.options
-        ):
-            return fill
-        actions = (*fill.actions[:-1], fill.actions[-1].but(edit=shift.edit))
-        shown = f"{element.value} {'+' if shift.edit == 'raise' else '-'} {fill.shown}"
-        return replace(fill, cue=fill.cue | shift.words, shown=shown, actions=actions, evidence=fill.evidence | {"hinted": 1})
+    def _shift(self, field: Field, label: Match) -> Fill | None:
+        """A difference goes to the number that the sentence names, or to a date."""
+        sentence, element, shift = self._sentence, field.element, shift_of(self._sentence)
+        if not shift or self._goal.continues or element.options or field.edit != "replace" or not shift.amount <= self._free:
+            return None
+        amount, cue = shift.fixed or sentence.value(*sentence.span(shift.amount)), label.tokens - shift.amount - shift.words
+        if shifted(element.value, amount + shift.unit, 1) is None or (shift.unit == "%" and "%" in element.caption):
+            return None
+        if not (cue & sentence.soft or shift.unit.endswith("s")):
+            return None
+        value = (shift.fixed or span_slot(sentence, shift.amount, field.label)) + shift.unit
+        shown = f"{element.value} {'+' if shift.edit == 'raise' else '-'} {amount}{shift.unit}"
+        evidence = {"hinted": label.fit if cue else 0.2, "literal": bool(overlap(sentence, field.label, cue, synonyms=False))}
+        return Fill(field, shift.amount, cue | shift.words, shown, self._action(field, "type", value, shift.edit), evidence)
 
     def _takings(self, field: Field, label: Match) -> Iterator[Fill]:
         """A verb of removing takes an item off the list in a field, or empties a field that it names in full."""
@@ -186,6 +197,8 @@ class Filler:
         return between and self._goal.is_verb("intents.edit") and same_value(fill.shown, fill.field.element.value)
 
     def _label(self, field: Field) -> Match:
+        if field.fellows:  # only its own words tell it from them
+            return means(self._sentence, field.label, self._free)
         among = self._free - {at for at, literal in self._sentence.literal_at.items() if literal.kind != "name"}
         said = overlap(self._sentence, " ".join(field.names), among, synonyms=False).tokens
         among -= self._sentence.literal_at.keys() - said  # a name is no synonym: "Head" is not "Title"
@@ -228,12 +241,18 @@ class Filler:
             sentence.tokens[min(value) - 1].word,
         ):
             evidence["hinted"] = max(evidence.get("hinted", 0), 0.2)  # "Deliver to", "From"
+        sides = (("=" in sentence.gap(max(value) + 1), "interface.key"), ("=" in sentence.gap(min(value)), "interface.value"))
+        if any(is_there and is_just(field.label, sense) for is_there, sense in sides):
+            evidence["hinted"] = 1
         clause = next(each.tokens for each in sentence.clauses if min(value) in each.tokens)
         tokens &= clause
         if tokens & sentence.content <= self._kinds and tokens & self._kinds:  # "the slow search ticket" fills no "Ticket"
             tokens = frozenset()
         chooses = (field.element.options or field.element.open_ended) and field.is_for("synonyms.assignee")
         follows = chooses and tokens and min(value) - 1 in sentence.having("grammar.target")  # "assign it to Ada"
+        is_verb = tokens and tokens <= self._goal.clause.verb and self._goal.is_verb("intents.place") and label.fit > 0.85
+        if is_verb and min(value) - 1 in sentence.having("grammar.manner"):  # "tag it as old"
+            return tokens, evidence | {"before": 1.0, "literal": label.fit > 0.99}
         if not tokens - (sentence.verbs - sentence.hard) and not follows:  # "Report a bug" does not fill in the reporter
             return frozenset(), evidence
         evidence["literal"] = any(overlap(sentence, name, tokens, synonyms=False) for name in field.names[:-1] or field.names)
@@ -285,9 +304,10 @@ class Filler:
 
     def _toggles(self, field: Field, label: Match) -> Iterator[Fill]:
         sentence, verb = self._sentence, self._goal.clause.verb & self._free
-        undoing = re.fullmatch(r"(?:un|de)(.+)", sentence.said(verb).casefold()) if self._goal.clause.effects else None
-        if undoing and overlap(phrase(undoing[1]), field.label, synonyms=False).fit > 0.99:  # "deactivate" unticks "Active"
-            yield Fill(field, verb, frozenset(), "off", self._action(field, "check", "off"), {"near": 2})
+        prefixed = re.fullmatch(r"(un|de|re)(.+)", sentence.said(verb).casefold()) if self._goal.clause.effects else None
+        if prefixed and overlap(phrase(prefixed[2]), field.label, synonyms=False).fit > 0.99:  # "deactivate" unticks "Active"
+            state = "on" if prefixed[1] == "re" else "off"
+            yield Fill(field, verb, frozenset(), state, self._action(field, "check", state), {"near": 2})
             return
         if (
             not (field.element.name or field.element.label)
@@ -296,6 +316,11 @@ class Filler:
         ):
             return
         if has(field.label, "interface.flow") or not (tokens := label.tokens - self._goal.made):  # boxes speak of what it makes
+            return
+        if field.fellows and (exception := self._all_but(tokens)):
+            ticks = [self._action(replace(field, element=each), "check", "on")[0] for each in field.fellows]
+            actions = (*ticks, *self._action(field, "check", "off"))
+            yield Fill(field, tokens | exception, frozenset(), "off, and the others on", actions, {"hinted": 1})
             return
         start = max(
             (at for at in range(min(tokens) + 1) if sentence.breaks_before(at) or at in sentence.having("grammar.joiner")),
@@ -309,13 +334,24 @@ class Filler:
         on = bool(negations) == (has(field.label, "grammar.negation") and not tokens & sentence.having("grammar.negation"))
         verb = self._goal.clause.verb if negations and self._goal.is_verb("effects.delete") else frozenset()
         actions = self._action(field, "check", "on" if on else "off")
-        yield Fill(field, tokens | negations | verb, frozenset(), "on" if on else "off", actions, {"near": 1 + label.fit})
+        is_choice = (bool(field.fellows) or len(tokens) > 1) and label.fit > 0.99 and field.element.checked != on
+        evidence = {"near": 1 + label.fit, "option": is_choice, "adds": is_choice and self._goal.is_verb("intents.append")}
+        yield Fill(field, tokens | negations | verb, frozenset(), "on" if on else "off", actions, evidence)
+
+    def _all_but(self, tokens: Tokens) -> Tokens:
+        """The words of "between everyone except" or "all the days but", where these tokens follow."""
+        sentence, first = self._sentence, min(tokens)
+        first -= first - 1 in sentence.having("grammar.owner")
+        start = max((at for at in sentence.having("grammar.everything") if first - 6 < at < first), default=None)
+        if start is None or first - 1 not in sentence.having("grammar.exception"):
+            return frozenset()
+        return frozenset(range(start - (start - 1 in sentence.having("grammar.among")), min(tokens))) - sentence.literal_at.keys()
 
     def _typed(self, field: Field, label: Match) -> Iterator[Fill]:
         element, sentence = field.element, self._sentence
         if element.readonly and not element.open_ended and not self._takes(field, "date"):
             return
-        for kind, tokens in self._values(label):
+        for kind, tokens in dict.fromkeys(self._values(label)):
             cue, evidence = self._cue(field, label, tokens)
             if kind == "name" and tokens <= label.tokens and max(tokens) + 1 in cue:  # "the SMS email" names the field
                 continue
@@ -331,7 +367,7 @@ class Filler:
                 if field.edit == "replace"
                 and element.value
                 and lists
-                and any("intents.append" in each.senses and min(tokens) in each.tokens for each in sentence.clauses)
+                and (self._is_added(tokens) or (field.is_for("synonyms.tag") and bool(cue & self._goal.clause.verb)))
                 and kind != "number"
                 else field.edit
             )
@@ -350,6 +386,9 @@ class Filler:
                 actions = self._action(field, "type", value, edit)
             yield Fill(field, tokens, cue, sentence.said(tokens), actions, evidence | suits)
 
+    def _is_added(self, tokens: Tokens) -> bool:
+        return any("intents.append" in each.senses and min(tokens) in each.tokens for each in self._sentence.clauses)
+
     def _values(self, label: Match) -> Iterator[tuple[Kind, Tokens]]:
         sentence, goal = self._sentence, self._goal
         names = [sentence.tokens_of(each) for each in sentence.literals if each.kind == "name"]
@@ -363,6 +402,8 @@ class Filler:
         runs = goal.phrases(self._free - self._placed - label.tokens - sentence.background - goal.field_words)
         yield from (("words", run) for run in runs)
         yield from (("words", run - {max(run)}) for run in runs if len(run) > 1 and not sentence.tokens[max(run)].is_han)
+        beside = {at + side for at in range(len(sentence.tokens)) if "=" in sentence.gap(at) for side in (-1, 0)}
+        yield from (("words", frozenset([at])) for at in sorted(beside & self._free - sentence.literal_at.keys()))
         for start in sentence.having("grammar.towards", "grammar.naming") | {
             at for at in sentence.verbs if sentence.tokens[at].is_han
         }:
@@ -399,7 +440,10 @@ class Filler:
         ):
             return {}
         is_city = kind in ("name", "words") and field.is_for("synonyms.city") and self._follows_street(tokens)
-        if self._takes(field, kind) or is_city or (element.type == "number" and (cued or near)):
+        is_venue = kind == "name" and field.is_for("synonyms.location") and self._follows_at(tokens)
+        if element.type == "chooser" and not (cued or near):
+            return {}
+        if self._takes(field, kind) or is_city or is_venue or (element.type == "number" and (cued or near)):
             return {"kind": 1}
         if kind == "words" and not (cued and not all(map(sentence.is_verbish, tokens))) and not element.open_ended:
             return {}
@@ -414,6 +458,10 @@ class Filler:
         meant = float(kind == "quote" and field.is_for("synonyms.text", "synonyms.name"))
         meant *= 2.6 if field.is_for("synonyms.name") and not field.is_large else 1  # a record needs its name before its text
         return {"text": sureness + 0.6 * meant, "length": 1 if prose == field.is_large else -1}
+
+    def _follows_at(self, tokens: Tokens) -> bool:
+        before = min(tokens) - 1 - (min(tokens) - 1 in self._sentence.having("grammar.article"))
+        return before in self._sentence.having("grammar.location") and self._goal.is_verb("intents.create")
 
     def _follows_street(self, tokens: Tokens) -> bool:
         earlier = [literal.kind for literal in self._sentence.literals if literal.end <= self._sentence.tokens[min(tokens)].start]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from collections.abc import Container, Iterator, Sequence
 from dataclasses import replace
@@ -91,11 +92,7 @@ def _form_reading(scope: Scope, form: str, fields: list[Field], assignment: Assi
         claims.append(Claim("control", goal.later & sentence.verbs, button.name))
     edits = _edits_record(scope, fields, fills, button)
     doubts = [*against_verb(scope, fills, button, edits), *_missing(fields, fills), *forgets_referent(scope, claims)]
-    if (
-        edits
-        and any(fill.field.element.value for fill in fills)
-        and not any(has(title, "synonyms.settings") for title in titles(scope.visit.page))
-    ):
+    if edits and any(fill.field.element.value for fill in fills) and not _is_a_setting(scope, fills):
         doubts += unnamed(scope)
     appends = [fill.field for fill in fills if fill.actions[-1].edit == "append" and fill.field.is_large]
     if appends and not (shown_keys(goal, scope.visit) or scope.holds(appends[0].element)):
@@ -145,6 +142,15 @@ def _form_reading(scope: Scope, form: str, fields: list[Field], assignment: Assi
         sum(min(fill.score, 3) for fill in fills) / (3 * len(fills)) + _VERB * says_verb + _FOLDED * is_folded,
         doubts=tuple(dict.fromkeys(doubts)),
     )
+
+
+def _is_a_setting(scope: Scope, fills: Sequence[Fill]) -> bool:
+    """A setting belongs to no record. Where only the way there says "settings", the task must use the field's own words."""
+    visit, sentence = scope.visit, scope.goal.sentence
+    way = [route(visit.page.url)[0], *(step.target.name for step in visit.steps if step.target)]
+    said = (overlap(sentence, fill.field.label, synonyms=False).fit for fill in fills)
+    by_way = any(has(each, "synonyms.settings") for each in way) and min(said) >= 0.5 and not re.search(r"\d", way[0])
+    return by_way or any(has(title, "synonyms.settings") for title in titles(visit.page))
 
 
 def _bears(scope: Scope, claim: Claim) -> bool:

@@ -51,6 +51,11 @@ class Goal:
         return bool(self.settled & self.clause.tokens)
 
     @cached_property
+    def is_repeated(self) -> bool:
+        """Whether the next clause has this one's verb, for another record. Its words may instead be part of this name."""
+        return bool(self.later) and self.sentence.clauses[-1].verb == self.clause.verb
+
+    @cached_property
     def refers_back(self) -> Tokens:
         """The referent, if this clause is about it."""
         return self.referent if self.continues or self.sentence.having("grammar.pronoun") & self.clause.tokens else frozenset()
@@ -58,9 +63,8 @@ class Goal:
     @cached_property
     def nameable(self) -> Tokens:
         """The tokens that a page's names may account for."""
-        return (
-            frozenset(range(len(self.sentence.tokens))) - self.later - (self.settled & self.sentence.content) | self.refers_back
-        )
+        taken = (self.settled & self.sentence.content) | (frozenset() if self.is_repeated else self.later)
+        return frozenset(range(len(self.sentence.tokens))) - taken | self.refers_back
 
     @cached_property
     def wanted(self) -> Tokens:

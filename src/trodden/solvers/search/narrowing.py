@@ -11,7 +11,7 @@ from trodden.core.actions import Action, Kind
 from trodden.core.page import Element, Snapshot
 from trodden.core.urls import route
 from trodden.language.choices import mentioned
-from trodden.language.matching import overlap
+from trodden.language.matching import ONE_NAME, overlap
 from trodden.language.sentence import Tokens
 from trodden.language.values import KEYWORDS, WORDS
 from trodden.language.vocabulary import begins, has
@@ -29,7 +29,7 @@ def search_moves(goal: Goal, visit: Visit) -> Iterator[Move]:
         return
     sentence, page = goal.sentence, visit.page
     unclaimed = goal.wanted - claimed(visit.claims, "record", "filter")
-    on_page = frozenset().union(*(named.tokens for named in visit.named if named.by_name))
+    on_page = frozenset().union(*(named.tokens for named in visit.named if named.by_name and named.fit > ONE_NAME))
     for rank, box in enumerate(search_boxes(page)[:4]):
         site_wide = box.region not in ("", "search") or box.box[1] < 120
         for order, (tokens, style) in enumerate(

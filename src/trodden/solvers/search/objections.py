@@ -8,6 +8,7 @@ from trodden.core.page import Element
 from trodden.language.matching import overlap
 from trodden.language.numbers import as_number
 from trodden.language.sentence import Tokens
+from trodden.language.shifts import shift_of
 from trodden.language.vocabulary import begins, has
 from trodden.solvers.search.claims import claimed
 from trodden.solvers.search.fields import Fill
@@ -22,6 +23,7 @@ def against_verb(scope: Scope, fills: Sequence[Fill], button: Element | None, ed
     if goal.continues:
         yield from (f'"{fill.shown}" has been used already' for fill in typed if fill.tokens & goal.refers_back)
         return
+    yield from (f'"{each.shown}" has the "{each.field.label}", and is not it' for each in fills if _is_owner(goal, each))
     if goal.is_verb("intents.edit") and not goal.is_verb("intents.create"):
         after_to = {at + 1 for at in goal.clause.tokens if sentence.tokens[at].word == "to"} & sentence.literal_at.keys()
         if typed and after_to & records and not any(after_to & fill.tokens for fill in fills):
@@ -61,7 +63,7 @@ def against_verb(scope: Scope, fills: Sequence[Fill], button: Element | None, ed
             and records
             and field.element.value
             and not before & sentence.having("grammar.target")
-            and not sentence.shift
+            and not shift_of(sentence)
         ):
             yield f'the task makes a new record, and in "{field.label}" it would replace {field.element.value}'
         old = field.element.value
@@ -99,6 +101,16 @@ def against_verb(scope: Scope, fills: Sequence[Fill], button: Element | None, ed
             yield f'nothing says that "{fill.shown}" belongs in "{fill.field.label}"'
     if not records and not claimed(scope.claims, "place") and all(fill.is_guess for fill in fills):
         yield "nothing says that this is the form that is meant"
+
+
+def _is_owner(goal: Goal, fill: Fill) -> bool:
+    """In "the manager of Ada" and in "Ada's manager", Ada is not the manager."""
+    sentence, first, last = goal.sentence, min(fill.tokens), max(fill.tokens)
+    is_name = first in sentence.literal_at and sentence.literal_at[first].kind == "name"
+    said = [token.word for token in sentence.tokens]
+    cue = [at for at in fill.cue if at < first and fill.cue.issuperset(range(at, first - 1))]
+    of = cue and said[first - 1] in ("of", "for") and said[min(cue) - 1] == "the" and said[min(cue) - 2] != "with"
+    return is_name and bool(of or (said[last + 1 : last + 2] == ["s"] and last + 2 in fill.cue))
 
 
 def _renames_unasked(goal: Goal, fill: Fill, records: Tokens) -> bool:

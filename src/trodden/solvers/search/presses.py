@@ -106,7 +106,7 @@ def presses(scope: Scope) -> Iterator[Reading]:
             tuple(claims),
             Check(shows=shown_keys(goal, scope.visit), result="removes" if "effects.delete" in effects(label) else "adds"),
             (*ticks, scope.click(control, span_slot(sentence, named.tokens, "choice") if named else "")),
-            goal.later | quantity,
+            goal.later - claimed(claims, "record") | quantity,
             focus - 0.2 * by_tick,
             doubts=(*_unsaid(goal, label, control, bool(named)), *forgets_referent(scope, claims), *unnamed(scope)),
         )

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from trodden.core.actions import Action
 from trodden.core.tasklet import Check
 from trodden.language.criteria import ranks
-from trodden.language.matching import means, overlap
+from trodden.language.matching import ONE_NAME, means, overlap
 from trodden.language.records import parts_named
 from trodden.language.sentence import Tokens
 from trodden.solvers.search.claims import Claim, claimed
@@ -86,8 +86,12 @@ def _about_records(goal: Goal, reading: Reading) -> Iterator[str]:
     if visit.stray and not in_row and not goal.continues:
         yield f'the page is about "{visit.stray.label}", which the task does not name'
     for claim in claims:
-        if claim.twins:
+        if goal.is_repeated and claim.kind == "record" and claim.tokens & sentence.content <= goal.later:
+            yield f'"{sentence.said(claim.tokens)}" is for a later change'
+        elif claim.twins:
             yield f'{claim.twins + 1} records match "{sentence.said(claim.tokens)}"'
+        elif claim.kind in ("record", "filter") and claim.fit <= ONE_NAME and not claim.tokens & visit.sole:
+            yield f'nothing says that only one person is called "{sentence.said(claim.tokens)}"'
         elif (
             claim.kind == "record" and not claim.by_name and len(claim.keys) < 2 and not claimed(claims, "place") & sentence.soft
         ):

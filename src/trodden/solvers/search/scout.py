@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from dataclasses import dataclass, replace
 
 from trodden.browser.choice_input import NoOptionError
 from trodden.browser.locate import describe, locate
 from trodden.browser.tab import Tab
-from trodden.checks.answers import columns, look_up
+from trodden.checks.answers import columns, look_up, main_list
 from trodden.checks.policy import is_noise, view_of
 from trodden.checks.proof import check_unchanged
 from trodden.checks.requests import IDENTIFIER, task_write
@@ -20,8 +21,9 @@ from trodden.core.trace import Step
 from trodden.core.urls import WITHHELD, address, route, shape
 from trodden.core.writes import Request
 from trodden.language.criteria import ranks
-from trodden.language.matching import DESCRIBED, overlap, says
+from trodden.language.matching import DESCRIBED, ONE_NAME, overlap, says
 from trodden.language.records import named_records, titles
+from trodden.language.sentence import Tokens
 from trodden.language.tokens import squash
 from trodden.language.values import render
 from trodden.language.vocabulary import begins, has
@@ -31,7 +33,7 @@ from trodden.solvers.search.claims import Claim, claimed, mentions, still_holds,
 from trodden.solvers.search.goal import Goal
 from trodden.solvers.search.reading import Reading
 from trodden.solvers.search.recall import Recall
-from trodden.solvers.search.selecting import extreme
+from trodden.solvers.search.selecting import extreme, lists_people
 from trodden.solvers.search.visit import Move, Stray, Visit
 from trodden.solvers.spans import SpanValues
 
@@ -178,6 +180,7 @@ class Scout:
             steps=self._way_to(move, page, kept) + (() if move.kind == "page" else move.actions),
             since=() if addressed else origin.since + move.actions,
             echoed=frozenset() if jumped and (not page.records or shape(page.url).endswith("*")) else query,
+            sole=origin.sole,
             begun=origin.begun if not move.href else (),
             depth=origin.depth + 1,
             paged=move.kind == "page",
@@ -230,9 +233,11 @@ class Scout:
         found = named_records(goal.sentence, visit.page, among)
         named = [each for each in found if each.record.region in ("", "dialog", "complementary")]
         named = [each for each in named if not each.tokens <= goal.field_words - goal.sentence.hard]  # a box headed "Description"
-        listed = claimed(claims, "place") & goal.sentence.soft and not (visit.paged or visit.narrowed)
+        whom = goal.sentence.having("intents.person") and lists_people(main_list(visit.page))
+        listed = (whom or claimed(claims, "place") & goal.sentence.soft) and not (visit.paged or visit.narrowed)
         ranked = extreme(goal.sentence, visit.page, named, among - claimed(claims, "record")) if listed else None
-        return replace(visit, claims=claims, named=(*filter(None, [ranked]), *named), stray=_still_stray(goal, visit, claims))
+        visit = replace(visit, claims=claims, named=(*filter(None, [ranked]), *named), stray=_still_stray(goal, visit, claims))
+        return replace(visit, sole=visit.sole | _sole_names(visit))
 
     def _lose_place(self) -> None:
         """An action failed part way, so the tab is on no visit's page: a visit is known by its very snapshot."""
@@ -348,7 +353,7 @@ def _stray(goal: Goal, move: Move, page: Snapshot) -> Stray | None:
 
 
 def _is_described(claim: Claim) -> bool:
-    return claim.kind == "record" and 0.89 * DESCRIBED < claim.fit <= DESCRIBED
+    return claim.kind == "record" and (0.89 * DESCRIBED < claim.fit <= DESCRIBED or claim.fit <= ONE_NAME)
 
 
 def _still_stray(goal: Goal, visit: Visit, claims: tuple[Claim, ...]) -> Stray | None:
@@ -357,6 +362,15 @@ def _still_stray(goal: Goal, visit: Visit, claims: tuple[Claim, ...]) -> Stray |
     own = [title for at, title in enumerate(titles(visit.page)) if visit.stray and (not at or visit.stray.label in title)]
     meant = any(says(words, visit.stray.label if at else title) for words in said for at, title in enumerate(own) if visit.stray)
     return visit.stray if visit.stray and visit.stray.marks & _parts(visit.page.url) and not meant else None
+
+
+def _sole_names(visit: Visit) -> Tokens:
+    keys = [key for each in visit.named for key in each.keys if key.match.fit <= ONE_NAME]
+    if not keys or visit.paged or turning(visit.page):
+        return frozenset()
+    is_whole = not visit.narrowed and len(main_list(visit.page)) > 2
+    people = {(at, key.cell.text) for key in keys for at in key.match.tokens if is_whole or at in visit.echoed}
+    return frozenset(at for at, count in Counter(at for at, _ in people).items() if count == 1)
 
 
 def _is_repeat(claim: Claim, claims: tuple[Claim, ...]) -> bool:

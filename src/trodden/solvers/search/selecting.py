@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from trodden.checks.answers import main_list
+from trodden.checks.answers import columns, main_list
 from trodden.core.page import Record, Snapshot
 from trodden.core.template import escaped
 from trodden.language.criteria import Criterion, column_of, is_measurable, meeting, text_in
 from trodden.language.dates import days_in
-from trodden.language.matching import overlap
+from trodden.language.matching import FULL_NAME, is_person, overlap, spelled
 from trodden.language.numbers import is_money
-from trodden.language.records import Named
+from trodden.language.records import Named, is_name
 from trodden.language.sentence import Sentence, Tokens
 from trodden.language.vocabulary import has, is_just
 from trodden.solvers.spans import span_slot
@@ -27,6 +27,7 @@ class Said(NamedTuple):
 
 
 def conditions(sentence: Sentence, rows: Sequence[Record], named: Sequence[Named], among: Tokens) -> Iterator[Said]:
+    yield from _states(sentence, rows, among)
     for sense in sentence.senses:
         words = frozenset(range(sense.start, sense.end))
         value = sentence.literal_at.get(sense.end)
@@ -45,18 +46,32 @@ def conditions(sentence: Sentence, rows: Sequence[Record], named: Sequence[Named
                 yield Said(said, slotted.key, words | key.match.tokens)
 
 
+def _states(sentence: Sentence, rows: Sequence[Record], among: Tokens) -> Iterator[Said]:
+    """A column that the sentence names with no value: "active", "not active", "out of stock", "with no phone"."""
+    for column in columns(rows[0]) if rows else ():
+        if (said := overlap(sentence, column, among, synonyms=False)).fit < 0.99 or said.tokens & sentence.literal_at.keys():
+            continue
+        denials = (each for each in sentence.senses if each.name in ("grammar.lacking", "grammar.excluding"))
+        denial = frozenset(at for each in denials if each.end == min(said.tokens) for at in range(each.start, each.end))
+        is_flag = all(is_just(text_in(row, column) or "", "interface.yes", "interface.no") for row in rows)
+        if is_flag or denial & sentence.having("grammar.lacking"):
+            criterion = Criterion("without" if denial else "with", column)
+            yield Said(criterion, criterion._replace(column=escaped(column)).key, said.tokens | denial)
+
+
+def lists_people(rows: Sequence[Record]) -> bool:
+    named = [next((cell.text for cell in row.cells if is_name(cell)), "") for row in rows]
+    return bool(named) and all(FULL_NAME.fullmatch(each) for each in named[:3]) and 3 * sum(map(is_person, named)) > len(named)
+
+
 def extreme(sentence: Sentence, page: Snapshot, named: Sequence[Named], among: Tokens) -> Named | None:
-    """The record of this page that a superlative names. Its keys find the right one over all the list's pages."""
+    """The record of this page that a superlative or an ordinal names. Its keys find the right one over all the list's pages."""
     rows = main_list(page)
-    words = sentence.having("extremes.") & among
-    if not words or len(rows) < 2:
+    if len(rows) < 2 or not (ranking := _ranking(sentence, page, rows, among)):
         return None
-    kind = next((each for each in ("date", "money", "duration") if sentence.having(f"measures.{each}") & words), "")
-    if not (column := column_meant(sentence, rows, kind, among - words)):
-        return None
-    rank = Criterion("highest" if sentence.having("extremes.highest") & words else "lowest", column[0])
+    rank, words = ranking
     said = [*conditions(sentence, rows, named, among - words)]
-    taken = words.union(column[1], *(each.tokens for each in said))
+    taken = words.union(*(each.tokens for each in said))
     alike = [each for each in named if each.record in rows and not each.tokens & taken]
     best = max((each.tokens for each in alike), key=len, default=frozenset())
     pool = {each.record.ref: each for each in alike if each.tokens == best}
@@ -65,6 +80,29 @@ def extreme(sentence: Sentence, page: Snapshot, named: Sequence[Named], among: T
         return None
     keys = (*(each.key for each in said), rank._replace(column=escaped(rank.column)).key)
     return Named(winners[0], pool[winners[0].ref].keys if best else (), keys, taken)
+
+
+def _ranking(sentence: Sentence, page: Snapshot, rows: Sequence[Record], among: Tokens) -> tuple[Criterion, Tokens] | None:
+    """A bare "second" is by date where the rows have one, unless the sentence speaks of the list."""
+    words, (place, ordinal) = sentence.having("extremes.") & among, sentence.ordinal
+    if not (words or place) and (upcoming := sentence.having("grammar.upcoming") & among):
+        column = column_meant(sentence, rows, "date", among - upcoming)
+        return column and (Criterion("next", column[0]), upcoming | column[1])
+    if not (words or place) or not ordinal <= among or (words and place and max(ordinal) + 1 not in words):
+        return None
+    nth = str(place) * (place > 1)
+    if words:
+        kind = next((each for each in ("date", "money", "duration") if sentence.having(f"measures.{each}") & words), "")
+        column = column_meant(sentence, rows, kind, among - words)
+        test = "highest" if sentence.having("extremes.highest") & words else "lowest"
+        return column and (Criterion(test, column[0], nth), words | ordinal | column[1])
+    labels = [*columns(rows[0]), *(each.label for each in page.elements), *(cell.text for row in rows for cell in row.cells)]
+    if sentence.having("synonyms.") & ordinal or any(spelled(sentence, each).tokens & ordinal for each in labels):
+        return None  # "the first name", "the second floor"
+    if sentence.having("grammar.listing") or not any(days_in(cell.moment or cell.text) for cell in rows[0].cells):
+        return Criterion("place", "", nth), ordinal | sentence.having("grammar.listing")
+    column = column_meant(sentence, rows, "date", among - ordinal)
+    return column and (Criterion("lowest", column[0], nth), ordinal | column[1])
 
 
 def column_meant(sentence: Sentence, rows: Sequence[Record], kind: str, among: Tokens) -> tuple[str, Tokens] | None:

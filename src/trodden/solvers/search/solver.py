@@ -109,7 +109,7 @@ class SearchSolver:
 
     async def _look_ahead(self, goal: Goal, stage: Stage) -> Ranked | None:
         """A second change that does not build on the first is found before either is made, so that neither is left alone."""
-        if self.stages or not self._left or stage.check.result not in ("edits", "removes"):
+        if self.stages or not self._left or not (goal.is_repeated or stage.check.result in ("edits", "removes")):
             return None
         following = Goal.after(goal.sentence, [stage], self.outstanding)
         return None if following.continues or following.refers_back else await self._find(following)

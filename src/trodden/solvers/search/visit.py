@@ -28,6 +28,7 @@ class Visit:
     claims: tuple[Claim, ...] = ()
     named: tuple[Named, ...] = ()  # the records on the page that the sentence names
     echoed: Tokens = frozenset()  # searched for
+    sole: Tokens = frozenset()  # given names or surnames that just one person in a whole list had
     gained: Tokens = frozenset()  # by the last step
     begun: tuple[Claim, ...] = ()  # values entered and buttons pressed on the way, with no write yet
     depth: int = 0
