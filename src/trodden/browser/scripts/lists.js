@@ -31,8 +31,9 @@ function scrollList() {
 // What a row is dragged by: the row itself, or a handle in it.
 function markHandles(tree) {
   for (const node of tree.all) {
-    if (!node.shown || !node.parent || node.control || /^(a|img)$/.test(node.tag)) continue;
+    if (!node.shown || !node.parent || (node.control && node.control !== "clickable") || /^(a|img)$/.test(node.tag)) continue;
     const grabs = /^(move|grab)$/.test(node.style.cursor) && node.parent.style.cursor !== node.style.cursor;
-    if (grabs || attr(node.el, "draggable") === "true" || /(drag|sortable)-handle/.test(node.classes)) node.handle = true;
+    const grip = node.control ? node.kids.find((kid) => kid.shown && !kid.control) : node;  // a card that is clicked is dragged by its face
+    if (grip && (grabs || attr(node.el, "draggable") === "true" || /(drag|sortable)-handle/.test(node.classes))) grip.handle = true;
   }
 }

@@ -123,7 +123,7 @@ function readRecords(tree, ref) {
   for (const node of tree.all) {
     node.record = node.parent?.record;
     if (!node.parent || node.gone || node.covered || /^(option|menuitem|tablist)$/.test(node.role) || !hasWords(node.text)) continue;
-    if (node.lane || node.kids.some((kid) => kid.lane)) continue;
+    if (node.lane || node.kids.some((kid) => kid.lane || (kid.role === "row" && !isRow(node)))) continue;
     if (node.record?.control && !isRow(node) && line(node.record.text) === line(node.text)) continue;  // the face of a card that is a link
     let parts = null;
     if (isRow(node)) parts = node.table && !node.el.querySelector("table") ? cellsOfRow(node) : null;
