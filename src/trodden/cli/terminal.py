@@ -128,10 +128,11 @@ def report(outcome: Outcome, as_json: bool, explain: bool = False) -> int:
     console = Console(stderr=as_json)
     if outcome.candidates and (explain or (not as_json and outcome.status in ("unsure", "failed") and not outcome.writes)):
         for number, each in enumerate(outcome.candidates, 1):
-            console.print(plain(f"{number}. {each.score:.2f}  {each.reading}"))
             parts = ["  ".join(f"{name} {value:+.2f}" for name, value in each.parts.items())] if explain else []
-            for note in (*parts, *each.doubts):
-                console.print(plain(f"         {note}", "dim"))
+            notes = [plain(f"         {note}", "dim") for note in (*parts, "; ".join(each.doubts)) if note]
+            for line in (plain(f"{number}. {each.score:.2f}  {each.reading}"), *notes):
+                whole = number == 1 or not explain or not console.is_terminal  # so that it all fits on a screen
+                console.print(line, no_wrap=not whole, overflow="fold" if whole else "ellipsis")
     if as_json:
         print(outcome.model_dump_json())
     else:

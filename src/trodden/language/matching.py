@@ -22,6 +22,7 @@ FULL_NAME = re.compile(r"[^\W\d]+ [^\W\d]+(?:['-][^\W\d]+)?")
 _BRACKETED = re.compile(r"\s*[(\[]([^()\[\]]{1,20})[)\]]")  # "(old)" makes another name; "(12)" does not
 _PIECES = re.compile(r"\n| [-–—|·›»/>] |, (?=#\d)|[:：](?!\d\d)|[()\[\]“”\"]|(?<!\w)'|'(?!\w)|[›»]")
 _NUMBERED = re.compile(r"^\s*[^\W\d]+ #(\d+)\s*$")  # "Bug #25"
+_DERIVED = re.compile(r"(eri|i|or|er)$")  # what stemming leaves between "allergic" and "allergy", "delivered" and "delivery"
 _PATH = re.compile(r"[a-z][\w.-]{2,}(/[a-z][\w.-]{2,})+")  # an owner and a name: team/tools
 
 
@@ -51,6 +52,8 @@ def _terms(text: str) -> _Terms:
             exact[token.stem].append(range(at, at + 1))
             if text[token.start + 1 : token.end].islower() and (slip := undoubled(token.word)):
                 exact[f"~{slip}"].append(range(at, at + 1))
+            if len(root := _DERIVED.sub("", token.stem)) > 4 and token.word.isalpha():
+                meant[f"~{root}"].append(range(at, at + 1))
         for size in (2, 3):
             run = range(at, at + size)
             if run.stop <= len(tokens) and not stop.issuperset(run):

@@ -227,7 +227,8 @@ class Sentence:
         valued = any(min(self.tokens_of(each), default=0) - 1 in self.having("grammar.towards") for each in self.literals)
         if not openers and self.having("grammar.wishing") and owned and not valued:
             return "ask"
-        return "ask" if _any_begins(openers, _ASKING) or self.text.rstrip().endswith(("?", "？")) else "change"
+        is_question = self.text.rstrip().endswith(("?", "？")) and not self.having("grammar.request")
+        return "ask" if _any_begins(openers, _ASKING) or is_question else "change"
 
     @cached_property
     def hard(self) -> Tokens:

@@ -53,7 +53,9 @@ function readFacts(tree, ref) {
       || (inline && (/[:：]\s*$/.test(node.text) || /(^|[\s_-])(label|key|term)($|\s)/.test(node.classes)))
       || (next?.block && (node.items || isBoldCaption(tree, node)));
     const isAlike = next && signature(next) === signature(node) && /^[^:：]{1,30}[:：](\s|$)/.test(line(next.text));  // its value is empty
-    if (labels && plainNext && !isAlike && !(isHeaderCell(next) && isHeaderCell(node))) add(node, node.text, next.text, false, itemsOf(tree, next));
+    const isOffer = (each) => each.control === "button" || (each.control === "link" && /(^|[\s_-])(btn|button)/.test(each.classes));
+    const offers = isHeading(node) && next && [next, ...tree.under(next)].some((each) => each.shown && hasWords(each.text) && isOffer(each));
+    if (labels && plainNext && !isAlike && !offers && !(isHeaderCell(next) && isHeaderCell(node))) add(node, node.text, next.text, false, itemsOf(tree, next));
     const cells = isRow(node) ? cellsOfRow(node).filter((cell) => hasWords(cell.text)) : [];
     if (cells.length === 2 && /^value$/i.test(cells[1].header)) add(node, cells[0].text, cells[1].text);
     const tags = /(^|[\s_-])(tags|chips)($|[\s_-])/.test(node.classes) && !/[:：]/.test(node.text) && !node.el.querySelector("input") ? lines(node.text).split("\n") : [];

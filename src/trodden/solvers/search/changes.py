@@ -19,7 +19,7 @@ from trodden.solvers.search.visit import Visit
 def change_readings(goal: Goal, visit: Visit, refused: Container[Action]) -> Iterator[Reading]:
     """`refused` are choices that a dropdown was found not to offer."""
     doubts = tuple(_asks_of_another(goal, visit))
-    return (replace(each, doubts=(*doubts, *_takes_a_part(goal, each), *each.doubts)) for each in _readings(goal, visit, refused))
+    return (replace(each, doubts=(*doubts, *_drops_the_verb(goal, each), *_takes_a_part(goal, each), *each.doubts)) for each in _readings(goal, visit, refused))
 
 
 def _readings(goal: Goal, visit: Visit, refused: Container[Action]) -> Iterator[Reading]:
@@ -46,6 +46,13 @@ def _asks_of_another(goal: Goal, visit: Visit) -> Iterator[str]:
     rows, owners = ([each for each in claims if each.kind == "record"] for claims in (visit.begun, visit.claims))
     if visit.page.modal and not all(mentions(goal, visit.page, row) for row in rows):
         yield from (f'the dialog asks about "{each.by}"' for each in owners if mentions(goal, visit.page, each))
+
+
+def _drops_the_verb(goal: Goal, reading: Reading) -> Iterator[str]:
+    """The verb of "Delete A and B" is settled once A is gone, and must still be done to B."""
+    verb = goal.clause.verb
+    if goal.clause.effects and verb <= goal.settled and not goal.continues and not verb & claimed(reading.claims):
+        yield f'nothing here accounts for "{goal.sentence.said(verb)}"'
 
 
 def _takes_a_part(goal: Goal, reading: Reading) -> Iterator[str]:

@@ -15,7 +15,7 @@ from trodden.core.template import escaped
 from trodden.language.choices import choose, mentioned
 from trodden.language.dates import date_style, days_in
 from trodden.language.literals import Kind
-from trodden.language.matching import NO_MATCH, Match, means, overlap, phrase, spelled
+from trodden.language.matching import FULL_NAME, NO_MATCH, Match, means, overlap, phrase, spelled
 from trodden.language.sentence import Tokens
 from trodden.language.shifts import shift_of, shifted
 from trodden.language.tokens import words
@@ -150,7 +150,7 @@ class Filler:
             ]
         if shift := self._shift(field, label):
             found = [shift, *(fill for fill in found if not fill.tokens & shift.tokens)]
-        found += self._takings(field, label)
+        found += [*self._takings(field, label), *self._name_parts(field)]
         if old := next((fill for fill in found if self._is_old(fill)), None):  # "from 3 to 7"
             following = (fill for fill in found if min(fill.tokens) == max(old.tokens) + 2)
             found = [
@@ -173,6 +173,19 @@ class Filler:
         shown = f"{element.value} {'+' if shift.edit == 'raise' else '-'} {amount}{shift.unit}"
         evidence = {"hinted": label.fit if cue else 0.2, "literal": bool(overlap(sentence, field.label, cue, synonyms=False))}
         return Fill(field, shift.amount, cue | shift.words, shown, self._action(field, "type", value, shift.edit), evidence)
+
+    def _name_parts(self, field: Field) -> Iterator[Fill]:
+        """A new person's full name goes half into "First name" and half into "Last name"."""
+        sentence, is_first = self._sentence, field.is_for("synonyms.first_name")
+        if is_first == field.is_for("synonyms.last_name") or field.element.value or field.element.options:
+            return
+        for name in (each for each in sentence.literals if each.kind == "name" and FULL_NAME.fullmatch(each.value)):
+            space = name.start + name.value.index(" ")
+            part = sentence.tokens_in(name.start, space) if is_first else sentence.tokens_in(space, name.end)
+            if sentence.tokens_of(name) <= self._free:
+                actions = self._action(field, "type", span_slot(sentence, part, field.label))
+                evidence = {"kind": 1.0, "position": float(part and min(part))}  # the first name in the sentence
+                yield Fill(field, part, frozenset(), sentence.said(part), actions, evidence)
 
     def _takings(self, field: Field, label: Match) -> Iterator[Fill]:
         """A verb of removing takes an item off the list in a field, or empties a field that it names in full."""

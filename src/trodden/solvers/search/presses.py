@@ -10,12 +10,12 @@ from trodden.browser.locate import describe
 from trodden.checks.pages import confirmation_button
 from trodden.checks.policy import acting_menu, changes_data
 from trodden.core.actions import Action
-from trodden.core.page import Element
+from trodden.core.page import Element, Snapshot
 from trodden.core.tasklet import Check
 from trodden.core.template import escaped
 from trodden.language.matching import named_pieces, overlap, spelled
 from trodden.language.sentence import Tokens
-from trodden.language.tokens import squash, tokenize
+from trodden.language.tokens import squash, tokenize, words
 from trodden.language.vocabulary import begins, effects, has, positions
 from trodden.solvers.search.claims import Claim, claimed
 from trodden.solvers.search.goal import Goal
@@ -73,8 +73,8 @@ def presses(scope: Scope) -> Iterator[Reading]:
     tick = next((each for each in page.elements if each.role == "checkbox" and scope.holds(each) and not each.hidden), None)
     for control in page.elements if claimed(scope.claims, "record") or goal.clause.effects else ():
         menu = None if changes_data(control) else acting_menu(page, control)
-        is_the_verb = control.submits and control.method == "POST" and bool(spelled(sentence, control.name, goal.clause.verb))
-        is_the_verb = is_the_verb and not begins(control.name, "interface.new", "interface.save", "interface.editing")
+        ordered = _ordered(goal, page, control)
+        is_the_verb = bool(ordered)
         if control.is_field or not scope.may_use(control) or not (menu or is_the_verb or changes_data(control)):
             continue
         label = f"{menu.name}: {control.name}" if menu else control.name if tokenize(control.name) else control.hint
@@ -94,7 +94,7 @@ def presses(scope: Scope) -> Iterator[Reading]:
         agrees = effects(label) or is_the_verb or said or (menu and overlap(sentence, menu.name, goal.clause.verb))
         if effects(menu.name if menu else label) != goal.clause.effects or not agrees or (menu and not named):
             continue
-        claims = [*scope.claims, Claim("control", shared.tokens | goal.clause.verb, label)]
+        claims = [*scope.claims, Claim("control", shared.tokens | goal.clause.verb | ordered, label)]
         claims += [Claim("value", named.tokens, label, named.fit)] if named else []
         focus = overlap(sentence, label, shared.tokens | (named.tokens if named else frozenset())).fit if not named else 1.0
         ticks = (Action(kind="check", target=describe(tick, record=scope.keys), value="on"),) if by_tick and tick else ()
@@ -110,6 +110,23 @@ def presses(scope: Scope) -> Iterator[Reading]:
             focus - 0.2 * by_tick,
             doubts=(*_unsaid(goal, label, control, bool(named)), *forgets_referent(scope, claims), *unnamed(scope)),
         )
+
+
+def _ordered(goal: Goal, page: Snapshot, control: Element) -> Tokens:
+    """The words that order this button in full, by a verb that no vocabulary need have: "check her in", "mark it as late"."""
+    sentence, label = goal.sentence, words(control.name)
+    if control.role not in ("button", "menuitem", "clickable") or control.method == "GET" or page.destination(control):
+        return frozenset()
+    if not label or begins(control.name, "interface.new", "interface.save", "interface.editing", "interface.viewing"):
+        return frozenset()
+    said = {token.word: at for at, token in enumerate(sentence.tokens) if at in goal.clause.tokens and at not in sentence.literal_at}
+    if not said.keys() >= set(label):
+        return frozenset()
+    first = said[label[0]]
+    lead = min(goal.clause.verb or (sentence.content & goal.clause.tokens) - sentence.background, default=0)
+    before = first - 1 - (first - 1 in sentence.having("grammar.article"))
+    is_state = before in sentence.having("grammar.manner") and goal.is_verb("intents.edit", "intents.place")
+    return frozenset(said[word] for word in label) if first == lead or is_state else frozenset()
 
 
 def ticks_off(scope: Scope) -> Iterator[Reading]:
@@ -143,7 +160,7 @@ def _unsaid(goal: Goal, label: str, control: Element, named: bool) -> Iterator[s
     idle = positions(
         label, "grammar.stop", "grammar.generic", "interface.chosen", "interface.mutate", *effects(label), "intents.append"
     )
-    words = [token for at, token in enumerate(tokenize(label)) if at not in idle and not token.is_han]
-    unsaid = [token.word for token in words if not overlap(goal.sentence, token.word)]
+    telling = [token for at, token in enumerate(tokenize(label)) if at not in idle and not token.is_han]
+    unsaid = [token.word for token in telling if not overlap(goal.sentence, token.word)]
     if unsaid and label == control.name and not named and overlap(goal.sentence, label).fit < 0.85:
         yield f'"{label}" speaks of "{" ".join(unsaid)}", and the task does not'

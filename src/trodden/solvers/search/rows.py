@@ -31,9 +31,12 @@ def row_readings(goal: Goal, visit: Visit) -> Iterator[Reading]:
     noun = claimed(visit.claims, "place") & sentence.content
     ranked = next((each for each in visit.named if each.criteria), None)
     whom = bool(sentence.having("intents.person") & sentence.verbs)
-    if visit.narrowed or visit.echoed or not (kind := _kind_asked(sentence, noun, ranked, whom and lists_people(rows))):
+    if visit.narrowed or visit.echoed:
         return
     chosen, best = (record_claim(goal, ranked, ()), None) if ranked else _chosen(goal, visit, rows)
+    which = bool(sentence.having("intents.which") & {min(noun, default=0) - 1})
+    if not (kind := _kind_asked(sentence, noun, ranked, (whom and lists_people(rows)) or (which and chosen is not None))):
+        return
     claims = (*visit.claims, *([replace(chosen, kind="filter", twins=0)] if chosen else ()))
     header = columns(rows[0]) if rows else ()
     lookup = Lookup(kind=kind, record=chosen.keys if chosen else (), columns=header[:3])
@@ -47,7 +50,7 @@ def row_readings(goal: Goal, visit: Visit) -> Iterator[Reading]:
     elif (len(rows) < 2 and not header) or (kind == "list" and best and best.by_name and not goal.is_verb("intents.list")):
         return
     elif kind == "list":
-        if sentence.having("intents.which") & {min(noun, default=0) - 1}:  # "which products ..." asks for no column
+        if which:  # "which products ..." asks for no column
             left = frozenset()
         asked = max(((overlap(sentence, name, left), name) for name in header), key=lambda pair: pair[0].fit, default=None)
         if asked and asked[0]:
@@ -82,7 +85,7 @@ def _kind_of_rows(goal: Goal, visit: Visit, rows: Sequence[Record]) -> list[Clai
 
 
 def _kind_asked(
-    sentence: Sentence, noun: Tokens, ranked: Named | None, whom: bool
+    sentence: Sentence, noun: Tokens, ranked: Named | None, picks_rows: bool
 ) -> Literal["count", "list", "sum", "average"] | None:
     first = min(sentence.soft, default=0)
     described = min((at for at in sentence.having("grammar.about") if at > first), default=len(sentence.tokens))
@@ -91,7 +94,7 @@ def _kind_asked(
         return None if ranked or not noun else "count"
     if (plural or not noun) and not ranked and sentence.having("grammar.average", "grammar.sum"):
         return "average" if sentence.having("grammar.average") else "sum"
-    return "list" if (plural or whom or (ranked and noun)) and not sentence.having("intents.money", "intents.time") else None
+    return "list" if (plural or picks_rows or (ranked and noun)) and not sentence.having("intents.money", "intents.time") else None
 
 
 def _chosen(goal: Goal, visit: Visit, rows: Sequence[Record]) -> tuple[Claim | None, Named | None]:
