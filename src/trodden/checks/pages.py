@@ -24,12 +24,14 @@ def asks_to_sign_in(page: Snapshot) -> bool:
 def confirmation_button(page: Snapshot) -> Element | None:
     """The button of a page that only asks whether one is sure."""
     forms = {each.form for each in page.elements if each.role in ("textbox", "searchbox", "spinbutton") and not each.hidden}
-    buttons = [
-        each for each in page.elements if each.role == "button" and not each.hidden and each.form not in forms and not each.record
-    ]
+    content = [each for each in page.elements if each.region in ("", "dialog") and not each.hidden]
+    buttons = [each for each in content if each.role == "button" and each.method != "GET"]
+    posting = [each for each in buttons if each.submits and not has(each.name, "interface.dismiss")]
+    is_alone = len(posting) == 1 and len(content) < 6 and any(begins(each.name, "interface.dismiss") for each in content)
     asking = "?" in page.text or "？" in page.text
-    sure = (each for each in buttons if each.region in ("", "dialog") and each.method != "GET")
-    return next((each for each in sure if begins(each.name, "interface.confirm") or (asking and _deletes(each))), None)
+    sure = (each for each in buttons if each.form not in forms and (not each.record or len(content) < 6))
+    agreeing = (each for each in sure if begins(each.name, "interface.confirm") or (asking and _deletes(each)))
+    return next(agreeing, posting[0] if is_alone and asking else None)
 
 
 def _deletes(button: Element) -> bool:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import re
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal, NamedTuple
 from urllib.parse import urljoin
@@ -19,6 +20,7 @@ from trodden.language.tokens import squash
 from trodden.language.values import same_value
 from trodden.language.vocabulary import effects, has, opposites
 
+_TIMELY = re.compile(r"\d|\b(ago|now)\b")
 _ONWARD = re.compile(r'"(?:redirect|location|next)(?:_?(?:to|url))?" *: *"([^"]+)"', re.IGNORECASE)
 
 
@@ -76,6 +78,19 @@ def shows_choice(step: Step, afresh: Snapshot) -> bool:
     """What was chosen from a menu such as "Add to" now stands on the page, which was loaded anew."""
     chosen = step.action.target.says if step.action.target else ""
     return _count(afresh, chosen) > _count(step.before, chosen)
+
+
+def states_differ(before: Snapshot, afresh: Snapshot, keys: Sequence[str]) -> bool:
+    """A figure may be a clock or a counter of visits, so only words count."""
+
+    def states(page: Snapshot) -> dict[str, str]:
+        rows = records_known_by(page, keys) if keys else []
+        cells = {cell.header: cell.text for row in rows[:1] for cell in row.cells if cell.header and not cell.acts}
+        stated = cells if keys else {each.label: each.value for each in page.facts if not (each.implied or each.record)}
+        return {label: text for label, text in stated.items() if len(rows) < 2 and not _TIMELY.search(text)}
+
+    old, new = states(before), states(afresh)
+    return any(new[label] != text for label, text in old.items() if label in new)
 
 
 def _has_turned(step: Step) -> bool:

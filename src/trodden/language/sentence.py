@@ -218,12 +218,14 @@ class Sentence:
     @cached_property
     def intent(self) -> Intent:
         verb = self.clauses[0].senses
-        if _any_begins(verb, _CHANGING):
-            return "change"
         openers = {name for at in self._openings() if (found := self._verb_at(at)) for name in found.senses} | verb
+        if _any_begins(verb, _CHANGING):
+            only_looks = len(self.clauses) == 1 and self.clauses[0].verb <= self.having("grammar.looking")
+            return "ask" if only_looks and _any_begins(openers, _ASKING) else "change"
         if "intents.go" in openers and not (_any_begins(verb, _ASKING) and self.text.rstrip().endswith(("?", "？"))):
             return "go"
-        owned = any(token.word in ("s", "of") for token in self.tokens)
+        owned = any(token.word in ("s", "of", "for") for token in self.tokens)
+        owned = owned and not any(token.word in ("a", "an", "to") for token in self.tokens)
         valued = any(min(self.tokens_of(each), default=0) - 1 in self.having("grammar.towards") for each in self.literals)
         if not openers and self.having("grammar.wishing") and owned and not valued:
             return "ask"
@@ -259,7 +261,7 @@ class Sentence:
     def _idle(self) -> Tokens:
         light = {at for at in self.having("grammar.light") if at + 1 in self.having("grammar.location", "grammar.definite")}
         idle = self.having("grammar.idiom", *["grammar.restricting"] * (self.intent != "change"))
-        return idle | (light if self.intent == "ask" else set())
+        return idle | (light if self.intent == "ask" else {at for at in light if at + 2 in self.literal_at})
 
     @cached_property
     def background(self) -> Tokens:

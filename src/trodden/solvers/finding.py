@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from trodden.browser.locate import describe
 from trodden.checks.policy import acting_menu, changes_data, searches
 from trodden.core.actions import LIST, Action
@@ -11,6 +13,8 @@ from trodden.language.tokens import tokenize
 from trodden.language.vocabulary import begins, has, is_just
 
 _NOT_CLICKED = ("option", "handle", "lane")
+_GO_TO = re.compile(r"^(go ?to|move to|view|show) (the )?(?=next)", re.IGNORECASE)
+_PAGE_NUMBER = re.compile(r"(?:(?:go ?to )?page )?(\d{1,4})", re.IGNORECASE)
 _FILES = (".pdf", ".zip", ".csv", ".xml", ".rss", ".png", ".jpg", ".gz", ".txt", ".ics", ".xlsx")
 
 
@@ -24,7 +28,7 @@ def is_explorable(page: Snapshot, control: Element, origins: set[str], named: bo
         return False
     if "#" in control.href and begins(control.name, "interface.jump"):
         return False
-    if acting_menu(page, control):
+    if acting_menu(page, control) or (_PAGE_NUMBER.fullmatch(control.name) and not control.name.isdecimal()):
         return False
     if link := page.destination(control):
         if _in_dropdown(page, control) and route(link)[0] != route(page.url)[0]:  # a script takes the click as a choice
@@ -91,7 +95,7 @@ def next_page(page: Snapshot) -> Element | None:
     usable = [each for each in page.elements if not (each.is_field or each.disabled or each.hidden or each.current)]
     usable = [each for each in usable if address(each.href) != address(page.url) or "#" in each.href]
     for each in usable:
-        if is_just(each.name or each.hint, "interface.next_page") or is_just(each.hint, "interface.next_page"):
+        if any(is_just(_GO_TO.sub("", label), "interface.next_page") for label in (each.name, each.hint)):
             if each.method != "POST" or searches(page, each):
                 return [other for other in usable if (other.name, other.hint) == (each.name, each.hint)][-1]
     numbered = {
@@ -103,4 +107,20 @@ def next_page(page: Snapshot) -> Element | None:
         current = here[1].get(name, "1")
         if current.isdecimal() and (link := numbered.get(int(current) + 1)):
             return link
-    return None
+    return _next_number(page, usable)
+
+
+def _next_number(page: Snapshot, usable: list[Element]) -> Element | None:
+    """In a row of numbered buttons, the one after the marked one."""
+
+    def number(control: Element) -> int:
+        found = _PAGE_NUMBER.fullmatch(control.name)
+        return int(found[1]) if found and not control.is_field and not page.destination(control) else 0
+
+    marked = [each for each in page.elements if each.current and number(each) and not each.hidden]
+    beside = (each for each in usable for one in marked[:1] if each.role == one.role and abs(each.box[1] - one.box[1]) < 5)
+    return (
+        next((each for each in beside if number(each) == number(marked[0]) + 1 and each.role != "tab"), None)
+        if page.records
+        else None
+    )

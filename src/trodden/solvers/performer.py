@@ -29,6 +29,7 @@ from trodden.core.writes import Change, Request, Write
 from trodden.language.matching import pieces, says
 from trodden.language.records import is_about, titles
 from trodden.language.values import render, same_value
+from trodden.language.vocabulary import is_just
 from trodden.solvers.playing import bring_up, gather, play
 from trodden.solvers.rereading import look_again
 
@@ -202,7 +203,10 @@ class Performer:
         record = (self._asking and self.writes[-1].record) or record
         record = record or (" ".join(" ".join(titles(page)[:1]).split()) if stage.check.result == "edits" else "")
         changes = [step.change for step in trace if step.change and not same_value(step.change.old or "", step.change.new or "")]
-        if stage.check.result in ("removes", "asks"):
+        taken = [step.action.target.says for step in trace[-2:-1] if step.action.target and step.action.target.says]
+        if stage.check.result == "removes" and taken and _saves(trace[-1].action):
+            changes.append(Change(field="item", old=taken[0], new=None))
+        elif stage.check.result in ("removes", "asks"):
             changes.append(Change(field="record", old=record or " ".join(titles(page)[:1]), new=None))
         elif not any(step.change for step in trace) and (pressed := trace[-1].action.target):
             changes.append(Change(field="action", old=None, new=locate(page, pressed).caption))
@@ -291,6 +295,10 @@ class Performer:
         self._asking = self.trace[self._begin :] * (check.result == "asks")
         self._start, self._begin = tab.page.url, len(self.trace)
         return check
+
+
+def _saves(action: Action) -> bool:
+    return action.target is not None and is_just(action.target.name, "interface.save")
 
 
 def _title_with(page: Snapshot, keys: tuple[str, ...]) -> str:

@@ -9,7 +9,7 @@ from trodden.browser.locate import NotFoundError, locate
 from trodden.browser.session import Session
 from trodden.browser.tab import Tab, foresee
 from trodden.checks.pages import asks_to_sign_in
-from trodden.checks.proof import Verdict, address_in_reply, shows_change, shows_choice
+from trodden.checks.proof import Verdict, address_in_reply, shows_change, shows_choice, states_differ
 from trodden.core.actions import Action
 from trodden.core.errors import StepError
 from trodden.core.tasklet import Check
@@ -31,6 +31,12 @@ async def look_again(session: Session, tab: Tab, trace: Sequence[Step], check: C
             agrees = await stands_there(other, trace)
         else:
             agrees = await holds_values(other, trace) if check.result == "edits" or _only_chooses(trace) else None
+            if (
+                agrees is None
+                and so_far.state == "sent"
+                and {step.action.kind for step in trace if step.change} <= {"check", "select"}
+            ):
+                agrees = await holds_values(other, trace) or None  # a form of settings alone
             agrees = await shows_up(other, trace) if agrees is None and so_far.state == "sent" else agrees
     finally:
         await other.close()
@@ -55,9 +61,21 @@ async def shows_up(tab: Tab, trace: Sequence[Step]) -> bool | None:
                 return True
     if any(step.change for step in trace) or not await _retrace(tab, trace, len(trace) - 1):
         return None
-    return (
-        shows_choice(last, tab.page) or shows_change((last.but(after=tab.page),)) or None
-    )  # it was pressed in a dialog or a panel
+    if shows_choice(last, tab.page) or shows_change((last.but(after=tab.page),)):  # it was pressed in a dialog or a panel
+        return True
+    return await _has_new_state(tab, trace) or None
+
+
+async def _has_new_state(tab: Tab, trace: Sequence[Step]) -> bool:
+    """Whether the row whose button was pressed, or else its page, now has another word under one of its labels."""
+    first = next((at for at, step in enumerate(trace) if step.action.target and step.action.target.record), None)
+    first = first if first is not None and address(trace[first].before.url) == address(trace[-1].before.url) else None
+    stayed = next(at for at, step in enumerate(trace) if address(step.before.url) == address(trace[-1].before.url))
+    step = trace[stayed if first is None else first]
+    if not await _retrace(tab, trace, trace.index(step)):
+        return False
+    keys = step.action.target.record if step.action.target else ()
+    return states_differ(step.before, tab.page, keys)
 
 
 async def is_gone(tab: Tab, trace: Sequence[Step]) -> bool | None:
@@ -114,7 +132,9 @@ async def holds_values(tab: Tab, trace: Sequence[Step]) -> bool | None:
             found.append(all(is_blank(each) for each in element.options if each.selected))
         elif made and (not action.value or action.edit in ("remove", "raise", "lower")):
             found.append(same_value(element.value, made.new or ""))
-        elif not (element.value or element.options):
+        elif action.kind == "select" and made and element.value == made.new:
+            found.append(True)
+        elif not (element.value or element.options or action.kind == "check"):
             continue
         elif action.edit == "append":
             found.append(action.value in element.value)

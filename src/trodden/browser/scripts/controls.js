@@ -102,8 +102,11 @@ function formOf(tree, node, ref) {
 
 function radioCaption(tree, node) {
   const group = closest(node, (each) => each.tag === "fieldset" || each.role === "radiogroup");
-  const legend = group?.kids.find((kid) => kid.tag === "legend");
-  return group ? (legend ? line(legend.all) : nameOf(tree, group, "listbox")) : "";
+  const legend = group && tree.under(group).find((each) => each.tag === "legend");
+  const own = legend ? line(legend.all) : group && nameOf(tree, group, "listbox");
+  const before = () => captionOf(tree, node, (each) => FIELD_ROLES.has(each.control), labelsOf(tree, node.el).find((label) => label.index < node.index));
+  const isShared = group && tree.under(group).some((each) => FIELD_ROLES.has(each.control) && (each.control !== "radio" || each.el.name !== node.el.name));
+  return (!node.record && (!own || isShared) && before()) || own || "";
 }
 
 const isChecked = (el) => (el.localName === "input" ? el.checked : attr(el, "aria-checked") === "true");

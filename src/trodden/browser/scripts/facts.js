@@ -1,6 +1,7 @@
 // What a page states: headings, labelled values and notices.
 
 const NOTICE = /(^|[\s_-])(alert|notice|notification|toast|flash|snackbar|messagelist|msg|success|error|errors|errorlist|errornote|warning|invalid-feedback|(system|ok|info|status)[-_]message)($|[\s_-])/i;
+const FIGURE = /^\p{Sc}? ?\d[\d\s.,]*(%|\p{Sc})?$/u;
 const MADE = /^(opened|created|posted|written|reported|submitted|added)$/i;
 const BYLINE = /\b(\w{3,}ed|[Ww]ritten)\b.{0,30}? by (\p{Lu}[\p{L}.'-]+(?: \p{Lu}[\p{L}.'-]+){0,2}|[\w.@-]+)(?= [·•|]| on | at | about | \d|$)/u;
 
@@ -62,6 +63,9 @@ function readFacts(tree, ref) {
     if (tags.length) add(node, "tags", tags.join(", "), false, tags.length > 1 ? tags : []);
     const byline = inline && !node.kids.some((kid) => BYLINE.test(line(kid.text))) && line(node.text).match(BYLINE);
     if (byline) add(node, MADE.test(byline[1]) ? "created by" : `${byline[1]} by`, byline[2]);
+    const two = node.text.length < 60 && !isRow(node) && !hasWords(node.own) ? node.kids.filter((kid) => kid.shown && hasWords(kid.text)) : [];
+    const [figure, caption] = two.length === 2 && two.every((kid) => kid.block) ? [two.find((kid) => FIGURE.test(line(kid.text))), two.find((kid) => !/\d/.test(kid.text))] : [];
+    if (figure && caption && Number.parseFloat(getComputedStyle(figure.el).fontSize) > 19) add(node, caption.text, figure.text.replace(/\n/g, ""));  // a dashboard's tile
     if (!node.block || !inline) continue;
     const pair = line(node.text, 500).match(/^([^:：]{1,40})(?::\s|：)(.+)$/);
     if (pair) add(node, pair[1], pair[2]);
@@ -70,8 +74,12 @@ function readFacts(tree, ref) {
   return facts;
 }
 
+// A record's state, in the colours of a notice.
+const isBadge = (node) => /(^|[\s_-])(badge|chip|pill|tag|label-success)($|[\s_-])/i.test(node.classes) && node.text.length < 40 && !/^(alert|status)$/.test(node.role)
+  || (/success/i.test(node.classes) && Boolean(closest(node, (each) => each.header)));
+
 function readNotices(tree) {
-  const marked = tree.all.filter((node) => node.shown && hasWords(node.text) && node.text.length < 700 && node.region !== "consent" && !node.control
+  const marked = tree.all.filter((node) => node.shown && hasWords(node.text) && node.text.length < 700 && node.region !== "consent" && !node.control && !isBadge(node)
     && (/^(alert|status)$/.test(node.role) || node.tag === "output" || node.el.hasAttribute("aria-live") || NOTICE.test(`${node.classes} ${attr(node.el, "id")}`))
     && !node.el.querySelector("input:not([type=hidden]), select, textarea") && node.el.getBoundingClientRect().height > 2);
   return marked.filter((node) => !marked.some((inner) => inner !== node && contains(node, inner) && line(inner.text) === line(node.text))).map((node) => {

@@ -14,6 +14,8 @@ function markRegions(tree) {
     if (floats && node.text.length < 1500 && /cookies/i.test(node.text) && (COOKIES.test(node.classes + attr(node.el, "id")) || !node.el.querySelector("input:not([type=checkbox]), textarea, table, nav"))) {
       own = "consent";
     }
+    const titles = parent?.region === "dialog" || /modal|drawer|dialog/i.test(parent?.classes ?? "");
+    if (titles && !role && !/^h\d$/.test(tag) && /(modal|drawer|dialog)[-_]*title(\s|$)/i.test(node.classes) && !node.el.querySelector("h1, h2, h3, h4, h5")) node.role = "heading";
     node.region = parent?.region === "consent" || (parent?.region === "dialog" && own !== "consent") ? parent.region : own ?? parent?.region ?? "";
   }
 }

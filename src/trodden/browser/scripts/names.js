@@ -26,6 +26,7 @@ function contentName(node, hiddenToo = node.gone) {
   for (const part of node.parts) {
     if (typeof part === "string") text += part;
     else if ((part.gone && !hiddenToo) || attr(part.el, "aria-hidden") === "true" || /^(input|select|textarea)$/.test(part.tag) || part.role === "listbox") continue;
+    else if (part.role === "img" && /icon/i.test(part.classes) && hasWords(node.all)) continue;  // it only adorns the words
     else {
       const picture = part.tag === "svg" ? part.el.querySelector("title")?.textContent : part.tag === "img" && attr(part.el, "alt");
       const inner = attr(part.el, "aria-label") || picture || contentName(part, hiddenToo);
@@ -67,6 +68,7 @@ function captionOf(tree, node, isField, before = node) {
         if ([part, ...tree.under(part)].some(isField) || part.el.control) return "";
         if (/^h[1-3]$/.test(part.tag) || /^(a|button)$/.test(part.tag) || part.role === "toolbar" || /toolbar/.test(part.classes)) continue;
         const worded = tree.under(part).filter((each) => each.shown && hasWords(each.own));
+        if (tree.under(part).some(isHeading) && part.el.querySelector("button")) return "";  // a panel's header
         if (worded.length > 1 && !hasWords(part.own) && worded.every((each) => closest(each, (up) => up.control))) continue;  // tabs
       }
       const text = line(typeof part === "string" ? part : contentName(part));

@@ -37,6 +37,8 @@ function markTables(tree) {
     row.heads = heads;
     row.pairs = !headers.has(table) && cells.some(isHeaderCell) && !isHeaderCell(cells.at(-1)) && cells.length <= 2 * cells.filter(isHeaderCell).length;
     row.pairs ||= !heads && !headers.has(table) && isForm && cells.some(isHeaderCell);
+    const captions = cells.length <= 3 && cells.length > 1 && (/[:：]\s*$/.test(cells[0].text) || cells[0].el.querySelector("label[for]"));
+    row.pairs ||= !heads && !headers.has(table) && Boolean(captions) && cells[1].el.querySelector("select, textarea, input:not([type=hidden])") !== null;
     row.table = heads || row.pairs || row.parent.tag === "tfoot" ? null : table;
   }
 }
@@ -56,7 +58,10 @@ function looksLikeCard(node) {
   const isTile = () => node.parent.kids.every((kid) => kid.gone || kid.classes === node.classes) && node.el.querySelector("img") && node.el.querySelector("a[href]");
   if (/^col/.test(firstClass(node))) return Boolean(isTile()) && !node.el.querySelector("table, h1, form, .card");
   if (!repeated && !/(^|[-_\s])(items?|card|result|entry|record|task|todo)($|\s)/i.test(node.classes)) return false;
-  const isFormRow = node.el.querySelector("label") && node.el.querySelector("select, textarea, input:not([type=checkbox], [type=hidden])");
+  const labels = [...node.el.querySelectorAll("label")];
+  const isFormRow = labels.length && node.el.querySelector("select, textarea, input:not([type=checkbox], [type=hidden]), [role=combobox], [role=switch]");
+  const sameLabel = (kid) => kid !== node && kid.el.querySelector("label")?.textContent === labels[0].textContent;
+  if (isFormRow && node.parent.kids.some((kid) => kid !== node && kid.el.querySelector("label")) && !node.parent.kids.some(sameLabel)) return false;
   const sent = node.el.parentElement?.closest("form") && node.el.querySelector("select[name], textarea[name], input[name]:not([type=checkbox], [type=radio], [type=hidden])");
   if (sent && !/\d|\[\]/.test(sent.name) && sent.form?.elements[sent.name] === sent) return false;  // a section of one record's form
   return !node.el.querySelector("table, h1") && (!isFormRow || node.el.querySelector("h2, h3, h4, h5"));
@@ -126,7 +131,7 @@ function readRecords(tree, ref) {
     if (node.lane || node.kids.some((kid) => kid.lane || (kid.role === "row" && !isRow(node)))) continue;
     if (node.record?.control && !isRow(node) && line(node.record.text) === line(node.text)) continue;  // the face of a card that is a link
     let parts = null;
-    if (isRow(node)) parts = node.table && !node.el.querySelector("table") ? cellsOfRow(node) : null;
+    if (isRow(node)) parts = node.table && !node.el.querySelector(node.parent.kids.length > 2 ? "table" : "table, h1, h2") ? cellsOfRow(node) : null;
     else if (/^(li|article|dt)$/.test(node.tag) || /^(listitem|article)$/.test(node.role) || (node.text.length < 900 && looksLikeCard(node))) {
       parts = node.text.length < 1500 && !node.el.querySelector("h1") ? piecesOf(node, node, []) : null;
     }

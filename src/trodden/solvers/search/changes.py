@@ -10,7 +10,7 @@ from trodden.language.records import parts_named
 from trodden.solvers.search.claims import claimed, mentions, record_claim
 from trodden.solvers.search.forms import form_readings
 from trodden.solvers.search.goal import Goal
-from trodden.solvers.search.presses import confirmations, presses, ticks_off
+from trodden.solvers.search.presses import confirmations, order_given, presses, ticks_off
 from trodden.solvers.search.reading import Reading
 from trodden.solvers.search.scope import Scope
 from trodden.solvers.search.visit import Visit
@@ -19,12 +19,17 @@ from trodden.solvers.search.visit import Visit
 def change_readings(goal: Goal, visit: Visit, refused: Container[Action]) -> Iterator[Reading]:
     """`refused` are choices that a dropdown was found not to offer."""
     doubts = tuple(_asks_of_another(goal, visit))
-    return (replace(each, doubts=(*doubts, *_drops_the_verb(goal, each), *_takes_a_part(goal, each), *each.doubts)) for each in _readings(goal, visit, refused))
+    return (
+        replace(each, doubts=(*doubts, *_drops_the_verb(goal, each), *_takes_a_part(goal, each), *each.doubts))
+        for each in _readings(goal, visit, refused)
+    )
 
 
 def _readings(goal: Goal, visit: Visit, refused: Container[Action]) -> Iterator[Reading]:
     if goal.confirming or visit.begun:
         yield from confirmations(goal, visit)
+    elif ordered := order_given(goal, visit):
+        yield from confirmations(goal, replace(visit, begun=(ordered,)))
     if goal.confirming:
         return
     # A filter helps to find a record, and puts no value in a new one. A date must be the record's own.
@@ -61,7 +66,8 @@ def _takes_a_part(goal: Goal, reading: Reading) -> Iterator[str]:
     names = {at for at, each in sentence.literal_at.items() if each.kind in ("name", "quote")}
     for claim in (each for each in reading.claims if each.kind == "record" and reading.check.result == "removes"):
         part = parts_named(sentence, claim.tokens) - claimed(reading.claims, "control", "record")
-        if part and reading.check.shows and claim in reading.visit.claims:  # the page is the record's own
+        by_row = any(each.kind in ("record", "value") and each not in reading.visit.claims for each in reading.claims)
+        if part and reading.check.shows and not by_row:  # the page is the record's own
             yield f'the task is about its "{sentence.said(part)}", and this removes all of "{claim.by}"'
         own = claim.tokens & names
         for at in sentence.having("grammar.source") | goal.clause.verb:

@@ -20,7 +20,7 @@ from trodden.language.sentence import Tokens
 from trodden.language.shifts import shift_of, shifted
 from trodden.language.tokens import words
 from trodden.language.values import amounts, items_in, labelled_part, line_labels, same_value
-from trodden.language.vocabulary import begins, has, is_just
+from trodden.language.vocabulary import begins, effects, has, is_just
 from trodden.solvers.search.goal import Goal
 from trodden.solvers.spans import span_slot
 
@@ -156,6 +156,7 @@ class Filler:
             found = [
                 replace(fill, cue=fill.cue | old.cue | old.tokens, evidence=fill.evidence | {"hinted": 1}) for fill in following
             ]
+        found = [fill for fill in found if not _is_owner(self._goal, fill)]
         last = max(self._goal.clause.tokens)  # a value of another clause comes along only where its label does
         return [fill for fill in found if not fill.tokens & self._goal.later or (fill.cue and min(fill.cue) > last)]
 
@@ -330,6 +331,8 @@ class Filler:
             return
         if has(field.label, "interface.flow") or not (tokens := label.tokens - self._goal.made):  # boxes speak of what it makes
             return
+        if self._goal.clause.effects and tokens & sentence.content <= verb and label.fit < 0.85 and not effects(field.label):
+            return  # "cancel it" does not tick "Tell me of cancellations"
         if field.fellows and (exception := self._all_but(tokens)):
             ticks = [self._action(replace(field, element=each), "check", "on")[0] for each in field.fellows]
             actions = (*ticks, *self._action(field, "check", "off"))
@@ -369,6 +372,8 @@ class Filler:
             if kind == "name" and tokens <= label.tokens and max(tokens) + 1 in cue:  # "the SMS email" names the field
                 continue
             cued = any(name in evidence for name in ("hinted", "before", "after"))
+            if kind == "words" and "after" in evidence and not element.open_ended:  # "the emergency number" gives no number
+                continue
             if not (suits := self._suits(field, kind, tokens, cued, bool(evidence.get("near")))):
                 continue
             style = date_style(element.hint + " " + element.label, element.value, self._day_first) if kind == "date" else ""
@@ -452,7 +457,10 @@ class Filler:
             and not (kind == "quote" and element.type in ("email", "tel", "url", "file"))
         ):
             return {}
-        is_city = kind in ("name", "words") and field.is_for("synonyms.city") and self._follows_street(tokens)
+        is_city = kind in ("name", "words") and field.is_for("synonyms.city")
+        is_city = is_city and (
+            self._follows_street(tokens) or (kind == "name" and min(tokens) - 2 in sentence.having("grammar.light"))
+        )
         is_venue = kind == "name" and field.is_for("synonyms.location") and self._follows_at(tokens)
         if element.type == "chooser" and not (cued or near):
             return {}
@@ -463,6 +471,8 @@ class Filler:
         if kind not in ("quote", "name", "words"):
             return {"text": 1} if cued or (near and kind != "date") or (element.type == "number" and not element.value) else {}
         if element.type == "number" or (any(self._takes(field, other) for other in ("date", "money", "email")) and not cued):
+            return {}
+        if field.is_for("synonyms.phone") and not field.is_large and not re.search(r"\d", sentence.said(tokens)):
             return {}
         if element.value and not (cued or near):  # it would overwrite something that the sentence does not mention
             return {}
@@ -479,3 +489,13 @@ class Filler:
     def _follows_street(self, tokens: Tokens) -> bool:
         earlier = [literal.kind for literal in self._sentence.literals if literal.end <= self._sentence.tokens[min(tokens)].start]
         return earlier[-1:] == ["street"] and min(tokens) in self._sentence.literal_at
+
+
+def _is_owner(goal: Goal, fill: Fill) -> bool:
+    """In "the manager of Ada" and in "Ada's manager", Ada is not the manager."""
+    sentence, first, last = goal.sentence, min(fill.tokens), max(fill.tokens)
+    is_name = first in sentence.literal_at and sentence.literal_at[first].kind == "name"
+    said = [token.word for token in sentence.tokens]
+    cue = [at for at in fill.cue if at < first and fill.cue.issuperset(range(at, first - 1))]
+    of = cue and said[first - 1] in ("of", "for") and said[min(cue) - 1] == "the" and said[min(cue) - 2] != "with"
+    return is_name and bool(of or (said[last + 1 : last + 2] == ["s"] and last + 2 in fill.cue))

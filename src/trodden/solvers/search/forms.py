@@ -64,7 +64,7 @@ def _is_free_text(fill: Fill) -> bool:
 def _finds(scope: Scope, field: Element) -> bool:
     """Search boxes and the filters around a page's edge change no data."""
     return is_search_box(scope.visit.page, field) or (
-        not field.method and field.region in ("banner", "navigation", "complementary")
+        not field.method and field.region in ("banner", "navigation", "complementary") and field.tag != "textarea"
     )
 
 
@@ -150,7 +150,9 @@ def _is_a_setting(scope: Scope, fills: Sequence[Fill]) -> bool:
     way = [route(visit.page.url)[0], *(step.target.name for step in visit.steps if step.target)]
     said = (overlap(sentence, fill.field.label, synonyms=False).fit for fill in fills)
     by_way = any(has(each, "synonyms.settings") for each in way) and min(said) >= 0.5 and not re.search(r"\d", way[0])
-    return by_way or any(has(title, "synonyms.settings") for title in titles(visit.page))
+    typed = (fill for fill in fills if _is_free_text(fill) and fill.field.element.value and not fill.evidence.get("hinted"))
+    is_named = all(overlap(sentence, fill.field.label, fill.cue).fit >= 0.5 for fill in typed)
+    return by_way or (is_named and any(has(title, "synonyms.settings") for title in titles(visit.page)))
 
 
 def _bears(scope: Scope, claim: Claim) -> bool:
@@ -204,6 +206,7 @@ def _submit_button(scope: Scope, form: str, last: Element) -> Element | None:
             2
             + worded
             + button.submits
+            + 0.3 * begins(label, "interface.save")
             + asked
             + 1.5 * (overlap(goal.sentence, label, goal.sentence.verbs | goal.later, synonyms=False).fit > 0.99)
             + scope.holds(button)
@@ -216,9 +219,12 @@ def _submit_button(scope: Scope, form: str, last: Element) -> Element | None:
     own = [(n, each) for n, each in buttons if each.form == form and each.type != "reset"]
     # A dialog's buttons often stand outside its form.
     footer = [(n, each) for n, each in buttons if each.region == last.region == "dialog" and not (each.hidden or each.method)]
-    bests = (
-        max(((merit(n, each), each) for n, each in among), key=lambda pair: pair[0], default=(0, None)) for among in (own, footer)
-    )
+    # So does the "Save" in a page's header or bottom bar.
+    filled = {each.form for each in page.elements if each.is_field and not each.hidden and not is_search_box(page, each)}
+    apart = [(n, each) for n, each in buttons if not (each.hidden or each.method or each.record or each.form in filled - {form})]
+    apart = [(n, each) for n, each in apart if has(each.name, "interface.save") or is_just(each.name, "interface.submit")]
+    groups = (own, footer, apart if last.region == "" and last.method != "POST" else [])
+    bests = (max(((merit(n, each), each) for n, each in among), key=lambda pair: pair[0], default=(0, None)) for among in groups)
     return next((button for best, button in bests if best > 0), None)
 
 

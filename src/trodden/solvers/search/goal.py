@@ -95,6 +95,12 @@ class Goal:
         return frozenset(run[-1:] or [at for at in roles if at in sentence.soft & self.clause.tokens][:1])
 
     @cached_property
+    def for_making(self) -> Tokens:
+        """In a task that only goes somewhere: "the form for adding a client", "the page to create one"."""
+        found = self.sentence.having("interface.new", "interface.making") - self.sentence.hard
+        return frozenset(at for at in found if self.sentence.intent == "go" and at - 1 in self.sentence.having("grammar.towards"))
+
+    @cached_property
     def references(self) -> Tokens:
         """The names of records that the sentence takes to be there: `on the issue "Slow search"`."""
         sentence, found = self.sentence, set[int]()

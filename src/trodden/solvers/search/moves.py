@@ -80,6 +80,10 @@ def _openings(goal: Goal, visit: Visit, origins: set[str]) -> Iterator[Move]:
     menus = {each.opener for each in folded} - {each.opener for each in folded if not page.destination(each)}  # links, all known
     strangers: Counter[str] = Counter()
     repeated = Counter((each.name, each.hint, shape(each.href)) for each in page.elements if each.record)
+    targets = Counter(each.href for each in page.elements)
+    referred = {
+        key.cell.header for each in visit.named if not each.by_name for key in each.keys if key.match.tokens & goal.sentence.hard
+    }
     best = max((goal.sentence.weight(named.tokens) for named in visit.named), default=0)
     named = [
         each
@@ -94,7 +98,8 @@ def _openings(goal: Goal, visit: Visit, origins: set[str]) -> Iterator[Move]:
             holder = None
         move = _opening(goal, visit, element, holder if holder and _opens_record(visit, element, holder) else None)
         listed = element.record and element.region != "banner" and not _is_own_tab(visit, element)
-        if listed and not holder and repeated[element.name, element.hint, shape(element.href)] > 2 and not _has_keys(move):
+        is_kept = _has_keys(move) and (claimed(move.claims, "record") or targets[element.href] > 1 or not element.href)
+        if listed and not holder and repeated[element.name, element.hint, shape(element.href)] > 2 and not is_kept:
             move = replace(move, claims=(), promise={"stranger": 1, "button": move.promise["button"]})  # each row's "Edit"
             strangers[move.template] += 1
             if strangers[move.template] > 1:
@@ -105,7 +110,24 @@ def _openings(goal: Goal, visit: Visit, origins: set[str]) -> Iterator[Move]:
                 continue
             is_menu = page.record_by_ref[element.record].text == element.name
             move.promise["stranger"] = 1 if sizes[group] > 9 else 0.1 if is_menu else 0.3
+        elif holder and not holder.by_name and _is_a_value(goal, holder.tokens):
+            continue
+        elif holder and not holder.by_name and len(holder.keys) < 2 and not claimed(visit.claims, "place") & goal.sentence.soft:
+            move.promise["stranger"] = 1
+        elif not element.record and element.href and any(overlap(phrase(each), element.name).fit > 0.85 for each in referred):
+            move.promise["hoped"] += 0.5  # a name in the column "Company" has its own record under "Companies"
+        if goal.is_verb("intents.edit") and route(element.href)[1] and move.claims and _is_a_value(goal, claimed(move.claims)):
+            move = replace(move, claims=(), promise={"stranger": 1})  # a list of those that have the value already
         yield move
+
+
+def _is_a_value(goal: Goal, tokens: Tokens) -> bool:
+    """ "Promote Ada to Editor" does not lead to the editors that there are."""
+    sentence, tokens = goal.sentence, tokens or frozenset([0])
+    before = min(tokens) - 1 - (min(tokens) - 1 in sentence.having("grammar.article"))
+    is_owner = [each.word for each in sentence.tokens[max(tokens) + 1 : max(tokens) + 2]] == ["s"]
+    is_later = any(at < before for at in sentence.literal_at)
+    return sentence.intent == "change" and before in sentence.having("grammar.becoming") and is_later and not is_owner
 
 
 def _has_keys(move: Move) -> bool:
@@ -237,7 +259,7 @@ def _promise(goal: Goal, visit: Visit, element: Element, label: str, claims: lis
     has_record = bool(claimed([*visit.claims, *claims], "record"))
     creates = begins(label, "intents.create") or has(words, "interface.new") or element.name == "+"
     creates = creates and (sentence.intent == "change" or not has(label, "interface.search"))  # "New search" makes no record
-    verb = 0.0
+    verb = float(creates and bool(goal.for_making))
     if sentence.intent == "change":
         edits = has(words, "interface.editing") and has_record
         verb = float(edits or (creates and not goal.is_verb("intents.edit") and not goal.clause.effects))

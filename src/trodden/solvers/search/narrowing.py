@@ -21,7 +21,7 @@ from trodden.solvers.search.goal import Goal
 from trodden.solvers.search.visit import Move, Visit
 from trodden.solvers.spans import span_slot
 
-_NAMES = ("name", "quote", "number", "email")
+_NAMES = ("name", "quote", "number", "email", "file")
 
 
 def search_moves(goal: Goal, visit: Visit) -> Iterator[Move]:
@@ -120,7 +120,7 @@ def filter_moves(goal: Goal, visit: Visit) -> Iterator[Move]:
         ):
             continue
         target, label = describe(field), overlap(sentence, field.caption, among - sentence.hard)
-        for tokens, kind, words in _settings(goal, field, among):
+        for tokens, kind, words in _settings(goal, field, among, claimed(visit.claims, "place")):
             value = span_slot(sentence, tokens, field.caption)
             actions = (Action(kind=kind, target=target, value=value), *_applying(page, field, kind))
             claims = (Claim("filter", tokens | (label.tokens - tokens), f"{field.caption}: {words}"),)
@@ -136,11 +136,14 @@ def _only_filters(page: Snapshot, field: Element) -> bool:
     return not field.method and not any(each.submits or begins(each.name, "interface.submit") for each in buttons)
 
 
-def _settings(goal: Goal, field: Element, among: Tokens) -> Iterator[tuple[Tokens, Kind, str]]:
+def _settings(goal: Goal, field: Element, among: Tokens, placed: Tokens) -> Iterator[tuple[Tokens, Kind, str]]:
     sentence = goal.sentence
     for option, match in mentioned(sentence, field.options, among)[:1]:
         if not match.tokens <= goal.field_words:
             yield match.tokens, "select", option.label
+    if field.open_ended and not field.options and field.tag != "input" and sentence.intent == "go":  # it lists them once open
+        names = [sentence.tokens_of(each) for each in sentence.literals if each.kind == "name"]
+        yield from ((run, "select", sentence.said(run)) for run in [*names, *goal.phrases(among - placed)][:2] if run <= among)
     if goal.made:  # the date is the new record's
         return
     if field.type == "date" or (field.tag == "input" and has(field.caption, "synonyms.date") and not field.readonly):

@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from trodden.core.page import Element
-from trodden.language.matching import overlap
+from trodden.language.matching import overlap, phrase, pieces
 from trodden.language.numbers import as_number
+from trodden.language.records import titles
 from trodden.language.sentence import Tokens
 from trodden.language.shifts import shift_of
 from trodden.language.vocabulary import begins, has
@@ -23,7 +24,6 @@ def against_verb(scope: Scope, fills: Sequence[Fill], button: Element | None, ed
     if goal.continues:
         yield from (f'"{fill.shown}" has been used already' for fill in typed if fill.tokens & goal.refers_back)
         return
-    yield from (f'"{each.shown}" has the "{each.field.label}", and is not it' for each in fills if _is_owner(goal, each))
     if goal.is_verb("intents.edit") and not goal.is_verb("intents.create"):
         after_to = {at + 1 for at in goal.clause.tokens if sentence.tokens[at].word == "to"} & sentence.literal_at.keys()
         if typed and after_to & records and not any(after_to & fill.tokens for fill in fills):
@@ -32,7 +32,7 @@ def against_verb(scope: Scope, fills: Sequence[Fill], button: Element | None, ed
             not edits
             and not records
             and ((typed and any(fill.tokens & sentence.hard and fill.is_guess for fill in typed)) or len(typed) > 1)
-        ) or (not edits and button and begins(button.name, "interface.new")):
+        ) or (not edits and (_new_thing(scope) or (button and begins(button.name, "interface.new")))):
             yield "the task changes a record, and this form makes a new one"
     elif goal.is_verb("intents.create") and edits and records:
         start = min(records)
@@ -52,6 +52,7 @@ def against_verb(scope: Scope, fills: Sequence[Fill], button: Element | None, ed
     for fill in fills if edits and goal.is_verb("intents.append") else ():
         element, action = fill.field.element, fill.actions[-1]
         replaces = element.value and action.kind != "check" and action.edit == "replace" and not element.multiple
+        replaces = replaces and not begins(element.value, "interface.unchosen")
         if replaces and not (fill.evidence.get("literal") or fill.evidence.get("kind")):
             yield f'the task adds "{fill.shown}", and in "{fill.field.label}" it would replace {element.value}'
     for fill in typed:
@@ -76,7 +77,8 @@ def against_verb(scope: Scope, fills: Sequence[Fill], button: Element | None, ed
         if as_number(field.element.value) and not any(map(str.isdigit, fill.shown)) and not as_number(fill.shown):
             yield f'"{field.label}" holds a number, and "{fill.shown}" is none'
         said_outright = before & sentence.having("grammar.towards") or not (
-            sentence.having("grammar.raising", "grammar.lowering") & goal.clause.verb or fill.tokens <= sentence.background
+            sentence.having("grammar.raising", "grammar.lowering") & goal.clause.verb
+            or (fill.tokens <= sentence.background and not sentence.having("grammar.present") & sentence.background)
         )
         is_added = goal.is_verb("intents.append") and max(fill.tokens) + 1 in sentence.having("grammar.target")
         is_amount = as_number(field.element.value) and (edits or (records and field.element.value not in ("0", "1")))
@@ -99,18 +101,18 @@ def against_verb(scope: Scope, fills: Sequence[Fill], button: Element | None, ed
         is_odd = field.is_large and not is_quoted and not field.is_for("synonyms.name")
         if fill.is_guess and (changes or is_odd or not first_blank or _is_put_into(fill, typed)):
             yield f'nothing says that "{fill.shown}" belongs in "{fill.field.label}"'
+    thing, quotes = _new_thing(scope), [each for each in sentence.literals if each.kind == "quote"]
+    if thing and not quotes and not overlap(sentence, thing) and all(fill.is_guess for fill in fills):
+        yield f'the form makes a new "{thing}", and the task does not speak of one'
     if not records and not claimed(scope.claims, "place") and all(fill.is_guess for fill in fills):
         yield "nothing says that this is the form that is meant"
 
 
-def _is_owner(goal: Goal, fill: Fill) -> bool:
-    """In "the manager of Ada" and in "Ada's manager", Ada is not the manager."""
-    sentence, first, last = goal.sentence, min(fill.tokens), max(fill.tokens)
-    is_name = first in sentence.literal_at and sentence.literal_at[first].kind == "name"
-    said = [token.word for token in sentence.tokens]
-    cue = [at for at in fill.cue if at < first and fill.cue.issuperset(range(at, first - 1))]
-    of = cue and said[first - 1] in ("of", "for") and said[min(cue) - 1] == "the" and said[min(cue) - 2] != "with"
-    return is_name and bool(of or (said[last + 1 : last + 2] == ["s"] and last + 2 in fill.cue))
+def _new_thing(scope: Scope) -> str:
+    """The noun of a page that is titled "Add a new course"."""
+    parts = (part for title in titles(scope.visit.page)[:2] for part in reversed(pieces(title)))
+    title = next((part for part in parts if begins(part, "interface.new")), "")
+    return phrase(title).said(phrase(title).soft - phrase(title).having("interface.new")) if title else ""
 
 
 def _renames_unasked(goal: Goal, fill: Fill, records: Tokens) -> bool:

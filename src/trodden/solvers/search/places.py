@@ -23,11 +23,13 @@ def place_readings(goal: Goal, visit: Visit) -> Iterator[Reading]:
     page, sentence, claims = visit.page, goal.sentence, visit.claims
     if visit.echoed and has(sentence.said(goal.clause.verb), "interface.search"):
         claims += (Claim("filter", visit.echoed, "the search"),)
-    elif not claims or is_missing(page) or (visit.steps and not visit.gained):
+    elif not claims or is_missing(page) or (visit.steps and not (visit.gained or goal.for_making)):
         return
     parts = [part for title in titles(page) for part in pieces(title)]
     doubts = ["the dialog has no title"] if page.modal and not parts else []
-    if any(begins(part, "intents.create") and not overlap(sentence, part.split()[0]) for part in parts[:1]):
+    if goal.for_making and any(begins(part, "intents.create") for part in parts[:1]):
+        claims += (Claim("place", goal.for_making, parts[0]),)
+    elif any(begins(part, "intents.create") and not overlap(sentence, part.split()[0]) for part in parts[:1]):
         doubts.append("the page is a form for a new record")
     keys, stayed = shown_keys(goal, visit), visit.since and page.url == visit.anchor
     if stayed and not (page.modal or visit.downloaded or keys) and _is_still_listed(visit):

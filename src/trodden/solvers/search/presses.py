@@ -13,10 +13,11 @@ from trodden.core.actions import Action
 from trodden.core.page import Element, Snapshot
 from trodden.core.tasklet import Check
 from trodden.core.template import escaped
+from trodden.core.urls import route
 from trodden.language.matching import named_pieces, overlap, spelled
 from trodden.language.sentence import Tokens
 from trodden.language.tokens import squash, tokenize, words
-from trodden.language.vocabulary import begins, effects, has, positions
+from trodden.language.vocabulary import begins, effects, has, is_just, positions
 from trodden.solvers.search.claims import Claim, claimed
 from trodden.solvers.search.goal import Goal
 from trodden.solvers.search.places import shown_keys
@@ -25,6 +26,7 @@ from trodden.solvers.search.scope import Scope, forgets_referent, subject, twin,
 from trodden.solvers.search.visit import Visit
 from trodden.solvers.spans import span_slot
 
+_KIND = re.compile(r"/([a-z]+)/\d+(?:/[a-z]+)?/?$")  # of the record that an address is for
 _TO_TYPE = re.compile(r"""\b(?:type|enter)\b[^"“'‘.]{0,30}["“'‘]([^"”'’\n]{1,80})["”'’]""", re.IGNORECASE)
 
 
@@ -38,7 +40,9 @@ def confirmations(goal: Goal, visit: Visit) -> Iterator[Reading]:
         if each.region == "dialog" and each.role == "button" and not each.hidden
         if effects(each.name) & goal.clause.effects or each.name in pressed
     )
-    button = confirmation_button(page) or next(agreeing, None)
+    saving = (each for each in page.elements if each.role == "button" and not (each.hidden or each.disabled or each.record))
+    saving = (each for each in saving if is_just(each.name, "interface.save") and _is_taken_off(visit))
+    button = confirmation_button(page) or next(agreeing, None) or next(saving, None)
     if button and not visit.depth * goal.confirming:
         result: Literal["removes", "edits", "adds"] = "removes" if goal.is_verb("effects.delete") else "adds"
         result = "edits" if goal.is_verb("intents.edit") and any(step.sets for step in visit.since) else result
@@ -49,6 +53,21 @@ def confirmations(goal: Goal, visit: Visit) -> Iterator[Reading]:
         summary = f'{begun}, then "{button.name}"'.lstrip(", ")
         actions = (*_typed_consent(goal, visit), click)
         yield Reading(visit, summary, begun, claims, check, actions, goal.later - claimed(claims), focus=1)
+
+
+def _is_taken_off(visit: Visit) -> bool:
+    """An item has left a field, such as a tag by its cross, and the form is yet to be sent."""
+    last = visit.since[-1].target if visit.since and visit.begun else None
+    return last is not None and bool(last.says) and has(last.name, "effects.delete")
+
+
+def order_given(goal: Goal, visit: Visit) -> Claim | None:
+    """The last step, if it looked like a way to a page, and is the task's own order: "Escalate"."""
+    last = visit.steps[-1].target if visit.steps and visit.steps[-1].kind == "click" else None
+    if last is None or not claimed(visit.claims, "record") or effects(last.name) != goal.clause.effects:
+        return None
+    said = overlap(goal.sentence, last.name, goal.nameable - claimed(visit.claims, "record"))
+    return Claim("control", said.tokens, last.name) if said.fit > 0.85 else None
 
 
 def _typed_consent(goal: Goal, visit: Visit) -> tuple[Action, ...]:
@@ -75,7 +94,9 @@ def presses(scope: Scope) -> Iterator[Reading]:
         menu = None if changes_data(control) else acting_menu(page, control)
         ordered = _ordered(goal, page, control)
         is_the_verb = bool(ordered)
-        if control.is_field or not scope.may_use(control) or not (menu or is_the_verb or changes_data(control)):
+        if control.is_field or not scope.may_use(control) or not (menu or is_the_verb or _acts(page, control)):
+            continue
+        if _only_dismisses(page, control):
             continue
         label = f"{menu.name}: {control.name}" if menu else control.name if tokenize(control.name) else control.hint
         by_tick = scope.named is not None and not scope.holds(control)
@@ -108,8 +129,26 @@ def presses(scope: Scope) -> Iterator[Reading]:
             (*ticks, scope.click(control, span_slot(sentence, named.tokens, "choice") if named else "")),
             goal.later - claimed(claims, "record") | quantity,
             focus - 0.2 * by_tick,
-            doubts=(*_unsaid(goal, label, control, bool(named)), *forgets_referent(scope, claims), *unnamed(scope)),
+            doubts=(*_unsaid(scope, label, control, bool(named)), *forgets_referent(scope, claims), *unnamed(scope)),
         )
+
+
+def _only_dismisses(page: Snapshot, control: Element) -> bool:
+    """The "Cancel" beside a form's "Save" cancels no record, and a dialog's "Close" closes none."""
+    if control.submits or control.opener or not is_just(control.name, "interface.leave"):
+        return False
+    beside = (
+        each for each in page.elements if abs(each.box[1] - control.box[1]) < 20 and each.role == "button" and not each.hidden
+    )
+    return control.region == "dialog" or any(
+        begins(each.name, "interface.save", "interface.new") and not control.record for each in beside
+    )
+
+
+def _acts(page: Snapshot, control: Element) -> bool:
+    """A form that posts with nothing to fill in is there for its button."""
+    is_bare = control.submits and control.method == "POST" and not begins(control.name, "interface.submit", "interface.dismiss")
+    return changes_data(control) or (is_bare and not any(each.is_field and each.form == control.form for each in page.elements))
 
 
 def _ordered(goal: Goal, page: Snapshot, control: Element) -> Tokens:
@@ -119,7 +158,9 @@ def _ordered(goal: Goal, page: Snapshot, control: Element) -> Tokens:
         return frozenset()
     if not label or begins(control.name, "interface.new", "interface.save", "interface.editing", "interface.viewing"):
         return frozenset()
-    said = {token.word: at for at, token in enumerate(sentence.tokens) if at in goal.clause.tokens and at not in sentence.literal_at}
+    said = {
+        token.word: at for at, token in enumerate(sentence.tokens) if at in goal.clause.tokens and at not in sentence.literal_at
+    }
     if not said.keys() >= set(label):
         return frozenset()
     first = said[label[0]]
@@ -151,8 +192,11 @@ def _quantity(goal: Goal, accounted: Tokens) -> Tokens:
     return next((tokens for tokens in numbers if not tokens & (accounted | goal.settled)), frozenset())
 
 
-def _unsaid(goal: Goal, label: str, control: Element, named: bool) -> Iterator[str]:
+def _unsaid(scope: Scope, label: str, control: Element, named: bool) -> Iterator[str]:
     """A control may do more than was asked, or do it to something else: "Delete all", "Delete comment"."""
+    goal = scope.goal
+    own = route(control.href if scope.holds(control) else "" if scope.named else scope.visit.page.url)[0]
+    kinds = {each.stem for kind in _KIND.findall(own) for each in tokenize(kind)}
     if label == control.hint and control.method == "POST" and not (control.record or control.submits or control.href):
         yield f'the icon "{label}" stands in a form, and may be for one of its fields'
     if has(label, "grammar.everything") and not goal.sentence.having("grammar.everything"):
@@ -161,6 +205,6 @@ def _unsaid(goal: Goal, label: str, control: Element, named: bool) -> Iterator[s
         label, "grammar.stop", "grammar.generic", "interface.chosen", "interface.mutate", *effects(label), "intents.append"
     )
     telling = [token for at, token in enumerate(tokenize(label)) if at not in idle and not token.is_han]
-    unsaid = [token.word for token in telling if not overlap(goal.sentence, token.word)]
+    unsaid = [token.word for token in telling if not overlap(goal.sentence, token.word) and token.stem not in kinds]
     if unsaid and label == control.name and not named and overlap(goal.sentence, label).fit < 0.85:
         yield f'"{label}" speaks of "{" ".join(unsaid)}", and the task does not'

@@ -9,7 +9,7 @@ from trodden.checks.answers import Labelled, labelled_values, unsigned
 from trodden.checks.pages import is_missing
 from trodden.core.tasklet import Check, Lookup
 from trodden.language.dates import days_in
-from trodden.language.matching import overlap
+from trodden.language.matching import Match, overlap
 from trodden.language.numbers import as_number, is_money
 from trodden.language.records import Named
 from trodden.language.sentence import Sentence, Tokens
@@ -46,6 +46,7 @@ def _values(goal: Goal, visit: Visit, named: Named | None) -> Iterator[Reading]:
     classifiers = _classifiers(goal, claimed(claims, "record"))
     keys = {squash(sentence.said(claim.tokens)) for claim in claims if claim.kind == "record"}
     stated = list(labelled_values(visit.page, named.record if named else None))
+    telling = sentence.soft | sentence.hard | sentence.having("synonyms.author")
     for found in stated:
         if any(other.label == found.label and unsigned(other.value) != unsigned(found.value) for other in stated):
             continue
@@ -58,7 +59,7 @@ def _values(goal: Goal, visit: Visit, named: Named | None) -> Iterator[Reading]:
             or (squash(found.value).endswith(squash(found.label)) and not found.implied and named is None)  # a breadcrumb
             or not kind_fits
             or _asks_whom(sentence, label.tokens, found.label)
-            or not (label.tokens & (sentence.soft | sentence.hard | sentence.having("synonyms.author")) - classifiers or asked)
+            or not (label.tokens & (telling | (sentence.content if _is_said(label, found) else telling)) - classifiers or asked)
         ):
             continue
         if (not claimed(claims, "record") or sentence.intent == "go") and (found.implied or not label.fit > 0.8):
@@ -79,6 +80,11 @@ def _values(goal: Goal, visit: Visit, named: Named | None) -> Iterator[Reading]:
             focus=min(focus, 0.5) if found.implied else focus,
             doubts=() if asked or label.tokens - place or label.fit > 0.8 else (f'"{found.label}" may not be what is asked for',),
         )
+
+
+def _is_said(label: Match, found: Labelled) -> bool:
+    """A noun that fits any site, such as "views" or "value", is asked for where a label is just that."""
+    return label.fit > 0.99 and not found.implied
 
 
 def _asks_whom(sentence: Sentence, said: Tokens, label: str) -> bool:

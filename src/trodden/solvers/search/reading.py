@@ -57,7 +57,8 @@ def account(goal: Goal, reading: Reading, site_words: Sequence[str]) -> Account:
     """`site_words` are the labels seen on the site: a word that the site itself uses cannot be passed over."""
     sentence, claims = goal.sentence, reading.claims
     due = goal.open - reading.outstanding
-    left = (due - claimed(claims)) & (sentence.hard | sentence.soft)
+    inner = {at for at in sentence.having("grammar.alternative") for each in claims if {at - 1, at + 1} <= each.tokens}
+    left = (due - claimed(claims) - inner) & (sentence.hard | sentence.soft)
     needed = sentence.weight(due & (sentence.hard | sentence.soft))
     covered = 1 - sentence.weight(left) / needed if needed else 1.0
     records = [claim for claim in claims if claim.kind == "record"]

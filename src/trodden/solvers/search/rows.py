@@ -77,7 +77,8 @@ def _kind_of_rows(goal: Goal, visit: Visit, rows: Sequence[Record]) -> list[Clai
     """On a record's page, the address of a row says what the rows are: /book/66. People and cards show it themselves."""
     is_board = any(each.role == "lane" for each in visit.page.elements)
     if shown := goal.sentence.having(*["grammar.people"] * lists_people(rows), *["grammar.kind"] * is_board) & goal.sentence.soft:
-        return [Claim("place", shown, visit.page.title)]
+        outsiders = has(visit.page.title, "synonyms.customer", "synonyms.contact", "synonyms.visitor", "synonyms.supplier")
+        return [Claim("place", shown, visit.page.title)] * (not (outsiders and shown & goal.sentence.having("synonyms.employee")))
     links = [each.href for row in rows[:1] for each in visit.page.controls_of(row) if visit.page.destination(each)]
     parts = route(links[0])[0].split("/")[-2:-1] if links and claimed(visit.claims, "record") else []
     left = goal.sentence.soft - claimed(visit.claims)
@@ -94,7 +95,9 @@ def _kind_asked(
         return None if ranked or not noun else "count"
     if (plural or not noun) and not ranked and sentence.having("grammar.average", "grammar.sum"):
         return "average" if sentence.having("grammar.average") else "sum"
-    return "list" if (plural or picks_rows or (ranked and noun)) and not sentence.having("intents.money", "intents.time") else None
+    return (
+        "list" if (plural or picks_rows or (ranked and noun)) and not sentence.having("intents.money", "intents.time") else None
+    )
 
 
 def _chosen(goal: Goal, visit: Visit, rows: Sequence[Record]) -> tuple[Claim | None, Named | None]:
