@@ -49,7 +49,9 @@ def control(scope: Page | Locator, role: str, name: str = "", field: str = "") -
         if role == "clickable":
             return part.get_by_text(whole(name))
         by_role = part.get_by_role(role, name=whole(name) if name else None, include_hidden=role == "link")  # type: ignore[arg-type]
-        return by_role.or_(part.get_by_placeholder(name, exact=True)) if name and role != "link" else by_role
+        if name and role in ("button", "menuitem", "link"):  # an icon's label is part of Playwright's name, and not of ours
+            return by_role.or_(part.get_by_role(role).filter(has_text=whole(name)))  # type: ignore[arg-type]
+        return by_role.or_(part.get_by_placeholder(name, exact=True)) if name else by_role
 
     if isinstance(scope, Locator):
         return inside(scope).first
@@ -58,7 +60,9 @@ def control(scope: Page | Locator, role: str, name: str = "", field: str = "") -
 
 
 def onward(page: Page) -> Locator:
-    return page.get_by_role("link", name=re.compile(r"^(next|next page|older|下一页)\W*$|^[›»>]$", re.IGNORECASE)).first
+    name = re.compile(r"^(next|(go to )?next page|older|下一页)\W*$|^[›»>]$", re.IGNORECASE)
+    button = page.get_by_role("button", name=re.compile("next page", re.IGNORECASE), disabled=False)
+    return page.get_by_role("link", name=name).or_(button).first
 
 
 def on_some_page(wanted: Locator) -> Locator:

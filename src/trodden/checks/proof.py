@@ -10,13 +10,14 @@ from typing import Literal, NamedTuple
 from urllib.parse import urljoin
 
 from trodden.checks.pages import asks_to_sign_in, confirmation_button
+from trodden.checks.policy import is_noise
 from trodden.core.errors import StrayWriteError
 from trodden.core.page import Notice, Snapshot
 from trodden.core.tasklet import Check
 from trodden.core.trace import Step, Trace
 from trodden.core.urls import address, origin, route
 from trodden.language.records import records_known_by, titles
-from trodden.language.tokens import squash
+from trodden.language.tokens import squash, tokenize
 from trodden.language.values import same_value
 from trodden.language.vocabulary import effects, has, opposites
 
@@ -51,6 +52,8 @@ def judge(trace: Trace, check: Check) -> Verdict:
         return Verdict("sent", f"the server answered {last.response.status}")
     if check.result == "asks":
         return Verdict("confirmed") if only_asks(last) else Verdict("sent", "the page that asks to confirm did not come")
+    if rest := _rest_of_write(last):
+        return Verdict("sent", f"the page went on to ask for {rest}, which was held, so the change may be half made")
     announced = any(_is_success(notice) for notice in new_notices(last))
     if check.result == "advances":
         moved_on = _captions(last.after) != _captions(last.before)
@@ -60,6 +63,19 @@ def judge(trace: Trace, check: Check) -> Verdict:
     if announced:
         return Verdict("confirmed", look_again=check.result in ("edits", "removes"))
     return Verdict("sent", "the page does not show the change", look_again=True)
+
+
+def _rest_of_write(step: Step) -> str:
+    """A button may do its work in two requests: "Save and publish". Only the first was approved."""
+    if step.sent is None or step.action.target is None:
+        return ""
+    first = route(step.sent.url)[0].rstrip("/")
+    undone = {each.stem for each in tokenize(step.action.target.name)} - {each.stem for each in tokenize(first)}
+    paths = (route(each.url)[0] for each in step.held if origin(each.url) == origin(step.sent.url) and not is_noise(each))
+    return next(
+        (path for path in paths if undone & {each.stem for each in tokenize(path)} or (first and path.startswith(f"{first}/"))),
+        "",
+    )
 
 
 def shows_change(trace: Trace, announced: bool = False) -> bool:

@@ -23,6 +23,7 @@ _BRACKETED = re.compile(r"\s*[(\[]([^()\[\]]{1,20})[)\]]")  # "(old)" makes anot
 _PIECES = re.compile(r"\n| [-–—|·›»/>] |, (?=#\d)|[:：](?!\d\d)|[()\[\]“”\"]|(?<!\w)'|'(?!\w)|[›»]")
 _NUMBERED = re.compile(r"^\s*[^\W\d]+ #(\d+)\s*$")  # "Bug #25"
 _DERIVED = re.compile(r"(eri|i|or|er)$")  # what stemming leaves between "allergic" and "allergy", "delivered" and "delivery"
+_ACTED_ON = re.compile(r"(?:Edit|Remove|Delete) ([A-Z].*)")
 _PATH = re.compile(r"[a-z][\w.-]{2,}(/[a-z][\w.-]{2,})+")  # an owner and a name: team/tools
 
 
@@ -217,6 +218,7 @@ def pieces(text: str) -> tuple[str, ...]:
     """The text, and the parts of it that punctuation or layout sets apart: `Milestone: 2.1` has `2.1`."""
     kept = _BRACKETED.sub(lambda found: f" {found[1]} " if is_just(found[1], "grammar.variant") else found[0], text)
     parts = [text, *text.split("\n"), *_PIECES.split(kept)]
+    parts += [found[1] for found in map(_ACTED_ON.fullmatch, parts) if found]
     parts += [number for part in parts for number in _NUMBERED.findall(part)]
     parts += [step for part in parts if _PATH.fullmatch(part.strip()) for step in part.split("/")]
     return tuple(dict.fromkeys(part.strip() for part in parts if tokenize(part)))

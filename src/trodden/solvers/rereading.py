@@ -12,6 +12,7 @@ from trodden.checks.pages import asks_to_sign_in
 from trodden.checks.proof import Verdict, address_in_reply, shows_change, shows_choice, states_differ
 from trodden.core.actions import Action
 from trodden.core.errors import StepError
+from trodden.core.page import Element
 from trodden.core.tasklet import Check
 from trodden.core.trace import Step
 from trodden.core.urls import address
@@ -160,4 +161,9 @@ async def _retrace(tab: Tab, trace: Sequence[Step], until: int) -> bool:
 
 def _loads_address(step: Step) -> bool:
     target, moved = step.action.target, address(step.after.url) != address(step.before.url)
-    return moved and bool(step.link or (target and locate(step.before, target).method == "GET"))
+    return moved and bool(step.link or (target and _is_plain(locate(step.before, target), step)))
+
+
+def _is_plain(control: Element, step: Step) -> bool:
+    """A form that gets, or a script that has only changed the address."""
+    return control.method == "GET" or (not control.method and step.action.kind == "click" and not (step.sent or step.after.modal))

@@ -67,9 +67,15 @@ function looksLikeCard(node) {
   return !node.el.querySelector("table, h1") && (!isFormRow || node.el.querySelector("h2, h3, h4, h5"));
 }
 
+// A button that comes first in its card, with words that the next card lacks.
+function namesCard(button, card) {
+  const next = card.parent.kids.find((kid) => kid !== card && signature(kid) === signature(card));
+  return hasWords(button.text) && line(card.text).startsWith(line(button.text)) && Boolean(next) && !line(next.text).includes(line(button.text));
+}
+
 // The outermost pieces of text in a card, without those of like records nested in it.
 function piecesOf(node, record, pieces) {
-  if (node !== record && ((node.tag === "li" && record.tag === "li" && signature(node) === signature(record)) || node.control === "button")) return pieces;
+  if (node !== record && ((node.tag === "li" && record.tag === "li" && signature(node) === signature(record)) || (node.control === "button" && !namesCard(node, record)))) return pieces;
   const whole = hasWords(node.own) || isHeading(node) || (node.control === "link" && !node.kids.some((kid) => kid.block));
   if (whole && node !== record) pieces.push(node);
   else {

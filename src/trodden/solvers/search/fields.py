@@ -185,7 +185,7 @@ class Filler:
             part = sentence.tokens_in(name.start, space) if is_first else sentence.tokens_in(space, name.end)
             if sentence.tokens_of(name) <= self._free:
                 actions = self._action(field, "type", span_slot(sentence, part, field.label))
-                evidence = {"kind": 1.0, "position": float(part and min(part))}  # the first name in the sentence
+                evidence = {"kind": 1.0, "position": float(min(part, default=0))}  # the first name in the sentence
                 yield Fill(field, part, frozenset(), sentence.said(part), actions, evidence)
 
     def _takings(self, field: Field, label: Match) -> Iterator[Fill]:
@@ -474,7 +474,8 @@ class Filler:
             return {}
         if field.is_for("synonyms.phone") and not field.is_large and not re.search(r"\d", sentence.said(tokens)):
             return {}
-        if element.value and not (cued or near):  # it would overwrite something that the sentence does not mention
+        only_offers = element.open_ended and element.tag != "input" and kind == "name"
+        if element.value and not (cued or near or only_offers):  # it would overwrite something that the sentence does not mention
             return {}
         prose = sentence.weight(tokens) > 4
         sureness = 1.4 if element.open_ended and kind == "name" else {"quote": 1.0, "name": 0.8, "words": 0.2}[kind]

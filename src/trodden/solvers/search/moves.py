@@ -19,7 +19,7 @@ from trodden.language.records import Named, is_echo
 from trodden.language.sentence import Tokens
 from trodden.language.tokens import tokenize
 from trodden.language.vocabulary import begins, has
-from trodden.solvers.finding import is_explorable, is_file, next_page, turning
+from trodden.solvers.finding import is_explorable, is_file, next_page, search_boxes, turning
 from trodden.solvers.search.claims import Claim, claimed, record_claim, still_holds, text_claims
 from trodden.solvers.search.goal import Goal
 from trodden.solvers.search.narrowing import filter_moves, search_moves
@@ -303,5 +303,7 @@ def _paging(goal: Goal, visit: Visit) -> Iterator[Move]:
         if claimed(visit.claims, "place") & goal.sentence.soft and len(main_list(page)) > 9:  # the list is of the right kind
             missing = goal.numbered - claimed(visit.claims) - frozenset().union(*(each.tokens for each in visit.named))
             promise["hoped"] = goal.share(missing)
+        elif not claimed(visit.claims) and search_boxes(page):
+            promise["stranger"] = 1
         link, template = page.destination(control) if control else "", f"page {route(page.url)[0]}"
         yield Move(visit, "page", (turn,), "next page", link, template, element=control, promise=promise)

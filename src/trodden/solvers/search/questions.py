@@ -31,7 +31,7 @@ def answer_readings(goal: Goal, visit: Visit) -> Iterator[Reading]:
     yield from _values(goal, visit, None)
     for named in sorted(visit.named, key=lambda each: -len(each.tokens))[:6]:
         yield from _values(goal, visit, named)
-    if goal.sentence.intent == "ask" and not visit.paged:
+    if goal.sentence.intent == "ask":
         yield from row_readings(goal, visit)
 
 

@@ -34,6 +34,8 @@ def row_readings(goal: Goal, visit: Visit) -> Iterator[Reading]:
     if visit.narrowed or visit.echoed:
         return
     chosen, best = (record_claim(goal, ranked, ()), None) if ranked else _chosen(goal, visit, rows)
+    if visit.paged and not chosen:
+        return
     which = bool(sentence.having("intents.which") & {min(noun, default=0) - 1})
     if not (kind := _kind_asked(sentence, noun, ranked, (whom and lists_people(rows)) or (which and chosen is not None))):
         return
@@ -70,7 +72,7 @@ def row_readings(goal: Goal, visit: Visit) -> Iterator[Reading]:
     is_section = noun <= sentence.having("grammar.people") and _is_a_kind(unasked)  # the task does not say what the rows are
     doubts = (f'the list is narrowed to "{unasked}"',) if unasked and not is_section else ()
     focus = 0.2 if kind == "list" else 0.9 if kind == "count" else 0.5
-    yield Reading(visit, summary, "", claims, Check(answer=lookup), focus=focus, strict=True, doubts=doubts)
+    yield Reading(visit.paged or visit, summary, "", claims, Check(answer=lookup), focus=focus, strict=True, doubts=doubts)
 
 
 def _kind_of_rows(goal: Goal, visit: Visit, rows: Sequence[Record]) -> list[Claim]:

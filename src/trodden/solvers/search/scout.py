@@ -183,7 +183,7 @@ class Scout:
             sole=origin.sole,
             begun=origin.begun if not move.href else (),
             depth=origin.depth + 1,
-            paged=move.kind == "page",
+            paged=(origin.paged or origin) if move.kind == "page" else None,
             narrowed=_is_narrowed(move, page),
             downloaded=downloaded,
             stray=_stray(goal, move, page) or origin.stray,

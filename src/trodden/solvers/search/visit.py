@@ -33,7 +33,7 @@ class Visit:
     begun: tuple[Claim, ...] = ()  # values entered and buttons pressed on the way, with no write yet
     depth: int = 0
     idle: int = 0  # steps in a row that accounted for nothing new
-    paged: bool = False  # it is a later page of its list
+    paged: Visit | None = None  # where it is a later page of its list: the first
     narrowed: bool = False  # its list lacks records, by a search or a filter that the sentence did not ask for
     downloaded: bool = False
     stray: Stray | None = None
