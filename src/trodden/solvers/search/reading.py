@@ -125,7 +125,8 @@ def _qualifies(goal: Goal, reading: Reading, at: int) -> bool:
     sentence = goal.sentence
     records, accounted = claimed(reading.claims, "record"), claimed(reading.claims) & (sentence.hard | sentence.soft)
     marked = {n for n in records | claimed(reading.claims, "value") if n in sentence.literal_at}
-    before = at + 1 in accounted - marked and not sentence.breaks_before(at + 1)
+    head = at + 1 + (at + 1 in sentence.having("grammar.generic") - claimed(reading.claims))  # "the family accounts ticket"
+    before = head in accounted - marked and not any(map(sentence.breaks_before, range(at + 1, head + 1)))
     attached = at - 1 in sentence.having("grammar.owner") and at - 2 in records and not sentence.tokens[at].is_han
     after = (at - 1 in records and not sentence.breaks_before(at)) or attached
     labels = at + 1 in sentence.having("grammar.towards") and at + 2 in claimed(reading.claims, "value")

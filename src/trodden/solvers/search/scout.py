@@ -344,8 +344,7 @@ def _stray(goal: Goal, move: Move, page: Snapshot) -> Stray | None:
     marks = frozenset(part for part in _parts(page.url) - _parts(move.origin.page.url) if re.search(r"\d", part))
     if element.record and len(columns(move.origin.page.record_by_ref[element.record])) > 2:
         marks |= {move.label} & _parts(page.url)
-    shown = (claim for claim in move.claims if claim.kind != "record" or mentions(goal, page, claim))
-    named = any(claim.keys and (claim.fit > 0.85 or _is_described(claim)) for claim in shown)
+    named = any(claim.keys and (claim.fit > 0.85 or _is_described(claim)) for claim in move.claims)
     if item := re.fullmatch(r"\W*\d+\W+(\w+ .+)", move.label):  # an item of a numbered menu
         named |= overlap(goal.sentence, item[1]).fit > 0.85
     own = goal.sentence.having("grammar.own") and begins(move.label, "interface.viewing")
