@@ -31,7 +31,7 @@ def confirmation_button(page: Snapshot) -> Element | None:
     asking = "?" in page.text or "？" in page.text
     sure = (each for each in buttons if each.form not in forms and (not each.record or len(content) < 6))
     agreeing = (each for each in sure if begins(each.name, "interface.confirm") or (asking and _deletes(each)))
-    return next(agreeing, posting[0] if is_alone and asking else None)
+    return next(agreeing, posting[0] if is_alone and (asking or _deletes(posting[0])) else None)
 
 
 def _deletes(button: Element) -> bool:

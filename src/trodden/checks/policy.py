@@ -24,6 +24,7 @@ _OPERATION_NAME = re.compile(
 )
 _CALL_NAME = re.compile(r"(\d+\.)?(params\.)?[_@:]?(action|do|op|cmd|command|method|act|call|operation(Name)?)", re.IGNORECASE)
 _SIGNATURE = re.compile(r"[0-9a-f]{48,}")  # after a verb, a token against forgery; a commit's hash is shorter
+_COMMAND = re.compile(r"\d[^/]*/([a-z_-]*[^s/])/?$")  # after a record's number; a plural is a list
 _HEARTBEAT = re.compile(r"\d{0,2}(probe|ping|pong)?")
 _LANGUAGE = re.compile(r"(set[-_]?)?(lang|language|locale)")  # /lang/de changes the user's language
 _EXPLORABLE = {"effects.buy", "effects.complete"}  # these words also name pages
@@ -103,7 +104,15 @@ def changes_data(control: Element) -> bool:
 def link_writes(url: str) -> bool:
     """Whether an address, by itself, suggests an effect: by a verb, or by a token against forgery."""
     guarded = any(is_token_name(name) and not _CURSOR_NAME.search(name) and value for name, value in route(url)[1].items())
-    return any(_verbs_in(url)) or (guarded and not any(has(command, "interface.viewing") for command in _commands(url)))
+    return any(_verbs_in(url)) or _returns_at_once(url) or (guarded and not any(has(command, "interface.viewing") for command in _commands(url)))
+
+
+def _returns_at_once(url: str) -> bool:
+    """/orders/7/ship?next=/orders does its work and sends the browser back. A form to edit is told the way back too."""
+    path, query = route(url)
+    command = _COMMAND.search(path)
+    shows = command and has(command[1], "interface.viewing", "interface.editing", "interface.new", "interface.signin")
+    return bool(command) and not shows and query.get("next", "").startswith("/")
 
 
 def is_token_name(name: str) -> bool:

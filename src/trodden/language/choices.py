@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 
 from trodden.core.page import Option
@@ -11,6 +12,7 @@ from trodden.language.sentence import Sentence, Tokens
 from trodden.language.tokens import tokenize
 from trodden.language.vocabulary import begins
 
+_COUNTED = re.compile(r" \(\d{1,3}\)$")  # how many records have it
 _NO_VALUES = ("", "0", "-1")
 
 
@@ -27,7 +29,7 @@ def mentioned(sentence: Sentence, options: Sequence[Option], among: Tokens | Non
 
 
 def _mention(sentence: Sentence, option: Option, options: Sequence[Option], among: Tokens | None) -> Match:
-    if whole := means(sentence, option.label, among):
+    if whole := means(sentence, option.label, among) or means(sentence, _COUNTED.sub("", option.label), among):
         return whole
     parts = pieces(option.label)[1:]
     if parts and (last := means(sentence, parts[-1], among)) and ":" in option.label:  # the leaf of a path

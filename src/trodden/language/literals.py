@@ -37,6 +37,7 @@ _FORMS: tuple[tuple[Kind, re.Pattern[str]], ...] = (
     ("postcode", re.compile(r"\b(?:[A-Z]{1,2}\d[A-Z\d]? \d[A-Z]{2}|[A-Z]\d[A-Z] \d[A-Z]\d|\d{5}-\d{4})\b", re.ASCII)),
 )
 _SAYING = re.compile(r"(?: saying| that says| which says)(?: that)?[:,]? (\S.*?)\.?$")  # a text with no marks runs to the end
+_AFTER_COLON = re.compile(r": (\S+(?: \S+){2,}?)\.?$")  # so does a note, of three words or more
 _STREET = re.compile(r"\b\d+[A-Za-z]? (?:[A-Z][\w']* ){1,3}([A-Z]\w*)\b")
 _LETTER = rf"[^\W_{HAN}]"
 _WORD = re.compile(rf"(?![ldLD]['’]\w){_LETTER}+(?:(?:[-_./:@]|['’](?!s\b)){_LETTER}+)*")
@@ -64,6 +65,9 @@ def _by_form(text: str, today: date) -> Iterator[Literal]:
         group = quote.lastindex or 0
         yield Literal("quote", *quote.span(group), quote[group])
     if not _QUOTE.search(text) and (said := _SAYING.search(text)) and has(text[: said.start()], "intents.create"):
+        yield Literal("quote", *said.span(1), said[1])
+    bare = _QUOTE.sub(lambda quote: "_" * len(quote[0]), text)
+    if (said := _AFTER_COLON.search(bare)) and has(bare[: said.start()], "grammar.remark") and "_" not in said[1]:
         yield Literal("quote", *said.span(1), said[1])
     for kind, pattern in _FORMS:
         yield from (Literal(kind, *found.span(), found[0]) for found in pattern.finditer(text))

@@ -144,7 +144,7 @@ def names(sentence: Sentence, text: str, among: Tokens | None = None) -> Match:
         return Match(tokens, 0.9)
     if between:
         return NO_MATCH
-    if loose.fit >= 0.2 and _is_whole_description(sentence, tokens) and (_is_prose(text) or len(tokenize(text)) > 3):
+    if loose.fit >= 0.2 and _is_whole_description(sentence, tokens) and (_is_prose(text) or len(tokenize(text)) > min(len(tokens) + 1, 3)):
         return Match(tokens, DESCRIBED)
     most_of_it = len(tokens & sentence.content) >= 3 and not tokens <= sentence.hard and loose.fit >= 0.7
     return Match(tokens, 0.8 * loose.fit) if most_of_it and _is_prose(text) else NO_MATCH
@@ -170,7 +170,9 @@ def _is_one_name(sentence: Sentence, tokens: Tokens) -> bool:
 def _is_whole_description(sentence: Sentence, tokens: Tokens) -> bool:
     """Whether these are all the words of a phrase: "about the slow search", "the slow search ticket", or a value on its own."""
     content, about = sentence.content - sentence.having("grammar.about"), sentence.having("grammar.about")
-    if len(tokens := tokens & content) < 2 or not tokens & sentence.soft or tokens & sentence.hard:
+    if not (tokens := tokens & content) & sentence.soft or tokens & sentence.hard:
+        return False
+    if len(tokens) < 2 and (min(tokens) - 1 not in sentence.having("grammar.topic") or tokens <= sentence.having("synonyms.")):
         return False
 
     def ends(last: int) -> bool:

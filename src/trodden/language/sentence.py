@@ -270,7 +270,7 @@ class Sentence:
         starts = [at for at in range(len(self.tokens)) if self.breaks_before(at) or (at in reasons and at - 1 not in reasons)]
         parts = [frozenset(range(start, end)) for start, end in pairwise([*starts, len(self.tokens)])]
         past = {at for at in range(min(self.verbs, default=0)) if self.tokens[at].word.endswith("ed")} - self.literal_at.keys()
-        stating = self.having("grammar.subject") | reasons | past
+        stating = self.having("grammar.subject", "grammar.stating") | reasons | past
         return frozenset().union(*(part for part in parts if self.verbs and not part & self.verbs and part & stating))
 
     @cached_property

@@ -48,6 +48,8 @@ _SENSES: dict[Kind, tuple[str, ...]] = {
     "street": ("synonyms.street",),
     "postcode": ("synonyms.postcode",),
 }
+_OPPOSITES = (("synonyms.start", "synonyms.end"), ("synonyms.minimum", "synonyms.maximum"))
+_OPTIONAL = re.compile(r"(?<=\w) \(?optional\)?$", re.IGNORECASE)
 _TYPES: dict[str, tuple[Kind, ...]] = {
     "date": ("date",), "datetime-local": ("date",), "month": ("period",), "time": ("time",), "email": ("email",),
     "tel": ("phone",), "url": ("url",), "number": ("number", "money", "period"), "range": ("number",), "file": ("file",),
@@ -112,7 +114,8 @@ def fields_of(elements: Sequence[Element]) -> list[Field]:
             continue
         gate = before if element.disabled else None
         group = next((each for each in elements if gate and any(option.ref == gate.ref for option in each.options)), None)
-        field = Field(element, gate.name or gate.caption if gate else element.caption, len(fields), gate, group)
+        label = _OPTIONAL.sub("", gate.name or gate.caption if gate else element.caption)
+        field = Field(element, label, len(fields), gate, group)
         if element.role == "checkbox" and element.field and not element.record:
             field = replace(
                 field, fellows=tuple(each for each in elements if each.field == element.field and each is not element)
@@ -141,6 +144,8 @@ class Filler:
     def fills(self, field: Field) -> list[Fill]:
         element = field.element
         label = self._label(field)
+        if self._is_opposite(field):
+            return []
         if element.role in TOGGLE_ROLES:
             found = list(self._toggles(field, label))
         else:
@@ -156,9 +161,21 @@ class Filler:
             found = [
                 replace(fill, cue=fill.cue | old.cue | old.tokens, evidence=fill.evidence | {"hinted": 1}) for fill in following
             ]
+        if replaced := self._replaced(field):
+            found = [replace(fill, cue=fill.cue | replaced) for fill in found if not fill.tokens & replaced]
         found = [fill for fill in found if not _is_owner(self._goal, fill)]
         last = max(self._goal.clause.tokens)  # a value of another clause comes along only where its label does
         return [fill for fill in found if not fill.tokens & self._goal.later or (fill.cue and min(fill.cue) > last)]
+
+    def _is_opposite(self, field: Field) -> bool:
+        """ "The end date" shares most of its words with "Start date"."""
+        sentence = self._sentence
+        return any(
+            has(field.label, own) and not (has(field.label, other) or sentence.having(own))
+            for pair in _OPPOSITES
+            for own, other in (pair, pair[::-1])
+            if (said := sentence.having(other) & self._free & sentence.soft) and max(said) + 1 in self._label(field).tokens
+        )
 
     def _shift(self, field: Field, label: Match) -> Fill | None:
         """A difference goes to the number that the sentence names, or to a date."""
@@ -209,6 +226,12 @@ class Filler:
         before, after = min(fill.tokens) - 1, max(fill.tokens) + 1
         between = before in self._sentence.having("grammar.source") and after in self._sentence.having("grammar.target")
         return between and self._goal.is_verb("intents.edit") and same_value(fill.shown, fill.field.element.value)
+
+    def _replaced(self, field: Field) -> Tokens:
+        """The words "instead of 10", where the field holds 10."""
+        marks = self._sentence.having("grammar.replacing")
+        old = spelled(self._sentence, field.element.value).tokens if marks else frozenset()
+        return marks | old if old and min(old) - 1 in marks else frozenset()
 
     def _label(self, field: Field) -> Match:
         if field.fellows:  # only its own words tell it from them
@@ -298,6 +321,8 @@ class Filler:
                 continue
             if field.element.type == "picker" and not cue:  # it may as well be a menu
                 continue
+            if match.fit < 0.65 and not cue and field.element.role != "radio":  # one word of a long option
+                continue
             split = {sentence.literal_at[at] for at in match.tokens if at in sentence.literal_at}
             if (
                 any(not sentence.tokens_of(literal) <= match.tokens | cue for literal in split)
@@ -331,6 +356,7 @@ class Filler:
             return
         if has(field.label, "interface.flow") or not (tokens := label.tokens - self._goal.made):  # boxes speak of what it makes
             return
+        tokens = tokens - sentence.background if (tokens - sentence.background) & sentence.content else tokens
         if self._goal.clause.effects and tokens & sentence.content <= verb and label.fit < 0.85 and not effects(field.label):
             return  # "cancel it" does not tick "Tell me of cancellations"
         if field.fellows and (exception := self._all_but(tokens)):
@@ -431,6 +457,7 @@ class Filler:
             if len(rest) > 1 and rest not in runs and rest & sentence.soft and label and max(label.tokens) <= start:
                 nested = any(at - 1 in rest & sentence.having("grammar.towards") for at in rest & sentence.literal_at.keys())
                 places = {at + 1 for at in rest & sentence.having("grammar.towards") if at - 1 in sentence.literal_at}
+                nested = nested or any(at - 1 in rest & sentence.having("grammar.manner") for at in rest & sentence.hard)
                 nested = nested or bool(places & sentence.having("grammar.definite"))  # "to Head of Sales in the staff list"
                 if not nested and not any(sentence.literal_at[at].kind == "quote" for at in rest if at in sentence.literal_at):
                     yield "words", rest
@@ -464,7 +491,9 @@ class Filler:
         is_venue = kind == "name" and field.is_for("synonyms.location") and self._follows_at(tokens)
         if element.type == "chooser" and not (cued or near):
             return {}
-        if self._takes(field, kind) or is_city or is_venue or (element.type == "number" and (cued or near)):
+        is_share = sentence.text[sentence.span(tokens)[1] :].lstrip().startswith("%") and kind == "number"
+        is_share = is_share and ("%" in field.label or field.is_for("synonyms.percent"))
+        if self._takes(field, kind) or is_city or is_venue or is_share or (element.type == "number" and (cued or near)):
             return {"kind": 1}
         if kind == "words" and not (cued and not all(map(sentence.is_verbish, tokens))) and not element.open_ended:
             return {}

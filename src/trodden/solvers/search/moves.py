@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from trodden.browser.locate import describe
-from trodden.checks.answers import main_list
+from trodden.checks.answers import columns, main_list
 from trodden.checks.policy import view_of
 from trodden.core.actions import Action
 from trodden.core.page import CHROME, Element
@@ -18,7 +18,7 @@ from trodden.language.matching import overlap, phrase
 from trodden.language.records import Named, is_echo
 from trodden.language.sentence import Tokens
 from trodden.language.tokens import tokenize
-from trodden.language.vocabulary import begins, has
+from trodden.language.vocabulary import begins, has, is_just
 from trodden.solvers.finding import is_explorable, is_file, next_page, search_boxes, turning
 from trodden.solvers.search.claims import Claim, claimed, record_claim, still_holds, text_claims
 from trodden.solvers.search.goal import Goal
@@ -61,7 +61,9 @@ def moves_from(
         features = base | move.promise | bonus(move) | {"gain": gain}
         if move.kind == "filter":  # the records named here are likely to be there still
             features["held"] = goal.share(held.union(*(each.tokens for each in visit.named if each.by_name)))
-        features["hoped"] = features.get("hoped", 0) + goal.share(move.query) * (0.3 + base["held"] + 0.4 * (not topic))
+        is_apt = move.kind == "search" and not held and _lists_the_kind(goal, visit)
+        hope = 0.3 + base["held"] + 0.4 * (not topic) + 0.7 * is_apt
+        features["hoped"] = features.get("hoped", 0) + goal.share(move.query) * hope
         if (
             move.kind == "open"
             and topic
@@ -85,9 +87,11 @@ def _openings(goal: Goal, visit: Visit, origins: set[str]) -> Iterator[Move]:
         key.cell.header for each in visit.named if not each.by_name for key in each.keys if key.match.tokens & goal.sentence.hard
     }
     best = max((goal.sentence.weight(named.tokens) for named in visit.named), default=0)
+    alike = Counter(each.tokens for each in visit.named if not each.criteria and not each.tokens & goal.sentence.hard)
     named = [
         each
         for each in sorted(visit.named, key=lambda each: not each.by_name)
+        if alike[each.tokens] <= _MANY
         if each.by_name or (goal.sentence.weight(each.tokens) == best and each.tokens & goal.sentence.hard)
     ][:8]
     for element in page.elements:
@@ -116,9 +120,17 @@ def _openings(goal: Goal, visit: Visit, origins: set[str]) -> Iterator[Move]:
             move.promise["stranger"] = 1
         elif not element.record and element.href and any(overlap(phrase(each), element.name).fit > 0.85 for each in referred):
             move.promise["hoped"] += 0.5  # a name in the column "Company" has its own record under "Companies"
+        if _opens_search(visit, element) and not goal.made:
+            move.promise.update(hoped=goal.share(_missing(goal, visit)) + _lists_the_kind(goal, visit) / 2, stranger=0, list=1)
         if goal.is_verb("intents.edit") and route(element.href)[1] and move.claims and _is_a_value(goal, claimed(move.claims)):
             move = replace(move, claims=(), promise={"stranger": 1})  # a list of those that have the value already
         yield move
+
+
+def _opens_search(visit: Visit, control: Element) -> bool:
+    """A list's search box may be folded into a button."""
+    is_button = control.role == "button" and not control.region and is_just(control.name or control.hint, "interface.finding")
+    return is_button and len(main_list(visit.page)) > 9 and all(each.region for each in search_boxes(visit.page))
 
 
 def _is_a_value(goal: Goal, tokens: Tokens) -> bool:
@@ -296,13 +308,27 @@ def _promise(goal: Goal, visit: Visit, element: Element, label: str, claims: lis
     }
 
 
+def _lists_the_kind(goal: Goal, visit: Visit) -> bool:
+    """A long list that the sentence speaks of, or one of whose columns it does."""
+    rows = main_list(visit.page)
+    if len(rows) < 10:
+        return False
+    headed = (overlap(goal.sentence, name, goal.wanted & goal.sentence.soft, synonyms=False) for name in columns(rows[0]))
+    return bool(claimed(visit.claims, "place") & goal.sentence.soft) or any(each.fit > 0.99 for each in headed)
+
+
+def _missing(goal: Goal, visit: Visit) -> Tokens:
+    """The names and numbers that nothing on the page accounts for."""
+    names = {at for at, each in goal.sentence.literal_at.items() if each.kind in ("name", "quote")} | goal.numbered
+    return goal.wanted & names - claimed(visit.claims) - frozenset().union(*(each.tokens for each in visit.named))
+
+
 def _paging(goal: Goal, visit: Visit) -> Iterator[Move]:
     page, control = visit.page, next_page(visit.page)
     if (turn := turning(page)) and page.records:
         promise = {"list": 1.0, "idle": 0.0, "depth": min(visit.depth, 3), "button": not control}
-        if claimed(visit.claims, "place") & goal.sentence.soft and len(main_list(page)) > 9:  # the list is of the right kind
-            missing = goal.numbered - claimed(visit.claims) - frozenset().union(*(each.tokens for each in visit.named))
-            promise["hoped"] = goal.share(missing)
+        if _lists_the_kind(goal, visit):
+            promise["hoped"] = goal.share(_missing(goal, visit) & goal.numbered)
         elif not claimed(visit.claims) and search_boxes(page):
             promise["stranger"] = 1
         link, template = page.destination(control) if control else "", f"page {route(page.url)[0]}"

@@ -112,8 +112,9 @@ def presses(scope: Scope) -> Iterator[Reading]:
         said = shared.tokens & sentence.soft - sentence.background
         if not shared.tokens & goal.clause.verb:  # "Promote model" has only the noun of "tag the Ash model"
             said -= {at + side for at in claimed(scope.claims, "record") for side in (-1, 1)}
-        agrees = effects(label) or is_the_verb or said or (menu and overlap(sentence, menu.name, goal.clause.verb))
-        if effects(menu.name if menu else label) != goal.clause.effects or not agrees or (menu and not named):
+        does = effects(label) or effects(route(control.href)[0].rstrip("/").rpartition("/")[2])  # "Accepted" leads to /accept
+        agrees = does or is_the_verb or said or (menu and overlap(sentence, menu.name, goal.clause.verb))
+        if (effects(menu.name) if menu else does) != goal.clause.effects or not agrees or (menu and not named):
             continue
         claims = [*scope.claims, Claim("control", shared.tokens | goal.clause.verb | ordered, label)]
         claims += [Claim("value", named.tokens, label, named.fit)] if named else []
@@ -123,9 +124,9 @@ def presses(scope: Scope) -> Iterator[Reading]:
         yield Reading(
             scope.visit,
             f'Press "{label}" for "{subject(scope)}"',
-            f"{sorted(effects(label))} {squash(label) if not effects(label) else ''} {twin(scope)}",
+            f"{sorted(does)} {squash(label) if not does else ''} {twin(scope)}",
             tuple(claims),
-            Check(shows=shown_keys(goal, scope.visit), result="removes" if "effects.delete" in effects(label) else "adds"),
+            Check(shows=shown_keys(goal, scope.visit), result="removes" if "effects.delete" in does else "adds"),
             (*ticks, scope.click(control, span_slot(sentence, named.tokens, "choice") if named else "")),
             goal.later - claimed(claims, "record") | quantity,
             focus - 0.2 * by_tick,
