@@ -104,7 +104,11 @@ def changes_data(control: Element) -> bool:
 def link_writes(url: str) -> bool:
     """Whether an address, by itself, suggests an effect: by a verb, or by a token against forgery."""
     guarded = any(is_token_name(name) and not _CURSOR_NAME.search(name) and value for name, value in route(url)[1].items())
-    return any(_verbs_in(url)) or _returns_at_once(url) or (guarded and not any(has(command, "interface.viewing") for command in _commands(url)))
+    return (
+        any(_verbs_in(url))
+        or _returns_at_once(url)
+        or (guarded and not any(has(command, "interface.viewing") for command in _commands(url)))
+    )
 
 
 def _returns_at_once(url: str) -> bool:

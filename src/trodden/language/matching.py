@@ -144,7 +144,11 @@ def names(sentence: Sentence, text: str, among: Tokens | None = None) -> Match:
         return Match(tokens, 0.9)
     if between:
         return NO_MATCH
-    if loose.fit >= 0.2 and _is_whole_description(sentence, tokens) and (_is_prose(text) or len(tokenize(text)) > min(len(tokens) + 1, 3)):
+    if (
+        loose.fit >= 0.2
+        and _is_whole_description(sentence, tokens)
+        and (_is_prose(text) or len(tokenize(text)) > min(len(tokens) + 1, 3))
+    ):
         return Match(tokens, DESCRIBED)
     most_of_it = len(tokens & sentence.content) >= 3 and not tokens <= sentence.hard and loose.fit >= 0.7
     return Match(tokens, 0.8 * loose.fit) if most_of_it and _is_prose(text) else NO_MATCH

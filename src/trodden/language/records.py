@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
@@ -53,6 +54,7 @@ def named_records(sentence: Sentence, page: Snapshot, among: Tokens) -> list[Nam
             Key(match, cell) for cell in record.cells if not cell.hidden for match in named_pieces(sentence, cell.text, among)
         ]
         keys = [key for key in keys if not _is_a_figure(sentence, key)]
+        keys = [key for key in keys if not _is_otherwise_numbered(record, key.cell, sentence.said(key.match.tokens))]
         kept: list[Key] = []
         for key in sorted(keys, key=lambda key: (-len(key.match.tokens), -key.match.fit, not is_name(key.cell))):
             if key.match.tokens & (sentence.hard | sentence.soft) and not any(
@@ -76,6 +78,12 @@ def _is_a_figure(sentence: Sentence, key: Key) -> bool:
     return "#" in sentence.gap(min(key.match.tokens)) and key.cell.text.isdecimal() and not is_id
 
 
+def _is_otherwise_numbered(record: Record, cell: Cell, value: str) -> bool:
+    """The card "#13" is not number 6 because it stands sixth."""
+    numbers = (re.match(r"#(\d+)\b", each.text) for each in record.cells if each.leads)
+    return value.isdecimal() and not cell.header and next((found[1] for found in numbers if found), value) != value
+
+
 def parts_named(sentence: Sentence, record: Tokens) -> Tokens:
     """The words that say which part of the record is meant: "the photo of X", "X's photo"."""
     if not record:
@@ -95,7 +103,10 @@ def records_known_by(page: Snapshot, keys: Sequence[str], best_only: bool = True
     scored = []
     for record in page.records:
         cells = [cell for cell in record.cells if not cell.hidden]
-        fits = [max(((fit := says(key, cell.text)) and fit + 0.1 * is_name(cell) for cell in cells), default=0) for key in keys]
+        among = ((key, [cell for cell in cells if not _is_otherwise_numbered(record, cell, key)]) for key in keys)
+        fits = [
+            max(((fit := says(key, cell.text)) and fit + 0.1 * is_name(cell) for cell in own), default=0) for key, own in among
+        ]
         if all(fits):
             scored.append((sum(fits) - 0.5 * (record.region in CHROME), record))
     wrappers = {record.parent for _, record in scored}

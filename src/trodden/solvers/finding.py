@@ -44,7 +44,11 @@ def is_explorable(page: Snapshot, control: Element, origins: set[str], named: bo
     formats = control.region != "dialog" and any(
         each in fields or _is_just_above(tool, each) for each in editors for tool in tools
     )
-    if sends or (formats and not named) or not (tokenize(control.name) or control.record or hinted):
+    if (
+        sends
+        or (formats and not (named or has(control.name, "interface.actions")))
+        or not (tokenize(control.name) or control.record or hinted)
+    ):
         return False
     return not control.current and (not control.hidden or bool(control.opener or control.record))
 

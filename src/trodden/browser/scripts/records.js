@@ -143,6 +143,7 @@ function readRecords(tree, ref) {
     }
     if (!parts?.length || (!isRow(node) && parts.filter((part) => !part.gone).length > 16)) continue;
     const controls = [node, ...tree.under(node)].filter((each) => each.control);
+    if (!isRow(node) && controls.length && controls.every((each) => each.role === "menuitem" && each.shown) && justWorks(parts, controls)) continue;  // a menu
     const justLinks = parts.every((part) => controls.some((each) => each.control === "link" && line(each.all) === line(part.all)));
     const acts = controls.some((each) => each.shown && /^(button|checkbox|clickable)$/.test(each.control)) || node.handle;
     const bare = justLinks ? !acts || node.region === "navigation" : node.tag !== "li" && parts.length < 2 && !acts;

@@ -155,7 +155,7 @@ class Filler:
             ]
         if shift := self._shift(field, label):
             found = [shift, *(fill for fill in found if not fill.tokens & shift.tokens)]
-        found += [*self._takings(field, label), *self._name_parts(field)]
+        found += [*self._takings(field, label), *self._name_parts(field), *self._state(field)]
         if old := next((fill for fill in found if self._is_old(fill)), None):  # "from 3 to 7"
             following = (fill for fill in found if min(fill.tokens) == max(old.tokens) + 2)
             found = [
@@ -191,6 +191,16 @@ class Filler:
         shown = f"{element.value} {'+' if shift.edit == 'raise' else '-'} {amount}{shift.unit}"
         evidence = {"hinted": label.fit if cue else 0.2, "literal": bool(overlap(sentence, field.label, cue, synonyms=False))}
         return Fill(field, shift.amount, cue | shift.words, shown, self._action(field, "type", value, shift.edit), evidence)
+
+    def _state(self, field: Field) -> Iterator[Fill]:
+        """A dropdown that lists its states only once it is open may have "Approved" for "approve"."""
+        element, verb = field.element, self._goal.clause.verb
+        is_shut = element.open_ended and element.tag != "input" and not element.options
+        is_state = field.is_for("synonyms.status") or is_just(element.value, "interface.undecided")
+        if is_shut and is_state and self._goal.clause.effects - {"effects.delete"} and verb <= self._free:
+            actions = self._action(field, "select", escaped(said := self._sentence.said(verb).casefold()))
+            if actions[-1] not in self._refused:
+                yield Fill(field, verb, frozenset(), said, actions, {"option": 0.8})
 
     def _name_parts(self, field: Field) -> Iterator[Fill]:
         """A new person's full name goes half into "First name" and half into "Last name"."""
@@ -398,8 +408,8 @@ class Filler:
             if kind == "name" and tokens <= label.tokens and max(tokens) + 1 in cue:  # "the SMS email" names the field
                 continue
             cued = any(name in evidence for name in ("hinted", "before", "after"))
-            if kind == "words" and "after" in evidence and not element.open_ended:  # "the emergency number" gives no number
-                continue
+            if kind == "words" and "after" in evidence and not (element.open_ended or field.is_for("synonyms.tag")):
+                continue  # "the emergency number" gives no number
             if not (suits := self._suits(field, kind, tokens, cued, bool(evidence.get("near")))):
                 continue
             style = date_style(element.hint + " " + element.label, element.value, self._day_first) if kind == "date" else ""

@@ -22,7 +22,7 @@ from trodden.language.vocabulary import begins, has, is_just
 from trodden.solvers.finding import is_explorable, is_file, next_page, search_boxes, turning
 from trodden.solvers.search.claims import Claim, claimed, record_claim, still_holds, text_claims
 from trodden.solvers.search.goal import Goal
-from trodden.solvers.search.narrowing import filter_moves, search_moves
+from trodden.solvers.search.narrowing import filter_moves, search_moves, sought
 from trodden.solvers.search.visit import Move, Visit
 from trodden.solvers.spans import span_slot
 
@@ -54,7 +54,10 @@ def moves_from(
     base = {"held": goal.share(held), "depth": visit.depth, "idle": visit.idle}
     topic = goal.sentence.said(goal.wanted - frozenset(goal.sentence.literal_at) - held)
     openings = _whole_labels_first([*_openings(goal, visit, origins)])
-    for move in (*openings, *search_moves(goal, visit), *filter_moves(goal, visit), *_paging(goal, visit)):
+    moves = [*openings, *search_moves(goal, visit), *filter_moves(goal, visit), *_paging(goal, visit)]
+    if visit.menu:  # the rest of the page has offered its moves already
+        moves = [move for move in moves if move.kind == "filter" or (move.element and move.element.ref in visit.menu)]
+    for move in moves:
         gain = goal.share(claimed(claim for claim in move.claims if claim.twins < _MANY) - held)
         if move.claims and all(claim.kind == "place" for claim in move.claims):  # "Tasks due today" says little of "task"
             gain *= max(0.4, *(claim.fit for claim in move.claims))
@@ -120,11 +123,29 @@ def _openings(goal: Goal, visit: Visit, origins: set[str]) -> Iterator[Move]:
             move.promise["stranger"] = 1
         elif not element.record and element.href and any(overlap(phrase(each), element.name).fit > 0.85 for each in referred):
             move.promise["hoped"] += 0.5  # a name in the column "Company" has its own record under "Companies"
+        if _is_next_list(visit, element) and not (move.claims or claimed(visit.claims, "record")):
+            move.promise.update(hoped=move.promise.get("hoped", 0) + goal.share(_missing(goal, visit)) / 2, stranger=0)
         if _opens_search(visit, element) and not goal.made:
             move.promise.update(hoped=goal.share(_missing(goal, visit)) + _lists_the_kind(goal, visit) / 2, stranger=0, list=1)
         if goal.is_verb("intents.edit") and route(element.href)[1] and move.claims and _is_a_value(goal, claimed(move.claims)):
             move = replace(move, claims=(), promise={"stranger": 1})  # a list of those that have the value already
+        elif goal.clause.verb & goal.sentence.having("synonyms.assignee") and _follows_to(goal, claimed(move.claims, "record")):
+            move.promise["stranger"] = 2  # the assignee's own page
         yield move
+
+
+def _follows_to(goal: Goal, tokens: Tokens) -> bool:
+    return min(tokens, default=0) - 1 in goal.sentence.having("grammar.becoming")
+
+
+def _is_next_list(visit: Visit, link: Element) -> bool:
+    """Beside a table's own link in a menu stand those of the site's other tables."""
+    here, there = (route(url)[0].rstrip("/").rpartition("/")[0] for url in (visit.page.url, link.href))
+    return (
+        link.region in CHROME
+        and here == there != ""
+        and any(cell.header for row in main_list(visit.page)[:1] for cell in row.cells)
+    )
 
 
 def _opens_search(visit: Visit, control: Element) -> bool:
@@ -278,29 +299,29 @@ def _promise(goal: Goal, visit: Visit, element: Element, label: str, claims: lis
         if not (edits or has(words, "interface.new") or element.name == "+"):  # "Upload" and "Send" make only one kind of thing
             verb *= 0.4
         verb *= 0.5 if edits and goal.made else 1
-        if has_record and has(words, "interface.menu") and not visit.page.destination(element) and element.region not in CHROME:
+        is_own = element.region not in CHROME or (element.region == "complementary" and bool(element.method))
+        if has_record and has(words, "interface.menu") and not visit.page.destination(element) and is_own:
             verb = max(verb, 0.6)  # a record's menu of actions
         if not goal.is_verb("intents.edit") or has_record:
             verb = max(verb, float(bool(overlap(sentence, label, goal.clause.verb))))
         nouns = phrase(label).soft - phrase(label).having("intents.", "interface.new", "interface.editing")
-        if (
-            nouns and not has(label, "grammar.anything") and not overlap(phrase(label), sentence.text, nouns)
-        ):  # it makes or edits another kind of thing
-            verb *= 0.3
+        if any(each.kind == "file" for each in sentence.literals):
+            nouns -= phrase(label).having("synonyms.file", "synonyms.picture")
+        if nouns and not has(label, "grammar.anything") and not overlap(phrase(label), sentence.text, nouns):
+            verb *= 0.3  # it makes or edits another kind of thing
         if has_record and goal.is_verb("effects.delete", "effects.archive") and begins(label, "interface.danger"):
             verb = 1.0
         enrols = has_record and goal.is_verb("intents.append") and sentence.having("grammar.role")  # "add Ada to it as a helper"
         if enrols and has(label, "synonyms.member", "synonyms.participant", "synonyms.settings"):
             verb = 1.0
+    own = sentence.having("grammar.own", *["interface.preference"] * (sentence.intent == "change"))
+    own = own if sentence.intent == "change" or not sentence.literals else frozenset()  # "our contact at Acme"
     hinted = overlap(sentence, words, goal.wanted - goal.field_words - claimed([*visit.claims, *claims]))
     return {
         "fit": max((claim.fit for claim in claims), default=0),
         "hoped": goal.share(hinted.tokens) * hinted.fit,
         "verb": verb - (creates and not verb),
-        "own": bool(
-            sentence.having("grammar.own", *["interface.preference"] * (sentence.intent == "change")) & goal.clause.tokens
-        )
-        and has(label, "synonyms.profile"),
+        "own": bool(own & goal.clause.tokens) and has(label, "synonyms.profile"),
         "section": has(label, "interface.broad", "interface.menu") or element.role == "tab" or _is_own_tab(visit, element),
         "list": sentence.intent != "change" and bool(visit.claims) and not has_record and has(label, "interface.search"),
         "aside": (has(label, "interface.aside") and not claims) or (element.in_prose and not any(each.keys for each in claims)),
@@ -318,9 +339,8 @@ def _lists_the_kind(goal: Goal, visit: Visit) -> bool:
 
 
 def _missing(goal: Goal, visit: Visit) -> Tokens:
-    """The names and numbers that nothing on the page accounts for."""
-    names = {at for at, each in goal.sentence.literal_at.items() if each.kind in ("name", "quote")} | goal.numbered
-    return goal.wanted & names - claimed(visit.claims) - frozenset().union(*(each.tokens for each in visit.named))
+    """What may be searched for, and nothing on the page accounts for."""
+    return goal.wanted & sought(goal) - claimed(visit.claims) - frozenset().union(*(each.tokens for each in visit.named))
 
 
 def _paging(goal: Goal, visit: Visit) -> Iterator[Move]:

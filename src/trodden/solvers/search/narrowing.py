@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from trodden.browser.locate import describe
 from trodden.checks.policy import searches
@@ -51,6 +52,11 @@ def search_moves(goal: Goal, visit: Visit) -> Iterator[Move]:
                     tokens,
                     promise=promise,
                 )
+
+
+@lru_cache(maxsize=8)
+def sought(goal: Goal) -> Tokens:
+    return goal.numbered.union(*(tokens for tokens, _ in _queries(goal, goal.wanted)))
 
 
 def _queries(goal: Goal, among: Tokens) -> list[tuple[Tokens, str]]:

@@ -34,11 +34,14 @@ def confirmations(goal: Goal, visit: Visit) -> Iterator[Reading]:
     """The button that goes on with what was begun."""
     page = visit.page
     pressed = [step.target.name for step in visit.since[-1:] if step.target and step.target.region != "dialog" and visit.begun]
+    uploads = any(step.kind == "upload" for step in visit.since[-1:])  # the file is only listed so far
     agreeing = (
         each
         for each in page.elements
         if each.region == "dialog" and each.role == "button" and not each.hidden
-        if effects(each.name) & goal.clause.effects or each.name in pressed
+        if effects(each.name) & goal.clause.effects
+        or each.name in pressed
+        or (uploads and begins(each.name, "interface.uploading"))
     )
     saving = (each for each in page.elements if each.role == "button" and not (each.hidden or each.disabled or each.record))
     saving = (each for each in saving if is_just(each.name, "interface.save") and _is_taken_off(visit))

@@ -9,7 +9,7 @@ from trodden.checks.answers import Labelled, labelled_values, unsigned
 from trodden.checks.pages import is_missing
 from trodden.core.tasklet import Check, Lookup
 from trodden.language.dates import days_in
-from trodden.language.matching import Match, overlap
+from trodden.language.matching import NO_MATCH, Match, overlap
 from trodden.language.numbers import as_number, is_money
 from trodden.language.records import Named
 from trodden.language.sentence import Sentence, Tokens
@@ -45,13 +45,16 @@ def _values(goal: Goal, visit: Visit, named: Named | None) -> Iterator[Reading]:
         among |= named.said - sentence.hard  # "the highest price of any product", and not "the product with the highest price"
     classifiers = _classifiers(goal, claimed(claims, "record"))
     keys = {squash(sentence.said(claim.tokens)) for claim in claims if claim.kind == "record"}
+    keys |= {squash(key.cell.text) for key in named.keys if "\n" not in key.cell.text} if named else set()
     stated = list(labelled_values(visit.page, named.record if named else None))
     telling = sentence.soft | sentence.hard | sentence.having("synonyms.author")
     for found in stated:
         if any(other.label == found.label and unsigned(other.value) != unsigned(found.value) for other in stated):
             continue
         label = overlap(sentence, found.label, among)
-        if found.implied and label.tokens <= goal.field_words:  # markup has "text" and "title" everywhere
+        if found.implied and label.tokens <= sentence.having("grammar.kind"):  # so does a card's class have "task"
+            label = NO_MATCH
+        if found.implied and label.tokens <= goal.field_words and label:  # markup has "text" and "title" everywhere
             label = overlap(sentence, found.label, among, synonyms=False)
         asked, kind_fits = _by_kind(goal, found)
         if (
@@ -103,6 +106,8 @@ def _classifiers(goal: Goal, record: Tokens) -> Tokens:
     ]
     if before and before[-1] in sentence.having("grammar.about") and sentence.tokens[before[-1]].word != "on":
         before.pop()
+    elif min(record, default=0) - 1 in sentence.having("grammar.location") and sentence.having("intents.person"):
+        return frozenset()  # "who is the manager at X"
     elif before and sentence.having("grammar.article", "grammar.subject").intersection(range(before[-1], min(record))):
         if min(record) - 2 in sentence.having("grammar.preposition"):  # "the owner of the webinar task"
             return sentence.soft & {max(record) + 1}

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Literal
 
-from trodden.checks.answers import columns, main_list, stated_total
+from trodden.checks.answers import columns, labelled_values, main_list, stated_total
 from trodden.core.page import Record
 from trodden.core.tasklet import Check, Lookup
 from trodden.core.urls import route
@@ -40,6 +40,11 @@ def row_readings(goal: Goal, visit: Visit) -> Iterator[Reading]:
     if not (kind := _kind_asked(sentence, noun, ranked, (whom and lists_people(rows)) or (which and chosen is not None))):
         return
     claims = (*visit.claims, *([replace(chosen, kind="filter", twins=0)] if chosen else ()))
+    if ranked:  # "in the Elm series"
+        keyed = (
+            each for each in labelled_values(visit.page, ranked.record) for key in ranked.keys if each.value == key.cell.text
+        )
+        claims += tuple(Claim("label", overlap(sentence, each.label).tokens, each.label) for each in keyed)
     header = columns(rows[0]) if rows else ()
     lookup = Lookup(kind=kind, record=chosen.keys if chosen else (), columns=header[:3])
     left = goal.open - claimed(claims)

@@ -182,6 +182,7 @@ class Scout:
             echoed=frozenset() if jumped and (not page.records or shape(page.url).endswith("*")) else query,
             sole=origin.sole,
             begun=origin.begun if not move.href else (),
+            menu=frozenset() if addressed else _opened_menu(origin.page, page),
             depth=origin.depth + 1,
             paged=(origin.paged or origin) if move.kind == "page" else None,
             narrowed=_is_narrowed(move, page),
@@ -300,6 +301,13 @@ class Scout:
 def _is_fragment(page: Snapshot, origin: Snapshot) -> bool:
     """What a link's address gives when a script was meant to fetch it and show it in place."""
     return page.status in (400, 406, 422) or (page.status == 200 and bool(origin.title) and not page.title and not page.language)
+
+
+def _opened_menu(before: Snapshot, after: Snapshot) -> frozenset[str]:
+    old = {each.name for each in before.elements if not each.hidden}
+    new = [each for each in after.elements if not each.hidden and each.name not in old]
+    is_menu = any(each.role == "menuitem" for each in new)
+    return frozenset(each.ref for each in after.elements if is_menu and (each in new or each.role == "menuitem"))
 
 
 def _is_armed(step: Step) -> bool:

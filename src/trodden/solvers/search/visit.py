@@ -31,6 +31,7 @@ class Visit:
     sole: Tokens = frozenset()  # given names or surnames that just one person in a whole list had
     gained: Tokens = frozenset()  # by the last step
     begun: tuple[Claim, ...] = ()  # values entered and buttons pressed on the way, with no write yet
+    menu: frozenset[str] = frozenset()  # the items of a menu that the last step opened
     depth: int = 0
     idle: int = 0  # steps in a row that accounted for nothing new
     paged: Visit | None = None  # where it is a later page of its list: the first
