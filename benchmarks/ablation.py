@@ -4,8 +4,8 @@ SEARCHES=DIR testbed score --cmd "python benchmarks/ablation.py"    # trodden, w
 python benchmarks/ablation.py report DIR
 
 A weight of a reading or a field is set to 0, or a doubt is passed over, and the recorded pages are read again: the
-report counts the searches whose best reading is then another. A weight of a move cannot be replayed, as other pages
-would be loaded. For it the report estimates the loads that it saved on the way to the page that was acted on.
+report counts the searches whose best reading, or its rivals, are then others. A weight of a move cannot be replayed,
+as other pages would be loaded. For it the report estimates the loads that it saved on the way to the page that was acted on.
 """
 
 import os
@@ -22,7 +22,7 @@ from trodden.cli import main
 from trodden.solvers.search import fields, moves, reading
 from trodden.solvers.search.frontier import Frontier
 from trodden.solvers.search.scout import Scout
-from trodden.solvers.search.searcher import Searcher
+from trodden.solvers.search.searcher import MARGIN, Searcher
 
 TOP = 12  # the readings whose pages are read again
 
@@ -75,7 +75,7 @@ def loads_saved(pops, way):
 
 
 def pattern(doubt):
-    return re.sub(r'".*"|\d+|(?<=replace ).*|(?<=needs ).*', "…", doubt)
+    return re.sub(r'(?s)".*"|\d+|(?<=replace ).*|(?<=needs ).*', "…", doubt)
 
 
 def accounts(search):
@@ -88,8 +88,8 @@ def accounts(search):
 
 def decision(accounted, passed_over=""):
     sure = [(each, account) for each, account in accounted if all(pattern(doubt) == passed_over for doubt in account.doubts)]
-    best = max(sure, key=lambda pair: pair[1].score - pair[1].parts.get("doubts", 0), default=None)
-    return best and (best[0].outcome or best[0].summary)
+    scores = [(account.score - account.parts.get("doubts", 0), each.outcome or each.summary) for each, account in sure]
+    return {result for score, result in scores if score > max(scores)[0] - MARGIN}
 
 
 @contextmanager

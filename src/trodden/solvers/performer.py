@@ -7,6 +7,7 @@ from collections.abc import Awaitable, Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import islice
 from typing import Protocol
 
 from trodden.browser.locate import locate
@@ -14,6 +15,7 @@ from trodden.browser.session import Session
 from trodden.browser.storage import State
 from trodden.browser.tab import Tab, foresee
 from trodden.checks.pages import asks_to_sign_in, is_missing
+from trodden.checks.policy import is_noise
 from trodden.checks.proof import Verdict, judge, only_asks
 from trodden.checks.requests import carries, fits, subject_of
 from trodden.core.actions import START, Action
@@ -34,6 +36,7 @@ from trodden.solvers.playing import bring_up, gather, play
 from trodden.solvers.rereading import look_again
 
 EXPIRED = "The sign-in has expired or is missing: run `trodden login URL` and pass its file as --storage-state."
+_HELD_AT_LOAD = " Or the page needs {}, which was held: if that changes no data, name it under `reads` in a --site file."
 
 
 class HeldError(Exception):
@@ -109,7 +112,8 @@ class Performer:
         page = await tab.arrive(url)
         self._site = self._site or page.url
         if asks_to_sign_in(page) and not self.expects_sign_in:
-            raise SiteError(EXPIRED)
+            held = (f"{each.method} {_without_tokens(each)}" for each in tab.gate.held if not is_noise(each))
+            raise SiteError(EXPIRED + "".join(_HELD_AT_LOAD.format(each) for each in islice(held, 1)))
         if page.status >= 400 and url == self.url:
             raise SiteError(f"The site answered {page.status} at {url}.")
         return tab

@@ -40,7 +40,9 @@ def search_moves(goal: Goal, visit: Visit) -> Iterator[Move]:
                 scope = "" if site_wide else route(page.url)[0] + str(sorted(claimed(visit.claims, "filter")))
                 query = span_slot(sentence, tokens, "name", style.strip("#"))
                 actions = searching(box, "#" * (style == "#") + query)
-                promise = {"list": 1.0 - 0.5 * rank - 0.6 * order - (goal.is_verb("intents.create") and site_wide)}
+                is_there = tokens <= goal.references
+                promise = {"list": 1.0 - 0.5 * rank - 0.6 * order - (goal.is_verb("intents.create") and site_wide and not is_there)}
+                promise["hoped"] = goal.share(tokens) * is_there
                 yield Move(
                     visit,
                     "search",

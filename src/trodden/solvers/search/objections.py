@@ -67,6 +67,8 @@ def against_verb(scope: Scope, fills: Sequence[Fill], button: Element | None, ed
             and not shift_of(sentence)
         ):
             yield f'the task makes a new record, and in "{field.label}" it would replace {field.element.value}'
+        if only_makes and edits and not fill.cue and field.is_for("synonyms.start", "synonyms.end", "synonyms.due"):
+            yield f'nothing says that "{fill.shown}" belongs in "{field.label}"'
         old = field.element.value
         if goal.is_verb("intents.rename") and records and old and not fill.cue - goal.clause.verb and not overlap(sentence, old):
             yield f'"{field.label}" holds "{old}", which is not the name that is to change'
@@ -96,7 +98,8 @@ def against_verb(scope: Scope, fills: Sequence[Fill], button: Element | None, ed
             or fill.field.is_large
             or fill.field.is_for("synonyms.name", "synonyms.text")
         )
-        changes = edits or (goal.is_verb("intents.edit") and not goal.is_verb("intents.create"))
+        names_field = goal.clause.verb & sentence.having("synonyms.assignee")
+        changes = edits or ((goal.is_verb("intents.edit") or names_field) and not goal.is_verb("intents.create"))
         is_quoted = any(sentence.literal_at[at].kind == "quote" for at in fill.tokens if at in sentence.literal_at)
         is_odd = field.is_large and not is_quoted and not field.is_for("synonyms.name")
         if fill.is_guess and (changes or is_odd or not first_blank or _is_put_into(fill, typed)):

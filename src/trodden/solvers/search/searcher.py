@@ -240,10 +240,16 @@ def _same_effect(one: Ranked, other: Ranked) -> bool:
     first, second = one.trial and one.trial.request, other.trial and other.trial.request
     if first and second and (first.url, first.fields) == (second.url, second.fields):
         return True
+    if first and second and first.url == second.url and _way(one) == _way(other):
+        return True
     if first and second and first.method == second.method and one.result == other.result:
         by_tick = any(step.kind == "check" and not step.sets for each in (one, other) for step in each.reading.actions)
         return subject_of(first) == subject_of(second) or one.reading.check.result == "removes" or by_tick
     return one.result == other.result or _same_place(one.reading, other.reading)
+
+
+def _way(ranked: Ranked) -> object:
+    return ranked.reading.visit.anchor, ranked.reading.visit.since, ranked.trial and ranked.trial.actions
 
 
 def _same_place(one: Reading, other: Reading) -> bool:
