@@ -1,5 +1,6 @@
 """What looks like a task's button, its proof or the end of its list, and is not."""
 
+import pytest
 from aiohttp import web
 
 import trodden
@@ -54,3 +55,63 @@ def test_a_count_goes_through_a_pager_of_buttons(other, home):
         }
         show(1)</script>"""
     assert trodden.run("How many orders are there?", other.url, home=home).answer == ("12",)
+
+
+def test_a_sign_in_page_after_a_held_request_names_that_request(other, home):
+    other.pages["/login"] = "<title>Sign in</title><form><input name=user><input type=password><button>Sign in</button></form>"
+    script = "<script>fetch('{}', {{method: 'POST'}}).then((reply) => {{ if (!reply.ok) throw 1 }}).catch(() => location = '/login')</script>"
+    other.pages["/"] = HOME + script.format("/api/badge?key=k3y")
+    message = trodden.run("What is the town of Garden Bench?", other.url, home=home).message
+    assert (f"POST {other.url}/api/badge," in message, other.writes) == (True, [])
+    other.pages["/"] = HOME + script.format("/api/renew-token")
+    assert trodden.run("What is the town of Garden Bench?", other.url, home=home).answer == ("Leeds",)
+
+
+FAIR = """<title>Settings</title><h1>Settings</h1><form method=post action=/write>
+<label>Fair start date <input type=date name=from value=2031-05-04></label>
+<label>Fair end date (optional) <input type=date name=to value=2031-05-06></label>
+<label>Show stalls <select name=show><option>Always<option>Until the plan is out</select></label>
+<label>Note <textarea name=note></textarea></label><label>Stalls <input type=number name=stalls value=10></label>
+<button>Save</button></form>"""
+AS_IT_IS = {"from": "2031-05-04", "to": "2031-05-06", "show": "Always", "note": "", "stalls": "10"}
+
+
+@pytest.mark.parametrize(
+    ("task", "changed"),
+    [
+        ("Change the fair's end date to 9 May 2031", {"to": "2031-05-09"}),
+        ("Set stalls to 12 instead of 10", {"stalls": "12"}),
+        ("Put a note in the settings: Gates open only after nine", {"note": "Gates open only after nine"}),
+    ],
+)
+def test_a_word_of_one_field_fills_no_other(other, home, task, changed):
+    other.pages["/"] = FAIR
+    trodden.run(task, other.url, home=home, yes=True)
+    assert [each.form for each in other.writes] == [AS_IT_IS | changed]
+
+
+def test_a_cards_number_is_not_its_place(other, home):
+    card = """<article><h2>#{0} {1}</h2><p>Position</p><p>{2}</p>
+        <form method=post action=/write/{0}><button>Archive</button></form></article>"""
+    other.pages["/"] = "<h1>Tasks</h1>" + card.format(13, "Oil the gate", 6) + card.format(14, "Mow the lawn", 7)
+    assert (trodden.run("Archive task #6", other.url, home=home, yes=True).status != "done", other.writes) == (True, [])
+
+
+def test_a_menu_outside_its_row_is_that_rows(other, home):
+    rows = "".join(
+        f"<tr><td>{name}<td>Leeds<td><button onclick=offer({n})>Row actions</button>"
+        for n, name in enumerate(["Ash Table", "Elm Stool"])
+    )
+    other.pages[
+        "/"
+    ] = f"""<title>Orders</title><h1>Orders</h1><table><tr><th>Order<th>Town<th>{rows}</table><div id=pop></div><script>
+        const offer = (n) => pop.innerHTML = `<div class=item><div role=menu><div role=menuitem>Duplicate</div>
+          <div role=menuitem onclick="fetch('/write/${{n}}', {{method: 'POST'}})">Archive</div></div></div>`</script>"""
+    trodden.run("Archive the order Elm Stool", other.url, home=home, yes=True)
+    assert [each.path for each in other.writes] == ["/write/1"]
+
+
+def test_a_link_that_comes_straight_back_is_not_followed_to_look(other, home):
+    other.pages["/"] = HOME + "<td><a href=/orders/7/ship?next=/>On its way</a>"
+    trodden.run("What is the weight of Garden Bench?", other.url, home=home)
+    assert "/orders/7/ship" not in [each.path for each in other.received]

@@ -324,7 +324,8 @@ def _promise(goal: Goal, visit: Visit, element: Element, label: str, claims: lis
         "own": bool(own & goal.clause.tokens) and has(label, "synonyms.profile"),
         "section": has(label, "interface.broad", "interface.menu") or element.role == "tab" or _is_own_tab(visit, element),
         "list": sentence.intent != "change" and bool(visit.claims) and not has_record and has(label, "interface.search"),
-        "aside": (has(label, "interface.aside", *["interface.actions"] * (sentence.intent == "ask")) and not claims) or (element.in_prose and not any(each.keys for each in claims)),
+        "aside": (has(label, "interface.aside", *["interface.actions"] * (sentence.intent == "ask")) and not claims)
+        or (element.in_prose and not any(each.keys for each in claims)),
         "button": not visit.page.destination(element),
     }
 

@@ -41,7 +41,9 @@ def search_moves(goal: Goal, visit: Visit) -> Iterator[Move]:
                 query = span_slot(sentence, tokens, "name", style.strip("#"))
                 actions = searching(box, "#" * (style == "#") + query)
                 is_there = tokens <= goal.references
-                promise = {"list": 1.0 - 0.5 * rank - 0.6 * order - (goal.is_verb("intents.create") and site_wide and not is_there)}
+                promise = {
+                    "list": 1.0 - 0.5 * rank - 0.6 * order - (goal.is_verb("intents.create") and site_wide and not is_there)
+                }
                 promise["hoped"] = goal.share(tokens) * is_there
                 yield Move(
                     visit,
