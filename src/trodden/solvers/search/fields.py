@@ -34,8 +34,6 @@ WEIGHTS = {
     "literal": 0.3,  # in the label's own words, not in synonyms
     "text": 0.5,  # it takes any text, or looks names up
     "required": 0.3,
-    "adds": 0.4,  # it holds several choices, and the verb adds one
-    "length": 0.2,  # prose in a large box, a few words in a small one
     "position": -0.02,
 }
 _SENSES: dict[Kind, tuple[str, ...]] = {
@@ -347,7 +345,7 @@ class Filler:
                 cue,
                 option.label,
                 self._action(field, "select", value),
-                evidence | {"option": match.fit, "adds": field.element.multiple and self._goal.is_verb("intents.append")},
+                evidence | {"option": match.fit},
                 match.fit,
             )
 
@@ -387,7 +385,7 @@ class Filler:
         verb = self._goal.clause.verb if negations and self._goal.is_verb("effects.delete") else frozenset()
         actions = self._action(field, "check", "on" if on else "off")
         is_choice = (bool(field.fellows) or len(tokens) > 1) and label.fit > 0.99 and field.element.checked != on
-        evidence = {"near": 1 + label.fit, "option": is_choice, "adds": is_choice and self._goal.is_verb("intents.append")}
+        evidence = {"near": 1 + label.fit, "option": is_choice}
         yield Fill(field, tokens | negations | verb, frozenset(), "on" if on else "off", actions, evidence)
 
     def _all_but(self, tokens: Tokens) -> Tokens:
@@ -516,11 +514,10 @@ class Filler:
         only_offers = element.open_ended and element.tag != "input" and kind == "name"
         if element.value and not (cued or near or only_offers):  # it would overwrite something that the sentence does not mention
             return {}
-        prose = sentence.weight(tokens) > 4
         sureness = 1.4 if element.open_ended and kind == "name" else {"quote": 1.0, "name": 0.8, "words": 0.2}[kind]
         meant = float(kind == "quote" and field.is_for("synonyms.text", "synonyms.name"))
         meant *= 2.6 if field.is_for("synonyms.name") and not field.is_large else 1  # a record needs its name before its text
-        return {"text": sureness + 0.6 * meant, "length": 1 if prose == field.is_large else -1}
+        return {"text": sureness + 0.6 * meant}
 
     def _follows_at(self, tokens: Tokens) -> bool:
         before = min(tokens) - 1 - (min(tokens) - 1 in self._sentence.having("grammar.article"))

@@ -38,7 +38,6 @@ WEIGHTS = {
     "list": 0.3,  # it searches, or turns the page of, a list
     "mapped": 0.3,  # the site's graph has its page, so it costs no load
     "favoured": 0.7,  # it lies on the graph's path to a likely state
-    "aside": -0.5,  # help, feeds, history
     "stranger": -0.7,  # a record that the sentence does not name
     "button": -0.25,  # it has no address, so it costs a reload
     "depth": -0.08,
@@ -324,8 +323,6 @@ def _promise(goal: Goal, visit: Visit, element: Element, label: str, claims: lis
         "own": bool(own & goal.clause.tokens) and has(label, "synonyms.profile"),
         "section": has(label, "interface.broad", "interface.menu") or element.role == "tab" or _is_own_tab(visit, element),
         "list": sentence.intent != "change" and bool(visit.claims) and not has_record and has(label, "interface.search"),
-        "aside": (has(label, "interface.aside", *["interface.actions"] * (sentence.intent == "ask")) and not claims)
-        or (element.in_prose and not any(each.keys for each in claims)),
         "button": not visit.page.destination(element),
     }
 
