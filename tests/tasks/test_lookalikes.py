@@ -115,3 +115,9 @@ def test_a_link_that_comes_straight_back_is_not_followed_to_look(other, home):
     other.pages["/"] = HOME + "<td><a href=/orders/7/ship?next=/>On its way</a>"
     trodden.run("What is the weight of Garden Bench?", other.url, home=home)
     assert "/orders/7/ship" not in [each.path for each in other.received]
+
+
+def test_a_class_that_names_the_kind_of_card_labels_no_answer(other, home):
+    card = "<article><h2><a href=/{0}>{0}</a></h2><span class=task-date>4 May 2031</span></article>"
+    other.pages["/"] = "<h1>Subtasks</h1>" + card.format("Oil Gate") + card.format("Mow Lawn")
+    assert trodden.run("Which subtasks of the Oil Gate task are still to do?", other.url, home=home).answer != ("4 May 2031",)

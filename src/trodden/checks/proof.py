@@ -218,7 +218,8 @@ def _shows_values(trace: Trace, announced: bool) -> bool:
     unseen = any(step.action.kind == "check" for step in changed) and not (moved_on and _fills_blanks(changed))
     if not changed or (kept and not (announced or moved_on)) or unseen:
         return False
-    texts = [step.change.new for step in changed if step.change and step.change.new and step.carried and squash(step.change.new)]
+    news = ((step.change.new or "", step.action.kind) for step in changed if step.change and step.carried)
+    texts = [Path(new).name if kind == "upload" else new for new, kind in news if squash(new)]
     before = changed[0].before
     earlier = [
         step.before for step in trace[: trace.index(changed[0]) + 1] if address(step.before.url) == address(last.after.url)

@@ -45,14 +45,16 @@ def _values(goal: Goal, visit: Visit, named: Named | None) -> Iterator[Reading]:
         among |= named.said - sentence.hard  # "the highest price of any product", and not "the product with the highest price"
     classifiers = _classifiers(goal, claimed(claims, "record"))
     keys = {squash(sentence.said(claim.tokens)) for claim in claims if claim.kind == "record"}
-    keys |= {squash(key.cell.text) for key in named.keys if "\n" not in key.cell.text} if named else set()
+    keys |= {squash(key.cell.text) for key in named.keys} if named else set()
     stated = list(labelled_values(visit.page, named.record if named else None))
     telling = sentence.soft | sentence.hard | sentence.having("synonyms.author")
     for found in stated:
         if any(other.label == found.label and unsigned(other.value) != unsigned(found.value) for other in stated):
             continue
         label = overlap(sentence, found.label, among)
-        if found.implied and label.tokens <= sentence.having("grammar.kind"):  # so does a card's class have "task"
+        if found.implied and label.tokens <= sentence.having(
+            "grammar.kind", "synonyms.task"
+        ):  # so does a card's class have "task"
             label = NO_MATCH
         if found.implied and label.tokens <= goal.field_words and label:  # markup has "text" and "title" everywhere
             label = overlap(sentence, found.label, among, synonyms=False)

@@ -13,7 +13,7 @@ from trodden.core.urls import route
 from trodden.language.matching import overlap
 from trodden.language.records import Named
 from trodden.language.sentence import Sentence, Tokens
-from trodden.language.tokens import tokenize
+from trodden.language.tokens import squash, tokenize
 from trodden.language.vocabulary import has, is_just, positions
 from trodden.solvers.search.claims import Claim, claimed, record_claim
 from trodden.solvers.search.goal import Goal
@@ -42,7 +42,10 @@ def row_readings(goal: Goal, visit: Visit) -> Iterator[Reading]:
     claims = (*visit.claims, *([replace(chosen, kind="filter", twins=0)] if chosen else ()))
     if ranked:  # "in the Elm series"
         keyed = (
-            each for each in labelled_values(visit.page, ranked.record) for key in ranked.keys if each.value == key.cell.text
+            each
+            for each in labelled_values(visit.page, ranked.record)
+            for key in ranked.keys
+            if squash(each.value) == squash(key.cell.text)
         )
         claims += tuple(Claim("label", overlap(sentence, each.label).tokens, each.label) for each in keyed)
     header = columns(rows[0]) if rows else ()
