@@ -117,7 +117,23 @@ def test_a_link_that_comes_straight_back_is_not_followed_to_look(other, home):
     assert "/orders/7/ship" not in [each.path for each in other.received]
 
 
-def test_a_class_that_names_the_kind_of_card_labels_no_answer(other, home):
+def test_a_question_for_a_list_is_not_answered_by_another_value(other, home):
     card = "<article><h2><a href=/{0}>{0}</a></h2><span class=task-date>4 May 2031</span></article>"
     other.pages["/"] = "<h1>Subtasks</h1>" + card.format("Oil Gate") + card.format("Mow Lawn")
     assert trodden.run("Which subtasks of the Oil Gate task are still to do?", other.url, home=home).answer != ("4 May 2031",)
+
+
+def test_a_word_of_a_pages_topic_leads_no_further(other, home):
+    other.pages["/"] = "<h1>Handbook</h1><a href=/page?id=mail>Mail on phones</a>"
+    other.pages["/page"] = lambda asked: (
+        "<h1>Settings</h1>" if "do" in asked.query else "<h1>Mail on phones</h1><a href='/page?id=mail&do=config'>Settings</a>"
+    )
+    outcome = trodden.run("Open the page about setting up mail on phones", other.url, home=home)
+    assert (outcome.status, outcome.final_url) == ("done", f"{other.url}/page?id=mail")
+
+
+def test_a_new_record_is_not_made_without_one_of_its_values(other, home):
+    other.pages["/"] = """<h1>Add payment</h1><form method=post action=/write><label>Payee <input name=payee></label>
+        <label>Amount <input name=amount></label><button>Save</button></form>"""
+    outcome = trodden.run("Add a payment of $8 to Hill Farm, from savings", other.url, home=home, yes=True)
+    assert (outcome.status, other.writes) == ("unsure", [])

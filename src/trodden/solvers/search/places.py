@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from trodden.checks.pages import is_missing
 from trodden.core.tasklet import Check
@@ -31,6 +31,7 @@ def place_readings(goal: Goal, visit: Visit) -> Iterator[Reading]:
         claims += (Claim("place", goal.for_making, parts[0]),)
     elif any(begins(part, "intents.create") and not overlap(sentence, part.split()[0]) for part in parts[:1]):
         doubts.append("the page is a form for a new record")
+    doubts += [f'"{sentence.said(each.tokens)}" is part of what the record is about' for each in _inside_topic(goal, claims)]
     keys, stayed = shown_keys(goal, visit), visit.since and page.url == visit.anchor
     if stayed and not (page.modal or visit.downloaded or keys) and _is_still_listed(visit):
         doubts.append("the record is still only a row of its list")
@@ -46,6 +47,18 @@ def place_readings(goal: Goal, visit: Visit) -> Iterator[Reading]:
         strict=not any(claim.kind == "record" for claim in claims),
         doubts=tuple(doubts),
     )
+
+
+def _inside_topic(goal: Goal, claims: Sequence[Claim]) -> list[Claim]:
+    """ "The page about setting up mail" does not lead on from that page to "Settings"."""
+    start = min(goal.sentence.having("grammar.topic"), default=len(goal.sentence.tokens))
+    return [
+        place
+        for record in claims
+        for place in claims
+        if record.keys and place.kind == "place" and address(place.url) != address(record.url)
+        if claims.index(record) < claims.index(place) and start < min(place.tokens, default=0) < min(record.tokens)
+    ]
 
 
 def _is_still_listed(visit: Visit) -> bool:

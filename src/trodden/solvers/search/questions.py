@@ -9,7 +9,7 @@ from trodden.checks.answers import Labelled, labelled_values, unsigned
 from trodden.checks.pages import is_missing
 from trodden.core.tasklet import Check, Lookup
 from trodden.language.dates import days_in
-from trodden.language.matching import NO_MATCH, Match, overlap
+from trodden.language.matching import Match, overlap
 from trodden.language.numbers import as_number, is_money
 from trodden.language.records import Named
 from trodden.language.sentence import Sentence, Tokens
@@ -48,21 +48,22 @@ def _values(goal: Goal, visit: Visit, named: Named | None) -> Iterator[Reading]:
     keys |= {squash(key.cell.text) for key in named.keys} if named else set()
     stated = list(labelled_values(visit.page, named.record if named else None))
     telling = sentence.soft | sentence.hard | sentence.having("synonyms.author")
+    nouns = {at + 1 for at in sentence.having("intents.which") & sentence.verbs} & sentence.soft & claimed(claims, "place")
+    listed = (
+        {at for at in nouns if sentence.tokens[at].word.endswith("s")} if not (named and named.criteria) else set()
+    )  # "which tasks"
     for found in stated:
         if any(other.label == found.label and unsigned(other.value) != unsigned(found.value) for other in stated):
             continue
         label = overlap(sentence, found.label, among)
-        if found.implied and label.tokens <= sentence.having(
-            "grammar.kind", "synonyms.task"
-        ):  # so does a card's class have "task"
-            label = NO_MATCH
-        if found.implied and label.tokens <= goal.field_words and label:  # markup has "text" and "title" everywhere
+        if found.implied and label.tokens <= goal.field_words:  # markup has "text" and "title" everywhere
             label = overlap(sentence, found.label, among, synonyms=False)
         asked, kind_fits = _by_kind(goal, found)
         if (
             squash(found.value) in keys
             or (squash(found.value).endswith(squash(found.label)) and not found.implied and named is None)  # a breadcrumb
             or not kind_fits
+            or (listed and not listed & label.tokens)
             or _asks_whom(sentence, label.tokens, found.label)
             or not (label.tokens & (telling | (sentence.content if _is_said(label, found) else telling)) - classifiers or asked)
         ):

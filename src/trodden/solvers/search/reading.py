@@ -131,4 +131,6 @@ def _qualifies(goal: Goal, reading: Reading, at: int) -> bool:
     after = (at - 1 in records and not sentence.breaks_before(at)) or attached
     labels = at + 1 in sentence.having("grammar.towards") and at + 2 in claimed(reading.claims, "value")
     hyphened = any(sentence.gap(max(at, n)) == "-" and n in accounted for n in (at - 1, at + 1))
-    return before or after or labels or hyphened
+    makes = reading.check.result == "adds" and claimed(reading.claims, "value") and goal.is_verb("intents.create")
+    is_value = makes and at - 1 in sentence.having("grammar.source", "grammar.manner", "grammar.difference")  # "paid by cheque"
+    return before or after or labels or hyphened or bool(is_value)
