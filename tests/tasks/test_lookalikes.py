@@ -137,3 +137,14 @@ def test_a_new_record_is_not_made_without_one_of_its_values(other, home):
         <label>Amount <input name=amount></label><button>Save</button></form>"""
     outcome = trodden.run("Add a payment of $8 to Hill Farm, from savings", other.url, home=home, yes=True)
     assert (outcome.status, other.writes) == ("unsure", [])
+
+
+def test_renaming_a_record_does_not_rename_its_folder(other, home):
+    other.pages["/"] = """<title>Ash</title><h1>Ash</h1><h2>Trees</h2><form method=post action=/write>
+        <label>Name <input name=name value=Trees></label><button>Save</button></form>"""
+    assert (trodden.run("Rename Ash in Trees to Elm", other.url, home=home, yes=True).status, other.writes) == ("unsure", [])
+
+
+def test_initials_are_not_a_person(other, home):
+    other.pages["/"] = HOME.replace("Town", "Packed by").replace("Leeds", "KE")
+    assert trodden.run("Who packed Garden Bench?", other.url, home=home).answer is None

@@ -72,6 +72,8 @@ def against_verb(scope: Scope, fills: Sequence[Fill], button: Element | None, ed
         old = field.element.value
         if goal.is_verb("intents.rename") and records and old and not fill.cue - goal.clause.verb and not overlap(sentence, old):
             yield f'"{field.label}" holds "{old}", which is not the name that is to change'
+        if goal.is_verb("intents.rename") and _is_container(goal, overlap(sentence, old, records).tokens):
+            yield f'the task renames something in "{old}", and this renames all of it'
         if edits and _renames_unasked(goal, fill, records):
             yield f'the task does not ask for a new "{field.label}"'
         if field.is_large and before & sentence.having("grammar.naming") and not field.is_for("synonyms.name"):
@@ -109,6 +111,12 @@ def against_verb(scope: Scope, fills: Sequence[Fill], button: Element | None, ed
         yield f'the form makes a new "{thing}", and the task does not speak of one'
     if not records and not claimed(scope.claims, "place") and all(fill.is_guess for fill in fills):
         yield "nothing says that this is the form that is meant"
+
+
+def _is_container(goal: Goal, name: Tokens) -> bool:
+    """The second name of "Rename Ash in the folder Trees"."""
+    earlier = [at for at in goal.sentence.literal_at if at < min(name, default=0) and at in goal.clause.tokens]
+    return bool(earlier) and not goal.sentence.having("grammar.target").isdisjoint(range(max(earlier), min(name)))
 
 
 def _new_thing(scope: Scope) -> str:

@@ -22,6 +22,7 @@ from trodden.solvers.search.reading import Reading
 from trodden.solvers.search.rows import row_readings
 from trodden.solvers.search.visit import Visit
 
+_NOBODY = re.compile(r".{0,2}\d|[A-Z]{1,2}$")  # a figure, or the initials in an avatar
 _PLACES = ("synonyms.location", "synonyms.city", "synonyms.street")
 
 
@@ -140,7 +141,7 @@ def _by_kind(goal: Goal, found: Labelled) -> tuple[Tokens, bool]:
         counted = counting if is_quantity and max(counting) + 1 in sentence.literal_at else frozenset[int]()
         return counted, as_number(found.value) is not None and not is_money(found.value)
     if sentence.having("intents.person") & sentence.verbs:
-        return _done_by(sentence, found.label), not (days_in(found.value) or any(char.isdigit() for char in found.value[:3]))
+        return _done_by(sentence, found.label), not (days_in(found.value) or _NOBODY.match(found.value))
     if (where := sentence.having("intents.where") & sentence.verbs) and has(found.label, *_PLACES) and not found.implied:
         return where, True
     if when := sentence.having("intents.time") or sentence.having("synonyms.date") & {max(sentence.verbs, default=-2) + 1}:
