@@ -145,6 +145,7 @@ def test_renaming_a_record_does_not_rename_its_folder(other, home):
     assert (trodden.run("Rename Ash in Trees to Elm", other.url, home=home, yes=True).status, other.writes) == ("unsure", [])
 
 
-def test_initials_are_not_a_person(other, home):
-    other.pages["/"] = HOME.replace("Town", "Packed by").replace("Leeds", "KE")
-    assert trodden.run("Who packed Garden Bench?", other.url, home=home).answer is None
+@pytest.mark.parametrize(("shown", "answer"), [("KE", None), ("Kim Eng", ("Kim Eng",))])
+def test_initials_are_not_a_person(other, home, shown, answer):
+    other.pages["/"] = HOME.replace("Town", "Owner").replace("Leeds", shown)
+    assert trodden.run("Who is the owner of Garden Bench?", other.url, home=home).answer == answer
