@@ -149,3 +149,11 @@ def test_renaming_a_record_does_not_rename_its_folder(other, home):
 def test_initials_are_not_a_person(other, home, shown, answer):
     other.pages["/"] = HOME.replace("Town", "Owner").replace("Leeds", shown)
     assert trodden.run("Who is the owner of Garden Bench?", other.url, home=home).answer == answer
+
+
+def test_the_topic_of_a_missing_record_is_no_value_for_another(other, home):
+    other.pages["/"] = """<title>Office Move</title><h1>Office Move</h1><form method=post action=/write>
+        <label>Tags <select name=tag><option><option>parking permits</select></label>
+        <label>Assignee <select name=owner><option><option>Tom Ash</select></label><button>Save</button></form>"""
+    outcome = trodden.run("Assign the item about parking permits in Office Move to Tom Ash", other.url, home=home, yes=True)
+    assert (outcome.status, other.writes) == ("unsure", [])

@@ -55,6 +55,9 @@ def against_verb(scope: Scope, fills: Sequence[Fill], button: Element | None, ed
         replaces = replaces and not begins(element.value, "interface.unchosen")
         if replaces and not (fill.evidence.get("literal") or fill.evidence.get("kind")):
             yield f'the task adds "{fill.shown}", and in "{fill.field.label}" it would replace {element.value}'
+    for fill in () if goal.is_verb("intents.create") else fills:
+        if min(fill.tokens) - 1 in sentence.having("grammar.topic") and not fill.cue:
+            yield f'"{fill.shown}" says which record is meant, and is no value'
     for fill in typed:
         field, before = fill.field, frozenset([min(fill.tokens) - 1])
         only_makes = goal.is_verb("intents.create") and not goal.is_verb("intents.append", "intents.edit")
