@@ -8,10 +8,12 @@ import os
 import secrets
 import subprocess
 import sys
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
+
+import psutil
 
 
 @dataclass
@@ -59,7 +61,11 @@ def _serve():
         second = cluster.add_node(**node)
         print(cluster.address, flush=True)
         for _ in sys.stdin:
+            workers = psutil.Process(second.all_processes["raylet"][0].process.pid).children()
             cluster.remove_node(second, allow_graceful=False)
+            for worker in workers:  # each would outlive its node for long enough to finish a row
+                with suppress(psutil.NoSuchProcess):
+                    worker.kill()
             print("killed", flush=True)
     finally:
         cluster.shutdown()
