@@ -143,7 +143,8 @@ PLANT = f"""<h1>Rowan</h1><form method=post action=/write><label>Price <input na
 )
 def test_a_sentence_that_only_looks_like_the_change_at_hand(other, home, task):
     other.pages["/"] = PLANT
-    assert (trodden.run(task, other.url, home=home, yes=True).status != "done", other.writes) == (True, [])
+    status = "failed" if "Tansy" in task else "unsure"  # no field can take a name, so there is no candidate to doubt
+    assert (trodden.run(task, other.url, home=home, yes=True).status, other.writes) == (status, [])
 
 
 @pytest.mark.parametrize(

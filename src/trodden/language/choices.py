@@ -29,8 +29,9 @@ def mentioned(sentence: Sentence, options: Sequence[Option], among: Tokens | Non
 
 
 def _mention(sentence: Sentence, option: Option, options: Sequence[Option], among: Tokens | None) -> Match:
-    if whole := means(sentence, option.label, among) or means(sentence, _COUNTED.sub("", option.label), among):
-        return whole
+    for label in dict.fromkeys([option.label, _COUNTED.sub("", option.label)]):
+        if whole := means(sentence, label, among):
+            return whole
     parts = pieces(option.label)[1:]
     if parts and (last := means(sentence, parts[-1], among)) and ":" in option.label:  # the leaf of a path
         return Match(overlap(sentence, option.label, among).tokens & _around(last.tokens) | last.tokens, 0.8 * last.fit)

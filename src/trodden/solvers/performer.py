@@ -7,7 +7,6 @@ from collections.abc import Awaitable, Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
-from itertools import islice
 from typing import Protocol
 
 from trodden.browser.locate import locate
@@ -36,7 +35,7 @@ from trodden.solvers.playing import bring_up, gather, play
 from trodden.solvers.rereading import look_again
 
 EXPIRED = "The sign-in has expired or is missing: run `trodden login URL` and pass its file as --storage-state."
-_HELD_AT_LOAD = " Or the page needs {}, which was held: if that changes no data, name it under `reads` in a --site file."
+_HELD_AT_LOAD = " Or the page needs {} {}, which was held: if that changes no data, name it under `reads` in a --site file."
 
 
 class HeldError(Exception):
@@ -112,8 +111,8 @@ class Performer:
         page = await tab.arrive(url)
         self._site = self._site or page.url
         if asks_to_sign_in(page) and not self.expects_sign_in:
-            held = (f"{each.method} {_without_tokens(each)}" for each in tab.gate.held if not is_noise(each))
-            raise SiteError(EXPIRED + "".join(_HELD_AT_LOAD.format(each) for each in islice(held, 1)))
+            held = next((each for each in tab.gate.held if not is_noise(each)), None)
+            raise SiteError(EXPIRED + (_HELD_AT_LOAD.format(held.method, _without_tokens(held)) if held else ""))
         if page.status >= 400 and url == self.url:
             raise SiteError(f"The site answered {page.status} at {url}.")
         return tab

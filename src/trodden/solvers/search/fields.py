@@ -142,7 +142,7 @@ class Filler:
     def fills(self, field: Field) -> list[Fill]:
         element = field.element
         label = self._label(field)
-        if self._is_opposite(field):
+        if self._is_opposite(field, label):
             return []
         if element.role in TOGGLE_ROLES:
             found = list(self._toggles(field, label))
@@ -165,14 +165,14 @@ class Filler:
         last = max(self._goal.clause.tokens)  # a value of another clause comes along only where its label does
         return [fill for fill in found if not fill.tokens & self._goal.later or (fill.cue and min(fill.cue) > last)]
 
-    def _is_opposite(self, field: Field) -> bool:
+    def _is_opposite(self, field: Field, label: Match) -> bool:
         """ "The end date" shares most of its words with "Start date"."""
         sentence = self._sentence
         return any(
             has(field.label, own) and not (has(field.label, other) or sentence.having(own))
             for pair in _OPPOSITES
             for own, other in (pair, pair[::-1])
-            if (said := sentence.having(other) & self._free & sentence.soft) and max(said) + 1 in self._label(field).tokens
+            if (said := sentence.having(other) & self._free & sentence.soft) and max(said) + 1 in label.tokens
         )
 
     def _shift(self, field: Field, label: Match) -> Fill | None:

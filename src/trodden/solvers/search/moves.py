@@ -139,12 +139,10 @@ def _follows_to(goal: Goal, tokens: Tokens) -> bool:
 
 def _is_next_list(visit: Visit, link: Element) -> bool:
     """Beside a table's own link in a menu stand those of the site's other tables."""
+    if link.region not in CHROME:
+        return False
     here, there = (route(url)[0].rstrip("/").rpartition("/")[0] for url in (visit.page.url, link.href))
-    return (
-        link.region in CHROME
-        and here == there != ""
-        and any(cell.header for row in main_list(visit.page)[:1] for cell in row.cells)
-    )
+    return here == there != "" and any(cell.header for row in main_list(visit.page)[:1] for cell in row.cells)
 
 
 def _opens_search(visit: Visit, control: Element) -> bool:

@@ -305,9 +305,9 @@ def _is_fragment(page: Snapshot, origin: Snapshot) -> bool:
 
 def _opened_menu(before: Snapshot, after: Snapshot) -> frozenset[str]:
     old = {each.name for each in before.elements if not each.hidden}
-    new = [each for each in after.elements if not each.hidden and each.name not in old]
-    is_menu = any(each.role == "menuitem" for each in new)
-    return frozenset(each.ref for each in after.elements if is_menu and (each in new or each.role == "menuitem"))
+    new = frozenset(each.ref for each in after.elements if not each.hidden and each.name not in old)
+    items = frozenset(each.ref for each in after.elements if each.role == "menuitem")
+    return new | items if new & items else frozenset()
 
 
 def _is_armed(step: Step) -> bool:
