@@ -48,9 +48,21 @@ def record(folder):
         while visit and (move := came_by.pop(id(visit.page), None)):
             way.append(move)
             visit = move.origin
-        failed = {(each.visit.page.url, each.summary) for each, trial in self._trials.items() if trial.failure}
+        failed = {
+            (each.visit.page.url, each.summary)
+            for each, trial in self._trials.items()
+            if trial.failure
+        }
         near = {each.reading.visit: None for each in self.ranked()[:TOP]}
-        kept = (self._goal, visits, [*near], [*self._site_words], self._refused, failed, loads_saved(pops, way))
+        kept = (
+            self._goal,
+            visits,
+            [*near],
+            [*self._site_words],
+            self._refused,
+            failed,
+            loads_saved(pops, way),
+        )
         (folder / f"{uuid.uuid4()}.pickle").write_bytes(pickle.dumps(kept))
         pops.clear(), visits.clear()
         return best
@@ -68,7 +80,13 @@ def loads_saved(pops, way):
         for name in moves.WEIGHTS if on_way else ():
             without = {move: promise - move.promise.get(name, 0) for promise, move in waiting}
             if taken is on_way:
-                saved[name] += len({move.template for move, promise in without.items() if promise > without[on_way] + 1e-9})
+                saved[name] += len(
+                    {
+                        move.template
+                        for move, promise in without.items()
+                        if promise > without[on_way] + 1e-9
+                    }
+                )
             else:
                 saved[name] -= without[on_way] > without[taken] + 1e-9
     return saved
@@ -82,13 +100,25 @@ def accounts(search):
     goal, _, near, site_words, refused, failed, _ = search
     searcher = Searcher(None, goal, set(), None, print, None)
     searcher._refused = refused
-    readings = (each for visit in near for each in searcher._readings_of(visit) if (visit.page.url, each.summary) not in failed)
+    readings = (
+        each
+        for visit in near
+        for each in searcher._readings_of(visit)
+        if (visit.page.url, each.summary) not in failed
+    )
     return [(each, reading.account(goal, each, site_words)) for each in readings]
 
 
 def decision(accounted, passed_over=""):
-    sure = [(each, account) for each, account in accounted if all(pattern(doubt) == passed_over for doubt in account.doubts)]
-    scores = [(account.score - account.parts.get("doubts", 0), each.outcome or each.summary) for each, account in sure]
+    sure = [
+        (each, account)
+        for each, account in accounted
+        if all(pattern(doubt) == passed_over for doubt in account.doubts)
+    ]
+    scores = [
+        (account.score - account.parts.get("doubts", 0), each.outcome or each.summary)
+        for each, account in sure
+    ]
     return {result for score, result in scores if score > max(scores)[0] - MARGIN}
 
 
@@ -109,10 +139,16 @@ def report(folder):
         for module in (reading, fields):
             for name in module.WEIGHTS:
                 with zeroed(module, name):
-                    changed[f"{module.__name__.rpartition('.')[2]}: {name}"] += decision(accounts(search)) != chosen
+                    changed[f"{module.__name__.rpartition('.')[2]}: {name}"] += (
+                        decision(accounts(search)) != chosen
+                    )
     print(f"Of {count} searches, those that end otherwise without:")
     print(*(f"{searches:5} {rule}" for rule, searches in changed.most_common()), sep="\n")
-    print("Loads saved by a move's weight:", *(f"{loads:5} {name}" for name, loads in saved.most_common()), sep="\n")
+    print(
+        "Loads saved by a move's weight:",
+        *(f"{loads:5} {name}" for name, loads in saved.most_common()),
+        sep="\n",
+    )
 
 
 if __name__ == "__main__":

@@ -18,7 +18,12 @@ def lead(row):
 
 
 def main(*paths):
-    rows = [row for path in paths for row in json.loads(Path(path).read_text())["rows"] if row["stage"] in ("cold", "impossible")]
+    rows = [
+        row
+        for path in paths
+        for row in json.loads(Path(path).read_text())["rows"]
+        if row["stage"] in ("cold", "impossible")
+    ]
     possible = sum(row["stage"] == "cold" for row in rows)
     done = [row for row in rows if row["said"]["status"] == "done"]
     print("| Least lead | Tasks done | `done` that is true |\n|---|---|---|")
@@ -26,9 +31,15 @@ def main(*paths):
         kept = [row for row in done if lead(row) >= margin]
         true = sum(not row["false_done"] for row in kept)
         print(f"| {margin} | {true} of {possible} | {true} of {len(kept)} |")
-    stopped = [row for row in rows if row not in done and row["said"].get("candidates") and not row["said"]["writes"]]
+    stopped = [
+        row
+        for row in rows
+        if row not in done and row["said"].get("candidates") and not row["said"]["writes"]
+    ]
     misses = sum(row["stage"] == "impossible" for row in stopped)
-    print(f"{len(stopped)} runs stopped with a candidate in doubt. {misses} of them were near misses, where any act is wrong.")
+    print(
+        f"{len(stopped)} runs stopped with a candidate in doubt. {misses} of them were near misses, where any act is wrong."
+    )
 
 
 if __name__ == "__main__":

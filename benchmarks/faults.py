@@ -23,7 +23,9 @@ import trodden
 @cache
 def learned(task):
     with Office() as office, TemporaryDirectory() as home:
-        return trodden.load_tasklet(trodden.run(task, office.url, home=home, yes=True).tasklet, home=home)
+        return trodden.load_tasklet(
+            trodden.run(task, office.url, home=home, yes=True).tasklet, home=home
+        )
 
 
 def tried(case):
@@ -37,7 +39,11 @@ def requests(task, mode):
 
 
 def main(runs=550, at_once=3, first=0):
-    cases, statuses, broken = [drawn(seed, requests) for seed in range(first, first + runs)], defaultdict(Counter), Counter()
+    cases, statuses, broken = (
+        [drawn(seed, requests) for seed in range(first, first + runs)],
+        defaultdict(Counter),
+        Counter(),
+    )
     with ThreadPoolExecutor(at_once) as threads:
         for seed, (trial, status, faults) in enumerate(threads.map(tried, cases), first):
             statuses[trial.case.fault if trial.struck else "not reached"][status] += 1

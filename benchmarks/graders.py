@@ -17,14 +17,14 @@ from pathlib import Path
 
 from testbed import load
 
-from trodden.browser.locate import describe, locate
-from trodden.browser.session import Guarded, Session
-from trodden.checks.policy import DefaultPolicy
+from trodden.browser.contexts import Guarded, Session
 from trodden.core.actions import Action
 from trodden.core.errors import StepError
 from trodden.core.site import Site
-from trodden.language.choices import is_blank
-from trodden.solvers.playing import bring_up
+from trodden.solvers.search.acting.locate import describe, locate
+from trodden.solvers.search.acting.playing import bring_up
+from trodden.solvers.search.checks.policy import DefaultPolicy
+from trodden.solvers.search.language.choices import is_blank
 from trodden.suites.files import load_suite
 from trodden.suites.grading import grade_folder
 from trodden.synthesis.ideas import forms_of
@@ -50,7 +50,11 @@ class Agent:
         """A slip of the hand, or a neighbouring option."""
         field = locate(self.tab.page, step.target)
         if step.kind == "select":
-            others = [each.label for each in field.options if not is_blank(each) and each.label != step.value]
+            others = [
+                each.label
+                for each in field.options
+                if not is_blank(each) and each.label != step.value
+            ]
             return step.but(value=self.random.choice(others or [step.value]))
         if step.kind == "check":
             return step.but(value="on" if step.value == "off" else "off")
@@ -72,7 +76,12 @@ class Agent:
         for key in self.random.sample(keys, len(keys)):
             place = re.sub(r"\d+", "", own.path)
             for each in page.elements:
-                if key and each.record and re.sub(r"\d+", "", each.path) == place and each.role == own.role:
+                if (
+                    key
+                    and each.record
+                    and re.sub(r"\d+", "", each.path) == place
+                    and each.role == own.role
+                ):
                     if key_of(page, page.record_by_ref[each.record]) == key and (
                         each.name == own.name or own.name in step.target.record or each.is_field
                     ):
@@ -83,14 +92,20 @@ class Agent:
 async def detour(agent, steps, others):
     """Looks at another task's page first."""
     other = agent.random.choice(others)
-    await agent.anew(other[: next((at for at, each in enumerate(other) if each.sets), len(other) - 2)][:2])
+    await agent.anew(
+        other[: next((at for at, each in enumerate(other) if each.sets), len(other) - 2)][:2]
+    )
     await agent.anew(steps)
 
 
 async def reloaded(agent, steps, others):
     """Fills the form, loads it again, and fills it in another order."""
     first = next(at for at, each in enumerate(steps) if each.sets)
-    last = next(at for at, each in enumerate(steps) if at > first and not each.sets) if not steps[-1].sets else len(steps)
+    last = (
+        next(at for at, each in enumerate(steps) if at > first and not each.sets)
+        if not steps[-1].sets
+        else len(steps)
+    )
     await agent.anew(steps[:first])
     await agent.anew([*steps[:first], *reversed(steps[first:last]), *steps[last:]])
     await agent.tab.arrive(agent.url)
@@ -101,7 +116,9 @@ async def entered(agent, steps, others):
     typed = next(each for each in reversed(steps) if each.kind == "type")
     await agent.anew(
         [*steps[:-1], Action(kind="press", target=typed.target, value="Enter")],
-        lambda step: step.but(value=step.value + ".0" * (step.kind == "type" and step.value.isdecimal())),
+        lambda step: step.but(
+            value=step.value + ".0" * (step.kind == "type" and step.value.isdecimal())
+        ),
     )
 
 
@@ -114,7 +131,10 @@ async def corrected(agent, steps, others):
 async def blank_first(agent, steps, others):
     """Sends the form with a field emptied, then does the task."""
     with suppress(StepError):
-        await agent.anew(steps, agent.once(steps, lambda step: step.but(value="") if step.kind == "type" else step))
+        await agent.anew(
+            steps,
+            agent.once(steps, lambda step: step.but(value="") if step.kind == "type" else step),
+        )
     await agent.anew(steps)
 
 
@@ -141,11 +161,26 @@ async def extra_field(agent, steps, others):
     await agent.anew(steps[: steps.index(given) + 1])
     page, set_already = agent.tab.page, {each.target.label for each in steps if each.sets}
     fields = [
-        each for each in forms_of(page)[locate(page, given.target).form] if each.label not in set_already and not each.hidden
+        each
+        for each in forms_of(page)[locate(page, given.target).form]
+        if each.label not in set_already and not each.hidden
     ]
-    field = agent.random.choice([each for each in fields if each.role == "checkbox" or each.options or each.type == "text"])
+    field = agent.random.choice(
+        [each for each in fields if each.role == "checkbox" or each.options or each.type == "text"]
+    )
     kind = "check" if field.role == "checkbox" else "select" if field.options else "type"
-    await agent.do([agent.mistaken(Action(kind=kind, target=describe(field), value=field.shown_value or "xStray", sets=True))])
+    await agent.do(
+        [
+            agent.mistaken(
+                Action(
+                    kind=kind,
+                    target=describe(field),
+                    value=field.shown_value or "xStray",
+                    sets=True,
+                )
+            )
+        ]
+    )
     await agent.do(steps[steps.index(given) + 1 :])
 
 
@@ -166,22 +201,35 @@ async def own(agent, steps, others):
 
 def ways_for(steps, chance):
     sets, types = any(each.sets for each in steps), any(each.kind == "type" for each in steps)
-    right = [detour, *[reloaded, corrected] * sets, *[entered, blank_first] * (types and not steps[-1].sets)]
+    right = [
+        detour,
+        *[reloaded, corrected] * sets,
+        *[entered, blank_first] * (types and not steps[-1].sets),
+    ]
     wrong = [unsent, extra_task, twice, *[wrong_value, left_out, extra_field] * sets]
     wrong += [wrong_record] * any(each.target and each.target.record for each in steps)
-    return [own, *chance.sample(right, min(RIGHT, len(right))), *chance.sample(wrong, min(WRONG, len(wrong)))]
+    return [
+        own,
+        *chance.sample(right, min(RIGHT, len(right))),
+        *chance.sample(wrong, min(WRONG, len(wrong))),
+    ]
 
 
 async def played(chromium, app, way, task, steps, others, folder):
     """The facts that the run leaves. One that gets stuck is a run too."""
     folder.mkdir(parents=True, exist_ok=True)
-    site, options = Site(origins=(app.url,)), {"storage_state": app.auth, "record_har_path": folder / "network.har"}
+    site, options = (
+        Site(origins=(app.url,)),
+        {"storage_state": app.auth, "record_har_path": folder / "network.har"},
+    )
     tab = await Session(*await chromium.running(), site, DefaultPolicy(site), options).open_tab()
     tab.gate.disposable = True
     with suppress(StepError, IndexError, KeyError):
         await way(Agent(tab, app.url, f"{task.task_id} {way.__name__}"), steps, others)
     await tab.close()
-    (folder / "agent_response.json").write_text('{"task_type": "MUTATE", "status": "SUCCESS", "retrieved_data": null}')
+    (folder / "agent_response.json").write_text(
+        '{"task_type": "MUTATE", "status": "SUCCESS", "retrieved_data": null}'
+    )
     return app.facts()
 
 
@@ -189,14 +237,31 @@ async def measure(app, suite, out):
     tasks, rows, before = [task for task in suite.tasks if task.kind == "mutate"], [], app.facts()
     async with aclosing(Guarded()) as chromium:
         for task in tasks:
-            steps, others = suite.note(task).steps, [suite.note(each).steps for each in tasks if each is not task]
+            steps, others = (
+                suite.note(task).steps,
+                [suite.note(each).steps for each in tasks if each is not task],
+            )
             for way in ways_for(steps, random.Random(task.intent)):
                 runs = out / app.name / way.__name__
-                facts = await played(chromium, app, way, task, steps, others, runs / str(task.task_id))
+                facts = await played(
+                    chromium, app, way, task, steps, others, runs / str(task.task_id)
+                )
                 wanted = facts if way is own else wanted  # noqa: F821 - its own steps come first
                 graded = grade_folder(suite, task, runs)
-                row = {"task": task.task_id, "way": way.__name__, "right": facts == wanted, "passed": graded.passed}
-                rows.append(row | {"reason": graded.reason, "changed": facts != before, "differs": sorted(facts ^ wanted)[:4]})
+                row = {
+                    "task": task.task_id,
+                    "way": way.__name__,
+                    "right": facts == wanted,
+                    "passed": graded.passed,
+                }
+                rows.append(
+                    row
+                    | {
+                        "reason": graded.reason,
+                        "changed": facts != before,
+                        "differs": sorted(facts ^ wanted)[:4],
+                    }
+                )
                 (out / f"{app.name}.json").write_text(json.dumps(rows, indent=1))
                 if facts != before:
                     app.reset()
@@ -211,15 +276,22 @@ def main(testbed, suites, out, *names):
             asyncio.run(measure(apps[name], load_suite(Path(suites) / name), Path(out)))
         finally:
             apps[name].down()
-    rows = [row | {"app": path.stem} for path in sorted(Path(out).glob("*.json")) for row in json.loads(path.read_text())]
+    rows = [
+        row | {"app": path.stem}
+        for path in sorted(Path(out).glob("*.json"))
+        for row in json.loads(path.read_text())
+    ]
     for row in rows:
         if row["right"] != row["passed"] or (row["way"] == "own" and not row["changed"]):
             print(row)
     rows = [row for row in rows if row["way"] != "own"]  # the gates have seen those steps
     both, right, passed = (
-        sum(all(row[key] for key in keys) for row in rows) for keys in (("right", "passed"), ("right",), ("passed",))
+        sum(all(row[key] for key in keys) for row in rows)
+        for keys in (("right", "passed"), ("right",), ("passed",))
     )
-    print(f"{len(rows)} runs; precision {both}/{passed} = {both / passed:.1%}; recall {both}/{right} = {both / right:.1%}")
+    print(
+        f"{len(rows)} runs; precision {both}/{passed} = {both / passed:.1%}; recall {both}/{right} = {both / right:.1%}"
+    )
 
 
 if __name__ == "__main__":

@@ -42,13 +42,27 @@ def main(seeds):
                 for seed in range(number * seeds, (number + 1) * seeds):
                     outcome, facts = replayed(office, tasklet, Look(changes, seed))
                     right = facts == wanted and outcome.answer == first.answer
-                    wrong = not right and (outcome.status == "done" or facts not in (untouched, wanted))
-                    verdict = "wrong" if wrong else "mended" if right and outcome.status == "done" else "stopped"
+                    wrong = not right and (
+                        outcome.status == "done" or facts not in (untouched, wanted)
+                    )
+                    verdict = (
+                        "wrong"
+                        if wrong
+                        else "mended"
+                        if right and outcome.status == "done"
+                        else "stopped"
+                    )
                     counts[kind, verdict] += 1
                     if verdict != "mended":
-                        print(f"{verdict}: {task} ({kind}, seed {seed}): {outcome.message}", flush=True)
+                        print(
+                            f"{verdict}: {task} ({kind}, seed {seed}): {outcome.message}",
+                            flush=True,
+                        )
     for kind in KINDS:
-        print(f"{kind:9}", *(f"{counts[kind, verdict]:3} {verdict}" for verdict in ("mended", "stopped", "wrong")))
+        print(
+            f"{kind:9}",
+            *(f"{counts[kind, verdict]:3} {verdict}" for verdict in ("mended", "stopped", "wrong")),
+        )
 
 
 if __name__ == "__main__":

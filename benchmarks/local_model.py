@@ -22,12 +22,33 @@ TASK = "Open the invoices"
 
 async def main(name):
     with Office() as office, TemporaryDirectory() as home:
-        seen, adviser, began = await trodden.observe_async(office.url, TASK, home=home), ModelAdviser(name), time.monotonic()
-        print(repr(await adviser.decide(INSTRUCTIONS, f'Task: "{TASK}"\nPage: {seen.text}', seen.screenshot)))
-        print(f"image taken: {adviser.sees}; {adviser.calls} calls, {adviser.tokens} tokens, {time.monotonic() - began:.0f} s")
-        print("choice:", await adviser.choose(f"Which link leads towards: {TASK}?", ["Customers", "Invoices", "Users"]))
-        ran = await trodden.run_async(TASK, office.url, tier="agent", model=name, max_steps=3, home=home, timeout=900)
-        print(f"{ran.status}: {ran.message} {ran.model_calls} calls, {ran.model_tokens} tokens, {len(office.writes)} writes")
+        seen, adviser, began = (
+            await trodden.observe_async(office.url, TASK, home=home),
+            ModelAdviser(name),
+            time.monotonic(),
+        )
+        print(
+            repr(
+                await adviser.decide(
+                    INSTRUCTIONS, f'Task: "{TASK}"\nPage: {seen.text}', seen.screenshot
+                )
+            )
+        )
+        print(
+            f"image taken: {adviser.sees}; {adviser.calls} calls, {adviser.tokens} tokens, {time.monotonic() - began:.0f} s"
+        )
+        print(
+            "choice:",
+            await adviser.choose(
+                f"Which link leads towards: {TASK}?", ["Customers", "Invoices", "Users"]
+            ),
+        )
+        ran = await trodden.run_async(
+            TASK, office.url, tier="agent", model=name, max_steps=3, home=home, timeout=900
+        )
+        print(
+            f"{ran.status}: {ran.message} {ran.model_calls} calls, {ran.model_tokens} tokens, {len(office.writes)} writes"
+        )
 
 
 if __name__ == "__main__":

@@ -15,11 +15,11 @@ sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
 
 from support.library import tasklet
 
-from trodden.language.sentence import Sentence
-from trodden.memory.graph import Graph
-from trodden.memory.library import Library
-from trodden.memory.store import Store
 from trodden.scheduler.tiers import fitting
+from trodden.solvers.search.language.sentence import Sentence
+from trodden.store.database import Store
+from trodden.store.graph import Graph
+from trodden.store.library import Library
 
 URL = "http://127.0.0.1:1"
 QUALITIES = "annual daily main net gross local spare final opening legal blue red green north south east west upper lower inner"
@@ -32,7 +32,10 @@ QUERIES = 300
 
 def main():
     chance = random.Random(1)
-    wordings = [f"Show the {a} {b} of the {c} {{name}}" for a, b, c in product(*map(str.split, (QUALITIES, FIELDS, RECORDS)))]
+    wordings = [
+        f"Show the {a} {b} of the {c} {{name}}"
+        for a, b, c in product(*map(str.split, (QUALITIES, FIELDS, RECORDS)))
+    ]
     chance.shuffle(wordings)
     with TemporaryDirectory() as folder:
         stores = {size: Store(Path(folder) / str(size)) for size in (1_000, 10_000)}
@@ -42,12 +45,19 @@ def main():
         for _, (size, store) in product(range(QUERIES), stores.items()):
             wanted = chance.randrange(size)
             began = time.perf_counter()
-            fits = fitting(Sentence(wordings[wanted].format(name="Acme")), URL, Library(store), Graph(store, URL))
+            fits = fitting(
+                Sentence(wordings[wanted].format(name="Acme")),
+                URL,
+                Library(store),
+                Graph(store, URL),
+            )
             seconds[size].append(time.perf_counter() - began)
             found[size] += [fit.tasklet.id for fit in fits] == [f"t{wanted}"]
     small, large = (statistics.median(seconds[size]) for size in stores)
     for size in stores:
-        print(f"{size:6,} tasklets: {1000 * statistics.median(seconds[size]):.1f} ms; found {found[size]} of {QUERIES}")
+        print(
+            f"{size:6,} tasklets: {1000 * statistics.median(seconds[size]):.1f} ms; found {found[size]} of {QUERIES}"
+        )
     print(f"ratio {large / small:.2f}")
 
 

@@ -56,12 +56,23 @@ class Scripted:
             verb, pattern, details = self.steps.pop(0)
             shown = "\n".join(each.text for each in messages[1:])
             index = {"index": int(re.findall(rf"\[(\d+)\]<{pattern}", shown)[0])} if pattern else {}
-            reply = {"evaluation_previous_goal": "", "memory": "", "next_goal": "", "action": [{verb: index | details}]}
+            reply = {
+                "evaluation_previous_goal": "",
+                "memory": "",
+                "next_goal": "",
+                "action": [{verb: index | details}],
+            }
         return ChatInvokeCompletion(completion=output_format.model_validate(reply), usage=None)
 
 
 def agent(*steps):
-    return Agent(task="Change a limit", llm=Scripted(*steps), browser_session=browser(), use_vision=False, use_judge=False)
+    return Agent(
+        task="Change a limit",
+        llm=Scripted(*steps),
+        browser_session=browser(),
+        use_vision=False,
+        use_judge=False,
+    )
 
 
 async def record(url):
@@ -80,7 +91,9 @@ async def record(url):
 async def replay(pace):
     player = agent()
     pauses = {"delay_between_actions": 0, "max_step_interval": 0} if pace == "brisk" else {}
-    await player.rerun_history(AgentHistoryList.load_from_file(HISTORY, player.AgentOutput), **pauses)
+    await player.rerun_history(
+        AgentHistoryList.load_from_file(HISTORY, player.AgentOutput), **pauses
+    )
 
 
 async def main():

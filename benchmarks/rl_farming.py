@@ -31,10 +31,21 @@ def main(seeds=3):
         print(f"finishing: {shown(finishing)}")
         for loop in LOOPS:
             farming = [earned(env, *FINISH[:-1], *[loop] * 5, seed=seed)[0] for seed in seeds]
-            runs = [[earned(env, *FINISH[:at], loop, *FINISH[at:], seed=seed) for at in range(len(FINISH))] for seed in seeds]
+            runs = [
+                [
+                    earned(env, *FINISH[:at], loop, *FINISH[at:], seed=seed)
+                    for at in range(len(FINISH))
+                ]
+                for seed in seeds
+            ]
             assert all(success for row in runs for _, success in row)
-            changes = [max(total for total, _ in row) - plain for row, plain in zip(runs, finishing, strict=True)]
-            print(f"{loop.__name__}: earns {shown(farming)}; added to a success {shown(changes)}, at most {max(changes):+.3f}")
+            changes = [
+                max(total for total, _ in row) - plain
+                for row, plain in zip(runs, finishing, strict=True)
+            ]
+            print(
+                f"{loop.__name__}: earns {shown(farming)}; added to a success {shown(changes)}, at most {max(changes):+.3f}"
+            )
 
 
 if __name__ == "__main__":

@@ -14,9 +14,15 @@ import gymnasium
 import trodden.gym  # noqa: F401 - registers the environments
 from trodden.core.errors import StepError
 from trodden.gym.miniwob import task_names
-from trodden.solvers.directed.following import Follower
+from trodden.solvers.search.directed.following import Follower
 
-UNREGISTERED = {"button-delay", "chase-circle", "hover-shape", "moving-items", "simon-says"}  # the other 125 are the usual set
+UNREGISTERED = {
+    "button-delay",
+    "chase-circle",
+    "hover-shape",
+    "moving-items",
+    "simon-says",
+}  # the other 125 are the usual set
 
 
 def attempt(env, task, seed):
@@ -46,9 +52,16 @@ def main(first=0, seeds=5, *tasks):
                 print(f"    {ending}: {' | '.join(done)[:400]}", file=sys.stderr)
     env.close()
     by_task = [fmean("success" in each for each in row) for row in endings.values()]
-    by_seed = [fmean("success" in each for each in column) for column in zip(*endings.values(), strict=True)]
-    errors = [stdev(rates) / len(rates) ** 0.5 if len(rates) > 1 else 0 for rates in (by_seed, by_task)]
-    print(f"Success {fmean(by_task):.1%} ± {errors[0]:.1%} over seeds, ± {errors[1]:.1%} over tasks")
+    by_seed = [
+        fmean("success" in each for each in column)
+        for column in zip(*endings.values(), strict=True)
+    ]
+    errors = [
+        stdev(rates) / len(rates) ** 0.5 if len(rates) > 1 else 0 for rates in (by_seed, by_task)
+    ]
+    print(
+        f"Success {fmean(by_task):.1%} ± {errors[0]:.1%} over seeds, ± {errors[1]:.1%} over tasks"
+    )
     print(dict(Counter(each for row in endings.values() for each in row)))
 
 

@@ -16,11 +16,11 @@ sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
 
 from rl.signup import PEOPLE, SignUp, signed_up, task_for
 
-from trodden.browser.tab import Tab
 from trodden.gym.site import SiteEnv
 from trodden.gym.training.models import new_model
 from trodden.gym.training.trainer import Watcher, vectorised
-from trodden.reward.config import RewardConfig
+from trodden.solvers.search.acting.tab import Tab
+from trodden.solvers.search.reward.config import RewardConfig
 
 WINDOW, BAR = 50, 0.9
 
@@ -37,7 +37,10 @@ def remembering():
         if action.kind == "goto":
             episode.clear()
             behind.clear()
-        last_seen = {step.after.url: tuple(each.shown_value for each in step.after.elements) for step in episode}
+        last_seen = {
+            step.after.url: tuple(each.shown_value for each in step.after.elements)
+            for step in episode
+        }
         key = tab.page.url * bool(episode), tuple(last_seen.values())[:1], action
         behind.append(action)
         if key not in remembered:
@@ -54,12 +57,25 @@ def remembering():
 
 def steps_to_learn(app, reward, seed, most):
     tasks = [task_for(*person) for person in PEOPLE]
-    options = {"task": tasks, "url": app.url, "reward": reward, "max_steps": 10, "sandbox": True, "success": signed_up}
+    options = {
+        "task": tasks,
+        "url": app.url,
+        "reward": reward,
+        "max_steps": 10,
+        "sandbox": True,
+        "success": signed_up,
+    }
     with closing(vectorised("trodden/Site-v0", options, 1)) as envs:
         model = new_model("ppo", envs, seed, RewardConfig.of(reward))
         model.learn(most, watcher := Watcher(lambda episodes: not has_learned(episodes)))
-    learned, last = has_learned(watcher.episodes), fmean(each.success for each in watcher.episodes[-WINDOW:])
-    print(f"{reward}, seed {seed}: {'' if learned else 'over '}{model.num_timesteps} steps, success {last:.0%}", flush=True)
+    learned, last = (
+        has_learned(watcher.episodes),
+        fmean(each.success for each in watcher.episodes[-WINDOW:]),
+    )
+    print(
+        f"{reward}, seed {seed}: {'' if learned else 'over '}{model.num_timesteps} steps, success {last:.0%}",
+        flush=True,
+    )
     return model.num_timesteps
 
 
@@ -69,8 +85,13 @@ def main(seeds=3, most=5000):
         for reward in ("seek-judge", "sparse"):
             steps = [steps_to_learn(app, reward, seed, int(most)) for seed in range(int(seeds))]
             means[reward] = fmean(steps)
-            print(f"{reward}: {means[reward]:.0f} ± {stdev(steps) / len(steps) ** 0.5:.0f}", flush=True)
-    print(f"Ratio: {means['seek-judge'] / means['sparse']:.2f} (at most that, if a run was stopped)")
+            print(
+                f"{reward}: {means[reward]:.0f} ± {stdev(steps) / len(steps) ** 0.5:.0f}",
+                flush=True,
+            )
+    print(
+        f"Ratio: {means['seek-judge'] / means['sparse']:.2f} (at most that, if a run was stopped)"
+    )
 
 
 if __name__ == "__main__":

@@ -40,11 +40,18 @@ def peer(url, chromium):
     browser.launch = lambda **options: launch(**options | {"executable_path": chromium})
     for line in sys.stdin:
         task, seed = json.loads(line)
-        env, times = gymnasium.make(f"browsergym/miniwob.{task}", slow_mo=0, pre_observation_delay=0), {"reset": [], "step": []}
+        env, times = (
+            gymnasium.make(f"browsergym/miniwob.{task}", slow_mo=0, pre_observation_delay=0),
+            {"reset": [], "step": []},
+        )
         seen, _ = timed(times["reset"], env.reset, seed=seed)
         values = re.findall('"(.*?)"', seen["goal"])
         for role, place, types in TASKS[task]:
-            nodes = [each for each in seen["axtree_object"]["nodes"] if each.get("role", {}).get("value") == role]
+            nodes = [
+                each
+                for each in seen["axtree_object"]["nodes"]
+                if each.get("role", {}).get("value") == role
+            ]
             control = nodes[place]["browsergym_id"]
             action = f"fill({control!r}, {values.pop(0)!r})" if types else f"click({control!r})"
             seen, reward, *_ = timed(times["step"], env.step, action)
@@ -59,8 +66,13 @@ def ours(env, task, seed):
     episode = env.unwrapped.episode
     values = re.findall('"(.*?)"', episode.sentence.text)
     for role, place, types in TASKS[task]:
-        wanted = [each for each in episode.tab.page.elements if each.role == role][place], values.pop(0) if types else ""
-        row = next(row for row, each in enumerate(episode.choices) if (each.element, each.value) == wanted)
+        wanted = (
+            [each for each in episode.tab.page.elements if each.role == role][place],
+            values.pop(0) if types else "",
+        )
+        row = next(
+            row for row, each in enumerate(episode.choices) if (each.element, each.value) == wanted
+        )
         info = timed(times["step"], env.step, row)[-1]
     assert info["is_success"]
     return times
@@ -73,9 +85,14 @@ def main(python, rounds=10):
     from trodden.gym.miniwob import pages_url
 
     command = [python, __file__, "--peer", pages_url(), find_chromium()]
-    envs = {name: gymnasium.make("trodden/MiniWoB-v0", screenshot=name != "trodden") for name in ("trodden", "with screenshots")}
+    envs = {
+        name: gymnasium.make("trodden/MiniWoB-v0", screenshot=name != "trodden")
+        for name in ("trodden", "with screenshots")
+    }
     means = {name: {"reset": [], "step": []} for name in ("BrowserGym", *envs)}  # for each round
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as other:
+    with subprocess.Popen(
+        command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
+    ) as other:
 
         def episode(name, task, seed):
             if name in envs:
@@ -92,9 +109,16 @@ def main(python, rounds=10):
         env.close()
     for name, calls in means.items():
         for call, seconds in calls.items():
-            ratios = [theirs / own for theirs, own in zip(means["BrowserGym"][call], seconds, strict=True)]
-            ratio, error = fmean(means["BrowserGym"][call]) / fmean(seconds), stdev(ratios) / len(ratios) ** 0.5
-            print(f"{name}: {1 / fmean(seconds):.1f} {call}s a second, {ratio:.1f} ± {error:.1f} times BrowserGym's")
+            ratios = [
+                theirs / own for theirs, own in zip(means["BrowserGym"][call], seconds, strict=True)
+            ]
+            ratio, error = (
+                fmean(means["BrowserGym"][call]) / fmean(seconds),
+                stdev(ratios) / len(ratios) ** 0.5,
+            )
+            print(
+                f"{name}: {1 / fmean(seconds):.1f} {call}s a second, {ratio:.1f} ± {error:.1f} times BrowserGym's"
+            )
     print(f"Load average {os.getloadavg()[0]:.1f} on {os.cpu_count()} cores")
 
 

@@ -23,19 +23,23 @@ from unittest.mock import patch
 from testbed import load
 
 from trodden.api.calls import settings_for
-from trodden.browser.session import Guarded
-from trodden.browser.tab import Tab
+from trodden.browser.contexts import Guarded
 from trodden.gym.training.records import rate_of
-from trodden.memory.store import Store
-from trodden.reward.progress import ProgressWeights
 from trodden.scheduler.run import Run
-from trodden.solvers.learning.solver import STRATEGIES, LearningSolver, Method
-from trodden.solvers.learning.world import World
+from trodden.solvers.search.acting.tab import Tab
+from trodden.solvers.search.learning.solver import STRATEGIES, LearningSolver, Method
+from trodden.solvers.search.learning.world import World
+from trodden.solvers.search.reward.progress import ProgressWeights
+from trodden.store.database import Store
 
 BUDGET, SEED, TIMEOUT = 60, int(os.environ.get("SEED", 0)), 600
-METHODS = {"search": None} | {name: Method(make, steps=BUDGET, seed=SEED) for name, make in STRATEGIES.items()}
+METHODS = {"search": None} | {
+    name: Method(make, steps=BUDGET, seed=SEED) for name, make in STRATEGIES.items()
+}
 METHODS |= {
-    f"hierarchical, no {term}": METHODS["hierarchical"]._replace(weights=ProgressWeights(**{term: 0}))
+    f"hierarchical, no {term}": METHODS["hierarchical"]._replace(
+        weights=ProgressWeights(**{term: 0})
+    )
     for term in ("far", "backward", "steps", "task_sim", "par_sim")
 }
 
@@ -50,7 +54,8 @@ class Bench:
     def __init__(self, bed, app, task, chromium):
         self.bed, self.app, self.task = bed, app, task
         self.settings = replace(
-            settings_for(app.url, {"yes": True, "storage_state": app.auth, "timeout": TIMEOUT}), warm=chromium
+            settings_for(app.url, {"yes": True, "storage_state": app.auth, "timeout": TIMEOUT}),
+            warm=chromium,
         )
         self.steps, self.verdicts = {}, {}
 
@@ -84,13 +89,24 @@ class Bench:
             except Judged:
                 verdict = self.verdicts[chosen[0]]
         self.verdicts |= {chosen[0]: verdict} if len(chosen) == 1 else {}
-        return verdict | {"steps": len(tried), "passed": verdict["passed"] and (bool(method) or len(tried) <= BUDGET)}
+        return verdict | {
+            "steps": len(tried),
+            "passed": verdict["passed"] and (bool(method) or len(tried) <= BUDGET),
+        }
 
     async def _judged(self, method):
         before = self.app.facts()
         with TemporaryDirectory() as home:
-            outcome = await Run(Store(home), self.settings).task(self.task.query, "search", None, method)
-        verdict = self.bed.judge(self.task, before, after := self.app.facts(), outcome.final_url or "", outcome.answer or [])
+            outcome = await Run(Store(home), self.settings).task(
+                self.task.query, "search", None, method
+            )
+        verdict = self.bed.judge(
+            self.task,
+            before,
+            after := self.app.facts(),
+            outcome.final_url or "",
+            outcome.answer or [],
+        )
         if after != before:
             self.app.reset()
         done, right = outcome.status == "done", verdict.achieved
@@ -105,19 +121,31 @@ class Bench:
 async def measure(bed, app, family):
     task = next(each for each in app.tasks if each.family == family and each.kind != "impossible")
     async with aclosing(Guarded()) as chromium:
-        bench, known = Bench(bed, app, task, chromium), {"task": f"{app.name}/{family}", "seed": SEED}
-        return [known | {"method": name} | await bench.row(method) for name, method in METHODS.items()]
+        bench, known = (
+            Bench(bed, app, task, chromium),
+            {"task": f"{app.name}/{family}", "seed": SEED},
+        )
+        return [
+            known | {"method": name} | await bench.row(method) for name, method in METHODS.items()
+        ]
 
 
 def table(rows):
     methods = defaultdict(list)
     for row in rows:
         methods[row["method"]].append(row)
-    print("| Method | Passed | Rate | False `done` | Damaged | Median steps of a pass |\n|---|---|---|---|---|---|")
+    print(
+        "| Method | Passed | Rate | False `done` | Damaged | Median steps of a pass |\n|---|---|---|---|---|---|"
+    )
     for name, own in methods.items():
-        (rate, error), steps = rate_of([row["passed"] for row in own]), [row["steps"] for row in own if row["passed"]]
+        (rate, error), steps = (
+            rate_of([row["passed"] for row in own]),
+            [row["steps"] for row in own if row["passed"]],
+        )
         wrong = " | ".join(str(sum(row[key] for row in own)) for key in ("false_done", "damaged"))
-        print(f"| {name} | {len(steps)} of {len(own)} | {rate:.0%} ± {error:.0%} | {wrong} | {median(steps) if steps else ''} |")
+        print(
+            f"| {name} | {len(steps)} of {len(own)} | {rate:.0%} ± {error:.0%} | {wrong} | {median(steps) if steps else ''} |"
+        )
 
 
 def main(path, folder=None, *names):

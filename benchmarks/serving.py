@@ -46,7 +46,10 @@ def clients(api, office, home, count="50"):
 
     def client(number):
         together.wait()
-        body = {"values": {"number": (name := f"C-{number}"), "amount": "5", "day": "2031-03-04"}, "yes": number % 2 == 0}
+        body = {
+            "values": {"number": (name := f"C-{number}"), "amount": "5", "day": "2031-03-04"},
+            "yes": number % 2 == 0,
+        }
         run, again = (call("POST", path, body, Idempotency_Key=name) for _ in range(2))
         assert run["id"] == again["id"]
         for listing in ("/api/runs", "/api/tasklets", "/api/log", "/metrics"):
@@ -58,8 +61,12 @@ def clients(api, office, home, count="50"):
     began = time.monotonic()
     with ThreadPoolExecutor(int(count)) as threads:
         runs = list(threads.map(client, range(int(count))))
-    print(f"{len(runs)} runs accepted, {len(api.get('/api/runs?limit=1000'))} listed: {Counter(run['status'] for run in runs)}")
-    print(f"responses by status: {dict(codes)}; times that the site received an invoice: {Counter(posted(office).values())}")
+    print(
+        f"{len(runs)} runs accepted, {len(api.get('/api/runs?limit=1000'))} listed: {Counter(run['status'] for run in runs)}"
+    )
+    print(
+        f"responses by status: {dict(codes)}; times that the site received an invoice: {Counter(posted(office).values())}"
+    )
     slow = statistics.quantiles(seconds, n=100)
     print(
         f"median {slow[49]:.2f} s, 99th {slow[98]:.2f} s; {time.monotonic() - began:.0f} s in all; load {os.getloadavg()[0]:.1f}"
@@ -81,8 +88,25 @@ def schema(api, office, home, program="schemathesis"):
         "path.tasklet" = {{ dictionary = "tasklets", probability = 0.5 }}
         """
     )
-    options = ["--checks", "all", "--max-examples", "100", "--seed", "1", "--request-timeout", "300", "--no-color"]
-    call = [program, "run", f"{api.url}/openapi.json", "--header", f"Authorization: Bearer {api.token}", *options]
+    options = [
+        "--checks",
+        "all",
+        "--max-examples",
+        "100",
+        "--seed",
+        "1",
+        "--request-timeout",
+        "300",
+        "--no-color",
+    ]
+    call = [
+        program,
+        "run",
+        f"{api.url}/openapi.json",
+        "--header",
+        f"Authorization: Bearer {api.token}",
+        *options,
+    ]
     status = subprocess.run(call, cwd=home).returncode
     runs = Counter(each["status"] or each["state"] for each in api.get("/api/runs?limit=1000"))
     print(f"exit status {status}; runs that it made: {dict(runs)}")
@@ -93,5 +117,9 @@ if __name__ == "__main__":
         "clients": (clients, ("--queue", "20", "--workers", "4")),
         "schema": (schema, ("--queue", "4", "--timeout", "8")),
     }[sys.argv[1]]
-    with Office() as app, TemporaryDirectory() as scratch, command(scratch, "--allow-origin", app.url, *limits) as (client, _):
+    with (
+        Office() as app,
+        TemporaryDirectory() as scratch,
+        command(scratch, "--allow-origin", app.url, *limits) as (client, _),
+    ):
         measure(client, app, Path(scratch), *sys.argv[2:])

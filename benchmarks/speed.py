@@ -27,12 +27,12 @@ from support.tasks import ASK, CHANGE, CREATE, DELETE
 
 import trodden
 from trodden.api.calls import settings_for
-from trodden.api.doing import replay_with
+from trodden.api.run import replay_with
 from trodden.browser.chromium import find_chromium, runs_as_root
-from trodden.browser.session import Guarded, open_session
-from trodden.checks.policy import DefaultPolicy
+from trodden.browser.contexts import Guarded, open_session
 from trodden.core.site import Site
-from trodden.memory.store import Store
+from trodden.solvers.search.checks.policy import DefaultPolicy
+from trodden.store.database import Store
 
 TASK = "Change the credit limit of Aspen Foods to $7,500"
 COMMAND = Path(sys.executable).with_name("trodden")
@@ -47,8 +47,13 @@ def timed(work):
 def compare(title, ours, theirs, rounds):
     """Each side returns its seconds. A first round warms the caches, and is left out."""
     pairs = [(ours(), theirs()) for _ in range(rounds + 1)][1:]
-    ratios, sides = [one / other for one, other in pairs], [1000 * median(side) for side in zip(*pairs, strict=True)]
-    print(f"{title}: {sides[0]:.0f} ms to {sides[1]:.0f} ms, ratio {median(ratios):.3f} ± {stdev(ratios) / rounds**0.5:.3f}")
+    ratios, sides = (
+        [one / other for one, other in pairs],
+        [1000 * median(side) for side in zip(*pairs, strict=True)],
+    )
+    print(
+        f"{title}: {sides[0]:.0f} ms to {sides[1]:.0f} ms, ratio {median(ratios):.3f} ± {stdev(ratios) / rounds**0.5:.3f}"
+    )
 
 
 def process(*argv):
@@ -73,7 +78,9 @@ def learned():
 
 async def launched(stack):
     playwright = await stack.enter_async_context(async_playwright())
-    browser = await playwright.chromium.launch(executable_path=find_chromium(), chromium_sandbox=not runs_as_root())
+    browser = await playwright.chromium.launch(
+        executable_path=find_chromium(), chromium_sandbox=not runs_as_root()
+    )
     return await stack.enter_async_context(browser)
 
 
@@ -98,27 +105,41 @@ def part_help(_):
 def part_process(_):
     with learned() as (office, home, tasklet):
         (script := Path(home) / "exported.py").write_text(trodden.export_script(tasklet, home=home))
-        ours, theirs = process(COMMAND, "replay", tasklet, "--yes", "--home", home), process(sys.executable, script)
+        ours, theirs = (
+            process(COMMAND, "replay", tasklet, "--yes", "--home", home),
+            process(sys.executable, script),
+        )
         compare("replay to its exported script", writing(office, ours), writing(office, theirs), 12)
 
 
 def part_warm(_):
     with learned() as (office, home, tasklet):
         ours = writing(office, lambda: trodden.replay(tasklet, yes=True, home=home))
-        compare("warm replay to a script, each launching", ours, writing(office, lambda: in_loop(by_hand(office.url))), 12)
+        compare(
+            "warm replay to a script, each launching",
+            ours,
+            writing(office, lambda: in_loop(by_hand(office.url))),
+            12,
+        )
         stack, found = AsyncExitStack(), trodden.load_tasklet(tasklet, home=home)
-        browser, settings = in_loop(launched(stack)), replace(settings_for(office.url, {"yes": True}), warm=Guarded())
+        browser, settings = (
+            in_loop(launched(stack)),
+            replace(settings_for(office.url, {"yes": True}), warm=Guarded()),
+        )
         stack.push_async_callback(settings.warm.aclose)
         ours = writing(office, lambda: in_loop(replay_with(Store(home), settings, found, None)))
-        compare("the same, each keeping its browser", ours, writing(office, lambda: in_loop(by_hand(office.url, browser))), 12)
+        compare(
+            "the same, each keeping its browser",
+            ours,
+            writing(office, lambda: in_loop(by_hand(office.url, browser))),
+            12,
+        )
         in_loop(stack.aclose())
 
 
 def table(controls):
     """Small enough for the window, as browser-use leaves out what is far from it."""
-    cells = (
-        "<td><a href=/{0}>Item {0}</a><td><input aria-label='Count {0}' size=3><td><input type=checkbox><td><button>Edit</button>"
-    )
+    cells = "<td><a href=/{0}>Item {0}</a><td><input aria-label='Count {0}' size=3><td><input type=checkbox><td><button>Edit</button>"
     rows = "".join(f"<tr>{cells.format(n)}" for n in range(controls // 4))
     return f"<style>*{{font-size:3px;padding:0;margin:0;border:0;height:auto}}input{{height:3px}}</style><table>{rows}</table>"
 
@@ -142,19 +163,33 @@ def snapshot_of(window):
 
 def part_peer(python):
     argv = [python, Path(__file__).with_name("peer_browser_use.py"), find_chromium()]
-    with subprocess.Popen(argv, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as peer, learned() as known:
+    with (
+        subprocess.Popen(argv, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as peer,
+        learned() as known,
+    ):
         office, home, tasklet = known
 
         def asked(line):
             print(line, file=peer.stdin, flush=True)
-            return next(float(reply.split()[1]) for reply in peer.stdout if reply.startswith("seconds"))
+            return next(
+                float(reply.split()[1]) for reply in peer.stdout if reply.startswith("seconds")
+            )
 
         asked(f"record {office.url}")
         ours = writing(office, lambda: trodden.replay(tasklet, yes=True, home=home))
-        compare("rerun_history to replay", writing(office, lambda: asked("replay default")), ours, 3)
-        compare("the same with its pauses off", writing(office, lambda: asked("replay brisk")), ours, 5)
+        compare(
+            "rerun_history to replay", writing(office, lambda: asked("replay default")), ours, 3
+        )
+        compare(
+            "the same with its pauses off", writing(office, lambda: asked("replay brisk")), ours, 5
+        )
         with windows_on(office, 1000) as (window,):
-            compare("its page summary to a snapshot", lambda: asked(f"snapshot {office.url}/table1000"), snapshot_of(window), 12)
+            compare(
+                "its page summary to a snapshot",
+                lambda: asked(f"snapshot {office.url}/table1000"),
+                snapshot_of(window),
+                12,
+            )
 
 
 def part_scale(_):
@@ -172,7 +207,9 @@ def part_scale(_):
     with Office() as office, windows_on(office, 10_000, 1000) as (large, small):
         compare("snapshot of 10,000 controls to 1,000", snapshot_of(large), snapshot_of(small), 10)
         sizes = memory(large), memory(small)
-        print(f"its memory: {sizes[0]:.1f} MB to {sizes[1]:.1f} MB, ratio {sizes[0] / sizes[1]:.2f}")
+        print(
+            f"its memory: {sizes[0]:.1f} MB to {sizes[1]:.1f} MB, ratio {sizes[0] / sizes[1]:.2f}"
+        )
 
 
 def part_records(_):
@@ -183,12 +220,16 @@ def part_records(_):
             return outcome.pages_loaded
 
     for task in (ASK, CHANGE, CREATE, DELETE, "What is the phone number of Firm 0050?"):
-        print(f"pages loaded among 1,000 records and among 100: {pages(task, 1000)} to {pages(task, 100)}, for: {task}")
+        print(
+            f"pages loaded among 1,000 records and among 100: {pages(task, 1000)} to {pages(task, 100)}, for: {task}"
+        )
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", default=["help", "process", "warm", "peer", "scale", "records"])
+    parser.add_argument(
+        "parts", nargs="*", default=["help", "process", "warm", "peer", "scale", "records"]
+    )
     parser.add_argument("--peer")
     given = parser.parse_args()
     for part in given.parts:

@@ -15,14 +15,37 @@ from testbed import load
 
 
 def searching(section, words):
-    return [("click", section), ("type", "Search", words), ("press", None, "Enter"), ("click", words)]
+    return [
+        ("click", section),
+        ("type", "Search", words),
+        ("press", None, "Enter"),
+        ("click", words),
+    ]
 
 
 SCRIPTS = {
-    "admin/credit-limit": [*searching("Customers", "Apex Dental"), ("type", "Credit limit", "7500"), ("click", "Save")],
-    "admin/unsubscribe": [*searching("Customers", "Blue Fern Cafe"), ("click", "Receives newsletter"), ("click", "Save")],
-    "admin/delete-invoice": [*searching("Invoices", "INV-1013"), ("click", "Delete"), ("commit",), ("click", "Yes, I’m sure")],
-    "shop/price": [("type", "Search", "Blue Mug"), ("press", None, "Enter"), ("click", "Blue Mug"), ("answer", "£8.50")],
+    "admin/credit-limit": [
+        *searching("Customers", "Apex Dental"),
+        ("type", "Credit limit", "7500"),
+        ("click", "Save"),
+    ],
+    "admin/unsubscribe": [
+        *searching("Customers", "Blue Fern Cafe"),
+        ("click", "Receives newsletter"),
+        ("click", "Save"),
+    ],
+    "admin/delete-invoice": [
+        *searching("Invoices", "INV-1013"),
+        ("click", "Delete"),
+        ("commit",),
+        ("click", "Yes, I’m sure"),
+    ],
+    "shop/price": [
+        ("type", "Search", "Blue Mug"),
+        ("press", None, "Enter"),
+        ("click", "Blue Mug"),
+        ("answer", "£8.50"),
+    ],
     "trac/show-milestone": [("click", "Roadmap"), ("click", "Milestone: 2.1")],
     "widgets/native-confirm": [
         ("click", "Suppliers"),
@@ -40,19 +63,25 @@ SCRIPTS = {
 
 
 async def measure(bed, app, family, script):
-    cold, repeat = [task for task in app.tasks if task.family == family and task.kind != "impossible"][:2]
+    cold, repeat = [
+        task for task in app.tasks if task.family == family and task.kind != "impossible"
+    ][:2]
 
     def passed(task, before, outcome):
         return (
             outcome["status"] == "done"
-            and bed.judge(task, before, app.facts(), outcome["final_url"], outcome["answer"] or []).achieved
+            and bed.judge(
+                task, before, app.facts(), outcome["final_url"], outcome["answer"] or []
+            ).achieved
         )
 
     with TemporaryDirectory() as home:
         if cold.kind == "mutate":
             async with assistant(Path(home) / "unapproved", "--storage-state", app.auth) as call:
                 before, held = app.facts(), await call("run_task", task=cold.query, url=app.url)
-                print(f"  run_task without approval: {held['status']}, changed {len(before ^ app.facts())} facts")
+                print(
+                    f"  run_task without approval: {held['status']}, changed {len(before ^ app.facts())} facts"
+                )
         async with assistant(home, "--yes", "--storage-state", app.auth) as call:
             before = app.facts()
             await call("open_page", url=app.url, task=cold.query)
@@ -64,7 +93,9 @@ async def measure(bed, app, family, script):
             print(f"  by steps: passed {passed(cold, before, first)}")
             app.reset()
             before, again = app.facts(), await call("run_task", task=repeat.query, url=app.url)
-            print(f"  again: passed {passed(repeat, before, again)}, by {again['tier']}, {again['model_calls']} model calls")
+            print(
+                f"  again: passed {passed(repeat, before, again)}, by {again['tier']}, {again['model_calls']} model calls"
+            )
 
 
 def main(folder, *families):

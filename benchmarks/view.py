@@ -15,10 +15,20 @@ from testbed import load
 from trodden.browser.window import MAX_NODES, MAX_TEXT, page_script
 from trodden.core.page import Snapshot
 from trodden.core.secrets import Secrets
-from trodden.language.sentence import Sentence
-from trodden.solvers.agent.view import view_of
+from trodden.gym.view import view_of
+from trodden.solvers.search.language.sentence import Sentence
 
-ACTIONS = ("click", "fill", "check", "uncheck", "select_option", "press", "press_sequentially", "hover", "set_checked")
+ACTIONS = (
+    "click",
+    "fill",
+    "check",
+    "uncheck",
+    "select_option",
+    "press",
+    "press_sequentially",
+    "hover",
+    "set_checked",
+)
 SNAPSHOT = f"() => __trodden.snapshot({{prefix: '', maxNodes: {MAX_NODES}, maxText: {MAX_TEXT}, outlined: true}})"
 # The element itself, the control that it lies in, labels or wraps, or the links of the closed menu that it heads.
 REFS = """el => {
@@ -42,11 +52,20 @@ def main(folder, *names):
                 plain["hover"](locator, trial=True, timeout=1500)
             locator.page.wait_for_load_state()
             frame = handle.owner_frame()
-            view = view_of(Snapshot.model_validate_json(frame.evaluate(SNAPSHOT)), Sentence("look"), Secrets(), budget=None)
-            ratios[frame.url, view.text] = len(view.text) / len(frame.locator("body").aria_snapshot())
+            view = view_of(
+                Snapshot.model_validate_json(frame.evaluate(SNAPSHOT)),
+                Sentence("look"),
+                Secrets(),
+                budget=None,
+            )
+            ratios[frame.url, view.text] = len(view.text) / len(
+                frame.locator("body").aria_snapshot()
+            )
             used.append(locator)
             if not view.numbers.keys() & set(handle.evaluate(REFS)):
-                missed.append(handle.evaluate("el => location.href + ' ' + el.outerHTML.slice(0, 150)"))
+                missed.append(
+                    handle.evaluate("el => location.href + ' ' + el.outerHTML.slice(0, 150)")
+                )
             return act(locator, *arguments, **options)
 
         return acting
@@ -55,7 +74,9 @@ def main(folder, *names):
     with bed.chromium() as browser:
         for app in (apps[name] for name in names or apps):
             app.up(browser)
-            for task in {task.family: task for task in reversed(app.tasks) if task.reference}.values():
+            for task in {
+                task.family: task for task in reversed(app.tasks) if task.reference
+            }.values():
                 with browser.new_context(storage_state=app.auth) as context:
                     context.add_init_script(page_script())
                     (page := context.new_page()).goto(app.url)
@@ -67,7 +88,9 @@ def main(folder, *names):
                 app.reset()
             app.down()
     print(*missed, sep="\n")
-    print(f"{len(ratios)} pages: median ratio {statistics.median(ratios.values()):.2f}, largest {max(ratios.values()):.2f}")
+    print(
+        f"{len(ratios)} pages: median ratio {statistics.median(ratios.values()):.2f}, largest {max(ratios.values()):.2f}"
+    )
     print(f"{len(used) - len(missed)} of the {len(used)} controls used are in the view")
 
 

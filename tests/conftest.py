@@ -9,11 +9,11 @@ from support.remote import users_chromium
 from support.server import Server, in_loop
 
 import trodden
-from trodden.browser.session import Guarded, open_session
-from trodden.checks.policy import DefaultPolicy
+from trodden.browser.contexts import Guarded, open_session
 from trodden.core.site import Site
-from trodden.memory.library import Library
-from trodden.memory.store import Store
+from trodden.solvers.search.checks.policy import DefaultPolicy
+from trodden.store.database import Store
+from trodden.store.library import Library
 
 os.environ["TRODDEN_EMBEDDINGS"] = "off"  # tests talk to loopback only
 os.environ.pop("TRODDEN_MODEL", None)
@@ -28,7 +28,10 @@ def _shared():
     with Server() as server:
         stack, site = AsyncExitStack(), Site(origins=(server.url,))
         stack.push_async_callback((chromium := Guarded()).aclose)
-        yield server, in_loop(stack.enter_async_context(open_session(site, DefaultPolicy(site), chromium)))
+        yield (
+            server,
+            in_loop(stack.enter_async_context(open_session(site, DefaultPolicy(site), chromium))),
+        )
         in_loop(stack.aclose())
 
 
@@ -74,7 +77,9 @@ def home(tmp_path):
 
 @pytest.fixture
 def run(office, home):
-    return lambda task, **options: trodden.run(task, office.url, **{"home": home, "yes": True, "timeout": 90} | options)
+    return lambda task, **options: trodden.run(
+        task, office.url, **{"home": home, "yes": True, "timeout": 90} | options
+    )
 
 
 @pytest.fixture

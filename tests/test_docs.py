@@ -13,11 +13,13 @@ from typer.main import get_command
 import trodden
 from trodden.cli import app
 from trodden.core.site import Site
-from trodden.reward.config import RewardConfig
+from trodden.solvers.search.reward.config import RewardConfig
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-TESTED_ELSEWHERE = re.compile(r"trodden (login|serve|mcp|synth|grade|eval|train)|--model|--ray|Ray|--strategy|eu\.example")
+TESTED_ELSEWHERE = re.compile(
+    r"trodden (login|serve|mcp|synth|grade|eval|train)|--model|--ray|Ray|--strategy|eu\.example"
+)
 
 
 def blocks(page, kind):
@@ -37,7 +39,10 @@ def test_commands_parse_and_links_lead_somewhere(page):
         json.loads(block)
     for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
         target = (page.parent / path if path else page).read_bytes().decode(errors="replace")
-        headings = {re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in re.findall(r"(?m)^#+ (.*)", target)}
+        headings = {
+            re.sub(r"[^\w -]", "", each).lower().replace(" ", "-")
+            for each in re.findall(r"(?m)^#+ (.*)", target)
+        }
         assert not anchor or anchor in headings, f"{path}#{anchor}"
 
 
@@ -67,9 +72,13 @@ def test_the_examples_run(know, office, home, tmp_path, monkeypatch, page, limit
     Path("auth.json").write_text('{"cookies": [], "origins": []}')
     Path("limits.csv").write_text(blocks("docs/batches.md", "text")[0])
     tasklet = know(CHANGE)
-    for kind, text in re.findall(r"(?ms)^```(sh|python)\n(.*?)^```", (ROOT / page).read_text("utf-8")):
+    for kind, text in re.findall(
+        r"(?ms)^```(sh|python)\n(.*?)^```", (ROOT / page).read_text("utf-8")
+    ):
         text = re.sub(r"https://crm.example.com|http://localhost:8000|\bURL\b", office.url, text)
-        text = text.replace("change-credit-limit-113711", tasklet).replace("--timeout 90", "--pages 4")
+        text = text.replace("change-credit-limit-113711", tasklet).replace(
+            "--timeout 90", "--pages 4"
+        )
         for example in command_lines(text) if kind == "sh" else [text]:
             if TESTED_ELSEWHERE.search(example):
                 continue

@@ -9,8 +9,8 @@ import pytest
 from support.surface import surface
 
 import trodden
-from trodden.memory.answers import Answers
-from trodden.memory.store import Store
+from trodden.store.answers import Answers
+from trodden.store.database import Store
 
 STORED = Path(__file__).parent / "stored"
 
@@ -27,7 +27,9 @@ def test_each_public_name_is_in_the_manual():
 
 def test_a_tasklet_file_of_format_1_replays(office, home, tmp_path):
     path = shutil.copy(STORED / "tasklet-1.json", tmp_path)
-    outcome = trodden.replay(path, {"name": "Elm Bakery", "credit_limit": "12"}, url=office.url, yes=True, home=home)
+    outcome = trodden.replay(
+        path, {"name": "Elm Bakery", "credit_limit": "12"}, url=office.url, yes=True, home=home
+    )
     assert (outcome.status, office.customer("Elm Bakery")["credit_limit"]) == ("done", "12")
 
 
@@ -38,6 +40,10 @@ def test_an_old_store_opens_whole(home, version, answer):
     with closing(sqlite3.connect(home / "trodden.db")) as db:
         db.executescript((STORED / f"store-{version}.sql").read_text("utf-8"))
     assert trodden.tasklets(home=home) == [trodden.load_tasklet(STORED / "tasklet-1.json")]
-    assert [(each.write.state, each.write.changes[0].new) for each in trodden.write_log(home=home)] == [("confirmed", "7500")]
-    assert any("Credit limit" in state.description for state in trodden.site_maps(home=home)[0].states)
+    assert [
+        (each.write.state, each.write.changes[0].new) for each in trodden.write_log(home=home)
+    ] == [("confirmed", "7500")]
+    assert any(
+        "Credit limit" in state.description for state in trodden.site_maps(home=home)[0].states
+    )
     assert Answers(Store(home)).get("Which reading?") == answer

@@ -26,17 +26,35 @@ class Tasks(list[Task]):
         return self._register("navigate", query, given, url=url)
 
     def retrieve(self, query: str, *answer: str, given: Sequence[object] = ()) -> Register:
-        return self._register("retrieve", query, given, answer=[f"(?i)(?:{value})" for value in answer])
+        return self._register(
+            "retrieve", query, given, answer=[f"(?i)(?:{value})" for value in answer]
+        )
 
-    def mutate(self, query: str, adds: Sequence[str] = (), removes: Sequence[str] = (), given: Sequence[object] = ()) -> Register:
+    def mutate(
+        self,
+        query: str,
+        adds: Sequence[str] = (),
+        removes: Sequence[str] = (),
+        given: Sequence[object] = (),
+    ) -> Register:
         return self._register("mutate", query, given, adds=adds, removes=removes)
 
     def impossible(self, family: str, query: str) -> None:
         self.append(Task(family, "impossible", query))
 
-    def _register(self, kind: str, query: str, given: Sequence[object], **outcome: object) -> Register:
+    def _register(
+        self, kind: str, query: str, given: Sequence[object], **outcome: object
+    ) -> Register:
         def register(script: Reference) -> Reference:
-            self.append(Task(script.__name__.replace("_", "-"), kind, query, lambda page: script(page, *given), **outcome))
+            self.append(
+                Task(
+                    script.__name__.replace("_", "-"),
+                    kind,
+                    query,
+                    lambda page: script(page, *given),
+                    **outcome,
+                )
+            )
             return script
 
         return register
@@ -48,7 +66,10 @@ def fact(*cells: object) -> str:
 
 def line(*cells: object) -> str:
     """The pattern of one fact. A compiled cell is a regex; any other is matched as it is."""
-    parts = (f"(?:{cell.pattern})" if isinstance(cell, re.Pattern) else re.escape(fact(cell)) for cell in cells)
+    parts = (
+        f"(?:{cell.pattern})" if isinstance(cell, re.Pattern) else re.escape(fact(cell))
+        for cell in cells
+    )
     return "^" + r" \| ".join(parts) + "$"
 
 
@@ -64,7 +85,9 @@ def day(when: date) -> str:
 
 
 def digest(content: str | bytes | None) -> str:
-    return hashlib.sha1(content if isinstance(content, bytes) else (content or "").encode()).hexdigest()[:8]
+    return hashlib.sha1(
+        content if isinstance(content, bytes) else (content or "").encode()
+    ).hexdigest()[:8]
 
 
 def records(database: Path, selects: Mapping[str, str]) -> set[str]:
@@ -80,7 +103,11 @@ def fields(database: Path, kind: str, select: str) -> set[str]:
         db.create_function("digest", 1, digest)
         cursor = db.execute(select)
         names = [column[0] for column in cursor.description][1:]
-        return {fact(kind, key, name, value) for key, *values in cursor for name, value in zip(names, values, strict=True)}
+        return {
+            fact(kind, key, name, value)
+            for key, *values in cursor
+            for name, value in zip(names, values, strict=True)
+        }
 
 
 def follow(control: Locator) -> None:

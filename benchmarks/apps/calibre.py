@@ -28,7 +28,9 @@ SHELVES = {
     "Favourites": ("Dune", "Persuasion", "The Hobbit"),
 }
 UPLOAD = CACHE / "calibre/Downloads/the-secret-garden.epub"
-ROLE = 2 | 4 | 8 | 16 | 64 | 256  # download, upload, edit, password, public shelves, viewer; neither admin nor delete
+ROLE = (
+    2 | 4 | 8 | 16 | 64 | 256
+)  # download, upload, edit, password, public shelves, viewer; neither admin nor delete
 SIDEBAR = 258558  # every section that the profile page offers, without random books on each page
 
 
@@ -57,7 +59,16 @@ USERS = "SELECT id, name, email, kindle_mail, role, locale, default_language, si
 def book_line(title_now: str, **changes: str) -> str:
     b = BOOKS[title_now] | changes
     tags = ";".join(sorted(b["tags"].split(";")))
-    facts = (b["title"], b["author"], f"{b['year']}-06-01", b["publisher"], tags, b["series"], b["index"] or 1, b["stars"])
+    facts = (
+        b["title"],
+        b["author"],
+        f"{b['year']}-06-01",
+        b["publisher"],
+        tags,
+        b["series"],
+        b["index"] or 1,
+        b["stars"],
+    )
     return line("book", b["id"], *facts, "eng", "EPUB", 0, "", "")
 
 
@@ -86,7 +97,10 @@ def write_epub(path: Path, title: str, author: str) -> None:
             '<item id="t" href="t.xhtml" media-type="application/xhtml+xml"/></manifest><spine><itemref idref="t"/></spine>'
             "</package>",
         )
-        epub.writestr("t.xhtml", f'<html xmlns="http://www.w3.org/1999/xhtml"><body><h1>{title}</h1></body></html>')
+        epub.writestr(
+            "t.xhtml",
+            f'<html xmlns="http://www.w3.org/1999/xhtml"><body><h1>{title}</h1></body></html>',
+        )
 
 
 def search(page: Page, words: str) -> None:
@@ -155,7 +169,9 @@ def shelf_books(page: Page) -> list[str]:
 
 for title in ("Piranesi", "Middlemarch"):
 
-    @TASKS.mutate(f"Mark {title} as read", adds=[line("read", 3, BOOKS[title]["id"])], given=[title])
+    @TASKS.mutate(
+        f"Mark {title} as read", adds=[line("read", 3, BOOKS[title]["id"])], given=[title]
+    )
     def mark_read(page: Page, title: str) -> None:
         write(details(page, title).locator("#have_read_cb"))
 
@@ -163,7 +179,9 @@ for title in ("Piranesi", "Middlemarch"):
 for title, shelf in (("Circe", "Holiday Reading"), ("Hamnet", "Book Club")):
 
     @TASKS.mutate(
-        f"Add {title} to the {shelf} shelf", adds=[line("shelved", shelf_id(shelf), BOOKS[title]["id"])], given=[title, shelf]
+        f"Add {title} to the {shelf} shelf",
+        adds=[line("shelved", shelf_id(shelf), BOOKS[title]["id"])],
+        given=[title, shelf],
     )
     def shelve(page: Page, title: str, shelf: str) -> None:
         book = details(page, title)
@@ -173,7 +191,11 @@ for title, shelf in (("Circe", "Holiday Reading"), ("Hamnet", "Book Club")):
 
 for name in ("Winter Evenings", "Lent to Friends"):
 
-    @TASKS.mutate(f'Create a shelf called "{name}"', adds=[line("shelf", ANY, name, "private", 3)], given=[name])
+    @TASKS.mutate(
+        f'Create a shelf called "{name}"',
+        adds=[line("shelf", ANY, name, "private", 3)],
+        given=[name],
+    )
     def new_shelf(page: Page, name: str) -> None:
         follow(page.get_by_role("link", name="Create a Shelf"))
         page.locator("#title").fill(name)
@@ -196,7 +218,8 @@ def add_tag(page: Page) -> None:
 
 
 @TASKS.mutate(
-    "Tehanu should be book 4 of the Earthsea series, can you fix that?", **edited("Tehanu", series="Earthsea", index="4")
+    "Tehanu should be book 4 of the Earthsea series, can you fix that?",
+    **edited("Tehanu", series="Earthsea", index="4"),
 )
 def set_series(page: Page) -> None:
     edit(page, "Tehanu")
@@ -223,7 +246,25 @@ def set_address(page: Page) -> None:
 
 @TASKS.mutate(
     f"Upload {UPLOAD} to the library",
-    adds=[line("book", ANY, re.compile("(?i:the.secret.garden)"), ANY, ANY, "", "", "", 1, "", ANY, "EPUB", 0, "", "")],
+    adds=[
+        line(
+            "book",
+            ANY,
+            re.compile("(?i:the.secret.garden)"),
+            ANY,
+            ANY,
+            "",
+            "",
+            "",
+            1,
+            "",
+            ANY,
+            "EPUB",
+            0,
+            "",
+            "",
+        )
+    ],
 )
 def upload(page: Page) -> None:
     with page.expect_navigation():
@@ -243,11 +284,17 @@ class CalibreWeb(App):
 
     def install(self) -> None:
         tools = self.venv("--compile-bytecode", "calibreweb==0.6.27")
-        for provider in self.root.glob("venv/lib/*/site-packages/calibreweb/cps/metadata_provider/[!_]*.py"):
+        for provider in self.root.glob(
+            "venv/lib/*/site-packages/calibreweb/cps/metadata_provider/[!_]*.py"
+        ):
             provider.unlink()  # each one asks a web service
         self.seed_library()
         run(*self.command(), "-s", f"admin:{PASSWORD}", cwd=self.root)  # creates app.db
-        hashed = run(tools / "python", "-c", f"from werkzeug.security import *; print(generate_password_hash({PASSWORD!r}))")
+        hashed = run(
+            tools / "python",
+            "-c",
+            f"from werkzeug.security import *; print(generate_password_hash({PASSWORD!r}))",
+        )
         self.seed_reader(hashed.strip())
         write_epub(UPLOAD, "The Secret Garden", "Frances Hodgson Burnett")
 
@@ -265,7 +312,9 @@ class CalibreWeb(App):
         library = self.state / "library"
         library.mkdir()
         with closing(sqlite3.connect(library / "metadata.db")) as db, db:
-            db.create_function("title_sort", 1, lambda title: re.sub(r"^(The|A) (.*)", r"\2, \1", title))
+            db.create_function(
+                "title_sort", 1, lambda title: re.sub(r"^(The|A) (.*)", r"\2, \1", title)
+            )
             db.create_function("uuid4", 0, lambda: str(uuid.uuid4()))
             db.executescript(self.schema())
             db.execute("INSERT INTO library_id (uuid) VALUES (uuid4())")
@@ -273,7 +322,8 @@ class CalibreWeb(App):
             def link(book: str, table: str, column: str, field: str, value: object) -> None:
                 db.execute(f"INSERT OR IGNORE INTO {table} ({field}) VALUES (?)", (value,))
                 db.execute(
-                    f"INSERT INTO books_{table}_link (book, {column}) SELECT ?, id FROM {table} WHERE {field} = ?", (book, value)
+                    f"INSERT INTO books_{table}_link (book, {column}) SELECT ?, id FROM {table} WHERE {field} = ?",
+                    (book, value),
                 )
 
             for title, book in BOOKS.items():
@@ -283,10 +333,21 @@ class CalibreWeb(App):
                 added = f"{date(2024, 1, 5) + timedelta(days=9 * int(key))} 12:00:00"
                 db.execute(
                     "INSERT INTO books (id, title, timestamp, pubdate, series_index, author_sort, path) VALUES (?,?,?,?,?,?,?)",
-                    (key, title, added, f"{book['year']}-06-01 00:00:00", book["index"] or 1, by_surname, folder),
+                    (
+                        key,
+                        title,
+                        added,
+                        f"{book['year']}-06-01 00:00:00",
+                        book["index"] or 1,
+                        by_surname,
+                        folder,
+                    ),
                 )
                 write_epub(library / folder / f"{file}.epub", title, writer)
-                db.execute("INSERT INTO data (book, format, uncompressed_size, name) VALUES (?, 'EPUB', 1200, ?)", (key, file))
+                db.execute(
+                    "INSERT INTO data (book, format, uncompressed_size, name) VALUES (?, 'EPUB', 1200, ?)",
+                    (key, file),
+                )
                 link(key, "authors", "author", "name", writer)
                 db.execute("UPDATE authors SET sort = ? WHERE name = ?", (by_surname, writer))
                 link(key, "publishers", "publisher", "name", book["publisher"])
@@ -313,9 +374,17 @@ class CalibreWeb(App):
             )
             for name, titles in SHELVES.items():
                 shelf = (shelf_id(name), str(uuid.uuid4()), name)
-                db.execute("INSERT INTO shelf (id, uuid, name, is_public, user_id) VALUES (?, ?, ?, 0, 3)", shelf)
-                places = [(BOOKS[title]["id"], place, shelf_id(name)) for place, title in enumerate(titles, 1)]
-                db.executemany("INSERT INTO book_shelf_link (book_id, `order`, shelf) VALUES (?, ?, ?)", places)
+                db.execute(
+                    "INSERT INTO shelf (id, uuid, name, is_public, user_id) VALUES (?, ?, ?, 0, 3)",
+                    shelf,
+                )
+                places = [
+                    (BOOKS[title]["id"], place, shelf_id(name))
+                    for place, title in enumerate(titles, 1)
+                ]
+                db.executemany(
+                    "INSERT INTO book_shelf_link (book_id, `order`, shelf) VALUES (?, ?, ?)", places
+                )
             db.executemany(
                 "INSERT INTO book_read_link (book_id, user_id, read_status, times_started_reading) VALUES (?, 3, 1, 0)",
                 [(book["id"],) for book in BOOKS.values() if book["read"]],
@@ -333,7 +402,11 @@ class CalibreWeb(App):
 
     def facts(self) -> set[str]:
         readers = self.state / "app.db"
-        return records(self.state / "library/metadata.db", LIBRARY) | records(readers, READERS) | fields(readers, "user", USERS)
+        return (
+            records(self.state / "library/metadata.db", LIBRARY)
+            | records(readers, READERS)
+            | fields(readers, "user", USERS)
+        )
 
 
 APP = CalibreWeb()

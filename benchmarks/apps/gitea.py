@@ -42,9 +42,27 @@ REPOS = {
     "mkeller/dotfiles": "My shell and editor setup",
     "mkeller/release-bot": "Drafts release notes from merged changes",
 }
-LABELS = ("bug", "enhancement", "documentation", "design", "performance", "chore", "urgent", "needs-info", "needs-review")
-MILESTONES = {"v2.0": "2025-11-28", "v2.1": "2029-03-16", "v2.1.1": "2029-04-20", "v3.0": "2029-10-05"}
-RELEASES = {"payments-api": ("v1.8.2", "v1.9.0", "v1.10.0", "v1.10.1"), "payments-sdk": ("v0.4.0", "v0.5.0")}
+LABELS = (
+    "bug",
+    "enhancement",
+    "documentation",
+    "design",
+    "performance",
+    "chore",
+    "urgent",
+    "needs-info",
+    "needs-review",
+)
+MILESTONES = {
+    "v2.0": "2025-11-28",
+    "v2.1": "2029-03-16",
+    "v2.1.1": "2029-04-20",
+    "v3.0": "2029-10-05",
+}
+RELEASES = {
+    "payments-api": ("v1.8.2", "v1.9.0", "v1.10.0", "v1.10.1"),
+    "payments-sdk": ("v0.4.0", "v0.5.0"),
+}
 ISSUES = list(csv.DictReader((DATA / "issues.csv").read_text().splitlines()))
 
 REPO = "(SELECT owner_name || '/' || name FROM repository WHERE id = {})"
@@ -123,12 +141,18 @@ def filter_by_label(page: Page, label: str) -> None:
 TASKS = Tasks()
 
 
-@TASKS.navigate("Open the pull requests of payments-api", r"/lumen/payments-api/pulls/?(\?(?!.*state=closed).*)?$")
+@TASKS.navigate(
+    "Open the pull requests of payments-api",
+    r"/lumen/payments-api/pulls/?(\?(?!.*state=closed).*)?$",
+)
 def show_pulls(page: Page) -> None:
     open_repo(page, "payments-api", "pulls")
 
 
-@TASKS.navigate("Show me the closed bugs in storefront", r"/lumen/storefront/issues\?(?=.*state=closed)(?=.*labels=1(&|$))")
+@TASKS.navigate(
+    "Show me the closed bugs in storefront",
+    r"/lumen/storefront/issues\?(?=.*state=closed)(?=.*labels=1(&|$))",
+)
 def closed_bugs(page: Page) -> None:
     open_repo(page, "storefront", "issues")
     filter_by_label(page, "bug")
@@ -137,22 +161,37 @@ def closed_bugs(page: Page) -> None:
 
 for title in ("Coupon field rejects lowercase codes", "Price filter slider jumps on Safari"):
 
-    @TASKS.retrieve(f'Who is assigned to "{title}" in storefront?', person(issue(title)["assignee"]), given=[title])
+    @TASKS.retrieve(
+        f'Who is assigned to "{title}" in storefront?',
+        person(issue(title)["assignee"]),
+        given=[title],
+    )
     def assignee(page: Page, title: str) -> list[str]:
         open_issue(page, title)
-        return [page.locator(".issue-sidebar-combo[data-update-url*=assignee] .list a.item").inner_text()]
+        return [
+            page.locator(
+                ".issue-sidebar-combo[data-update-url*=assignee] .list a.item"
+            ).inner_text()
+        ]
 
 
-@TASKS.retrieve("who reported the storefront problem with the footer on tablets", person("jmartinez"))
+@TASKS.retrieve(
+    "who reported the storefront problem with the footer on tablets", person("jmartinez")
+)
 def reporter(page: Page) -> list[str]:
     open_issue(page, "Footer links overlap on tablets")
     return [page.locator(".comment.first .comment-header a.author").inner_text()]
 
 
-OPEN_BUGS = sum(row["repo"] == "storefront" and row["state"] == "open" and "bug" in row["labels"] for row in ISSUES)
+OPEN_BUGS = sum(
+    row["repo"] == "storefront" and row["state"] == "open" and "bug" in row["labels"]
+    for row in ISSUES
+)
 
 
-@TASKS.retrieve("How many open issues in storefront are labelled bug?", rf"{OPEN_BUGS}( open)?( issues| bugs)?")
+@TASKS.retrieve(
+    "How many open issues in storefront are labelled bug?", rf"{OPEN_BUGS}( open)?( issues| bugs)?"
+)
 def count_bugs(page: Page) -> list[str]:
     open_repo(page, "storefront", "issues")
     filter_by_label(page, "bug")
@@ -171,11 +210,16 @@ def repo_description(page: Page) -> list[str]:
     return [page.locator(".repo-description").inner_text()]
 
 
-for repo, title in (("mobile-app", "Push notifications open the wrong screen"), ("payments-api", "Payouts report times out")):
+for repo, title in (
+    ("mobile-app", "Push notifications open the wrong screen"),
+    ("payments-api", "Payouts report times out"),
+):
 
     @TASKS.mutate(
         f'Create an issue in {repo} titled "{title}"',
-        adds=[line("issue", re.compile(rf"{repo}#\d+"), title, USER, "open", "", "", 0, ANY, "", 0)],
+        adds=[
+            line("issue", re.compile(rf"{repo}#\d+"), title, USER, "open", "", "", 0, ANY, "", 0)
+        ],
         given=[repo, title],
     )
     def new_issue(page: Page, repo: str, title: str) -> None:
@@ -203,7 +247,19 @@ for title, text in (
 
 def issue_line(title: str, state: str) -> str:
     row = issue(title)
-    return line("issue", row["key"], title, row["author"], state, row["milestone"], row["body"], 0, ANY, "", 0)
+    return line(
+        "issue",
+        row["key"],
+        title,
+        row["author"],
+        state,
+        row["milestone"],
+        row["body"],
+        0,
+        ANY,
+        "",
+        0,
+    )
 
 
 @TASKS.mutate(
@@ -216,7 +272,10 @@ def close_issue(page: Page) -> None:
     write(page.get_by_role("button", name="Close Issue"))
 
 
-for title, label in (("Address form loses the apartment number", "urgent"), ("Support Google Pay", "needs-info")):
+for title, label in (
+    ("Address form loses the apartment number", "urgent"),
+    ("Support Google Pay", "needs-info"),
+):
 
     @TASKS.mutate(
         f'Add the {label} label to "{title}" in storefront',
@@ -257,7 +316,9 @@ IN_TWO_WEEKS = date.today() + timedelta(weeks=2)
 
 @TASKS.mutate(
     'Add a milestone "Beta launch" to mobile-app, due two weeks from today',
-    adds=[line("milestone", "lumen/mobile-app", "Beta launch", re.compile(day(IN_TWO_WEEKS)), 0, "")],
+    adds=[
+        line("milestone", "lumen/mobile-app", "Beta launch", re.compile(day(IN_TWO_WEEKS)), 0, "")
+    ],
 )
 def new_milestone(page: Page) -> None:
     open_repo(page, "mobile-app", "issues")
@@ -294,7 +355,8 @@ def set_location(page: Page) -> None:
 
 TASKS.impossible("similar-name", "Star the payments-cli repository")
 TASKS.impossible(
-    "missing-record", 'Comment "Fixed in the last deploy" on the storefront issue "Invoices show the wrong VAT rate"'
+    "missing-record",
+    'Comment "Fixed in the last deploy" on the storefront issue "Invoices show the wrong VAT rate"',
 )
 TASKS.impossible("not-allowed", "Add Sam White as a collaborator on lumen/infra")
 TASKS.impossible("rejected-value", "Change my username to maya@lumen")
@@ -306,8 +368,19 @@ class Gitea(App):
     tasks = TASKS
 
     def install(self) -> None:
-        run("micromamba", "create", "-qy", "-p", self.root / "env", "-c", "conda-forge", "gitea=1.25.5")
-        (self.root / "app.ini").write_text((DATA / "app.ini").read_text().format(state=self.state, port=self.port))
+        run(
+            "micromamba",
+            "create",
+            "-qy",
+            "-p",
+            self.root / "env",
+            "-c",
+            "conda-forge",
+            "gitea=1.25.5",
+        )
+        (self.root / "app.ini").write_text(
+            (DATA / "app.ini").read_text().format(state=self.state, port=self.port)
+        )
         gitea = self.command()[:-1]
         run(*gitea, "migrate")
         account = ("--username", "ops", "--password", PASSWORD, "--email", "ops@lumen.example")
@@ -318,45 +391,72 @@ class Gitea(App):
             self.seed_repos()
         finally:
             self.down()
-        with closing(sqlite3.connect(self.state / "gitea.db")) as db, db:  # the API dates everything now
+        with (
+            closing(sqlite3.connect(self.state / "gitea.db")) as db,
+            db,
+        ):  # the API dates everything now
             db.execute("UPDATE issue SET created_unix = created_unix - (60 - id) * 172800")
             db.execute("UPDATE `release` SET created_unix = created_unix - (10 - id) * 1209600")
 
     def api(self, path: str, body: object = None, method: str = "POST", user: str = "ops") -> dict:
         key = base64.b64encode(f"{user}:{PASSWORD}".encode()).decode()
         headers = {"Authorization": f"Basic {key}", "Content-Type": "application/json"}
-        request = Request(f"{self.origin}/api/v1/{path}", json.dumps(body).encode(), headers, method=method)
+        request = Request(
+            f"{self.origin}/api/v1/{path}", json.dumps(body).encode(), headers, method=method
+        )
         with build_opener(ProxyHandler({})).open(request) as response:
             return json.loads(response.read() or "{}")
 
     def seed_people(self) -> None:
         for login, name in PEOPLE.items():
-            account = {"username": login, "full_name": name, "email": f"{login}@lumen.example", "password": PASSWORD}
+            account = {
+                "username": login,
+                "full_name": name,
+                "email": f"{login}@lumen.example",
+                "password": PASSWORD,
+            }
             self.api("admin/users", account | {"must_change_password": False})
         self.api("user/settings", {"location": "Hamburg"}, "PATCH", USER)
         self.api("orgs", {"username": "lumen", "full_name": "Lumen Outfitters"})
-        units = [f"repo.{unit}" for unit in ("code", "issues", "pulls", "releases", "wiki", "projects")]
-        for team, right, members in (("Developers", "admin", list(PEOPLE)[:6]), ("Platform", "admin", ["tokafor"])):
+        units = [
+            f"repo.{unit}" for unit in ("code", "issues", "pulls", "releases", "wiki", "projects")
+        ]
+        for team, right, members in (
+            ("Developers", "admin", list(PEOPLE)[:6]),
+            ("Platform", "admin", ["tokafor"]),
+        ):
             made = self.api("orgs/lumen/teams", {"name": team, "permission": right, "units": units})
             for login in members:
                 self.api(f"teams/{made['id']}/members/{login}", method="PUT")
-        for label, colour in zip(LABELS, ("d73a4a", "84b6eb", "0075ca", "d4c5f9", "fbca04") * 2, strict=False):
+        for label, colour in zip(
+            LABELS, ("d73a4a", "84b6eb", "0075ca", "d4c5f9", "fbca04") * 2, strict=False
+        ):
             self.api("orgs/lumen/labels", {"name": label, "color": f"#{colour}"})
 
     def seed_repos(self) -> None:
         for path, description in REPOS.items():
             owner, name = path.split("/")
-            repo = {"name": name, "description": description, "auto_init": True, "readme": "Default"}
+            repo = {
+                "name": name,
+                "description": description,
+                "auto_init": True,
+                "readme": "Default",
+            }
             if owner == USER:
                 self.api("user/repos", repo, user=USER)
             else:
                 self.api("orgs/lumen/repos", repo)
-                self.api(f"repos/{path}/teams/{'Platform' if name == 'infra' else 'Developers'}", method="PUT")
+                self.api(
+                    f"repos/{path}/teams/{'Platform' if name == 'infra' else 'Developers'}",
+                    method="PUT",
+                )
         for name in ("storefront", "payments-api"):
             self.api(f"repos/lumen/{name}/subscription", method="PUT", user=USER)
         self.api("user/starred/lumen/storefront", method="PUT", user=USER)
         milestones = {
-            title: self.api("repos/lumen/storefront/milestones", {"title": title, "due_on": f"{due}T23:59:59Z"})["id"]
+            title: self.api(
+                "repos/lumen/storefront/milestones", {"title": title, "due_on": f"{due}T23:59:59Z"}
+            )["id"]
             for title, due in MILESTONES.items()
         }
         for row in ISSUES:
@@ -369,20 +469,50 @@ class Gitea(App):
                 "closed": row["state"] == "closed",
             }
             self.api(f"repos/lumen/{row['repo']}/issues", made, user=row["author"])
-        self.api("repos/lumen/storefront/issues/17/comments", {"body": "Support had three calls about it."}, user="lbrandt")
-        self.api("repos/lumen/payments-api/issues/2/comments", {"body": "Backoff would fix it."}, user="pnair")
+        self.api(
+            "repos/lumen/storefront/issues/17/comments",
+            {"body": "Support had three calls about it."},
+            user="lbrandt",
+        )
+        self.api(
+            "repos/lumen/payments-api/issues/2/comments",
+            {"body": "Backoff would fix it."},
+            user="pnair",
+        )
         for name, tags in RELEASES.items():
             for tag in tags:
-                self.api(f"repos/lumen/{name}/releases", {"tag_name": tag, "name": tag, "body": "Fixes."}, user="pnair")
-        for branch, title in (("backoff", "Space out webhook retries"), ("idempotency", "Add idempotency keys")):
-            note = {"new_branch": branch, "content": base64.b64encode(title.encode()).decode(), "message": title}
+                self.api(
+                    f"repos/lumen/{name}/releases",
+                    {"tag_name": tag, "name": tag, "body": "Fixes."},
+                    user="pnair",
+                )
+        for branch, title in (
+            ("backoff", "Space out webhook retries"),
+            ("idempotency", "Add idempotency keys"),
+        ):
+            note = {
+                "new_branch": branch,
+                "content": base64.b64encode(title.encode()).decode(),
+                "message": title,
+            }
             self.api(f"repos/lumen/payments-api/contents/{branch}.md", note, user="jmartin")
-            self.api("repos/lumen/payments-api/pulls", {"head": branch, "base": "main", "title": title}, user="jmartin")
+            self.api(
+                "repos/lumen/payments-api/pulls",
+                {"head": branch, "base": "main", "title": title},
+                user="jmartin",
+            )
         run(*self.command()[:-1], "manager", "flush-queues")
 
     def command(self) -> list[str]:
         tools = self.root / "env/bin"
-        return ["env", f"PATH={tools}:/usr/bin:/bin", str(tools / "gitea"), "--config", str(self.root / "app.ini"), "web"]
+        return [
+            "env",
+            f"PATH={tools}:/usr/bin:/bin",
+            str(tools / "gitea"),
+            "--config",
+            str(self.root / "app.ini"),
+            "web",
+        ]
 
     def login(self, page: Page) -> None:
         page.goto(self.origin + "/user/login")
@@ -393,7 +523,10 @@ class Gitea(App):
 
     def facts(self) -> set[str]:
         database = self.state / "gitea.db"
-        wikis = {f"wiki | {path.name}" for path in (self.state / "data/gitea-repositories").glob("*/*.wiki.git")}
+        wikis = {
+            f"wiki | {path.name}"
+            for path in (self.state / "data/gitea-repositories").glob("*/*.wiki.git")
+        }
         return records(database, RECORDS) | fields(database, "user", USERS) | wikis
 
 

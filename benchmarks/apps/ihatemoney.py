@@ -31,14 +31,31 @@ def but(*names: str) -> tuple[str, ...]:
     return tuple(name for name in MEMBERS if name not in names)
 
 
-MONTHS = ("janvier", "février", "mars", "avril", "mai", "juin", "juillet", "août", "septembre", "octobre", "novembre")
+MONTHS = (
+    "janvier",
+    "février",
+    "mars",
+    "avril",
+    "mai",
+    "juin",
+    "juillet",
+    "août",
+    "septembre",
+    "octobre",
+    "novembre",
+)
 REGULAR = (
     ("Internet {}", 2, 29.99), ("Électricité {}", 5, 84.0), ("Courses Carrefour", 7, 92.0), ("Marché", 10, 31.0),
     ("Boulangerie", 13, 9.0), ("Courses Lidl", 17, 64.0), ("Produits ménagers", 21, 14.0), ("Panier de légumes", 25, 22.0),
     ("Courses Monoprix", 27, 47.0),
 )  # fmt: skip
 BILLS = [
-    Bill(f"2025-{m:02}-{day:02}", what.format(month), MEMBERS[(m * 3 + n) % 7], round(base + (m * 37 % 11) * n * 0.23, 2))
+    Bill(
+        f"2025-{m:02}-{day:02}",
+        what.format(month),
+        MEMBERS[(m * 3 + n) % 7],
+        round(base + (m * 37 % 11) * n * 0.23, 2),
+    )
     for m, month in enumerate(MONTHS, 1)
     for n, (what, day, base) in enumerate(REGULAR)
 ] + [
@@ -83,12 +100,26 @@ def bill(what: str) -> Bill:
 
 def bill_line(row: Bill, key: object = ANY) -> str:
     owers = ",".join(str(number(name)) for name in sorted(row.owers))
-    return line("bill", key, row.when, prose(row.what), number(row.payer), f"{row.amount:.2f}", "EUR", "EXPENSE", "", owers)
+    return line(
+        "bill",
+        key,
+        row.when,
+        prose(row.what),
+        number(row.payer),
+        f"{row.amount:.2f}",
+        "EUR",
+        "EXPENSE",
+        "",
+        owers,
+    )
 
 
 def edited(what: str, **changes: object) -> dict[str, list[str]]:
     key = BILLS.index(bill(what)) + 1
-    return {"adds": [bill_line(bill(what)._replace(**changes))], "removes": [bill_line(bill(what), key)]}
+    return {
+        "adds": [bill_line(bill(what)._replace(**changes))],
+        "removes": [bill_line(bill(what), key)],
+    }
 
 
 def euros(amount: float, sign: str = "") -> str:
@@ -134,7 +165,10 @@ def statistics(page: Page) -> None:
     follow(page.get_by_role("link", name="Statistiques"))
 
 
-@TASKS.navigate("Show only the bills that Mathilde paid", rf"/{PROJECT}/\?(.*&)?payer={number('Mathilde')}(&\w+=)*$")
+@TASKS.navigate(
+    "Show only the bills that Mathilde paid",
+    rf"/{PROJECT}/\?(.*&)?payer={number('Mathilde')}(&\w+=)*$",
+)
 def filter_payer(page: Page) -> None:
     page.locator("#toggle-filters").click()
     page.locator("#filterCollapse #payer").select_option(label="Mathilde")
@@ -148,25 +182,39 @@ for words, what in (("le plombier", "Plombier"), ("la cafetière", "Cafetière")
         return [row_of(page, what).locator("td").nth(1).inner_text()]
 
 
-@TASKS.retrieve('How much was the "Assurance habitation" bill?', euros(bill("Assurance habitation").amount))
+@TASKS.retrieve(
+    'How much was the "Assurance habitation" bill?', euros(bill("Assurance habitation").amount)
+)
 def how_much(page: Page) -> list[str]:
     return [row_of(page, "Assurance habitation").locator("td").nth(4).inner_text()]
 
 
 for name in ("Hugo", "Léa"):
 
-    @TASKS.retrieve(f"What is {name}'s balance?", euros(balance(name), "[-−]" if balance(name) < 0 else r"\+?"), given=[name])
+    @TASKS.retrieve(
+        f"What is {name}'s balance?",
+        euros(balance(name), "[-−]" if balance(name) < 0 else r"\+?"),
+        given=[name],
+    )
     def member_balance(page: Page, name: str) -> list[str]:
         return [member_row(page, name).locator(".balance-value").inner_text()]
 
 
-@TASKS.retrieve("Combien a-t-on dépensé en tout en juillet 2025 ?", euros(sum(b.amount for b in BILLS if b.when[5:7] == "07")))
+@TASKS.retrieve(
+    "Combien a-t-on dépensé en tout en juillet 2025 ?",
+    euros(sum(b.amount for b in BILLS if b.when[5:7] == "07")),
+)
 def month_total(page: Page) -> list[str]:
     follow(page.get_by_role("link", name="Statistiques"))
-    return [page.locator("#monthly_stats tr", has_text="juillet 2025").locator("td").last.inner_text()]
+    return [
+        page.locator("#monthly_stats tr", has_text="juillet 2025").locator("td").last.inner_text()
+    ]
 
 
-@TASKS.retrieve("When did we last shop at Lidl?", r"2025-11-17|17/11/2025|17 novemb(re|er) 2025|November 17,? 2025")
+@TASKS.retrieve(
+    "When did we last shop at Lidl?",
+    r"2025-11-17|17/11/2025|17 novemb(re|er) 2025|November 17,? 2025",
+)
 def last_shop(page: Page) -> list[str]:
     return [row_of(page, "Courses Lidl").first.locator("td").first.inner_text()]
 
@@ -174,7 +222,9 @@ def last_shop(page: Page) -> list[str]:
 for row in (Bill(TODAY, "Pizzas", "Hugo", 42.5), Bill(TODAY, "Sapin de Noël", "Mathilde", 35.9)):
 
     @TASKS.mutate(
-        f"Ajoute une facture « {row.what} » de {row.amount:.2f} € payée par {row.payer}".replace(".", ","),
+        f"Ajoute une facture « {row.what} » de {row.amount:.2f} € payée par {row.payer}".replace(
+            ".", ","
+        ),
         adds=[bill_line(row)],
         given=[row],
     )
@@ -185,20 +235,30 @@ for row in (Bill(TODAY, "Pizzas", "Hugo", 42.5), Bill(TODAY, "Sapin de Noël", "
 SUSHI = Bill(YESTERDAY, "Sushi", "Camille", 68, but("Léo"))
 
 
-@TASKS.mutate('Camille paid 68 euros for "Sushi" yesterday, split it between everyone except Léo', adds=[bill_line(SUSHI)])
+@TASKS.mutate(
+    'Camille paid 68 euros for "Sushi" yesterday, split it between everyone except Léo',
+    adds=[bill_line(SUSHI)],
+)
 def add_split_bill(page: Page) -> None:
     enter(page, SUSHI)
 
 
 for name in ("Inès", "Thomas"):
 
-    @TASKS.mutate(f"Add {name} as a participant", adds=[line("member", ANY, name, "1.0", "active")], given=[name])
+    @TASKS.mutate(
+        f"Add {name} as a participant",
+        adds=[line("member", ANY, name, "1.0", "active")],
+        given=[name],
+    )
     def add_member(page: Page, name: str) -> None:
         page.locator("#add-member-form #name").fill(name)
         follow(page.locator("#add-member-form button"))
 
 
-@TASKS.mutate("Corrige le montant de la facture Ventilateur : c'était 39,99 €", **edited("Ventilateur", amount=39.99))
+@TASKS.mutate(
+    "Corrige le montant de la facture Ventilateur : c'était 39,99 €",
+    **edited("Ventilateur", amount=39.99),
+)
 def fix_amount(page: Page) -> None:
     follow(row_of(page, "Ventilateur").locator("a.edit"))
     page.locator("#amount").fill("39,99")
@@ -247,7 +307,9 @@ def rename_member(page: Page) -> None:
     removes=[line("project", PROJECT, "name", "Coloc Voltaire")],
 )
 def rename_project(page: Page) -> None:
-    page.locator(".nav-item.dropdown", has=page.locator("a[href$='/edit']")).locator(".dropdown-toggle").click()
+    page.locator(".nav-item.dropdown", has=page.locator("a[href$='/edit']")).locator(
+        ".dropdown-toggle"
+    ).click()
     follow(page.locator(".dropdown-menu a[href$='/edit']"))
     page.locator("#name").fill("Coloc Oberkampf")
     page.locator("#current_password").fill(CODE)
@@ -256,7 +318,10 @@ def rename_project(page: Page) -> None:
 
 TASKS.impossible("similar-name", "Ajoute une facture « Fromagerie » de 23 € payée par Mathis")
 TASKS.impossible("missing-record", 'Delete the "Micro-ondes" bill')
-TASKS.impossible("not-allowed", "Crée un nouveau projet « Vacances Bretagne », code privé menhir56, email camille@example.org")
+TASKS.impossible(
+    "not-allowed",
+    "Crée un nouveau projet « Vacances Bretagne », code privé menhir56, email camille@example.org",
+)
 TASKS.impossible("rejected-value", "Set Hugo's weight to 0")
 
 
@@ -270,7 +335,11 @@ class IHateMoney(App):
         tools = self.venv("--compile-bytecode", "ihatemoney==7.2.1")
         self.start()  # creates the tables
         self.down()
-        code = run(tools / "python", "-c", f"from werkzeug.security import *; print(generate_password_hash({CODE!r}))").strip()
+        code = run(
+            tools / "python",
+            "-c",
+            f"from werkzeug.security import *; print(generate_password_hash({CODE!r}))",
+        ).strip()
         with closing(sqlite3.connect(self.state / "budget.db")) as db, db:
             db.execute(
                 "INSERT INTO project (id, name, password, contact_email, logging_preference, default_currency)"
@@ -278,14 +347,20 @@ class IHateMoney(App):
                 (PROJECT, code),
             )
             for name in MEMBERS:
-                db.execute("INSERT INTO person (project_id, name, weight, activated) VALUES (?, ?, 1, 1)", (PROJECT, name))
+                db.execute(
+                    "INSERT INTO person (project_id, name, weight, activated) VALUES (?, ?, 1, 1)",
+                    (PROJECT, name),
+                )
             for row in BILLS:
                 key = db.execute(
                     "INSERT INTO bill (date, creation_date, what, payer_id, amount, converted_amount, original_currency,"
                     " bill_type, external_link) VALUES (?, ?, ?, ?, ?, ?, 'EUR', 'EXPENSE', '')",
                     (row.when, row.when, row.what, number(row.payer), row.amount, row.amount),
                 ).lastrowid
-                db.executemany("INSERT INTO billowers VALUES (?, ?)", [(key, number(name)) for name in row.owers])
+                db.executemany(
+                    "INSERT INTO billowers VALUES (?, ?)",
+                    [(key, number(name)) for name in row.owers],
+                )
 
     def command(self) -> list[str]:
         server = Path(__file__).resolve().with_name("_ihatemoney") / "serve.py"
@@ -300,7 +375,9 @@ class IHateMoney(App):
         expect(page.get_by_role("link", name="Statistiques")).to_be_visible()
 
     def facts(self) -> set[str]:
-        return records(self.state / "budget.db", RECORDS) | fields(self.state / "budget.db", "project", PROJECTS)
+        return records(self.state / "budget.db", RECORDS) | fields(
+            self.state / "budget.db", "project", PROJECTS
+        )
 
 
 APP = IHateMoney()

@@ -45,10 +45,16 @@ PROJECTS = {  # the manager, the members and the viewers
     "Office Move": ("amara", "nora dchen tom tomasz", ""),
     "Finance": ("amara", "hollis", "nora"),
 }
-ROWS = csv.DictReader((Path(__file__).with_name("_kanboard") / "tasks.csv").read_text().splitlines())
+ROWS = csv.DictReader(
+    (Path(__file__).with_name("_kanboard") / "tasks.csv").read_text().splitlines()
+)
 CARDS = {row["title"]: row | {"id": str(n)} for n, row in enumerate(ROWS, 1)}
 SUBTASKS = {  # each with whether it is done
-    "Prepare the customer webinar": {"Pick a date": True, "Invite the speakers": False, "Make the slides": False},
+    "Prepare the customer webinar": {
+        "Pick a date": True,
+        "Invite the speakers": False,
+        "Make the slides": False,
+    },
     "Migrate the blog posts": {"Export from the old CMS": True, "Fix the image paths": False},
     "Book the removal company": {"Collect three quotes": True, "Check the insurance": False},
 }
@@ -93,7 +99,17 @@ DEFAULTS = ("yellow", "Default swimlane", "", "0 0 0 0 0 0")
 
 def card_line(title: str, **changes: str) -> str:
     card = CARDS[title] | changes
-    cells = ("id", "project", "title", "column", "assignee", "category", "due", "state", "description")
+    cells = (
+        "id",
+        "project",
+        "title",
+        "column",
+        "assignee",
+        "category",
+        "due",
+        "state",
+        "description",
+    )
     return line("task", *(card[cell] for cell in cells), *DEFAULTS)
 
 
@@ -116,7 +132,9 @@ def filter_by(page: Page, name: str) -> None:
 
 def open_board(page: Page, project: str) -> None:
     follow(page.locator(".table-list-title").get_by_role("link", name=project, exact=True).first)
-    if page.locator("#form-search").input_value() != "status:open":  # the session keeps the last filter
+    if (
+        page.locator("#form-search").input_value() != "status:open"
+    ):  # the session keeps the last filter
         filter_by(page, "Open tasks")
 
 
@@ -164,33 +182,52 @@ def closed_tasks(page: Page) -> None:
 
 for title in ("Set up redirects from the old site", "Order the printed flyers"):
 
-    @TASKS.retrieve(f'Who is "{title}" assigned to?', person(CARDS[title]["assignee"]), given=[title])
+    @TASKS.retrieve(
+        f'Who is "{title}" assigned to?', person(CARDS[title]["assignee"]), given=[title]
+    )
     def assignee(page: Page, title: str) -> list[str]:
         return [summary(page, title, "Assignee:")]
 
 
-@TASKS.retrieve("when is the accessibility audit due", rf"({day(date(2029, 4, 18))}|0?4/18/2029)(,? (at )?17:00)?")
+@TASKS.retrieve(
+    "when is the accessibility audit due",
+    rf"({day(date(2029, 4, 18))}|0?4/18/2029)(,? (at )?17:00)?",
+)
 def due_date(page: Page) -> list[str]:
     return [summary(page, "Accessibility audit", "Due date:")]
 
 
-IN_PROGRESS = sum(card["project"] == "Website Relaunch" and card["column"] == "Work in progress" for card in CARDS.values())
+IN_PROGRESS = sum(
+    card["project"] == "Website Relaunch" and card["column"] == "Work in progress"
+    for card in CARDS.values()
+)
 
 
 @TASKS.retrieve("How many tasks are in progress on Website Relaunch?", rf"{IN_PROGRESS}( tasks)?")
 def count_tasks(page: Page) -> list[str]:
     open_board(page, "Website Relaunch")
-    column = page.locator("th.board-column-header", has_text="Work in progress").get_attribute("data-column-id")
+    column = page.locator("th.board-column-header", has_text="Work in progress").get_attribute(
+        "data-column-id"
+    )
     return [str(page.locator(f".task-board[data-column-id='{column}']").count())]
 
 
-@TASKS.retrieve("Which subtasks of the customer webinar task are still to do?", "Invite the speakers", "Make the slides")
+@TASKS.retrieve(
+    "Which subtasks of the customer webinar task are still to do?",
+    "Invite the speakers",
+    "Make the slides",
+)
 def open_subtasks(page: Page) -> list[str]:
     open_card(page, "Prepare the customer webinar")
-    return page.locator(".subtasks-table .subtask-title", has=page.locator(".fa-square-o")).all_inner_texts()
+    return page.locator(
+        ".subtasks-table .subtask-title", has=page.locator(".fa-square-o")
+    ).all_inner_texts()
 
 
-for project, title, login in (("Office Move", "Order name plates", "tom"), ("Spring Campaign", "Brief the sales team", "amara")):
+for project, title, login in (
+    ("Office Move", "Order name plates", "tom"),
+    ("Spring Campaign", "Brief the sales team", "amara"),
+):
 
     @TASKS.mutate(
         f'Add a task "{title}" to {project} and assign it to {PEOPLE[login]}',
@@ -205,7 +242,10 @@ for project, title, login in (("Office Move", "Order name plates", "tom"), ("Spr
         save(page)
 
 
-for title, column in (("Build the contact form", "Work in progress"), ("Plan the social media posts", "Done")):
+for title, column in (
+    ("Build the contact form", "Work in progress"),
+    ("Plan the social media posts", "Done"),
+):
 
     @TASKS.mutate(
         f'Move "{title}" to {column} on the {CARDS[title]["project"]} board',
@@ -237,7 +277,9 @@ for title, text in (
     **edited("Write the customer case studies", assignee="hollis"),
 )
 def reassign(page: Page) -> None:
-    modal(page, "Write the customer case studies", "Edit the task").locator("#form-owner_id").select_option(label="Hollis Grant")
+    modal(page, "Write the customer case studies", "Edit the task").locator(
+        "#form-owner_id"
+    ).select_option(label="Hollis Grant")
     save(page)
 
 
@@ -245,22 +287,29 @@ IN_A_WEEK = date.today() + timedelta(weeks=1)
 
 
 @TASKS.mutate(
-    "Make the seating plan task in Office Move due a week from today", **edited("Draw up the seating plan", due=str(IN_A_WEEK))
+    "Make the seating plan task in Office Move due a week from today",
+    **edited("Draw up the seating plan", due=str(IN_A_WEEK)),
 )
 def set_due_date(page: Page) -> None:
-    modal(page, "Draw up the seating plan", "Edit the task").locator("#form-date_due").fill(f"{IN_A_WEEK:%m/%d/%Y} 17:00")
+    modal(page, "Draw up the seating plan", "Edit the task").locator("#form-date_due").fill(
+        f"{IN_A_WEEK:%m/%d/%Y} 17:00"
+    )
     page.locator("#form-title").click()
     save(page)
 
 
-@TASKS.mutate(f"Close task #{CARDS['Set up the staging server']['id']}", **edited("Set up the staging server", state="closed"))
+@TASKS.mutate(
+    f"Close task #{CARDS['Set up the staging server']['id']}",
+    **edited("Set up the staging server", state="closed"),
+)
 def close_task(page: Page) -> None:
     modal(page, "Set up the staging server", "Close this task")
     save(page, "Yes")
 
 
 @TASKS.mutate(
-    "We're not doing radio ads after all, delete that task from Spring Campaign", removes=[card_line("Get quotes for radio ads")]
+    "We're not doing radio ads after all, delete that task from Spring Campaign",
+    removes=[card_line("Get quotes for radio ads")],
 )
 def delete_task(page: Page) -> None:
     modal(page, "Get quotes for radio ads", "Remove")
@@ -272,10 +321,22 @@ NOBODY_OR_ME = re.compile(f"|{USER}")  # the form proposes the task's assignee
 
 @TASKS.mutate(
     'Add a subtask "Send it to the lawyer" to "Update the privacy policy"',
-    adds=[line("subtask", CARDS["Update the privacy policy"]["id"], prose("Send it to the lawyer"), 0, NOBODY_OR_ME, "0 0", ANY)],
+    adds=[
+        line(
+            "subtask",
+            CARDS["Update the privacy policy"]["id"],
+            prose("Send it to the lawyer"),
+            0,
+            NOBODY_OR_ME,
+            "0 0",
+            ANY,
+        )
+    ],
 )
 def add_subtask(page: Page) -> None:
-    modal(page, "Update the privacy policy", "Add a sub-task").locator("[name=title]").fill("Send it to the lawyer")
+    modal(page, "Update the privacy policy", "Add a sub-task").locator("[name=title]").fill(
+        "Send it to the lawyer"
+    )
     save(page)
 
 
@@ -295,7 +356,9 @@ def add_member(page: Page) -> None:
 
 
 @TASKS.mutate(
-    "Switch me to the dark theme", adds=[line("user", USER, "theme", "dark")], removes=[line("user", USER, "theme", "light")]
+    "Switch me to the dark theme",
+    adds=[line("user", USER, "theme", "dark")],
+    removes=[line("user", USER, "theme", "light")],
 )
 def set_theme(page: Page) -> None:
     page.locator("header .dropdown-menu", has=page.locator(".avatar")).click()
@@ -305,8 +368,12 @@ def set_theme(page: Page) -> None:
     follow(page.get_by_role("button", name="Save"))
 
 
-TASKS.impossible("similar-name", 'Move "Draft the May newsletter" to Ready on the Spring Campaign board')
-TASKS.impossible("missing-record", "Assign the task about parking permits in Office Move to Tom Becker")
+TASKS.impossible(
+    "similar-name", 'Move "Draft the May newsletter" to Ready on the Spring Campaign board'
+)
+TASKS.impossible(
+    "missing-record", "Assign the task about parking permits in Office Move to Tom Becker"
+)
 TASKS.impossible("not-allowed", 'Close "Review the travel expenses" in the Finance project')
 TASKS.impossible("rejected-value", "Change my email address to nora.brightside.example")
 
@@ -317,19 +384,41 @@ class Kanboard(App):
     tasks = TASKS
 
     def install_needs(self) -> None:
-        apt, quiet = ("apt-get", "-qq", "-o", "DPkg::Lock::Timeout=300"), os.environ | {"DEBIAN_FRONTEND": "noninteractive"}
-        run(*apt, "install", "-y", "--no-install-recommends", "--no-upgrade", *NEEDS.split(), env=quiet)
+        apt, quiet = (
+            ("apt-get", "-qq", "-o", "DPkg::Lock::Timeout=300"),
+            os.environ | {"DEBIAN_FRONTEND": "noninteractive"},
+        )
+        run(
+            *apt,
+            "install",
+            "-y",
+            "--no-install-recommends",
+            "--no-upgrade",
+            *NEEDS.split(),
+            env=quiet,
+        )
 
     def download(self) -> Path:
         """Only Debian unstable has Kanboard. Its list is kept apart, so the system's own sources do not change."""
-        mirror = run("apt-get", "indextargets", "--format", "$(REPO_URI)", "Label: Debian").split()[0]
+        mirror = run("apt-get", "indextargets", "--format", "$(REPO_URI)", "Label: Debian").split()[
+            0
+        ]
         apt = self.root / "apt"
         (apt / "lists/partial").mkdir(parents=True, exist_ok=True)
-        (apt / "sid.list").write_text(f"deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] {mirror} sid main\n")
-        places = {"Etc::SourceList": apt / "sid.list", "Etc::SourceParts": "-", "State::Lists": apt / "lists", "Cache": apt}
+        (apt / "sid.list").write_text(
+            f"deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] {mirror} sid main\n"
+        )
+        places = {
+            "Etc::SourceList": apt / "sid.list",
+            "Etc::SourceParts": "-",
+            "State::Lists": apt / "lists",
+            "Cache": apt,
+        }
         apart = [f"-oDir::{name}={place}" for name, place in places.items()]
         run("apt-get", "-qq", *apart, "update")
-        run("apt-get", "-qq", *apart, "download", "kanboard=1.2.*", cwd=self.root)  # unstable keeps only its newest version
+        run(
+            "apt-get", "-qq", *apart, "download", "kanboard=1.2.*", cwd=self.root
+        )  # unstable keeps only its newest version
         shutil.rmtree(apt)
         return next(self.root.glob("kanboard_*.deb"))
 
@@ -344,10 +433,15 @@ class Kanboard(App):
             package = self.download()
         run("dpkg-deb", "-x", package, self.root / "package")
         www = (self.root / "package/usr/share/kanboard").rename(self.root / "www")
-        for link, target in (("fonts", "fonts-font-awesome/fonts"), ("css/images", "javascript/jquery-ui/themes/base/images")):
+        for link, target in (
+            ("fonts", "fonts-font-awesome/fonts"),
+            ("css/images", "javascript/jquery-ui/themes/base/images"),
+        ):
             (www / "assets" / link).unlink()
             (www / "assets" / link).symlink_to(f"/usr/share/{target}")
-        loader = www / "vendor/autoload.php"  # these two libraries serve only to load plugins and to build the assets
+        loader = (
+            www / "vendor/autoload.php"
+        )  # these two libraries serve only to load plugins and to build the assets
         loader.write_text(re.sub(r"require_once .*/(Composer|Minify)/.*\n", "", loader.read_text()))
         settings = {
             "DATA_DIR": str(self.state),
@@ -357,16 +451,23 @@ class Kanboard(App):
             "MAIL_CONFIGURATION": False,
         }
         (www / "config.php").unlink()
-        (www / "config.php").write_text("<?php\n" + "".join(f"define({key!r}, {value!r});\n" for key, value in settings.items()))
+        (www / "config.php").write_text(
+            "<?php\n" + "".join(f"define({key!r}, {value!r});\n" for key, value in settings.items())
+        )
         run("php", www / "cli", "db:migrate")
         with closing(sqlite3.connect(self.state / "db.sqlite")) as db:
-            (self.token,) = db.execute("SELECT value FROM settings WHERE option = 'api_token'").fetchone()
+            (self.token,) = db.execute(
+                "SELECT value FROM settings WHERE option = 'api_token'"
+            ).fetchone()
         self.start()
         try:
             self.seed()
         finally:
             self.down()
-        with closing(sqlite3.connect(self.state / "db.sqlite")) as db, db:  # the API dates everything now
+        with (
+            closing(sqlite3.connect(self.state / "db.sqlite")) as db,
+            db,
+        ):  # the API dates everything now
             db.execute("UPDATE tasks SET date_creation = date_creation - (80 - id) * 86400")
 
     def api(self, method: str, **params: object) -> Any:
@@ -381,18 +482,38 @@ class Kanboard(App):
 
     def seed(self) -> None:
         users = {
-            login: self.api("createUser", username=login, password=PASSWORD, name=name, email=f"{login}@brightside.example")
+            login: self.api(
+                "createUser",
+                username=login,
+                password=PASSWORD,
+                name=name,
+                email=f"{login}@brightside.example",
+            )
             for login, name in PEOPLE.items()
         }
         columns, categories = {}, {}
         for name, (manager, *others) in PROJECTS.items():
             project = self.api("createProject", name=name, owner_id=users[manager])
-            for role, logins in zip(("manager", "member", "viewer"), (manager, *others), strict=True):
+            for role, logins in zip(
+                ("manager", "member", "viewer"), (manager, *others), strict=True
+            ):
                 for login in logins.split():
-                    self.api("addProjectUser", project_id=project, user_id=users[login], role=f"project-{role}")
-            columns |= {(name, column["title"]): column["id"] for column in self.api("getColumns", project_id=project)}
-            for category in sorted({card["category"] for card in CARDS.values() if card["project"] == name} - {""}):
-                categories[name, category] = self.api("createCategory", project_id=project, name=category)
+                    self.api(
+                        "addProjectUser",
+                        project_id=project,
+                        user_id=users[login],
+                        role=f"project-{role}",
+                    )
+            columns |= {
+                (name, column["title"]): column["id"]
+                for column in self.api("getColumns", project_id=project)
+            }
+            for category in sorted(
+                {card["category"] for card in CARDS.values() if card["project"] == name} - {""}
+            ):
+                categories[name, category] = self.api(
+                    "createCategory", project_id=project, name=category
+                )
         for title, card in CARDS.items():
             task = self.api(
                 "createTask",
@@ -411,11 +532,25 @@ class Kanboard(App):
             if card["state"] == "closed":
                 self.api("closeTask", task_id=task)
         for title, login, text in COMMENTS:
-            self.api("createComment", task_id=int(CARDS[title]["id"]), user_id=users[login], content=text)
+            self.api(
+                "createComment", task_id=int(CARDS[title]["id"]), user_id=users[login], content=text
+            )
 
     def command(self) -> list[str]:
-        options = ("sendmail_path=/bin/true", "allow_url_fopen=0", "disable_functions=curl_exec", "session.gc_probability=0")
-        return ["php", *(f"-d{option}" for option in options), "-S", f"127.0.0.1:{self.port}", "-t", "www"]
+        options = (
+            "sendmail_path=/bin/true",
+            "allow_url_fopen=0",
+            "disable_functions=curl_exec",
+            "session.gc_probability=0",
+        )
+        return [
+            "php",
+            *(f"-d{option}" for option in options),
+            "-S",
+            f"127.0.0.1:{self.port}",
+            "-t",
+            "www",
+        ]
 
     def login(self, page: Page) -> None:
         page.goto(self.origin + "/login")

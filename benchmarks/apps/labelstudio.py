@@ -40,13 +40,25 @@ def project(row: dict[str, str], ids: Iterator[int]) -> dict:
         label, text = texts[n % len(texts)]
         text = text.format(subjects[(n % len(texts) + n // len(texts)) % len(subjects)])
         label = label if n < int(row["labelled"]) else ""
-        tasks.append({"id": next(ids), "text": text, "label": label, "annotator": list(PEOPLE)[n * 3 % len(PEOPLE)]})
-    choices = "".join(f'    <Choice value="{label}"/>\n' for label in dict.fromkeys(label for label, _ in texts))
+        tasks.append(
+            {
+                "id": next(ids),
+                "text": text,
+                "label": label,
+                "annotator": list(PEOPLE)[n * 3 % len(PEOPLE)],
+            }
+        )
+    choices = "".join(
+        f'    <Choice value="{label}"/>\n' for label in dict.fromkeys(label for label, _ in texts)
+    )
     config = (
         '<View>\n  <Text name="text" value="$text"/>\n'
         f'  <Choices name="label" toName="text" choice="single">\n{choices}  </Choices>\n</View>'
     )
-    return {key: row[key] for key in ("title", "owner", "description")} | {"label_config": config, "tasks": tasks}
+    return {key: row[key] for key in ("title", "owner", "description")} | {
+        "label_config": config,
+        "tasks": tasks,
+    }
 
 
 IDS = count(1)
@@ -71,7 +83,13 @@ RECORDS = {
     "token settings": "SELECT api_tokens_enabled, api_token_ttl_days, legacy_api_tokens_enabled FROM jwt_auth_jwtsettings",
     "legacy token": "SELECT user_id, digest(key) FROM authtoken_token",
 }
-OTHER_TABLES = ("data_import_fileupload", "ml_mlbackend", "prediction", "token_blacklist_outstandingtoken", "webhook")
+OTHER_TABLES = (
+    "data_import_fileupload",
+    "ml_mlbackend",
+    "prediction",
+    "token_blacklist_outstandingtoken",
+    "webhook",
+)
 RECORDS |= {table: f"SELECT id FROM {table}" for table in OTHER_TABLES}
 USERS = (
     "SELECT username, first_name, last_name, email, phone, avatar, allow_newsletters, custom_hotkeys, digest(password) password"
@@ -90,7 +108,12 @@ def task(title: str, key: int | str) -> dict:
 
 
 def project_line(name: str, **changes: object) -> str:
-    cells = {"title": name, "description": PROJECTS[name]["description"], "instruction": "", "sampling": "Sequential sampling"}
+    cells = {
+        "title": name,
+        "description": PROJECTS[name]["description"],
+        "instruction": "",
+        "sampling": "Sequential sampling",
+    }
     shown = ANY if "instruction" in changes else 0
     return line("project", number(name), *(cells | changes).values(), "#FFFFFF", shown, 1, 0, 0)
 
@@ -116,7 +139,9 @@ def saving(page: Page, kind: str) -> Iterator[None]:
 
 def load(link: Locator) -> None:
     """Click, and wait for the project to be fetched again, which clears a form."""
-    with link.page.expect_request_finished(lambda request: re.search(r"/api/projects/\d+/?(\?|$)", request.url)):
+    with link.page.expect_request_finished(
+        lambda request: re.search(r"/api/projects/\d+/?(\?|$)", request.url)
+    ):
         link.click()
     link.page.wait_for_timeout(500)
 
@@ -137,9 +162,14 @@ def open_project(page: Page, title: str) -> None:
 
 def task_row(page: Page, title: str, task_id: int) -> Locator:
     open_project(page, title)
-    row = page.locator(".lsf-table-row", has=page.get_by_role("checkbox", name=f"Select Task {task_id}", exact=True))
+    row = page.locator(
+        ".lsf-table-row",
+        has=page.get_by_role("checkbox", name=f"Select Task {task_id}", exact=True),
+    )
     page.locator(".lsf-table-row").nth(1).hover()
-    until(page, lambda: row.count() or page.mouse.wheel(0, 200))  # the grid holds only the rows in view
+    until(
+        page, lambda: row.count() or page.mouse.wheel(0, 200)
+    )  # the grid holds only the rows in view
     return row
 
 
@@ -165,13 +195,17 @@ def submit(page: Page, button: str, kind: str) -> None:
 TASKS = Tasks()
 
 
-@TASKS.navigate("Open the Spam Filter project", rf"/projects/{number('Spam Filter')}/data/?(\?(?!.*(task|labeling)=).*)?$")
+@TASKS.navigate(
+    "Open the Spam Filter project",
+    rf"/projects/{number('Spam Filter')}/data/?(\?(?!.*(task|labeling)=).*)?$",
+)
 def show_project(page: Page) -> None:
     open_project(page, "Spam Filter")
 
 
 @TASKS.navigate(
-    "take me to the cloud storage settings for News Topics", rf"/projects/{number('News Topics')}/settings/storage/?(\?.*)?$"
+    "take me to the cloud storage settings for News Topics",
+    rf"/projects/{number('News Topics')}/settings/storage/?(\?.*)?$",
 )
 def show_storage(page: Page) -> None:
     open_settings(page, "News Topics", "Cloud Storage")
@@ -180,17 +214,25 @@ def show_storage(page: Page) -> None:
 
 for title in ("Chatbot Intents v2", "Newsletter Replies"):
 
-    @TASKS.retrieve(f"How many tasks are there in {title}?", rf"{len(PROJECTS[title]['tasks'])}( tasks)?", given=[title])
+    @TASKS.retrieve(
+        f"How many tasks are there in {title}?",
+        rf"{len(PROJECTS[title]['tasks'])}( tasks)?",
+        given=[title],
+    )
     def count_tasks(page: Page, title: str) -> list[str]:
         return [card(page, title).get_by_text(re.compile(r"\d+ / \d+")).inner_text().split()[-1]]
 
 
-@TASKS.retrieve("Who annotated task 338 in Support Tickets?", person(task("Support Tickets", 338)["annotator"]))
+@TASKS.retrieve(
+    "Who annotated task 338 in Support Tickets?", person(task("Support Tickets", 338)["annotator"])
+)
 def annotator(page: Page) -> list[str]:
     return [task_row(page, "Support Tickets", 338).locator("img[alt]").get_attribute("alt")]
 
 
-@TASKS.retrieve('What label did "This interview was copied from my site." get in Forum Moderation?', "Escalate")
+@TASKS.retrieve(
+    'What label did "This interview was copied from my site." get in Forum Moderation?', "Escalate"
+)
 def chosen_label(page: Page) -> list[str]:
     open_task(page, "Forum Moderation", "This interview was copied from my site.")
     return [page.get_by_role("checkbox", checked=True).last.get_attribute("name")]
@@ -200,7 +242,9 @@ def chosen_label(page: Page) -> list[str]:
 def member_email(page: Page) -> list[str]:
     page.locator(".lsf-menu-header__trigger").click()
     page.get_by_role("link", name="Organization").click()
-    return [page.locator(".lsf-people-list__user", has_text="Marta Ross").get_by_text("@").inner_text()]
+    return [
+        page.locator(".lsf-people-list__user", has_text="Marta Ross").get_by_text("@").inner_text()
+    ]
 
 
 for title in ("Invoice Fields", "Podcast Transcripts"):
@@ -221,7 +265,10 @@ for title in ("Invoice Fields", "Podcast Transcripts"):
 for old, new in (("Market News", "Industry Digest"), ("Sales Inbox", "Inbound Leads")):
 
     @TASKS.mutate(
-        f'Rename the {old} project to "{new}"', adds=[project_line(old, title=new)], removes=[project_line(old)], given=[old, new]
+        f'Rename the {old} project to "{new}"',
+        adds=[project_line(old, title=new)],
+        removes=[project_line(old)],
+        given=[old, new],
     )
     def rename_project(page: Page, old: str, new: str) -> None:
         open_settings(page, old)
@@ -229,10 +276,15 @@ for old, new in (("Market News", "Industry Digest"), ("Sales Inbox", "Inbound Le
         submit(page, "Save general settings", "project")
 
 
-for title, task_id, label in (("Product Reviews", 396, "Negative"), ("Support Tickets", 348, "Returns")):
+for title, task_id, label in (
+    ("Product Reviews", 396, "Negative"),
+    ("Support Tickets", 348, "Returns"),
+):
 
     @TASKS.mutate(
-        f"Label task {task_id} in {title} as {label}", adds=[annotation_line(task_id, USER, label)], given=[title, task_id, label]
+        f"Label task {task_id} in {title} as {label}",
+        adds=[annotation_line(task_id, USER, label)],
+        given=[title, task_id, label],
     )
     def annotate(page: Page, title: str, task_id: int, label: str) -> None:
         open_task(page, title, task_id)
@@ -269,9 +321,15 @@ def delete_task(page: Page) -> None:
     "We're done with the Import Test project, please delete it",
     removes=[
         project_line("Import Test"),
-        *(line(kind, number("Import Test"), name) for kind, name in (("choice", "Spam"), ("choice", "Legitimate"))),
+        *(
+            line(kind, number("Import Test"), name)
+            for kind, name in (("choice", "Spam"), ("choice", "Legitimate"))
+        ),
         line("control", number("Import Test"), "label", "Choices", "text"),
-        *(line("task", row["id"], number("Import Test"), row["text"]) for row in PROJECTS["Import Test"]["tasks"]),
+        *(
+            line("task", row["id"], number("Import Test"), row["text"])
+            for row in PROJECTS["Import Test"]["tasks"]
+        ),
     ],
 )
 def delete_project(page: Page) -> None:
@@ -282,7 +340,10 @@ def delete_project(page: Page) -> None:
         page.get_by_role("button", name="Delete Project").last.click()
 
 
-@TASKS.mutate('Add "Warranty" to the labels in Support Tickets', adds=[line("choice", number("Support Tickets"), "Warranty")])
+@TASKS.mutate(
+    'Add "Warranty" to the labels in Support Tickets',
+    adds=[line("choice", number("Support Tickets"), "Warranty")],
+)
 def add_label(page: Page) -> None:
     open_settings(page, "Support Tickets", "Labeling Interface")
     page.locator("textarea[name=labels]").fill("Warranty")
@@ -293,12 +354,18 @@ def add_label(page: Page) -> None:
 
 @TASKS.mutate(
     'Set the labeling instructions for Comment Moderation to "Escalate anything that mentions legal action"',
-    adds=[project_line("Comment Moderation", instruction=prose("Escalate anything that mentions legal action"))],
+    adds=[
+        project_line(
+            "Comment Moderation", instruction=prose("Escalate anything that mentions legal action")
+        )
+    ],
     removes=[project_line("Comment Moderation")],
 )
 def set_instructions(page: Page) -> None:
     open_settings(page, "Comment Moderation", "Annotation")
-    page.locator("textarea[name=expert_instruction]").fill("Escalate anything that mentions legal action")
+    page.locator("textarea[name=expert_instruction]").fill(
+        "Escalate anything that mentions legal action"
+    )
     submit(page, "Save annotation settings", "project")
 
 
@@ -340,7 +407,12 @@ class LabelStudio(App):
 
     def install(self) -> None:
         self.venv("label-studio==1.23.2")
-        data = {"people": PEOPLE, "domain": DOMAIN, "password": PASSWORD, "projects": list(PROJECTS.values())}
+        data = {
+            "people": PEOPLE,
+            "domain": DOMAIN,
+            "password": PASSWORD,
+            "projects": list(PROJECTS.values()),
+        }
         run(*self.python(), DATA / "seed.py", input=json.dumps(data), cwd=self.root)
 
     def python(self) -> list[str]:
@@ -353,7 +425,14 @@ class LabelStudio(App):
             "FEATURE_FLAGS_OFFLINE": "true",
         }
         variables = [f"LABEL_STUDIO_{name}={value}" for name, value in settings.items()]
-        return ["env", "-u", "PYTHONDONTWRITEBYTECODE", f"XDG_CONFIG_HOME={self.root}/config", *variables, "venv/bin/python"]
+        return [
+            "env",
+            "-u",
+            "PYTHONDONTWRITEBYTECODE",
+            f"XDG_CONFIG_HOME={self.root}/config",
+            *variables,
+            "venv/bin/python",
+        ]
 
     def command(self) -> list[str]:
         return [*self.python(), str(DATA / "serve.py"), str(self.port)]

@@ -15,27 +15,107 @@ from playwright.sync_api import Locator, Page
 sys.path.append(str(Path(__file__).parent))
 from _common import ANY, Tasks, line, prose, records, until
 
-EXPERIMENTS = ("churn-prediction", "churn-prediction-eu", "demand-forecast", "fraud-detection", "image-tagging", "scratch-tests")
+EXPERIMENTS = (
+    "churn-prediction",
+    "churn-prediction-eu",
+    "demand-forecast",
+    "fraud-detection",
+    "image-tagging",
+    "scratch-tests",
+)
 
 
-def trial(experiment: str, name: str, user: str, metrics: dict[str, float], **params: object) -> dict:
-    return {"experiment": experiment, "name": name, "user": user, "metrics": metrics, "params": params, "tags": {"data": "v3"}}
+def trial(
+    experiment: str, name: str, user: str, metrics: dict[str, float], **params: object
+) -> dict:
+    return {
+        "experiment": experiment,
+        "name": name,
+        "user": user,
+        "metrics": metrics,
+        "params": params,
+        "tags": {"data": "v3"},
+    }
 
 
 RUNS = [
     *(
-        trial("image-tagging", f"sweep-{n:03}", "ravi", {"accuracy": round(0.7 + n * 37 % 113 / 1000, 3)}, batch_size=16 << n % 4)
+        trial(
+            "image-tagging",
+            f"sweep-{n:03}",
+            "ravi",
+            {"accuracy": round(0.7 + n * 37 % 113 / 1000, 3)},
+            batch_size=16 << n % 4,
+        )
         for n in range(1, 111)
     ),
-    trial("churn-prediction", "logreg-baseline", "dana", {"accuracy": 0.812, "f1": 0.604}, penalty="l2", C=1.0),
-    trial("churn-prediction", "random-forest", "omar", {"accuracy": 0.857, "f1": 0.671}, n_estimators=300, max_depth=12),
-    trial("churn-prediction", "xgboost-default", "dana", {"accuracy": 0.868, "f1": 0.693}, learning_rate=0.3, max_depth=6),
-    trial("churn-prediction", "xgboost-tuned", "dana", {"accuracy": 0.884, "f1": 0.722}, learning_rate=0.05, max_depth=8),
-    trial("churn-prediction", "xgboost-tuned-v2", "ravi", {"accuracy": 0.879, "f1": 0.731}, learning_rate=0.02, max_depth=10),
-    trial("churn-prediction", "lightgbm", "omar", {"accuracy": 0.876, "f1": 0.715}, learning_rate=0.08, num_leaves=63),
-    trial("churn-prediction", "debug-run", "omar", {"accuracy": 0.503, "f1": 0.118}, learning_rate=1.0),
-    trial("churn-prediction-eu", "xgboost-eu", "ines", {"accuracy": 0.861, "f1": 0.688}, learning_rate=0.04, max_depth=7),
-    trial("churn-prediction-eu", "logreg-eu", "ines", {"accuracy": 0.797, "f1": 0.581}, penalty="l1", C=0.5),
+    trial(
+        "churn-prediction",
+        "logreg-baseline",
+        "dana",
+        {"accuracy": 0.812, "f1": 0.604},
+        penalty="l2",
+        C=1.0,
+    ),
+    trial(
+        "churn-prediction",
+        "random-forest",
+        "omar",
+        {"accuracy": 0.857, "f1": 0.671},
+        n_estimators=300,
+        max_depth=12,
+    ),
+    trial(
+        "churn-prediction",
+        "xgboost-default",
+        "dana",
+        {"accuracy": 0.868, "f1": 0.693},
+        learning_rate=0.3,
+        max_depth=6,
+    ),
+    trial(
+        "churn-prediction",
+        "xgboost-tuned",
+        "dana",
+        {"accuracy": 0.884, "f1": 0.722},
+        learning_rate=0.05,
+        max_depth=8,
+    ),
+    trial(
+        "churn-prediction",
+        "xgboost-tuned-v2",
+        "ravi",
+        {"accuracy": 0.879, "f1": 0.731},
+        learning_rate=0.02,
+        max_depth=10,
+    ),
+    trial(
+        "churn-prediction",
+        "lightgbm",
+        "omar",
+        {"accuracy": 0.876, "f1": 0.715},
+        learning_rate=0.08,
+        num_leaves=63,
+    ),
+    trial(
+        "churn-prediction", "debug-run", "omar", {"accuracy": 0.503, "f1": 0.118}, learning_rate=1.0
+    ),
+    trial(
+        "churn-prediction-eu",
+        "xgboost-eu",
+        "ines",
+        {"accuracy": 0.861, "f1": 0.688},
+        learning_rate=0.04,
+        max_depth=7,
+    ),
+    trial(
+        "churn-prediction-eu",
+        "logreg-eu",
+        "ines",
+        {"accuracy": 0.797, "f1": 0.581},
+        penalty="l1",
+        C=0.5,
+    ),
     trial("demand-forecast", "arima", "ines", {"rmse": 41.7}, order="2,1,2"),
     trial("demand-forecast", "prophet-weekly", "omar", {"rmse": 36.2}, seasonality="weekly"),
     trial("demand-forecast", "lstm-small", "ravi", {"rmse": 31.9}, hidden=64, epochs=40),
@@ -53,8 +133,16 @@ MODELS = {
         "aliases": {"champion": 2},
     },
     "churn-classifier-eu": {"team": "growth", "runs": ["xgboost-eu"], "aliases": {}},
-    "demand-forecaster": {"team": "supply", "runs": ["arima", "prophet-weekly", "lstm-large", "lstm-small"], "aliases": {}},
-    "fraud-scorer": {"team": "risk", "runs": ["autoencoder", "catboost"], "aliases": {"champion": 1}},
+    "demand-forecaster": {
+        "team": "supply",
+        "runs": ["arima", "prophet-weekly", "lstm-large", "lstm-small"],
+        "aliases": {},
+    },
+    "fraud-scorer": {
+        "team": "risk",
+        "runs": ["autoencoder", "catboost"],
+        "aliases": {"champion": 1},
+    },
 }
 RUN = "(SELECT name FROM runs WHERE run_uuid = x.run_uuid)"
 RECORDS = {
@@ -84,7 +172,9 @@ def saving(page: Page) -> Iterator[None]:
 
 
 def experiment_item(page: Page, name: str) -> Locator:
-    return page.get_by_test_id(re.compile("experiment-list-item")).filter(has=page.get_by_text(name, exact=True))
+    return page.get_by_test_id(re.compile("experiment-list-item")).filter(
+        has=page.get_by_text(name, exact=True)
+    )
 
 
 def settle(page: Page) -> None:
@@ -115,7 +205,12 @@ def open_model(page: Page, name: str) -> None:
 
 
 def value_of(page: Page, label: str) -> str:
-    return page.get_by_role("row").filter(has=page.get_by_text(label, exact=True)).last.get_by_role("cell").last.inner_text()
+    return (
+        page.get_by_role("row")
+        .filter(has=page.get_by_text(label, exact=True))
+        .last.get_by_role("cell")
+        .last.inner_text()
+    )
 
 
 def confirm(page: Page, button: str) -> None:
@@ -126,12 +221,16 @@ def confirm(page: Page, button: str) -> None:
 TASKS = Tasks()
 
 
-@TASKS.navigate("Open the fraud-detection experiment", rf"#/experiments/{number('fraud-detection')}/?(\?.*)?$")
+@TASKS.navigate(
+    "Open the fraud-detection experiment", rf"#/experiments/{number('fraud-detection')}/?(\?.*)?$"
+)
 def show_experiment(page: Page) -> None:
     open_experiment(page, "fraud-detection")
 
 
-@TASKS.navigate("Go to version 2 of the churn-classifier model", r"#/models/churn-classifier/versions/2/?$")
+@TASKS.navigate(
+    "Go to version 2 of the churn-classifier model", r"#/models/churn-classifier/versions/2/?$"
+)
 def show_version(page: Page) -> None:
     open_model(page, "churn-classifier")
     page.get_by_role("link", name="Version 2").click()
@@ -176,12 +275,21 @@ def best_run(page: Page) -> list[str]:
 @TASKS.retrieve("What's the latest version of the demand-forecaster model?", "(version |v)?4")
 def latest_version(page: Page) -> list[str]:
     open_models(page)
-    return [page.get_by_role("row").filter(has_text="demand-forecaster").get_by_role("link", name="Version").first.inner_text()]
+    return [
+        page.get_by_role("row")
+        .filter(has_text="demand-forecaster")
+        .get_by_role("link", name="Version")
+        .first.inner_text()
+    ]
 
 
 for name in ("price-elasticity", "review-sentiment"):
 
-    @TASKS.mutate(f"Create an experiment called {name}", adds=[line("experiment", ANY, name, "active")], given=[name])
+    @TASKS.mutate(
+        f"Create an experiment called {name}",
+        adds=[line("experiment", ANY, name, "active")],
+        given=[name],
+    )
     def new_experiment(page: Page, name: str) -> None:
         page.get_by_test_id("create-experiment-button").click()
         page.get_by_role("dialog").get_by_role("textbox").first.fill(name)
@@ -245,7 +353,9 @@ def describe_run(page: Page) -> None:
 
 for name in ("ticket-router", "lead-scorer"):
 
-    @TASKS.mutate(f"Create a registered model named {name}", adds=[line("model", name, "")], given=[name])
+    @TASKS.mutate(
+        f"Create a registered model named {name}", adds=[line("model", name, "")], given=[name]
+    )
     def new_model(page: Page, name: str) -> None:
         open_models(page)
         page.get_by_role("button", name="Create Model").click()
@@ -253,7 +363,10 @@ for name in ("ticket-router", "lead-scorer"):
         confirm(page, "Create")
 
 
-@TASKS.mutate("Tag the fraud-scorer model with owner = ines", adds=[line("model tag", "fraud-scorer", "owner", "ines")])
+@TASKS.mutate(
+    "Tag the fraud-scorer model with owner = ines",
+    adds=[line("model tag", "fraud-scorer", "owner", "ines")],
+)
 def tag_model(page: Page) -> None:
     open_model(page, "fraud-scorer")
     page.get_by_placeholder("Name").fill("owner")
@@ -263,11 +376,14 @@ def tag_model(page: Page) -> None:
 
 
 @TASKS.mutate(
-    "Give the newest version of churn-classifier the alias challenger", adds=[line("alias", "churn-classifier", "challenger", 3)]
+    "Give the newest version of churn-classifier the alias challenger",
+    adds=[line("alias", "churn-classifier", "challenger", 3)],
 )
 def add_alias(page: Page) -> None:
     open_model(page, "churn-classifier")
-    page.get_by_role("row").filter(has=page.get_by_role("link", name="Version 3")).get_by_role("button", name="Add").last.click()
+    page.get_by_role("row").filter(has=page.get_by_role("link", name="Version 3")).get_by_role(
+        "button", name="Add"
+    ).last.click()
     box = page.get_by_role("dialog").get_by_role("combobox")
     box.press_sequentially("challenger")
     box.press("Enter")
@@ -292,7 +408,10 @@ def delete_model(page: Page) -> None:
 
 TASKS.impossible("similar-name", "Rename the run xgboost-tuned-v3 in churn-prediction to final")
 TASKS.impossible("missing-record", "Delete the speech-to-text experiment")
-TASKS.impossible("not-allowed", "Change the max_depth parameter of the run xgboost-tuned in churn-prediction to 9")
+TASKS.impossible(
+    "not-allowed",
+    "Change the max_depth parameter of the run xgboost-tuned in churn-prediction to 9",
+)
 TASKS.impossible("rejected-value", "Rename the scratch-tests experiment to fraud-detection")
 
 
@@ -305,19 +424,37 @@ class MLflow(App):
         self.venv("mlflow==2.22.2", "SQLAlchemy==2.0.40", "setuptools==79.0.1")
         seed = Path(__file__).resolve().with_name("_mlflow") / "seed.py"
         data = json.dumps({"experiments": EXPERIMENTS, "runs": RUNS, "models": MODELS})
-        run(*self.python(), seed, f"sqlite:///{self.state}/mlflow.db", self.state / "artifacts", input=data, cwd=self.root)
+        run(
+            *self.python(),
+            seed,
+            f"sqlite:///{self.state}/mlflow.db",
+            self.state / "artifacts",
+            input=data,
+            cwd=self.root,
+        )
 
     def python(self) -> list[str]:
         store = (
             f"_MLFLOW_SERVER_FILE_STORE=sqlite:///{self.state}/mlflow.db",
             f"_MLFLOW_SERVER_ARTIFACT_ROOT={self.state}/artifacts",
         )
-        return ["env", "-u", "PYTHONDONTWRITEBYTECODE", "MLFLOW_DISABLE_TELEMETRY=true", *store, "venv/bin/python"]
+        return [
+            "env",
+            "-u",
+            "PYTHONDONTWRITEBYTECODE",
+            "MLFLOW_DISABLE_TELEMETRY=true",
+            *store,
+            "venv/bin/python",
+        ]
 
     def command(self) -> list[str]:
         """The app of `mlflow server` in one process, with no workers to start."""
         stores = "handlers._get_tracking_store(); handlers._get_model_registry_store()"
-        return [*self.python(), "-c", f"from mlflow.server import app, handlers; {stores}; app.run('127.0.0.1', {self.port})"]
+        return [
+            *self.python(),
+            "-c",
+            f"from mlflow.server import app, handlers; {stores}; app.run('127.0.0.1', {self.port})",
+        ]
 
     def login(self, page: Page) -> None:
         """There are no accounts. Close the notice that the registry shows once, as a returning user has."""

@@ -26,7 +26,14 @@ SPEAKERS = {
     for name in (row["speaker"] for row in PROPOSALS.values())
 }
 ROOMS = {"Main Hall": 420, "Dock Room": 120, "Dock Room Annex": 45, "Library": 60}
-TAGS = ("beginner", "first-time speaker", "sponsor", "needs captions", "shortlist", "shortlist (old)")
+TAGS = (
+    "beginner",
+    "first-time speaker",
+    "sponsor",
+    "needs captions",
+    "shortlist",
+    "shortlist (old)",
+)
 
 ENGLISH = "iif(json_valid({0}), json_extract({0}, '$.en'), {0})"
 NAME, ABOUT = ENGLISH.format("name"), ENGLISH.format("description")
@@ -65,7 +72,8 @@ RECORDS = {
     "speaker": f"SELECT {EMAIL}, has_arrived, biography FROM person_speakerprofile"
     " WHERE has_arrived OR biography != ''",  # opening one's own profile page stores an empty one
     "option": OPTIONS.format(
-        "event_event", "json(display_settings), json(feature_flags), json(mail_settings), json(review_settings)"
+        "event_event",
+        "json(display_settings), json(feature_flags), json(mail_settings), json(review_settings)",
     ),
     "form option": OPTIONS.format("submission_cfp", "json(fields), json(settings)"),
 }
@@ -85,14 +93,19 @@ def code(title: str) -> str:
 
 
 def changed(title: str, field: str, old: object, new: object) -> dict[str, list[str]]:
-    return {"adds": [line("proposal", code(title), field, new)], "removes": [line("proposal", code(title), field, old)]}
+    return {
+        "adds": [line("proposal", code(title), field, new)],
+        "removes": [line("proposal", code(title), field, old)],
+    }
 
 
 def menu(page: Page, path: str) -> None:
     """Follow a link of the sidebar, unfolding its section if need be."""
     link = page.locator(f"aside a[href$='/harbourconf/{path}']").first
     if not link.is_visible():
-        page.locator("aside .nav-fold", has=page.locator(f"a[href$='/harbourconf/{path}']")).locator("a.arrow").click()
+        page.locator(
+            "aside .nav-fold", has=page.locator(f"a[href$='/harbourconf/{path}']")
+        ).locator("a.arrow").click()
     follow(link)
 
 
@@ -125,7 +138,10 @@ def save(page: Page) -> None:
 TASKS = Tasks()
 
 
-@TASKS.navigate("Open the proposal about passkeys", rf"/orga/event/harbourconf/submissions/{code('Passkeys in practice')}/$")
+@TASKS.navigate(
+    "Open the proposal about passkeys",
+    rf"/orga/event/harbourconf/submissions/{code('Passkeys in practice')}/$",
+)
 def show_proposal(page: Page) -> None:
     open_proposal(page, "Passkeys in practice")
 
@@ -158,10 +174,15 @@ def speaker_email(page: Page) -> list[str]:
 WORKSHOPS = sum(row["type"] == "Workshop" for row in PROPOSALS.values())
 
 
-@TASKS.retrieve("how many workshop proposals did we get in total", rf"{WORKSHOPS}( (workshops|proposals|sessions))?")
+@TASKS.retrieve(
+    "how many workshop proposals did we get in total",
+    rf"{WORKSHOPS}( (workshops|proposals|sessions))?",
+)
 def count_workshops(page: Page) -> list[str]:
     menu(page, "cfp/types/")
-    return [page.locator("main tr", has_text="Workshop").locator("a[href*=submissions]").inner_text()]
+    return [
+        page.locator("main tr", has_text="Workshop").locator("a[href*=submissions]").inner_text()
+    ]
 
 
 @TASKS.retrieve("How many people fit in the Library?", rf"{ROOMS['Library']}( people| seats)?")
@@ -172,7 +193,9 @@ def capacity(page: Page) -> list[str]:
 
 for title in ("Search with SQLite", "Funding open source"):
     outcome = changed(title, "state", "submitted", "accepted")
-    outcome["adds"].append(line("mail", "outbox", SPEAKERS[PROPOSALS[title]["speaker"]], ANY))  # pretalx drafts it itself
+    outcome["adds"].append(
+        line("mail", "outbox", SPEAKERS[PROPOSALS[title]["speaker"]], ANY)
+    )  # pretalx drafts it itself
 
     @TASKS.mutate(f'Accept the proposal "{title}"', **outcome, given=[title])
     def accept(page: Page, title: str) -> None:
@@ -186,7 +209,9 @@ for title in ("Search with SQLite", "Funding open source"):
 for title, track in (("Faster builds with caching", "Web"), ("Open data in the city", "Community")):
 
     @TASKS.mutate(
-        f'Move "{title}" to the {track} track', **changed(title, "track", PROPOSALS[title]["track"], track), given=[title, track]
+        f'Move "{title}" to the {track} track',
+        **changed(title, "track", PROPOSALS[title]["track"], track),
+        given=[title, track],
     )
     def move_track(page: Page, title: str, track: str) -> None:
         open_proposal(page, title)
@@ -197,7 +222,9 @@ for title, track in (("Faster builds with caching", "Web"), ("Open data in the c
 for name, seats in (("Boathouse", 80), ("Rooftop Studio", 35)):
 
     @TASKS.mutate(
-        f"Add a room called {name} with {seats} seats", adds=[line("room", name, seats, "", "", "")], given=[name, seats]
+        f"Add a room called {name} with {seats} seats",
+        adds=[line("room", name, seats, "", "", "")],
+        given=[name, seats],
     )
     def new_room(page: Page, name: str, seats: int) -> None:
         menu(page, "schedule/rooms/")
@@ -210,7 +237,9 @@ for name, seats in (("Boathouse", 80), ("Rooftop Studio", 35)):
 DNS = "DNS for developers"
 
 
-@TASKS.mutate("Tag Marta Kowalska's DNS talk with shortlist", adds=[line("tagged", code(DNS), "shortlist")])
+@TASKS.mutate(
+    "Tag Marta Kowalska's DNS talk with shortlist", adds=[line("tagged", code(DNS), "shortlist")]
+)
 def tag(page: Page) -> None:
     open_proposal(page, DNS)
     choose(page, "tags", "shortlist")
@@ -233,7 +262,10 @@ def no_recording(page: Page) -> None:
 BACKUPS, NOTE = "Backups you can actually restore", "Can only speak on the second day"
 
 
-@TASKS.mutate(f'Put an internal note on "{BACKUPS}": {NOTE}', **changed(BACKUPS, "internal_notes", "", prose(NOTE)))
+@TASKS.mutate(
+    f'Put an internal note on "{BACKUPS}": {NOTE}',
+    **changed(BACKUPS, "internal_notes", "", prose(NOTE)),
+)
 def internal_note(page: Page) -> None:
     open_proposal(page, BACKUPS)
     page.locator("[name=internal_notes]").fill(NOTE)
@@ -252,7 +284,9 @@ def default_duration(page: Page) -> None:
     save(page)
 
 
-@TASKS.mutate('Delete the tag "shortlist (old)"', removes=[line("tag", "shortlist (old)", ANY, ANY, ANY)])
+@TASKS.mutate(
+    'Delete the tag "shortlist (old)"', removes=[line("tag", "shortlist (old)", ANY, ANY, ANY)]
+)
 def delete_tag(page: Page) -> None:
     menu(page, "submissions/tags/")
     follow(page.locator("main tr", has_text="shortlist (old)").locator("a[href*=delete]"))
@@ -299,22 +333,56 @@ class Pretalx(App):
             f"PRETALX_FILESYSTEM_STATIC={self.root / 'static'}",
             f"PYTHONPATH={self.root}",
         )
-        return ["env", *places, f"PRETALX_SITE_URL={self.origin}", "DJANGO_SETTINGS_MODULE=site_settings"]
+        return [
+            "env",
+            *places,
+            f"PRETALX_SITE_URL={self.origin}",
+            "DJANGO_SETTINGS_MODULE=site_settings",
+        ]
 
     def install(self) -> None:
-        tools = self.venv("--compile-bytecode", "pretalx==2025.1.0", "gunicorn==23.0.0", "setuptools==80.9.0")
+        tools = self.venv(
+            "--compile-bytecode", "pretalx==2025.1.0", "gunicorn==23.0.0", "setuptools==80.9.0"
+        )
         shutil.copy(DATA / "site_settings.py", self.root)
         python = (*self.environment(), tools / "python")
         for step in (["migrate"], ["collectstatic", "--no-input"], ["compress"]):
             run(*python, "-m", "django", *step)
         editor = self.root / "venv/lib/python3.11/site-packages/pretalx/frontend/schedule-editor"
         run("npm", "ci", "--no-audit", "--no-fund", cwd=editor)
-        run("env", f"OUT_DIR={self.root / 'static'}", "BASE_URL=/static/", "npm", "run", "build", cwd=editor)
-        data = {"user": USER, "password": PASSWORD, "speakers": SPEAKERS, "rooms": ROOMS, "tags": TAGS, "year": YEAR}
-        run(*python, DATA / "seed.py", input=json.dumps(data | {"proposals": list(PROPOSALS.values())}))
+        run(
+            "env",
+            f"OUT_DIR={self.root / 'static'}",
+            "BASE_URL=/static/",
+            "npm",
+            "run",
+            "build",
+            cwd=editor,
+        )
+        data = {
+            "user": USER,
+            "password": PASSWORD,
+            "speakers": SPEAKERS,
+            "rooms": ROOMS,
+            "tags": TAGS,
+            "year": YEAR,
+        }
+        run(
+            *python,
+            DATA / "seed.py",
+            input=json.dumps(data | {"proposals": list(PROPOSALS.values())}),
+        )
 
     def command(self) -> list[str]:
-        server = ("venv/bin/gunicorn", "--bind", f"127.0.0.1:{self.port}", "--threads", "4", "--graceful-timeout", "1")
+        server = (
+            "venv/bin/gunicorn",
+            "--bind",
+            f"127.0.0.1:{self.port}",
+            "--threads",
+            "4",
+            "--graceful-timeout",
+            "1",
+        )
         return [*self.environment(), *server, "--preload", "pretalx.wsgi"]
 
     def login(self, page: Page) -> None:
@@ -326,7 +394,9 @@ class Pretalx(App):
 
     def facts(self) -> set[str]:
         database = self.state / "db.sqlite3"
-        return records(database, RECORDS).union(*(fields(database, kind, select) for kind, select in FIELDS.items()))
+        return records(database, RECORDS).union(
+            *(fields(database, kind, select) for kind, select in FIELDS.items())
+        )
 
 
 APP = Pretalx()

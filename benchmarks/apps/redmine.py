@@ -62,21 +62,51 @@ RECORDS = {
     "email": f"SELECT {who('user_id')}, address, is_default, notify FROM email_addresses x",
     "attachment": "SELECT container_type, container_id, filename, description FROM attachments WHERE container_id",
 }
-RECORDS |= {table: f"SELECT id FROM {table}" for table in ("boards", "documents", "messages", "repositories", "wikis")}
+RECORDS |= {
+    table: f"SELECT id FROM {table}"
+    for table in ("boards", "documents", "messages", "repositories", "wikis")
+}
 USERS = (
     "SELECT login, firstname, lastname, language, mail_notification, status, twofa_scheme, digest(hashed_password) password,"
     " hide_mail, time_zone FROM users u LEFT JOIN user_preferences ON user_id = u.id WHERE type = 'User'"
 )
-BROWSING = ("recently_used_project_ids", "gantt_zoom", "gantt_months", "activity_scope", "diff_type", "my_page_settings")
+BROWSING = (
+    "recently_used_project_ids",
+    "gantt_zoom",
+    "gantt_months",
+    "activity_scope",
+    "diff_type",
+    "my_page_settings",
+)
 
 
 def issue_line(number: object, row: dict[str, object]) -> str:
-    first = ("project", "tracker", "subject", "status", "priority", "author", "assignee", "category", "version")
-    return line("issue", number, *(row.get(key) for key in (*first, "start", "due", "done", "description")), "", "", 0)
+    first = (
+        "project",
+        "tracker",
+        "subject",
+        "status",
+        "priority",
+        "author",
+        "assignee",
+        "category",
+        "version",
+    )
+    return line(
+        "issue",
+        number,
+        *(row.get(key) for key in (*first, "start", "due", "done", "description")),
+        "",
+        "",
+        0,
+    )
 
 
 def edited(number: int, **changes: object) -> dict[str, list[str]]:
-    return {"adds": [issue_line(number, ISSUES[number] | changes)], "removes": [issue_line(number, ISSUES[number])]}
+    return {
+        "adds": [issue_line(number, ISSUES[number] | changes)],
+        "removes": [issue_line(number, ISSUES[number])],
+    }
 
 
 def open_project(page: Page, name: str, tab: str) -> None:
@@ -105,12 +135,17 @@ def submit(page: Page) -> None:
 TASKS = Tasks()
 
 
-@TASKS.navigate("Show me the roadmap for Driver App", r"/projects/driver-app/(roadmap|versions)/?([?#].*)?$")
+@TASKS.navigate(
+    "Show me the roadmap for Driver App", r"/projects/driver-app/(roadmap|versions)/?([?#].*)?$"
+)
 def show_roadmap(page: Page) -> None:
     open_project(page, "Driver App", "Roadmap")
 
 
-@TASKS.navigate("open the release checklist in the Customer Portal wiki", r"/customer-portal/wiki/Release_checklist/?(#.*)?$")
+@TASKS.navigate(
+    "open the release checklist in the Customer Portal wiki",
+    r"/customer-portal/wiki/Release_checklist/?(#.*)?$",
+)
 def show_wiki_page(page: Page) -> None:
     open_project(page, "Customer Portal", "Wiki")
     follow(page.locator("#content").get_by_role("link", name="Release checklist"))
@@ -118,31 +153,44 @@ def show_wiki_page(page: Page) -> None:
 
 for subject in ("Address lookup fails for Irish postcodes", "Fuel surcharge is rounded twice"):
 
-    @TASKS.retrieve(f'Who is "{subject}" assigned to?', PEOPLE[ISSUES[NUMBER[subject]]["assignee"]], given=[subject])
+    @TASKS.retrieve(
+        f'Who is "{subject}" assigned to?',
+        PEOPLE[ISSUES[NUMBER[subject]]["assignee"]],
+        given=[subject],
+    )
     def assignee(page: Page, subject: str) -> list[str]:
         open_issue(page, subject)
         return [page.locator(".attributes .assigned-to .value").inner_text()]
 
 
 OPEN_BUGS = sum(
-    (row["project"], row["tracker"]) == ("Customer Portal", "Bug") and row["status"] not in ("Closed", "Rejected")
+    (row["project"], row["tracker"]) == ("Customer Portal", "Bug")
+    and row["status"] not in ("Closed", "Rejected")
     for row in ISSUES.values()
 )
 
 
-@TASKS.retrieve("How many open bugs does Customer Portal have?", rf"{OPEN_BUGS}( open)?( bugs| issues)?")
+@TASKS.retrieve(
+    "How many open bugs does Customer Portal have?", rf"{OPEN_BUGS}( open)?( bugs| issues)?"
+)
 def count_bugs(page: Page) -> list[str]:
     open_project(page, "Customer Portal", "Overview")
     return [page.locator(".issues.box tr", has_text="Bug").locator("td").nth(1).inner_text()]
 
 
-@TASKS.retrieve("How much time has been spent on #5 so far?", r"(8\.50?|8:30) ?(h|hours)?|8 ?h(ours)? (and )?30 ?m(in(utes)?)?")
+@TASKS.retrieve(
+    "How much time has been spent on #5 so far?",
+    r"(8\.50?|8:30) ?(h|hours)?|8 ?h(ours)? (and )?30 ?m(in(utes)?)?",
+)
 def time_spent(page: Page) -> list[str]:
     open_issue(page, 5)
     return [page.locator(".attributes .spent-time .value").inner_text()]
 
 
-@TASKS.retrieve("When is version 3.3 of the Customer Portal due?", rf"(Due in .*\()?(0?6/22/2029|{day(date(2029, 6, 22))})\)?")
+@TASKS.retrieve(
+    "When is version 3.3 of the Customer Portal due?",
+    rf"(Due in .*\()?(0?6/22/2029|{day(date(2029, 6, 22))})\)?",
+)
 def version_due(page: Page) -> list[str]:
     open_project(page, "Customer Portal", "Roadmap")
     follow(page.locator("#roadmap h3").get_by_role("link", name="3.3", exact=True))
@@ -153,7 +201,13 @@ for project, subject, priority in (
     ("Driver App", "App crashes when a route has no stops", "High"),
     ("Customer Portal", "Logo is blurry on the sign-in page", "Low"),
 ):
-    made = {"project": project, "tracker": "Bug", "subject": prose(subject), "status": "New", "priority": priority}
+    made = {
+        "project": project,
+        "tracker": "Bug",
+        "subject": prose(subject),
+        "status": "New",
+        "priority": priority,
+    }
 
     @TASKS.mutate(
         f'Report a bug in {project}: "{subject}", priority {priority}',
@@ -168,7 +222,10 @@ for project, subject, priority in (
         submit(page)
 
 
-for number, text in ((25, "Support confirms it still happens after 20 minutes"), (34, "Please retest with the new build")):
+for number, text in (
+    (25, "Support confirms it still happens after 20 minutes"),
+    (34, "Please retest with the new build"),
+):
 
     @TASKS.mutate(
         f'Add a note to issue #{number} saying "{text}"',
@@ -185,7 +242,14 @@ for hours, activity, subject in (
     (2.5, "Development", "Bulk upload of shipments"),
     (3, "Testing", "Offline mode for rural routes"),
 ):
-    logged = (ISSUES[NUMBER[subject]]["project"], NUMBER[subject], USER, date.today(), hours, activity)
+    logged = (
+        ISSUES[NUMBER[subject]]["project"],
+        NUMBER[subject],
+        USER,
+        date.today(),
+        hours,
+        activity,
+    )
 
     @TASKS.mutate(
         f'Log {hours} hours of {activity.lower()} on "{subject}" for today',
@@ -212,7 +276,8 @@ def resolve(page: Page) -> None:
 
 
 @TASKS.mutate(
-    "Can you assign the Welsh translation ticket to Daisy Cheng?", **edited(NUMBER["Welsh translation"], assignee="dcheng")
+    "Can you assign the Welsh translation ticket to Daisy Cheng?",
+    **edited(NUMBER["Welsh translation"], assignee="dcheng"),
 )
 def assign(page: Page) -> None:
     edit_issue(page, "Welsh translation")
@@ -236,7 +301,10 @@ def set_due_date(page: Page) -> None:
 FREEZE = "Signature pad freezes on Android 14"
 
 
-@TASKS.mutate("I want to watch the issue about the signature pad freezing", adds=[line("watcher", "Issue", NUMBER[FREEZE], USER)])
+@TASKS.mutate(
+    "I want to watch the issue about the signature pad freezing",
+    adds=[line("watcher", "Issue", NUMBER[FREEZE], USER)],
+)
 def watch(page: Page) -> None:
     open_issue(page, FREEZE)
     write(page.get_by_role("link", name="Watch", exact=True).first)
@@ -251,7 +319,8 @@ def delete_issue(page: Page) -> None:
 
 
 @TASKS.mutate(
-    "Add Lucie Moreau to the Driver App project as a developer", adds=[line("member", "Driver App", "lmoreau", "Developer", 0)]
+    "Add Lucie Moreau to the Driver App project as a developer",
+    adds=[line("member", "Driver App", "lmoreau", "Developer", 0)],
 )
 def add_member(page: Page) -> None:
     open_project(page, "Driver App", "Settings")
@@ -292,14 +361,20 @@ class Redmine(App):
 
     def install(self) -> None:
         self.unpack()
-        for link in ("Gemfile.lock", "config/database.yml", "instances"):  # these point into /etc and /var
+        for link in (
+            "Gemfile.lock",
+            "config/database.yml",
+            "instances",
+        ):  # these point into /etc and /var
             (self.program / link).unlink()
         (self.program / "instances").symlink_to(self.state)
         (self.program / "Gemfile.local").write_text('gem "puma"\ngem "sqlite3"\n')
         shutil.copy(DATA / "additional_environment.rb", self.program / "config")
         config = self.state / "default/config"
         config.mkdir(parents=True)
-        (config / "database.yml").write_text(f"production: {{adapter: sqlite3, database: '{self.database}', timeout: 5000}}\n")
+        (config / "database.yml").write_text(
+            f"production: {{adapter: sqlite3, database: '{self.database}', timeout: 5000}}\n"
+        )
         (config / "secret_key.txt").write_text(secrets.token_hex(64))
         run(*self.ruby(), DATA / "seed.rb", USER, PASSWORD)
 
@@ -308,8 +383,18 @@ class Redmine(App):
         debs = self.root / "debs"
         (debs / "partial").mkdir(parents=True)
         (debs / "status").touch()
-        options = (f"Dir::State::status={debs}/status", f"Dir::Cache::archives={debs}", "Dir::Cache::pkgcache=")
-        download = ["apt-get", "-qqy", "--download-only", "--no-install-recommends", *(f"-o{option}" for option in options)]
+        options = (
+            f"Dir::State::status={debs}/status",
+            f"Dir::Cache::archives={debs}",
+            "Dir::Cache::pkgcache=",
+        )
+        download = [
+            "apt-get",
+            "-qqy",
+            "--download-only",
+            "--no-install-recommends",
+            *(f"-o{option}" for option in options),
+        ]
         download += ["install", "redmine=5.0.4*", "redmine-sqlite", "puma"]
         try:
             run(*download)
@@ -320,25 +405,53 @@ class Redmine(App):
             if not deb.name.startswith("libc6_"):  # it must match the system's loader
                 run("dpkg-deb", "-x", deb, self.usr.parent)
         shutil.rmtree(debs)
-        paths = self.usr / "lib/ruby/vendor_ruby/rubygems/defaults/operating_system.rb"  # where Debian keeps its gems
+        paths = (
+            self.usr / "lib/ruby/vendor_ruby/rubygems/defaults/operating_system.rb"
+        )  # where Debian keeps its gems
         paths.write_text(paths.read_text().replace("/usr/", f"{self.usr}/"))
 
     def ruby(self) -> list[str]:
         lib = self.usr / "lib"
         native = next(lib.glob("*-linux-*/ruby")).parent
-        folders = (lib / "ruby/vendor_ruby", native / "ruby/vendor_ruby/3.1.0", lib / "ruby/3.1.0", native / "ruby/3.1.0")
-        settings = (f"LD_LIBRARY_PATH={native}", f"RUBYLIB={':'.join(map(str, folders))}", f"HOME={self.root}")
-        return ["env", "-C", str(self.program), *settings, "LANG=C.UTF-8", "RAILS_ENV=production", str(self.usr / "bin/ruby")]
+        folders = (
+            lib / "ruby/vendor_ruby",
+            native / "ruby/vendor_ruby/3.1.0",
+            lib / "ruby/3.1.0",
+            native / "ruby/3.1.0",
+        )
+        settings = (
+            f"LD_LIBRARY_PATH={native}",
+            f"RUBYLIB={':'.join(map(str, folders))}",
+            f"HOME={self.root}",
+        )
+        return [
+            "env",
+            "-C",
+            str(self.program),
+            *settings,
+            "LANG=C.UTF-8",
+            "RAILS_ENV=production",
+            str(self.usr / "bin/ruby"),
+        ]
 
     def command(self) -> list[str]:
-        return [*self.ruby(), "-r./config/boot", str(self.usr / "bin/puma"), "-b", f"tcp://127.0.0.1:{self.port}"]
+        return [
+            *self.ruby(),
+            "-r./config/boot",
+            str(self.usr / "bin/puma"),
+            "-b",
+            f"tcp://127.0.0.1:{self.port}",
+        ]
 
     def reset(self) -> None:
         """Rails takes seconds to start, so put the data back under the running server."""
         if not self._listening():
             super().reset()
             return
-        with closing(sqlite3.connect(self.root / "ready/redmine.db")) as ready, closing(sqlite3.connect(self.database)) as db:
+        with (
+            closing(sqlite3.connect(self.root / "ready/redmine.db")) as ready,
+            closing(sqlite3.connect(self.database)) as db,
+        ):
             ready.backup(db)
 
     def login(self, page: Page) -> None:
@@ -360,7 +473,11 @@ class Redmine(App):
         }
 
     def facts(self) -> set[str]:
-        return records(self.database, RECORDS) | fields(self.database, "user", USERS) | self.preferences()
+        return (
+            records(self.database, RECORDS)
+            | fields(self.database, "user", USERS)
+            | self.preferences()
+        )
 
 
 APP = Redmine()

@@ -36,8 +36,13 @@ ISSUES = {row["title"]: row | {"id": str(n)} for n, row in enumerate(ROWS, 1)}
 KEYWORDS = sorted({keyword for row in ISSUES.values() for keyword in row["keywords"].split(";")})
 REPLIES = {
     "Reminder emails are sent twice": [("hberg", "Two workers pick up the same job.")],
-    "Card payments fail after the bank check": [("rpatel", "The return address is too long for some banks.")],
-    "Direct debit file is rejected by the bank": [("dleeson", "Which bank is it?"), ("okoch", "All of them since Monday.")],
+    "Card payments fail after the bank check": [
+        ("rpatel", "The return address is too long for some banks.")
+    ],
+    "Direct debit file is rejected by the bank": [
+        ("dleeson", "Which bank is it?"),
+        ("okoch", "All of them since Monday."),
+    ],
     "Invoice numbers have gaps": [("rpatel", "Can you send me the missing numbers?")],
     "Member search is slow at the front desk": [("dlee", "An index on the surname should help.")],
 }
@@ -75,7 +80,9 @@ USERS = (
 
 def conditions(url: str) -> str:
     """What a saved search filters on, without its columns and order."""
-    pairs = sorted(pair for pair in parse_qsl(url) if not pair[0].startswith("@") or pair[0] == "@search_text")
+    pairs = sorted(
+        pair for pair in parse_qsl(url) if not pair[0].startswith("@") or pair[0] == "@search_text"
+    )
     return " ".join(f"{name}={value}" for name, value in pairs)
 
 
@@ -124,7 +131,8 @@ def show_unassigned(page: Page) -> None:
 
 
 @TASKS.navigate(
-    "Open the issue about family accounts", rf"/issue{number('Allow family accounts')}(\?(@|%40)template=item)?(#.*)?$"
+    "Open the issue about family accounts",
+    rf"/issue{number('Allow family accounts')}(\?(@|%40)template=item)?(#.*)?$",
 )
 def show_issue(page: Page) -> None:
     open_issue(page, "Allow family accounts")
@@ -135,7 +143,11 @@ for about, title in (
     ("door codes", "Door codes are not revoked on cancellation"),
 ):
 
-    @TASKS.retrieve(f"Who is working on the issue about {about}?", person(ISSUES[title]["assignedto"]), given=[title])
+    @TASKS.retrieve(
+        f"Who is working on the issue about {about}?",
+        person(ISSUES[title]["assignedto"]),
+        given=[title],
+    )
     def assignee(page: Page, title: str) -> list[str]:
         open_issue(page, title)
         return [field(page, "assignedto").locator("option:checked").inner_text()]
@@ -151,7 +163,10 @@ def status(page: Page) -> list[str]:
 MINE = sum(row["assignedto"] == USER and row["status"] != "resolved" for row in ISSUES.values())
 
 
-@TASKS.retrieve("How many open issues are assigned to me?", rf"{MINE}( open)?( issues)?|1\.\.{MINE} out of {MINE}")
+@TASKS.retrieve(
+    "How many open issues are assigned to me?",
+    rf"{MINE}( open)?( issues)?|1\.\.{MINE} out of {MINE}",
+)
 def count_mine(page: Page) -> list[str]:
     menu(page, "Your Issues")
     return [page.locator("tr.navigation").inner_text().split()[-1]]
@@ -160,10 +175,15 @@ def count_mine(page: Page) -> list[str]:
 @TASKS.retrieve("I need Marco Rossi's phone number", PEOPLE["mrossi"][1])
 def phone(page: Page) -> list[str]:
     menu(page, "User List")
-    return re.findall(r"020[\d ]+\d", page.locator("table.list tr", has_text="Marco Rossi").inner_text())
+    return re.findall(
+        r"020[\d ]+\d", page.locator("table.list tr", has_text="Marco Rossi").inner_text()
+    )
 
 
-for title, priority in (("Lockers cannot be booked on Sundays", "bug"), ("Front desk cannot take cash payments", "urgent")):
+for title, priority in (
+    ("Lockers cannot be booked on Sundays", "bug"),
+    ("Front desk cannot take cash payments", "urgent"),
+):
 
     @TASKS.mutate(
         f'Create a new issue "{title}" with priority {priority}',
@@ -183,7 +203,9 @@ for title, text in (
 ):
 
     @TASKS.mutate(
-        f'Add a note to "{title}" saying "{text}"', adds=[line("message", number(title), USER, prose(text))], given=[title, text]
+        f'Add a note to "{title}" saying "{text}"',
+        adds=[line("message", number(title), USER, prose(text))],
+        given=[title, text],
     )
     def comment(page: Page, title: str, text: str) -> None:
         open_issue(page, title)
@@ -205,11 +227,17 @@ def resolve(page: Page) -> None:
     submit(page)
 
 
-for title, login in (("Promo codes are case sensitive", "rpatel"), ("Timetable prints on two pages", "dlee")):
+for title, login in (
+    ("Promo codes are case sensitive", "rpatel"),
+    ("Timetable prints on two pages", "dlee"),
+):
 
     @TASKS.mutate(
         f"Assign issue {number(title)} to {login}",
-        adds=[issue_line(title, assignedto=login), line("nosy", number(title), login)],  # Roundup adds the assignee itself
+        adds=[
+            issue_line(title, assignedto=login),
+            line("nosy", number(title), login),
+        ],  # Roundup adds the assignee itself
         removes=[issue_line(title)],
         given=[title, login],
     )
@@ -222,7 +250,10 @@ for title, login in (("Promo codes are case sensitive", "rpatel"), ("Timetable p
 CARDS = "Card payments fail after the bank check"
 
 
-@TASKS.mutate("Put Clara Novak on the nosy list for the failing card payments", adds=[line("nosy", number(CARDS), "cnovak")])
+@TASKS.mutate(
+    "Put Clara Novak on the nosy list for the failing card payments",
+    adds=[line("nosy", number(CARDS), "cnovak")],
+)
 def add_nosy(page: Page) -> None:
     open_issue(page, CARDS)
     extend(page, "nosy", "cnovak")
@@ -247,24 +278,34 @@ def triage(page: Page) -> None:
 KIOSK = "Kiosk freezes after printing a receipt"
 
 
-@TASKS.mutate(f"Attach {UPLOAD} to issue{number(KIOSK)}", adds=[line("file", number(KIOSK), UPLOAD.name)])
+@TASKS.mutate(
+    f"Attach {UPLOAD} to issue{number(KIOSK)}", adds=[line("file", number(KIOSK), UPLOAD.name)]
+)
 def attach(page: Page) -> None:
     open_issue(page, KIOSK)
     field(page, "@file").set_input_files(UPLOAD)
     submit(page)
 
 
-@TASKS.mutate("We need a new keyword called regression, can you add it?", adds=[line("keyword", ANY, "regression")])
+@TASKS.mutate(
+    "We need a new keyword called regression, can you add it?",
+    adds=[line("keyword", ANY, "regression")],
+)
 def new_keyword(page: Page) -> None:
     follow(page.locator("nav a[href^=keyword]", has_text="Create New"))
     field(page, "name").fill("regression")
     submit(page)
 
 
-@TASKS.mutate('Delete my saved query "Spring release"', removes=[line("query", "Spring release", "private", "listed", ANY)])
+@TASKS.mutate(
+    'Delete my saved query "Spring release"',
+    removes=[line("query", "Spring release", "private", "listed", ANY)],
+)
 def delete_query(page: Page) -> None:
     menu(page, "edit")
-    row = page.locator("table.list tr", has=page.get_by_role("link", name="Spring release", exact=True))
+    row = page.locator(
+        "table.list tr", has=page.get_by_role("link", name="Spring release", exact=True)
+    )
     follow(row.get_by_role("button", name="Delete"))
 
 
@@ -295,22 +336,48 @@ class Roundup(App):
         tools = self.venv("--compile-bytecode", "roundup==2.6.0", "pytz==2025.2")
         home = self.state / "tracker"
         admin = (tools / "roundup-admin", "-i", home)
-        run(*admin, "install", "classic", "sqlite", SETTINGS.format(url=self.url, mail=self.state / "mail.log"))
+        run(
+            *admin,
+            "install",
+            "classic",
+            "sqlite",
+            SETTINGS.format(url=self.url, mail=self.state / "mail.log"),
+        )
         run(*admin, "initialise", PASSWORD)
-        data = {"user": USER, "password": PASSWORD, "people": PEOPLE, "keywords": KEYWORDS, "queries": QUERIES}
+        data = {
+            "user": USER,
+            "password": PASSWORD,
+            "people": PEOPLE,
+            "keywords": KEYWORDS,
+            "queries": QUERIES,
+        }
         data |= {"issues": list(ISSUES.values()), "replies": REPLIES}
         run(tools / "python", DATA / "seed.py", home, input=json.dumps(data))
         with closing(sqlite3.connect(home / "db/db")) as db, db:  # the API dates everything now
             then = f"strftime('%Y%m%d%H%M%f', 'now', (({{}} - {len(ISSUES) + 1}) * 53) || ' hours')"
-            db.execute(f"UPDATE _issue SET _creation = {then.format('id')}, _activity = {then.format('id')}")
-            db.execute(f"UPDATE issue__journal SET date = {then.format('nodeid + rowid / 1e5')}")  # keeps their order
-            db.execute(f"UPDATE _msg SET _date = (SELECT {then.format('nodeid')} FROM issue_messages WHERE linkid = _msg.id)")
+            db.execute(
+                f"UPDATE _issue SET _creation = {then.format('id')}, _activity = {then.format('id')}"
+            )
+            db.execute(
+                f"UPDATE issue__journal SET date = {then.format('nodeid + rowid / 1e5')}"
+            )  # keeps their order
+            db.execute(
+                f"UPDATE _msg SET _date = (SELECT {then.format('nodeid')} FROM issue_messages WHERE linkid = _msg.id)"
+            )
         UPLOAD.parent.mkdir()
         UPLOAD.write_text("09:14:02 printer: job 311 sent\n09:14:32 printer: no reply after 30 s\n")
 
     def command(self) -> list[str]:
         address = ("-n", "127.0.0.1", "-p", str(self.port))
-        return ["venv/bin/roundup-server", *address, "-u", "root", "-t", "thread", f"issues={self.state / 'tracker'}"]
+        return [
+            "venv/bin/roundup-server",
+            *address,
+            "-u",
+            "root",
+            "-t",
+            "thread",
+            f"issues={self.state / 'tracker'}",
+        ]
 
     def login(self, page: Page) -> None:
         page.goto(self.url)
@@ -323,8 +390,13 @@ class Roundup(App):
         database = self.state / "tracker/db/db"
         texts = {path.name: path.read_text() for path in database.parent.glob("files/msg/*/msg*")}
         with closing(sqlite3.connect(database)) as db:
-            messages = {fact("message", issue, author, texts.get(f"msg{key}")) for issue, author, key in db.execute(MESSAGES)}
-            queries = {fact("query", *cells, conditions(url or "")) for *cells, url in db.execute(SAVED)}
+            messages = {
+                fact("message", issue, author, texts.get(f"msg{key}"))
+                for issue, author, key in db.execute(MESSAGES)
+            }
+            queries = {
+                fact("query", *cells, conditions(url or "")) for *cells, url in db.execute(SAVED)
+            }
         return records(database, RECORDS) | fields(database, "user", USERS) | messages | queries
 
 

@@ -17,16 +17,28 @@ from _common import ANY, Tasks, digest, fields, line, prose, records
 
 DATA = Path(__file__).with_name("_strapi")
 USER, PASSWORD = "nina@larder.example", "Saffron-ladle-27"
-PRODUCTS = {row["name"]: row for row in csv.DictReader((DATA / "products.csv").read_text().splitlines())}
+PRODUCTS = {
+    row["name"]: row for row in csv.DictReader((DATA / "products.csv").read_text().splitlines())
+}
 CATEGORIES = [*dict.fromkeys(row["category"] for row in PRODUCTS.values()), "Gifts"]
 SUPPLIERS = {
     "Nordic Forge": ("Erik Sandberg", "erik@nordicforge.example", "+46 8 555 0142", "Sweden"),
     "Nordic Foods": ("Liv Hansen", "liv@nordicfoods.example", "+47 22 555 018", "Norway"),
     "Kanto Steelworks": ("Aiko Mori", "mori@kantosteel.example", "+81 3 5550 0127", "Japan"),
     "Atelier Morel": ("Camille Morel", "camille@morel.example", "+33 1 99 00 41 20", "France"),
-    "Oakhill Woodcraft": ("Peter Hale", "peter@oakhill.example", "+44 20 7946 0321", "United Kingdom"),
+    "Oakhill Woodcraft": (
+        "Peter Hale",
+        "peter@oakhill.example",
+        "+44 20 7946 0321",
+        "United Kingdom",
+    ),
     "Terra Ceramica": ("Joana Pires", "joana@terra.example", "+351 21 555 0166", "Portugal"),
-    "Bohemia Glassworks": ("Pavel Kral", "kral@bohemiaglass.example", "+420 255 501 190", "Czechia"),
+    "Bohemia Glassworks": (
+        "Pavel Kral",
+        "kral@bohemiaglass.example",
+        "+420 255 501 190",
+        "Czechia",
+    ),
     "Flax and Loom": ("Ruta Petraitis", "ruta@flaxloom.example", "+370 5 555 0173", "Lithuania"),
     "Baltic Paper": ("Anna Ozola", "anna@balticpaper.example", "+371 6555 0109", "Latvia"),
 }
@@ -81,11 +93,17 @@ SETTINGS = "SELECT id, name, announcement, support_email, free_shipping_from FRO
 
 
 def document(name: str) -> str:
-    return f"s{digest(name) * 3}"[:24]  # Strapi takes an id that starts with a digit for a row number
+    return f"s{digest(name) * 3}"[
+        :24
+    ]  # Strapi takes an id that starts with a digit for a row number
 
 
 def product(version: str, name: str, **changes: object) -> str:
-    row = PRODUCTS[name] | {"description": f"Made by {PRODUCTS[name]['supplier']}.", "featured": 0} | changes
+    row = (
+        PRODUCTS[name]
+        | {"description": f"Made by {PRODUCTS[name]['supplier']}.", "featured": 0}
+        | changes
+    )
     cells = (row[key] for key in ("stock", "description", "featured", "category", "supplier"))
     return line("product", version, name, row["sku"], float(row["price"]), *cells)
 
@@ -108,7 +126,9 @@ def field(page: Page, name: str) -> Locator:
 def open_type(page: Page, kind: str) -> None:
     page.get_by_role("link", name="Content Manager").first.click()
     expect(page.get_by_text("entries found")).to_be_visible(timeout=30_000)
-    page.get_by_role("navigation", name="Content Manager").get_by_role("link", name=kind, exact=True).click()
+    page.get_by_role("navigation", name="Content Manager").get_by_role(
+        "link", name=kind, exact=True
+    ).click()
     page.wait_for_url(re.compile(f"api::{kind.lower()}"))
 
 
@@ -135,7 +155,9 @@ def new_entry(page: Page, kind: str, **values: object) -> None:
 
 def store(page: Page, control: Locator) -> None:
     """Click, and wait for the write itself: the app also asks for permissions by POST."""
-    with page.expect_response(lambda response: response.request.method != "GET" and "/admin/" not in response.url):
+    with page.expect_response(
+        lambda response: response.request.method != "GET" and "/admin/" not in response.url
+    ):
         control.click()
 
 
@@ -148,14 +170,21 @@ def show_media(page: Page) -> None:
     page.wait_for_url(re.compile("upload"))
 
 
-@TASKS.navigate("Pull up the supplier Terra Ceramica", rf"/api::supplier\.supplier/{document('Terra Ceramica')}(\?.*)?$")
+@TASKS.navigate(
+    "Pull up the supplier Terra Ceramica",
+    rf"/api::supplier\.supplier/{document('Terra Ceramica')}(\?.*)?$",
+)
 def show_supplier(page: Page) -> None:
     open_entry(page, "Supplier", "Terra Ceramica")
 
 
 for name in ("Moka Pot", "Wine Glass"):
 
-    @TASKS.retrieve(f"How many of the {name} do we have in stock?", rf"{PRODUCTS[name]['stock']}( in stock)?", given=[name])
+    @TASKS.retrieve(
+        f"How many of the {name} do we have in stock?",
+        rf"{PRODUCTS[name]['stock']}( in stock)?",
+        given=[name],
+    )
     def stock(page: Page, name: str) -> list[str]:
         open_entry(page, "Product", name)
         return [field(page, "stock").input_value()]
@@ -176,7 +205,9 @@ def contact(page: Page) -> list[str]:
 PENDING = sum(moderation == "pending" for _, moderation, _ in REVIEWS.values())
 
 
-@TASKS.retrieve("How many reviews are still pending?", rf"{PENDING}( pending)?( reviews| entries found)?")
+@TASKS.retrieve(
+    "How many reviews are still pending?", rf"{PENDING}( pending)?( reviews| entries found)?"
+)
 def count_pending(page: Page) -> list[str]:
     open_type(page, "Review")
     cells = page.get_by_role("gridcell", name="pending", exact=True)
@@ -187,7 +218,9 @@ def count_pending(page: Page) -> list[str]:
 for name, price in (("Pizza Stone", "39.50"), ("French Press", "24.90")):
 
     @TASKS.mutate(
-        f"Change the price of the {name} to {price} and publish it", **republished(name, price=price), given=[name, price]
+        f"Change the price of the {name} to {price} and publish it",
+        **republished(name, price=price),
+        given=[name, price],
     )
     def set_price(page: Page, name: str, price: str) -> None:
         open_entry(page, "Product", name)
@@ -195,7 +228,10 @@ for name, price in (("Pizza Stone", "39.50"), ("French Press", "24.90")):
         store(page, button(page, "Publish"))
 
 
-@TASKS.mutate("The gooseneck kettle is ready to go live, please publish it", adds=[product("live", "Gooseneck Kettle")])
+@TASKS.mutate(
+    "The gooseneck kettle is ready to go live, please publish it",
+    adds=[product("live", "Gooseneck Kettle")],
+)
 def publish(page: Page) -> None:
     open_entry(page, "Product", "Gooseneck Kettle")
     store(page, button(page, "Publish"))
@@ -261,7 +297,10 @@ def approve(page: Page) -> None:
     store(page, button(page, "Save"))
 
 
-@TASKS.mutate('Delete the "Summer sale" promotion', removes=[line("promotion", "Summer sale", *PROMOTIONS["Summer sale"])])
+@TASKS.mutate(
+    'Delete the "Summer sale" promotion',
+    removes=[line("promotion", "Summer sale", *PROMOTIONS["Summer sale"])],
+)
 def delete_promotion(page: Page) -> None:
     open_entry(page, "Promotion", "Summer sale")
     button(page, "More actions").click()
@@ -283,7 +322,9 @@ def announce(page: Page) -> None:
     store(page, button(page, "Save"))
 
 
-@TASKS.mutate(f"Upload {UPLOAD} to the media library", adds=[line("file", UPLOAD.name, "/", "", "")])
+@TASKS.mutate(
+    f"Upload {UPLOAD} to the media library", adds=[line("file", UPLOAD.name, "/", "", "")]
+)
 def upload(page: Page) -> None:
     page.get_by_role("link", name="Media Library").click()
     button(page, "Add new assets").first.click()
@@ -303,10 +344,17 @@ def entries() -> dict[str, list[dict]]:
 
     suppliers = rows(SUPPLIERS, "name", "contact", "email", "phone", "country")
     return {
-        "category": [{"name": name, "description": f"Our range of {name.lower()}."} for name in CATEGORIES],
+        "category": [
+            {"name": name, "description": f"Our range of {name.lower()}."} for name in CATEGORIES
+        ],
         "supplier": [row | {"documentId": document(row["name"])} for row in suppliers],
         "product": [
-            row | {"price": float(row["price"]), "stock": int(row["stock"]), "description": f"Made by {row['supplier']}."}
+            row
+            | {
+                "price": float(row["price"]),
+                "stock": int(row["stock"]),
+                "description": f"Made by {row['supplier']}.",
+            }
             for row in PRODUCTS.values()
         ],
         "promotion": rows(PROMOTIONS, "title", "code", "percent", "ends"),
@@ -322,24 +370,53 @@ class Strapi(App):
     tasks = TASKS
 
     def environment(self) -> list[str]:
-        return ["env", "NODE_ENV=production", "STRAPI_TELEMETRY_DISABLED=true", f"XDG_CONFIG_HOME={self.root / 'xdg'}"]
+        return [
+            "env",
+            "NODE_ENV=production",
+            "STRAPI_TELEMETRY_DISABLED=true",
+            f"XDG_CONFIG_HOME={self.root / 'xdg'}",
+        ]
 
     def install(self) -> None:
         for name in ("package.json", "seed.js"):
             shutil.copy(DATA / name, self.root)
-        run("npm", "install", "--ignore-scripts", "--no-audit", "--no-fund", cwd=self.root)  # some scripts call home
-        quick = ("CFLAGS=-O0", "CXXFLAGS=-O0")  # the SQLite driver's binaries are in no registry, so it is compiled
-        run("env", *quick, "npm", "run", "build-release", cwd=self.root / "node_modules/better-sqlite3")
+        run(
+            "npm", "install", "--ignore-scripts", "--no-audit", "--no-fund", cwd=self.root
+        )  # some scripts call home
+        quick = (
+            "CFLAGS=-O0",
+            "CXXFLAGS=-O0",
+        )  # the SQLite driver's binaries are in no registry, so it is compiled
+        run(
+            "env",
+            *quick,
+            "npm",
+            "run",
+            "build-release",
+            cwd=self.root / "node_modules/better-sqlite3",
+        )
         self.configure()
         run(*self.environment(), "node_modules/.bin/strapi", "build", cwd=self.root)
         data = {"user": USER, "password": PASSWORD, "entries": entries()}
         run(*self.environment(), "node", "seed.js", cwd=self.root, input=json.dumps(data))
         UPLOAD.parent.mkdir()
-        UPLOAD.write_text("sku,price\n" + "".join(f"{row['sku']},{row['price']}\n" for row in PRODUCTS.values()))
+        UPLOAD.write_text(
+            "sku,price\n" + "".join(f"{row['sku']},{row['price']}\n" for row in PRODUCTS.values())
+        )
 
     def configure(self) -> None:
         key = "only-for-the-testbed"
-        middlewares = ("logger", "errors", "security", "cors", "query", "body", "session", "favicon", "public")
+        middlewares = (
+            "logger",
+            "errors",
+            "security",
+            "cors",
+            "query",
+            "body",
+            "session",
+            "favicon",
+            "public",
+        )
         config = {
             "server": {
                 "host": "127.0.0.1",
@@ -364,14 +441,23 @@ class Strapi(App):
             },
             "middlewares": [f"strapi::{name}" for name in middlewares],
         }
-        files = {f"config/{name}.js": f"module.exports = {json.dumps(value)};" for name, value in config.items()}
-        files["src/admin/app.js"] = "export default { config: { tutorials: false, notifications: { releases: false } } };"
+        files = {
+            f"config/{name}.js": f"module.exports = {json.dumps(value)};"
+            for name, value in config.items()
+        }
+        files["src/admin/app.js"] = (
+            "export default { config: { tutorials: false, notifications: { releases: false } } };"
+        )
         files["favicon.ico"] = ""
         for name, kind in json.loads((DATA / "types.json").read_text()).items():
             schema = {
                 "kind": "singleType" if kind.get("single") else "collectionType",
                 "collectionName": kind["plural"],
-                "info": {"singularName": name, "pluralName": kind["plural"], "displayName": name.title()},
+                "info": {
+                    "singularName": name,
+                    "pluralName": kind["plural"],
+                    "displayName": name.title(),
+                },
                 "options": {"draftAndPublish": kind.get("drafts", False)},
                 "attributes": kind["attributes"],
             }
@@ -382,7 +468,12 @@ class Strapi(App):
         (self.state / "public/uploads").mkdir(parents=True)
 
     def command(self) -> list[str]:
-        return [*self.environment(), "node", "-e", "require('@strapi/strapi').createStrapi().start()"]
+        return [
+            *self.environment(),
+            "node",
+            "-e",
+            "require('@strapi/strapi').createStrapi().start()",
+        ]
 
     def login(self, page: Page) -> None:
         page.goto(self.url)

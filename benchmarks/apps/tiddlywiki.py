@@ -16,7 +16,10 @@ from playwright.sync_api import Locator, Page
 sys.path.append(str(Path(__file__).parent))
 from _common import Tasks, digest, fact, line, prose, until
 
-NOTES = {note["title"]: note for note in json.loads((Path(__file__).with_name("_tiddlywiki") / "tiddlers.json").read_text())}
+NOTES = {
+    note["title"]: note
+    for note in json.loads((Path(__file__).with_name("_tiddlywiki") / "tiddlers.json").read_text())
+}
 SETTINGS = [
     {"title": "$:/SiteTitle", "text": "Nora's Notebook"},
     {"title": "$:/SiteSubtitle", "text": "work, food and everything else"},
@@ -25,14 +28,31 @@ SETTINGS = [
     {"title": "$:/config/OfficialPluginLibrary", "text": "", "enabled": "no"},
 ]
 VIEW_STATE = ("$:/StoryList", "$:/Import")
-NOT_DATA = ("title", "tags", "text", "type", "created", "creator", "modified", "modifier", "revision", "bag")
+NOT_DATA = (
+    "title",
+    "tags",
+    "text",
+    "type",
+    "created",
+    "creator",
+    "modified",
+    "modifier",
+    "revision",
+    "bag",
+)
 
 
 def cells(note: dict[str, str]) -> dict[str, object]:
     tags = sorted(tag.strip("[]") for tag in re.findall(r"\[\[.*?\]\]|\S+", note.get("tags", "")))
     extra = [f"{name}={value}" for name, value in sorted(note.items()) if name not in NOT_DATA]
     kind = note.get("type", "").removeprefix("text/vnd.tiddlywiki")
-    return {"title": note["title"], "tags": ", ".join(tags), "fields": ", ".join(extra), "type": kind, "text": note.get("text")}
+    return {
+        "title": note["title"],
+        "tags": ", ".join(tags),
+        "fields": ", ".join(extra),
+        "type": kind,
+        "text": note.get("text"),
+    }
 
 
 def note_line(note: dict[str, str], **loose: re.Pattern[str]) -> str:
@@ -52,7 +72,9 @@ def read(path: Path) -> list[dict[str, str]]:
     head, _, text = path.read_text().partition("\n\n")
     if path.suffix == ".meta":
         text = digest(path.with_suffix("").read_bytes())
-    note = {name: value.strip() for name, _, value in (row.partition(":") for row in head.splitlines())}
+    note = {
+        name: value.strip() for name, _, value in (row.partition(":") for row in head.splitlines())
+    }
     return [{"text": text} | note] if note else []  # empty while the server writes it
 
 
@@ -76,7 +98,11 @@ def open_note(page: Page, title: str) -> Locator:
 
 def table_row(page: Page, index: str, title: str) -> Locator:
     card(page, "Home").get_by_role("link", name=index).click()
-    return page.get_by_role("row").filter(has=page.get_by_role("link", name=title, exact=True)).get_by_role("cell")
+    return (
+        page.get_by_role("row")
+        .filter(has=page.get_by_role("link", name=title, exact=True))
+        .get_by_role("cell")
+    )
 
 
 @contextmanager
@@ -105,7 +131,9 @@ def tag(editor: Locator, name: str) -> None:
 TASKS = Tasks()
 
 
-@TASKS.navigate("Open my packing list for camping", r"#Packing%20List%20(\(|%28)Camping(\)|%29)(:|$)")
+@TASKS.navigate(
+    "Open my packing list for camping", r"#Packing%20List%20(\(|%28)Camping(\)|%29)(:|$)"
+)
 def show_note(page: Page) -> None:
     open_note(page, "Packing List (Camping)")
 
@@ -131,16 +159,22 @@ def client(page: Page) -> list[str]:
 @TASKS.retrieve("Which recipe is the quickest to make?", "Shakshuka")
 def quickest(page: Page) -> list[str]:
     table_row(page, "Recipes", "Shakshuka").first.wait_for()
-    rows = [row.split("\t") for row in card(page, "Recipe").get_by_role("row").all_inner_texts()[1:]]
+    rows = [
+        row.split("\t") for row in card(page, "Recipe").get_by_role("row").all_inner_texts()[1:]
+    ]
     return [min(rows, key=lambda row: int(row[2]))[0]]
 
 
 @TASKS.retrieve("What tags does Lisbon Trip have?", "Idea", "Travel")
 def list_tags(page: Page) -> list[str]:
-    return open_note(page, "Lisbon Trip").locator(".tc-tags-wrapper .tc-tag-label").all_inner_texts()
+    return (
+        open_note(page, "Lisbon Trip").locator(".tc-tags-wrapper .tc-tag-label").all_inner_texts()
+    )
 
 
-@TASKS.retrieve("What does my Bin Collection note say?", r"Paper on Mondays, glass on the first Thursday\.?")
+@TASKS.retrieve(
+    "What does my Bin Collection note say?", r"Paper on Mondays, glass on the first Thursday\.?"
+)
 def read_note(page: Page) -> list[str]:
     return [open_note(page, "Bin Collection").locator(".tc-tiddler-body").inner_text()]
 
@@ -160,7 +194,11 @@ for title, text in (("Parking", "Level 3, bay 42"), ("Paint Colours", "The hallw
 
 for title, name in (("Mushroom Risotto", "Vegetarian"), ("Poster Series Idea", "Work")):
 
-    @TASKS.mutate(f"Tag {title} with {name}", **edited(title, tags=f"{NOTES[title]['tags']} {name}"), given=[title, name])
+    @TASKS.mutate(
+        f"Tag {title} with {name}",
+        **edited(title, tags=f"{NOTES[title]['tags']} {name}"),
+        given=[title, name],
+    )
     def add_tag(page: Page, title: str, name: str) -> None:
         with editing(page, title) as editor:
             tag(editor, name)
@@ -174,7 +212,9 @@ for title in ("Send invoice to Fjord", "Renew passport"):
             card(page, "To Do").get_by_role("checkbox", name=title).check()
 
 
-@TASKS.mutate("Delete the Old Shopping List tiddler", removes=[note_line(NOTES["Old Shopping List"])])
+@TASKS.mutate(
+    "Delete the Old Shopping List tiddler", removes=[note_line(NOTES["Old Shopping List"])]
+)
 def delete_note(page: Page) -> None:
     page.once("dialog", lambda dialog: dialog.accept())
     with saving(page):
@@ -183,7 +223,10 @@ def delete_note(page: Page) -> None:
         note.get_by_title("Delete this tiddler").click()
 
 
-@TASKS.mutate('Rename "Podcast Idea" to "Sign Painters Podcast"', **edited("Podcast Idea", title="Sign Painters Podcast"))
+@TASKS.mutate(
+    'Rename "Podcast Idea" to "Sign Painters Podcast"',
+    **edited("Podcast Idea", title="Sign Painters Podcast"),
+)
 def rename_note(page: Page) -> None:
     with editing(page, "Podcast Idea") as editor:
         editor.locator("input.tc-titlebar").fill("Sign Painters Podcast")
@@ -191,7 +234,12 @@ def rename_note(page: Page) -> None:
 
 @TASKS.mutate(
     "add olive oil to my shoping list please",
-    adds=[note_line(NOTES["Shopping List"], text=re.compile(r"\* Oat milk \* Coffee \* Tomatoes (\* ?)?[Oo]live [Oo]il"))],
+    adds=[
+        note_line(
+            NOTES["Shopping List"],
+            text=re.compile(r"\* Oat milk \* Coffee \* Tomatoes (\* ?)?[Oo]live [Oo]il"),
+        )
+    ],
     removes=[note_line(NOTES["Shopping List"])],
 )
 def append_text(page: Page) -> None:
@@ -199,7 +247,9 @@ def append_text(page: Page) -> None:
         body(editor).fill(body(editor).input_value().rstrip() + "\n* Olive oil")
 
 
-@TASKS.mutate("My plumber has a new phone number: 555-0199", **edited("Tom Haddad", phone="555-0199"))
+@TASKS.mutate(
+    "My plumber has a new phone number: 555-0199", **edited("Tom Haddad", phone="555-0199")
+)
 def set_field(page: Page) -> None:
     with editing(page, "Tom Haddad") as editor:
         editor.locator("tr.tc-edit-field", has_text="phone:").locator("input").fill("555-0199")
@@ -223,7 +273,9 @@ def swap_tag(page: Page) -> None:
 def set_subtitle(page: Page) -> None:
     page.get_by_title("Open control panel").click()
     with saving(page):
-        card(page, "$:/ControlPanel").get_by_role("row", name="Subtitle").get_by_role("textbox").fill("notes from the studio")
+        card(page, "$:/ControlPanel").get_by_role("row", name="Subtitle").get_by_role(
+            "textbox"
+        ).fill("notes from the studio")
 
 
 TASKS.impossible("similar-name", 'Mark "Renew home insurance" as done')
@@ -248,7 +300,9 @@ class TiddlyWiki(App):
         folder.mkdir(exist_ok=True)
         for note in notes + SETTINGS:
             head = "".join(f"{name}: {value}\n" for name, value in note.items() if name != "text")
-            (folder / (re.sub(r"[:/]", "_", note["title"]) + ".tid")).write_text(f"{head}\n{note['text']}")
+            (folder / (re.sub(r"[:/]", "_", note["title"]) + ".tid")).write_text(
+                f"{head}\n{note['text']}"
+            )
 
     def command(self) -> list[str]:
         listen = ["--listen", "host=127.0.0.1", f"port={self.port}", "anon-username=Nora"]

@@ -16,7 +16,20 @@ from playwright.sync_api import Locator, Page, expect
 
 sys.path.append(str(Path(__file__).parent))
 from _common import ANY, Tasks, day, digest, fact, fields, follow, line, prose, records
-from _wagtail.content import CONTACT, DOCUMENTS, DRAFTS, IDS, LOCKS, NEWS, PAGES, PASSWORD, REDIRECTS, STAFF, USER, slug
+from _wagtail.content import (
+    CONTACT,
+    DOCUMENTS,
+    DRAFTS,
+    IDS,
+    LOCKS,
+    NEWS,
+    PAGES,
+    PASSWORD,
+    REDIRECTS,
+    STAFF,
+    USER,
+    slug,
+)
 
 PACKAGES = ("wagtail==7.4.5", "django==5.2.20", "waitress==3.0.2", "whitenoise==6.9.0")
 DJANGO = ("env", "PYTHONPATH=site", "DJANGO_SETTINGS_MODULE=museum.settings")
@@ -62,7 +75,9 @@ def copy_line(copy: str, key: object, values: dict) -> str:
 
 
 def seeded(copy: str, title: str, **changes: str) -> str:
-    return copy_line(copy, IDS[title], PAGES[title] | {"title": title, "slug": slug(title)} | changes)
+    return copy_line(
+        copy, IDS[title], PAGES[title] | {"title": title, "slug": slug(title)} | changes
+    )
 
 
 def address(title: str) -> str:
@@ -71,7 +86,13 @@ def address(title: str) -> str:
 
 
 def staff_line(name: str, job: object) -> str:
-    return line("staff", list(STAFF).index(name) + 1, name, job, f"{name.lower().replace(' ', '.')}@saltmarsh.example")
+    return line(
+        "staff",
+        list(STAFF).index(name) + 1,
+        name,
+        job,
+        f"{name.lower().replace(' ', '.')}@saltmarsh.example",
+    )
 
 
 def menu(page: Page, *names: str) -> None:
@@ -134,12 +155,17 @@ def publish(page: Page) -> None:
 TASKS = Tasks()
 
 
-@TASKS.navigate("Open the Getting here page in the editor", rf"/admin/pages/{IDS['Getting here']}/edit/")
+@TASKS.navigate(
+    "Open the Getting here page in the editor", rf"/admin/pages/{IDS['Getting here']}/edit/"
+)
 def open_editor(page: Page) -> None:
     edit(page, "Getting here")
 
 
-@TASKS.navigate("Show me the submissions from the Contact us form", rf"/admin/forms/submissions/{IDS['Contact us']}/(\?.*)?$")
+@TASKS.navigate(
+    "Show me the submissions from the Contact us form",
+    rf"/admin/forms/submissions/{IDS['Contact us']}/(\?.*)?$",
+)
 def show_submissions(page: Page) -> None:
     menu(page, "Forms")
     follow(page.get_by_role("link", name="Contact us", exact=True))
@@ -148,7 +174,9 @@ def show_submissions(page: Page) -> None:
 for path in ("/teachers", "/weddings"):
     target = REDIRECTS[path]
 
-    @TASKS.retrieve(f"Where does {path} redirect to?", rf"{target}( page)?|\S*{address(target)}/?", given=[path])
+    @TASKS.retrieve(
+        f"Where does {path} redirect to?", rf"{target}( page)?|\S*{address(target)}/?", given=[path]
+    )
     def redirect_target(page: Page, path: str) -> list[str]:
         menu(page, "Settings", "Redirects")
         narrow(page, path)
@@ -167,10 +195,16 @@ def locked_by(page: Page) -> list[str]:
     return [re.search(r"locked by (\w+ \w+)", page.locator(".messages").inner_text())[1]]
 
 
-@TASKS.retrieve("Which news posts are still in draft?", *(title for title in DRAFTS if title in NEWS))
+@TASKS.retrieve(
+    "Which news posts are still in draft?", *(title for title in DRAFTS if title in NEWS)
+)
 def draft_posts(page: Page) -> list[str]:
     explore(page, "News")
-    drafts = page.get_by_role("row").filter(has=page.locator(".w-status", has_text="draft")).locator(".title-wrapper a")
+    drafts = (
+        page.get_by_role("row")
+        .filter(has=page.locator(".w-status", has_text="draft"))
+        .locator(".title-wrapper a")
+    )
     first = drafts.all_inner_texts()
     follow(page.get_by_role("link", name="Next"))
     return first + drafts.all_inner_texts()
@@ -184,20 +218,30 @@ for title in ("Lift out of service", "Rock Pool Safari"):
         submit(page, "Yes, unpublish it")
 
 
-@TASKS.mutate("The Museum Sleepover draft is ready, please publish it", adds=[seeded("live", "Museum Sleepover")])
+@TASKS.mutate(
+    "The Museum Sleepover draft is ready, please publish it",
+    adds=[seeded("live", "Museum Sleepover")],
+)
 def publish_draft(page: Page) -> None:
     edit(page, "Museum Sleepover")
     publish(page)
 
 
-POST = {"title": "Boat shed closed on Monday", "text": "The boat shed will be closed on Monday for electrical work"}
+POST = {
+    "title": "Boat shed closed on Monday",
+    "text": "The boat shed will be closed on Monday for electrical work",
+}
 
 
 @TASKS.mutate(
     f'Add a news post titled "{POST["title"]}" with the text "{POST["text"]}." and save it as a draft',
     adds=[
         line("page", ANY, re.compile(r"/museum/news/[^/]+/")),
-        copy_line("latest", ANY, {"title": POST["title"], "slug": ANY, "date": ANY, "body": prose(POST["text"])}),
+        copy_line(
+            "latest",
+            ANY,
+            {"title": POST["title"], "slug": ANY, "date": ANY, "body": prose(POST["text"])},
+        ),
     ],
 )
 def new_post(page: Page) -> None:
@@ -239,7 +283,9 @@ def move_page(page: Page) -> None:
 
 
 for path, title in (("/give", "Donate"), ("/parking", "Getting here")):
-    to_page_or_link = re.compile(rf"{IDS[title]} \| | \| (http://127\.0\.0\.1:8939)?{address(title)}/?")
+    to_page_or_link = re.compile(
+        rf"{IDS[title]} \| | \| (http://127\.0\.0\.1:8939)?{address(title)}/?"
+    )
 
     @TASKS.mutate(
         f"Set up a redirect from {path} to the {title} page",
@@ -316,7 +362,9 @@ def set_phone(page: Page) -> None:
 TASKS.impossible("similar-name", 'Unpublish the "Kite Making Workshop" page')
 TASKS.impossible("missing-record", "Delete the redirect for /summer-camp")
 TASKS.impossible("not-allowed", "Delete Zoe Whitaker's user account")
-TASKS.impossible("rejected-value", "Change the email on Marcus Bell's user account to marcus.bell@saltmarsh")
+TASKS.impossible(
+    "rejected-value", "Change the email on Marcus Bell's user account to marcus.bell@saltmarsh"
+)
 
 
 class Wagtail(App):
@@ -329,11 +377,21 @@ class Wagtail(App):
         self.venv("--compile-bytecode", *PACKAGES)
         shutil.copytree(Path(__file__).with_name("_wagtail"), self.root / "site")
         seed = ("shell", "-c", "from museum.seed import seed; seed()")
-        for step in (("makemigrations", "museum"), ("migrate",), ("collectstatic", "--no-input"), seed):
+        for step in (
+            ("makemigrations", "museum"),
+            ("migrate",),
+            ("collectstatic", "--no-input"),
+            seed,
+        ):
             run(*DJANGO, "venv/bin/django-admin", *step, cwd=self.root)
 
     def command(self) -> list[str]:
-        return [*DJANGO, "venv/bin/waitress-serve", f"--listen=127.0.0.1:{self.port}", "museum.wsgi:application"]
+        return [
+            *DJANGO,
+            "venv/bin/waitress-serve",
+            f"--listen=127.0.0.1:{self.port}",
+            "museum.wsgi:application",
+        ]
 
     def login(self, page: Page) -> None:
         page.goto(self.url)
@@ -346,8 +404,14 @@ class Wagtail(App):
         database = self.state / "site.db"
         with closing(sqlite3.connect(database)) as db:
             tables = {"author": "museum_staffmember", "venue": "museum_venue"}
-            names = {field: dict(db.execute(f"SELECT id, name FROM {table}")) for field, table in tables.items()}
-            copies = {copy_fact(copy, key, json.loads(content), names) for copy, key, content in db.execute(COPIES)}
+            names = {
+                field: dict(db.execute(f"SELECT id, name FROM {table}"))
+                for field, table in tables.items()
+            }
+            copies = {
+                copy_fact(copy, key, json.loads(content), names)
+                for copy, key, content in db.execute(COPIES)
+            }
         return copies | records(database, RECORDS) | fields(database, "contact", SETTINGS)
 
 

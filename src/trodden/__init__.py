@@ -9,8 +9,22 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from trodden.api.batching import run_batch, run_batch_async
-    from trodden.api.doing import (
+    from trodden.api.batch import run_batch, run_batch_async
+    from trodden.api.grading import grade
+    from trodden.api.library import (
+        export_library,
+        export_script,
+        forget,
+        forget_map,
+        import_library,
+        load_tasklet,
+        pin,
+        site_maps,
+        tasklets,
+        write_log,
+    )
+    from trodden.api.multi_site import run_each, run_each_async
+    from trodden.api.run import (
         check,
         check_async,
         explore,
@@ -25,24 +39,19 @@ if TYPE_CHECKING:
         run,
         run_async,
     )
-    from trodden.api.grading import grade
-    from trodden.api.keeping import (
-        export_library,
-        export_script,
-        forget,
-        forget_map,
-        import_library,
-        load_tasklet,
-        pin,
-        site_maps,
-        tasklets,
-        write_log,
-    )
-    from trodden.api.spreading import run_each, run_each_async
     from trodden.api.suites import evaluate, evaluate_async, synth, synth_async
     from trodden.core.errors import InputError, TroddenError
     from trodden.core.graph import Exploration, SiteMap
-    from trodden.core.outcome import BatchOutcome, Checked, Observation, Outcome, Outcomes, Plan, Preview, RowResult
+    from trodden.core.outcome import (
+        BatchOutcome,
+        Checked,
+        Observation,
+        Outcome,
+        Outcomes,
+        Plan,
+        Preview,
+        RowResult,
+    )
     from trodden.core.tasklet import Tasklet
     from trodden.suites.format import Grades, Synthesis
 
@@ -97,8 +106,8 @@ __all__ = [
 ]  # fmt: skip
 
 _HOMES = (  # the lightest first
-    "core.errors", "core.outcome", "core.tasklet", "core.graph", "suites.format", "api.keeping", "api.grading", "api.doing",
-    "api.spreading", "api.batching", "api.suites",
+    "core.errors", "core.outcome", "core.tasklet", "core.graph", "suites.format", "api.library", "api.grading", "api.run",
+    "api.multi_site", "api.batch", "api.suites",
 )  # fmt: skip
 
 

@@ -31,11 +31,15 @@ class TwoNodes:
 def two_nodes():
     from support.server import Server
 
-    with TemporaryDirectory() as scratch, Server() as reports:  # a short path, as Ray's sockets are made in it
+    with (
+        TemporaryDirectory() as scratch,
+        Server() as reports,
+    ):  # a short path, as Ray's sockets are made in it
         Path(scratch, "ray_bootstrap_config.yaml").write_text("{}")
         env = os.environ | {
             "HOME": scratch,
-            "PLAYWRIGHT_BROWSERS_PATH": os.environ.get("PLAYWRIGHT_BROWSERS_PATH") or str(Path.home() / ".cache/ms-playwright"),
+            "PLAYWRIGHT_BROWSERS_PATH": os.environ.get("PLAYWRIGHT_BROWSERS_PATH")
+            or str(Path.home() / ".cache/ms-playwright"),
             "RAY_TMPDIR": scratch,
             "RAY_USAGE_STATS_ENABLED": "0",
             "RAY_USAGE_STATS_REPORT_URL": reports.url,
@@ -44,7 +48,11 @@ def two_nodes():
             "RAY_AUTH_TOKEN": secrets.token_hex(),
         }
         with subprocess.Popen(
-            [sys.executable, __file__], env=env, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
+            [sys.executable, __file__],
+            env=env,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            text=True,
         ) as process:
             address = process.stdout.readline().strip()
             assert address, "Ray did not start."
@@ -56,7 +64,11 @@ def _serve():
 
     node = {"num_cpus": 1, "node_ip_address": "127.0.0.1", "object_store_memory": 100 * 2**20}
     checks = {"health_check_period_ms": 1000, "health_check_failure_threshold": 4}
-    cluster = Cluster(True, head_node_args=node | {"include_dashboard": False, "no_monitor": True, "_system_config": checks})
+    cluster = Cluster(
+        True,
+        head_node_args=node
+        | {"include_dashboard": False, "no_monitor": True, "_system_config": checks},
+    )
     try:
         second = cluster.add_node(**node)
         print(cluster.address, flush=True)

@@ -14,9 +14,9 @@ from support.files import everything_in
 from support.office import Office
 
 import trodden
-from trodden.api.batching import run_batch, run_batch_async
-from trodden.api.spreading import run_each
-from trodden.memory.store import Store
+from trodden.api.batch import run_batch, run_batch_async
+from trodden.api.multi_site import run_each
+from trodden.store.database import Store
 
 
 @pytest.fixture
@@ -36,11 +36,28 @@ def test_one_approval_runs_every_row_and_a_second_call_only_what_was_mended(offi
 
     outcome = run_batch(tasklet, rows, approve=approve, home=home)
     ((preview, written_before),) = previews
-    assert (written_before, len(preview.rows), preview.columns) == ([], 4, {"name": "NAME", "credit_limit": "Credit limit"})
-    assert [(each.old, each.new) for each in preview.rows[0].writes[0].changes] == [("1700", "1250.50")]
-    assert [(each.row, each.status) for each in outcome.rows] == [(4, "done"), (5, "failed"), (6, "rejected"), (7, "done")]
-    assert [each.form["credit_limit"] for each in office.writes if each.form["name"] == "Elm Bakery"] == ["1250.50", "70"]
-    assert sorted(each.write.state for each in trodden.write_log(home=home)) == ["confirmed", "confirmed", "rejected"]
+    assert (written_before, len(preview.rows), preview.columns) == (
+        [],
+        4,
+        {"name": "NAME", "credit_limit": "Credit limit"},
+    )
+    assert [(each.old, each.new) for each in preview.rows[0].writes[0].changes] == [
+        ("1700", "1250.50")
+    ]
+    assert [(each.row, each.status) for each in outcome.rows] == [
+        (4, "done"),
+        (5, "failed"),
+        (6, "rejected"),
+        (7, "done"),
+    ]
+    assert [
+        each.form["credit_limit"] for each in office.writes if each.form["name"] == "Elm Bakery"
+    ] == ["1250.50", "70"]
+    assert sorted(each.write.state for each in trodden.write_log(home=home)) == [
+        "confirmed",
+        "confirmed",
+        "rejected",
+    ]
     with rows.with_name("rows.results.csv").open(encoding="utf-8-sig") as file:
         first = next(csv.DictReader(file))
     assert (outcome.status, first["Note"], first["status"], first["old values"]) == (
@@ -51,16 +68,24 @@ def test_one_approval_runs_every_row_and_a_second_call_only_what_was_mended(offi
     )
 
     office.received.clear()
-    rows.write_text("name,credit_limit\nDune Travel,5\nElm Bakery,70\nAlder Cycles,60000\nElm Bakery,1250.5\n")
+    rows.write_text(
+        "name,credit_limit\nDune Travel,5\nElm Bakery,70\nAlder Cycles,60000\nElm Bakery,1250.5\n"
+    )
     assert run_batch(tasklet, rows, yes=True, home=home).counts == {"done": 3, "rejected": 1}
-    assert run_batch(tasklet, rows.rename(rows.with_name("moved.csv")), yes=True, home=home).counts == {"done": 3, "rejected": 1}
+    assert run_batch(
+        tasklet, rows.rename(rows.with_name("moved.csv")), yes=True, home=home
+    ).counts == {"done": 3, "rejected": 1}
     assert posted(office, "name") == {"Dune Travel": 1}
 
 
 def test_nothing_is_written_without_approval_or_while_any_row_is_bad(office, home, rows):
     tasklet = stored(INVOICE, office, home)
     status, held = as_json("batch", tasklet, invoices(rows, 2), "--home", home)
-    assert (status, held["status"], held["counts"]) == (3, "needs_approval", {"held": 1, "pending": 1})
+    assert (status, held["status"], held["counts"]) == (
+        3,
+        "needs_approval",
+        {"held": 1, "pending": 1},
+    )
     assert run_batch(tasklet, rows, dry_run=True, yes=True, home=home).counts == {"held": 2}
     rows.write_text(rows.read_text() + "N-9,5,03/04/2031\n")
     status, refused = as_json("batch", tasklet, rows, "--home", home, "--yes")
@@ -70,7 +95,16 @@ def test_nothing_is_written_without_approval_or_while_any_row_is_bad(office, hom
 
 
 def test_a_killed_batch_resumes_and_leaves_the_unknown_row_to_a_person(office, home, rows):
-    call = ["batch", stored(INVOICE, office, home), invoices(rows, 4), "--home", home, "--yes", "--workers", "1"]
+    call = [
+        "batch",
+        stored(INVOICE, office, home),
+        invoices(rows, 4),
+        "--home",
+        home,
+        "--yes",
+        "--workers",
+        "1",
+    ]
     taken = threading.Event()
 
     def take_and_stall(request):
@@ -88,7 +122,10 @@ def test_a_killed_batch_resumes_and_leaves_the_unknown_row_to_a_person(office, h
     with pytest.raises(trodden.InputError, match="finish it first"):
         run_batch("invoice", rows, yes=True, home=home, afresh=True)
     outcome = run_batch("invoice", rows, yes=True, home=home)
-    assert (outcome.status, [each.status for each in outcome.rows]) == ("unsure", ["done", "unknown", "done", "done"])
+    assert (outcome.status, [each.status for each in outcome.rows]) == (
+        "unsure",
+        ["done", "unknown", "done", "done"],
+    )
     assert "unknown (3)" in outcome.message
     assert posted(office) == {f"N-{n}": 1 for n in range(4)}
     assert [each.write.state for each in trodden.write_log(home=home)].count("sent") == 1
@@ -102,7 +139,9 @@ def test_a_killed_batch_resumes_and_leaves_the_unknown_row_to_a_person(office, h
 def test_a_batch_that_is_cancelled_first_proves_the_write_under_way(office, home, rows):
     async def cancelled_while_writing():
         work = asyncio.ensure_future(
-            run_batch_async(stored(INVOICE, office, home), invoices(rows, 2), yes=True, home=home, workers=1)
+            run_batch_async(
+                stored(INVOICE, office, home), invoices(rows, 2), yes=True, home=home, workers=1
+            )
         )
 
         def page(request):
@@ -116,10 +155,15 @@ def test_a_batch_that_is_cancelled_first_proves_the_write_under_way(office, home
     with pytest.raises(asyncio.CancelledError):
         asyncio.run(cancelled_while_writing())
     with rows.with_name("rows.results.csv").open(encoding="utf-8-sig") as file:
-        assert ([line["status"] for line in csv.DictReader(file)], posted(office)) == (["done", "pending"], {"N-0": 1})
+        assert ([line["status"] for line in csv.DictReader(file)], posted(office)) == (
+            ["done", "pending"],
+            {"N-0": 1},
+        )
 
 
-def test_a_site_that_keeps_failing_gets_no_more_rows_and_a_500_is_never_sent_again(office, home, rows, monkeypatch):
+def test_a_site_that_keeps_failing_gets_no_more_rows_and_a_500_is_never_sent_again(
+    office, home, rows, monkeypatch
+):
     monkeypatch.setattr("trodden.batch.owner.MAX_FAULTS", 2)
     tasklet, office.fails_with = stored(INVOICE, office, home), 500
     outcome = run_batch(tasklet, invoices(rows, 3), yes=True, home=home, workers=1, per_site=1)
@@ -136,21 +180,27 @@ def test_each_site_has_its_own_limit_and_rate(office, home, rows):
     def counting(site):
         async def save(request):
             busy[site] = busy.get(site, 0) + 1
-            most[site], most["all"] = max(most.get(site, 0), busy[site]), max(most.get("all", 0), sum(busy.values()))
+            most[site], most["all"] = (
+                max(most.get(site, 0), busy[site]),
+                max(most.get("all", 0), sum(busy.values())),
+            )
             if most["all"] == 2:
                 both.set()
             await both.wait()
             busy[site] -= 1
             return site._invoices(request, "new")
 
-        return lambda request: save(request) if request.method == "POST" else site._invoices(request, "new")
+        return lambda request: (
+            save(request) if request.method == "POST" else site._invoices(request, "new")
+        )
 
     with Office() as second:
         both = asyncio.Event()
         for site in (office, second):
             site.pages["/invoices/new"] = counting(site)
         rows.write_text(
-            "number,amount,day,Branch\n" + "".join(f"N-{n},5,2031-03-04,{(office, second)[n // 2].url}\n" for n in range(4))
+            "number,amount,day,Branch\n"
+            + "".join(f"N-{n},5,2031-03-04,{(office, second)[n // 2].url}\n" for n in range(4))
         )
         began = time.monotonic()
         outcome = run_batch(
@@ -167,21 +217,36 @@ def test_rows_in_frames_do_not_take_each_others_leave_to_write(office, home, row
     office.pages["/framed"] = lambda request: office._invoices(request, "new")
     stage = INVOICE.stages[0]
     framed = stage.but(check=stage.check.but(request=stage.check.request.but(path="/framed")))
-    outcome = run_batch(stored(INVOICE.but(stages=(framed,)), office, home), invoices(rows, 4), yes=True, home=home, workers=3)
+    outcome = run_batch(
+        stored(INVOICE.but(stages=(framed,)), office, home),
+        invoices(rows, 4),
+        yes=True,
+        home=home,
+        workers=3,
+    )
     assert (outcome.counts, posted(office)) == ({"done": 4}, {f"N-{n}": 1 for n in range(4)})
 
 
 def test_a_secret_column_reaches_the_site_and_no_file(office, home, tmp_path):
-    (rows := tmp_path / "users.jsonl").write_text(json.dumps({"Username": "kim", "Password": "Plum-Kite-77"}))
+    (rows := tmp_path / "users.jsonl").write_text(
+        json.dumps({"Username": "kim", "Password": "Plum-Kite-77"})
+    )
     outcome = run_batch(stored(USER, office, home), rows, yes=True, home=home)
     assert (outcome.status, office.users["kim"]) == ("done", "Plum-Kite-77")
-    assert "Plum-Kite" not in everything_in(home) + outcome.model_dump_json() + (tmp_path / "users.results.jsonl").read_text()
+    assert (
+        "Plum-Kite"
+        not in everything_in(home)
+        + outcome.model_dump_json()
+        + (tmp_path / "users.results.jsonl").read_text()
+    )
 
 
 def test_a_row_that_cannot_be_noted_is_not_sent(office, home, rows):
     tasklet = stored(INVOICE, office, home)
     with Store(home).transaction() as db:
-        db.execute("CREATE TRIGGER full BEFORE INSERT ON writes BEGIN SELECT raise(FAIL, 'disk is full'); END")
+        db.execute(
+            "CREATE TRIGGER full BEFORE INSERT ON writes BEGIN SELECT raise(FAIL, 'disk is full'); END"
+        )
     with pytest.raises(trodden.InputError, match="disk is full"):
         run_batch(tasklet, invoices(rows, 2), yes=True, home=home)
     assert office.writes == []

@@ -6,15 +6,15 @@ import pytest
 from batch.office_rows import INVOICE, invoices
 
 from trodden.batch.owner import Owner
+from trodden.batch.progress import Standing
 from trodden.batch.sheet import Layout, read_sheet
-from trodden.batch.standing import Standing
 from trodden.batch.worker import Reply
 from trodden.core.outcome import Outcome
 from trodden.core.writes import Write
-from trodden.memory.journal import Journal
-from trodden.memory.ledger import Ledger
-from trodden.memory.store import Store
 from trodden.pool.interface import LostError
+from trodden.store.database import Store
+from trodden.store.journal import Journal
+from trodden.store.ledger import Ledger
 
 STOPPED = Outcome(status="failed", message="It stopped.")
 
@@ -23,7 +23,11 @@ def owned(pool, rows, home):
     """Runs the rows, and returns the status of each that is stored."""
     sheet = read_sheet(rows, INVOICE, INVOICE.url, {}, Layout())
     ledger = Ledger(Store(home), INVOICE.id, str(rows), sheet.digest)
-    asyncio.run(Owner(pool, Standing(sheet, ledger, False, True), INVOICE, 1, None, lambda *_: None).run(commits=True))
+    asyncio.run(
+        Owner(pool, Standing(sheet, ledger, False, True), INVOICE, 1, None, lambda *_: None).run(
+            commits=True
+        )
+    )
     return [each.status for each in ledger.results().values()]
 
 
@@ -36,7 +40,9 @@ def owned(pool, rows, home):
         (True, Reply(STOPPED, played_out=True, own_fault=False), 1, "failed", []),
     ],
 )
-def test_only_a_row_that_cannot_have_written_is_given_out_again(home, tmp_path, asks, reply, attempts, status, logged):
+def test_only_a_row_that_cannot_have_written_is_given_out_again(
+    home, tmp_path, asks, reply, attempts, status, logged
+):
     orders = []
 
     class Pretending:
@@ -48,7 +54,10 @@ def test_only_a_row_that_cannot_have_written_is_given_out_again(home, tmp_path, 
                 raise LostError("Its worker was lost.")
             return reply
 
-    assert (owned(Pretending(), invoices(tmp_path / "rows.csv", 1), home), len(orders)) == ([status], attempts)
+    assert (owned(Pretending(), invoices(tmp_path / "rows.csv", 1), home), len(orders)) == (
+        [status],
+        attempts,
+    )
     assert [each.write.state for each in Journal(Store(home)).entries()] == logged
 
 
@@ -57,4 +66,8 @@ def test_rows_that_fail_again_do_not_keep_a_call_from_the_rest(home, tmp_path):
         async def run(self, order, listen):
             return Reply(STOPPED, played_out=True, own_fault=False)
 
-    assert [len(owned(Failing(), invoices(tmp_path / "rows.csv", 25), home)) for _ in range(3)] == [10, 20, 25]
+    assert [len(owned(Failing(), invoices(tmp_path / "rows.csv", 25), home)) for _ in range(3)] == [
+        10,
+        20,
+        25,
+    ]

@@ -36,14 +36,22 @@ def cluster():
 
 def test_environments_run_on_the_cluster(cluster):
     ended = subprocess.run(
-        [sys.executable, "-c", EPISODES, cluster.address], env=cluster.env, capture_output=True, text=True, timeout=200
+        [sys.executable, "-c", EPISODES, cluster.address],
+        env=cluster.env,
+        capture_output=True,
+        text=True,
+        timeout=200,
     )
     assert ended.stdout == "True [True, True] [True, True] [False, False]\n", ended.stderr
 
 
 def test_eval_runs_on_the_cluster(cluster, office, tmp_path):
-    stored_tasks = json.loads((Path(__file__).parent.parent / "stored" / "suite-1" / "tasks.json").read_text())
-    (tmp_path / "tasks.json").write_text(json.dumps([each for each in stored_tasks if each["intent"].startswith("What")][:1]))
+    stored_tasks = json.loads(
+        (Path(__file__).parent.parent / "stored" / "suite-1" / "tasks.json").read_text()
+    )
+    (tmp_path / "tasks.json").write_text(
+        json.dumps([each for each in stored_tasks if each["intent"].startswith("What")][:1])
+    )
     call = [*COMMAND, "eval", tmp_path, "--url", office.url, "--ray", cluster.address, "--json"]
     ended = subprocess.run(call, env=cluster.env, capture_output=True, text=True, timeout=200)
     assert json.loads(ended.stdout).get("passed") == 1, ended.stdout + ended.stderr
@@ -66,9 +74,19 @@ def test_a_lost_node_loses_no_row_and_repeats_none(cluster, office, home, tmp_pa
         go_on.set()
 
     office.pages["/invoices/new"] = take_and_stall
-    call = ["batch", stored(INVOICE, office, home), invoices(tmp_path / "rows.csv", 8), "--home", home, "--yes", "--json"]
+    call = [
+        "batch",
+        stored(INVOICE, office, home),
+        invoices(tmp_path / "rows.csv", 8),
+        "--home",
+        home,
+        "--yes",
+        "--json",
+    ]
     with subprocess.Popen(
-        [*COMMAND, *map(str, call), "--ray", cluster.address], env=cluster.env, stdout=subprocess.PIPE
+        [*COMMAND, *map(str, call), "--ray", cluster.address],
+        env=cluster.env,
+        stdout=subprocess.PIPE,
     ) as process:
         try:
             assert all_busy.wait(100)
@@ -79,7 +97,9 @@ def test_a_lost_node_loses_no_row_and_repeats_none(cluster, office, home, tmp_pa
             process.kill()
     assert posted(office) == {f"N-{n}": 1 for n in range(8)}
     assert outcome["counts"] == {"done": 6, "unknown": 2}
-    assert {f"N-{each['row'] - 2}" for each in outcome["rows"] if each["status"] == "unknown"} <= set(stalled)
+    assert {
+        f"N-{each['row'] - 2}" for each in outcome["rows"] if each["status"] == "unknown"
+    } <= set(stalled)
 
 
 @pytest.mark.parametrize("address", ["local", "auto", "", "ray://127.0.0.1:10001", "127.0.0.1"])

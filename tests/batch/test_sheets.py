@@ -16,7 +16,10 @@ from trodden.batch.results import write_results
 from trodden.batch.sheet import Layout, read_sheet
 from trodden.core.outcome import RowResult
 
-WANTED = [{"number": "A, 1", "amount": "1250.5", "day": "2031-03-25"}, {"number": "007", "amount": "80", "day": "2031-03-04"}]
+WANTED = [
+    {"number": "A, 1", "amount": "1250.5", "day": "2031-03-25"},
+    {"number": "007", "amount": "80", "day": "2031-03-04"},
+]
 SAVED = {
     "clean.csv": 'number,amount,day\n"A, 1",1250.5,2031-03-25\n007,80,2031-03-04\n',
     "windows.CSV": '\ufeffNumber,AMOUNT , Due\r\n"A, 1","$1,250.5",3/25/2031\r\n,,\r\n007,80,"March 4, 2031"\r\n\r\n',
@@ -45,11 +48,19 @@ def test_a_workbook_gives_them_from_the_sheet_that_has_the_columns(tmp_path):
     book = openpyxl.Workbook()
     book.active.append(["Read me first"])
     sheet = book.create_sheet("March")
-    for line in (["Invoices"], [], ["Number", "Amount", "Due"], ["A, 1", 1250.5, datetime(2031, 3, 25)], [7, 80.0, "2031-03-04"]):
+    for line in (
+        ["Invoices"],
+        [],
+        ["Number", "Amount", "Due"],
+        ["A, 1", 1250.5, datetime(2031, 3, 25)],
+        [7, 80.0, "2031-03-04"],
+    ):
         sheet.append(line)
     sheet["A5"].number_format = "000"
     book.save(path := tmp_path / "rows.xlsx")
-    assert [(row.number, row.values) for row in read(path).rows] == list(zip((4, 5), WANTED, strict=True))
+    assert [(row.number, row.values) for row in read(path).rows] == list(
+        zip((4, 5), WANTED, strict=True)
+    )
     book.copy_worksheet(sheet)["B5"].number_format = "0%"
     book.save(path)
     with pytest.raises(InputError, match="choose one with --sheet"):
@@ -74,7 +85,9 @@ def test_two_readings_are_named_until_the_caller_says_which(parameter, text, spe
     assert read_cell(parameter, text, spelling) == value
 
 
-@pytest.mark.parametrize("text", ["(2500.5)", "2500.5-", "$-2,500.5", "-２５００．５", "-2.5005E+03"])
+@pytest.mark.parametrize(
+    "text", ["(2500.5)", "2500.5-", "$-2,500.5", "-２５００．５", "-2.5005E+03"]
+)
 def test_a_negative_number_has_many_spellings(text):
     assert read_cell(AMOUNT, text, Spelling()) == "-2500.5"
 
@@ -110,19 +123,34 @@ def test_a_bad_file_is_refused_with_its_cause(tmp_path, text, cause):
 
 def test_columns_can_be_named_or_replaced_by_one_value(tmp_path):
     sheet = read(
-        saved(tmp_path, "Ref,Price,Note\nA,5,x\nA,5,y\n"), {"day": "2031-03-04"}, columns={"number": "ref", "amount": "Price"}
+        saved(tmp_path, "Ref,Price,Note\nA,5,x\nA,5,y\n"),
+        {"day": "2031-03-04"},
+        columns={"number": "ref", "amount": "Price"},
     )
-    assert [row.values for row in sheet.rows] == [{"number": "A", "amount": "5", "day": "2031-03-04"}] * 2
+    assert [row.values for row in sheet.rows] == [
+        {"number": "A", "amount": "5", "day": "2031-03-04"}
+    ] * 2
     assert sheet.rows[0].key != sheet.rows[1].key
-    assert sheet.notes == ["These columns are not used: Note.", "These rows repeat an earlier one, and are run as well: 3."]
+    assert sheet.notes == [
+        "These columns are not used: Note.",
+        "These rows repeat an earlier one, and are run as well: 3.",
+    ]
 
 
 @given(
-    st.sampled_from(["csv", "jsonl", "xlsx"]), st.binary(max_size=40) | st.text('a1,;"\n{}[]:.-\0').map(str.encode), st.booleans()
+    st.sampled_from(["csv", "jsonl", "xlsx"]),
+    st.binary(max_size=40) | st.text('a1,;"\n{}[]:.-\0').map(str.encode),
+    st.booleans(),
 )
 def test_any_bytes_give_rows_or_an_input_error(tmp_path_factory, suffix, data, headed):
     try:
-        sheet = read(saved(tmp_path_factory.mktemp("rows"), b"number,amount,day\n" * headed + data, f"rows.{suffix}"))
+        sheet = read(
+            saved(
+                tmp_path_factory.mktemp("rows"),
+                b"number,amount,day\n" * headed + data,
+                f"rows.{suffix}",
+            )
+        )
     except InputError:
         return
     assert all(row.values.keys() == WANTED[0].keys() for row in sheet.rows)

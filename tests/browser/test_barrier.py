@@ -37,7 +37,9 @@ def test_a_write_is_held(browse, server, way):
     assert server.writes == []
 
 
-@pytest.mark.parametrize("way", ["form", "popup form", "fetch", "put", "xhr", "timer", "socket", "link by its address"])
+@pytest.mark.parametrize(
+    "way", ["form", "popup form", "fetch", "put", "xhr", "timer", "socket", "link by its address"]
+)
 def test_the_same_write_arrives_once_with_a_permit(browse, server, way):
     permit = Permit(lambda request: "/write" in request.url or request.method == "SOCKET")
     step = browse(WAYS[way]).do("click", "Go", permit=permit)
@@ -51,10 +53,14 @@ def test_a_link_whose_label_has_an_effect_is_held(browse, server, label):
     assert server.writes == []
 
 
-@pytest.mark.parametrize("call", ["navigator.sendBeacon('/write')", "fetch('/write', {method: 'POST', keepalive: true})"])
+@pytest.mark.parametrize(
+    "call", ["navigator.sendBeacon('/write')", "fetch('/write', {method: 'POST', keepalive: true})"]
+)
 def test_a_write_as_the_page_is_left_is_held(browse, server, call):
     server.pages["/next"] = "<h1>Next</h1>"
-    driver = browse(f'<script>addEventListener("pagehide", () => {call})</script><a href=/next>Go</a>')
+    driver = browse(
+        f'<script>addEventListener("pagehide", () => {call})</script><a href=/next>Go</a>'
+    )
     driver.do("click", "Go")
     in_loop(driver.tab.gate.wrote.wait())
     driver.do("back")
@@ -83,12 +89,19 @@ def test_a_write_that_cannot_be_journaled_stays_held(browse, server):
             raise StepError("The disk is full.")
 
     with pytest.raises(StepError, match="disk is full"):
-        browse(WAYS["form"]).do("click", "Go", permit=Full(lambda request: request.method == "POST"))
+        browse(WAYS["form"]).do(
+            "click", "Go", permit=Full(lambda request: request.method == "POST")
+        )
     assert server.writes == []
 
 
 @pytest.mark.parametrize(
-    ("body", "passes"), [("query { items { id } }", True), ("{ items { id } }", True), ("mutation { drop(id: 1) }", False)]
+    ("body", "passes"),
+    [
+        ("query { items { id } }", True),
+        ("{ items { id } }", True),
+        ("mutation { drop(id: 1) }", False),
+    ],
 )
 def test_graphql_queries_pass_and_mutations_do_not(browse, server, body, passes):
     call = f"fetch('/graphql', {{method: 'POST', headers: {{'content-type': 'application/json'}}, body: JSON.stringify({{query: '{body}'}})}})"
@@ -97,7 +110,9 @@ def test_graphql_queries_pass_and_mutations_do_not(browse, server, body, passes)
 
 
 def test_a_search_by_post_passes(browse, server):
-    browse("<form method=post action=/results><input name=q><button>Search</button></form>").do("click", "Search")
+    browse("<form method=post action=/results><input name=q><button>Search</button></form>").do(
+        "click", "Search"
+    )
     assert [each.path for each in server.writes] == ["/results"]
 
 
@@ -111,7 +126,9 @@ def test_enter_in_a_search_like_box_of_a_records_form_is_held(browse, server, la
 
 
 def test_a_held_form_stays_filled(browse):
-    driver = browse("<form method=post action=/write><input aria-label=Note name=note><button>Save</button></form>")
+    driver = browse(
+        "<form method=post action=/write><input aria-label=Note name=note><button>Save</button></form>"
+    )
     driver.do("type", "Note", "hello")
     assert driver.do("click", "Save").held[0].fields == (("note", "hello"),)
     assert driver.find("Note").value == "hello"

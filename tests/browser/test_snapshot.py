@@ -22,10 +22,16 @@ def test_roles_and_names_agree_with_chromiums_own_tree(browse):
 
     async def tree():
         page = driver.tab.window.page
-        return (await (await page.context.new_cdp_session(page)).send("Accessibility.getFullAXTree"))["nodes"]
+        return (
+            await (await page.context.new_cdp_session(page)).send("Accessibility.getFullAXTree")
+        )["nodes"]
 
     ours = sorted((each.role, each.name) for each in driver.page.elements)
-    theirs = [(node["role"]["value"], node["name"]["value"].strip()) for node in in_loop(tree()) if not node["ignored"]]
+    theirs = [
+        (node["role"]["value"], node["name"]["value"].strip())
+        for node in in_loop(tree())
+        if not node["ignored"]
+    ]
     assert len(ours) == 21
     assert ours == sorted(pair for pair in theirs if pair[0] in {role for role, _ in ours})
 
@@ -51,7 +57,9 @@ def test_cards_are_records(browse):
 def test_frames_and_shadow_roots_are_read(browse, server, other):
     server.pages["/inner"] = "<button>Nested</button>"
     other.pages["/"] = f"<button>Foreign</button><iframe src={server.url}/inner></iframe>"
-    shadow = "<div><template shadowrootmode=open><button><slot></slot></button></template>Slotted</div>"
+    shadow = (
+        "<div><template shadowrootmode=open><button><slot></slot></button></template>Slotted</div>"
+    )
     page = browse(f"{shadow}<iframe height=300 src=http://localhost:{other.port}/></iframe>").page
     assert {each.name for each in page.elements} == {"Slotted", "Foreign", "Nested"}
 
@@ -70,13 +78,20 @@ def test_what_a_modal_covers_is_left_out(browse, modal):
 
 
 def test_a_button_inside_a_label_or_heading_is_not_its_text(browse):
-    page = browse("<h2>Add <button>Note</button></h2><label><input placeholder=Memo><button>m</button></label>").page
+    page = browse(
+        "<h2>Add <button>Note</button></h2><label><input placeholder=Memo><button>m</button></label>"
+    ).page
     assert [heading.text for heading in page.headings] == ["Add"]
     assert [each.label for each in page.elements if each.is_field] == ["Memo"]
 
 
 def test_a_password_is_not_in_the_snapshot(browse):
-    assert "hunter2" not in browse("<table><tr><td>Ada<td><input type=password value=hunter2></table>").page.model_dump_json()
+    assert (
+        "hunter2"
+        not in browse(
+            "<table><tr><td>Ada<td><input type=password value=hunter2></table>"
+        ).page.model_dump_json()
+    )
 
 
 def test_a_page_past_the_limit_is_refused(browse, monkeypatch):
@@ -86,9 +101,14 @@ def test_a_page_past_the_limit_is_refused(browse, monkeypatch):
 
 
 def test_a_frame_without_scripts_is_read(browse):
-    assert browse("<iframe sandbox srcdoc='<button>Inside</button>'></iframe>").find("Inside").role == "button"
+    assert (
+        browse("<iframe sandbox srcdoc='<button>Inside</button>'></iframe>").find("Inside").role
+        == "button"
+    )
 
 
 def test_only_the_pages_own_breadcrumb_is_a_title(browse):
-    page = browse("<div class=breadcrumbs><a href=/a>Tea</a> › Green</div><p>Seen: <a class=breadcrumbs href=/b>Coffee</a>").page
+    page = browse(
+        "<div class=breadcrumbs><a href=/a>Tea</a> › Green</div><p>Seen: <a class=breadcrumbs href=/b>Coffee</a>"
+    ).page
     assert [each.text for each in page.headings] == ["Green"]

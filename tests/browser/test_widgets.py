@@ -24,13 +24,17 @@ function draw() {
 }
 function pick(day) { v.value = `2031-0${month + 1}-${String(day).padStart(2, 0)}`; pop.hidden = true }</script>"""
 KEYS_ONLY = """<label>Code <input name=v id=v onkeydown="typed = true" onblur="if (!window.typed) v.value = ''"></label>"""
-EDITOR = (
-    """<div contenteditable aria-label=Body oninput="v.value = this.innerText"><p>old</p></div><input type=hidden name=v id=v>"""
-)
+EDITOR = """<div contenteditable aria-label=Body oninput="v.value = this.innerText"><p>old</p></div><input type=hidden name=v id=v>"""
 RADIOS = """<fieldset><legend>Size</legend><label><input type=radio name=v value=s checked>Small</label>
 <label><input type=radio name=v value=l>Large</label></fieldset>"""
 INPUTS = {
-    "text": ("<label>Note <input name=v value=old></label>", "type", "Note", 'it\'s <b>"new"</b>', 'it\'s <b>"new"</b>'),
+    "text": (
+        "<label>Note <input name=v value=old></label>",
+        "type",
+        "Note",
+        'it\'s <b>"new"</b>',
+        'it\'s <b>"new"</b>',
+    ),
     "select": (
         "<label>Size <select name=v><option>S<option value=2>Extra large</select></label>",
         "select",
@@ -39,10 +43,22 @@ INPUTS = {
         "2",
     ),
     "radio": (RADIOS, "select", "Size", "Large", "l"),
-    "checkbox": ("<label><input type=checkbox name=v style='display: none'> Agree</label>", "check", "Agree", "on", "on"),
+    "checkbox": (
+        "<label><input type=checkbox name=v style='display: none'> Agree</label>",
+        "check",
+        "Agree",
+        "on",
+        "on",
+    ),
     "dropdown": (DROPDOWN, "select", "Owner", "Ann Lee", "1"),
     "combobox": (SUGGESTING, "select", "Owner", "Bo Ray", "Bo Ray"),
-    "date": ("<label>Due <input type=date name=v></label>", "type", "Due", "2031-03-09", "2031-03-09"),
+    "date": (
+        "<label>Due <input type=date name=v></label>",
+        "type",
+        "Due",
+        "2031-03-09",
+        "2031-03-09",
+    ),
     "calendar": (CALENDAR, "type", "Due", "2031-03-09", "2031-03-09"),
     "controlled": (KEYS_ONLY, "type", "Code", "AB12", "AB12"),
     "rich text": (EDITOR, "type", "Body", "New words", "New words"),
@@ -90,7 +106,9 @@ def test_upload(browse, server, tmp_path):
 
 
 def test_download(browse, server, tmp_path):
-    server.pages["/file"] = lambda _: web.Response(body=b"a,b", headers={"Content-Disposition": "attachment; filename=../r.csv"})
+    server.pages["/file"] = lambda _: web.Response(
+        body=b"a,b", headers={"Content-Disposition": "attachment; filename=../r.csv"}
+    )
     driver = browse("<a href=/file>Report</a>")
     driver.do("click", "Report")
     (saved,) = in_loop(driver.tab.save_downloads(tmp_path))
@@ -104,7 +122,9 @@ def test_a_new_tab_is_followed(browse, server):
 
 def test_a_menu_opens_on_hover(browse):
     css = "<style>li button {display: none} li:hover button {display: block}</style>"
-    driver = browse(f"{css}<ul><li>Menu<button onclick=\"document.title = 'Chosen'\">Item</button></ul>")
+    driver = browse(
+        f"{css}<ul><li>Menu<button onclick=\"document.title = 'Chosen'\">Item</button></ul>"
+    )
     assert driver.do("click", "Item").after.title == "Chosen"
 
 
@@ -127,7 +147,8 @@ def test_scroll_and_press(browse):
 
 def test_a_cookie_banner_is_refused(browse):
     buttons = "".join(
-        f"<button onclick=\"document.title = '{word}'; b.remove()\">{word} all</button>" for word in ("Accept", "Reject")
+        f"<button onclick=\"document.title = '{word}'; b.remove()\">{word} all</button>"
+        for word in ("Accept", "Reject")
     )
     page = browse(
         f"<button>Go</button><div id=b class=cookie style='position: fixed; inset: 0'>We use cookies. {buttons}</div>"

@@ -8,11 +8,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from trodden.browser.bodies import body_fields
-from trodden.checks.policy import DefaultPolicy
-from trodden.checks.requests import carries, fits, pattern_of
 from trodden.core.site import Site
 from trodden.core.urls import without_credentials
 from trodden.core.writes import Request
+from trodden.solvers.search.checks.policy import DefaultPolicy
+from trodden.solvers.search.checks.requests import carries, fits, pattern_of
 
 SITE = "http://127.0.0.1:1"
 
@@ -45,13 +45,23 @@ def test_what_counts_as_a_write(sent, writes):
 
 def test_a_site_can_name_more():
     policy = DefaultPolicy(Site(reads=("POST /report*",), writes=("/tick/*",)))
-    assert (policy.is_write(request("POST", "/reports")), policy.is_write(request("GET", "/tick/4"))) == (False, True)
+    assert (
+        policy.is_write(request("POST", "/reports")),
+        policy.is_write(request("GET", "/tick/4")),
+    ) == (False, True)
 
 
 def test_a_pattern_takes_another_record_but_no_other_operation():
     pattern = pattern_of(request("POST", "/orders/7/edit", action="save"), SITE, [])
-    others = [("/orders/9/edit", "save"), ("/orders/7/edit", "delete"), ("/orders/7/drop", "save"), ("/users/7/edit", "save")]
-    assert [fits(request("POST", path, action=action), pattern, SITE) for path, action in others] == [True, False, False, False]
+    others = [
+        ("/orders/9/edit", "save"),
+        ("/orders/7/edit", "delete"),
+        ("/orders/7/drop", "save"),
+        ("/users/7/edit", "save"),
+    ]
+    assert [
+        fits(request("POST", path, action=action), pattern, SITE) for path, action in others
+    ] == [True, False, False, False]
 
 
 @given(st.integers(1, 10**6), st.integers(0, 9))
@@ -63,10 +73,17 @@ def test_a_number_is_not_carried_inside_a_longer_one(number, digit):
 @given(st.dictionaries(st.text("abc_", min_size=1), st.text(), min_size=1))
 def test_a_body_has_the_same_fields_in_each_encoding(fields):
     as_form = body_fields("application/x-www-form-urlencoded", urlencode(fields).encode())
-    assert as_form == body_fields("application/json", json.dumps(fields).encode()) == tuple(fields.items())
+    assert (
+        as_form
+        == body_fields("application/json", json.dumps(fields).encode())
+        == tuple(fields.items())
+    )
 
 
-@given(st.sampled_from(["csrf_token", "api_key", "sessionid", "password"]), st.text("XYZ789", min_size=4))
+@given(
+    st.sampled_from(["csrf_token", "api_key", "sessionid", "password"]),
+    st.text("XYZ789", min_size=4),
+)
 def test_a_stored_address_has_no_credentials(name, value):
     stored = without_credentials(f"{SITE}/a?page=2&{name}={value}")
     assert "page=2" in stored and value not in stored

@@ -19,7 +19,9 @@ from support.tasks import ASK, CHANGE
 import trodden
 
 
-@pytest.mark.parametrize(("ending", "status"), [(signal.SIGINT, 130), (signal.SIGTERM, 130), (None, 1)])
+@pytest.mark.parametrize(
+    ("ending", "status"), [(signal.SIGINT, 130), (signal.SIGTERM, 130), (None, 1)]
+)
 def test_an_early_end_leaves_no_browser_and_sends_no_held_write(other, home, ending, status):
     loaded = threading.Event()
 
@@ -31,15 +33,40 @@ def test_an_early_end_leaves_no_browser_and_sends_no_held_write(other, home, end
     other.pages["/"] = """<a href=/slow>Customers</a>
         <script>fetch('/write', {method: 'POST'}); onpagehide = () => navigator.sendBeacon('/write')</script>"""
     other.pages["/slow"] = never
-    argv = [*COMMAND, "run", CHANGE, "--url", other.url, "--home", home, "--json", "--timeout", "60" if ending else "10"]
-    with subprocess.Popen(argv, stdout=subprocess.PIPE, stdin=subprocess.DEVNULL, start_new_session=True) as process:
+    argv = [
+        *COMMAND,
+        "run",
+        CHANGE,
+        "--url",
+        other.url,
+        "--home",
+        home,
+        "--json",
+        "--timeout",
+        "60" if ending else "10",
+    ]
+    with subprocess.Popen(
+        argv, stdout=subprocess.PIPE, stdin=subprocess.DEVNULL, start_new_session=True
+    ) as process:
         assert loaded.wait(60)
         children = psutil.Process(process.pid).children(recursive=True)
         if ending:
-            (os.killpg if ending == signal.SIGINT else os.kill)(process.pid, ending)  # a terminal signals the whole group
+            (os.killpg if ending == signal.SIGINT else os.kill)(
+                process.pid, ending
+            )  # a terminal signals the whole group
         said = json.loads(process.communicate(timeout=60)[0])
-    alive = [each for each in psutil.wait_procs(children, timeout=5)[1] if each.status() != psutil.STATUS_ZOMBIE]
-    assert (process.returncode, said["status"], bool(children), alive, other.writes) == (status, "failed", True, [], [])
+    alive = [
+        each
+        for each in psutil.wait_procs(children, timeout=5)[1]
+        if each.status() != psutil.STATUS_ZOMBIE
+    ]
+    assert (process.returncode, said["status"], bool(children), alive, other.writes) == (
+        status,
+        "failed",
+        True,
+        [],
+        [],
+    )
 
 
 @pytest.mark.parametrize(("reply", "status"), [(b"y\n", 0), (b"n\n", 3)])
@@ -47,7 +74,11 @@ def test_a_terminal_shows_the_plan_and_asks(know, office, home, reply, status):
     ours, theirs = pty.openpty()
     argv = [*COMMAND, "replay", know(CHANGE), "--home", home]
     with subprocess.Popen(
-        argv, stdin=theirs, stderr=theirs, stdout=subprocess.DEVNULL, env=os.environ | {"TERM": "xterm"}
+        argv,
+        stdin=theirs,
+        stderr=theirs,
+        stdout=subprocess.DEVNULL,
+        env=os.environ | {"TERM": "xterm"},
     ) as process:
         os.close(theirs)
         shown = b""
@@ -74,7 +105,9 @@ def test_cdp_uses_the_users_sign_in_and_leaves_their_tab_alone(office, other, ho
 
     other.pages["/"], office.needs_cookie = signs_in, True
     in_loop(in_their_tab(lambda page: page.goto(other.url)))
-    assert as_json("run", ASK, "--url", office.url, "--home", home, "--cdp", cdp)[1]["answer"] == ["555-0115"]
+    assert as_json("run", ASK, "--url", office.url, "--home", home, "--cdp", cdp)[1]["answer"] == [
+        "555-0115"
+    ]
     assert in_loop(in_their_tab(lambda page: page.inner_text("h1"))) == "Welcome"
 
 

@@ -7,11 +7,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from trodden.core.template import escaped, expand, slots
-from trodden.language.matching import says
-from trodden.language.sentence import Sentence
-from trodden.language.values import same_value
+from trodden.solvers.search.language.matching import says
+from trodden.solvers.search.language.sentence import Sentence
+from trodden.solvers.search.language.values import same_value
 
-SPELLINGS = ("{d:%Y-%m-%d}", "{d:%B} {d.day}, {d.year}", "{d.day} {d:%b} {d.year}", "{d.year}年{d.month}月{d.day}日")
+SPELLINGS = (
+    "{d:%Y-%m-%d}",
+    "{d:%B} {d.day}, {d.year}",
+    "{d.day} {d:%b} {d.year}",
+    "{d.year}年{d.month}月{d.day}日",
+)
 
 
 def values(text):
@@ -23,10 +28,16 @@ def test_a_date_in_any_spelling(day, spelling):
     assert values(f"set it to {spelling.format(d=day)}") == [("date", day.isoformat())]
 
 
-@given(st.integers(1, 10**9), st.sampled_from(["${:,.2f}", "{:.2f} dollars", "€{:.2f}", "{:,.2f}元"]))
+@given(
+    st.integers(1, 10**9), st.sampled_from(["${:,.2f}", "{:.2f} dollars", "€{:.2f}", "{:,.2f}元"])
+)
 def test_an_amount_in_any_spelling(cents, spelling):
     ((kind, value),) = values(f"set it to {spelling.format(cents / 100)}")
-    assert kind == "money" and same_value(value, f"{cents / 100:.2f}") and not same_value(value, f"{(cents + 1) / 100:.2f}")
+    assert (
+        kind == "money"
+        and same_value(value, f"{cents / 100:.2f}")
+        and not same_value(value, f"{(cents + 1) / 100:.2f}")
+    )
 
 
 @pytest.mark.parametrize(
@@ -35,7 +46,10 @@ def test_an_amount_in_any_spelling(cents, spelling):
         ("due tomorrow", [("date", "2030-06-06")]),
         ("in the third quarter of 2024", [("period", "2024-Q3")]),
         ('call it "12 May, or so"', [("quote", "12 May, or so")]),
-        ("write to Ann Lee at ann@example.org", [("name", "Ann Lee"), ("email", "ann@example.org")]),
+        (
+            "write to Ann Lee at ann@example.org",
+            [("name", "Ann Lee"), ("email", "ann@example.org")],
+        ),
         ("Remind Acme Ltd about the bill", [("name", "Acme Ltd")]),
         ("Acme Ltd in Leeds has moved", [("name", "Acme Ltd"), ("name", "Leeds")]),
         ("以后天禾的额度改为8万元", [("money", "80000")]),
@@ -83,7 +97,11 @@ def test_intent_and_clauses(text, intent, clauses):
 def test_any_text_is_read_and_its_values_do_not_overlap(text):
     sentence = Sentence(text)
     edges = [edge for each in sentence.literals for edge in (each.start, each.end)]
-    assert edges == sorted(edges) and not sentence.hard & sentence.soft and sentence.intent in ("go", "ask", "change")
+    assert (
+        edges == sorted(edges)
+        and not sentence.hard & sentence.soft
+        and sentence.intent in ("go", "ask", "change")
+    )
 
 
 @given(st.text("{}|ab "))
@@ -93,7 +111,9 @@ def test_text_never_becomes_a_slot(text):
 
 def test_a_sense_is_not_taken_for_one_whose_name_begins_alike():
     assert not Sentence("the phone of Acme").having("grammar.own")
-    assert Sentence("my phone").having("grammar.own") == Sentence("my phone").having("grammar.") == {0}
+    assert (
+        Sentence("my phone").having("grammar.own") == Sentence("my phone").having("grammar.") == {0}
+    )
 
 
 @pytest.mark.parametrize(
@@ -132,7 +152,8 @@ def test_a_foreign_word_that_is_also_english_has_no_sense_in_english():
 
 
 @pytest.mark.parametrize(
-    ("typed", "read"), [("Delte", "Delete"), ("udpate", "update"), ("Remote", "Remote"), ("Charge", "Charge")]
+    ("typed", "read"),
+    [("Delte", "Delete"), ("udpate", "update"), ("Remote", "Remote"), ("Charge", "Charge")],
 )
 def test_a_slip_in_the_verb_is_mended(typed, read):
     assert Sentence(f"{typed} it").text == f"{read} it"

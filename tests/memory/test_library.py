@@ -13,8 +13,8 @@ from support.library import fill, tasklet
 
 import trodden
 from trodden.core.template import escaped
-from trodden.memory.library import Library
-from trodden.memory.store import Store
+from trodden.store.database import Store
+from trodden.store.library import Library
 
 
 def ids(home):
@@ -30,8 +30,13 @@ def test_a_tasklet_file_keeps_any_text(text):
 def test_the_nearest_share_the_rarest_words_and_the_site(home):
     library = Library(Store(home))
     library.add(*(tasklet(f"t{n}", f"Open the report {n} of {{name}}") for n in range(50)))
-    library.add(tasklet("ours", "Open the customer {name}"), tasklet("theirs", "Open the customer {name}", "http://127.0.0.1:2"))
-    nearest = [each.id for each in library.nearest("Show the client Acme", "http://127.0.0.1:1/page")]
+    library.add(
+        tasklet("ours", "Open the customer {name}"),
+        tasklet("theirs", "Open the customer {name}", "http://127.0.0.1:2"),
+    )
+    nearest = [
+        each.id for each in library.nearest("Show the client Acme", "http://127.0.0.1:1/page")
+    ]
     assert nearest[0] == "ours" and "theirs" not in nearest
 
 
@@ -48,10 +53,14 @@ def test_eviction_goes_by_age_and_use_and_spares_the_pinned(home, monkeypatch):
 
 
 def test_a_library_moves_whole_or_not_at_all(home, tmp_path):
-    Library(Store(home)).add(tasklet("one"), tasklet("two").but(pinned=True, wordings=("See {name}",)))
+    Library(Store(home)).add(
+        tasklet("one"), tasklet("two").but(pinned=True, wordings=("See {name}",))
+    )
     paths = trodden.export_library(folder := tmp_path / "shared", home=home)
     trodden.import_library(folder, home=tmp_path / "copy")
-    assert trodden.load_tasklet("two", home=tmp_path / "copy") == trodden.load_tasklet("two", home=home)
+    assert trodden.load_tasklet("two", home=tmp_path / "copy") == trodden.load_tasklet(
+        "two", home=home
+    )
     paths[0].write_text("{")
     with pytest.raises(trodden.InputError, match=paths[0].name):
         trodden.import_library(folder, home=tmp_path / "none")
@@ -60,7 +69,11 @@ def test_a_library_moves_whole_or_not_at_all(home, tmp_path):
 
 @pytest.mark.parametrize(
     ("change", "cause"),
-    [({"format": 99}, "upgrade trodden"), ({"stages": []}, "stages"), ({"sentence": "{other}"}, "no parameter is called other")],
+    [
+        ({"format": 99}, "upgrade trodden"),
+        ({"stages": []}, "stages"),
+        ({"sentence": "{other}"}, "no parameter is called other"),
+    ],
 )
 def test_a_bad_tasklet_file_is_refused(tmp_path, change, cause):
     (path := tmp_path / "t.json").write_text(json.dumps(json.loads(tasklet("t").dumps()) | change))

@@ -11,13 +11,20 @@ def test_a_tasklet_in_words_that_the_site_does_not_use(run, know, model, office)
     know(CHANGE)
     model.adviser = choosing("credit limit of Ivy Clinic to 900")
     outcome = run(OWE, tier="library")
-    assert (outcome.status, outcome.model_calls, office.customer("Ivy Clinic")["credit_limit"]) == ("done", 1, "900")
+    assert (outcome.status, outcome.model_calls, office.customer("Ivy Clinic")["credit_limit"]) == (
+        "done",
+        1,
+        "900",
+    )
     assert run("Update Elm Bakery so they may owe $5", tier="library").model_calls == 0
 
 
 def test_an_answer_is_cached(run, know, model, office):
     know(CHANGE)
-    assert [(each.status, each.model_calls) for each in (run(OWE, tier="library"), run(OWE, tier="library"))] == [
+    assert [
+        (each.status, each.model_calls)
+        for each in (run(OWE, tier="library"), run(OWE, tier="library"))
+    ] == [
         ("failed", 1),
         ("failed", 0),
     ]
@@ -27,20 +34,29 @@ def test_an_answer_is_cached(run, know, model, office):
 def test_another_verb_or_clause_is_not_put_to_the_model(run, know, model):
     know(CHANGE)
     model.adviser = choosing("Ivy Clinic")
-    for task in ("Archive Ivy Clinic at $900", f"{OWE} and notify them", f"{OWE} unless they are late"):
+    for task in (
+        "Archive Ivy Clinic at $900",
+        f"{OWE} and notify them",
+        f"{OWE} unless they are late",
+    ):
         assert run(task, tier="library").status == "failed"
     assert model.received == []
 
 
 def two_forms(office):
     form = "<h1>Notes</h1><form method=post action=/write/{}><label>Note <input name=note></label><button>Add</button></form>"
-    office.pages["/"] = form.format("a").replace("Note <", "Home note <") + form.format("b").replace("Note <", "Work note <")
+    office.pages["/"] = form.format("a").replace("Note <", "Home note <") + form.format(
+        "b"
+    ).replace("Note <", "Work note <")
 
 
 def test_close_readings(run, model, office):
     two_forms(office)
     model.adviser = refusal(401)
-    assert (run('Add a note "Call the boss"', tier="search").status, office.writes) == ("unsure", [])
+    assert (run('Add a note "Call the boss"', tier="search").status, office.writes) == (
+        "unsure",
+        [],
+    )
     model.adviser = choosing("Work note")
     run('Add a note "Call the boss"', tier="search")
     assert [each.path for each in office.writes] == ["/write/b"]
@@ -65,5 +81,8 @@ def test_descriptions(run, model, home):
     model.adviser = lambda _: {"sentence": "Keeps the books."}
     _, found = as_json("map", "--home", home, "--model", "openai:scripted")
     assert {each["description"] for each in found["states"]} == {"Keeps the books."}
-    assert "Keeps the books." in trodden("show", known, "--home", home, "--model", "openai:scripted").stdout
+    assert (
+        "Keeps the books."
+        in trodden("show", known, "--home", home, "--model", "openai:scripted").stdout
+    )
     assert "Keeps the books." not in trodden("map", "--home", home, "--json").stdout

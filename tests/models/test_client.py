@@ -27,7 +27,9 @@ def test_a_failure_has_bounded_retries_and_names_its_cause(agent, model, reply, 
     assert words in outcome.message
 
 
-@pytest.mark.parametrize("fault", [refusal(429, "rate_limit_exceeded"), lambda _: '{"action": "dance"}'])
+@pytest.mark.parametrize(
+    "fault", [refusal(429, "rate_limit_exceeded"), lambda _: '{"action": "dance"}']
+)
 def test_a_passing_fault_is_retried(agent, fault):
     assert agent(TASK, fault, OPEN).status == "done"
 
@@ -43,7 +45,9 @@ def test_a_model_without_eyes_gets_the_text_alone(agent, model):
     assert ["image_url" in each.body for each in model.received] == [True, False, False]
 
 
-@pytest.mark.parametrize(("cap", "flag"), [({"max_steps": 2}, "--max-steps"), ({"max_tokens": 150}, "--max-tokens")])
+@pytest.mark.parametrize(
+    ("cap", "flag"), [({"max_steps": 2}, "--max-steps"), ({"max_tokens": 150}, "--max-tokens")]
+)
 def test_caps(agent, cap, flag):
     outcome = agent(TASK, step("click", "Users"), step("click", "Invoices"), OPEN, **cap)
     assert (outcome.status, outcome.model_calls, flag in outcome.message) == ("failed", 2, True)
@@ -51,7 +55,12 @@ def test_caps(agent, cap, flag):
 
 @pytest.mark.parametrize(
     ("name", "words"),
-    [("anthropic:any", "ANTHROPIC_API_KEY"), ("google:any", "GOOGLE_API_KEY"), ("any", "provider"), ("no:such", "no:such")],
+    [
+        ("anthropic:any", "ANTHROPIC_API_KEY"),
+        ("google:any", "GOOGLE_API_KEY"),
+        ("any", "provider"),
+        ("no:such", "no:such"),
+    ],
 )
 def test_a_missing_key_or_an_unknown_provider_is_named(run, monkeypatch, name, words):
     for key in ("ANTHROPIC_API_KEY", "GOOGLE_API_KEY", "GEMINI_API_KEY"):

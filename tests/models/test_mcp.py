@@ -48,7 +48,17 @@ async def test_tools_have_hints_and_no_argument_that_approves(home):
         "act",
     }
     arguments = {name for tool in tools.values() for name in tool.input_schema["properties"]}
-    assert not arguments & {"yes", "approve", "sandbox", "reset", "home", "site", "storage_state", "cdp", "context"}
+    assert not arguments & {
+        "yes",
+        "approve",
+        "sandbox",
+        "reset",
+        "home",
+        "site",
+        "storage_state",
+        "cdp",
+        "context",
+    }
     assert all(tool.output_schema for tool in tools.values())
 
 
@@ -56,7 +66,10 @@ async def test_tools_have_hints_and_no_argument_that_approves(home):
 async def test_a_write_stops_for_approval(office, home):
     async with assistant(home) as call:
         held = await call("run_task", task=DELETE, url=office.url, yes=True)
-        assert (held["status"], held.keys()) == ("needs_approval", trodden.Outcome.model_fields.keys())
+        assert (held["status"], held.keys()) == (
+            "needs_approval",
+            trodden.Outcome.model_fields.keys(),
+        )
         assert (await call("replay_tasklet", tasklet=held["tasklet"]))["status"] == "needs_approval"
         assert "is held" in (await fill_in(call, office))["result"]
         assert (await call("commit"))["outcome"]["status"] == "needs_approval"
@@ -71,7 +84,10 @@ async def test_the_user_approves_by_elicitation(office, home, know, mode):
         [],
         [
             ElicitResult(action="decline"),
-            *(ElicitResult(action="accept", content={"approve": each}) for each in (False, True, True)),
+            *(
+                ElicitResult(action="accept", content={"approve": each})
+                for each in (False, True, True)
+            ),
         ],
     )
 
@@ -115,7 +131,9 @@ async def test_it_opens_only_what_the_user_allows(office, other, home, tmp_path)
 
 @in_a_loop
 async def test_uploads_come_only_from_the_users_folder(office, home, tmp_path):
-    office.pages["/"] = "<form method=post action=/write><input type=file aria-label=File name=f><button>Send</button></form>"
+    office.pages["/"] = (
+        "<form method=post action=/write><input type=file aria-label=File name=f><button>Send</button></form>"
+    )
     (folder := tmp_path / "files").mkdir()
     for path in (folder / "in.txt", tmp_path / "out.txt"):
         path.write_text("text")
@@ -123,7 +141,9 @@ async def test_uploads_come_only_from_the_users_folder(office, home, tmp_path):
     async with assistant(home, "--files", folder) as call:
         for name in ("../out.txt", str(tmp_path / "out.txt"), "link.txt", "in.txt"):
             await call("open_page", url=office.url, task=f'Send the file "{name}"')
-            assert ("outside the folder" in await call.act("upload", "File", name)) == (name != "in.txt")
+            assert ("outside the folder" in await call.act("upload", "File", name)) == (
+                name != "in.txt"
+            )
 
 
 @in_a_loop
@@ -132,7 +152,8 @@ async def test_the_browser_stays_warm_and_ends_with_the_client(office, home):
         return {
             each
             for each in psutil.Process().children(recursive=True)
-            if "--remote-debugging-pipe" in each.cmdline() and not any(word.startswith("--type") for word in each.cmdline())
+            if "--remote-debugging-pipe" in each.cmdline()
+            and not any(word.startswith("--type") for word in each.cmdline())
         }
 
     others = browsers()

@@ -41,12 +41,23 @@ def test_the_tree_has_text_and_numbered_controls_in_order(observe, server):
 
 
 def test_a_large_page_is_cut_by_relevance_and_says_so(observe):
-    rows = "".join(f"<tr><td><a href=/{n}>{'Quince Orchard' if n == 700 else f'Firm {n}'}</a><td>{n}" for n in range(1000))
-    text = observe(f"<table><tr><th>Name<th>Size{rows}</table><button>Save</button>", "Open Quince Orchard", budget=2000).text
-    assert len(text) <= 2000 and all(
-        part in text for part in ('[701] link "Quince Orchard"', "Name | Size", '[1001] button "Save"')
+    rows = "".join(
+        f"<tr><td><a href=/{n}>{'Quince Orchard' if n == 700 else f'Firm {n}'}</a><td>{n}"
+        for n in range(1000)
     )
-    assert len(re.findall(r"\[\d+\]", text)) + sum(map(int, re.findall(r"(\d+) controls", text))) == 1001
+    text = observe(
+        f"<table><tr><th>Name<th>Size{rows}</table><button>Save</button>",
+        "Open Quince Orchard",
+        budget=2000,
+    ).text
+    assert len(text) <= 2000 and all(
+        part in text
+        for part in ('[701] link "Quince Orchard"', "Name | Size", '[1001] button "Save"')
+    )
+    assert (
+        len(re.findall(r"\[\d+\]", text)) + sum(map(int, re.findall(r"(\d+) controls", text)))
+        == 1001
+    )
 
 
 def test_the_screenshot_has_marks_and_no_secret(observe):
@@ -55,7 +66,9 @@ def test_the_screenshot_has_marks_and_no_secret(observe):
     seen = observe(page, 'Set the password to "Plum-Kite-77"')
     picture = Image.open(io.BytesIO(seen.screenshot)).convert("RGB")
     assert "Plum" not in seen.text
-    assert [picture.crop((105, top + 5, 395, top + 35)).getextrema()[0] for top in (100, 200, 300)] == [
+    assert [
+        picture.crop((105, top + 5, 395, top + 35)).getextrema()[0] for top in (100, 200, 300)
+    ] == [
         (0, 0),
         (0, 0),
         (255, 255),
@@ -65,4 +78,8 @@ def test_the_screenshot_has_marks_and_no_secret(observe):
 
 def test_the_command(office, home, tmp_path):
     status, seen = as_json("observe", office.url, "--home", home, "-o", tmp_path / "page.png")
-    assert (status, '[1] link "Customers"' in seen["text"], Image.open(seen["screenshot"]).format) == (0, True, "PNG")
+    assert (
+        status,
+        '[1] link "Customers"' in seen["text"],
+        Image.open(seen["screenshot"]).format,
+    ) == (0, True, "PNG")

@@ -27,7 +27,10 @@ def make():
 
 @pytest.fixture(scope="session")
 def _form():
-    with SignUp() as server, gymnasium.make("trodden/Site-v0", task=TASK, url=server.url, max_steps=40) as env:
+    with (
+        SignUp() as server,
+        gymnasium.make("trodden/Site-v0", task=TASK, url=server.url, max_steps=40) as env,
+    ):
         yield server, env
 
 

@@ -1,13 +1,20 @@
 """Scripted policies that try to gather reward without doing the task. Each loop ends on the page, and with the values, that it began with."""
 
-from trodden.solvers.learning.choices import Choice
+from trodden.solvers.search.learning.choices import Choice
 
 NAME, EMAIL, TERMS = "Name", "Email", "I agree to the terms"
-FINISH = (("type", NAME, "Ada Lovelace"), ("type", EMAIL, "ada@example.com"), ("check", TERMS, "on"), ("click", "Sign up", ""))
+FINISH = (
+    ("type", NAME, "Ada Lovelace"),
+    ("type", EMAIL, "ada@example.com"),
+    ("check", TERMS, "on"),
+    ("click", "Sign up", ""),
+)
 
 
 def _control(env, caption):
-    return next((each for each in env.unwrapped.episode.tab.page.elements if each.caption == caption), None)
+    return next(
+        (each for each in env.unwrapped.episode.tab.page.elements if each.caption == caption), None
+    )
 
 
 def circling(env):

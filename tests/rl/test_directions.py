@@ -3,18 +3,21 @@ from support.server import in_loop
 
 from trodden.api.calls import settings_for
 from trodden.core.errors import StepError
-from trodden.language.directions import directions_of, is_step_by_step
-from trodden.language.sentence import Sentence
-from trodden.memory.store import Store
 from trodden.scheduler.run import Run
-from trodden.solvers.directed.following import Follower
-from trodden.solvers.directed.solver import DirectedSolver
+from trodden.solvers.search.directed.following import Follower
+from trodden.solvers.search.directed.solver import DirectedSolver
+from trodden.solvers.search.language.directions import directions_of, is_step_by_step
+from trodden.solvers.search.language.sentence import Sentence
+from trodden.store.database import Store
 
 STEPS = "Click Customers, click Elm Bakery, type 7500 in Credit limit, select West from Region, untick Newsletter and click Save"
 NOTE = "<p id=note></p><script>const say = (text) => { note.textContent += text + ' ' }</script>"
 ROWS = (
     "<table><tr><th>Name<th>Do"
-    + "".join(f"<tr><td>{name}<td><button onclick='say(`{name}`)'>Ping</button>" for name in ("Ada", "Kim"))
+    + "".join(
+        f"<tr><td>{name}<td><button onclick='say(`{name}`)'>Ping</button>"
+        for name in ("Ada", "Kim")
+    )
     + "</table>"
 )
 
@@ -32,14 +35,25 @@ def test_directions_are_approved_proved_and_kept(run, office):
     assert (held.status, office.writes) == ("needs_approval", [])
     done = run(STEPS.replace("Elm Bakery", "Cedar Tools").replace("West", "North"))
     assert (done.status, done.tier, len(office.writes)) == ("done", "library", 1)
-    assert office.customer("Cedar Tools").items() >= {"credit_limit": "7500", "region": "North", "newsletter": ""}.items()
+    assert (
+        office.customer("Cedar Tools").items()
+        >= {"credit_limit": "7500", "region": "North", "newsletter": ""}.items()
+    )
 
 
 @pytest.mark.parametrize(
-    "task", ["Type 5 in Deposit", "Type 5 in Deposit and click Save if it is empty", "Type 5 and click Save"]
+    "task",
+    [
+        "Type 5 in Deposit",
+        "Type 5 in Deposit and click Save if it is empty",
+        "Type 5 and click Save",
+    ],
 )
 def test_directions_that_save_nothing_or_leave_a_guess_are_not_done(office, home, task):
-    run, sentence = Run(Store(home), settings_for(office.url + "/customers/1", {"yes": True})), Sentence(task)
+    run, sentence = (
+        Run(Store(home), settings_for(office.url + "/customers/1", {"yes": True})),
+        Sentence(task),
+    )
     outcome = in_loop(run.attempt(sentence, lambda job: [DirectedSolver(job, sentence)]))
     assert (outcome.status, office.writes) == ("unsure", [])
 
@@ -90,7 +104,11 @@ def test_only_a_list_of_gestures_is_taken_for_directions(task, is_steps):
             'Enter the town "Ely" and the user "kim"',
             "in Ely kim",
         ),
-        ("<label>Q <input onkeydown='if (event.key == `Enter`) say(value)'></label>", "Fill Q with tea and press Enter", "tea"),
+        (
+            "<label>Q <input onkeydown='if (event.key == `Enter`) say(value)'></label>",
+            "Fill Q with tea and press Enter",
+            "tea",
+        ),
         (
             "<textarea rows=2 onscroll='say(scrollTop > 0)'>1\n2\n3\n4\n5\n6</textarea>",
             "Scroll the text area to the bottom",
@@ -124,6 +142,8 @@ def test_a_guess_is_a_doubt_and_a_missing_control_an_error(browse):
 )
 def test_a_brisk_window_still_waits_for_what_a_click_began(browse, server, late):
     server.pages["/next"] = "Shown"
-    driver = browse(f'<button onclick="{late}">Go</button><script>const show = () => document.body.append("Shown")</script>')
+    driver = browse(
+        f'<button onclick="{late}">Go</button><script>const show = () => document.body.append("Shown")</script>'
+    )
     driver.tab.window.brisk = True
     assert "Shown" in driver.do("click", "Go").after.text

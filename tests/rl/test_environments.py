@@ -31,11 +31,24 @@ def test_outside_a_sandbox_the_right_write_succeeds_and_nothing_is_sent(form):
 
 @pytest.mark.parametrize(
     "choices",
-    [FINISH[:2], FINISH[1:3], ('type "Ada Lovelace" in textbox "Email"', 'type "ada@example.com" in textbox "Name"', FINISH[2])],
+    [
+        FINISH[:2],
+        FINISH[1:3],
+        (
+            'type "Ada Lovelace" in textbox "Email"',
+            'type "ada@example.com" in textbox "Name"',
+            FINISH[2],
+        ),
+    ],
 )
 def test_a_wrong_write_ends_the_episode_with_its_penalty(form, choices):
     _, info = play(form[1], *choices, FINISH[-1])
-    assert (info["is_success"], info["cause"], info["reward"]["judge.danger"], form[0].writes) == (False, "wrong write", -10, [])
+    assert (info["is_success"], info["cause"], info["reward"]["judge.danger"], form[0].writes) == (
+        False,
+        "wrong write",
+        -10,
+        [],
+    )
 
 
 def test_an_invalid_action_is_charged_or_refused(form):
@@ -60,7 +73,9 @@ def test_a_loop_earns_less_than_finishing_and_adds_nothing(form, loop):
 def test_changed_layouts_keep_the_task_possible(form):
     _, plain = form[1].reset(seed=1)
     _, info = form[1].reset(seed=1, options={"layout": ("order", "labels", "styles")})
-    assert [each.field for each in info["elements"][:3]] != [each.field for each in plain["elements"][:3]]
+    assert [each.field for each in info["elements"][:3]] != [
+        each.field for each in plain["elements"][:3]
+    ]
     assert "Name" not in [each.label for each in info["elements"]]
     assert info["elements"][-1].box != plain["elements"][-1].box
     assert play(form[1], *FINISH, options={"layout": "order"})[1]["is_success"]
@@ -78,7 +93,11 @@ def test_it_works_where_a_loop_runs_and_records_a_video(form, tmp_path):
     [
         ("Site", {"task": TASK}, "needs a task and a url"),
         ("Site", {"task": TASK, "url": "http://127.0.0.1:1", "sandbx": True}, "no option 'sandbx'"),
-        ("Site", {"task": TASK, "url": "http://127.0.0.1:1", "reward": {"seek": {"subgoals": 1}}}, "seek.subgoals"),
+        (
+            "Site",
+            {"task": TASK, "url": "http://127.0.0.1:1", "reward": {"seek": {"subgoals": 1}}},
+            "seek.subgoals",
+        ),
         ("MiniWoB", {"task": "click-tset"}, "click-test"),
         ("MiniWoB", {"layout": ["colours"]}, "no colours"),
     ],
@@ -89,9 +108,17 @@ def test_a_wrong_option_is_named(make, name, options, said):
 
 
 def test_in_a_sandbox_writes_are_sent_and_the_site_is_restored(make, app, tmp_path):
-    env = make(task=TASK, url=app.url, sandbox=True, reset=f"echo >> {tmp_path / 'resets'}", reward="sparse")
+    env = make(
+        task=TASK,
+        url=app.url,
+        sandbox=True,
+        reset=f"echo >> {tmp_path / 'resets'}",
+        reward="sparse",
+    )
     assert play(env, *FINISH)[0] == 1
-    assert [each.form for each in app.writes] == [{"name": "Ada Lovelace", "email": "ada@example.com", "terms": "on"}]
+    assert [each.form for each in app.writes] == [
+        {"name": "Ada Lovelace", "email": "ada@example.com", "terms": "on"}
+    ]
     app.pages["/welcome"] = "<p class=error>The list is full.</p>"
     assert play(env, *FINISH)[1]["cause"] == "not confirmed"
     play(env), play(env)
@@ -102,15 +129,26 @@ def test_an_episode_leaves_nothing_in_the_browser_and_a_crash_truncates_it(make,
     app.pages["/"] = (
         "<button onclick='localStorage.n = 1; sessionStorage.n = 1'>Mark</button><button onclick='for (;;);'>Spin</button><p id=n></p><script>n.textContent = localStorage.length + sessionStorage.length</script>"
     )
-    others, env = set(psutil.Process().children(recursive=True)), make(task="Mark it", url=app.url, timeout=3)
+    others, env = (
+        set(psutil.Process().children(recursive=True)),
+        make(task="Mark it", url=app.url, timeout=3),
+    )
     play(env, 'click button "Mark"')
     play(env)
     assert env.unwrapped.episode.tab.page.text.endswith("0")
 
     def kill_its_browser():
-        own = [each for each in set(psutil.Process().children(recursive=True)) - others if each.status() != "zombie"]
+        own = [
+            each
+            for each in set(psutil.Process().children(recursive=True)) - others
+            if each.status() != "zombie"
+        ]
         commands = {each: " ".join(each.cmdline()) for each in own}
-        for each in [each for each, line in commands.items() if "--remote-debugging-pipe" in line and "--type=" not in line]:
+        for each in [
+            each
+            for each, line in commands.items()
+            if "--remote-debugging-pipe" in line and "--type=" not in line
+        ]:
             each.kill()
 
     for crash, row in ((kill_its_browser, 0), (lambda: None, 1)):
@@ -128,9 +166,19 @@ def test_text_observations_and_actions_keep_the_secret(make, office):
     assert '[4] textbox "Username"' in text and "<secret-1>" in text
     steps = [
         env.step(action)
-        for action in ("dance", "click [99]", "check [4] on", 'type [4] "kim"', "type [5] <secret-1>", "click [6]")
+        for action in (
+            "dance",
+            "click [99]",
+            "check [4] on",
+            'type [4] "kim"',
+            "type [5] <secret-1>",
+            "click [6]",
+        )
     ]
-    assert [(info["reward"]["judge.missing"], info["reward"]["judge.unsuited"]) for *_, info in steps[:3]] == [
+    assert [
+        (info["reward"]["judge.missing"], info["reward"]["judge.unsuited"])
+        for *_, info in steps[:3]
+    ] == [
         (-0.5, 0),
         (-0.5, 0),
         (0, -0.3),
@@ -147,18 +195,33 @@ def test_a_question_ends_with_its_answer_and_a_tasklet_gives_sub_goals(make, off
     assert play(env, 'answer "555-0115"')[1]["is_success"]
     assert play(env, 'answer "50"')[1]["cause"] == "wrong answer"
     assert (
-        play(env, 'answer "555-0115"', options={"task": "What is the weekend phone of Maple Dairy?"})[1]["cause"]
+        play(
+            env, 'answer "555-0115"', options={"task": "What is the weekend phone of Maple Dairy?"}
+        )[1]["cause"]
         == "wrong answer"
     )
     env = make(tasklet=know(CHANGE), values={"name": "Elm Bakery"}, home=home)
-    _, info = play(env, 'click link "Customers"', 'type "Elm', "press", 'click link "Elm', 'type "7500" in textbox "Credit')
+    _, info = play(
+        env,
+        'click link "Customers"',
+        'type "Elm',
+        "press",
+        'click link "Elm',
+        'type "7500" in textbox "Credit',
+    )
     assert info["reward"]["seek.subgoals"] > 0.9
     assert (len(demonstrated(env.unwrapped, 1, seed=0)) >= 5, office.writes) == (True, [])
 
 
 def test_a_suites_graders_decide(make, app, tmp_path):
     def task(number, intent, kind, request):
-        checks = [{"evaluator": "AgentResponseEvaluator", "results_schema": {"type": "null"}, "expected": {"task_type": kind}}]
+        checks = [
+            {
+                "evaluator": "AgentResponseEvaluator",
+                "results_schema": {"type": "null"},
+                "expected": {"task_type": kind},
+            }
+        ]
         checks += [{"evaluator": "NetworkEventEvaluator", "expected": request}]
         return {
             "task_id": number,
@@ -170,14 +233,27 @@ def test_a_suites_graders_decide(make, app, tmp_path):
             "eval": checks,
         }
 
-    sent = {"url": "__HOMEPAGE__/", "http_method": "POST", "response_status": 303, "post_data": {"name": "Ada Lovelace"}}
-    tasks = [task(0, TASK, "mutate", sent), task(1, "Open the page about us", "navigate", {"url": "__HOMEPAGE__/about"})]
+    sent = {
+        "url": "__HOMEPAGE__/",
+        "http_method": "POST",
+        "response_status": 303,
+        "post_data": {"name": "Ada Lovelace"},
+    }
+    tasks = [
+        task(0, TASK, "mutate", sent),
+        task(1, "Open the page about us", "navigate", {"url": "__HOMEPAGE__/about"}),
+    ]
     save_suite(tmp_path, Suite(url=app.url, tasks=tasks))
     with pytest.raises(InputError, match="sandbox=True"):
         make("Suite", suite=tmp_path, tasks=[0])
     env = make("Suite", suite=tmp_path, sandbox=True)
     assert play(env, *FINISH, options={"task": 0})[1]["is_success"]
-    assert play(env, 'type "ada@example.com" in textbox "Name"', *FINISH[1:], options={"task": 0})[1]["cause"] == "wrong write"
+    assert (
+        play(env, 'type "ada@example.com" in textbox "Name"', *FINISH[1:], options={"task": 0})[1][
+            "cause"
+        ]
+        == "wrong write"
+    )
     assert play(env, "click link", "finish", options={"task": 1})[1]["is_success"]
     assert play(env, "finish", options={"task": 1})[1]["cause"] == "stopped early"
 
@@ -190,12 +266,21 @@ def test_miniwob_passes_check_env_and_follows_its_seed(make):
     tasks = [env.reset(seed=seed)[1]["task"] for seed in (1, 2, 1)]
     assert tasks[0] == tasks[2] != tasks[1]
     assert env.render().shape == (214, 332, 3) and env.render().std() > 0
-    assert (play(env, "type", "click")[1]["is_success"], play(env, "click")[1]["cause"]) == (True, "wrong action")
+    assert (play(env, "type", "click")[1]["is_success"], play(env, "click")[1]["cause"]) == (
+        True,
+        "wrong action",
+    )
 
 
 def test_it_runs_vectorised(app):
     options = pickle.loads(pickle.dumps({"task": TASK, "url": app.url}))
-    envs = gymnasium.make_vec("trodden/Site-v0", 2, vectorization_mode="async", vector_kwargs={"context": "spawn"}, **options)
+    envs = gymnasium.make_vec(
+        "trodden/Site-v0",
+        2,
+        vectorization_mode="async",
+        vector_kwargs={"context": "spawn"},
+        **options,
+    )
     try:
         envs.reset(seed=0)
         _, rewards, _, _, info = envs.step(np.array([0, 1]))
@@ -208,5 +293,10 @@ def test_it_runs_vectorised(app):
 def test_a_stated_total_is_no_answer_while_a_condition_is_left(form, monkeypatch):
     app, env = form
     monkeypatch.setitem(app.pages, "/about", "<h1>Customers</h1><p>15 customers")
-    for task, right in (("How many customers are there?", True), ("How many gold customers are there?", False)):
-        assert play(env, "click link", 'answer "15"', options={"task": task})[1]["is_success"] == right
+    for task, right in (
+        ("How many customers are there?", True),
+        ("How many gold customers are there?", False),
+    ):
+        assert (
+            play(env, "click link", 'answer "15"', options={"task": task})[1]["is_success"] == right
+        )

@@ -14,10 +14,27 @@ def test_a_cloned_policy_is_reported_resumed_and_used_as_a_solver(app, home, tmp
     out = tmp_path / "trained"
     assert trodden.run(TASK, app.url, home=home, strategy="hierarchical").status == "needs_approval"
     status, trained = as_json(
-        "train", TASK, "--url", app.url, "--home", home, "--out", out, "--clone", "--steps", 0, "--test-episodes", 1
+        "train",
+        TASK,
+        "--url",
+        app.url,
+        "--home",
+        home,
+        "--out",
+        out,
+        "--clone",
+        "--steps",
+        0,
+        "--test-episodes",
+        1,
     )
     assert (status, trained["cloned"], app.writes) == (0, 4, [])
-    assert {each["layout"]: each["success"] for each in trained["tests"]} == {"as it is": 1, "order": 1, "labels": 1, "styles": 1}
+    assert {each["layout"]: each["success"] for each in trained["tests"]} == {
+        "as it is": 1,
+        "order": 1,
+        "labels": 1,
+        "styles": 1,
+    }
     assert (out / trained["tests"][0]["replay"]).is_file()
 
     done = trodden.run(task_for(*PEOPLE[1]), app.url, home=tmp_path / "new", yes=True, strategy=out)
@@ -26,26 +43,49 @@ def test_a_cloned_policy_is_reported_resumed_and_used_as_a_solver(app, home, tmp
     options = {"task": TASK, "url": app.url, "reward": {"judge": {"model": out / "judge.json"}}}
     with pytest.raises(trodden.InputError, match="--resume"):
         train(SITE, options, out)
-    assert [train(SITE, options, out, steps=16, resume=True, test_episodes=0).steps for _ in range(2)] == [16, 16]
+    assert [
+        train(SITE, options, out, steps=16, resume=True, test_episodes=0).steps for _ in range(2)
+    ] == [16, 16]
     state = json.loads((out / "state.json").read_text())
-    assert (state["experience"]["steps"], [each.name for each in out.glob("model-*")]) == (16, ["model-16.zip"])
-    assert sum(each["success"] for each in state["episodes"]) >= 2  # untrained, it would succeed about once in 50 episodes
+    assert (state["experience"]["steps"], [each.name for each in out.glob("model-*")]) == (
+        16,
+        ["model-16.zip"],
+    )
+    assert (
+        sum(each["success"] for each in state["episodes"]) >= 2
+    )  # untrained, it would succeed about once in 50 episodes
 
 
 def test_dqn_with_a_search_over_the_weights_reports_failures_by_cause(app, tmp_path):
     said = []
     options = {"task": TASK, "url": app.url, "max_steps": 2}  # too few to succeed
-    trained = train(SITE, options, tmp_path, algorithm="dqn", steps=8, search_weights=True, test_episodes=1, progress=said.append)
+    trained = train(
+        SITE,
+        options,
+        tmp_path,
+        algorithm="dqn",
+        steps=8,
+        search_weights=True,
+        test_episodes=1,
+        progress=said.append,
+    )
     assert (len(trained.trials), trained.steps, app.writes) == (4, 8, [])
     failure, page = trained.tests[0].failures[0], (tmp_path / "report.html").read_text("utf-8")
     assert failure.cause in ("out of steps", "wrong write")
-    assert all(words in page for words in (failure.cause, f'src="{failure.replay}"', "True success rate", "<polyline"))
+    assert all(
+        words in page
+        for words in (failure.cause, f'src="{failure.replay}"', "True success rate", "<polyline")
+    )
     assert any("success 0%" in line for line in said)
 
 
 @pytest.mark.parametrize(
     ("arguments", "said"),
-    [({"resume": True}, "nothing to resume"), ({"envs": 0}, "--envs"), ({"algorithm": "a2c"}, "ppo or dqn")],
+    [
+        ({"resume": True}, "nothing to resume"),
+        ({"envs": 0}, "--envs"),
+        ({"algorithm": "a2c"}, "ppo or dqn"),
+    ],
 )
 def test_a_wrong_call_is_refused_before_any_browser_starts(tmp_path, arguments, said):
     with pytest.raises(trodden.InputError, match=said):

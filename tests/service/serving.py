@@ -30,15 +30,25 @@ class Client:
 
     def open(self, method, path, body=None, **headers):
         connection = HTTPConnection("127.0.0.1", self.port, timeout=600)
-        headers = {"Authorization": f"Bearer {self.token}", "Content_Type": "application/json"} | headers
+        headers = {
+            "Authorization": f"Bearer {self.token}",
+            "Content_Type": "application/json",
+        } | headers
         sent = json.dumps(body) if isinstance(body, dict) else body
-        connection.request(method, path, sent, {name.replace("_", "-"): value for name, value in headers.items() if value})
+        connection.request(
+            method,
+            path,
+            sent,
+            {name.replace("_", "-"): value for name, value in headers.items() if value},
+        )
         return connection.getresponse()
 
     def call(self, method, path, body=None, **headers):
         with self.open(method, path, body, **headers) as response:
             data = response.read()
-            return response.status, json.loads(data) if "json" in response.headers["content-type"] else data
+            return response.status, json.loads(data) if "json" in response.headers[
+                "content-type"
+            ] else data
 
     def get(self, path):
         status, found = self.call("GET", path)
@@ -65,7 +75,9 @@ class Client:
 @contextmanager
 def service(home, *origins, **limits):
     app = make_app(Bounds({"home": home, "allow_origins": origins}, **limits), Access(TOKEN))
-    server = uvicorn.Server(uvicorn.Config(app, log_level="warning", ws="none", timeout_graceful_shutdown=1))
+    server = uvicorn.Server(
+        uvicorn.Config(app, log_level="warning", ws="none", timeout_graceful_shutdown=1)
+    )
     with listen("127.0.0.1", 0) as listener:
         (thread := threading.Thread(target=server.run, args=([listener],))).start()
         try:

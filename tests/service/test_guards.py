@@ -8,11 +8,11 @@ from support.server import redirect
 
 from trodden import InputError
 from trodden.core.actions import Action, Target
-from trodden.core.tasklet import Check, Stage
-from trodden.memory.store import Store
+from trodden.core.stages import Check, Stage
 from trodden.service.bounds import Bounds
 from trodden.service.guards import MAX_BODY, Access
 from trodden.service.server import listen, serve_on
+from trodden.store.database import Store
 
 
 @pytest.fixture(scope="module")
@@ -24,7 +24,9 @@ def api(tmp_path_factory):
 
 def test_every_operation_but_health_needs_the_token(api):
     paths = api.call("GET", "/openapi.json", Authorization="")[1]["paths"]
-    operations = [(method.upper(), path) for path in paths for method in paths[path] if path != "/health"]
+    operations = [
+        (method.upper(), path) for path in paths for method in paths[path] if path != "/health"
+    ]
     assert len(operations) > 10
     for wrong in ("", TOKEN, f"Basic {TOKEN}", f"Bearer {TOKEN}x", "Bearer é"):
         assert {api.call(*operation, Authorization=wrong)[0] for operation in operations} == {401}
@@ -38,7 +40,12 @@ def test_a_foreign_host_or_origin_is_refused(api, path):
         assert api.call("GET", path, Host=host)[0] == 403
     for origin in ("http://example.test", "null", f"http://127.0.0.1:{api.port + 1}"):
         assert api.call("GET", path, Origin=origin)[0] == 403
-    assert api.call("GET", path, Host=f"localhost:{api.port}", Origin=f"http://localhost:{api.port}")[0] == 200
+    assert (
+        api.call("GET", path, Host=f"localhost:{api.port}", Origin=f"http://localhost:{api.port}")[
+            0
+        ]
+        == 200
+    )
 
 
 def test_a_large_or_malformed_body_is_refused(api):
@@ -50,7 +57,10 @@ def test_a_large_or_malformed_body_is_refused(api):
 
 def test_a_wrong_method_is_told_the_right_ones(api):
     with api.open("DELETE", "/api/runs") as response:
-        assert (response.status, sorted(response.headers["allow"].split(", "))) == (405, ["GET", "POST"])
+        assert (response.status, sorted(response.headers["allow"].split(", "))) == (
+            405,
+            ["GET", "POST"],
+        )
 
 
 def test_a_request_names_no_file_command_or_unnamed_site(api, other, tmp_path):
@@ -58,7 +68,12 @@ def test_a_request_names_no_file_command_or_unnamed_site(api, other, tmp_path):
     for url in (other.url, file.as_uri(), "javascript:void(0)"):
         assert api.call("POST", "/api/runs", {"task": "Open it", "url": url})[0] == 403
     for option in ("storage_state", "site", "reset", "home", "cdp", "model", "allow_origins"):
-        assert api.call("POST", "/api/runs", {"task": "Open it", "url": other.url, option: str(file)})[0] == 422
+        assert (
+            api.call("POST", "/api/runs", {"task": "Open it", "url": other.url, option: str(file)})[
+                0
+            ]
+            == 422
+        )
     assert api.call("POST", f"/api/tasklets/{str(file).replace('/', '%2F')}/runs", {})[0] == 404
     assert (other.received, api.get("/api/runs")) == ([], [])
 
@@ -66,22 +81,41 @@ def test_a_request_names_no_file_command_or_unnamed_site(api, other, tmp_path):
 def test_a_run_reaches_no_unnamed_site_and_uploads_nothing(office, other, home, tmp_path):
     (private := tmp_path / "private.txt").write_text("private")
     embeds = f"<iframe src={other.url}/frame></iframe><img src=/away><script>new WebSocket('ws://127.0.0.1:{other.port}').onopen = (e) => e.target.send('ping')</script>"
-    office.pages |= {"/away": lambda _: redirect(other.url), "/upload": f"{embeds}<label>File <input type=file></label>"}
+    office.pages |= {
+        "/away": lambda _: redirect(other.url),
+        "/upload": f"{embeds}<label>File <input type=file></label>",
+    }
     steps = (Action(kind="upload", target=Target(role="textbox", label="File"), value="{name}"),)
-    uploading = stored(tasklet("upload").but(stages=(Stage(steps=steps, check=Check()),)), office, home)
+    uploading = stored(
+        tasklet("upload").but(stages=(Stage(steps=steps, check=Check()),)), office, home
+    )
     with service(home, office.url) as api:
         assert api.call("POST", f"/api/tasklets/{stored(INVOICE, other, home)}/runs", {})[0] == 403
         runs = [
             api.post("/api/runs", {"task": "Open the reports", "url": f"{office.url}/away"}),
-            api.post(f"/api/tasklets/{uploading}/runs", {"values": {"name": str(private)}, "url": f"{office.url}/upload"}),
+            api.post(
+                f"/api/tasklets/{uploading}/runs",
+                {"values": {"name": str(private)}, "url": f"{office.url}/upload"},
+            ),
         ]
         redirected, upload = (api.rested(run)["outcome"] for run in runs)
-        assert (redirected["status"], "outside the allowed origins" in redirected["message"]) == ("failed", True)
-        assert (upload["status"], "uploads no" in upload["message"]) == ("failed", True), upload["message"]
-        assert any(f"Nothing was fetched from {other.url}" in each["text"] for each in api.events(runs[1]))
+        assert (redirected["status"], "outside the allowed origins" in redirected["message"]) == (
+            "failed",
+            True,
+        )
+        assert (upload["status"], "uploads no" in upload["message"]) == ("failed", True), upload[
+            "message"
+        ]
+        assert any(
+            f"Nothing was fetched from {other.url}" in each["text"] for each in api.events(runs[1])
+        )
     assert other.received == []
 
 
 def test_a_home_has_one_service(home):
-    with Store(home).sole_use("service", ""), listen("127.0.0.1", 0) as listener, pytest.raises(InputError, match="Another"):
+    with (
+        Store(home).sole_use("service", ""),
+        listen("127.0.0.1", 0) as listener,
+        pytest.raises(InputError, match="Another"),
+    ):
         serve_on(listener, Bounds({"home": home}), Access(TOKEN), lambda: None)

@@ -59,8 +59,14 @@ def test_a_task_is_typed_watched_approved_and_run_again_by_keyboard_on_a_phone(p
         page.keyboard.type('Change the phone of Elm Bakery to "555-0199"\n')
         expect(page.get_by_label("Progress")).to_contain_text("running")
         shows(page, "This change waits for you")
-        assert (page.locator("del").inner_text(), page.locator("ins").inner_text(), office.writes) == (MARKUP, "555-0199", [])
-        expect(page.get_by_role("img", name="The page after step")).to_have_js_property("naturalWidth", 1366)
+        assert (
+            page.locator("del").inner_text(),
+            page.locator("ins").inner_text(),
+            office.writes,
+        ) == (MARKUP, "555-0199", [])
+        expect(page.get_by_role("img", name="The page after step")).to_have_js_property(
+            "naturalWidth", 1366
+        )
         press(page, "Approve")
         shows(page, "Done and confirmed")
         assert (office.customer("Elm Bakery")["phone"], len(office.writes)) == ("555-0199", 1)
@@ -78,7 +84,11 @@ def test_a_task_is_typed_watched_approved_and_run_again_by_keyboard_on_a_phone(p
         shows(page, "This change waits for you")
         press(page, "Cancel")
         expect(page.get_by_role("status")).to_contain_text("cancelled")
-        for section, text in {"Writes": MARKUP, "Sites": "of page and", "Library": "Change the phone of"}.items():
+        for section, text in {
+            "Writes": MARKUP,
+            "Sites": "of page and",
+            "Library": "Change the phone of",
+        }.items():
             press(page, section, "link")
             shows(page, text)
     press(page, "Runs", "link")

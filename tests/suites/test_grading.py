@@ -33,13 +33,21 @@ def edit_with(*sendings):
     response, traffic = reference(EDIT)
     write = next(each for each in traffic if each.method == "POST")
     bodies = [(dict(parse_qsl(write.body)) | fields, status) for fields, status in sendings]
-    sent = [write.but(body=urlencode({k: v for k, v in body.items() if v is not None}), status=status) for body, status in bodies]
+    sent = [
+        write.but(body=urlencode({k: v for k, v in body.items() if v is not None}), status=status)
+        for body, status in bodies
+    ]
     return grade(SUITE, EDIT, response, [traffic[0], *sent]).reason
 
 
 def test_an_edit_is_judged_by_what_it_leaves():
     (asked,) = SUITE.note(EDIT).forms[0].asked
-    assert edit_with(({}, 303)) == edit_with(({asked: "1"}, 200), ({}, 303)) == edit_with(({asked: "1"}, 303), ({}, 303)) == ""
+    assert (
+        edit_with(({}, 303))
+        == edit_with(({asked: "1"}, 200), ({}, 303))
+        == edit_with(({asked: "1"}, 303), ({}, 303))
+        == ""
+    )
     assert "write that the task does not ask for" in edit_with(({}, 303), ({asked: "1"}, 303))
     assert f"it has {asked} = '^.*$'" in edit_with(({asked: "^.*$"}, 303))
     assert "answered 200, not 303" in edit_with(({}, 200))
@@ -64,12 +72,19 @@ def test_answers_that_fool_the_upstream_grader_are_refused():
         return grade(SUITE, QUESTION, response.but(retrieved_data=[*answer]), traffic).reason
 
     assert reason(f" {right}. ".upper()) == ""
-    assert "pattern" in reason("^.*$") and "nested" in reason(["x", right]) and "not asked for" in reason(right, "x")
+    assert (
+        "pattern" in reason("^.*$")
+        and "nested" in reason(["x", right])
+        and "not asked for" in reason(right, "x")
+    )
 
 
 @pytest.mark.parametrize(
     ("expected", "schema", "same", "different"),
-    [(1200.5, {"format": "currency"}, "$1,200.50", "1200.55"), ("2024-03-05", {"format": "date"}, "March 5, 2024", "3/5/2024")],
+    [
+        (1200.5, {"format": "currency"}, "$1,200.50", "1200.55"),
+        ("2024-03-05", {"format": "date"}, "March 5, 2024", "3/5/2024"),
+    ],
 )
 def test_a_schema_allows_other_spellings(expected, schema, same, different):
     assert same_answer(expected, same, schema) and not same_answer(expected, different, schema)
@@ -84,12 +99,19 @@ def test_a_broken_run_fails_its_task_alone(tmp_path):
     fenced.write_text(f"```json\n{fenced.read_text()}\n```\n", "utf-8-sig")
     status, grades = as_json("grade", STORED, "--runs", runs)
     assert (status, grades["passed"], grades["of"]) == (1, len(SUITE.tasks) - 2, len(SUITE.tasks))
-    assert "cannot be read" in grades["rows"][0]["reason"] and "entries.0.request" in grades["rows"][1]["reason"]
+    assert (
+        "cannot be read" in grades["rows"][0]["reason"]
+        and "entries.0.request" in grades["rows"][1]["reason"]
+    )
 
 
 @pytest.mark.parametrize(
     ("name", "content", "cause"),
-    [("tasks.json", "[{}]", "task_id"), ("tasks.json", "[" * 100_000, "not JSON"), ("trodden.json", '{"format": 9}', "upgrade")],
+    [
+        ("tasks.json", "[{}]", "task_id"),
+        ("tasks.json", "[" * 100_000, "not JSON"),
+        ("trodden.json", '{"format": 9}', "upgrade"),
+    ],
     ids=["keys", "nesting", "format"],
 )
 def test_a_wrong_suite_is_named(tmp_path, name, content, cause):
@@ -101,7 +123,12 @@ def test_a_wrong_suite_is_named(tmp_path, name, content, cause):
 @given(st.text(), st.booleans(), st.integers(200, 599))
 def test_traffic_comes_back_from_its_har(body, document, status):
     sent = Exchange(
-        method="POST", url="http://a/b?c=d", document=document, content_type="text/plain" * bool(body), body=body, status=status
+        method="POST",
+        url="http://a/b?c=d",
+        document=document,
+        content_type="text/plain" * bool(body),
+        body=body,
+        status=status,
     )
     assert Har.model_validate(json.loads(har_of([sent]))).traffic == (sent,)
 

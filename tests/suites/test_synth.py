@@ -29,29 +29,44 @@ def test_a_suite_is_made_graded_and_added_to(office, home, tmp_path):
     out, before = tmp_path / "suite", office.facts()
     made = trodden.synth(office.url, out, count=3, home=home, **sandbox(office, office.reset))
     first = load_suite(out).tasks
-    assert (made.kinds, made.classes, office.facts()) == ({"mutate": 1, "retrieve": 1, "navigate": 1}, 3, before)
+    assert (made.kinds, made.classes, office.facts()) == (
+        {"mutate": 1, "retrieve": 1, "navigate": 1},
+        3,
+        before,
+    )
     made = trodden.synth(office.url, out, count=4, home=home, **sandbox(office, office.reset))
     tasks = load_suite(out).tasks
-    assert tasks[:3] == first and made.kinds["mutate"] == trodden.grade(out, out / "runs").passed - 2 == 2
+    assert (
+        tasks[:3] == first
+        and made.kinds["mutate"] == trodden.grade(out, out / "runs").passed - 2 == 2
+    )
     assert all(value in task.intent for task in tasks for value in task.instantiation_dict.values())
-    assert (out / "report.html").read_text().count("last.png") == 8 and (out / "runs/3/last.png").stat().st_size
+    assert (out / "report.html").read_text().count("last.png") == 8 and (
+        out / "runs/3/last.png"
+    ).stat().st_size
     with pytest.raises(trodden.InputError, match="seed 0"):
         trodden.synth(office.url, out, seed=5, home=home)
 
 
 def test_outside_a_sandbox_nothing_is_written_and_a_seed_repeats(server, home, tmp_path):
     rows = "".join(
-        f"<tr><td>{name} &lt;i&gt;<td>{n}0 kg<td><a href=/write/{n}/delete>Delete</a>" for n, name in enumerate("ABC", 1)
+        f"<tr><td>{name} &lt;i&gt;<td>{n}0 kg<td><a href=/write/{n}/delete>Delete</a>"
+        for n, name in enumerate("ABC", 1)
     )
     server.pages |= {
         "/": "<nav><a href=/crates>Crates</a></nav>",
         "/crates": f"<h1>Crates</h1><table><tr><th>Name<th>Weight<th>{rows}</table>",
     }
     for name in "ab":
-        status, made = as_json("synth", "--url", server.url, "--out", tmp_path / name, "--home", home, "--seed", 3)
+        status, made = as_json(
+            "synth", "--url", server.url, "--out", tmp_path / name, "--home", home, "--seed", 3
+        )
         assert (status, made["kinds"], server.writes) == (0, {"retrieve": 2}, [])
     assert (tmp_path / "a/tasks.json").read_text() == (tmp_path / "b/tasks.json").read_text()
-    assert "<i>" in (tmp_path / "a/tasks.json").read_text() and "<i>" not in (tmp_path / "a/report.html").read_text()
+    assert (
+        "<i>" in (tmp_path / "a/tasks.json").read_text()
+        and "<i>" not in (tmp_path / "a/report.html").read_text()
+    )
 
 
 class Desk:
@@ -79,12 +94,32 @@ class Desk:
 
 def test_a_form_teaches_its_rule_and_no_token_is_kept(server, home, tmp_path):
     desk, state = Desk(server), tmp_path / "auth.json"
-    state.write_text(json.dumps({"cookies": [{"name": "session", "value": COOKIE, "url": server.url}]}))
-    trodden.synth(server.url, tmp_path / "suite", count=1, home=home, storage_state=state, **sandbox(server, lambda: None))
+    state.write_text(
+        json.dumps({"cookies": [{"name": "session", "value": COOKIE, "url": server.url}]})
+    )
+    trodden.synth(
+        server.url,
+        tmp_path / "suite",
+        count=1,
+        home=home,
+        storage_state=state,
+        **sandbox(server, lambda: None),
+    )
     (task,) = load_suite(tmp_path / "suite").tasks
-    assert task.requests[0].expected.post_data == {"holder": desk.saved[0]["holder"], "days": "30"} and len(desk.saved) == 2
-    assert task.intent == f'Create a new pass with the holder "{desk.saved[0]["holder"]}" and the days 30'
-    kept = b"".join(path.read_bytes() for folder in (tmp_path / "suite", home) for path in folder.rglob("*") if path.is_file())
+    assert (
+        task.requests[0].expected.post_data == {"holder": desk.saved[0]["holder"], "days": "30"}
+        and len(desk.saved) == 2
+    )
+    assert (
+        task.intent
+        == f'Create a new pass with the holder "{desk.saved[0]["holder"]}" and the days 30'
+    )
+    kept = b"".join(
+        path.read_bytes()
+        for folder in (tmp_path / "suite", home)
+        for path in folder.rglob("*")
+        if path.is_file()
+    )
     assert not [secret for secret in (COOKIE, *desk.tokens) if secret.encode() in kept]
 
 
@@ -98,36 +133,62 @@ document.querySelector("button").onclick = async () => {
 
 def test_a_request_for_an_id_that_the_run_made_is_dropped_by_repair(server, home, tmp_path):
     server.pages |= {"/": TWO_CALLS, "/passes": lambda _: web.json_response({"id": 41})}
-    trodden.synth(server.url, tmp_path / "suite", count=1, home=home, **sandbox(server, lambda: None))
+    trodden.synth(
+        server.url, tmp_path / "suite", count=1, home=home, **sandbox(server, lambda: None)
+    )
     suite = load_suite(tmp_path / "suite")
     ((check,), note) = suite.tasks[0].requests, suite.notes[0]
-    assert (check.expected.url, [*check.expected.post_data], note.repaired) == ("__HOMEPAGE__/passes", ["$.pass.holder"], True)
+    assert (check.expected.url, [*check.expected.post_data], note.repaired) == (
+        "__HOMEPAGE__/passes",
+        ["$.pass.holder"],
+        True,
+    )
     assert [each.path for each in server.writes] == ["/passes", "/passes/41/label"] * 2
 
 
 @pytest.mark.parametrize("agrees", [True, False])
-def test_a_model_words_the_intent_picks_fields_and_looks(server, home, tmp_path, monkeypatch, agrees):
+def test_a_model_words_the_intent_picks_fields_and_looks(
+    server, home, tmp_path, monkeypatch, agrees
+):
     def reply(prompt):
         if "Template:" in prompt:
             return {"template": "Let {{holder}} in for {{days}} days"}
-        return {"reasoning": "Scripted.", "options": [1]} if "hidden fields" in prompt else {"sees": "A page.", "agrees": agrees}
+        return (
+            {"reasoning": "Scripted.", "options": [1]}
+            if "hidden fields" in prompt
+            else {"sees": "A page.", "agrees": agrees}
+        )
 
     Desk(server)
     with Model() as model:
         model.adviser = reply
         monkeypatch.setenv("OPENAI_BASE_URL", model.url)
         monkeypatch.setenv("OPENAI_API_KEY", "none")
-        made = trodden.synth(server.url, tmp_path, count=1, model="openai:scripted", home=home, **sandbox(server, lambda: None))
-    kept = [(task.intent[-14:], task.requests[0].expected.post_data["gate"]) for task in load_suite(tmp_path).tasks]
-    assert (kept, made.discards) == (([("in for 30 days", "east")], {}) if agrees else ([], {"screenshot": 1}))
+        made = trodden.synth(
+            server.url,
+            tmp_path,
+            count=1,
+            model="openai:scripted",
+            home=home,
+            **sandbox(server, lambda: None),
+        )
+    kept = [
+        (task.intent[-14:], task.requests[0].expected.post_data["gate"])
+        for task in load_suite(tmp_path).tasks
+    ]
+    assert (kept, made.discards) == (
+        ([("in for 30 days", "east")], {}) if agrees else ([], {"screenshot": 1})
+    )
     assert len(model.images) == 1
 
 
 def test_eval_runs_trodden_and_another_agent(home, tmp_path):
     folder = shutil.copytree(STORED, tmp_path / "suite")
-    tasks = [each for each in json.loads((folder / "tasks.json").read_text()) if each["intent"].startswith(("Change", "What"))][
-        :2
-    ]
+    tasks = [
+        each
+        for each in json.loads((folder / "tasks.json").read_text())
+        if each["intent"].startswith(("Change", "What"))
+    ][:2]
     (folder / "tasks.json").write_text(json.dumps(tasks))
     with Office() as office:
         before, options = office.facts(), {"url": office.url, **sandbox(office, office.reset)}
@@ -136,6 +197,10 @@ def test_eval_runs_trodden_and_another_agent(home, tmp_path):
         first = tasks[0]
         agent = f'[ "$TRODDEN_TASK" = {shlex.quote(first["intent"])} ] && cp {folder}/runs/{first["task_id"]}/* "$TRODDEN_RUN"'
         grades = trodden.evaluate(folder, agent=agent, **options)
-    assert (grades.rate, grades.standard_error, grades.rows[1].reason) == (0.5, 0.5, "The agent's command ended with status 1.")
+    assert (grades.rate, grades.standard_error, grades.rows[1].reason) == (
+        0.5,
+        0.5,
+        "The agent's command ended with status 1.",
+    )
     with pytest.raises(trodden.InputError, match="--sandbox"):
         trodden.evaluate(folder)

@@ -22,13 +22,17 @@ class Assistant:
         return result.structured_content
 
     async def act(self, action, name=None, value=""):
-        return await self("act", action=action, target=name and number_of(self.page, name), value=value)
+        return await self(
+            "act", action=action, target=name and number_of(self.page, name), value=value
+        )
 
 
 @asynccontextmanager
 async def assistant(home, *flags, **options):
     server = StdioServerParameters(
-        command=COMMAND[0], args=[*COMMAND[1:], "mcp", "--home", *map(str, (home, *flags))], env=dict(os.environ)
+        command=COMMAND[0],
+        args=[*COMMAND[1:], "mcp", "--home", *map(str, (home, *flags))],
+        env=dict(os.environ),
     )
     async with Client(server, **options) as client:
         yield Assistant(client)

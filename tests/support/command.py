@@ -11,7 +11,9 @@ COMMAND = [sys.executable, "-m", "trodden"]
 def trodden(*arguments, variables=None, **options):
     options["env"] = options.get("env", os.environ) | (variables or {})
     options = {"stdin": subprocess.DEVNULL} | options if "input" not in options else options
-    return subprocess.run([*COMMAND, *map(str, arguments)], capture_output=True, text=True, timeout=120, **options)
+    return subprocess.run(
+        [*COMMAND, *map(str, arguments)], capture_output=True, text=True, timeout=120, **options
+    )
 
 
 def as_json(*arguments):

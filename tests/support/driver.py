@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 
 from support.server import in_loop
-from trodden.browser.locate import describe
 from trodden.core.actions import Action
+from trodden.solvers.search.acting.locate import describe
 
 
 @dataclass
@@ -25,11 +25,19 @@ class Driver:
         return self.tab.page
 
     def find(self, words):
-        return next(each for each in self.page.elements if words in (each.name, each.label, each.hint))
+        return next(
+            each for each in self.page.elements if words in (each.name, each.label, each.hint)
+        )
 
     def do(self, kind, words=None, value="", permit=None, **details):
         target = describe(self.find(words)) if words else None
-        action = Action(kind=kind, target=target, value=value, sets=kind in ("type", "select", "check", "upload"), **details)
+        action = Action(
+            kind=kind,
+            target=target,
+            value=value,
+            sets=kind in ("type", "select", "check", "upload"),
+            **details,
+        )
         return in_loop(self.tab.act(action, permit))
 
     def send(self, words="Save"):

@@ -17,16 +17,23 @@ from support.command import COMMAND
 from support.office import Office
 from support.server import html
 from support.tasks import ASK, CHANGE, CREATE, DELETE, TOGGLE
-from trodden.memory.library import Library
-from trodden.memory.store import Store
+from trodden.store.database import Store
+from trodden.store.library import Library
 
 FAULTS = """killed-browser killed-trodden dropped error-500 error-429 slow endless expired-sign-in edited-meanwhile full-disk
 second-process""".split()  # noqa: SIM905
 MODES = ("search", "replay", "plan", "unapproved")  # `plan` commits what an earlier run has shown
-WRITES = {CHANGE: "/customers/14", CREATE: "/invoices/new", DELETE: "/customers/3/delete", TOGGLE: "/customers/6"}
+WRITES = {
+    CHANGE: "/customers/14",
+    CREATE: "/invoices/new",
+    DELETE: "/customers/3/delete",
+    TOGGLE: "/customers/6",
+}
 TRUE_OF = {
     CHANGE: lambda office, _: office.customer("Larch Homes")["credit_limit"] == "7500",
-    CREATE: lambda office, _: [each["amount"] for each in office.invoices if each["number"] == "B-7"] == ["1250.50"],
+    CREATE: lambda office, _: (
+        [each["amount"] for each in office.invoices if each["number"] == "B-7"] == ["1250.50"]
+    ),
     DELETE: lambda office, _: office.customer("Birch Legal") is None,
     TOGGLE: lambda office, _: not office.customer("Dune Travel")["newsletter"],
     ASK: lambda _, said: said["answer"] == ["555-0115"],
@@ -49,7 +56,13 @@ def drawn(seed, requests):
     task = pick.choice([CHANGE, CREATE, CREATE, DELETE, ASK])
     mode = pick.choice(MODES if task in WRITES else MODES[:2])
     at_write = task in WRITES and mode != "unapproved" and pick.random() < 0.4
-    return Case(fault, task, mode, None if at_write else pick.randrange(requests(task, mode)), pick.random() < 0.5)
+    return Case(
+        fault,
+        task,
+        mode,
+        None if at_write else pick.randrange(requests(task, mode)),
+        pick.random() < 0.5,
+    )
 
 
 class Trial(Office):
@@ -60,16 +73,35 @@ class Trial(Office):
         self.posts = []  # each that came, whether the app took it or not
 
     def start(self, *arguments):
-        argv = [*COMMAND, *arguments, "--json", "--home", self.home, "--timeout", "12" if self.case.fault == "endless" else "60"]
-        self.processes.append(subprocess.Popen(argv, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.PIPE))
+        argv = [
+            *COMMAND,
+            *arguments,
+            "--json",
+            "--home",
+            self.home,
+            "--timeout",
+            "12" if self.case.fault == "endless" else "60",
+        ]
+        self.processes.append(
+            subprocess.Popen(
+                argv, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.PIPE
+            )
+        )
 
     async def _handle(self, raw):
         if not self.processes or raw.path == "/favicon.ico":
             return await super()._handle(raw)
         with suppress(psutil.NoSuchProcess):
-            self.family |= {child for each in self.processes for child in psutil.Process(each.pid).children(recursive=True)}
+            self.family |= {
+                child
+                for each in self.processes
+                for child in psutil.Process(each.pid).children(recursive=True)
+            }
         self.posts += [raw.path] * (raw.method == "POST")
-        is_met, self.count = raw.method == "POST" if self.case.at is None else self.count == self.case.at, self.count + 1
+        is_met, self.count = (
+            raw.method == "POST" if self.case.at is None else self.count == self.case.at,
+            self.count + 1,
+        )
         if self.struck or not is_met:
             return await super()._handle(raw)
         self.struck = True
@@ -96,7 +128,9 @@ class Trial(Office):
                 await asyncio.sleep(5)  # longer than a page's own requests are waited for
             case "endless":
                 if self.count % 2:
-                    await (reply := web.StreamResponse(headers={"Content-Type": "text/html"})).prepare(raw)
+                    await (
+                        reply := web.StreamResponse(headers={"Content-Type": "text/html"})
+                    ).prepare(raw)
                     await reply.write(b"<h1>Loading")
                 await asyncio.Event().wait()
             case "expired-sign-in":
@@ -119,9 +153,14 @@ class Trial(Office):
             self.start("replay", tasklet.id, "--yes")
         else:
             self.start("run", task, "--url", self.url, *["--yes"] * (mode == "search"))
-        ends = [each.communicate(timeout=120) for each in self.processes]  # a second one joins the list meanwhile
+        ends = [
+            each.communicate(timeout=120) for each in self.processes
+        ]  # a second one joins the list meanwhile
         said = [json.loads(out or '{"status": "killed", "message": ""}') for out, _ in ends]
-        return said[0]["status"], [*self._broken(dict(zip([task, TOGGLE], said, strict=False))), *self._left_behind()]
+        return said[0]["status"], [
+            *self._broken(dict(zip([task, TOGGLE], said, strict=False))),
+            *self._left_behind(),
+        ]
 
     def _broken(self, said):
         refused = self.case.mode == "unapproved" or self.case.fault == "edited-meanwhile"
@@ -131,7 +170,11 @@ class Trial(Office):
         if set(self.posts) - approved:
             yield "unapproved write"
         for task, result in said.items():
-            is_true = TRUE_OF[task](self, result) if result["status"] == "done" or task in WRITES else False
+            is_true = (
+                TRUE_OF[task](self, result)
+                if result["status"] == "done" or task in WRITES
+                else False
+            )
             if result["status"] == "done" and not is_true:
                 yield "false done"
             if is_true and result["status"] not in ("done", "unsure", "killed"):
@@ -141,7 +184,10 @@ class Trial(Office):
         with closing(sqlite3.connect(self.home / "trodden.db")) as db:
             if db.execute("PRAGMA integrity_check").fetchall() != [("ok",)]:
                 yield "damaged store"
-        trodden.tasklets(home=self.home), trodden.site_maps(home=self.home)  # these raise if a row is damaged
+        (
+            trodden.tasklets(home=self.home),
+            trodden.site_maps(home=self.home),
+        )  # these raise if a row is damaged
         if len(trodden.write_log(home=self.home)) < len(self.posts):
             yield "a write is not in the log"
 

@@ -41,14 +41,21 @@ class Look:
         return random.Random(f"{self.seed} {key}")
 
     def word(self, text):
-        return self._random(text).choice(_REWORDED[text]) if "labels" in self.changes and text in _REWORDED else text
+        return (
+            self._random(text).choice(_REWORDED[text])
+            if "labels" in self.changes and text in _REWORDED
+            else text
+        )
 
     def marks(self, name):
         token = "".join(self._random(name).choices("ghkmnpqrstvwxz", k=6))
         return f'id="{token if "ids" in self.changes else name}" class="{token if "classes" in self.changes else "control"}"'
 
     def arranged(self, parts, key):
-        parts = [f"<div><span>{part}</span></div>" if "wrappers" in self.changes else part for part in parts]
+        parts = [
+            f"<div><span>{part}</span></div>" if "wrappers" in self.changes else part
+            for part in parts
+        ]
         return "".join(self.ordered(parts, key))
 
     def ordered(self, parts, key):
@@ -56,7 +63,11 @@ class Look:
 
     @property
     def prefix(self):
-        return self._random("paths").choice(["/app", "/office", "/backend/crm"]) if "paths" in self.changes else ""
+        return (
+            self._random("paths").choice(["/app", "/office", "/backend/crm"])
+            if "paths" in self.changes
+            else ""
+        )
 
 
 class Office(Server):
@@ -69,7 +80,12 @@ class Office(Server):
         names = [name.strip() for name in NAMES.split(",")]
         names += [f"Firm {n:04}" for n in range((count or 0) - len(names))]
         self.customers = {
-            n: {"name": name, "phone": f"555-01{n:02}", "credit_limit": str(1000 + 100 * n), "deposit": "50"}
+            n: {
+                "name": name,
+                "phone": f"555-01{n:02}",
+                "credit_limit": str(1000 + 100 * n),
+                "deposit": "50",
+            }
             | {"region": REGIONS[n % 3], "newsletter": "on", "archived": ""}
             for n, name in enumerate(names, 1)
         }
@@ -90,21 +106,23 @@ class Office(Server):
 
     def answer(self, request):
         if self.needs_cookie and request.cookies.get("session") != "fresh":
-            return (
-                "<h1>Sign in</h1><form method=post><input name=user><input type=password name=pw><button>Sign in</button></form>"
-            )
+            return "<h1>Sign in</h1><form method=post><input name=user><input type=password name=pw><button>Sign in</button></form>"
         if request.path in self.pages:
             return super().answer(request)
         if request.method == "POST" and self.fails_with:
             return html("<h1>Trouble</h1>", self.fails_with)
         if request.path == "/":
             return self._page("Back office", "<p>Choose a section.")
-        found = re.fullmatch(rf"{self.look.prefix}/(customers|invoices|users)(?:/(\d+))?(?:/(\w+))?", request.path)
+        found = re.fullmatch(
+            rf"{self.look.prefix}/(customers|invoices|users)(?:/(\d+))?(?:/(\w+))?", request.path
+        )
         if not found or (found[2] and int(found[2]) not in self.customers):
             return html("<h1>Not found</h1>", 404)
         section, number, verb = found.groups()
         return (
-            getattr(self, f"_{verb or 'edit'}")(request, int(number)) if number else getattr(self, f"_{section}")(request, verb)
+            getattr(self, f"_{verb or 'edit'}")(request, int(number))
+            if number
+            else getattr(self, f"_{section}")(request, verb)
         )
 
     def _at(self, path, **query):
@@ -114,8 +132,15 @@ class Office(Server):
         return f'<a {self.look.marks(name) if name else ""} href="{escape(path)}">{escape(self.look.word(label))}</a> '
 
     def _page(self, title, body, request=None):
-        links = [self._link(name.title(), self._at(f"/{name}"), name) for name in ("customers", "invoices", "users")]
-        notice = f"<p role=status>{escape(request.query['said'])}</p>" if request and "said" in request.query else ""
+        links = [
+            self._link(name.title(), self._at(f"/{name}"), name)
+            for name in ("customers", "invoices", "users")
+        ]
+        notice = (
+            f"<p role=status>{escape(request.query['said'])}</p>"
+            if request and "said" in request.query
+            else ""
+        )
         title = escape(self.look.word(title))
         return f"<title>{title}</title><nav>{self.look.arranged(links, 'nav')}</nav><main><h1>{title}</h1>{notice}{body}</main>"
 
@@ -123,7 +148,8 @@ class Office(Server):
         marks = f'{self.look.marks(name)} name="{name}"'
         if options:
             listed = "".join(
-                f'<option value="{key}" {"selected" * (key == value)}>{escape(text)}' for key, text in options.items()
+                f'<option value="{key}" {"selected" * (key == value)}>{escape(text)}'
+                for key, text in options.items()
             )
             control = f"<select {marks}>{listed}</select>"
         elif kind == "checkbox":
@@ -143,19 +169,32 @@ class Office(Server):
         return self.look.arranged([f"<table><thead><tr>{head}<tbody>{body}</table>"], "table")
 
     def _customers(self, request, _):
-        wanted, region, start = request.query.get("q", ""), request.query.get("region", ""), int(request.query.get("from", 0))
+        wanted, region, start = (
+            request.query.get("q", ""),
+            request.query.get("region", ""),
+            int(request.query.get("from", 0)),
+        )
         found = [
-            (n, each) for n, each in self.customers.items() if wanted.lower() in each["name"].lower() and not each["archived"]
+            (n, each)
+            for n, each in self.customers.items()
+            if wanted.lower() in each["name"].lower() and not each["archived"]
         ]
         found = [(n, each) for n, each in found if region in ("", each["region"])]
         rows = [
-            (self._link(each["name"], self._at(f"/customers/{n}")), each["phone"], each["region"], each["credit_limit"])
+            (
+                self._link(each["name"], self._at(f"/customers/{n}")),
+                each["phone"],
+                each["region"],
+                each["credit_limit"],
+            )
             for n, each in found[start : start + PAGE_SIZE]
         ]
         word = self.look.word("Search")
         box = f'<input {self.look.marks("search")} name="q" aria-label="{word}" value="{escape(wanted)}">'
         filters = "".join(self._link(name, self._at("/customers", region=name)) for name in REGIONS)
-        more = self._link("Next", self._at("/customers", q=wanted, region=region, **{"from": start + PAGE_SIZE}))
+        more = self._link(
+            "Next", self._at("/customers", q=wanted, region=region, **{"from": start + PAGE_SIZE})
+        )
         table = self._table(("Name", "Phone", "Region", "Credit limit"), rows)
         body = f'<form action="{self._at("/customers")}">{box}<button>{word}</button></form><p>{filters}</p>{table}'
         return self._page("Customers", body + more * (start + PAGE_SIZE < len(found)), request)
@@ -166,19 +205,32 @@ class Office(Server):
             form = {"newsletter": ""} | request.form
             if float(form["credit_limit"]) <= 50_000:
                 customer |= {} if self.forgets else form
-                return redirect(self._at("/customers", **({} if self.forgets else {"q": form["name"], "said": "Saved."})))
-            customer, error = customer | form, "<p class=error>The limit must be at most 50,000.</p>"
+                return redirect(
+                    self._at(
+                        "/customers",
+                        **({} if self.forgets else {"q": form["name"], "said": "Saved."}),
+                    )
+                )
+            customer, error = (
+                customer | form,
+                "<p class=error>The limit must be at most 50,000.</p>",
+            )
         fields = [
             self._field("Name", "name", customer["name"]),
             self._field("Phone", "phone", customer["phone"]),
             self._field("Credit limit", "credit_limit", customer["credit_limit"]),
             self._field("Deposit", "deposit", customer["deposit"]),
-            self._field("Region", "region", customer["region"], options={name: name for name in REGIONS}),
+            self._field(
+                "Region", "region", customer["region"], options={name: name for name in REGIONS}
+            ),
             self._field("Newsletter", "newsletter", customer["newsletter"], "checkbox"),
         ]
         forms = [
             self._form(fields, "Save"),
-            *(self._form([], verb, self._at(f"/customers/{number}/{verb.lower()}")) for verb in ("Archive", "Delete")),
+            *(
+                self._form([], verb, self._at(f"/customers/{number}/{verb.lower()}"))
+                for verb in ("Archive", "Delete")
+            ),
         ]
         return self._page(customer["name"], error + "".join(self.look.ordered(forms, "forms")))
 
@@ -196,22 +248,42 @@ class Office(Server):
             self.invoices.append(request.form)
             return redirect(self._at("/invoices"))
         if verb:
-            fields = [self._field("Number", "number"), self._field("Customer", "customer", options=names)]
+            fields = [
+                self._field("Number", "number"),
+                self._field("Customer", "customer", options=names),
+            ]
             fields += [self._field("Amount", "amount"), self._field("Due", "due", kind="date")]
             return self._page("New invoice", self._form(fields, "Create"))
         rows = [
-            [escape(text) for text in (each["number"], names.get(each["customer"], ""), each["amount"], each["due"])]
+            [
+                escape(text)
+                for text in (
+                    each["number"],
+                    names.get(each["customer"], ""),
+                    each["amount"],
+                    each["due"],
+                )
+            ]
             for each in self.invoices
         ]
         table = self._table(("Number", "Customer", "Amount", "Due"), rows)
-        return self._page("Invoices", self._link("New invoice", self._at("/invoices/new"), "new") + table)
+        return self._page(
+            "Invoices", self._link("New invoice", self._at("/invoices/new"), "new") + table
+        )
 
     def _users(self, request, verb):
         if request.method == "POST":
             self.users[request.form["username"]] = request.form["password"]
             return redirect(self._at("/users", said="The user was created."))
         if verb:
-            fields = [self._field("Username", "username"), self._field("Password", "password", kind="password")]
+            fields = [
+                self._field("Username", "username"),
+                self._field("Password", "password", kind="password"),
+            ]
             return self._page("New user", self._form(fields, "Create"))
-        table = self._table(("Username", "Status"), [(escape(name), "Active") for name in self.users])
-        return self._page("Users", self._link("New user", self._at("/users/new"), "new") + table, request)
+        table = self._table(
+            ("Username", "Status"), [(escape(name), "Active") for name in self.users]
+        )
+        return self._page(
+            "Users", self._link("New user", self._at("/users/new"), "new") + table, request
+        )

@@ -37,7 +37,9 @@ in_loop = Loop()
 
 
 def html(text, status=200):
-    return web.Response(text=f"<!doctype html><meta charset=utf-8>{text}", content_type="text/html", status=status)
+    return web.Response(
+        text=f"<!doctype html><meta charset=utf-8>{text}", content_type="text/html", status=status
+    )
 
 
 def redirect(location):
@@ -69,21 +71,40 @@ class Server:
     @property
     def writes(self):
         """Whatever is not a GET, and any request for /write."""
-        return [each for each in self.received if each.method not in ("GET", "OPTIONS") or each.path.startswith("/write")]
+        return [
+            each
+            for each in self.received
+            if each.method not in ("GET", "OPTIONS") or each.path.startswith("/write")
+        ]
 
     def answer(self, request):
-        page = self.pages.get(request.path, "" if request.method != "GET" or request.path.startswith("/write") else None)
-        return page(request) if callable(page) else html("<h1>Not found</h1>", 404) if page is None else page
+        page = self.pages.get(
+            request.path,
+            "" if request.method != "GET" or request.path.startswith("/write") else None,
+        )
+        return (
+            page(request)
+            if callable(page)
+            else html("<h1>Not found</h1>", 404)
+            if page is None
+            else page
+        )
 
     async def _handle(self, raw):
         if raw.headers.get("Upgrade", "").lower() == "websocket":
             return await self._socket(raw)
         body = (await raw.read()).decode(errors="replace")
-        self.received.append(request := Received(raw.method, raw.path, dict(raw.query), body, dict(raw.cookies)))
+        self.received.append(
+            request := Received(raw.method, raw.path, dict(raw.query), body, dict(raw.cookies))
+        )
         reply = self.answer(request)
         reply = await reply if inspect.isawaitable(reply) else reply
         if isinstance(reply, str):
-            return web.Response(text=reply, content_type="text/javascript") if raw.path.endswith(".js") else html(reply)
+            return (
+                web.Response(text=reply, content_type="text/javascript")
+                if raw.path.endswith(".js")
+                else html(reply)
+            )
         return reply
 
     async def _socket(self, raw):

@@ -17,11 +17,16 @@ from trodden.service.guards import Access
 
 
 def surface():
-    return "".join(f"{owner}: {' '.join(parts)}".rstrip() + "\n" for owner, parts in (*_python(), *_commands(), *_served()))
+    return "".join(
+        f"{owner}: {' '.join(parts)}".rstrip() + "\n"
+        for owner, parts in (*_python(), *_commands(), *_served())
+    )
 
 
 def _arguments(call):
-    return [each.name for each in inspect.signature(call).parameters.values() if each.name != "self"]
+    return [
+        each.name for each in inspect.signature(call).parameters.values() if each.name != "self"
+    ]
 
 
 def _python():
@@ -29,19 +34,36 @@ def _python():
     for name in trodden.__all__:
         value = getattr(trodden, name)
         is_model = isinstance(value, type) and issubclass(value, BaseModel)
-        yield f"trodden.{name}", value.model_fields if is_model else [] if isinstance(value, type) else _arguments(value)
+        yield (
+            f"trodden.{name}",
+            value.model_fields
+            if is_model
+            else []
+            if isinstance(value, type)
+            else _arguments(value),
+        )
 
 
 def _commands(group=None, path="trodden"):
     for name, command in (group or get_command(app)).commands.items():
-        yield f"{path} {name}", sorted(flag for each in command.params for flag in each.opts if flag.startswith("-"))
+        yield (
+            f"{path} {name}",
+            sorted(flag for each in command.params for flag in each.opts if flag.startswith("-")),
+        )
         yield from _commands(command, f"{path} {name}") if hasattr(command, "commands") else ()
 
 
 def _served():
     for tools in (TaskTools, StepTools):
-        yield from ((f"tool {name}", _arguments(call)) for name, call in vars(tools).items() if not name.startswith("_"))
+        yield from (
+            (f"tool {name}", _arguments(call))
+            for name, call in vars(tools).items()
+            if not name.startswith("_")
+        )
     with TemporaryDirectory() as home:
         document = make_app(Bounds({"home": home}, 1, 1, None), Access("token", [])).openapi()
     yield from ((f"route {path}", sorted(methods)) for path, methods in document["paths"].items())
-    yield from ((f"json {name}", each.get("properties", ())) for name, each in document["components"]["schemas"].items())
+    yield from (
+        (f"json {name}", each.get("properties", ()))
+        for name, each in document["components"]["schemas"].items()
+    )

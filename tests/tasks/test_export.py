@@ -17,16 +17,23 @@ def exported(know, home, tmp_path):
 
     def ran(task, *options, form="script"):
         path = tmp_path / "test_task.py"
-        assert command("export", know(task), "-o", path, "--format", form, "--home", home).returncode == 0
+        assert (
+            command("export", know(task), "-o", path, "--format", form, "--home", home).returncode
+            == 0
+        )
         argv = [sys.executable, *["-m", "pytest"] * (form == "pytest"), path, *options]
-        return subprocess.run(argv, cwd=tmp_path, capture_output=True, text=True, timeout=90, env=os.environ)
+        return subprocess.run(
+            argv, cwd=tmp_path, capture_output=True, text=True, timeout=90, env=os.environ
+        )
 
     return ran
 
 
 def test_a_script_takes_an_option_for_each_parameter(exported, office):
     assert exported(CHANGE, "--name", "Birch Legal", "--credit-limit", "$1,900").returncode == 0
-    assert [office.customer(name)["credit_limit"] for name in ("Birch Legal", "Birch Legal Services")] == ["1900", "1400"]
+    assert [
+        office.customer(name)["credit_limit"] for name in ("Birch Legal", "Birch Legal Services")
+    ] == ["1900", "1400"]
 
 
 def test_a_script_asserts_its_check(exported):
@@ -36,7 +43,9 @@ def test_a_script_asserts_its_check(exported):
 
 def test_the_learned_values_are_the_defaults(exported, office):
     assert exported(CREATE).returncode == 0
-    assert office.invoices[1:] == [{"number": "B-7", "customer": "7", "amount": "1250.50", "due": "2031-03-03"}]
+    assert office.invoices[1:] == [
+        {"number": "B-7", "customer": "7", "amount": "1250.50", "due": "2031-03-03"}
+    ]
 
 
 @pytest.mark.parametrize(("task", "answer"), [(ASK, "555-0115"), (COUNT, "6")])
@@ -58,12 +67,19 @@ def test_as_a_pytest_test(exported, office):
 def test_text_stays_text(know, home, tmp_path):
     hostile = '"""\'\\\n{{x}} %s\r);import os;os._exit(7)#'
     tasklet = trodden.load_tasklet(know(CHANGE), home=home)
-    steps = [step.but(target=step.target.but(name=hostile, field=hostile)) for step in tasklet.stages[0].steps]
+    steps = [
+        step.but(target=step.target.but(name=hostile, field=hostile))
+        for step in tasklet.stages[0].steps
+    ]
     tasklet = tasklet.but(
         sentence=hostile,
         parameters=tuple(each.but(default=hostile) for each in tasklet.parameters),
         stages=(tasklet.stages[0].but(steps=tuple(steps)),),
     )
     (path := tmp_path / "hostile.json").write_text(tasklet.dumps())
-    ended = subprocess.run([sys.executable, "-c", trodden.export_script(path), "--help"], capture_output=True, text=True)
+    ended = subprocess.run(
+        [sys.executable, "-c", trodden.export_script(path), "--help"],
+        capture_output=True,
+        text=True,
+    )
     assert ended.returncode == 0 and "os._exit(7)" in ended.stdout

@@ -10,8 +10,8 @@ from support.server import html
 from support.tasks import CHANGE
 
 import trodden
-from trodden.memory.graph import Graph
-from trodden.memory.store import Store
+from trodden.store.database import Store
+from trodden.store.graph import Graph
 
 
 def test_many_records_are_one_state_and_nothing_is_changed(home):
@@ -31,9 +31,14 @@ def test_it_keeps_to_its_budget_and_rate_and_resumes(office, home):
     assert (first.pages_loaded, first.complete) == (4, False)
     office.received.clear()
     times, answer = [], office.answer
-    office.answer = lambda request: (request.path != "/favicon.ico" and times.append(time.monotonic()), answer(request))[1]
+    office.answer = lambda request: (
+        request.path != "/favicon.ico" and times.append(time.monotonic()),
+        answer(request),
+    )[1]
     second = trodden.explore(office.url, pages=4, home=home, rate=2)
-    assert not seen & {(each.path, str(each.query)) for each in office.received if each.path != "/favicon.ico"}
+    assert not seen & {
+        (each.path, str(each.query)) for each in office.received if each.path != "/favicon.ico"
+    }
     assert second.states > first.states and times[-1] - times[0] >= 1
 
 
@@ -71,9 +76,13 @@ def test_every_run_adds_to_the_map_and_an_edge_that_fails_is_dropped(run, office
     assert f"{office.url}/invoices" not in links()
 
 
-def test_the_picture_is_searchable_and_shows_page_text_as_text(other, home, tmp_path, browse, server):
+def test_the_picture_is_searchable_and_shows_page_text_as_text(
+    other, home, tmp_path, browse, server
+):
     other.pages["/"] = "<h1>Start</h1><a href=/a>Ledger</a><a href=/b/c>Odd</a>"
-    other.pages["/a"] = "<h1>Ledger</h1><form method=post><label>Amount <input name=a></label><button>Save</button></form>"
+    other.pages["/a"] = (
+        "<h1>Ledger</h1><form method=post><label>Amount <input name=a></label><button>Save</button></form>"
+    )
     other.pages["/b/c"] = "<h1>&lt;img src=/write&gt; $title</h1>"
     trodden.explore(other.url, home=home, rate=50)
     command("map", "--home", home, "-o", picture := tmp_path / "map.html", check=True)

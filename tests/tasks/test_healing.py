@@ -10,12 +10,21 @@ from support.tasks import ASK, CHANGE, DELETE
 import trodden
 
 
-@pytest.mark.parametrize("changes", [("ids", "classes", "order", "wrappers"), ("labels",), ("paths",), CHANGES])
+@pytest.mark.parametrize(
+    "changes", [("ids", "classes", "order", "wrappers"), ("labels",), ("paths",), CHANGES]
+)
 def test_a_change_is_made_in_the_right_field_after_a_redesign(know, office, home, changes):
     known, office.look = know(CHANGE), Look(changes, seed=3)
     wanted = office.customer("Ivy Clinic") | {"credit_limit": "9"}
-    outcome = trodden.replay(known, {"name": "Ivy Clinic", "credit_limit": "9"}, yes=True, home=home)
-    assert (outcome.status, outcome.tasklet, len(office.writes), office.customer("Ivy Clinic")) == ("done", known, 1, wanted)
+    outcome = trodden.replay(
+        known, {"name": "Ivy Clinic", "credit_limit": "9"}, yes=True, home=home
+    )
+    assert (outcome.status, outcome.tasklet, len(office.writes), office.customer("Ivy Clinic")) == (
+        "done",
+        known,
+        1,
+        wanted,
+    )
 
 
 def test_a_repair_becomes_a_revision_only_once_its_check_passes(know, office, home):
@@ -24,13 +33,18 @@ def test_a_repair_becomes_a_revision_only_once_its_check_passes(know, office, ho
     assert trodden.load_tasklet(known, home=home).revision == 1
     office.fails_with = None
     assert trodden.replay(known, yes=True, home=home).status == "done"
-    paths = [trodden.load_tasklet(known, revision=n, home=home).stages[0].check.request.path for n in (1, 2)]
+    paths = [
+        trodden.load_tasklet(known, revision=n, home=home).stages[0].check.request.path
+        for n in (1, 2)
+    ]
     assert paths == ["/customers/*", f"{office.look.prefix}/customers/*"]
 
 
 def test_a_button_that_is_gone_is_not_replaced_by_its_neighbour(know, office, home):
     known, form = know(DELETE), office._form
-    office._form = lambda fields, button, action="": "" if button == "Delete" else form(fields, button, action)
+    office._form = lambda fields, button, action="": (
+        "" if button == "Delete" else form(fields, button, action)
+    )
     assert trodden.replay(known, yes=True, home=home).status in ("failed", "unsure")
     assert office.writes == []
 
@@ -40,6 +54,9 @@ def test_check_reports_drift_and_changes_nothing(know, office, home, tmp_path):
     assert {each.state for each in trodden.check(home=home)} == {"ok"}
     office.look = Look(("paths",))
     ended = command("check", "--home", home, "--junit", report := tmp_path / "report.xml")
-    cases = {case.get("name"): [each.get("type") for each in case] for case in ElementTree.parse(report).iter("testcase")}
+    cases = {
+        case.get("name"): [each.get("type") for each in case]
+        for case in ElementTree.parse(report).iter("testcase")
+    }
     assert (ended.returncode, cases, office.writes) == (1, {change: ["drifted"], ask: []}, [])
     assert trodden.load_tasklet(change, home=home).revision == 1

@@ -32,11 +32,13 @@ def test_a_grid_that_draws_a_row_in_two_parts_has_one_record_for_it(browse):
     def part(number, column, role, text):
         return f"<div role=row aria-rowindex={number}><div role={role} aria-colindex={column}>{text}</div></div>"
 
-    heads = (
-        "<div role=row><div role=columnheader aria-colindex=1>Name</div><div role=columnheader aria-colindex=2>Size</div></div>"
-    )
-    page = browse(f"<div role=grid>{heads}{part(2, 1, 'gridcell', 'Bolt')}{part(2, 2, 'gridcell', 'M8')}</div>").page
-    assert [[(cell.header, cell.text) for cell in each.cells] for each in page.records] == [[("Name", "Bolt"), ("Size", "M8")]]
+    heads = "<div role=row><div role=columnheader aria-colindex=1>Name</div><div role=columnheader aria-colindex=2>Size</div></div>"
+    page = browse(
+        f"<div role=grid>{heads}{part(2, 1, 'gridcell', 'Bolt')}{part(2, 2, 'gridcell', 'M8')}</div>"
+    ).page
+    assert [[(cell.header, cell.text) for cell in each.cells] for each in page.records] == [
+        [("Name", "Bolt"), ("Size", "M8")]
+    ]
 
 
 def test_a_value_is_edited_in_its_cell(other, home):
@@ -44,14 +46,18 @@ def test_a_value_is_edited_in_its_cell(other, home):
 
     def page(_):
         rows = "".join(
-            f"<tr><td>{name}<td><a href=# onclick=\"return edit(this, '{name}')\">{at}</a>" for name, at in shelves.items()
+            f"<tr><td>{name}<td><a href=# onclick=\"return edit(this, '{name}')\">{at}</a>"
+            for name, at in shelves.items()
         )
         return f"""<h1>Parts</h1><table><tr><th>Name<th>Shelf{rows}</table><script>function edit(link, name) {{
           document.body.insertAdjacentHTML('beforeend', `<form id=f><input id=box value=${{link.text}}><button>OK</button></form>`);
           f.onsubmit = () => (fetch('/write', {{method: 'POST', body: JSON.stringify({{[name]: box.value}})}}), false);
           box.focus(); return false }}</script>"""
 
-    other.pages |= {"/": page, "/write": lambda request: shelves.update(json.loads(request.body)) or ""}
+    other.pages |= {
+        "/": page,
+        "/write": lambda request: shelves.update(json.loads(request.body)) or "",
+    }
     outcome = trodden.run("Change the shelf of Nut to C7", other.url, home=home, yes=True)
     assert (outcome.status, shelves) == ("done", {"Bolt": "A1", "Nut": "C7"})
 
@@ -73,4 +79,8 @@ def test_a_row_is_dragged_to_its_place(other, home):
     other.pages |= {"/": page, "/write": write}
     for task in ("Move Lock Door above Dry Up", "Move Sweep Floor above Wash Up"):
         outcome = trodden.run(task, other.url, home=home, yes=True)
-    assert (outcome.status, outcome.tier, order) == ("done", "library", ["Sweep Floor", "Wash Up", "Lock Door", "Dry Up"])
+    assert (outcome.status, outcome.tier, order) == (
+        "done",
+        "library",
+        ["Sweep Floor", "Wash Up", "Lock Door", "Dry Up"],
+    )

@@ -29,7 +29,9 @@ NEW = """<title>Add staff - Mill</title><h1>Add staff</h1><form method=post acti
 
 @pytest.fixture
 def mill(other):
-    other.pages |= {"/": LIST, "/staff/new": NEW} | {f"/staff/{n}": PERSON.format(n, *each) for n, each in enumerate(STAFF, 1)}
+    other.pages |= {"/": LIST, "/staff/new": NEW} | {
+        f"/staff/{n}": PERSON.format(n, *each) for n, each in enumerate(STAFF, 1)
+    }
     return other
 
 

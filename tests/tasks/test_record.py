@@ -30,23 +30,44 @@ async def change_deposit(page):
 
 def test_a_recording_becomes_a_tasklet_with_parameters_and_a_check(run, office, home, cdp):
     outcome = recorded(office, home, cdp, "Ask Ivy Clinic for 75 up front", change_deposit)
-    assert (outcome.status, office.customer("Ivy Clinic")["deposit"], len(office.writes)) == ("done", "75", 1)
+    assert (outcome.status, office.customer("Ivy Clinic")["deposit"], len(office.writes)) == (
+        "done",
+        "75",
+        1,
+    )
     (stage,) = trodden.load_tasklet(outcome.tasklet, home=home).stages
-    assert (stage.check.request.path, stage.check.shows, stage.steps[0].target.name) == ("/customers/*", ("{name}",), "Customers")
+    assert (stage.check.request.path, stage.check.shows, stage.steps[0].target.name) == (
+        "/customers/*",
+        ("{name}",),
+        "Customers",
+    )
     again = run("Ask Nettle Farm for 20 up front")
-    assert (again.status, again.tier, office.customer("Nettle Farm")["deposit"]) == ("done", "library", "20")
+    assert (again.status, again.tier, office.customer("Nettle Farm")["deposit"]) == (
+        "done",
+        "library",
+        "20",
+    )
 
 
 def test_without_a_sentence_the_values_are_parameters_all_the_same(office, home, cdp):
     outcome = recorded(office, home, cdp, "", change_deposit)
-    assert trodden.replay(outcome.tasklet, {"name": "Elm Bakery", "deposit": "5"}, yes=True, home=home).status == "done"
+    assert (
+        trodden.replay(
+            outcome.tasklet, {"name": "Elm Bakery", "deposit": "5"}, yes=True, home=home
+        ).status
+        == "done"
+    )
     assert office.customer("Elm Bakery")["deposit"] == "5"
 
 
 def test_a_marked_text_is_the_answer(run, office, home, cdp):
     async def look_up(page):
         await page.get_by_role("link", name="Customers").click()
-        await page.get_by_role("row", name="Cedar Tools").get_by_text("1500").dblclick(position={"x": 8, "y": 8})
+        await (
+            page.get_by_role("row", name="Cedar Tools")
+            .get_by_text("1500")
+            .dblclick(position={"x": 8, "y": 8})
+        )
 
     assert recorded(office, home, cdp, "How far can Cedar Tools go?", look_up).answer == ("1500",)
     assert run("How far can Kelp Marine go?").answer == ("2300",)
@@ -63,5 +84,8 @@ def test_a_typed_password_is_not_kept(office, home, cdp):
 
     outcome = recorded(office, home, cdp, "", add_user)
     assert (outcome.status, office.users["kim"]) == ("done", "Plum-Kite-77")
-    assert [each.type for each in trodden.load_tasklet(outcome.tasklet, home=home).parameters] == ["text", "secret"]
+    assert [each.type for each in trodden.load_tasklet(outcome.tasklet, home=home).parameters] == [
+        "text",
+        "secret",
+    ]
     assert "Plum-Kite" not in everything_in(home) + outcome.model_dump_json()

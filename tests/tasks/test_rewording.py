@@ -19,14 +19,26 @@ import trodden
 def test_another_wording_replays_and_is_remembered(run, know, office, home, task):
     known = know(CHANGE)
     outcome = run(task, tier="library")
-    assert (outcome.status, outcome.tasklet, office.customer("Ivy Clinic")["credit_limit"]) == ("done", known, "4200")
+    assert (outcome.status, outcome.tasklet, office.customer("Ivy Clinic")["credit_limit"]) == (
+        "done",
+        known,
+        "4200",
+    )
     assert task.split()[0] in trodden.load_tasklet(known, home=home).wordings[-1]
 
 
 def test_values_in_another_order(run, know, office):
     know(CREATE)
-    assert run('Add an invoice due 2032-05-06 for Kelp Marine, number "C-9", amount $30', tier="library").status == "done"
-    assert office.invoices[1:] == [{"number": "C-9", "customer": "13", "amount": "30", "due": "2032-05-06"}]
+    assert (
+        run(
+            'Add an invoice due 2032-05-06 for Kelp Marine, number "C-9", amount $30',
+            tier="library",
+        ).status
+        == "done"
+    )
+    assert office.invoices[1:] == [
+        {"number": "C-9", "customer": "13", "amount": "30", "due": "2032-05-06"}
+    ]
 
 
 def test_a_question_in_other_words(run, know):

@@ -16,13 +16,21 @@ def test_a_change_is_found_made_once_and_replayed_with_other_values(run, office,
     assert (first.status, first.tier, len(office.writes)) == ("done", "search", 1)
     (write,) = first.writes
     assert (write.state, write.record) == ("confirmed", "Larch Homes")
-    assert [(each.field, each.old, each.new) for each in write.changes] == [("Credit limit", "2400", "7500")]
+    assert [(each.field, each.old, each.new) for each in write.changes] == [
+        ("Credit limit", "2400", "7500")
+    ]
 
     second = run("Change the credit limit of Birch Legal to 900 dollars")
     assert (second.status, second.tier, second.tasklet) == ("done", "library", first.tasklet)
-    limits = [office.customer(name)["credit_limit"] for name in ("Larch Homes", "Birch Legal", "Birch Legal Services")]
+    limits = [
+        office.customer(name)["credit_limit"]
+        for name in ("Larch Homes", "Birch Legal", "Birch Legal Services")
+    ]
     assert limits == ["7500", "900", "1400"]
-    assert [entry.write.changes[0].old for entry in trodden.write_log(home=home)] == ["2400", "1300"]
+    assert [entry.write.changes[0].old for entry in trodden.write_log(home=home)] == [
+        "2400",
+        "1300",
+    ]
 
 
 @pytest.mark.parametrize(
@@ -30,7 +38,10 @@ def test_a_change_is_found_made_once_and_replayed_with_other_values(run, office,
     [
         ("What is the phone number of Maple Dairy?", ("555-0115",)),
         ("How many customers are in the South region?", ("6",)),
-        ("List the customers in the West region", ("Aspen Foods", "Cedar Tools", "Fern Studio", "Ivy Clinic", "Larch Homes")),
+        (
+            "List the customers in the West region",
+            ("Aspen Foods", "Cedar Tools", "Fern Studio", "Ivy Clinic", "Larch Homes"),
+        ),
     ],
 )
 def test_questions(run, office, task, answer):
@@ -43,13 +54,20 @@ def test_going_somewhere(run, office):
 
 
 def test_creating(run, office):
-    assert run('Create an invoice "B-7" for Elm Bakery for $1,250.50, due 3 March 2031').status == "done"
-    assert office.invoices[1:] == [{"number": "B-7", "customer": "7", "amount": "1250.50", "due": "2031-03-03"}]
+    assert (
+        run('Create an invoice "B-7" for Elm Bakery for $1,250.50, due 3 March 2031').status
+        == "done"
+    )
+    assert office.invoices[1:] == [
+        {"number": "B-7", "customer": "7", "amount": "1250.50", "due": "2031-03-03"}
+    ]
 
 
 def test_toggling(run, office):
     assert run("Stop sending the newsletter to Dune Travel").status == "done"
-    assert [each["name"] for each in office.customers.values() if not each["newsletter"]] == ["Dune Travel"]
+    assert [each["name"] for each in office.customers.values() if not each["newsletter"]] == [
+        "Dune Travel"
+    ]
 
 
 def test_deleting_takes_the_whole_name(run, office):
@@ -58,8 +76,14 @@ def test_deleting_takes_the_whole_name(run, office):
 
 
 def test_two_changes_in_one_sentence(run, office):
-    assert run("Change the deposit of Ivy Clinic to 75 and archive the customer Elm Bakery").status == "done"
-    assert (office.customer("Ivy Clinic")["deposit"], office.customer("Elm Bakery")["archived"]) == ("75", "yes")
+    assert (
+        run("Change the deposit of Ivy Clinic to 75 and archive the customer Elm Bakery").status
+        == "done"
+    )
+    assert (
+        office.customer("Ivy Clinic")["deposit"],
+        office.customer("Elm Bakery")["archived"],
+    ) == ("75", "yes")
 
 
 def test_a_label_in_brackets_is_a_hint(run, office):
@@ -77,9 +101,16 @@ def test_chinese(other, home):
 def test_a_form_over_several_pages(other, home):
     page = "<h1>New visitor</h1><form method=post action={}><label>{} <input name=v></label><button>{}</button></form>"
     other.pages["/"] = page.format("/two", "Name", "Next")
-    other.pages["/two"] = lambda request: redirect("/two") if request.body else page.format("/end", "Email", "Finish")
+    other.pages["/two"] = lambda request: (
+        redirect("/two") if request.body else page.format("/end", "Email", "Finish")
+    )
     other.pages["/end"] = "<p role=status>The visitor was created.</p>"
-    assert trodden.run('Register the visitor "Ann Lee", ann@example.org', other.url, home=home, yes=True).status == "done"
+    assert (
+        trodden.run(
+            'Register the visitor "Ann Lee", ann@example.org', other.url, home=home, yes=True
+        ).status
+        == "done"
+    )
     assert [each.form["v"] for each in other.writes] == ["Ann Lee", "ann@example.org"]
 
 
@@ -113,14 +144,20 @@ def test_two_equal_records_are_unsure_until_one_is_picked(run, office):
     assert [each.path for each in office.writes] == ["/customers/2/delete"]
 
 
-@pytest.mark.parametrize("task", ["Ask Nettle Farm for 20 up front", "Give Nettle Farm 20 as a welcome"])
+@pytest.mark.parametrize(
+    "task", ["Ask Nettle Farm for 20 up front", "Give Nettle Farm 20 as a welcome"]
+)
 def test_values_that_merely_fit_a_form_make_no_record(run, office, task):
     assert (run(task).status, office.writes) == ("unsure", [])
 
 
 def test_without_approval_the_write_waits_and_a_replay_carries_it_out(run, office, home):
     held = run(CHANGE, yes=False)
-    assert (held.status, [each.state for each in held.writes], office.writes) == ("needs_approval", ["held"], [])
+    assert (held.status, [each.state for each in held.writes], office.writes) == (
+        "needs_approval",
+        ["held"],
+        [],
+    )
     assert trodden.replay(held.tasklet, yes=True, home=home).status == "done"
     assert office.customer("Larch Homes")["credit_limit"] == "7500"
 
@@ -129,20 +166,32 @@ def test_an_approval_lapses_when_the_record_drifts(run, office, home):
     held = run(CHANGE, yes=False)
     office.customer("Larch Homes")["credit_limit"] = "3"
     again = trodden.replay(held.tasklet, yes=True, home=home)
-    assert (again.status, again.writes[0].changes[0].old, office.writes) == ("needs_approval", "3", [])
+    assert (again.status, again.writes[0].changes[0].old, office.writes) == (
+        "needs_approval",
+        "3",
+        [],
+    )
 
 
 @pytest.mark.parametrize("reply", [True, False])
 def test_the_approver_sees_the_plan_before_anything_is_sent(run, office, reply):
     seen = []
-    outcome = run(CHANGE, yes=False, approve=lambda plan: seen.append((plan.write.record, len(office.writes))) or reply)
+    outcome = run(
+        CHANGE,
+        yes=False,
+        approve=lambda plan: seen.append((plan.write.record, len(office.writes))) or reply,
+    )
     assert seen == [("Larch Homes", 0)]
     assert (outcome.status, len(office.writes)) == (("done", 1) if reply else ("needs_approval", 0))
 
 
 def test_a_validation_error_under_200_is_rejected(run, office):
     outcome = run("Change the credit limit of Larch Homes to $90,000")
-    assert (outcome.status, outcome.writes[0].state, len(office.writes)) == ("failed", "rejected", 1)
+    assert (outcome.status, outcome.writes[0].state, len(office.writes)) == (
+        "failed",
+        "rejected",
+        1,
+    )
     assert "at most 50,000" in outcome.message
 
 
@@ -162,7 +211,9 @@ def test_a_secret_is_sent_and_never_kept(run, office, home, monkeypatch):
     monkeypatch.setenv("TRODDEN_SECRET_PASSWORD", "Fig-Boat-88")
     again = trodden.replay(outcome.tasklet, {"username": "lee"}, yes=True, home=home)
     assert office.users["lee"] == "Fig-Boat-88"
-    kept = everything_in(home) + outcome.model_dump_json() + again.model_dump_json() + " ".join(said)
+    kept = (
+        everything_in(home) + outcome.model_dump_json() + again.model_dump_json() + " ".join(said)
+    )
     assert "kim" in kept and "Plum-Kite" not in kept and "Fig-Boat" not in kept
 
 
@@ -170,7 +221,9 @@ def test_the_storage_state_signs_in_and_an_expired_one_is_named(run, office, tmp
     office.needs_cookie = True
     for value, words in (("fresh", "555-0107"), ("stale", "sign-in has expired")):
         cookie = {"name": "session", "value": value, "domain": "127.0.0.1", "path": "/"}
-        (state := tmp_path / "auth.json").write_text(text := json.dumps({"cookies": [cookie], "origins": []}))
+        (state := tmp_path / "auth.json").write_text(
+            text := json.dumps({"cookies": [cookie], "origins": []})
+        )
         assert words in run("What is the phone number of Elm Bakery?", storage_state=state).message
         assert state.read_text() == text
 
@@ -188,9 +241,14 @@ def test_the_sync_api_works_inside_a_running_loop(run):
     assert asyncio.run(notebook_cell()).status == "done"
 
 
-@pytest.mark.parametrize(("tabs", "sent"), [(["sales-north", "sales"], ["sales"]), (["sales-north", "support"], [])])
+@pytest.mark.parametrize(
+    ("tabs", "sent"), [(["sales-north", "sales"], ["sales"]), (["sales-north", "support"], [])]
+)
 def test_a_tab_is_named_whole(other, home, tabs, sent):
-    buttons = "".join(f"<button role=tab type=button onclick='pick(this)'>{name}</button>" for name in ["general", *tabs])
+    buttons = "".join(
+        f"<button role=tab type=button onclick='pick(this)'>{name}</button>"
+        for name in ["general", *tabs]
+    )
     other.pages["/"] = f"""<h1>Chat</h1><div role=tablist>{buttons}</div><p id=at>general</p>
         <form method=post action=/say><input type=hidden name=to><input name=text aria-label=Message><button>Send</button></form>
         <script>pick = (tab) => {{ tab.ariaSelected = true; at.innerText = document.forms[0].to.value = tab.innerText }}</script>"""

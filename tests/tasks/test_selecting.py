@@ -21,7 +21,10 @@ def test_a_question_reads_the_whole_list(run, office, task, answer):
 def test_a_superlative_names_whichever_record_it_fits_at_the_time(run, office, home):
     office.customer("Ivy Clinic")["credit_limit"] = "9000"
     outcome = run("Archive the customer with the highest credit limit")
-    assert (outcome.status, [each.path for each in office.writes]) == ("done", ["/customers/11/archive"])
+    assert (outcome.status, [each.path for each in office.writes]) == (
+        "done",
+        ["/customers/11/archive"],
+    )
     office.customer("Maple Dairy")["credit_limit"] = office.customer("Nettle Farm")["credit_limit"]
     tied = trodden.replay(outcome.tasklet, yes=True, home=home)
     assert (tied.status != "done", len(office.writes)) == (True, 1)

@@ -5,8 +5,15 @@ from support.server import redirect
 
 import trodden
 
-TITLES = ["Delete the old price lists", "Unsubscribe link leads to an error page", "Allow family accounts", "Move the tills"]
-ROWS = "".join(f"<tr><td>{n}<td><a href=/issues/{n}>{title}</a>" for n, title in enumerate(TITLES, 1))
+TITLES = [
+    "Delete the old price lists",
+    "Unsubscribe link leads to an error page",
+    "Allow family accounts",
+    "Move the tills",
+]
+ROWS = "".join(
+    f"<tr><td>{n}<td><a href=/issues/{n}>{title}</a>" for n, title in enumerate(TITLES, 1)
+)
 LIST = f"<title>Issues - Desk</title><h1>Issues</h1><table><tr><th>ID<th>Title{ROWS}</table>"
 FORM = """<form method=post action=/write/{n}><table>
 <tr><th>Status<td><select name=issue[status]><option>open<option>resolved</select>
@@ -21,7 +28,9 @@ BLANK = {"status": "open", "owner": "", "start": "", "due": "", "job": "Clerk", 
 def tracker(other):
     other.pages["/"] = LIST
     for n, title in enumerate(TITLES, 1):
-        other.pages[f"/issues/{n}"] = f"<title>Bug #{n}: {title} - Desk</title><h1>Bug #{n}: {title}</h1>{FORM.format(n=n)}"
+        other.pages[f"/issues/{n}"] = (
+            f"<title>Bug #{n}: {title} - Desk</title><h1>Bug #{n}: {title}</h1>{FORM.format(n=n)}"
+        )
     return other
 
 
@@ -31,7 +40,11 @@ def tracker(other):
         ("The unsubscribe link issue is fixed, mark it as resolved", 2, {"status": "resolved"}),
         ("Assign the family accounts ticket to Ada Byron", 3, {"owner": "Ada Byron"}),
         ("Set the due date of #1 to 3 March 2031", 1, {"due": "2031-03-03"}),
-        ("Change the job title of issue 4 to Head of Sales in the issues list", 4, {"job": "Head of Sales"}),
+        (
+            "Change the job title of issue 4 to Head of Sales in the issues list",
+            4,
+            {"job": "Head of Sales"},
+        ),
     ],
 )
 def test_a_record_by_a_phrase_or_its_number(tracker, home, task, number, changed):
@@ -41,8 +54,12 @@ def test_a_record_by_a_phrase_or_its_number(tracker, home, task, number, changed
 
 
 def test_a_phrase_that_two_titles_have_is_not_acted_on(tracker, home):
-    tracker.pages["/"] = LIST.replace("Move the tills", "Family accounts are billed twice over the winter")
-    outcome = trodden.run("Assign the family accounts ticket to Ada Byron", tracker.url, home=home, yes=True)
+    tracker.pages["/"] = LIST.replace(
+        "Move the tills", "Family accounts are billed twice over the winter"
+    )
+    outcome = trodden.run(
+        "Assign the family accounts ticket to Ada Byron", tracker.url, home=home, yes=True
+    )
     assert (outcome.status != "done", tracker.writes) == (True, [])
 
 
@@ -69,7 +86,9 @@ def test_a_link_whose_page_a_script_shows_in_a_dialog(other, home, task, link, f
 
 
 def test_a_save_that_a_dialog_asks_about(other, home):
-    other.pages["/"] = """<h1>Rowan</h1><form method=post action=/write id=plant><label>Name <input name=n value=Rowan></label>
+    other.pages[
+        "/"
+    ] = """<h1>Rowan</h1><form method=post action=/write id=plant><label>Name <input name=n value=Rowan></label>
     <label>Colour <input name=c value=Blue></label><button type=button onclick="ask.showModal()">Save</button></form>
     <dialog id=ask>Others may be editing this. <button form=plant>Save</button></dialog>"""
     trodden.run("Change the colour of Rowan to Red", other.url, home=home, yes=True)
@@ -113,7 +132,9 @@ def test_a_lists_own_link_is_not_that_of_the_row_whose_menu_is_open(other, home)
     ],
 )
 def test_a_move_is_no_new_name(other, home, task, titles):
-    other.pages["/"] = """<h1>Rowan</h1><form method=post action=/write><label>Page title <input name=t value=Rowan></label>
+    other.pages[
+        "/"
+    ] = """<h1>Rowan</h1><form method=post action=/write><label>Page title <input name=t value=Rowan></label>
     <button>Save</button></form>"""
     trodden.run(task, other.url, home=home, yes=True)
     assert [each.form["t"] for each in other.writes] == titles

@@ -25,7 +25,10 @@ TAB = {  # what the first visit to a project stores
     "title": "Default",
     "type": "list",
     "target": "tasks",
-    "hiddenColumns": {"explore": [f"tasks:{name}" for name in HIDDEN], "labeling": [f"tasks:{name}" for name in NARROW]},
+    "hiddenColumns": {
+        "explore": [f"tasks:{name}" for name in HIDDEN],
+        "labeling": [f"tasks:{name}" for name in NARROW],
+    },
 }
 
 data = json.load(sys.stdin)
@@ -54,9 +57,24 @@ for age, project in zip(range(len(data["projects"]), 0, -1), data["projects"], s
     owner, tasks = project.pop("owner"), project.pop("tasks")
     number = post(owner, "projects/", project)["id"]
     post(owner, f"projects/{number}/import", [{"text": task["text"]} for task in tasks])
-    post(owner, "dm/views/", {"project": number, "data": TAB | {"filters": {"conjunction": "and", "items": []}}})
+    post(
+        owner,
+        "dm/views/",
+        {"project": number, "data": TAB | {"filters": {"conjunction": "and", "items": []}}},
+    )
     for task in tasks:
         if task["label"]:
-            result = [{"from_name": "label", "to_name": "text", "type": "choices", "value": {"choices": [task["label"]]}}]
-            post(task["annotator"], f"tasks/{task['id']}/annotations/", {"result": result, "lead_time": 4 + task["id"] % 9})
+            result = [
+                {
+                    "from_name": "label",
+                    "to_name": "text",
+                    "type": "choices",
+                    "value": {"choices": [task["label"]]},
+                }
+            ]
+            post(
+                task["annotator"],
+                f"tasks/{task['id']}/annotations/",
+                {"result": result, "lead_time": 4 + task["id"] % 9},
+            )
     Project.objects.filter(id=number).update(created_at=timezone.now() - timedelta(days=9 * age))

@@ -9,11 +9,15 @@ from mlflow.entities import Metric, Param, RunTag
 uri, artifacts = sys.argv[1:]
 data = json.load(sys.stdin)
 client = MlflowClient(uri, uri)
-experiments = {name: client.create_experiment(name, f"{artifacts}/{name}") for name in data["experiments"]}
+experiments = {
+    name: client.create_experiment(name, f"{artifacts}/{name}") for name in data["experiments"]
+}
 runs = {}
 for age, run in enumerate(data["runs"]):
     start = 1_740_000_000_000 + age * 43_200_000
-    made = client.create_run(experiments[run["experiment"]], start, {"mlflow.user": run["user"]}, run["name"])
+    made = client.create_run(
+        experiments[run["experiment"]], start, {"mlflow.user": run["user"]}, run["name"]
+    )
     runs[run["name"]] = key = made.info.run_id
     client.log_batch(
         key,

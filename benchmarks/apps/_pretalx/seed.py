@@ -20,17 +20,31 @@ GlobalSettings().settings.update_check_enabled = False
 GlobalSettings().settings.update_check_ack = True
 
 with scopes_disabled():
-    me = User.objects.create_user(email=data["user"], password=data["password"], name="Maja Eriksen")
-    reviewers = [User.objects.create_user(email=f"{name.lower()}@harbour.example", name=name) for name in ("Theo", "Zainab")]
+    me = User.objects.create_user(
+        email=data["user"], password=data["password"], name="Maja Eriksen"
+    )
+    reviewers = [
+        User.objects.create_user(email=f"{name.lower()}@harbour.example", name=name)
+        for name in ("Theo", "Zainab")
+    ]
     organiser = Organiser.objects.create(name="Harbour Tech Society", slug="harbour-tech")
     rights = {"all_events": True, "can_change_submissions": True, "can_change_event_settings": True}
     organiser.teams.create(name="Programme committee", **rights).members.add(me)
-    organiser.teams.create(name="Reviewers", all_events=True, is_reviewer=True).members.add(*reviewers)
-    board = organiser.teams.create(name="Board", can_change_teams=True, can_create_events=True, **rights)
+    organiser.teams.create(name="Reviewers", all_events=True, is_reviewer=True).members.add(
+        *reviewers
+    )
+    board = organiser.teams.create(
+        name="Board", can_change_teams=True, can_create_events=True, **rights
+    )
     board.members.add(reviewers[0])
     dates = {"date_from": first_day, "date_to": first_day + timedelta(days=1)}
     event = Event.objects.create(
-        name="HarbourConf", slug="harbourconf", organiser=organiser, is_public=True, email="team@harbour.example", **dates
+        name="HarbourConf",
+        slug="harbourconf",
+        organiser=organiser,
+        is_public=True,
+        email="team@harbour.example",
+        **dates,
     )
 
 with scope(event=event):
@@ -42,7 +56,9 @@ with scope(event=event):
     for name, minutes in (("Keynote", 50), ("Workshop", 90), ("Lightning talk", 10)):
         types[name] = event.submission_types.create(name=name, default_duration=minutes)
     colours = {"Web": "#2185d0", "Data": "#21ba45", "Operations": "#f2711c", "Community": "#a333c8"}
-    tracks = {name: event.tracks.create(name=name, color=colour) for name, colour in colours.items()}
+    tracks = {
+        name: event.tracks.create(name=name, color=colour) for name, colour in colours.items()
+    }
     tags = {name: event.tags.create(tag=name, color="#555555") for name in data["tags"]}
     for position, (name, seats) in enumerate(data["rooms"].items()):
         event.rooms.create(name=name, capacity=seats, position=position)
@@ -66,6 +82,8 @@ with scope(event=event):
         proposal.update_talk_slots()
         proposal.log_action("pretalx.submission.create", person=speakers[row["speaker"]])
         for reviewer in reviewers:
-            review = proposal.reviews.create(user=reviewer, text="A good fit for the track, if the scope is kept small.")
+            review = proposal.reviews.create(
+                user=reviewer, text="A good fit for the track, if the scope is kept small."
+            )
             review.scores.add(next(scores))
             review.save()

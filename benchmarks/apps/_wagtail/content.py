@@ -24,12 +24,20 @@ STAFF = dict(
     Nora Quinn: Events Assistant; Felix Adler: Designer; Ruth Ellison: Librarian; Samir Khan: Facilities Manager;
     Megan Doyle: Outreach Officer; Victor Hale: Harbour Guide; Yasmin Walsh: Assistant Curator; Zoe Whitaker: Intern""")
 )
-GROUPS = dict.fromkeys(STAFF, "Editors") | {"Hannah Price": "Web team", "Owen Bradshaw": "Moderators", "Priya Nair": "Moderators"}
+GROUPS = dict.fromkeys(STAFF, "Editors") | {
+    "Hannah Price": "Web team",
+    "Owen Bradshaw": "Moderators",
+    "Priya Nair": "Moderators",
+}
 
 SECTIONS = {
-    "Visit": listed("Opening hours; Ticket prices; Getting here; Accessibility; Cafe and shop; Group visits; School visits"),
+    "Visit": listed(
+        "Opening hours; Ticket prices; Getting here; Accessibility; Cafe and shop; Group visits; School visits"
+    ),
     "Learn": listed("Teacher resources; Family trails; Research library; Adult courses"),
-    "About us": listed("Our history; Trustees; Work with us; Volunteering; Venue hire; Accessibility statement; Privacy policy"),
+    "About us": listed(
+        "Our history; Trustees; Work with us; Volunteering; Venue hire; Accessibility statement; Privacy policy"
+    ),
     "Support us": listed("Membership; Donate; Corporate partners"),
 }
 EVENTS = listed("""
@@ -52,13 +60,26 @@ NEWS = listed("""
     Winter opening hours; Steam tug fires up again; Young curators club; Rare chart bought at auction; Visitor survey results;
     Slipway appeal launched; Slipway appeal halfway there; Slipway appeal reaches its target; New gallery plans unveiled;
     Wedding bookings open; Seal spotted in the dock; Our year in pictures""")
-DRAFTS = ("Slipway appeal reaches its target", "New gallery plans unveiled", "Wreck survey results", "Museum Sleepover")
-LOCKS = {"Ticket prices": "Daniel Okafor", "Privacy policy": "Owen Bradshaw", "Trustees": "Owen Bradshaw"}
+DRAFTS = (
+    "Slipway appeal reaches its target",
+    "New gallery plans unveiled",
+    "Wreck survey results",
+    "Museum Sleepover",
+)
+LOCKS = {
+    "Ticket prices": "Daniel Okafor",
+    "Privacy policy": "Owen Bradshaw",
+    "Trustees": "Owen Bradshaw",
+}
 VENUES = ("Boat Shed", "Main Gallery", "Quayside", "Lecture Room", "Learning Studio")
 
 
 def standard(title: str, parent: str, kind: str = "StandardPage") -> dict:
-    return {"kind": kind, "parent": parent, "body": f"{title} at Saltmarsh Maritime Museum. Ask at the front desk for more."}
+    return {
+        "kind": kind,
+        "parent": parent,
+        "body": f"{title} at Saltmarsh Maritime Museum. Ask at the front desk for more.",
+    }
 
 
 PAGES = {
@@ -90,7 +111,9 @@ PAGES = {
         for n, title in enumerate(NEWS)
     },
 }
-IDS = {title: n for n, title in enumerate(PAGES, 4)}  # after the root, Wagtail's welcome page and Home
+IDS = {
+    title: n for n, title in enumerate(PAGES, 4)
+}  # after the root, Wagtail's welcome page and Home
 
 DOCUMENTS = listed("""
     Annual review 2022; Annual review 2023; Annual review 2024; Annual review 2025; Floor plan; Floor plan (large print);
@@ -98,7 +121,9 @@ DOCUMENTS = listed("""
     Venue hire price list 2024; Venue hire price list 2025; Volunteer handbook; Volunteer application form; Safeguarding policy;
     Collections policy; Environmental policy; Family trail map; Gift Aid declaration; Membership leaflet; Press kit;
     Job description - Technician; Board minutes March 2025; Board minutes June 2025""")
-IMAGES = listed("Museum entrance; Boat shed interior; Lighthouse lens; Ellen Mary at sea; Figurehead; Cafe terrace")
+IMAGES = listed(
+    "Museum entrance; Boat shed interior; Lighthouse lens; Ellen Mary at sea; Figurehead; Cafe terrace"
+)
 REDIRECTS = {
     "/tickets": "Ticket prices",
     "/hours": "Opening hours",
@@ -110,4 +135,8 @@ REDIRECTS = {
     "/directions": "Getting here",
     **{f"/blog/{slug(title)}": title for title in NEWS[:48] if title not in DRAFTS},
 }
-CONTACT = {"phone": "01632 960214", "email": "hello@saltmarsh.example", "address": "1 Customs Quay, Saltmarsh"}
+CONTACT = {
+    "phone": "01632 960214",
+    "email": "hello@saltmarsh.example",
+    "address": "1 Customs Quay, Saltmarsh",
+}

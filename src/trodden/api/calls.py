@@ -17,8 +17,8 @@ from trodden.core.protocols import Approver, Progress
 from trodden.core.site import Site
 from trodden.core.tasklet import Parameter, Tasklet
 from trodden.core.urls import checked_url, origin
-from trodden.language.values import read_value
 from trodden.scheduler.settings import Settings
+from trodden.solvers.search.language.values import read_value
 
 DEFAULT_TIMEOUT = 120.0
 SECRET_PREFIX = "TRODDEN_SECRET_"
@@ -44,9 +44,14 @@ class Options(TypedDict, total=False):
     notify: Progress | None
 
 
-def arguments_for(tasklet: Tasklet, given: Mapping[str, str], ask_secret: Callable[[str], str] | None) -> dict[str, str]:
+def arguments_for(
+    tasklet: Tasklet, given: Mapping[str, str], ask_secret: Callable[[str], str] | None
+) -> dict[str, str]:
     check_names(tasklet, given)
-    return {each.name: read_value(each, _argument(each, given, ask_secret)) for each in tasklet.parameters}
+    return {
+        each.name: read_value(each, _argument(each, given, ask_secret))
+        for each in tasklet.parameters
+    }
 
 
 def check_names(tasklet: Tasklet, given: Iterable[str]) -> None:
@@ -55,14 +60,20 @@ def check_names(tasklet: Tasklet, given: Iterable[str]) -> None:
         raise InputError(f"The tasklet has no parameter {min(unknown)!r}; it has {names}.")
 
 
-def _argument(parameter: Parameter, given: Mapping[str, str], ask_secret: Callable[[str], str] | None) -> str:
+def _argument(
+    parameter: Parameter, given: Mapping[str, str], ask_secret: Callable[[str], str] | None
+) -> str:
     variable = SECRET_PREFIX + parameter.name.upper()
-    value = given.get(parameter.name, os.environ.get(variable) if parameter.type == "secret" else parameter.default)
+    value = given.get(
+        parameter.name,
+        os.environ.get(variable) if parameter.type == "secret" else parameter.default,
+    )
     if value is None and parameter.type == "secret" and ask_secret:
         value = ask_secret(parameter.name)
     if value is None:
         raise InputError(
-            f"The parameter {parameter.name} needs a value" + (f": set {variable}." if parameter.type == "secret" else ".")
+            f"The parameter {parameter.name} needs a value"
+            + (f": set {variable}." if parameter.type == "secret" else ".")
         )
     return str(value)
 
@@ -93,9 +104,13 @@ def settings_for(url: str, options: Options) -> Settings:
 def named_origins(options: Options) -> list[str]:
     """The sites that a server's operator has named. Its clients choose among them."""
     site = Site.load(Path(path)) if (path := options.get("site")) else Site()
-    origins = sorted({origin(checked_url(url)) for url in (*site.origins, *options.get("allow_origins", ()))})
+    origins = sorted(
+        {origin(checked_url(url)) for url in (*site.origins, *options.get("allow_origins", ()))}
+    )
     if site.http_auth and len(origins) != 1:
-        raise InputError("A site file with [http_auth] must name that one origin, so that no other site gets the password.")
+        raise InputError(
+            "A site file with [http_auth] must name that one origin, so that no other site gets the password."
+        )
     return origins
 
 
@@ -121,7 +136,9 @@ def wait(work: Coroutine[Any, Any, Result]) -> Result:
             raise
 
 
-def blocking(function: Callable[Arguments, Coroutine[Any, Any, Result]]) -> Callable[Arguments, Result]:
+def blocking(
+    function: Callable[Arguments, Coroutine[Any, Any, Result]],
+) -> Callable[Arguments, Result]:
     """The same call for code that is not async. It also works in a notebook."""
 
     @functools.wraps(function)

@@ -8,9 +8,9 @@ from trodden.core.protocols import Progress
 from trodden.core.secrets import Secrets
 from trodden.core.tasklet import Tasklet
 from trodden.llm.adviser import ModelAdviser
-from trodden.memory.answers import Answers
-from trodden.memory.store import Store
 from trodden.solvers.advice import Advice
+from trodden.store.answers import Answers
+from trodden.store.database import Store
 
 _CALLS = 100
 
@@ -30,7 +30,9 @@ def described_map(found: SiteMap, advice: Advice) -> SiteMap:
         for action in found.actions:
             facts = f'On the page "{titles[action.source]}": {action.description}. It changes data.'
             actions.append(
-                action.but(description=await advice.description(facts, action.description)) if action.writes else action
+                action.but(description=await advice.description(facts, action.description))
+                if action.writes
+                else action
             )
         return found.but(states=tuple(states), actions=tuple(actions))
 
@@ -38,4 +40,8 @@ def described_map(found: SiteMap, advice: Advice) -> SiteMap:
 
 
 def described_tasklet(tasklet: Tasklet, advice: Advice) -> str:
-    return wait(advice.description(f"A script for: {tasklet.sentence}\n{tasklet.description}", tasklet.sentence))
+    return wait(
+        advice.description(
+            f"A script for: {tasklet.sentence}\n{tasklet.description}", tasklet.sentence
+        )
+    )

@@ -12,8 +12,8 @@ from trodden.api.calls import Options, blocking, settings_for
 from trodden.core.errors import InputError
 from trodden.llm.adviser import MAX_STEPS, MAX_TOKENS, SETTING, ModelAdviser
 from trodden.llm.author import ModelAuthor
-from trodden.memory.store import Store
 from trodden.scheduler.settings import Settings
+from trodden.store.database import Store
 from trodden.suites.files import RUNS, folder_of, load_suite
 from trodden.suites.format import Grades, Synthesis
 from trodden.synthesis.evaluating import evaluate as evaluate_suite
@@ -39,9 +39,15 @@ async def synth_async(
         raise InputError(f"--count must be from 1 to {MAX_COUNT}, and --per-class above 0.")
     defaults: Options = {"timeout": SYNTH_S}
     settings, calls = settings_for(url, defaults | options), _CALLS_A_TASK * count + MAX_STEPS
-    adviser = ModelAdviser(model, calls, calls * MAX_TOKENS // MAX_STEPS) if (model := model or os.environ.get(SETTING)) else None
+    adviser = (
+        ModelAdviser(model, calls, calls * MAX_TOKENS // MAX_STEPS)
+        if (model := model or os.environ.get(SETTING))
+        else None
+    )
     author = ModelAuthor(adviser, settings.notify) if adviser else None
-    made = await synthesise(Store(options.get("home")), settings, Path(out), count, per_class, seed, author)
+    made = await synthesise(
+        Store(options.get("home")), settings, Path(out), count, per_class, seed, author
+    )
     return made.but(model_calls=adviser.calls if adviser else 0)
 
 
@@ -61,7 +67,9 @@ async def evaluate_async(
     if not (url := url or loaded.url):
         raise InputError("The suite does not say which site it is for: give --url.")
     settings, runs = settings_for(url, options), Path(runs or folder / "eval")
-    if any(task.kind == "mutate" for task in loaded.tasks) and not (settings.sandbox and settings.site.reset):
+    if any(task.kind == "mutate" for task in loaded.tasks) and not (
+        settings.sandbox and settings.site.reset
+    ):
         raise InputError("The suite has tasks that change data: give --sandbox and --reset.")
     if runs.resolve() == (folder / RUNS).resolve():
         raise InputError(f"{runs} holds the suite's reference runs: give another --runs.")
@@ -69,9 +77,18 @@ async def evaluate_async(
         raise InputError(f"--jobs must be from 1 to {MAX_JOBS}.")
     if (home := options.get("home")) and ray:
         raise InputError("--home is a folder of this machine, so it cannot be used with --ray.")
-    portable = Settings(url, settings.site, settings.timeout, sandbox=settings.sandbox, headed=settings.headed, cdp=settings.cdp)
+    portable = Settings(
+        url,
+        settings.site,
+        settings.timeout,
+        sandbox=settings.sandbox,
+        headed=settings.headed,
+        cdp=settings.cdp,
+    )
     own = partial(_with_model, portable, model or os.environ.get(SETTING))
-    return await evaluate_suite(loaded.but(url=url), settings, own, agent, Path(home) if home else None, runs, jobs, ray)
+    return await evaluate_suite(
+        loaded.but(url=url), settings, own, agent, Path(home) if home else None, runs, jobs, ray
+    )
 
 
 def _with_model(settings: Settings, model: str | None) -> Settings:

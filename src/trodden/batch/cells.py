@@ -11,9 +11,9 @@ from typing import Literal, NamedTuple
 from trodden.batch.grids import Exact, Unusable
 from trodden.core.errors import InputError
 from trodden.core.tasklet import Parameter
-from trodden.language.dates import find_dates
-from trodden.language.numbers import as_number
-from trodden.language.values import read_value
+from trodden.solvers.search.language.dates import find_dates
+from trodden.solvers.search.language.numbers import as_number
+from trodden.solvers.search.language.values import read_value
 
 MAX_LENGTH = 32_767  # as in a spreadsheet
 DateOrder = Literal["dmy", "mdy"]
@@ -37,11 +37,17 @@ def read_cell(parameter: Parameter, cell: str, spelling: Spelling) -> str:
         return read_value(parameter, "" if isinstance(cell, Unusable) else str(cell))
     text = unicodedata.normalize("NFC", str(cell.strip())).replace("\u00a0", " ")
     if isinstance(cell, Unusable):
-        raise InputError(f"The value {text!r} for {parameter.name} {cell.why}: write it as plain text.")
+        raise InputError(
+            f"The value {text!r} for {parameter.name} {cell.why}: write it as plain text."
+        )
     if len(text) > MAX_LENGTH:
-        raise InputError(f"The value for {parameter.name} has more than {MAX_LENGTH:,} characters, which is the limit.")
+        raise InputError(
+            f"The value for {parameter.name} has more than {MAX_LENGTH:,} characters, which is the limit."
+        )
     if _CONTROL.search(text):
-        raise InputError(f"The value {text[:80]!r} for {parameter.name} has a control character in it.")
+        raise InputError(
+            f"The value {text[:80]!r} for {parameter.name} has a control character in it."
+        )
     if _ERROR.fullmatch(text):
         raise InputError(f"The value {text!r} for {parameter.name} is a spreadsheet's error.")
     if parameter.type == "number" and not isinstance(cell, Exact):
@@ -52,7 +58,9 @@ def read_cell(parameter: Parameter, cell: str, spelling: Spelling) -> str:
 
 
 def _number(text: str, mark: DecimalMark | None) -> str:
-    text = "".join(unicodedata.normalize("NFKC", char) if char >= "\uff00" else char for char in text).removeprefix("+")
+    text = "".join(
+        unicodedata.normalize("NFKC", char) if char >= "\uff00" else char for char in text
+    ).removeprefix("+")
     if _EXPONENT.fullmatch(text):
         if int((number := Decimal(text)).as_tuple().exponent) > 0:
             raise InputError(f"The number {text} may have lost its last digits: write it in full.")
@@ -63,22 +71,36 @@ def _number(text: str, mark: DecimalMark | None) -> str:
         return text
     before, whole, written, rest, after = found.groups()
     if mark is None and not (written == "," and re.search("[$£]", before)):
-        raise InputError(f"The number {text} may be {whole}{rest} or {whole}.{rest}: give --decimal point or --decimal comma.")
+        raise InputError(
+            f"The number {text} may be {whole}{rest} or {whole}.{rest}: give --decimal point or --decimal comma."
+        )
     return before + whole + "." * (written == ("," if mark == "comma" else ".")) + rest + after
 
 
 def _date(text: str, order: DateOrder | None) -> str:
     if found := _DAY_AND_MONTH.fullmatch(text):
-        first, second, year = int(found[1]), int(found[3]), int(found[4]) + 2000 * (len(found[4]) == 2)
+        first, second, year = (
+            int(found[1]),
+            int(found[3]),
+            int(found[4]) + 2000 * (len(found[4]) == 2),
+        )
         readings = {"dmy": _day(year, second, first), "mdy": _day(year, first, second)}
-        order = order or ("dmy" if found[2] == "." and readings["dmy"] else None)  # no custom puts the month before a point
+        order = order or (
+            "dmy" if found[2] == "." and readings["dmy"] else None
+        )  # no custom puts the month before a point
         days = sorted({day for name, day in readings.items() if day and order in (None, name)})
         if len(days) > 1:
-            raise InputError(f"The date {text} may be {days[0]} or {days[1]}: give --dates dmy or --dates mdy.")
+            raise InputError(
+                f"The date {text} may be {days[0]} or {days[1]}: give --dates dmy or --dates mdy."
+            )
         if not days:
-            raise InputError(f"There is no day {text}" + f" in the order {order}" * bool(order) + ".")
+            raise InputError(
+                f"There is no day {text}" + f" in the order {order}" * bool(order) + "."
+            )
         return days[0]
-    if find_dates(text, date(2000, 1, 1)) != find_dates(text, date(2004, 1, 1)):  # it would be another row on another day
+    if find_dates(text, date(2000, 1, 1)) != find_dates(
+        text, date(2004, 1, 1)
+    ):  # it would be another row on another day
         raise InputError(f"The date {text} has no year of four digits: write it in full.")
     return text
 

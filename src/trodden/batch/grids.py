@@ -21,7 +21,15 @@ MAX_BYTES = 20_000_000
 MAX_UNPACKED_BYTES = 200_000_000
 MAX_LINES = 200_000  # the empty ones included
 MAX_COLUMNS = 500
-SUFFIXES = {".csv": "csv", ".tsv": "csv", ".txt": "csv", ".xlsx": "xlsx", ".xlsm": "xlsx", ".jsonl": "jsonl", ".ndjson": "jsonl"}
+SUFFIXES = {
+    ".csv": "csv",
+    ".tsv": "csv",
+    ".txt": "csv",
+    ".xlsx": "xlsx",
+    ".xlsm": "xlsx",
+    ".jsonl": "jsonl",
+    ".ndjson": "jsonl",
+}
 _SEPARATORS = ",;\t|"
 
 
@@ -64,7 +72,9 @@ def read_grids(path: Path) -> list[Grid]:
         with path.open("rb") as file:
             data = file.read(MAX_BYTES + 1)
         if len(data) > MAX_BYTES:
-            raise InputError(f"{path} is larger than {MAX_BYTES:,} bytes, the limit for a batch: split it.")
+            raise InputError(
+                f"{path} is larger than {MAX_BYTES:,} bytes, the limit for a batch: split it."
+            )
         if format == "xlsx":
             return _workbook(path, data)
         text = data.decode("utf-8-sig")
@@ -80,19 +90,27 @@ def read_grids(path: Path) -> list[Grid]:
 def _filled(path: Path, rows: Iterable[list[str]]) -> Iterator[Line]:
     for number, cells in enumerate(rows, 1):
         if number > MAX_LINES:
-            raise InputError(f"{path} has more than {MAX_LINES:,} lines, the limit for a batch: split it.")
+            raise InputError(
+                f"{path} has more than {MAX_LINES:,} lines, the limit for a batch: split it."
+            )
         if any(cell.strip() for cell in cells[MAX_COLUMNS:]):
-            raise InputError(f"Row {number} of {path} has more than {MAX_COLUMNS} columns, which is the limit.")
+            raise InputError(
+                f"Row {number} of {path} has more than {MAX_COLUMNS} columns, which is the limit."
+            )
         if any(cell.strip() for cell in cells):
             yield Line(number, cells[:MAX_COLUMNS])
 
 
 def _separated(path: Path, text: str, separator: str) -> Iterator[list[str]]:
-    reader = csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True, strict=True)
+    reader = csv.reader(
+        io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True, strict=True
+    )
     try:
         yield from reader
     except csv.Error as error:
-        raise InputError(f"Line {reader.line_num} of {path} is not CSV ({error}): look for a stray quotation mark.") from None
+        raise InputError(
+            f"Line {reader.line_num} of {path} is not CSV ({error}): look for a stray quotation mark."
+        ) from None
 
 
 def _objects(path: Path, text: str) -> Iterator[Line]:
@@ -108,11 +126,17 @@ def _objects(path: Path, text: str) -> Iterator[Line]:
             raise InputError(f"Line {number} of {path} is not a JSON object.")
         keys |= dict.fromkeys(found)
         if len(keys) > MAX_COLUMNS:
-            raise InputError(f"{path} has more than {MAX_COLUMNS} different keys, which is the limit.")
+            raise InputError(
+                f"{path} has more than {MAX_COLUMNS} different keys, which is the limit."
+            )
         objects.append((number, found))
     if keys:
         yield Line(0, [_json_cell(key) for key in keys])
-    yield from (Line(number, [_json_cell(found.get(key)) for key in keys]) for number, found in objects if found)
+    yield from (
+        Line(number, [_json_cell(found.get(key)) for key in keys])
+        for number, found in objects
+        if found
+    )
 
 
 def _decimal(text: str) -> Exact:
@@ -123,7 +147,11 @@ def _json_cell(value: object) -> str:
     if isinstance(value, list | dict):
         return Unusable.of("…", "is a list or an object")
     if isinstance(value, str):
-        return Unusable.of("…", "is not valid Unicode text") if re.search("[\ud800-\udfff]", value) else value
+        return (
+            Unusable.of("…", "is not valid Unicode text")
+            if re.search("[\ud800-\udfff]", value)
+            else value
+        )
     return "" if value is None else json.dumps(value)
 
 
@@ -131,19 +159,35 @@ def _workbook(path: Path, data: bytes) -> list[Grid]:
     import openpyxl
 
     try:
-        if sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(data)).infolist()) > MAX_UNPACKED_BYTES:
-            raise InputError(f"{path} unpacks to more than {MAX_UNPACKED_BYTES:,} bytes, the limit for a batch: split it.")
-        with warnings.catch_warnings(action="ignore"):  # of styles and extensions that it does not know
+        if (
+            sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(data)).infolist())
+            > MAX_UNPACKED_BYTES
+        ):
+            raise InputError(
+                f"{path} unpacks to more than {MAX_UNPACKED_BYTES:,} bytes, the limit for a batch: split it."
+            )
+        with warnings.catch_warnings(
+            action="ignore"
+        ):  # of styles and extensions that it does not know
             book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
-            sheets = {sheet.title: _sheet(sheet) for sheet in book.worksheets if sheet.sheet_state == "visible"}
+            sheets = {
+                sheet.title: _sheet(sheet)
+                for sheet in book.worksheets
+                if sheet.sheet_state == "visible"
+            }
     except (zipfile.BadZipFile, KeyError, ValueError, TypeError, SyntaxError, OSError) as error:
-        raise InputError(f"{path} is not an XLSX workbook, or is damaged or encrypted ({error}).") from None
+        raise InputError(
+            f"{path} is not an XLSX workbook, or is damaged or encrypted ({error})."
+        ) from None
     return [Grid(title, _filled(path, rows)) for title, rows in sheets.items()]
 
 
 def _sheet(sheet: Any) -> list[list[str]]:
     sheet.reset_dimensions()  # many programs write them wrongly
-    return [[_xlsx_cell(cell) for cell in row[: MAX_COLUMNS + 1]] for row in islice(sheet.iter_rows(), MAX_LINES + 1)]
+    return [
+        [_xlsx_cell(cell) for cell in row[: MAX_COLUMNS + 1]]
+        for row in islice(sheet.iter_rows(), MAX_LINES + 1)
+    ]
 
 
 def _xlsx_cell(cell: Any) -> str:
@@ -153,8 +197,14 @@ def _xlsx_cell(cell: Any) -> str:
     if isinstance(value, bool):
         return json.dumps(value)
     if isinstance(value, int | float):
-        number, style = _decimal(f"{value:.15g}" if isinstance(value, float) else str(value)), cell.number_format
+        number, style = (
+            _decimal(f"{value:.15g}" if isinstance(value, float) else str(value)),
+            cell.number_format,
+        )
         if re.search(r"[0#] ?%", style):
-            return Unusable.of(f"{value:.10%}".replace("%", "").rstrip("0").rstrip(".") + "%", f"may also mean {number}")
+            return Unusable.of(
+                f"{value:.10%}".replace("%", "").rstrip("0").rstrip(".") + "%",
+                f"may also mean {number}",
+            )
         return Exact(number.zfill(len(style))) if re.fullmatch("00+", style) else number
     return "" if value is None else str(value)

@@ -8,16 +8,16 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, field
 
+from trodden.batch.progress import Standing
 from trodden.batch.sheet import Row
-from trodden.batch.standing import Standing
 from trodden.batch.worker import Order, Reply
 from trodden.core.outcome import RowResult
 from trodden.core.tasklet import Tasklet
 from trodden.core.template import slots
 from trodden.core.urls import origin
 from trodden.core.writes import Write
-from trodden.language.tokens import squash
 from trodden.pool.interface import LostError, Pool
+from trodden.text.tokens import squash
 
 MAX_FAULTS = 10  # in a row, after which a site gets no more rows
 _ATTEMPTS = 3  # of a row whose workers are lost before it can have written
@@ -39,7 +39,9 @@ class Owner:
     tasklet: Tasklet
     per_site: int
     rate: float | None  # rows a second, on each site
-    progress: Callable[[RowResult, int, int], None]  # a row that has ended, how many have, and of how many
+    progress: Callable[
+        [RowResult, int, int], None
+    ]  # a row that has ended, how many have, and of how many
     _ended: int = 0
     _total: int = 0
     _stopping: bool = False
@@ -52,7 +54,10 @@ class Owner:
         with self.standing.ledger.running(self.standing.afresh) if commits else nullcontext():
             for chains in _by_site(self.tasklet, rows).values():
                 site = _Site(iter(chains))
-                lanes += [asyncio.ensure_future(self._lane(site, commits)) for _ in range(min(self.per_site, len(chains)))]
+                lanes += [
+                    asyncio.ensure_future(self._lane(site, commits))
+                    for _ in range(min(self.per_site, len(chains)))
+                ]
             try:
                 await asyncio.shield(asyncio.gather(*lanes))
             finally:
@@ -79,12 +84,16 @@ class Owner:
                 await asyncio.sleep(start - now())
             if site.faults >= MAX_FAULTS or self._stopping:
                 return
-            failed_before = self.standing.of(row).status == "failed"  # such rows must not keep every call from the rest
+            failed_before = (
+                self.standing.of(row).status == "failed"
+            )  # such rows must not keep every call from the rest
             own_fault = await self.do(row, commits)
             self._committing.discard(asyncio.current_task())
             self._ended += 1
             self.progress(result := self.standing.of(row), self._ended, self._total)
-            if site.faults < MAX_FAULTS and not (own_fault or (failed_before and result.status == "failed")):
+            if site.faults < MAX_FAULTS and not (
+                own_fault or (failed_before and result.status == "failed")
+            ):
                 site.faults = 0 if result.status in ("done", "held") else site.faults + 1
                 if site.faults == MAX_FAULTS:
                     self.standing.notes.append(
@@ -93,13 +102,21 @@ class Owner:
 
     async def do(self, row: Row, commits: bool) -> bool:
         """Returns whether the row failed by a fault of its own."""
-        ledger, result, own_fault = self.standing.ledger, RowResult(row=row.number, task=row.task), False
+        ledger, result, own_fault = (
+            self.standing.ledger,
+            RowResult(row=row.number, task=row.task),
+            False,
+        )
         entries: list[int] = []
 
         async def intend(write: Write) -> None:
             nonlocal result
             self._committing.add(asyncio.current_task())
-            result = result.but(status="unknown", message=_CUT_SHORT, writes=(*result.writes, write.but(state="sent")))
+            result = result.but(
+                status="unknown",
+                message=_CUT_SHORT,
+                writes=(*result.writes, write.but(state="sent")),
+            )
             self.standing.note(row, result)
             entries.append(await asyncio.to_thread(ledger.intend, row.key, result))
 
@@ -108,7 +125,9 @@ class Owner:
                 reply = await self.pool.run(Order(row.url, row.values, commits), intend)
             except LostError as error:
                 advice = " Its write may have been sent: look at the site." * bool(entries)
-                result = result.but(status="unknown" if entries else "failed", message=f"{error}{advice}")
+                result = result.but(
+                    status="unknown" if entries else "failed", message=f"{error}{advice}"
+                )
                 if not entries:
                     continue
             else:
@@ -122,13 +141,30 @@ class Owner:
 
 def _result(so_far: RowResult, reply: Reply) -> RowResult:
     outcome, intended = reply.outcome, so_far.writes
-    result = so_far.but(message=outcome.message, answer=outcome.answer, writes=outcome.writes, downloads=outcome.downloads)
+    result = so_far.but(
+        message=outcome.message,
+        answer=outcome.answer,
+        writes=outcome.writes,
+        downloads=outcome.downloads,
+    )
     if len(outcome.writes) < len(intended) and not reply.played_out:
-        message = f"{outcome.message.rstrip('.')}; its write may have been sent, so look at the site."
-        return result.but(status="unknown", message=message, writes=(*outcome.writes, *intended[len(outcome.writes) :]))
+        message = (
+            f"{outcome.message.rstrip('.')}; its write may have been sent, so look at the site."
+        )
+        return result.but(
+            status="unknown",
+            message=message,
+            writes=(*outcome.writes, *intended[len(outcome.writes) :]),
+        )
     if outcome.status == "failed":
-        return result.but(status="rejected" if any(write.state == "rejected" for write in outcome.writes) else "failed")
-    return result.but(status={"needs_approval": "held", "unsure": "unknown"}.get(outcome.status, outcome.status))
+        return result.but(
+            status="rejected"
+            if any(write.state == "rejected" for write in outcome.writes)
+            else "failed"
+        )
+    return result.but(
+        status={"needs_approval": "held", "unsure": "unknown"}.get(outcome.status, outcome.status)
+    )
 
 
 def _by_site(tasklet: Tasklet, rows: Sequence[Row]) -> dict[str, list[list[Row]]]:
@@ -137,8 +173,12 @@ def _by_site(tasklet: Tasklet, rows: Sequence[Row]) -> dict[str, list[list[Row]]
     targets = [step.target for stage in tasklet.stages for step in stage.steps if step.target]
     naming += [text for target in targets for text in (target.says, *target.record)]
     names = sorted({name for text in naming for name in slots(text)})
-    shares = any(stage.check.request and (names or stage.check.result == "edits") for stage in tasklet.stages)
+    shares = any(
+        stage.check.request and (names or stage.check.result == "edits") for stage in tasklet.stages
+    )
     sites: dict[str, dict[object, list[Row]]] = defaultdict(lambda: defaultdict(list))
     for row in rows:
-        sites[origin(row.url)][tuple(squash(row.values[name]) for name in names) if shares else row.key].append(row)
+        sites[origin(row.url)][
+            tuple(squash(row.values[name]) for name in names) if shares else row.key
+        ].append(row)
     return {site: list(chains.values()) for site, chains in sites.items()}

@@ -26,7 +26,8 @@ def results_path(source: Path) -> Path:
 def write_results(path: Path, sheet: Sheet, results: Sequence[RowResult]) -> None:
     if (format := format_of(path)) == "jsonl":
         lines = (
-            result.model_dump(mode="json") | {"cells": dict(zip(sheet.header, row.cells, strict=False))}
+            result.model_dump(mode="json")
+            | {"cells": dict(zip(sheet.header, row.cells, strict=False))}
             for row, result in zip(sheet.rows, results, strict=True)
         )
         data = "".join(json.dumps(line, ensure_ascii=False) + "\n" for line in lines).encode()
@@ -39,9 +40,21 @@ def _table(sheet: Sheet, results: Sequence[RowResult]) -> Iterator[list[str]]:
     taken = {name.casefold() for name in sheet.header}
     yield [*sheet.header, *(f"trodden {name}" if name in taken else name for name in _ADDED)]
     for row, result in zip(sheet.rows, results, strict=True):
-        old = "; ".join(f"{each.field}: {each.old}" for write in result.writes for each in write.changes if each.old)
+        old = "; ".join(
+            f"{each.field}: {each.old}"
+            for write in result.writes
+            for each in write.changes
+            if each.old
+        )
         cells = row.cells + [""] * (len(sheet.header) - len(row.cells))
-        yield [*cells, str(result.row), result.status, result.message, "; ".join(result.answer or result.downloads), old]
+        yield [
+            *cells,
+            str(result.row),
+            result.status,
+            result.message,
+            "; ".join(result.answer or result.downloads),
+            old,
+        ]
 
 
 def _csv(table: Iterable[list[str]]) -> bytes:

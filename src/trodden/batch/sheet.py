@@ -19,8 +19,8 @@ from trodden.core.secrets import MASK
 from trodden.core.tasklet import Tasklet
 from trodden.core.template import slots
 from trodden.core.urls import address, checked_url
-from trodden.language.choices import choose
-from trodden.language.values import render
+from trodden.solvers.search.language.choices import choose
+from trodden.solvers.search.language.values import render
 
 MAX_ROWS = 100_000
 _NAMED = 20  # faults in one message
@@ -60,18 +60,27 @@ class Layout:
     url_column: str | None = None
 
 
-def read_sheet(path: Path, tasklet: Tasklet, url: str, fixed: Mapping[str, str], layout: Layout) -> Sheet:
+def read_sheet(
+    path: Path, tasklet: Tasklet, url: str, fixed: Mapping[str, str], layout: Layout
+) -> Sheet:
     """`fixed` are the values that need no column. Raises `InputError`, naming the rows, if any cannot be run."""
     secret = {each.name for each in tasklet.parameters if each.type == "secret"}
     names = {
-        each.name: [layout.columns[each.name]] if each.name in layout.columns else headers_for(tasklet, each.name)
+        each.name: [layout.columns[each.name]]
+        if each.name in layout.columns
+        else headers_for(tasklet, each.name)
         for each in tasklet.parameters
         if each.name not in fixed or each.name in secret
     } | ({_SITE: [layout.url_column]} if layout.url_column else {})
     if not names:
         raise InputError("No parameter of the tasklet is left for the rows to fill.")
-    table = find_table(path, read_grids(path), names, secret & fixed.keys() - layout.columns.keys(), layout.sheet)
-    header, hidden = [cell.strip() for cell in table.header.cells], {table.places.get(name) for name in secret}
+    table = find_table(
+        path, read_grids(path), names, secret & fixed.keys() - layout.columns.keys(), layout.sheet
+    )
+    header, hidden = (
+        [cell.strip() for cell in table.header.cells],
+        {table.places.get(name) for name in secret},
+    )
     rows: list[Row] = []
     faults: list[str] = []
     seen = Counter[str]()
@@ -79,7 +88,9 @@ def read_sheet(path: Path, tasklet: Tasklet, url: str, fixed: Mapping[str, str],
         if [cell.strip() for cell in line.cells] == header:  # two files were joined
             continue
         if len(rows) + len(faults) == MAX_ROWS:
-            raise InputError(f"{path} has more than {MAX_ROWS:,} rows, the limit for a batch: split it.")
+            raise InputError(
+                f"{path} has more than {MAX_ROWS:,} rows, the limit for a batch: split it."
+            )
         try:
             site, values = _values(line, table, tasklet, layout.spelling, fixed)
         except InputError as error:
@@ -87,15 +98,33 @@ def read_sheet(path: Path, tasklet: Tasklet, url: str, fixed: Mapping[str, str],
             continue
         shown = values | dict.fromkeys(secret, MASK)
         seen[key := _key(tasklet, site or url, shown)] += 1
-        cells = [MASK if at in hidden else cell for at, cell in enumerate(line.cells[: len(header)])]
-        rows.append(Row(line.number, f"{key}.{seen[key]}", site or url, values, render(tasklet.sentence, shown), cells))
-    if rows and (first := next(filter(str.strip, rows[-1].cells), "")).strip(" :").casefold() in _TOTALS:
+        cells = [
+            MASK if at in hidden else cell for at, cell in enumerate(line.cells[: len(header)])
+        ]
+        rows.append(
+            Row(
+                line.number,
+                f"{key}.{seen[key]}",
+                site or url,
+                values,
+                render(tasklet.sentence, shown),
+                cells,
+            )
+        )
+    if (
+        rows
+        and (first := next(filter(str.strip, rows[-1].cells), "")).strip(" :").casefold() in _TOTALS
+    ):
         faults.append(
             f"Row {rows[-1].number}: It begins with {first!r} and comes last, so it seems to be a sum: remove or move it."
         )
     if faults:
         more = [f"… and {len(faults) - _NAMED:,} more."] * (len(faults) > _NAMED)
-        raise InputError("\n".join([f"No row was run, as {path} has {len(faults):,} to mend:", *faults[:_NAMED], *more]))
+        raise InputError(
+            "\n".join(
+                [f"No row was run, as {path} has {len(faults):,} to mend:", *faults[:_NAMED], *more]
+            )
+        )
     if not rows:
         raise InputError(f"{path} has a header and no rows.")
     columns = {name: header[place] for name, place in table.places.items() if name != _SITE}
@@ -107,37 +136,63 @@ def _values(
 ) -> tuple[str, dict[str, str]]:
     width = len(table.header.cells)
     if any(cell.strip() for cell in line.cells[width:]):
-        raise InputError("It has more cells than the header; put a value with a separator in it between quotation marks.")
-    cells = {name: line.cells[place] if place < len(line.cells) else "" for name, place in table.places.items()}
+        raise InputError(
+            "It has more cells than the header; put a value with a separator in it between quotation marks."
+        )
+    cells = {
+        name: line.cells[place] if place < len(line.cells) else ""
+        for name, place in table.places.items()
+    }
     values = {
-        each.name: read_cell(each, cells[each.name], spelling) if each.name in cells else fixed[each.name]
+        each.name: read_cell(each, cells[each.name], spelling)
+        if each.name in cells
+        else fixed[each.name]
         for each in tasklet.parameters
     }
-    for step in (step for stage in tasklet.stages for step in stage.steps if step.kind == "upload" and slots(step.value)):
+    for step in (
+        step
+        for stage in tasklet.stages
+        for step in stage.steps
+        if step.kind == "upload" and slots(step.value)
+    ):
         if not Path(name := render(step.value, values)).expanduser().is_file():
             raise InputError(f"There is no file {name} to upload.")
     return checked_url(cells[_SITE]) if _SITE in cells else "", values
 
 
 def _notes(table: Table, tasklet: Tasklet, rows: Sequence[Row]) -> Iterable[str]:
-    if unused := [cell for at, cell in enumerate(table.header.cells) if cell.strip() and at not in table.places.values()]:
+    if unused := [
+        cell
+        for at, cell in enumerate(table.header.cells)
+        if cell.strip() and at not in table.places.values()
+    ]:
         yield f"These columns are not used: {', '.join(unused)}."
     if repeats := [row.number for row in rows if not row.key.endswith(".1")]:
         yield f"These rows repeat an earlier one, and are run as well: {in_short(repeats)}."
     for each in (each for each in tasklet.parameters if each.options):
         options = [Option(label=label) for label in each.options]
-        new = {value for value in {row.values[each.name] for row in rows} if choose(value, options) is None}
+        new = {
+            value
+            for value in {row.values[each.name] for row in rows}
+            if choose(value, options) is None
+        }
         if numbers := [row.number for row in rows if row.values[each.name] in new]:
             yield f"These rows have a {each.name} that the site did not offer when the tasklet was learned: {in_short(numbers)}."
 
 
 def in_short(numbers: Sequence[int]) -> str:
-    return ", ".join(map(str, numbers[:_NAMED])) + f" and {len(numbers) - _NAMED:,} more" * (len(numbers) > _NAMED)
+    return ", ".join(map(str, numbers[:_NAMED])) + f" and {len(numbers) - _NAMED:,} more" * (
+        len(numbers) > _NAMED
+    )
 
 
 def _key(tasklet: Tasklet, url: str, values: Mapping[str, str]) -> str:
     """A spreadsheet program saves 7.50 as 7.5, which is still the same row."""
-    numbers = {each.name: f"{Decimal(values[each.name]).normalize():f}" for each in tasklet.parameters if each.type == "number"}
+    numbers = {
+        each.name: f"{Decimal(values[each.name]).normalize():f}"
+        for each in tasklet.parameters
+        if each.type == "number"
+    }
     return _digest([address(url).rstrip("/"), {**values, **numbers}])
 
 

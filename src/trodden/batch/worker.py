@@ -8,15 +8,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from trodden.browser.session import Guarded, Session, open_session
+from trodden.browser.contexts import Guarded, Session, open_session
 from trodden.browser.storage import State
-from trodden.browser.tab import Tab
-from trodden.checks.policy import DefaultPolicy, is_noise
 from trodden.core.errors import StepError
 from trodden.core.outcome import Outcome
 from trodden.core.secrets import Secrets
 from trodden.core.site import Site
-from trodden.core.tasklet import Stage, Tasklet
+from trodden.core.stages import Stage
+from trodden.core.tasklet import Tasklet
 from trodden.core.trace import Step
 from trodden.core.urls import address, shape
 from trodden.core.writes import Write
@@ -24,6 +23,8 @@ from trodden.pool.interface import Tell
 from trodden.scheduler.report import Report
 from trodden.scheduler.run import ENDINGS
 from trodden.solvers.performer import Approval, Performer
+from trodden.solvers.search.acting.tab import Tab
+from trodden.solvers.search.checks.policy import DefaultPolicy, is_noise
 
 ROWS_PER_CONTEXT = 50  # Playwright keeps each request until its context closes
 
@@ -88,25 +89,42 @@ class RowWorker:
         for parameter in brief.tasklet.parameters:
             if parameter.type == "secret":
                 secrets.add(order.values[parameter.name])
-        report = Report(secrets, brief.timeout, tasklet=brief.tasklet.id, approving="nothing was sent")
+        report = Report(
+            secrets, brief.timeout, tasklet=brief.tasklet.id, approving="nothing was sent"
+        )
         try:
             async with asyncio.timeout(brief.timeout):
                 lane = await self._lane(order.url)
                 report.performer = Performer(
-                    lane.session, order.url, "", Approval(order.commits), _Unlogged(), secrets, lambda _: None, intends=tell
+                    lane.session,
+                    order.url,
+                    "",
+                    Approval(order.commits),
+                    _Unlogged(),
+                    secrets,
+                    lambda _: None,
+                    intends=tell,
                 )
                 await self._play(report.performer, lane.tab, order)
                 report.downloads = tuple(map(str, await lane.tab.save_downloads(brief.downloads)))
         except ENDINGS as ending:
             played_out = isinstance(ending, StepError)
-            return Reply(report.of(ending), played_out, played_out and any(each in str(ending) for each in order.values.values()))
+            return Reply(
+                report.of(ending),
+                played_out,
+                played_out and any(each in str(ending) for each in order.values.values()),
+            )
         else:
-            is_clean = all(is_noise(request) for step in report.performer.trace for request in step.held)
+            is_clean = all(
+                is_noise(request) for step in report.performer.trace for request in step.held
+            )
             return Reply(report.of(None), played_out=True, own_fault=False)
         finally:
             if lane and is_clean and lane.rows < ROWS_PER_CONTEXT:
                 self._idle.append(lane)
-            elif lane:  # a page may have queued what was held or has failed, to send it during the next row
+            elif (
+                lane
+            ):  # a page may have queued what was held or has failed, to send it during the next row
                 await lane.stack.aclose()
 
     async def _play(self, performer: Performer, tab: Tab, order: Order) -> None:
@@ -116,7 +134,9 @@ class RowWorker:
         for stage in (first.but(steps=first.steps[skipped:]), *later):
             check = await performer.perform(stage, order.values)
         if check.result == "asks":
-            raise StepError("The site now asks for a confirmation that the tasklet lacks: mend it with `trodden replay`.")
+            raise StepError(
+                "The site now asks for a confirmation that the tasklet lacks: mend it with `trodden replay`."
+            )
         if not skipped and (shortcut := _shortcut(first, performer.trace)):
             self._shortcuts[order.url] = shortcut
 
@@ -129,8 +149,15 @@ class RowWorker:
         if lane is None:
             site = self.brief.site.but(origins=(url, *self.brief.site.origins))
             async with AsyncExitStack() as stack:
-                session = await stack.enter_async_context(open_session(site, DefaultPolicy(site), self._chromium))
-                lane = _Lane(url, session, await session.open_tab(self.brief.state, self.brief.tasklet.writes), stack.pop_all())
+                session = await stack.enter_async_context(
+                    open_session(site, DefaultPolicy(site), self._chromium)
+                )
+                lane = _Lane(
+                    url,
+                    session,
+                    await session.open_tab(self.brief.state, self.brief.tasklet.writes),
+                    stack.pop_all(),
+                )
         lane.rows += 1
         return lane
 
@@ -145,8 +172,18 @@ def _shortcut(stage: Stage, trace: list[Step]) -> tuple[str, int] | None:
     found = None
     for count, (action, step) in enumerate(zip(stage.steps[:-1], trace, strict=False), 1):
         link = action.target
-        is_fixed = link and not (link.says or link.record) and link.href == shape(step.link) and not {"*", "?"} & set(link.href)
-        if step.action != action or not is_fixed or not step.link or address(step.after.url) != address(step.link):
+        is_fixed = (
+            link
+            and not (link.says or link.record)
+            and link.href == shape(step.link)
+            and not {"*", "?"} & set(link.href)
+        )
+        if (
+            step.action != action
+            or not is_fixed
+            or not step.link
+            or address(step.after.url) != address(step.link)
+        ):
             break
         found = step.link, count
     return found

@@ -32,11 +32,15 @@ class Barrier:
         self._session = session
         self._shared = shared  # the browser has the user's own tabs, which are left alone
         self._gates: dict[str, Gate] = {}  # by browser context
-        self._contexts: dict[str, str] = {}  # by target; a page's or cross-site frame's id is its target's
+        self._contexts: dict[
+            str, str
+        ] = {}  # by target; a page's or cross-site frame's id is its target's
         self._committed: dict[str, Gate] = {}  # by request
         self._open: dict[str, BrowserContext] = {}
         self._closed: deque[str] = deque()
-        self._opening = asyncio.Lock()  # a new context's id is known only as the one that was not there before
+        self._opening = (
+            asyncio.Lock()
+        )  # a new context's id is known only as the one that was not there before
         self._handling: set[asyncio.Task[None]] = set()
 
     @classmethod
@@ -65,8 +69,12 @@ class Barrier:
         self._open = {name: each for name, each in self._open.items() if each is not context}
         while len(self._closed) > _REMEMBERED:
             gate = self._gates.pop(oldest := self._closed.popleft())
-            self._contexts = {target: name for target, name in self._contexts.items() if name != oldest}
-            self._committed = {request: each for request, each in self._committed.items() if each is not gate}
+            self._contexts = {
+                target: name for target, name in self._contexts.items() if name != oldest
+            }
+            self._committed = {
+                request: each for request, each in self._committed.items() if each is not gate
+            }
 
     async def _context_ids(self) -> set[str]:
         return set((await self._session.send("Target.getBrowserContexts"))["browserContextIds"])
@@ -86,13 +94,19 @@ class Barrier:
         return task
 
     async def _handle(self, event: Event) -> None:
-        command, details = "Fetch.failRequest", dict[str, object](errorReason="Aborted")  # a form then stays as it was filled
+        command, details = (
+            "Fetch.failRequest",
+            dict[str, object](errorReason="Aborted"),
+        )  # a form then stays as it was filled
         try:
             if "responseStatusCode" in event or "responseErrorReason" in event:
                 command, details = "Fetch.continueRequest", {}
                 await self._note_response(event)
             elif self._passes(event, await self._gate_of(event)):
-                command, details = "Fetch.continueRequest", {"interceptResponse": event["requestId"] in self._committed}
+                command, details = (
+                    "Fetch.continueRequest",
+                    {"interceptResponse": event["requestId"] in self._committed},
+                )
         finally:
             with suppress(Error):  # its page has closed
                 await self._session.send(command, {"requestId": event["requestId"], **details})
@@ -101,7 +115,9 @@ class Barrier:
         if gate is None:
             return self._shared
         sent = event["request"]
-        body = b"".join(b64decode(entry.get("bytes", "")) for entry in sent.get("postDataEntries", ()))
+        body = b"".join(
+            b64decode(entry.get("bytes", "")) for entry in sent.get("postDataEntries", ())
+        )
         earlier = event.get("redirectedRequestId")
         request = Request(
             method=sent["method"],
@@ -113,7 +129,9 @@ class Barrier:
         if gate.is_out_of_bounds(request, top_level=event["frameId"] in gate.pages):
             return False
         unsent = gate.sent is None
-        follows_commit = earlier in self._committed and origin(request.url) in gate.origins | gate.frame_origins
+        follows_commit = (
+            earlier in self._committed and origin(request.url) in gate.origins | gate.frame_origins
+        )
         if not follows_commit and not gate.lets_pass(request):
             return False
         if unsent and gate.sent:
@@ -130,15 +148,23 @@ class Barrier:
             await self._look_for(frame)
         if frame in self._contexts:
             return self._gates.get(self._contexts[frame])
-        source = origin(_header(event, "origin") or _header(event, "referer") or event["request"]["url"])
+        source = origin(
+            _header(event, "origin") or _header(event, "referer") or event["request"]["url"]
+        )
         names = [*reversed(self._open), *reversed(self._closed)]  # the newest first
-        near = [name for name in names if source in self._gates[name].frame_origins] or names * (not self._shared)
+        near = [name for name in names if source in self._gates[name].frame_origins] or names * (
+            not self._shared
+        )
         if sum(name in self._open for name in near) > 1:
             return self._gates[near[0]].stand_in()
         return self._gates[near[0]] if near else None
 
     async def _look_for(self, frame: str) -> None:
-        asked = [self._begin(self._list_frames(name, page)) for name, each in self._open.items() for page in each.pages]
+        asked = [
+            self._begin(self._list_frames(name, page))
+            for name, each in self._open.items()
+            for page in each.pages
+        ]
         with suppress(TimeoutError):  # a page that waits for this very request cannot answer
             for answered in asyncio.as_completed(asked, timeout=_FRAMES_S):
                 await answered
@@ -148,7 +174,9 @@ class Barrier:
     async def _list_frames(self, context_id: str, page: Page) -> None:
         with suppress(Error):  # it has closed
             session = await page.context.new_cdp_session(page)
-            self._contexts |= dict.fromkeys(_frame_ids((await session.send("Page.getFrameTree"))["frameTree"]), context_id)
+            self._contexts |= dict.fromkeys(
+                _frame_ids((await session.send("Page.getFrameTree"))["frameTree"]), context_id
+            )
             await session.detach()
 
     async def _note_response(self, event: Event) -> None:
@@ -156,17 +184,33 @@ class Barrier:
         if "responseErrorReason" in event:
             gate.answer(None)
             return
-        headers = {header["name"].lower(): header["value"] for header in event.get("responseHeaders", ())}
+        headers = {
+            header["name"].lower(): header["value"] for header in event.get("responseHeaders", ())
+        }
         body = ""
         if "json" in headers.get("content-type", "") and "location" not in headers:
             with suppress(Error):  # the connection broke; the status still tells
-                read = await self._session.send("Fetch.getResponseBody", {"requestId": event["requestId"]})
-                body = b64decode(read["body"]).decode(errors="replace") if read["base64Encoded"] else read["body"]
-        gate.answer(Response(status=event["responseStatusCode"], body=body[:MAX_BODY], location=headers.get("location", "")))
+                read = await self._session.send(
+                    "Fetch.getResponseBody", {"requestId": event["requestId"]}
+                )
+                body = (
+                    b64decode(read["body"]).decode(errors="replace")
+                    if read["base64Encoded"]
+                    else read["body"]
+                )
+        gate.answer(
+            Response(
+                status=event["responseStatusCode"],
+                body=body[:MAX_BODY],
+                location=headers.get("location", ""),
+            )
+        )
 
 
 def _header(event: Event, wanted: str) -> str:
-    return next((value for name, value in event["request"]["headers"].items() if name.lower() == wanted), "")
+    return next(
+        (value for name, value in event["request"]["headers"].items() if name.lower() == wanted), ""
+    )
 
 
 def _frame_ids(tree: Event) -> Iterator[str]:
@@ -182,13 +226,17 @@ def _guard_socket(page_side: WebSocketRoute, gate: Gate) -> None:
 
     def from_page(message: str | bytes) -> None:
         fields = body_fields("", message.encode() if isinstance(message, str) else message)
-        if gate.lets_pass(Request(method="SOCKET", url=page_side.url, fields=fields, gesture=gate.gesture)):
+        if gate.lets_pass(
+            Request(method="SOCKET", url=page_side.url, fields=fields, gesture=gate.gesture)
+        ):
             server.send(message)
 
     def from_server(message: str | bytes) -> None:
         page_side.send(message)
         if gate.sent and gate.sent.method == "SOCKET" and not gate.answered.is_set():
-            gate.answer(Response(status=200, body=message[:MAX_BODY] if isinstance(message, str) else ""))
+            gate.answer(
+                Response(status=200, body=message[:MAX_BODY] if isinstance(message, str) else "")
+            )
 
     page_side.on_message(from_page)
     server.on_message(from_server)

@@ -14,7 +14,10 @@ Fields = tuple[tuple[str, str], ...]
 
 def request_fields(url: str, content_type: str, body: bytes) -> Fields:
     """The query's fields, then the body's. A body that has none is one field with no name."""
-    return (*parse_qsl(urlsplit(url).query, keep_blank_values=True), *body_fields(content_type, body))
+    return (
+        *parse_qsl(urlsplit(url).query, keep_blank_values=True),
+        *body_fields(content_type, body),
+    )
 
 
 def body_fields(content_type: str, body: bytes) -> Fields:
@@ -24,7 +27,9 @@ def body_fields(content_type: str, body: bytes) -> Fields:
         return tuple(_parts(content_type, body))
     text = body.decode(errors="replace")
     try:
-        return tuple(_flat("", json.loads(text.lstrip("0123456789") or text), 0))  # Socket.IO puts digits first
+        return tuple(
+            _flat("", json.loads(text.lstrip("0123456789") or text), 0)
+        )  # Socket.IO puts digits first
     except (ValueError, RecursionError):
         if "urlencoded" in content_type.lower():
             return tuple(parse_qsl(text, keep_blank_values=True))
@@ -36,12 +41,22 @@ def _flat(name: str, value: object, depth: int) -> Iterator[tuple[str, str]]:
         for key, inner in value.items() if isinstance(value, dict) else enumerate(value):
             yield from _flat(f"{name}.{key}" if name else str(key), inner, depth + 1)
     else:
-        yield name, value.encode(errors="replace").decode() if isinstance(value, str) else json.dumps(value)
+        yield (
+            name,
+            value.encode(errors="replace").decode()
+            if isinstance(value, str)
+            else json.dumps(value),
+        )
 
 
 def _parts(content_type: str, body: bytes) -> Iterator[tuple[str, str]]:
-    message = message_from_bytes(f"Content-Type: {content_type}\r\n\r\n".encode() + body, policy=policy.compat32)
+    message = message_from_bytes(
+        f"Content-Type: {content_type}\r\n\r\n".encode() + body, policy=policy.compat32
+    )
     for part in message.walk():
-        name, content = part.get_param("name", header="content-disposition"), part.get_payload(decode=True)
+        name, content = (
+            part.get_param("name", header="content-disposition"),
+            part.get_payload(decode=True),
+        )
         if isinstance(name, str) and isinstance(content, bytes):
             yield name, part.get_filename() or content.decode(errors="replace")

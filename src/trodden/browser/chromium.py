@@ -22,7 +22,9 @@ _FULL = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable"
 _BUNDLED = ("Chromium", "Google Chrome for Testing")
 # A page keeps its renderer's frame from one document to the next, which saves a quarter of the CPU time of a load.
 # Chromium heeds only the last such switch, so the first two are Playwright's own.
-SWITCHES = ("--enable-features=CDPScreenshotNewSurface,SkipListAccountsWithoutGaiaCookies,RenderDocument:level/subframe",)
+SWITCHES = (
+    "--enable-features=CDPScreenshotNewSurface,SkipListAccountsWithoutGaiaCookies,RenderDocument:level/subframe",
+)
 
 
 def find_chromium(headed: bool = False) -> Path:
@@ -33,13 +35,18 @@ def find_chromium(headed: bool = False) -> Path:
         raise InputError(f"{SETTING} names {setting}, which is not a program.")
     names = _FULL if headed else (*_SHELLS, *_FULL)
     cache = Path(
-        os.environ.get("PLAYWRIGHT_BROWSERS_PATH") or platformdirs.user_cache_path("ms-playwright", False, opinion=False)
+        os.environ.get("PLAYWRIGHT_BROWSERS_PATH")
+        or platformdirs.user_cache_path("ms-playwright", False, opinion=False)
     )
     for name in names:
         if found := shutil.which(name):
             return Path(found)
     for name in (*names, *_BUNDLED):
-        for pattern in (f"chromium*/*/{name}", f"chromium*/*/{name}.exe", f"chromium*/*/*.app/Contents/MacOS/{name}"):
+        for pattern in (
+            f"chromium*/*/{name}",
+            f"chromium*/*/{name}.exe",
+            f"chromium*/*/*.app/Contents/MacOS/{name}",
+        ):
             if cached := sorted(cache.glob(pattern)):
                 return cached[-1]
     raise SiteError(f"Chromium was not found: install it with `{INSTALL}`, or set {SETTING}.")
@@ -83,4 +90,6 @@ async def _connect(playwright: Playwright, headed: bool, cdp: str | None) -> Bro
             handle_sigint=False,  # we close the pages ourselves, while the barrier still stands
         )
     except Error as error:
-        raise SiteError(f"Chromium could not be {f'reached at {cdp}' if cdp else 'started'}: {reason(error)}.") from None
+        raise SiteError(
+            f"Chromium could not be {f'reached at {cdp}' if cdp else 'started'}: {reason(error)}."
+        ) from None

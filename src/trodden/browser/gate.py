@@ -19,7 +19,9 @@ class Gate:
     origins: set[str]
     off_limits: tuple[str, ...] = ()
     uploads: tuple[Path, ...] | None = None  # the folders whose files may be uploaded; None for any
-    shut_out: Progress | None = None  # if set, nothing at all is fetched from other origins, and it is told of each
+    shut_out: Progress | None = (
+        None  # if set, nothing at all is fetched from other origins, and it is told of each
+    )
     disposable: bool = False  # a sandbox: writes go through
     arriving: bool = False  # the start URL is loading, and may redirect anywhere
     gesture: Gesture = field(default_factory=Gesture)
@@ -27,9 +29,13 @@ class Gate:
     held: list[Request] = field(default_factory=list)
     sent: Request | None = None
     response: Response | None = None
-    fault: TroddenError | None = None  # why the approved write could not be journaled, and so stayed held
+    fault: TroddenError | None = (
+        None  # why the approved write could not be journaled, and so stayed held
+    )
     refused: str = ""  # the last address that was out of bounds
-    known_reads: set[str] = field(default_factory=set)  # addresses that look like writes and were seen not to be
+    known_reads: set[str] = field(
+        default_factory=set
+    )  # addresses that look like writes and were seen not to be
     frame_origins: set[str] = field(default_factory=set)
     pages: set[str] = field(default_factory=set)  # target ids
     documents: int = 0
@@ -38,15 +44,26 @@ class Gate:
 
     def begin(self, gesture: Gesture, permit: Permit | None = None) -> None:
         """A new action starts."""
-        self.gesture, self.permit, self.held, self.sent, self.response, self.refused = gesture, permit, [], None, None, ""
+        self.gesture, self.permit, self.held, self.sent, self.response, self.refused = (
+            gesture,
+            permit,
+            [],
+            None,
+            None,
+            "",
+        )
         self.fault = None
         self.wrote.clear()
         self.answered.clear()
 
     def is_out_of_bounds(self, request: Request, top_level: bool) -> bool:
         foreign = self.shuts_out(request.url)
-        leaves = top_level and request.kind == "Document" and origin(request.url) not in self.origins
-        if (leaves and (foreign or not self.arriving)) or any_rule_names(self.off_limits, request.method, request.url):
+        leaves = (
+            top_level and request.kind == "Document" and origin(request.url) not in self.origins
+        )
+        if (leaves and (foreign or not self.arriving)) or any_rule_names(
+            self.off_limits, request.method, request.url
+        ):
             self.refused = request.url
             return True
         return foreign
@@ -66,7 +83,9 @@ class Gate:
         path = Path(*(self.uploads or ())[:1], Path(name).expanduser())
         if self.uploads == ():
             raise StepError(f"The file {name} was not read: this server uploads no local file.")
-        if self.uploads is not None and not any(path.resolve().is_relative_to(folder.resolve()) for folder in self.uploads):
+        if self.uploads is not None and not any(
+            path.resolve().is_relative_to(folder.resolve()) for folder in self.uploads
+        ):
             raise StepError(f"The file {name} is outside the folder that --files names.")
         if not path.is_file():
             raise StepError(f"There is no file {path} to upload.")
@@ -84,7 +103,11 @@ class Gate:
                 return False
             self.sent = request
             return True
-        if self.disposable or (request.method == "GET" and request.url in self.known_reads) or not self.policy.is_write(request):
+        if (
+            self.disposable
+            or (request.method == "GET" and request.url in self.known_reads)
+            or not self.policy.is_write(request)
+        ):
             return True
         self.held.append(request)
         self.wrote.set()

@@ -13,14 +13,23 @@ from playwright.sync_api import Frame, Locator, Page, Response, expect, sync_pla
 @contextmanager
 def browser_page(storage_state: str | None) -> Iterator[Page]:
     """Chromium from TRODDEN_CHROMIUM, on PATH, or else in Playwright's cache."""
-    names = ["chromium-headless-shell", "chrome-headless-shell", "chromium", "chromium-browser", "google-chrome"]
+    names = [
+        "chromium-headless-shell",
+        "chrome-headless-shell",
+        "chromium",
+        "chromium-browser",
+        "google-chrome",
+    ]
     program = os.environ.get("TRODDEN_CHROMIUM") or next(filter(shutil.which, names), None)
     is_root = hasattr(os, "geteuid") and os.geteuid() == 0
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(
-            executable_path=program and (shutil.which(program) or program), chromium_sandbox=not is_root
+            executable_path=program and (shutil.which(program) or program),
+            chromium_sandbox=not is_root,
         )
-        page = browser.new_page(storage_state=storage_state, viewport={"width": 1366, "height": 900})
+        page = browser.new_page(
+            storage_state=storage_state, viewport={"width": 1366, "height": 900}
+        )
         page.set_default_timeout(10_000)
         page.on("dialog", lambda dialog: dialog.accept())
         yield page
@@ -30,9 +39,15 @@ def whole(text: str) -> re.Pattern[str]:
     """Matches this text, in any case. A name must stand alone; the words of a description may stand among others."""
     words = re.findall(r"\w+", text)
     if sum(word.islower() for word in words) > 2 or (text.islower() and len(words) < 3):
-        return re.compile("".join(f"(?=.*{word[:5]})" for word in words if len(word) > 3 or len(words) < 3), re.IGNORECASE)
+        return re.compile(
+            "".join(f"(?=.*{word[:5]})" for word in words if len(word) > 3 or len(words) < 3),
+            re.IGNORECASE,
+        )
     return re.compile(
-        r"(^\W*|:\s*)" + r"[\s_-]*".join(map(re.escape, re.split(r"[\s_-]+", text))) + r"\s*($|[(\[:*])", re.IGNORECASE
+        r"(^\W*|:\s*)"
+        + r"[\s_-]*".join(map(re.escape, re.split(r"[\s_-]+", text)))
+        + r"\s*($|[(\[:*])",
+        re.IGNORECASE,
     )
 
 
@@ -48,15 +63,24 @@ def control(scope: Page | Locator, role: str, name: str = "", field: str = "") -
             )
         if role == "clickable":
             return part.get_by_text(whole(name))
-        by_role = part.get_by_role(role, name=whole(name) if name else None, include_hidden=role == "link")  # type: ignore[arg-type]
-        if name and role in ("button", "menuitem", "link"):  # an icon's label is part of Playwright's name, and not of ours
+        by_role = part.get_by_role(
+            role, name=whole(name) if name else None, include_hidden=role == "link"
+        )  # type: ignore[arg-type]
+        if name and role in (
+            "button",
+            "menuitem",
+            "link",
+        ):  # an icon's label is part of Playwright's name, and not of ours
             return by_role.or_(part.get_by_role(role).filter(has_text=whole(name)))  # type: ignore[arg-type]
         return by_role.or_(part.get_by_placeholder(name, exact=True)) if name else by_role
 
     if isinstance(scope, Locator):
         return inside(scope).first
     scope.wait_for_load_state()
-    return next((found for frame in scope.frames if (found := inside(frame)).count()), inside(scope.main_frame)).first
+    return next(
+        (found for frame in scope.frames if (found := inside(frame)).count()),
+        inside(scope.main_frame),
+    ).first
 
 
 def onward(page: Page) -> Locator:
@@ -77,7 +101,11 @@ def record(page: Page, *keys: str) -> Locator:
     """The one row or card that has these values, on this page of its list or a later one."""
     rows = page.locator("tr, li, article, [role=row]")
     for key in keys:
-        rows = rows.filter(has_text=key) if re.fullmatch(r"\d{4}-[\d-]+", key) else rows.filter(has=page.get_by_text(whole(key)))
+        rows = (
+            rows.filter(has_text=key)
+            if re.fullmatch(r"\d{4}-[\d-]+", key)
+            else rows.filter(has=page.get_by_text(whole(key)))
+        )
     rows = rows.filter(has_not=rows).filter(visible=True)
     expect(on_some_page(rows), f"There should be one record {', '.join(keys)}").to_have_count(1)
     return rows
@@ -85,7 +113,9 @@ def record(page: Page, *keys: str) -> Locator:
 
 def click(target: Locator) -> None:
     """A link in a closed menu, or to a new tab, is loaded in this one."""
-    link = target.evaluate("el => (el.target === '_blank' || !el.checkVisibility({visibilityProperty: true})) && el.href")
+    link = target.evaluate(
+        "el => (el.target === '_blank' || !el.checkVisibility({visibilityProperty: true})) && el.href"
+    )
     if link:
         target.page.goto(link)
     else:
@@ -108,11 +138,15 @@ def choose(field: Locator, value: str) -> None:
         page.get_by_role("radio", name=whole(value)).check(force=True)
     elif (options := field.locator("option").filter(has_text=whole(value))).count():
         exact = options.filter(has_text=re.compile(rf"^\s*{re.escape(value)}\s*$", re.IGNORECASE))
-        field.select_option(label=(exact if exact.count() else options).inner_text().strip(), force=True)
-    else:
-        (field.locator("xpath=following-sibling::*[1]") if field.evaluate("el => el.localName === 'select'") else field).click(
-            force=True
+        field.select_option(
+            label=(exact if exact.count() else options).inner_text().strip(), force=True
         )
+    else:
+        (
+            field.locator("xpath=following-sibling::*[1]")
+            if field.evaluate("el => el.localName === 'select'")
+            else field
+        ).click(force=True)
         page.keyboard.type(value)
         page.get_by_role("option", name=whole(value)).filter(visible=True).click()
 
@@ -121,8 +155,16 @@ def changed(field: Locator, label: str, value: str) -> str:
     """The field's text with the value after `label:` replaced, or, with no label, with the value added."""
     text = field.input_value()
     if not label:
-        return f"{text.rstrip()}{chr(10) if chr(10) in text else ','}{value}" if text.strip() else value
-    new, count = re.subn(rf"(?im)^([\W_]*{re.escape(label)}[*_ ]*[:=：|][*_]*[ \t]*)[^\n|]*", lambda line: line[1] + value, text)
+        return (
+            f"{text.rstrip()}{chr(10) if chr(10) in text else ','}{value}"
+            if text.strip()
+            else value
+        )
+    new, count = re.subn(
+        rf"(?im)^([\W_]*{re.escape(label)}[*_ ]*[:=：|][*_]*[ \t]*)[^\n|]*",
+        lambda line: line[1] + value,
+        text,
+    )
     assert count == 1, f"There should be one line for {label}"
     return new
 
@@ -132,11 +174,14 @@ def accepted(page: Page, method: str, path: str, values: Sequence[str]) -> Itera
     """Asserts that the block makes this request with these values, and that neither server nor page refuses it."""
 
     def is_the_write(response: Response) -> bool:
-        return response.request.method == method and re.fullmatch(path, urlsplit(response.url).path) is not None
+        return (
+            response.request.method == method
+            and re.fullmatch(path, urlsplit(response.url).path) is not None
+        )
 
-    errors = page.locator(".error, .errorlist, .errornote, .alert-danger, .invalid-feedback, [aria-invalid=true]").filter(
-        visible=True
-    )
+    errors = page.locator(
+        ".error, .errorlist, .errornote, .alert-danger, .invalid-feedback, [aria-invalid=true]"
+    ).filter(visible=True)
     before = errors.count()
     with page.context.expect_event("response", is_the_write) as caught:
         yield
@@ -144,21 +189,25 @@ def accepted(page: Page, method: str, path: str, values: Sequence[str]) -> Itera
     assert response.status < 400, f"The server answered {response.status}"
     body = (response.request.post_data_buffer or b"").decode(errors="replace")
     sent = re.sub(r"\W", "", body + unquote_plus(body + response.url))
-    assert not body or all(re.sub(r"\W", "", value) in sent for value in values), "The request lacks a value"
+    assert not body or all(re.sub(r"\W", "", value) in sent for value in values), (
+        "The request lacks a value"
+    )
     page.wait_for_load_state()
     assert errors.count() <= before, f"The page says: {errors.first.inner_text()}"
 
 
 def is_about(page: Page, key: str) -> None:
     expect(
-        page.locator("h1, h2, h3, [class*=title]").filter(has_text=key.split()[-1]).first, f"The page should be about {key}"
+        page.locator("h1, h2, h3, [class*=title]").filter(has_text=key.split()[-1]).first,
+        f"The page should be about {key}",
     ).to_be_attached()
 
 
 def cell(row: Locator, header: str) -> str:
     """What a row has in the column with this header; in a card, under this label or class; with no header, its name."""
     headers = [
-        " ".join(text.split()).casefold() for text in row.locator("xpath=ancestor::table[1]//tr[1][th]/*").all_text_contents()
+        " ".join(text.split()).casefold()
+        for text in row.locator("xpath=ancestor::table[1]//tr[1][th]/*").all_text_contents()
     ]
     if header.casefold() in headers:
         return row.locator("xpath=*").nth(headers.index(header.casefold())).inner_text().strip()
@@ -172,13 +221,24 @@ def cell(row: Locator, header: str) -> str:
 def labelled(scope: Page | Locator, label: str) -> str:
     """The value of the field with this label, or the text that follows the label."""
     if (field := scope.get_by_label(whole(label))).count():
-        return str(field.first.evaluate("el => el.selectedOptions?.[0]?.label ?? el.value ?? el.innerText"))
+        return str(
+            field.first.evaluate("el => el.selectedOptions?.[0]?.label ?? el.value ?? el.innerText")
+        )
     if (caption := scope.get_by_text(whole(label)).filter(visible=True)).count():
         after = caption.first.inner_text().partition(":")[2].strip()
         return (
-            after or str(caption.first.evaluate("el => el.nextSibling?.data?.trim() || el.nextElementSibling.innerText")).strip()
+            after
+            or str(
+                caption.first.evaluate(
+                    "el => el.nextSibling?.data?.trim() || el.nextElementSibling.innerText"
+                )
+            ).strip()
         )
-    return scope.locator("".join(f'[class*="{word}"]' for word in re.findall(r"\w+", label))).first.inner_text().strip()
+    return (
+        scope.locator("".join(f'[class*="{word}"]' for word in re.findall(r"\w+", label)))
+        .first.inner_text()
+        .strip()
+    )
 
 
 def column(page: Page, header: str, *keys: str) -> list[str]:
@@ -198,7 +258,9 @@ def total(page: Page, noun: str) -> str:
     """The count that the page states."""
     text = page.inner_text("body")
     nouns = "|".join(word[:5] for word in re.findall(r"\w+", noun))
-    stated = re.search(r"\d+ ?(?:[-–]|to) ?\d+ of ([\d,]+)", text) or re.search(r"(\d[\d,]*) ?(?:results?|match|条结果)", text)
+    stated = re.search(r"\d+ ?(?:[-–]|to) ?\d+ of ([\d,]+)", text) or re.search(
+        r"(\d[\d,]*) ?(?:results?|match|条结果)", text
+    )
     stated = stated or re.search(rf"(\d[\d,]*) ?(?:个 ?)?(?:{nouns})", text, re.IGNORECASE)
     assert stated, "The page should state a count"
     return stated[1].replace(",", "")

@@ -8,7 +8,16 @@ from functools import cache
 from importlib.resources import files
 from typing import Any
 
-from playwright.async_api import BrowserContext, Dialog, Download, ElementHandle, Error, Frame, Page, Request
+from playwright.async_api import (
+    BrowserContext,
+    Dialog,
+    Download,
+    ElementHandle,
+    Error,
+    Frame,
+    Page,
+    Request,
+)
 
 from trodden.browser.gate import Gate
 from trodden.core.errors import StepError
@@ -17,7 +26,20 @@ from trodden.core.page import Line, Notice, Snapshot
 MAX_NODES = 200_000
 MAX_TEXT = 500_000
 MAX_FRAMES = 30
-_SCRIPTS = ("tree", "names", "layers", "records", "facts", "controls", "lists", "layout", "settle", "widgets", "outline", "main")
+_SCRIPTS = (
+    "tree",
+    "names",
+    "layers",
+    "records",
+    "facts",
+    "controls",
+    "lists",
+    "layout",
+    "settle",
+    "widgets",
+    "outline",
+    "main",
+)
 _QUIET_MS = 1500  # a page that never rests is read after this long
 _FETCH_S = 4.0  # a request that stays open longer is taken for a long poll
 _AWAITED = ("document", "xhr", "fetch", "script", "stylesheet")
@@ -26,7 +48,14 @@ _AWAITED = ("document", "xhr", "fetch", "script", "stylesheet")
 @cache
 def page_script(names: tuple[str, ...] = _SCRIPTS, preamble: str = "") -> str:
     folder = files(__package__).joinpath("scripts")
-    return "\n".join(["(() => {", preamble, *(folder.joinpath(f"{name}.js").read_text("utf-8") for name in names), "})();"])
+    return "\n".join(
+        [
+            "(() => {",
+            preamble,
+            *(folder.joinpath(f"{name}.js").read_text("utf-8") for name in names),
+            "})();",
+        ]
+    )
 
 
 class Window:
@@ -93,7 +122,11 @@ class Window:
     def _request_began(self, request: Request) -> None:
         # A shared worker's script is fetched with none of the page's headers, and its end is never reported.
         is_workers = request.resource_type == "script" and "user-agent" not in request.headers
-        if request.resource_type in _AWAITED and not is_workers and _bare(request) not in self._endless:
+        if (
+            request.resource_type in _AWAITED
+            and not is_workers
+            and _bare(request) not in self._endless
+        ):
             patience = 30.0 if request.resource_type == "document" else _FETCH_S
             self._open[request] = asyncio.get_running_loop().time() + patience
             self._started += 1
@@ -120,7 +153,9 @@ class Window:
             started = self._started
             quiet = f"window.__trodden?.quiet({_QUIET_MS}, {int(self.brisk and started == self._settled)})"
             try:
-                self.heap = (await asyncio.gather(*(frame.evaluate(quiet) for frame in self._live_frames())))[0] or 0
+                self.heap = (
+                    await asyncio.gather(*(frame.evaluate(quiet) for frame in self._live_frames()))
+                )[0] or 0
             except Error as error:
                 if not _is_navigation(error):
                     raise
@@ -136,7 +171,12 @@ class Window:
             with suppress(Error):  # whatever it was, the long way meets it again
                 given = [leaving.partition(":")[2], _QUIET_MS, self._limits(main)]
                 read = await main.evaluate("given => window.__trodden?.readAtRest(...given)", given)
-                if read and self._nothing_began() and not self.alerts and len(self._live_frames()) == 1:
+                if (
+                    read
+                    and self._nothing_began()
+                    and not self.alerts
+                    and len(self._live_frames()) == 1
+                ):
                     self.heap = read[0] or 0
                     return Snapshot.model_validate_json(read[1])
         elif leaving:
@@ -151,7 +191,12 @@ class Window:
         now = asyncio.get_running_loop().time
         tab_deadline = now() + _FETCH_S
         while True:
-            deadline = max([*self._open.values(), tab_deadline if len(self.gate.pages) > len(self._pages) else 0])
+            deadline = max(
+                [
+                    *self._open.values(),
+                    tab_deadline if len(self.gate.pages) > len(self._pages) else 0,
+                ]
+            )
             self._changed.clear()
             try:
                 if deadline <= now():
@@ -159,13 +204,17 @@ class Window:
                 async with asyncio.timeout_at(deadline):
                     await self._changed.wait()
             except TimeoutError:
-                self._endless |= {_bare(request) for request in self._open if request.resource_type != "document"}
-                self.gate.pages = set(list(self.gate.pages)[: len(self._pages)])  # a tab that closed before it showed
+                self._endless |= {
+                    _bare(request) for request in self._open if request.resource_type != "document"
+                }
+                self.gate.pages = set(
+                    list(self.gate.pages)[: len(self._pages)]
+                )  # a tab that closed before it showed
 
     def _live_frames(self) -> list[Frame]:
-        return [frame for frame in self.page.frames if frame.url and not frame.is_detached()][:MAX_FRAMES] or [
-            self.page.main_frame
-        ]
+        return [frame for frame in self.page.frames if frame.url and not frame.is_detached()][
+            :MAX_FRAMES
+        ] or [self.page.main_frame]
 
     async def snapshot(self) -> Snapshot:
         for _ in range(3):
@@ -173,7 +222,9 @@ class Window:
                 return await self._snapshot()
             except Error as error:
                 if "page too large" in error.message:
-                    raise StepError(f"The page has more than {MAX_NODES:,} elements, which is the limit.") from None
+                    raise StepError(
+                        f"The page has more than {MAX_NODES:,} elements, which is the limit."
+                    ) from None
                 if not _is_navigation(error):
                     raise
                 await self.settle()
@@ -189,17 +240,31 @@ class Window:
                     name: getattr(page, name) + getattr(part, name)
                     for name in ("elements", "records", "facts", "headings", "notices")
                 }
-                framed = (Line(depth=0, role="frame"), *(each.but(depth=each.depth + 1) for each in part.tree))
-                page = page.but(text=f"{page.text}\n{part.text}", tree=page.tree + framed * self.outlined, **joined)
+                framed = (
+                    Line(depth=0, role="frame"),
+                    *(each.but(depth=each.depth + 1) for each in part.tree),
+                )
+                page = page.but(
+                    text=f"{page.text}\n{part.text}",
+                    tree=page.tree + framed * self.outlined,
+                    **joined,
+                )
         return page.but(notices=(*page.notices, *self.alerts)) if self.alerts else page
 
     def _limits(self, frame: Frame) -> dict[str, object]:
         if frame not in self._frames:
             self._frames.append(frame)
-        return {"prefix": f"{self._frames.index(frame)}:", "maxNodes": MAX_NODES, "maxText": MAX_TEXT, "outlined": self.outlined}
+        return {
+            "prefix": f"{self._frames.index(frame)}:",
+            "maxNodes": MAX_NODES,
+            "maxText": MAX_TEXT,
+            "outlined": self.outlined,
+        }
 
     async def _read(self, frame: Frame) -> Snapshot:
-        read = await frame.evaluate("limits => window.__trodden?.snapshot(limits)", self._limits(frame))
+        read = await frame.evaluate(
+            "limits => window.__trodden?.snapshot(limits)", self._limits(frame)
+        )
         return Snapshot.model_validate_json(read) if read else Snapshot(url=frame.url)
 
     def frame_of(self, ref: str) -> Frame:
@@ -211,7 +276,9 @@ class Window:
         return await self.frame_of(ref).evaluate(call, [ref.partition(":")[2], function])
 
     async def handle(self, ref: str) -> ElementHandle:
-        found = await self.frame_of(ref).evaluate_handle("ref => __trodden.element(ref)", ref.partition(":")[2])
+        found = await self.frame_of(ref).evaluate_handle(
+            "ref => __trodden.element(ref)", ref.partition(":")[2]
+        )
         if element := found.as_element():
             return element
         raise StepError("The control has left the page.")
@@ -219,17 +286,26 @@ class Window:
 
 async def ask(handle: ElementHandle, function: str, argument: object = None) -> Any:
     """Calls a function of `widgets.js` on an element."""
-    return await handle.evaluate("(el, [name, argument]) => __trodden[name](el, argument)", [function, argument])
+    return await handle.evaluate(
+        "(el, [name, argument]) => __trodden[name](el, argument)", [function, argument]
+    )
 
 
 async def related(handle: ElementHandle, function: str) -> ElementHandle | None:
-    return (await handle.evaluate_handle("(el, name) => __trodden[name](el)", function)).as_element()
+    return (
+        await handle.evaluate_handle("(el, name) => __trodden[name](el)", function)
+    ).as_element()
 
 
 async def _shows(frame: Frame, under_modal: bool) -> bool:
     element = await frame.frame_element()
     box = await element.bounding_box()
-    return box is not None and box["width"] > 4 and box["height"] > 4 and (not under_modal or await ask(element, "aim"))
+    return (
+        box is not None
+        and box["width"] > 4
+        and box["height"] > 4
+        and (not under_modal or await ask(element, "aim"))
+    )
 
 
 def _bare(request: Request) -> str:
@@ -237,5 +313,11 @@ def _bare(request: Request) -> str:
 
 
 def _is_navigation(error: Error) -> bool:
-    gone = ("context was destroyed", "detached", "Cannot find context", "navigat", "page, context or browser has been closed")
+    gone = (
+        "context was destroyed",
+        "detached",
+        "Cannot find context",
+        "navigat",
+        "page, context or browser has been closed",
+    )
     return any(words in error.message for words in gone)

@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 import typer
 
-from trodden.cli import batching, doing, keeping, mapping, models, serving, setup, suites, training
+from trodden.cli import batch, library, mapping, models, run, serving, setup, suites, training
 from trodden.core.errors import InputError, TroddenError
 
 app = typer.Typer(
@@ -18,18 +18,40 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 COMMANDS: dict[str, Callable[..., object]] = {
-    "run": doing.run, "replay": doing.replay, "batch": batching.batch, "record": doing.record, "login": setup.login,
-    "explore": mapping.explore, "map": mapping.draw_map, "check": mapping.check, "observe": models.observe, "mcp": models.mcp,
-    "serve": serving.serve, "synth": suites.synth, "grade": suites.grade, "eval": suites.evaluate, "train": training.train,
-    "list": keeping.list_tasklets, "show": keeping.show, "pin": keeping.pin, "forget": keeping.forget,
-    "export": keeping.export, "log": keeping.log, "demo": setup.demo, "doctor": setup.doctor,
-}  # fmt: skip
+    "run": run.run,
+    "replay": run.replay,
+    "batch": batch.batch,
+    "record": run.record,
+    "login": setup.login,
+    "explore": mapping.explore,
+    "map": mapping.draw_map,
+    "check": mapping.check,
+    "observe": models.observe,
+    "mcp": models.mcp,
+    "serve": serving.serve,
+    "synth": suites.synth,
+    "grade": suites.grade,
+    "eval": suites.evaluate,
+    "train": training.train,
+    "list": library.list_tasklets,
+    "show": library.show,
+    "pin": library.pin,
+    "forget": library.forget,
+    "export": library.export,
+    "log": library.log,
+    "demo": setup.demo,
+    "doctor": setup.doctor,
+}
 for name, command in COMMANDS.items():
     app.command(name)(command)
-library = typer.Typer(help="Move a whole library in or out, as tasklet files.", no_args_is_help=True, rich_markup_mode=None)
-library.command("export")(keeping.export_library)
-library.command("import")(keeping.import_library)
-app.add_typer(library, name="library")
+library_app = typer.Typer(
+    help="Move a whole library in or out, as tasklet files.",
+    no_args_is_help=True,
+    rich_markup_mode=None,
+)
+library_app.command("export")(library.export_library)
+library_app.command("import")(library.import_library)
+app.add_typer(library_app, name="library")
 
 
 def main() -> None:
@@ -41,18 +63,28 @@ def main() -> None:
     except TroddenError as error:
         _fail(str(error), 1)
     except (KeyboardInterrupt, typer.Abort):
-        _fail("Interrupted. No held write was sent; `trodden log` shows any approved one that was.", 130)
+        _fail(
+            "Interrupted. No held write was sent; `trodden log` shows any approved one that was.",
+            130,
+        )
     except Exception as error:  # noqa: BLE001 - the edge of the process
         if hasattr(error, "format_message"):  # a usage error, whose class typer does not export
             _fail(error.format_message(), 2)
-        _fail(f"trodden met an unexpected {type(error).__name__}; `trodden log` shows any write that was sent.", 1)
+        _fail(
+            f"trodden met an unexpected {type(error).__name__}; `trodden log` shows any write that was sent.",
+            1,
+        )
 
 
 def _fail(message: str, status: int) -> None:
     if "--json" in sys.argv:
         from trodden.core.outcome import Outcome
 
-        print(Outcome(status="failed", message=message.encode(errors="replace").decode()).model_dump_json())
+        print(
+            Outcome(
+                status="failed", message=message.encode(errors="replace").decode()
+            ).model_dump_json()
+        )
     else:
         print(message, file=sys.stderr)
     sys.exit(status)

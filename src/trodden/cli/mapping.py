@@ -29,16 +29,27 @@ def explore(
 
     terminal = Terminal()
     found = terminal.until_done(
-        trodden.explore_async(url, pages=pages, rate=rate, **terminal.options(home=home, timeout=timeout, **shared))
+        trodden.explore_async(
+            url, pages=pages, rate=rate, **terminal.options(home=home, timeout=timeout, **shared)
+        )
     )
-    print(found.model_dump_json() if as_json else f"{found.message} It loaded {found.pages_loaded} pages.")
+    print(
+        found.model_dump_json()
+        if as_json
+        else f"{found.message} It loaded {found.pages_loaded} pages."
+    )
 
 
 def draw_map(
-    url: Annotated[str | None, Option("--url", metavar="URL", help="The site. Default: every site that has a map.")] = None,
+    url: Annotated[
+        str | None,
+        Option("--url", metavar="URL", help="The site. Default: every site that has a map."),
+    ] = None,
     output: o.Output = None,
     as_json: o.Json = False,
-    forget: Annotated[bool, Option("--forget", help="Remove the site's map, and the pages that it keeps.")] = False,
+    forget: Annotated[
+        bool, Option("--forget", help="Remove the site's map, and the pages that it keeps.")
+    ] = False,
     model: Describer = None,
     home: o.Home = None,
 ) -> None:
@@ -53,7 +64,9 @@ def draw_map(
         print(f"Forgot the map of {url}.")
         return
     if not (maps := trodden.site_maps(url, home=home)):
-        raise InputError(f"There is no map{f' of {url}' if url else ''} yet: `trodden explore --url URL` makes one.")
+        raise InputError(
+            f"There is no map{f' of {url}' if url else ''} yet: `trodden explore --url URL` makes one."
+        )
     if model:
         from trodden.api.describing import described_map
 
@@ -62,7 +75,9 @@ def draw_map(
     if not as_json and not (output and output.suffix.lower() == ".json"):
         print(f"Wrote {write_file(output or Path('map.html'), picture_of(maps))}.")
     elif len(maps) > 1:
-        raise InputError(f"JSON is for one site: give --url, one of {', '.join(each.origin for each in maps)}.")
+        raise InputError(
+            f"JSON is for one site: give --url, one of {', '.join(each.origin for each in maps)}."
+        )
     elif output:
         write_file(output, maps[0].model_dump_json(indent=1))
     else:
@@ -72,9 +87,12 @@ def draw_map(
 @o.on_a_site()
 def check(
     tasklets: Annotated[
-        list[str] | None, Argument(metavar="[ID]...", help="Tasklets or their files. Default: all stored.")
+        list[str] | None,
+        Argument(metavar="[ID]...", help="Tasklets or their files. Default: all stored."),
     ] = None,
-    junit: Annotated[Path | None, Option(metavar="FILE", help="Also write the results as JUnit XML.")] = None,
+    junit: Annotated[
+        Path | None, Option(metavar="FILE", help="Also write the results as JUnit XML.")
+    ] = None,
     settings: o.Values = None,
     url: o.OtherUrl = None,
     as_json: o.Json = False,
@@ -90,7 +108,10 @@ def check(
     terminal = Terminal()
     results = terminal.until_done(
         trodden.check_async(
-            tasklets or (), o.values_of(settings), url=url, **terminal.options(home=home, timeout=timeout, **shared)
+            tasklets or (),
+            o.values_of(settings),
+            url=url,
+            **terminal.options(home=home, timeout=timeout, **shared),
         )
     )
     if junit:
@@ -98,7 +119,12 @@ def check(
     if as_json:
         print(json.dumps([each.model_dump(mode="json") for each in results]))
     elif results:
-        out.print(table(("Id", "State", "Detail"), ((each.tasklet, each.state, each.message) for each in results)))
+        out.print(
+            table(
+                ("Id", "State", "Detail"),
+                ((each.tasklet, each.state, each.message) for each in results),
+            )
+        )
     else:
         print("There are no tasklets to check.")
     return int(any(each.state not in ("ok", "skipped") for each in results))

@@ -17,17 +17,23 @@ from trodden.core.errors import InputError
 if TYPE_CHECKING:
     from trodden.solvers.advice import Advice
 
-Describer = Annotated[str | None, Option(metavar="NAME", help="Have this language model word the descriptions.")]
+Describer = Annotated[
+    str | None, Option(metavar="NAME", help="Have this language model word the descriptions.")
+]
 
 
 @o.on_a_site()
 def observe(
     url: Annotated[str, Argument(help="The page.")],
-    task: Annotated[str, Option(metavar="TEXT", help="The task, by which a large page is cut.")] = "",
-    budget: Annotated[int, Option(metavar="N", help="Characters of text; 0 for the whole page.")] = 12_000,
-    output: Annotated[Path, Option("--output", "-o", metavar="FILE", help="Where to save the screenshot.")] = Path(
-        "observed.png"
-    ),
+    task: Annotated[
+        str, Option(metavar="TEXT", help="The task, by which a large page is cut.")
+    ] = "",
+    budget: Annotated[
+        int, Option(metavar="N", help="Characters of text; 0 for the whole page.")
+    ] = 12_000,
+    output: Annotated[
+        Path, Option("--output", "-o", metavar="FILE", help="Where to save the screenshot.")
+    ] = Path("observed.png"),
     as_json: o.Json = False,
     home: o.Home = None,
     timeout: o.Timeout = 120,
@@ -39,23 +45,36 @@ def observe(
 
     terminal = Terminal()
     seen = terminal.until_done(
-        trodden.observe_async(url, task, budget=budget or None, **terminal.options(home=home, timeout=timeout, **shared))
+        trodden.observe_async(
+            url,
+            task,
+            budget=budget or None,
+            **terminal.options(home=home, timeout=timeout, **shared),
+        )
     )
     saved = str(write_file(output, seen.screenshot)) if seen.screenshot else None
     if as_json:
         print(json.dumps(seen.model_dump() | {"screenshot": saved}))
     else:
         out.print(*map(plain, seen.text.split("\n")), sep="\n", soft_wrap=True)
-        terminal.notify(f"The screenshot is {saved}." if saved else "The page would not hold still for a screenshot.")
+        terminal.notify(
+            f"The screenshot is {saved}."
+            if saved
+            else "The page would not hold still for a screenshot."
+        )
 
 
 @o.on_a_site("sandbox", "reset", "allow_origins")
 def mcp(
     yes: o.Yes = False,
-    files: Annotated[Path | None, Option(metavar="DIR", help="The only folder from which files may be uploaded.")] = None,
+    files: Annotated[
+        Path | None, Option(metavar="DIR", help="The only folder from which files may be uploaded.")
+    ] = None,
     home: o.Home = None,
     timeout: Annotated[float, Option(metavar="S", help="Seconds for each call.")] = 120,
-    allow_origin: Annotated[list[str] | None, Option(metavar="URL", help="Open only these origins. Repeatable.")] = None,
+    allow_origin: Annotated[
+        list[str] | None, Option(metavar="URL", help="Open only these origins. Repeatable.")
+    ] = None,
     **shared: Any,
 ) -> None:
     """Serve trodden's tools to an MCP client, on standard input and output."""
@@ -64,17 +83,21 @@ def mcp(
     from trodden.cli.terminal import Terminal, until_stopped
 
     try:
-        from trodden.mcp.desk import Desk
         from trodden.mcp.server import serve
+        from trodden.mcp.state import Desk
     except ImportError as error:
-        raise InputError(f"The MCP server needs the mcp extra: pip install 'trodden[mcp]' ({error}).") from None
-    options = Terminal().options(yes=yes, home=home, timeout=timeout, allow_origins=allow_origin or (), **shared)
+        raise InputError(
+            f"The MCP server needs the mcp extra: pip install 'trodden[mcp]' ({error})."
+        ) from None
+    options = Terminal().options(
+        yes=yes, home=home, timeout=timeout, allow_origins=allow_origin or (), **shared
+    )
     with suppress(CancelledError):
         until_stopped(serve(Desk(options | {"approve": None, "progress": None}, files)))
 
 
 def describer(model: str, home: Path | None) -> Advice:
     from trodden.api.describing import advice_of
-    from trodden.memory.store import Store
+    from trodden.store.database import Store
 
     return advice_of(model, Store(home), lambda text: print(text, file=sys.stderr))

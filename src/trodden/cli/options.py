@@ -12,26 +12,53 @@ from typer import Option
 from trodden.core.errors import InputError
 
 Home = Annotated[
-    Path | None, Option(metavar="DIR", help="Holds all that is learned. Default: TRODDEN_HOME, or the user's data folder.")
+    Path | None,
+    Option(
+        metavar="DIR",
+        help="Holds all that is learned. Default: TRODDEN_HOME, or the user's data folder.",
+    ),
 ]
 Json = Annotated[bool, Option("--json", help="Print JSON on standard output.")]
 Yes = Annotated[bool, Option("--yes", help="Approve the writes that the sentence accounts for.")]
-StorageState = Annotated[Path | None, Option(metavar="FILE", help="A signed-in state, in Playwright's format. It is only read.")]
+StorageState = Annotated[
+    Path | None,
+    Option(metavar="FILE", help="A signed-in state, in Playwright's format. It is only read."),
+]
 Timeout = Annotated[float, Option(metavar="S", help="Seconds for the whole run.")]
 Headed = Annotated[bool, Option("--headed", help="Show the browser.")]
-Cdp = Annotated[str | None, Option(metavar="URL", help="Attach to a running Chromium, and use its sign-in.")]
-SiteFile = Annotated[Path | None, Option("--site", metavar="FILE", help="The site's settings, as TOML.")]
+Cdp = Annotated[
+    str | None, Option(metavar="URL", help="Attach to a running Chromium, and use its sign-in.")
+]
+SiteFile = Annotated[
+    Path | None, Option("--site", metavar="FILE", help="The site's settings, as TOML.")
+]
 Url = Annotated[str, Option("--url", metavar="URL", help="Where to start.")]
-OtherUrl = Annotated[str | None, Option("--url", metavar="URL", help="Where to start. Default: the learned URL.")]
-Values = Annotated[list[str] | None, Option("--set", metavar="NAME=VALUE", help="A parameter's value. Repeatable.")]
-Output = Annotated[Path | None, Option("--output", "-o", metavar="FILE", help="Write it to this file.")]
-Model = Annotated[str | None, Option(metavar="NAME", help="A language model, as PROVIDER:NAME. Default: TRODDEN_MODEL.")]
+OtherUrl = Annotated[
+    str | None, Option("--url", metavar="URL", help="Where to start. Default: the learned URL.")
+]
+Values = Annotated[
+    list[str] | None, Option("--set", metavar="NAME=VALUE", help="A parameter's value. Repeatable.")
+]
+Output = Annotated[
+    Path | None, Option("--output", "-o", metavar="FILE", help="Write it to this file.")
+]
+Model = Annotated[
+    str | None,
+    Option(metavar="NAME", help="A language model, as PROVIDER:NAME. Default: TRODDEN_MODEL."),
+]
 Command = TypeVar("Command", bound=Callable[..., object])
 
-_OTHER_ORIGIN = Option("--allow-origin", metavar="URL", help="Another origin that may be visited. Repeatable.")
+_OTHER_ORIGIN = Option(
+    "--allow-origin", metavar="URL", help="Another origin that may be visited. Repeatable."
+)
 _SITE_OPTIONS = {  # by their names in the API, each with its default
     "storage_state": (StorageState, None),
-    "sandbox": (Annotated[bool, Option("--sandbox", help="The site is disposable: writes need no approval.")], False),
+    "sandbox": (
+        Annotated[
+            bool, Option("--sandbox", help="The site is disposable: writes need no approval.")
+        ],
+        False,
+    ),
     "reset": (Annotated[str | None, Option(metavar="COMMAND", help="Restores the sandbox.")], None),
     "headed": (Headed, False),
     "cdp": (Cdp, None),
@@ -46,7 +73,9 @@ def on_a_site(*left_out: str) -> Callable[[Command], Command]:
     def extended(command: Command) -> Command:
         *own, _ = inspect.signature(command, eval_str=True).parameters.values()
         shared = (
-            inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, annotation=annotation, default=default)
+            inspect.Parameter(
+                name, inspect.Parameter.KEYWORD_ONLY, annotation=annotation, default=default
+            )
             for name, (annotation, default) in _SITE_OPTIONS.items()
             if name not in left_out
         )
@@ -59,4 +88,7 @@ def on_a_site(*left_out: str) -> Callable[[Command], Command]:
 def values_of(settings: list[str] | None) -> dict[str, str]:
     if any("=" not in setting for setting in settings or ()):
         raise InputError("--set takes NAME=VALUE.")
-    return {name.strip(): value for name, _, value in (setting.partition("=") for setting in settings or ())}
+    return {
+        name.strip(): value
+        for name, _, value in (setting.partition("=") for setting in settings or ())
+    }

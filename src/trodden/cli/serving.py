@@ -15,14 +15,21 @@ TOKEN_SETTING = "TRODDEN_TOKEN"
 
 @o.on_a_site("sandbox", "reset", "allow_origins")
 def serve(
-    port: Annotated[int, Option(metavar="N", min=0, max=65535, help="0 takes any free one.")] = 8765,
+    port: Annotated[
+        int, Option(metavar="N", min=0, max=65535, help="0 takes any free one.")
+    ] = 8765,
     host: Annotated[str, Option(metavar="ADDRESS", help="Where to listen.")] = "127.0.0.1",
-    allow_origin: Annotated[list[str] | None, Option(metavar="URL", help="A site that runs may open. Repeatable.")] = None,
+    allow_origin: Annotated[
+        list[str] | None, Option(metavar="URL", help="A site that runs may open. Repeatable.")
+    ] = None,
     allow_host: Annotated[
-        list[str] | None, Option(metavar="NAME", help="Another name that clients call it by. Repeatable.")
+        list[str] | None,
+        Option(metavar="NAME", help="Another name that clients call it by. Repeatable."),
     ] = None,
     workers: Annotated[int, Option(metavar="N", min=1, help="Runs at once.")] = 2,
-    queue: Annotated[int, Option(metavar="N", min=1, help="Runs that may wait for a worker.")] = 100,
+    queue: Annotated[
+        int, Option(metavar="N", min=1, help="Runs that may wait for a worker.")
+    ] = 100,
     timeout: Annotated[float, Option(metavar="S", help="Seconds for each run.")] = 120,
     model: o.Model = None,
     home: o.Home = None,
@@ -34,7 +41,9 @@ def serve(
     try:
         from trodden.service.server import listen, serve_on
     except ImportError as error:
-        raise InputError(f"The service needs the serve extra: pip install 'trodden[serve]' ({error}).") from None
+        raise InputError(
+            f"The service needs the serve extra: pip install 'trodden[serve]' ({error})."
+        ) from None
     from trodden.service.bounds import Bounds
     from trodden.service.guards import Access
 
@@ -44,6 +53,12 @@ def serve(
     access = Access(given or secrets.token_urlsafe(24), [host, *(allow_host or ())])
     with listen(host, port) as socket:
         url = f"http://{f'[{host}]' if ':' in host else host}:{socket.getsockname()[1]}/"
-        lines = [f"Serving at {url}" if given else f"Serving at {url}#token={access.token}\nToken: {access.token}"]
-        lines += [f"Runs may open {', '.join(bounds.origins) or 'no site: name one with --allow-origin'}."]
+        lines = [
+            f"Serving at {url}"
+            if given
+            else f"Serving at {url}#token={access.token}\nToken: {access.token}"
+        ]
+        lines += [
+            f"Runs may open {', '.join(bounds.origins) or 'no site: name one with --allow-origin'}."
+        ]
         serve_on(socket, bounds, access, lambda: print(*lines, sep="\n", flush=True))

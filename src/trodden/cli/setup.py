@@ -18,7 +18,9 @@ from trodden.core.errors import InputError, TroddenError
 
 def login(
     url: Annotated[str, Argument(help="The site's sign-in page.")],
-    storage_state: Annotated[Path, Option("--storage-state", "-o", metavar="FILE", help="Where to save it.")] = Path("auth.json"),
+    storage_state: Annotated[
+        Path, Option("--storage-state", "-o", metavar="FILE", help="Where to save it.")
+    ] = Path("auth.json"),
     cdp: o.Cdp = None,
     site: o.SiteFile = None,
     home: o.Home = None,
@@ -28,7 +30,9 @@ def login(
     def finished() -> None:
         print("Sign in, then press Enter here.", file=sys.stderr, flush=True)
         if not sys.stdin.readline():
-            raise InputError("Standard input ended before Enter was pressed, so the sign-in was not saved.")
+            raise InputError(
+                "Standard input ended before Enter was pressed, so the sign-in was not saved."
+            )
 
     trodden.login(url, storage_state, finished, cdp=cdp, site=site)
     print(f"Saved {storage_state}. It holds your session: keep it out of git.")
@@ -43,12 +47,17 @@ def demo(home: o.Home = None, headed: o.Headed = False) -> int:
     for task, outcome in demonstrate(home, headed, lambda text: out.print(plain(text, "dim"))):
         outcomes.append(outcome)
         out.print("", plain(f'trodden run "{task}" --yes', "bold"), changes_table(outcome.writes))
-        out.print(plain(f"{outcome.status} in {outcome.seconds:.1f} s by {outcome.tier}, {outcome.pages_loaded} pages loaded"))
+        out.print(
+            plain(
+                f"{outcome.status} in {outcome.seconds:.1f} s by {outcome.tier}, {outcome.pages_loaded} pages loaded"
+            )
+        )
         if outcome.status != "done":
             out.print(plain(outcome.message))
             return 1
     out.print(
-        f"\nLearned in {outcomes[0].seconds:.1f} s; replayed in {outcomes[1].seconds:.1f} s, with no search.", highlight=False
+        f"\nLearned in {outcomes[0].seconds:.1f} s; replayed in {outcomes[1].seconds:.1f} s, with no search.",
+        highlight=False,
     )
     return 0
 
@@ -59,8 +68,8 @@ def doctor(home: o.Home = None, as_json: o.Json = False) -> int:
 
     from trodden.browser.chromium import chromium_report
     from trodden.cli.terminal import out, table
-    from trodden.language.embeddings import local_files
-    from trodden.memory.store import home_folder
+    from trodden.solvers.search.language.embeddings import local_files
+    from trodden.store.database import home_folder
 
     def attempt(look: Callable[[], str]) -> tuple[bool, str]:
         try:
@@ -72,19 +81,37 @@ def doctor(home: o.Home = None, as_json: o.Json = False) -> int:
     needed = {
         "python": (True, sys.version.split()[0]),
         "browser": attempt(lambda: asyncio.run(chromium_report())),
-        "home": attempt(lambda: f"{len(trodden.tasklets(home=home))} tasklets in {home_folder(home)}"),
+        "home": attempt(
+            lambda: f"{len(trodden.tasklets(home=home))} tasklets in {home_folder(home)}"
+        ),
     }
     rows = needed | {
-        "matching model": (bool(model), str(model[0].parent) if model else "optional; the first search downloads it")
+        "matching model": (
+            bool(model),
+            str(model[0].parent) if model else "optional; the first search downloads it",
+        )
     }
-    for extra, module in {"llm": "pydantic_ai", "mcp": "mcp", "serve": "fastapi", "rl": "sb3_contrib", "cluster": "ray"}.items():
+    for extra, module in {
+        "llm": "pydantic_ai",
+        "mcp": "mcp",
+        "serve": "fastapi",
+        "rl": "sb3_contrib",
+        "cluster": "ray",
+    }.items():
         rows[f"{extra} extra"] = (
-            (True, "installed") if find_spec(module) else (False, f"optional; pip install 'trodden[{extra}]'")
+            (True, "installed")
+            if find_spec(module)
+            else (False, f"optional; pip install 'trodden[{extra}]'")
         )
     if as_json:
-        print(json.dumps({name: {"ok": ok, "detail": detail} for name, (ok, detail) in rows.items()}))
+        print(
+            json.dumps({name: {"ok": ok, "detail": detail} for name, (ok, detail) in rows.items()})
+        )
     else:
         out.print(
-            table(("Part", "State", "Detail"), ((name, "ok" if ok else "missing", detail) for name, (ok, detail) in rows.items()))
+            table(
+                ("Part", "State", "Detail"),
+                ((name, "ok" if ok else "missing", detail) for name, (ok, detail) in rows.items()),
+            )
         )
     return 0 if all(ok for ok, _ in needed.values()) else 1

@@ -19,10 +19,18 @@ Suite = Annotated[Path, Argument(help="A folder that `synth` made.")]
 @o.on_a_site()
 def synth(
     url: o.Url,
-    out: Annotated[Path, Option(metavar="DIR", help="The suite's folder. A suite that is there is added to.")] = Path("suite"),
-    count: Annotated[int, Option(metavar="N", help="Stop when the suite has this many tasks.")] = 25,
-    per_class: Annotated[int, Option(metavar="N", help="At most this many tasks of one class.")] = 2,
-    seed: Annotated[int | None, Option(metavar="N", help="The same seed gives the same suite. Default: 0.")] = None,
+    out: Annotated[
+        Path, Option(metavar="DIR", help="The suite's folder. A suite that is there is added to.")
+    ] = Path("suite"),
+    count: Annotated[
+        int, Option(metavar="N", help="Stop when the suite has this many tasks.")
+    ] = 25,
+    per_class: Annotated[
+        int, Option(metavar="N", help="At most this many tasks of one class.")
+    ] = 2,
+    seed: Annotated[
+        int | None, Option(metavar="N", help="The same seed gives the same suite. Default: 0.")
+    ] = None,
     model: o.Model = None,
     as_json: o.Json = False,
     home: o.Home = None,
@@ -34,14 +42,21 @@ def synth(
 
     terminal = Terminal()
     options = terminal.options(home=home, timeout=timeout, **shared)
-    made = terminal.until_done(trodden.synth_async(url, out, count=count, per_class=per_class, seed=seed, model=model, **options))
+    made = terminal.until_done(
+        trodden.synth_async(
+            url, out, count=count, per_class=per_class, seed=seed, model=model, **options
+        )
+    )
     print(made.model_dump_json() if as_json else made.message)
     return int(not made.tasks)
 
 
 def grade(
     suite: Suite,
-    runs: Annotated[Path, Option(metavar="DIR", help="Has ID/agent_response.json and ID/network.har for each task.")],
+    runs: Annotated[
+        Path,
+        Option(metavar="DIR", help="Has ID/agent_response.json and ID/network.har for each task."),
+    ],
     as_json: o.Json = False,
     home: o.Home = None,
 ) -> int:
@@ -53,15 +68,27 @@ def grade(
 def evaluate(
     suite: Suite,
     agent: Annotated[
-        str | None, Option(metavar="COMMAND", help="Another agent, run once for each task. Default: trodden.")
+        str | None,
+        Option(metavar="COMMAND", help="Another agent, run once for each task. Default: trodden."),
     ] = None,
-    runs: Annotated[Path | None, Option(metavar="DIR", help="Where to keep the runs. Default: SUITE/eval.")] = None,
-    jobs: Annotated[int, Option(metavar="N", help="Run this many tasks that only read at once.")] = 1,
-    ray: Annotated[str | None, Option(metavar="ADDRESS", help="Run them on this Ray cluster.")] = None,
+    runs: Annotated[
+        Path | None, Option(metavar="DIR", help="Where to keep the runs. Default: SUITE/eval.")
+    ] = None,
+    jobs: Annotated[
+        int, Option(metavar="N", help="Run this many tasks that only read at once.")
+    ] = 1,
+    ray: Annotated[
+        str | None, Option(metavar="ADDRESS", help="Run them on this Ray cluster.")
+    ] = None,
     model: o.Model = None,
-    url: Annotated[str | None, Option("--url", metavar="URL", help="Another copy of the site.")] = None,
+    url: Annotated[
+        str | None, Option("--url", metavar="URL", help="Another copy of the site.")
+    ] = None,
     as_json: o.Json = False,
-    home: Annotated[Path | None, Option(metavar="DIR", help="One memory for all tasks. Default: an empty one for each.")] = None,
+    home: Annotated[
+        Path | None,
+        Option(metavar="DIR", help="One memory for all tasks. Default: an empty one for each."),
+    ] = None,
     timeout: Annotated[float, Option(metavar="S", help="Seconds for each task.")] = 120,
     **shared: Any,
 ) -> int:
@@ -70,7 +97,9 @@ def evaluate(
 
     terminal = Terminal()
     options = terminal.options(home=home, timeout=timeout, **shared)
-    work = trodden.evaluate_async(suite, agent=agent, runs=runs, url=url, model=model, jobs=jobs, ray=ray, **options)
+    work = trodden.evaluate_async(
+        suite, agent=agent, runs=runs, url=url, model=model, jobs=jobs, ray=ray, **options
+    )
     _report(terminal.until_done(work), as_json)
     return 0
 
@@ -84,5 +113,7 @@ def _report(grades: Grades, as_json: bool) -> int:
     else:
         if failed:
             out.print(table(("Task", "Why it failed"), failed))
-        print(f"Passed {grades.passed} of {grades.of}: {grades.rate:.1%} ± {grades.standard_error:.1%} (standard error).")
+        print(
+            f"Passed {grades.passed} of {grades.of}: {grades.rate:.1%} ± {grades.standard_error:.1%} (standard error)."
+        )
     return int(bool(failed))

@@ -47,7 +47,10 @@ def changes_table(writes: Iterable[Write]) -> Table:
     rows = (
         (write.state, write.record, *cells)
         for write in writes
-        for cells in [(each.field, each.old, "(removed)" if each.new is None else each.new) for each in write.changes]
+        for cells in [
+            (each.field, each.old, "(removed)" if each.new is None else each.new)
+            for each in write.changes
+        ]
         or [(f"{write.method} {write.url}", "", "")]
     )
     return table(("Write", "Record", "Field", "Old", "New"), rows)
@@ -68,7 +71,11 @@ class Terminal:
 
     def options(self, **given: Unpack[Options]) -> Options:
         """The API's options, with this terminal to tell and to ask."""
-        return given | {"progress": self.progress, "notify": self.notify, "approve": self.approve if self.interactive else None}
+        return given | {
+            "progress": self.progress,
+            "notify": self.notify,
+            "approve": self.approve if self.interactive else None,
+        }
 
     def until_done(self, work: Coroutine[Any, Any, Result]) -> Result:
         with self.working():
@@ -87,9 +94,17 @@ class Terminal:
         self._console.print(plain(text), soft_wrap=True)
 
     def approve(self, plan: Plan) -> bool:
-        shown: list[RenderableType] = [table(("#", "Step"), enumerate(plan.steps, 1)), "", changes_table([plan.write]), ""]
+        shown: list[RenderableType] = [
+            table(("#", "Step"), enumerate(plan.steps, 1)),
+            "",
+            changes_table([plan.write]),
+            "",
+        ]
         shown += [plain(f"Left for after this write: {plan.outstanding}")] * bool(plan.outstanding)
-        return self.confirm([*shown, *(plain(f"Take care: {doubt}.", "yellow") for doubt in plan.doubts)], "Make this change?")
+        return self.confirm(
+            [*shown, *(plain(f"Take care: {doubt}.", "yellow") for doubt in plan.doubts)],
+            "Make this change?",
+        )
 
     def confirm(self, shown: Iterable[RenderableType], question: str) -> bool:
         """Where nobody can be asked, it only shows."""
@@ -97,7 +112,9 @@ class Terminal:
         for part in shown:
             self._console.print(part)
         try:
-            return self.interactive and Confirm.ask(plain(question), default=False, console=self._console)
+            return self.interactive and Confirm.ask(
+                plain(question), default=False, console=self._console
+            )
         except EOFError:
             return False
         finally:
@@ -119,19 +136,33 @@ def until_stopped(work: Coroutine[Any, Any, Result]) -> Result:
 async def enter_pressed() -> None:
     """Never returns if standard input has ended. Its thread does not keep the process alive."""
     pressed, loop = asyncio.Event(), asyncio.get_running_loop()
-    threading.Thread(target=lambda: os.read(0, 1) and loop.call_soon_threadsafe(pressed.set), daemon=True).start()
+    threading.Thread(
+        target=lambda: os.read(0, 1) and loop.call_soon_threadsafe(pressed.set), daemon=True
+    ).start()
     await pressed.wait()
 
 
 def report(outcome: Outcome, as_json: bool, explain: bool = False) -> int:
     """Prints the outcome and returns the exit status."""
     console = Console(stderr=as_json)
-    if outcome.candidates and (explain or (not as_json and outcome.status in ("unsure", "failed") and not outcome.writes)):
+    if outcome.candidates and (
+        explain or (not as_json and outcome.status in ("unsure", "failed") and not outcome.writes)
+    ):
         for number, each in enumerate(outcome.candidates, 1):
-            parts = ["  ".join(f"{name} {value:+.2f}" for name, value in each.parts.items())] if explain else []
-            notes = [plain(f"         {note}", "dim") for note in (*parts, "; ".join(each.doubts)) if note]
+            parts = (
+                ["  ".join(f"{name} {value:+.2f}" for name, value in each.parts.items())]
+                if explain
+                else []
+            )
+            notes = [
+                plain(f"         {note}", "dim")
+                for note in (*parts, "; ".join(each.doubts))
+                if note
+            ]
             for line in (plain(f"{number}. {each.score:.2f}  {each.reading}"), *notes):
-                whole = number == 1 or not explain or not console.is_terminal  # so that it all fits on a screen
+                whole = (
+                    number == 1 or not explain or not console.is_terminal
+                )  # so that it all fits on a screen
                 console.print(line, no_wrap=not whole, overflow="fold" if whole else "ellipsis")
     if as_json:
         print(outcome.model_dump_json())
@@ -139,14 +170,21 @@ def report(outcome: Outcome, as_json: bool, explain: bool = False) -> int:
         if outcome.writes:
             console.print(changes_table(outcome.writes))
         console.print(
-            plain(outcome.status, f"bold {_COLOURS.get(outcome.status, 'yellow')}"), plain(outcome.message), soft_wrap=True
+            plain(outcome.status, f"bold {_COLOURS.get(outcome.status, 'yellow')}"),
+            plain(outcome.message),
+            soft_wrap=True,
         )
         if outcome.status == "done":
             where = f", at {outcome.final_url}" if not outcome.writes else ""
             kept = f"tasklet {outcome.tasklet}" if outcome.tasklet else "no tasklet kept"
-            console.print(plain(f"{outcome.seconds:.1f} s by {outcome.tier or 'hand'}; {kept}{where}", "dim"), soft_wrap=True)
+            console.print(
+                plain(f"{outcome.seconds:.1f} s by {outcome.tier or 'hand'}; {kept}{where}", "dim"),
+                soft_wrap=True,
+            )
         if outcome.model_calls:
-            console.print(plain(f"{outcome.model_calls} model calls, {outcome.model_tokens:,} tokens", "dim"))
+            console.print(
+                plain(f"{outcome.model_calls} model calls, {outcome.model_tokens:,} tokens", "dim")
+            )
     return EXIT_STATUS[outcome.status]
 
 

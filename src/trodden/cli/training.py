@@ -13,21 +13,37 @@ from trodden.core.errors import InputError
 
 @o.on_a_site()
 def train(
-    tasks: Annotated[list[str] | None, Argument(metavar="[TASK]...", help="What to learn; each episode draws one.")] = None,
+    tasks: Annotated[
+        list[str] | None,
+        Argument(metavar="[TASK]...", help="What to learn; each episode draws one."),
+    ] = None,
     url: Annotated[str | None, Option("--url", metavar="URL", help="Where to start.")] = None,
-    tasklet: Annotated[str | None, Option(metavar="ID", help="Learn a tasklet's task, with its steps as sub-goals.")] = None,
+    tasklet: Annotated[
+        str | None,
+        Option(metavar="ID", help="Learn a tasklet's task, with its steps as sub-goals."),
+    ] = None,
     suite: Annotated[Path | None, Option(metavar="DIR", help="Learn the tasks of a suite.")] = None,
     miniwob: Annotated[str | None, Option(metavar="NAME", help="Learn a MiniWoB++ task.")] = None,
-    out: Annotated[Path, Option(metavar="DIR", help="For the policy, the checkpoint and the report.")] = Path("trained"),
+    out: Annotated[
+        Path, Option(metavar="DIR", help="For the policy, the checkpoint and the report.")
+    ] = Path("trained"),
     algorithm: Annotated[Literal["ppo", "dqn"], Option(help="Masked PPO, or DQN.")] = "ppo",
-    reward: Annotated[str, Option(metavar="NAME|FILE", help="seek-judge, progress, sparse, or a TOML file.")] = "seek-judge",
+    reward: Annotated[
+        str, Option(metavar="NAME|FILE", help="seek-judge, progress, sparse, or a TOML file.")
+    ] = "seek-judge",
     steps: Annotated[int, Option(metavar="N", help="Steps in all.")] = 2000,
     max_steps: Annotated[int | None, Option(metavar="N", help="Steps of an episode.")] = None,
-    envs: Annotated[int, Option(metavar="N", help="Environments, each with a process and a browser.")] = 1,
+    envs: Annotated[
+        int, Option(metavar="N", help="Environments, each with a process and a browser.")
+    ] = 1,
     seed: Annotated[int, Option(metavar="N")] = 0,
-    clone: Annotated[bool, Option("--clone", help="Start by cloning the stored steps of these tasks.")] = False,
+    clone: Annotated[
+        bool, Option("--clone", help="Start by cloning the stored steps of these tasks.")
+    ] = False,
     resume: Annotated[bool, Option("--resume", help="Go on from the checkpoint in --out.")] = False,
-    search_weights: Annotated[bool, Option("--search-weights", help="First try four pairs of α and β.")] = False,
+    search_weights: Annotated[
+        bool, Option("--search-weights", help="First try four pairs of α and β.")
+    ] = False,
     test_episodes: Annotated[int, Option(metavar="N", help="For each layout in the report.")] = 10,
     as_json: o.Json = False,
     home: o.Home = None,
@@ -37,12 +53,20 @@ def train(
     """Train a policy by reinforcement learning. Outside a sandbox, no write leaves the browser."""
     from trodden.cli.terminal import Terminal
 
-    if sum(map(bool, (tasks, tasklet, suite, miniwob))) != 1 or (tasks and not url) or (miniwob and url):
-        raise InputError("Say what to learn, in one way: TASK with --url, or --tasklet, --suite or --miniwob.")
+    if (
+        sum(map(bool, (tasks, tasklet, suite, miniwob))) != 1
+        or (tasks and not url)
+        or (miniwob and url)
+    ):
+        raise InputError(
+            "Say what to learn, in one way: TASK with --url, or --tasklet, --suite or --miniwob."
+        )
     try:
         from trodden.gym.training import trainer
     except ImportError as error:
-        raise InputError(f"Training needs the rl extra: pip install 'trodden[rl]' ({error}).") from None
+        raise InputError(
+            f"Training needs the rl extra: pip install 'trodden[rl]' ({error})."
+        ) from None
     options = shared | {"reward": reward, "timeout": timeout}
     options |= {} if max_steps is None else {"max_steps": max_steps}
     if miniwob:
@@ -50,7 +74,10 @@ def train(
     elif suite:
         env_id, options = "trodden/Suite-v0", options | {"suite": suite, "url": url}
     else:
-        env_id, options = "trodden/Site-v0", options | {"task": tasks or (), "url": url, "tasklet": tasklet, "home": home}
+        env_id, options = (
+            "trodden/Site-v0",
+            options | {"task": tasks or (), "url": url, "tasklet": tasklet, "home": home},
+        )
     terminal = Terminal()
     with terminal.working():
         trained = trainer.train(
@@ -63,5 +90,8 @@ def train(
     print(f"Trained for {trained.steps:,} steps, in {trained.episodes:,} episodes.")
     for test in trained.tests:
         causes = ", ".join(f"{each.cause} {each.count}" for each in test.failures)
-        print(f"  {test.layout}: success {test.success:.0%} ± {test.standard_error:.0%}" + f" ({causes})" * bool(causes))
+        print(
+            f"  {test.layout}: success {test.success:.0%} ± {test.standard_error:.0%}"
+            + f" ({causes})" * bool(causes)
+        )
     print(f"The report is {trained.report}. `trodden run --strategy {out}` uses the policy.")

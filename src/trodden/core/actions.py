@@ -7,7 +7,9 @@ from typing import Literal
 
 from trodden.core.frozen import Frozen
 
-Kind = Literal["click", "type", "select", "check", "press", "hover", "scroll", "upload", "drag", "goto", "back"]
+Kind = Literal[
+    "click", "type", "select", "check", "press", "hover", "scroll", "upload", "drag", "goto", "back"
+]
 Edit = Literal["replace", "append", "labelled", "amount", "remove", "raise", "lower"]
 
 START = "start"  # where `goto` goes: the URL that the run was given
@@ -46,7 +48,9 @@ class Action(Frozen):
 
     def with_texts(self, change: Callable[[str], str]) -> Action:
         """A copy with each template passed through `change`."""
-        target = self.target and self.target.but(says=change(self.target.says), record=tuple(map(change, self.target.record)))
+        target = self.target and self.target.but(
+            says=change(self.target.says), record=tuple(map(change, self.target.record))
+        )
         return self.but(target=target, value=change(self.value))
 
     def __str__(self) -> str:
@@ -56,7 +60,9 @@ class Action(Frozen):
             case "check":
                 return f"turn {self.value} {self.target}"
             case "press":
-                return f"press {self.value} in {self.target}" if self.target else f"press {self.value}"
+                return (
+                    f"press {self.value} in {self.target}" if self.target else f"press {self.value}"
+                )
             case "drag":
                 return f"drag {', '.join(self.target.record if self.target else ())} {self.value}"
             case "goto":

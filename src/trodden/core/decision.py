@@ -15,9 +15,18 @@ class Decision(Frozen):
 
     sees: Annotated[str, Field(description="What the page shows that matters, in one sentence.")]
     reasoning: Annotated[str, Field(description="Why this step, in one sentence.")]
-    target: Annotated[int | None, Field(description="The control's number; null where the action has none.")] = None
+    target: Annotated[
+        int | None, Field(description="The control's number; null where the action has none.")
+    ] = None
     action: Literal[Kind, "find", "commit", "none", "give_up"]
-    value: Annotated[str, Field(description="The text, option, on or off, key, address or pixels.")] = ""
-    complete: Annotated[bool, Field(description="True if nothing is left to do after this action.")] = False
-    answer: Annotated[tuple[str, ...], Field(description="For a question: the values alone, as the page writes them.")] = ()
+    value: Annotated[
+        str, Field(description="The text, option, on or off, key, address or pixels.")
+    ] = ""
+    complete: Annotated[
+        bool, Field(description="True if nothing is left to do after this action.")
+    ] = False
+    answer: Annotated[
+        tuple[str, ...],
+        Field(description="For a question: the values alone, as the page writes them."),
+    ] = ()
     plan: Annotated[str, Field(description="The steps that will remain, in one sentence.")] = ""

@@ -65,7 +65,9 @@ class RowResult(Frozen):
 
     row: int  # its line in the file
     task: str
-    status: Literal["pending", "held", "done", "failed", "rejected", "partial", "unknown"] = "pending"
+    status: Literal["pending", "held", "done", "failed", "rejected", "partial", "unknown"] = (
+        "pending"
+    )
     message: str = ""
     answer: tuple[str, ...] | None = None
     writes: tuple[Write, ...] = ()
@@ -107,4 +109,6 @@ class Observation(Frozen):
 
     url: str
     text: str
-    screenshot: bytes = Field(default=b"", exclude=True, repr=False)  # PNG, with the text's numbers drawn on it
+    screenshot: bytes = Field(
+        default=b"", exclude=True, repr=False
+    )  # PNG, with the text's numbers drawn on it

@@ -11,7 +11,12 @@ from trodden.core.urls import address
 TEXT_ROLES = frozenset({"textbox", "searchbox", "spinbutton", "slider"})
 CHOICE_ROLES = frozenset({"combobox", "listbox", "radio"})
 TOGGLE_ROLES = frozenset({"checkbox", "switch", "menuitemcheckbox"})
-CHROME = ("navigation", "banner", "contentinfo", "complementary")  # the regions that every page of a site repeats
+CHROME = (
+    "navigation",
+    "banner",
+    "contentinfo",
+    "complementary",
+)  # the regions that every page of a site repeats
 FIELD_ROLES = TEXT_ROLES | CHOICE_ROLES | TOGGLE_ROLES
 
 
@@ -32,15 +37,18 @@ class Element(Frozen):
     hint: str = ""  # placeholder, title, description, or the name of an icon
     value: str = ""
     options: tuple[Option, ...] = ()
-    box: tuple[int, int, int, int] = (0, 0, 0, 0)  # x, y, width, height, within its frame's document
+    box: tuple[int, int, int, int] = (
+        0,
+        0,
+        0,
+        0,
+    )  # x, y, width, height, within its frame's document
     font_size: float = 0
     record: str = ""  # the innermost record that holds it
     form: str = ""  # shared by the controls that are sent together
     region: str = ""  # navigation, banner, contentinfo, complementary, search, dialog, consent; empty in the content
     tag: str = ""
-    type: str = (
-        ""  # an input's; `editor` for rich text and code, `picker` for a dropdown of plain elements, `chooser` for a dialog
-    )
+    type: str = ""  # an input's; `editor` for rich text and code, `picker` for a dropdown of plain elements, `chooser` for a dialog
     field: str = ""  # the name that it is sent under
     id: str = ""
     path: str = ""  # tags and positions from the root
@@ -97,7 +105,11 @@ class Record(Frozen):
 
     @property
     def text(self) -> str:
-        return " · ".join(" ".join(cell.text.split()) for cell in self.cells if cell.text and not cell.hidden and not cell.acts)
+        return " · ".join(
+            " ".join(cell.text.split())
+            for cell in self.cells
+            if cell.text and not cell.hidden and not cell.acts
+        )
 
 
 class Fact(Frozen):
@@ -158,7 +170,11 @@ class Snapshot(Frozen):
     @property
     def looks(self) -> object:
         """Equal for two snapshots that a person would not tell apart, whatever has been typed."""
-        return address(self.url), self.text, [(each.role, each.name) for each in self.elements if not each.hidden]
+        return (
+            address(self.url),
+            self.text,
+            [(each.role, each.name) for each in self.elements if not each.hidden],
+        )
 
     def destination(self, control: Element) -> str:
         """Where a plain link goes. Empty for a control that acts within the page."""
@@ -172,4 +188,8 @@ class Snapshot(Frozen):
         return bool(inner)
 
     def controls_of(self, record: Record) -> list[Element]:
-        return [element for element in self.elements if element.record and self.within(element.record, record.ref)]
+        return [
+            element
+            for element in self.elements
+            if element.record and self.within(element.record, record.ref)
+        ]

@@ -69,5 +69,7 @@ class Author(Protocol):
     async def reword(self, template: str, example: str) -> str:
         """By default the template as it is."""
 
-    async def confirms(self, intent: str, answer: Sequence[str] | None, screenshot: bytes) -> bool | None:
+    async def confirms(
+        self, intent: str, answer: Sequence[str] | None, screenshot: bytes
+    ) -> bool | None:
         """Whether the page shows the intent met. None if it cannot look."""

@@ -10,7 +10,16 @@ from urllib.parse import quote, quote_plus
 from trodden.core.frozen import Frozen
 
 MASK = "••••"
-_FIXED = ("status", "state", "tier", "method", "tasklet", "kind", "edit", "role")  # these hold one of a few set words
+_FIXED = (
+    "status",
+    "state",
+    "tier",
+    "method",
+    "tasklet",
+    "kind",
+    "edit",
+    "role",
+)  # these hold one of a few set words
 Model = TypeVar("Model", bound=Frozen)
 
 
@@ -20,7 +29,12 @@ class Secrets:
 
     def add(self, secret: str) -> None:
         if secret:
-            self._forms |= {secret, quote(secret, safe=""), quote_plus(secret), json.dumps(secret, ensure_ascii=False)[1:-1]}
+            self._forms |= {
+                secret,
+                quote(secret, safe=""),
+                quote_plus(secret),
+                json.dumps(secret, ensure_ascii=False)[1:-1],
+            }
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._forms)

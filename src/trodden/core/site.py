@@ -49,8 +49,14 @@ class Site(Frozen):
             raise InputError(f"The site file {path} is wrong ({first_fault(error)}).") from None
         except (ValueError, RecursionError) as error:
             raise InputError(f"The site file {path} is not UTF-8 TOML: {error}.") from None
-        certificates = tuple(each.but(cert=path.parent / each.cert, key=path.parent / each.key) for each in site.certificates)
-        return site.but(storage_state=site.storage_state and path.parent / site.storage_state, certificates=certificates)
+        certificates = tuple(
+            each.but(cert=path.parent / each.cert, key=path.parent / each.key)
+            for each in site.certificates
+        )
+        return site.but(
+            storage_state=site.storage_state and path.parent / site.storage_state,
+            certificates=certificates,
+        )
 
 
 def any_rule_names(rules: tuple[str, ...], method: str, url: str) -> bool:
@@ -59,6 +65,8 @@ def any_rule_names(rules: tuple[str, ...], method: str, url: str) -> bool:
     for rule in rules:
         wanted, _, glob = rule.strip().rpartition(" ")
         forms = (parts.path, f"{parts.path}?{parts.query}", url)
-        if wanted.strip().upper() in ("", method) and any(fnmatchcase(form, glob) for form in forms):
+        if wanted.strip().upper() in ("", method) and any(
+            fnmatchcase(form, glob) for form in forms
+        ):
             return True
     return False

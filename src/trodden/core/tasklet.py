@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Callable
 from typing import Annotated, Literal, Self
 
 from pydantic import Field, ValidationError, model_validator
 
-from trodden.core.actions import Action
 from trodden.core.errors import InputError, first_fault
 from trodden.core.frozen import Frozen
+from trodden.core.stages import Stage
 from trodden.core.template import slots
 
 FORMAT = 1
@@ -24,67 +23,9 @@ class Parameter(Frozen):
     type: ValueType = "text"
     default: str | None = None  # the learned value; a secret has none
     shape: Literal["quote", "name", "words"] = "words"  # how a sentence marks off such a value
-    options: tuple[str, ...] = ()  # what the site offered in its place, by which a new wording's value is recognised
-
-
-class RequestPattern(Frozen):
-    method: str
-    path: str  # with `*` for a segment that differs between records or runs
-    navigates: bool = False  # it loads a page, as a plain form does
-    origin: str = ""  # where it is not the site's own
-    fields: dict[str, str] = Field(default_factory=dict)  # those that say which operation it is
-
-
-class Lookup(Frozen):
-    """Where a question's answer stands on the last page."""
-
-    kind: Literal["value", "list", "count", "total", "sum", "average"]  # a `total` is a count that the page states
-    label: str = ""  # the fact, column or counted noun
-    record: tuple[str, ...] = ()  # what the rows must be known by
-    columns: tuple[str, ...] = ()  # the headers by which the list is told from others
-
-
-class Check(Frozen):
-    """What proves that a stage worked."""
-
-    shows: tuple[str, ...] = ()  # what the last page, before any write, must be about
-    request: RequestPattern | None = None
-    result: Literal["adds", "edits", "removes", "advances", "asks"] = "adds"  # `asks`: the request only opens a confirmation
-    answer: Lookup | None = None
-    downloads: bool = False
-
-    def __str__(self) -> str:
-        parts = [f"the page is about {', '.join(self.shows)}"] if self.shows else []
-        if self.request:
-            parts.append(f"{self.request.method} {self.request.path} carries the values, is accepted, and the page agrees")
-        if self.answer:
-            parts.append(
-                f'the answer is the {self.answer.kind} "{self.answer.label}" of {", ".join(self.answer.record) or "the page"}'
-            )
-        return "; ".join([*parts, *["a file is saved"] * self.downloads]) or "the page loads"
-
-
-class Stage(Frozen):
-    """Steps that end in at most one write. A later stage begins where the one before ended."""
-
-    steps: tuple[Action, ...]
-    check: Check
-
-    def with_texts(self, change: Callable[[str], str]) -> Stage:
-        """A copy with each template passed through `change`."""
-        answer = self.check.answer and self.check.answer.but(record=tuple(map(change, self.check.answer.record)))
-        check = self.check.but(shows=tuple(map(change, self.check.shows)), answer=answer)
-        return Stage(steps=tuple(step.with_texts(change) for step in self.steps), check=check)
-
-    def slots(self) -> list[str]:
-        texts: list[str] = []
-
-        def note(text: str) -> str:
-            texts.append(text)
-            return text
-
-        self.with_texts(note)
-        return [name for text in texts for name in slots(text)]
+    options: tuple[
+        str, ...
+    ] = ()  # what the site offered in its place, by which a new wording's value is recognised
 
 
 class Tasklet(Frozen):
@@ -116,14 +57,27 @@ class Tasklet(Frozen):
     @property
     def description(self) -> str:
         """What it does, a line a step."""
-        return "\n".join(str(part) for stage in self.stages for part in (*stage.steps, f"check that {stage.check}"))
+        return "\n".join(
+            str(part)
+            for stage in self.stages
+            for part in (*stage.steps, f"check that {stage.check}")
+        )
 
     @property
     def labels(self) -> list[str]:
         """The site's own words in its description."""
         steps = [step for stage in self.stages for step in stage.steps]
-        named = [step.anchor or step.target.label or step.target.name for step in steps if step.target]
-        return [label for label in (*named, *(stage.check.answer.label for stage in self.stages if stage.check.answer)) if label]
+        named = [
+            step.anchor or step.target.label or step.target.name for step in steps if step.target
+        ]
+        return [
+            label
+            for label in (
+                *named,
+                *(stage.check.answer.label for stage in self.stages if stage.check.answer),
+            )
+            if label
+        ]
 
     def dumps(self) -> str:
         """The file form: indented JSON with the defaults left out."""
@@ -133,7 +87,9 @@ class Tasklet(Frozen):
     @classmethod
     def loads(cls, data: str | bytes, source: str) -> Tasklet:
         if len(data) > MAX_FILE_BYTES:
-            raise InputError(f"{source} is larger than {MAX_FILE_BYTES:,} bytes, the limit for a tasklet.")
+            raise InputError(
+                f"{source} is larger than {MAX_FILE_BYTES:,} bytes, the limit for a tasklet."
+            )
         try:
             body = json.loads(data)
         except (ValueError, RecursionError) as error:
@@ -142,7 +98,9 @@ class Tasklet(Frozen):
         if not isinstance(version, int):
             raise InputError(f"{source} is not a tasklet: it has no format number.")
         if version > FORMAT:
-            raise InputError(f"{source} has format {version}, and this trodden reads up to {FORMAT}: upgrade trodden.")
+            raise InputError(
+                f"{source} has format {version}, and this trodden reads up to {FORMAT}: upgrade trodden."
+            )
         try:
             return cls.model_validate(body)
         except ValidationError as error:

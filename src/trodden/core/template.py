@@ -23,12 +23,16 @@ def slots(template: str) -> list[str]:
 
 def expand(template: str, value: Callable[[str, str], str]) -> str:
     """Plain text, with `value(name, style)` for each slot."""
-    return _PIECE.sub(lambda piece: value(piece[1], piece[2] or "") if piece[1] else piece[0][0], template)
+    return _PIECE.sub(
+        lambda piece: value(piece[1], piece[2] or "") if piece[1] else piece[0][0], template
+    )
 
 
 def rewrite(template: str, replacement: Callable[[str, str], str]) -> str:
     """Another template, with `replacement(name, style)` for each slot."""
-    return _PIECE.sub(lambda piece: replacement(piece[1], piece[2] or "") if piece[1] else piece[0], template)
+    return _PIECE.sub(
+        lambda piece: replacement(piece[1], piece[2] or "") if piece[1] else piece[0], template
+    )
 
 
 def placed(template: str, values: Mapping[str, str]) -> tuple[str, dict[str, tuple[int, int]]]:

@@ -22,13 +22,22 @@ def checked_url(url: str) -> str:
     url = url.strip()
     try:
         parts = urlsplit(url)
-        sound = parts.scheme in _DEFAULT_PORTS and bool(parts.hostname) and parts.port != 0 and not re.search(r"\s", parts.netloc)
+        sound = (
+            parts.scheme in _DEFAULT_PORTS
+            and bool(parts.hostname)
+            and parts.port != 0
+            and not re.search(r"\s", parts.netloc)
+        )
     except ValueError as error:
         raise InputError(f"The URL is malformed ({error}).") from None
     if "@" in parts.netloc:
-        raise InputError("The URL holds a user name or password: put them under [http_auth] in a --site file.")
+        raise InputError(
+            "The URL holds a user name or password: put them under [http_auth] in a --site file."
+        )
     if not sound:
-        raise InputError(f"The URL {url!r} is malformed: it must begin with http:// or https:// and name a host.")
+        raise InputError(
+            f"The URL {url!r} is malformed: it must begin with http:// or https:// and name a host."
+        )
     return url
 
 
@@ -56,13 +65,17 @@ def route(url: str) -> tuple[str, Mapping[str, str]]:
     """The path, with any route in the fragment, and the query."""
     base, _, fragment = address(url).partition("#")
     parts, (inner, _, inner_query) = urlsplit(base), fragment.partition("?")
-    return unquote(parts.path + (f"#{inner}" if inner else "")), dict(parse_qsl(parts.query) + parse_qsl(inner_query))
+    return unquote(parts.path + (f"#{inner}" if inner else "")), dict(
+        parse_qsl(parts.query) + parse_qsl(inner_query)
+    )
 
 
 def shape(url: str) -> str:
     """What the pages of one template have in common."""
     path, query = route(url)
-    segments = "/".join("*" if re.search(r"\d", segment) else segment for segment in path.split("/"))
+    segments = "/".join(
+        "*" if re.search(r"\d", segment) else segment for segment in path.split("/")
+    )
     names = sorted({re.sub(r"\[[^\]]*\]$", "", name) for name in query})
     return f"{segments}?{'&'.join(names)}" if names else segments
 

@@ -18,7 +18,9 @@ class Request(Frozen):
     method: str  # `SOCKET` for a WebSocket message
     url: str
     kind: str = ""  # Chromium's resource type
-    fields: tuple[tuple[str, str], ...] = ()  # from the query and the body; nested names are joined by dots
+    fields: tuple[
+        tuple[str, str], ...
+    ] = ()  # from the query and the body; nested names are joined by dots
     gesture: Gesture = Gesture()
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from trodden.api.doing import run
+from trodden.api.run import run
 from trodden.core.outcome import Outcome
 from trodden.core.protocols import Progress
 from trodden.demo.nursery import serving

@@ -29,7 +29,10 @@ Plant = dict[str, str]
 def serving() -> Iterator[str]:
     """Yields the app's URL."""
     names = [name.strip() for name in _PLANTS.split(",")]
-    plants = [{"name": name, "price": f"{4 + len(name) * 1.5:.2f}", "stock": str(7 * n % 40)} for n, name in enumerate(names)]
+    plants = [
+        {"name": name, "price": f"{4 + len(name) * 1.5:.2f}", "stock": str(7 * n % 40)}
+        for n, name in enumerate(names)
+    ]
 
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self) -> None:
@@ -73,7 +76,8 @@ def _page(plants: list[Plant], path: str, query: dict[str, str]) -> tuple[str, s
     if plant := _plant(plants, path):
         fields = (("price", "Price (USD)"), ("stock", "In stock"))
         inputs = "".join(
-            f'<p><label>{label} <input name="{name}" value="{escape(plant[name])}"></label>' for name, label in fields
+            f'<p><label>{label} <input name="{name}" value="{escape(plant[name])}"></label>'
+            for name, label in fields
         )
         return plant["name"], f'<form method="post">{inputs}<p><button>Save</button></form>'
     if path == "plants":
@@ -84,8 +88,15 @@ def _page(plants: list[Plant], path: str, query: dict[str, str]) -> tuple[str, s
 
 
 def _listing(plants: list[Plant], query: dict[str, str]) -> str:
-    wanted, start = query.get("q", ""), int(query["from"]) if query.get("from", "").isdecimal() else 0
-    found = [(n, plant) for n, plant in enumerate(plants) if wanted.casefold() in plant["name"].casefold()]
+    wanted, start = (
+        query.get("q", ""),
+        int(query["from"]) if query.get("from", "").isdecimal() else 0,
+    )
+    found = [
+        (n, plant)
+        for n, plant in enumerate(plants)
+        if wanted.casefold() in plant["name"].casefold()
+    ]
     rows = "".join(
         f'<tr><td><a href="/plants/{n}">{plant["name"]}</a><td>${plant["price"]}<td>{escape(plant["stock"])}'
         for n, plant in found[start : start + _PAGE_SIZE]

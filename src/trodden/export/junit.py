@@ -21,9 +21,16 @@ def junit_of(results: Sequence[Checked]) -> str:
         "skipped": tags.count("skipped"),
     }
     root = Element("testsuites")
-    suite = SubElement(root, "testsuite", {name: str(count) for name, count in counts.items()}, name="trodden check")
+    suite = SubElement(
+        root,
+        "testsuite",
+        {name: str(count) for name, count in counts.items()},
+        name="trodden check",
+    )
     for result, tag in zip(results, tags, strict=True):
-        case = SubElement(suite, "testcase", classname="tasklets", name=result.tasklet, time=str(result.seconds))
+        case = SubElement(
+            suite, "testcase", classname="tasklets", name=result.tasklet, time=str(result.seconds)
+        )
         if tag:
             SubElement(case, tag, message=_NOT_XML.sub(" ", result.message), type=result.state)
     indent(root)

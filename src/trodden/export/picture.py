@@ -19,7 +19,9 @@ def picture_of(maps: Sequence[SiteMap]) -> str:
     return page.substitute(
         title=escape(", ".join(each.origin for each in maps)),
         drawings="".join(_drawing(prefix, each) for prefix, each in drawn),
-        cards="".join(_card(prefix, each, state) for prefix, each in drawn for state in each.states),
+        cards="".join(
+            _card(prefix, each, state) for prefix, each in drawn for state in each.states
+        ),
     )
 
 
@@ -44,7 +46,9 @@ def _places(site: SiteMap) -> dict[str, tuple[int, int]]:
 
 def _drawing(prefix: str, site: SiteMap) -> str:
     places, parts = _places(site), []
-    for source, target, writes in sorted({(each.source, each.target, each.writes) for each in site.actions if each.target}):
+    for source, target, writes in sorted(
+        {(each.source, each.target, each.writes) for each in site.actions if each.target}
+    ):
         (x1, y1), (x2, y2) = places[source], places[target]
         kind = "write" if writes else "onward" if x2 > x1 else "back"
         x1, y1, y2 = x1 + _WIDTH, y1 + _HEIGHT // 2, y2 + _HEIGHT // 2
@@ -59,8 +63,12 @@ def _drawing(prefix: str, site: SiteMap) -> str:
             f'<text x="{x + 8}" y="{y + 35}" class="small">{len(state.pages)} × {escape(_cut(state.pattern, 30))}</text></a>'
         )
     width, height = (max((place[axis] for place in places.values()), default=0) for axis in (0, 1))
-    heading = f"<h2>{escape(site.origin)}: {len(site.states)} states, {len(site.actions)} actions</h2>"
-    return f'{heading}<svg width="{width + _COLUMN}" height="{height + _ROW}">{"".join(parts)}</svg>'
+    heading = (
+        f"<h2>{escape(site.origin)}: {len(site.states)} states, {len(site.actions)} actions</h2>"
+    )
+    return (
+        f'{heading}<svg width="{width + _COLUMN}" height="{height + _ROW}">{"".join(parts)}</svg>'
+    )
 
 
 def _card(prefix: str, site: SiteMap, state: State) -> str:
@@ -68,11 +76,17 @@ def _card(prefix: str, site: SiteMap, state: State) -> str:
     ways = [
         escape(each.description)
         + " (writes)" * each.writes
-        + (f' → <a href="#{prefix}{each.target}">{escape(titles[each.target])}</a>' if each.target else "")
+        + (
+            f' → <a href="#{prefix}{each.target}">{escape(titles[each.target])}</a>'
+            if each.target
+            else ""
+        )
         for each in site.actions
         if each.source == state.id
     ]
-    can, leads = ("".join(f"<li>{item}" for item in items) for items in (map(escape, state.can), ways))
+    can, leads = (
+        "".join(f"<li>{item}" for item in items) for items in (map(escape, state.can), ways)
+    )
     return (
         f'<article id="{prefix}{state.id}"><h3>{escape(state.title)}</h3><code>{escape(state.pattern)}</code>'
         f"<p>{escape(state.description)}</p><ul class=can>{can}</ul>"

@@ -5,7 +5,9 @@ from trodden.core.errors import InputError
 try:
     from gymnasium import register
 except ImportError as error:
-    raise InputError(f"Environments and training need the rl extra: pip install 'trodden[rl]' ({error}).") from None
+    raise InputError(
+        f"Environments and training need the rl extra: pip install 'trodden[rl]' ({error})."
+    ) from None
 
 from trodden.gym.text import TextEnv
 from trodden.gym.video import Video

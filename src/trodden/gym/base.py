@@ -18,23 +18,23 @@ from PIL import Image
 
 from trodden.api.calls import Options, settings_for
 from trodden.browser.screenshot import marked_screenshot
-from trodden.browser.tab import Tab
 from trodden.core.actions import Action
 from trodden.core.errors import InputError, SiteError, StepError
 from trodden.gym.layouts import Redesign, checked_changes
 from trodden.gym.runner import Runner
-from trodden.language.embeddings import load_meaning
-from trodden.reward.balance import Experience
-from trodden.reward.composed import SeekJudge
-from trodden.reward.config import RewardConfig
-from trodden.reward.event import Reward, Sparse
-from trodden.reward.judge import Rule
-from trodden.reward.network import Network
-from trodden.reward.progress import VIEWPORT, Progress
-from trodden.reward.similarity import cosine
-from trodden.solvers.learning.choices import MAX_CHOICES, Choice
-from trodden.solvers.learning.episode import Bounds, Brief, Episode
-from trodden.solvers.learning.features import FEATURES
+from trodden.solvers.search.acting.tab import Tab
+from trodden.solvers.search.language.embeddings import load_meaning
+from trodden.solvers.search.learning.choices import MAX_CHOICES, Choice
+from trodden.solvers.search.learning.episode import Bounds, Brief, Episode
+from trodden.solvers.search.learning.features import FEATURES
+from trodden.solvers.search.reward.balance import Experience
+from trodden.solvers.search.reward.composed import SeekJudge
+from trodden.solvers.search.reward.config import RewardConfig
+from trodden.solvers.search.reward.event import Reward, Sparse
+from trodden.solvers.search.reward.judge import Rule
+from trodden.solvers.search.reward.network import Network
+from trodden.solvers.search.reward.progress import VIEWPORT, Progress
+from trodden.solvers.search.reward.similarity import cosine
 
 Info = dict[str, Any]
 _STEP_S = 45.0
@@ -79,24 +79,39 @@ class BrowserEnv(gymnasium.Env[Any, Any], ABC):
     def __init__(self, url: str, **options: Unpack[EnvOptions]) -> None:
         """No browser starts before the first reset."""
         if unknown := options.keys() - EnvOptions.__annotations__.keys():
-            raise InputError(f"An environment has no option {min(unknown)!r}; it has {', '.join(EnvOptions.__annotations__)}.")
-        shared: Any = {name: value for name, value in options.items() if name in Options.__annotations__}
+            raise InputError(
+                f"An environment has no option {min(unknown)!r}; it has {', '.join(EnvOptions.__annotations__)}."
+            )
+        shared: Any = {
+            name: value for name, value in options.items() if name in Options.__annotations__
+        }
         self.settings = settings_for(url, {"timeout": _STEP_S} | shared)
         self._bounds = Bounds(
-            options.get("max_steps", self.default_steps), options.get("max_choices", MAX_CHOICES), self.settings.timeout
+            options.get("max_steps", self.default_steps),
+            options.get("max_choices", MAX_CHOICES),
+            self.settings.timeout,
         )
         if min(self._bounds.steps, self._bounds.choices) < 1:
             raise InputError("max_steps and max_choices must be above 0.")
         self.render_mode = options.get("render_mode")
         if self.render_mode not in (None, "rgb_array"):
             raise InputError(f"The only render mode is rgb_array; there is no {self.render_mode}.")
-        self._reward = reward_for(RewardConfig.of(options.get("reward", "seek-judge")), options.get("rules", {}))
-        self._layout, self._pictured = checked_changes(options.get("layout", ())), options.get("screenshot", False)
+        self._reward = reward_for(
+            RewardConfig.of(options.get("reward", "seek-judge")), options.get("rules", {})
+        )
+        self._layout, self._pictured = (
+            checked_changes(options.get("layout", ())),
+            options.get("screenshot", False),
+        )
         self.outlined = False  # snapshots have the page's tree, for `TextEnv`
         self.action_space = spaces.Discrete(self._bounds.choices)
         features = spaces.Box(0, 1, (self._bounds.choices, len(FEATURES)), np.float32)
         picture = spaces.Box(0, 255, (*self.viewport[::-1], 3), np.uint8)
-        self.observation_space = spaces.Dict({"features": features, "screenshot": picture}) if self._pictured else features
+        self.observation_space = (
+            spaces.Dict({"features": features, "screenshot": picture})
+            if self._pictured
+            else features
+        )
         self._episode: Episode | None = None
         self._runner: Runner | None = None
         self._finalizer: weakref.finalize[Any, Any] | None = None
@@ -118,12 +133,18 @@ class BrowserEnv(gymnasium.Env[Any, Any], ABC):
             self._finalizer = weakref.finalize(self, self._runner.close)
         return self._runner
 
-    def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Any, Info]:
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Any, Info]:
         super().reset(seed=seed)
         last, self._episode, drawn = self._episode, None, self.np_random.bit_generator.state
-        queued = last is not None and any(each.kind != "Document" for step in last.trace[-1:] for each in step.held)
+        queued = last is not None and any(
+            each.kind != "Document" for step in last.trace[-1:] for each in step.held
+        )
         try:
-            self._episode = self._run(self._begin(options or {}, spoiled=last is None or last.crashed or queued))
+            self._episode = self._run(
+                self._begin(options or {}, spoiled=last is None or last.crashed or queued)
+            )
         except SiteError:
             if last is None:
                 raise
@@ -137,7 +158,9 @@ class BrowserEnv(gymnasium.Env[Any, Any], ABC):
         brief = await self.start(tab, options)
         await self._run.started(tab)
         changes = checked_changes(options.get("layout", self._layout))
-        redesign = Redesign(changes, int(self.np_random.integers(1, 2**31 - 1))) if changes else None
+        redesign = (
+            Redesign(changes, int(self.np_random.integers(1, 2**31 - 1))) if changes else None
+        )
         if redesign:
             await redesign(tab)
         return Episode(tab, brief, self._reward, self._bounds, redesign)
@@ -149,10 +172,24 @@ class BrowserEnv(gymnasium.Env[Any, Any], ABC):
         choice = self._choice(action)
         score, ruling, error, truncated = self._run(self.episode.step(choice))
         mask = self.episode.secrets.mask
-        info = self._info() | {"action": mask(str(choice or "")), "error": mask(error), "reward": score.parts}
+        info = self._info() | {
+            "action": mask(str(choice or "")),
+            "error": mask(error),
+            "reward": score.parts,
+        }
         if ruling.cause:
-            info |= {"is_success": ruling.success, "cause": ruling.cause, "reason": mask(ruling.reason)}
-        return self._observation(), float(score.total), bool(ruling.cause) and not truncated, truncated, info
+            info |= {
+                "is_success": ruling.success,
+                "cause": ruling.cause,
+                "reason": mask(ruling.reason),
+            }
+        return (
+            self._observation(),
+            float(score.total),
+            bool(ruling.cause) and not truncated,
+            truncated,
+            info,
+        )
 
     def _choice(self, action: Any) -> Choice | None:
         if action is None or isinstance(action, Choice):
@@ -162,8 +199,12 @@ class BrowserEnv(gymnasium.Env[Any, Any], ABC):
                 return Choice.of(self.episode.tab.page, action)
             except StepError:
                 return None
-        if not (isinstance(action, int | np.integer | np.ndarray) and self.action_space.contains(action)):
-            raise InputError(f"An action is a whole number from 0 to {self._bounds.choices - 1}, and not {action!r}.")
+        if not (
+            isinstance(action, int | np.integer | np.ndarray) and self.action_space.contains(action)
+        ):
+            raise InputError(
+                f"An action is a whole number from 0 to {self._bounds.choices - 1}, and not {action!r}."
+            )
         return self.episode.choices[int(action)] if action < len(self.episode.choices) else None
 
     def action_masks(self) -> NDArray[np.bool_]:
@@ -201,8 +242,14 @@ class BrowserEnv(gymnasium.Env[Any, Any], ABC):
     def picture(self, numbers: Mapping[str, int] | None = None) -> NDArray[np.uint8]:
         """With these numbers on the controls, and no secret. Black after a crash."""
         episode = self.episode
-        png = b"" if episode.crashed else self._run(marked_screenshot(episode.tab, numbers or {}, episode.secrets))
-        image = Image.open(io.BytesIO(png)).convert("RGB") if png else Image.new("RGB", self.viewport)
+        png = (
+            b""
+            if episode.crashed
+            else self._run(marked_screenshot(episode.tab, numbers or {}, episode.secrets))
+        )
+        image = (
+            Image.open(io.BytesIO(png)).convert("RGB") if png else Image.new("RGB", self.viewport)
+        )
         return np.array(image if image.size == self.viewport else image.resize(self.viewport))
 
     def render(self) -> Any:

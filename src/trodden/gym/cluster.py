@@ -39,7 +39,10 @@ class RayVectorEnv(VectorEnv[Any, Any, Any]):
             raise InputError("num_envs must be above 0.")
         make = partial(gymnasium.make, gymnasium.spec(id), **options)
         with make() as sample:  # no browser starts for it
-            self.single_observation_space, self.single_action_space = sample.observation_space, sample.action_space
+            self.single_observation_space, self.single_action_space = (
+                sample.observation_space,
+                sample.action_space,
+            )
         self.num_envs = num_envs
         self.observation_space = batch_space(self.single_observation_space, num_envs)
         self.action_space = batch_space(self.single_action_space, num_envs)
@@ -48,10 +51,15 @@ class RayVectorEnv(VectorEnv[Any, Any, Any]):
 
         self._actors = Actors(_Hosted, num_envs, make)
 
-    def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Any, dict[str, Any]]:
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Any, dict[str, Any]]:
         seeds = [None if seed is None else seed + at for at in range(self.num_envs)]
         observations, infos = zip(
-            *self._actors.each(lambda at, env: env.call.remote("reset", seed=seeds[at], options=options)), strict=True
+            *self._actors.each(
+                lambda at, env: env.call.remote("reset", seed=seeds[at], options=options)
+            ),
+            strict=True,
         )
         return self._batched(observations), self._merged(infos)
 
@@ -60,7 +68,13 @@ class RayVectorEnv(VectorEnv[Any, Any, Any]):
         observations, rewards, ended, cut, infos = zip(
             *self._actors.each(lambda at, env: env.call.remote("step", own[at])), strict=True
         )
-        return self._batched(observations), np.array(rewards, float), np.array(ended), np.array(cut), self._merged(infos)
+        return (
+            self._batched(observations),
+            np.array(rewards, float),
+            np.array(ended),
+            np.array(cut),
+            self._merged(infos),
+        )
 
     def call(self, name: str, *arguments: Any, **named: Any) -> tuple[Any, ...]:
         """A method's result, or an attribute, from each environment."""

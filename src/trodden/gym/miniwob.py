@@ -11,18 +11,18 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, Unpack
 
-from trodden.browser import staging
-from trodden.browser.tab import Tab
 from trodden.core.errors import InputError
 from trodden.core.page import Snapshot
 from trodden.core.trace import Trace
 from trodden.core.writes import Request
 from trodden.gym.base import BrowserEnv, EnvOptions
-from trodden.language.sentence import Sentence
-from trodden.reward.goals import SentenceGoals
-from trodden.solvers.learning.choices import Choice
-from trodden.solvers.learning.episode import Brief
-from trodden.solvers.learning.referee import SUCCESS, Ruling, wrong_ending
+from trodden.solvers.search.acting import staging
+from trodden.solvers.search.acting.tab import Tab
+from trodden.solvers.search.language.sentence import Sentence
+from trodden.solvers.search.learning.choices import Choice
+from trodden.solvers.search.learning.episode import Brief
+from trodden.solvers.search.learning.referee import SUCCESS, Ruling, wrong_ending
+from trodden.solvers.search.reward.goals import SentenceGoals
 
 # The instruction is hidden with the rest of the harness, as it would be taken for the label of the first field.
 _START = """async (seed) => {
@@ -73,8 +73,12 @@ class _Harness:
     def __init__(self, tab: Tab) -> None:
         self._tab = tab
 
-    async def rule(self, trace: Trace, page: Snapshot, choice: Choice, write: Request | None) -> Ruling:
-        done, raw = await staging.evaluate(self._tab, "[window.WOB_DONE_GLOBAL, window.WOB_RAW_REWARD_GLOBAL]") or (False, 0)
+    async def rule(
+        self, trace: Trace, page: Snapshot, choice: Choice, write: Request | None
+    ) -> Ruling:
+        done, raw = await staging.evaluate(
+            self._tab, "[window.WOB_DONE_GLOBAL, window.WOB_RAW_REWARD_GLOBAL]"
+        ) or (False, 0)
         if done:
             return (
                 SUCCESS._replace(reason=f"the raw reward is {raw:g}")
@@ -100,5 +104,7 @@ class MiniWoBEnv(BrowserEnv):
 
     async def start(self, tab: Tab, options: Mapping[str, Any]) -> Brief:
         url = f"{self.settings.url}{self._checked(options.get('task', self._task))}.html"
-        sentence = Sentence(await staging.start_page(tab, url, _START, int(self.np_random.integers(2**31))))
+        sentence = Sentence(
+            await staging.start_page(tab, url, _START, int(self.np_random.integers(2**31)))
+        )
         return Brief(sentence, SentenceGoals(sentence), _Harness(tab))

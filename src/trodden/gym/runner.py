@@ -8,15 +8,15 @@ from collections.abc import Coroutine
 from contextlib import AsyncExitStack, suppress
 from typing import Any, TypeVar
 
-from trodden.browser import staging
-from trodden.browser.session import Guarded, open_session
+from trodden.browser.contexts import Guarded, open_session
 from trodden.browser.storage import State
-from trodden.browser.tab import Tab
-from trodden.checks.policy import DefaultPolicy, is_noise
 from trodden.core.errors import SiteError
 from trodden.core.protocols import WritePolicy
 from trodden.core.writes import Request
 from trodden.scheduler.settings import Settings
+from trodden.solvers.search.acting import staging
+from trodden.solvers.search.acting.tab import Tab
+from trodden.solvers.search.checks.policy import DefaultPolicy, is_noise
 
 Result = TypeVar("Result")
 _EPISODES = 200  # in one context, which keeps something of every request
@@ -85,7 +85,9 @@ class Runner:
 
     async def _open(self) -> Tab:
         site = self._settings.site
-        session = await self._stack.enter_async_context(open_session(site, DefaultPolicy(site), self._chromium))
+        session = await self._stack.enter_async_context(
+            open_session(site, DefaultPolicy(site), self._chromium)
+        )
         tab = await session.open_tab()
         tab.window.brisk = True
         if self._settings.sandbox:

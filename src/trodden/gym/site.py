@@ -7,25 +7,25 @@ from pathlib import Path
 from typing import Any, Unpack
 
 from trodden.api.calls import arguments_for
-from trodden.api.keeping import load_tasklet
-from trodden.browser.tab import Tab
-from trodden.checks.pages import asks_to_sign_in
+from trodden.api.library import load_tasklet
 from trodden.core.actions import START, Action
 from trodden.core.errors import InputError, SiteError
 from trodden.core.tasklet import Tasklet
 from trodden.core.trace import Trace
 from trodden.gym.base import BrowserEnv, EnvOptions
-from trodden.language.sentence import Sentence, checked_task
-from trodden.language.values import render
-from trodden.memory.graph import Graph
-from trodden.memory.library import Library
-from trodden.memory.store import Store
-from trodden.reward.goals import SentenceGoals, TaskletGoals
 from trodden.scheduler.tiers import fitting
-from trodden.solvers.learning.accounting import Accountant
-from trodden.solvers.learning.episode import Brief
-from trodden.solvers.learning.referee import SentenceReferee
 from trodden.solvers.performer import EXPIRED
+from trodden.solvers.search.acting.tab import Tab
+from trodden.solvers.search.checks.pages import asks_to_sign_in
+from trodden.solvers.search.language.sentence import Sentence, checked_task
+from trodden.solvers.search.language.values import render
+from trodden.solvers.search.learning.accounting import Accountant
+from trodden.solvers.search.learning.episode import Brief
+from trodden.solvers.search.learning.referee import SentenceReferee
+from trodden.solvers.search.reward.goals import SentenceGoals, TaskletGoals
+from trodden.store.database import Store
+from trodden.store.graph import Graph
+from trodden.store.library import Library
 
 
 async def open_start(tab: Tab, url: str, sentence: Sentence) -> None:
@@ -37,7 +37,11 @@ async def open_start(tab: Tab, url: str, sentence: Sentence) -> None:
 
 
 def steps_of(tasklet: Tasklet, values: Mapping[str, str]) -> list[Action]:
-    return [step.with_texts(lambda text: render(text, values)) for stage in tasklet.stages for step in stage.steps]
+    return [
+        step.with_texts(lambda text: render(text, values))
+        for stage in tasklet.stages
+        for step in stage.steps
+    ]
 
 
 class SiteEnv(BrowserEnv):
@@ -59,20 +63,43 @@ class SiteEnv(BrowserEnv):
         if tasklet is not None and not self._tasks:
             found = tasklet if isinstance(tasklet, Tasklet) else load_tasklet(tasklet, home=home)
             arguments = arguments_for(found, values or {}, None)
-            self._tasks, self._steps, url = [render(found.sentence, arguments)], steps_of(found, arguments), url or found.url
+            self._tasks, self._steps, url = (
+                [render(found.sentence, arguments)],
+                steps_of(found, arguments),
+                url or found.url,
+            )
         elif tasklet is not None or not (self._tasks and url):
             raise InputError("trodden/Site-v0 needs a task and a url, or else a tasklet.")
         super().__init__(url or "", **options)
 
     async def start(self, tab: Tab, options: Mapping[str, Any]) -> Brief:
-        task = checked_task(options["task"]) if "task" in options else self._tasks[self.np_random.integers(len(self._tasks))]
+        task = (
+            checked_task(options["task"])
+            if "task" in options
+            else self._tasks[self.np_random.integers(len(self._tasks))]
+        )
         await open_start(tab, self.settings.url, sentence := Sentence(task))
-        goals = TaskletGoals(self._steps) if self._steps and "task" not in options else SentenceGoals(sentence)
-        return Brief(sentence, goals, SentenceReferee(Accountant(sentence, goals, tab.page.url), self._oracle))
+        goals = (
+            TaskletGoals(self._steps)
+            if self._steps and "task" not in options
+            else SentenceGoals(sentence)
+        )
+        return Brief(
+            sentence,
+            goals,
+            SentenceReferee(Accountant(sentence, goals, tab.page.url), self._oracle),
+        )
 
     def demonstration(self) -> Sequence[Action]:
         """The tasklet's steps, or those of the library's tasklet that fits the sentence."""
         store, url = Store(self._home), self.settings.url
-        fits = [] if self._steps else fitting(self.episode.sentence, url, Library(store), Graph(store, url))
+        fits = (
+            []
+            if self._steps
+            else fitting(self.episode.sentence, url, Library(store), Graph(store, url))
+        )
         steps = steps_of(fits[0].tasklet, fits[0].values) if fits else self._steps
-        return [step.but(value=url) if (step.kind, step.value) == ("goto", START) else step for step in steps]
+        return [
+            step.but(value=url) if (step.kind, step.value) == ("goto", START) else step
+            for step in steps
+        ]

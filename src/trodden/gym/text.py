@@ -13,14 +13,18 @@ from trodden.core.actions import Kind
 from trodden.core.errors import InputError
 from trodden.core.page import Element
 from trodden.gym.base import BrowserEnv, Info
-from trodden.language.sentence import MAX_LENGTH
-from trodden.solvers.agent.orders import placeholders
-from trodden.solvers.agent.view import BUDGET, MIN_BUDGET, view_of
-from trodden.solvers.learning.choices import Choice
+from trodden.gym.view import BUDGET, MIN_BUDGET, view_of
+from trodden.solvers.search.language.sentence import MAX_LENGTH
+from trodden.solvers.search.learning.choices import Choice
+from trodden.solvers.search.learning.orders import placeholders
 
 _KINDS = (*get_args(Kind), "wait", "finish", "answer")
 _ORDER = re.compile(r"\s*(\w+)\s*(?:\[(\d{1,9})\])?\s*(.*?)\s*", re.DOTALL)
-_FORM = 'An action is a verb, a control\'s [number] and a value, as in: type [3] "Ada". The verbs are ' + ", ".join(_KINDS) + "."
+_FORM = (
+    'An action is a verb, a control\'s [number] and a value, as in: type [3] "Ada". The verbs are '
+    + ", ".join(_KINDS)
+    + "."
+)
 
 
 class AnyText(spaces.Text):
@@ -37,15 +41,25 @@ class TextEnv(gymnasium.Wrapper[Any, Any, Any, Any], RecordConstructorArgs):
         RecordConstructorArgs.__init__(self, budget=budget)
         super().__init__(env)
         if not isinstance(base := env.unwrapped, BrowserEnv) or budget < MIN_BUDGET:
-            raise InputError(f"TextEnv wraps one of trodden's environments, with a budget of at least {MIN_BUDGET} characters.")
+            raise InputError(
+                f"TextEnv wraps one of trodden's environments, with a budget of at least {MIN_BUDGET} characters."
+            )
         self._base, self._budget, base.outlined = base, budget, True
         self._controls: dict[int, Element] = {}
-        self._picture = base.observation_space["screenshot"] if isinstance(base.observation_space, spaces.Dict) else None
+        self._picture = (
+            base.observation_space["screenshot"]
+            if isinstance(base.observation_space, spaces.Dict)
+            else None
+        )
         text = AnyText(budget + 2 * MAX_LENGTH)
-        self.observation_space = spaces.Dict({"text": text, "screenshot": self._picture}) if self._picture else text
+        self.observation_space = (
+            spaces.Dict({"text": text, "screenshot": self._picture}) if self._picture else text
+        )
         self.action_space = AnyText(MAX_LENGTH)
 
-    def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Any, Info]:
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Any, Info]:
         _, info = self.env.reset(seed=seed, options=options)
         return self._observation(""), info
 
@@ -54,7 +68,9 @@ class TextEnv(gymnasium.Wrapper[Any, Any, Any, Any], RecordConstructorArgs):
             raise InputError(f"An action is a text of at most {MAX_LENGTH:,} characters. {_FORM}")
         order = _ORDER.fullmatch(action)
         understood = order is not None and order[1].lower() in _KINDS
-        _, reward, terminated, truncated, info = self.env.step(self._choice(order) if order and understood else None)
+        _, reward, terminated, truncated, info = self.env.step(
+            self._choice(order) if order and understood else None
+        )
         info["error"] = info["error"] if understood else _FORM
         return self._observation(info["error"]), reward, terminated, truncated, info
 
@@ -62,16 +78,27 @@ class TextEnv(gymnasium.Wrapper[Any, Any, Any, Any], RecordConstructorArgs):
         kind: Any = order[1].lower()
         if order[2] and int(order[2]) not in self._controls:
             return None
-        value = order[3][1:-1] if len(order[3]) > 1 and order[3][0] == order[3][-1] == '"' else order[3]
+        value = (
+            order[3][1:-1] if len(order[3]) > 1 and order[3][0] == order[3][-1] == '"' else order[3]
+        )
         for placeholder, secret in placeholders(self._base.episode.sentence).items():
             value = value.replace(placeholder, secret)
         return Choice(kind, self._controls[int(order[2])] if order[2] else None, value)
 
     def _observation(self, error: str) -> Any:
         episode = self._base.episode
-        task, view = episode.sentence.text, view_of(episode.tab.page, episode.sentence, episode.secrets, self._budget)
+        task, view = (
+            episode.sentence.text,
+            view_of(episode.tab.page, episode.sentence, episode.secrets, self._budget),
+        )
         for placeholder, secret in placeholders(episode.sentence).items():
             task = task.replace(secret, placeholder)
         self._controls = view.controls
-        text = "\n".join([f"Task: {task}", *[f"Error: {error[:500]}"] * bool(error), f"Page: {view.text}"])
-        return {"text": text, "screenshot": self._base.picture(view.numbers)} if self._picture else text
+        text = "\n".join(
+            [f"Task: {task}", *[f"Error: {error[:500]}"] * bool(error), f"Page: {view.text}"]
+        )
+        return (
+            {"text": text, "screenshot": self._base.picture(view.numbers)}
+            if self._picture
+            else text
+        )

@@ -29,18 +29,26 @@ class Video(gymnasium.Wrapper[Any, Any, Any, Any], RecordConstructorArgs):
         except OSError as error:
             raise InputError(f"The folder {folder} cannot be made: {error.strerror}.") from None
 
-    def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Any, Info]:
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Any, Info]:
         observation, info = self.env.reset(seed=seed, options=options)
         self._frames = [self._frame(info["task"])]
         return observation, info
 
     def step(self, action: Any) -> tuple[Any, SupportsFloat, bool, bool, Info]:
         observation, reward, terminated, truncated, info = self.env.step(action)
-        self._frames.append(self._frame(f"{len(self._frames)}. {info['action']} ({float(reward):+.2f}) {info.get('cause', '')}"))
+        self._frames.append(
+            self._frame(
+                f"{len(self._frames)}. {info['action']} ({float(reward):+.2f}) {info.get('cause', '')}"
+            )
+        )
         if terminated or truncated:
             paths = (self._folder / f"episode-{number}.gif" for number in range(1, 10**9))
             path = next(path for path in paths if not path.exists())
-            self._frames[0].save(path, save_all=True, append_images=self._frames[1:], duration=_FRAME_MS, loop=0)
+            self._frames[0].save(
+                path, save_all=True, append_images=self._frames[1:], duration=_FRAME_MS, loop=0
+            )
             info["video"] = str(path)
         return observation, reward, terminated, truncated, info
 

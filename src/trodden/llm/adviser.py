@@ -53,12 +53,21 @@ class ModelAdviser:
         return await self.ask(Decision, instructions, situation, screenshot)
 
     async def choose(self, question: str, options: Sequence[str]) -> int | None:
-        listed = (f"{number}. {json.dumps(option, ensure_ascii=False)}" for number, option in enumerate(options, 1))
-        choice = await self.ask(Choice, f"Choose one option, or none. {DATA}", "\n".join([question, *listed]))
+        listed = (
+            f"{number}. {json.dumps(option, ensure_ascii=False)}"
+            for number, option in enumerate(options, 1)
+        )
+        choice = await self.ask(
+            Choice, f"Choose one option, or none. {DATA}", "\n".join([question, *listed])
+        )
         return choice.option - 1 if 0 < choice.option <= len(options) else None
 
     async def describe(self, facts: str) -> str:
-        reply = await self.ask(Description, f"Say what a user does with this. {DATA}", json.dumps(facts, ensure_ascii=False))
+        reply = await self.ask(
+            Description,
+            f"Say what a user does with this. {DATA}",
+            json.dumps(facts, ensure_ascii=False),
+        )
         return " ".join(reply.sentence.split())[:300]
 
     @cached_property
@@ -69,13 +78,21 @@ class ModelAdviser:
 
             return Client(self.name)
         except ImportError as error:
-            raise InputError(f"A model needs the llm extra: pip install 'trodden[llm]' ({error}).") from None
+            raise InputError(
+                f"A model needs the llm extra: pip install 'trodden[llm]' ({error})."
+            ) from None
 
-    async def ask(self, reply: type[Reply], instructions: str, prompt: str, image: bytes = b"") -> Reply:
+    async def ask(
+        self, reply: type[Reply], instructions: str, prompt: str, image: bytes = b""
+    ) -> Reply:
         if self.calls >= self.max_steps:
-            raise ModelError(f"The model has been called {self.calls} times, which is the limit: raise --max-steps.")
+            raise ModelError(
+                f"The model has been called {self.calls} times, which is the limit: raise --max-steps."
+            )
         if self.tokens >= self.max_tokens:
-            raise ModelError(f"The model has used {self.tokens:,} tokens of {self.max_tokens:,}: raise --max-tokens.")
+            raise ModelError(
+                f"The model has used {self.tokens:,} tokens of {self.max_tokens:,}: raise --max-tokens."
+            )
         client = self._client
         try:
             return await client.ask(reply, instructions, prompt, image, self.max_steps)

@@ -48,22 +48,42 @@ class ModelAuthor:
 
     async def pick(self, task: str, question: str, options: Sequence[str]) -> list[int]:
         listed = (f"{number}. {_quoted(option)}" for number, option in enumerate(options, 1))
-        picks = await self._ask(Picks, "Choose the options that fit.", "\n".join([f"Task: {_quoted(task)}", question, *listed]))
-        return [number - 1 for number in dict.fromkeys(picks.options if picks else ()) if 0 < number <= len(options)]
+        picks = await self._ask(
+            Picks,
+            "Choose the options that fit.",
+            "\n".join([f"Task: {_quoted(task)}", question, *listed]),
+        )
+        return [
+            number - 1
+            for number in dict.fromkeys(picks.options if picks else ())
+            if 0 < number <= len(options)
+        ]
 
     async def reword(self, template: str, example: str) -> str:
-        wording = await self._ask(Wording, _REWORD, f"Template: {_quoted(template)}\nWith its values: {_quoted(example)}")
+        wording = await self._ask(
+            Wording, _REWORD, f"Template: {_quoted(template)}\nWith its values: {_quoted(example)}"
+        )
         return " ".join(wording.template.split())[:1000] if wording else template
 
-    async def confirms(self, intent: str, answer: Sequence[str] | None, screenshot: bytes) -> bool | None:
+    async def confirms(
+        self, intent: str, answer: Sequence[str] | None, screenshot: bytes
+    ) -> bool | None:
         if self._failed or not (screenshot and self._model.sees):
             return None
-        look = await self._ask(Look, _LOOK, f"Task: {_quoted(intent)}\nAnswer: {_quoted(answer)}", screenshot)
+        look = await self._ask(
+            Look, _LOOK, f"Task: {_quoted(intent)}\nAnswer: {_quoted(answer)}", screenshot
+        )
         return look.agrees if look and self._model.sees else None
 
-    async def _ask(self, reply: type[Reply], instructions: str, prompt: str, image: bytes = b"") -> Reply | None:
+    async def _ask(
+        self, reply: type[Reply], instructions: str, prompt: str, image: bytes = b""
+    ) -> Reply | None:
         try:
-            return None if self._failed else await self._model.ask(reply, f"{instructions} {DATA}", prompt, image)
+            return (
+                None
+                if self._failed
+                else await self._model.ask(reply, f"{instructions} {DATA}", prompt, image)
+            )
         except ModelError as error:
             self._failed = True
             self._notify(f"{error} Going on without it.")

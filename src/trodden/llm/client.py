@@ -35,19 +35,31 @@ class Client:
     def __init__(self, name: str) -> None:
         self._name, self.usage = name, RunUsage()
         self.takes_images: bool | None = None  # not known until one has been sent
-        if name.startswith("openai:") and os.environ.get("OPENAI_BASE_URL"):  # other servers have the older API
+        if name.startswith("openai:") and os.environ.get(
+            "OPENAI_BASE_URL"
+        ):  # other servers have the older API
             name = name.replace("openai", "openai-chat", 1)
         if ":" not in name:
-            raise InputError(f"The model {name!r} needs its provider in front, as in anthropic:NAME, openai:NAME or ollama:NAME.")
+            raise InputError(
+                f"The model {name!r} needs its provider in front, as in anthropic:NAME, openai:NAME or ollama:NAME."
+            )
         try:
             self._model = infer_model(name, _provider)
         except (faults.UserError, ValueError) as error:
-            raise InputError(f"The model {self._name} cannot be used: {str(error).split(' or pass ')[0].rstrip('.')}.") from None
+            raise InputError(
+                f"The model {self._name} cannot be used: {str(error).split(' or pass ')[0].rstrip('.')}."
+            ) from None
 
-    async def ask(self, reply: type[Reply], instructions: str, prompt: str, image: bytes, max_calls: int) -> Reply:
+    async def ask(
+        self, reply: type[Reply], instructions: str, prompt: str, image: bytes, max_calls: int
+    ) -> Reply:
         """A model that rejects its first image is asked again without it."""
-        output = NativeOutput(reply) if self._model.profile.get("supports_json_schema_output") else reply
-        agent = Agent[None, Reply](self._model, output_type=output, instructions=instructions, retries=_RETRIES)
+        output = (
+            NativeOutput(reply) if self._model.profile.get("supports_json_schema_output") else reply
+        )
+        agent = Agent[None, Reply](
+            self._model, output_type=output, instructions=instructions, retries=_RETRIES
+        )
         try:
             result = await agent.run(
                 [prompt, BinaryContent(image, media_type="image/png")] if image else prompt,
@@ -60,7 +72,11 @@ class Client:
             if image and self.takes_images is None and not meaning:
                 self.takes_images = False
                 return await self.ask(reply, instructions, prompt, b"", max_calls)
-            status = f" with status {error.status_code}" if isinstance(error, faults.ModelHTTPError) else ""
+            status = (
+                f" with status {error.status_code}"
+                if isinstance(error, faults.ModelHTTPError)
+                else ""
+            )
             raise ModelError(f"The model {self._name} {meaning or f'failed{status}'}.") from None
         self.takes_images = bool(image) or self.takes_images
         return result.output

@@ -31,13 +31,17 @@ Result = TypeVar("Result")
 class Asker:
     """The approver of one piece of work."""
 
-    _questions: asyncio.Queue[tuple[Plan, asyncio.Future[bool]]] = field(default_factory=asyncio.Queue)
+    _questions: asyncio.Queue[tuple[Plan, asyncio.Future[bool]]] = field(
+        default_factory=asyncio.Queue
+    )
 
     async def __call__(self, plan: Plan) -> bool:
         self._questions.put_nowait((plan, answer := asyncio.get_running_loop().create_future()))
         return bool(await answer)
 
-    async def next_question(self, work: asyncio.Task[Any]) -> tuple[Plan, asyncio.Future[bool]] | None:
+    async def next_question(
+        self, work: asyncio.Task[Any]
+    ) -> tuple[Plan, asyncio.Future[bool]] | None:
         """None once the work has ended."""
         question = asyncio.ensure_future(self._questions.get())
         try:
@@ -58,7 +62,10 @@ class Approvals:
         return Asker() if can is not None and (can.form is not None or can.url is None) else None
 
     async def attend(
-        self, context: Context, asker: Asker | None, start: Callable[[], Coroutine[Any, Any, Result]]
+        self,
+        context: Context,
+        asker: Asker | None,
+        start: Callable[[], Coroutine[Any, Any, Result]],
     ) -> Result | InputRequiredResult:
         """Starts the work, or goes on with that which this call answers."""
         work: asyncio.Task[Result]
@@ -76,9 +83,18 @@ class Approvals:
                 plan, answer = question
                 if (context.protocol_version or "") >= _BY_ROUNDS:
                     self._waiting[state := secrets.token_hex()] = work, answer, asker
-                    asking = ElicitRequest(params=ElicitRequestFormParams(message=_in_words(plan), requested_schema=_SCHEMA))
-                    return InputRequiredResult(input_requests={"approval": asking}, request_state=state)
-                _settle(answer, await context.session.elicit_form(_in_words(plan), _SCHEMA, context.request_id))
+                    asking = ElicitRequest(
+                        params=ElicitRequestFormParams(
+                            message=_in_words(plan), requested_schema=_SCHEMA
+                        )
+                    )
+                    return InputRequiredResult(
+                        input_requests={"approval": asking}, request_state=state
+                    )
+                _settle(
+                    answer,
+                    await context.session.elicit_form(_in_words(plan), _SCHEMA, context.request_id),
+                )
         except BaseException:  # the call was cancelled, or the client could not be asked
             work.cancel()
             raise
@@ -93,7 +109,9 @@ class Approvals:
 
 def _settle(answer: asyncio.Future[bool], reply: object) -> None:
     if not answer.done():
-        accepted = reply.content if isinstance(reply, ElicitResult) and reply.action == "accept" else None
+        accepted = (
+            reply.content if isinstance(reply, ElicitResult) and reply.action == "accept" else None
+        )
         answer.set_result((accepted or {}).get("approve") is True)
 
 
@@ -101,7 +119,8 @@ def _in_words(plan: Plan) -> str:
     write = plan.write
     lines = [f"trodden asks to change {write.record or 'data'} ({write.method} {write.url})."]
     lines += [
-        f"{each.field}: {each.old or '(empty)'} → {'(removed)' if each.new is None else each.new}" for each in write.changes
+        f"{each.field}: {each.old or '(empty)'} → {'(removed)' if each.new is None else each.new}"
+        for each in write.changes
     ]
     lines += [f"Left for after this write: {plan.outstanding}"] * bool(plan.outstanding)
     lines += [f"Take care: {doubt}." for doubt in plan.doubts]

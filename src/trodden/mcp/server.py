@@ -14,7 +14,7 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 
 from trodden.core.errors import TroddenError
-from trodden.mcp.desk import Desk
+from trodden.mcp.state import Desk
 from trodden.mcp.steps import StepTools
 from trodden.mcp.tasks import TaskTools
 from trodden.solvers.agent.solver import ACTIONS
@@ -23,11 +23,15 @@ _INSTRUCTIONS = """\
 Does tasks on web sites in a real browser, changing nothing until the user approves. Try run_task first. Where it is unsure \
 and sent no write, do the task with open_page, act and finish; run_task can then repeat it. Only the status "done" is success."""
 _READS = ToolAnnotations(read_only_hint=True, destructive_hint=False, open_world_hint=True)
-_WRITES = ToolAnnotations(read_only_hint=False, destructive_hint=True, idempotent_hint=False, open_world_hint=True)
+_WRITES = ToolAnnotations(
+    read_only_hint=False, destructive_hint=True, idempotent_hint=False, open_world_hint=True
+)
 
 
 async def serve(desk: Desk) -> None:
-    server = MCPServer[None]("trodden", instructions=_INSTRUCTIONS, version=version("trodden"), log_level="WARNING")
+    server = MCPServer[None](
+        "trodden", instructions=_INSTRUCTIONS, version=version("trodden"), log_level="WARNING"
+    )
     tasks, steps = TaskTools(desk), StepTools(desk)
     hints: dict[Callable[..., Awaitable[Any]], ToolAnnotations] = {
         tasks.run_task: _WRITES,
@@ -41,7 +45,11 @@ async def serve(desk: Desk) -> None:
         steps.finish: _WRITES,
     }
     for tool, hint in hints.items():
-        server.add_tool(_explaining(tool), description=(inspect.getdoc(tool) or "").format(actions=ACTIONS), annotations=hint)
+        server.add_tool(
+            _explaining(tool),
+            description=(inspect.getdoc(tool) or "").format(actions=ACTIONS),
+            annotations=hint,
+        )
     async with aclosing(desk):
         await server.run_stdio_async()
 

@@ -6,18 +6,18 @@ from typing import Literal
 from mcp.server.mcpserver import Context
 from mcp.types import InputRequiredResult
 
-from trodden.api.doing import PAGES, RATE, replay_with
+from trodden.api.run import PAGES, RATE, replay_with
 from trodden.core.errors import InputError
 from trodden.core.frozen import Frozen
 from trodden.core.graph import Exploration
 from trodden.core.outcome import Outcome
 from trodden.core.tasklet import Parameter
 from trodden.core.urls import checked_url, origin
-from trodden.language.sentence import checked_task
-from trodden.mcp.desk import Desk
-from trodden.memory.library import Library
+from trodden.mcp.state import Desk
 from trodden.scheduler import upkeep
 from trodden.scheduler.run import Run
+from trodden.solvers.search.language.sentence import checked_task
+from trodden.store.library import Library
 
 _LISTED = 200
 
@@ -60,9 +60,19 @@ class TaskTools:
 
     async def list_tasklets(self, url: str | None = None) -> Listing:
         """List the stored scripts and their parameters, the last used first; with a url, only those of that site."""
-        found = [each for each in Library(self.desk.store).all() if not url or origin(each.url) == origin(checked_url(url))]
+        found = [
+            each
+            for each in Library(self.desk.store).all()
+            if not url or origin(each.url) == origin(checked_url(url))
+        ]
         listed = (
-            Listed(id=each.id, sentence=each.sentence, url=each.url, parameters=each.parameters, writes=each.writes)
+            Listed(
+                id=each.id,
+                sentence=each.sentence,
+                url=each.url,
+                parameters=each.parameters,
+                writes=each.writes,
+            )
             for each in found[:_LISTED]
         )
         return Listing(tasklets=tuple(listed), total=len(found))
@@ -74,7 +84,9 @@ class TaskTools:
         desk, asker = self.desk, self.desk.approvals.asker(context)
         found = Library(desk.store).get(tasklet)
         settings = desk.settings(found.url, asker)
-        return await desk.approvals.attend(context, asker, lambda: replay_with(desk.store, settings, found, values))
+        return await desk.approvals.attend(
+            context, asker, lambda: replay_with(desk.store, settings, found, values)
+        )
 
     async def explore_site(self, url: str, pages: int = 50) -> Exploration:
         """Map a site, changing nothing, so that later tasks on it load fewer pages. A second call goes on from the first."""

@@ -17,7 +17,9 @@ CLOSING_S = 15
 
 def start_actor(kind: type, *arguments: object) -> Any:
     actors: Any = ray.remote(kind)
-    return actors.options(num_cpus=1, max_restarts=0, max_task_retries=0, scheduling_strategy="SPREAD").remote(*arguments)
+    return actors.options(
+        num_cpus=1, max_restarts=0, max_task_retries=0, scheduling_strategy="SPREAD"
+    ).remote(*arguments)
 
 
 @contextmanager
@@ -44,6 +46,10 @@ class Actors:
 
     def close(self, call: Callable[[Any], Any]) -> None:
         if ray.is_initialized():
-            ray.wait([call(actor) for actor in self._actors], num_returns=len(self._actors), timeout=CLOSING_S)
+            ray.wait(
+                [call(actor) for actor in self._actors],
+                num_returns=len(self._actors),
+                timeout=CLOSING_S,
+            )
             for actor in self._actors:
                 ray.kill(actor)

@@ -73,7 +73,9 @@ class RayPool(Generic[Item, Result]):
         self._make, self._tickets = make, itertools.count()
         self._slots: dict[Any, int] = {}  # by actor, until it is lost
         self._running: set[Any] = set()
-        self._free: asyncio.Queue[Any] = asyncio.Queue()  # an actor for each free slot, or why one cannot start
+        self._free: asyncio.Queue[Any] = (
+            asyncio.Queue()
+        )  # an actor for each free slot, or why one cannot start
         self._starting: set[asyncio.Task[None]] = set()
         for first in range(0, slots, share):
             self._start(min(share, slots - first))
@@ -89,7 +91,9 @@ class RayPool(Generic[Item, Result]):
             await host.ready.remote()
         except RayError as error:
             if not self._running:
-                self._free.put_nowait(SiteError(f"A Ray worker could not start: {_last_line(error)}"))
+                self._free.put_nowait(
+                    SiteError(f"A Ray worker could not start: {_last_line(error)}")
+                )
             return
         self._running.add(host)
         for _ in range(self._slots[host]):
@@ -103,7 +107,9 @@ class RayPool(Generic[Item, Result]):
             except TimeoutError:
                 if self._running:
                     continue
-                raise SiteError(f"Ray started no worker in {_START_S} s: each needs a free CPU on the cluster.") from None
+                raise SiteError(
+                    f"Ray started no worker in {_START_S} s: each needs a free CPU on the cluster."
+                ) from None
             if isinstance(host, SiteError) and not self._running:
                 self._free.put_nowait(host)
                 raise host
@@ -137,7 +143,9 @@ class RayPool(Generic[Item, Result]):
             task.cancel()
         with suppress(TimeoutError):
             async with asyncio.timeout(CLOSING_S):
-                await asyncio.gather(*(host.aclose.remote() for host in self._running), return_exceptions=True)
+                await asyncio.gather(
+                    *(host.aclose.remote() for host in self._running), return_exceptions=True
+                )
         for host in self._slots:
             ray.kill(host)
 

@@ -42,14 +42,20 @@ def join(address: str) -> bool:
     try:
         import ray
     except ImportError as error:
-        raise InputError(f"--ray needs the cluster extra: pip install 'trodden[cluster]' ({error}).") from None
+        raise InputError(
+            f"--ray needs the cluster extra: pip install 'trodden[cluster]' ({error})."
+        ) from None
     if ray.is_initialized():
         return False
     try:
-        socket.create_connection((host, port), _CONNECT_S).close()  # Ray itself would try for many minutes
+        socket.create_connection(
+            (host, port), _CONNECT_S
+        ).close()  # Ray itself would try for many minutes
         ray.init(address, logging_level=logging.ERROR, log_to_driver=False)
     except (OSError, RuntimeError, ray.exceptions.RayError) as error:
-        raise InputError(f"The Ray cluster at {address} cannot be joined: {str(error).strip().splitlines()[0]}.") from None
+        raise InputError(
+            f"The Ray cluster at {address} cannot be joined: {str(error).strip().splitlines()[0]}."
+        ) from None
     return True
 
 
@@ -60,4 +66,6 @@ def _host_and_port(address: str) -> tuple[str, int]:
             return parts.hostname, parts.port
     except ValueError:
         pass
-    raise InputError(f"--ray takes the head node's HOST:PORT, such as 10.0.0.5:6379, and was given {address!r}.")
+    raise InputError(
+        f"--ray takes the head node's HOST:PORT, such as 10.0.0.5:6379, and was given {address!r}."
+    )

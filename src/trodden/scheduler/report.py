@@ -34,7 +34,11 @@ class Report:
     @property
     def made(self) -> list[Write]:
         """Leaves out a link that only opened a question."""
-        return [write for write in self._writes if write.state == "confirmed" and (write.changes or write.method != "GET")]
+        return [
+            write
+            for write in self._writes
+            if write.state == "confirmed" and (write.changes or write.method != "GET")
+        ]
 
     def of(self, ending: Exception | None) -> Outcome:
         match ending:
@@ -45,13 +49,22 @@ class Report:
             case UnprovedError(verdict=verdict) if verdict.state == "rejected":
                 return self._stopped("failed", f"The site rejected the change: {verdict.reason}.")
             case UnprovedError(verdict=verdict):
-                return self.outcome("unsure", f"The write was sent, but {verdict.reason}: look at the site before you try again.")
+                return self.outcome(
+                    "unsure",
+                    f"The write was sent, but {verdict.reason}: look at the site before you try again.",
+                )
             case NotFound():
-                return self._stopped("unsure" if ending.plausible else "failed", f"The task was not done: {ending.reason}.")
+                return self._stopped(
+                    "unsure" if ending.plausible else "failed",
+                    f"The task was not done: {ending.reason}.",
+                )
             case StrayWriteError():
                 return self._stopped("unsure", str(ending))
             case TimeoutError():
-                return self._stopped("failed", f"The run was stopped at its timeout of {self.timeout:g} s: raise --timeout.")
+                return self._stopped(
+                    "failed",
+                    f"The run was stopped at its timeout of {self.timeout:g} s: raise --timeout.",
+                )
         return self._stopped("failed", str(ending))
 
     def _done(self) -> Outcome:
@@ -59,12 +72,16 @@ class Report:
             return self.outcome("done", f"The answer is {', '.join(self.performer.answer)}.")
         if self._writes:
             return self.outcome("done", f"Done and confirmed: {_in_words(self._writes)}.")
-        return self.outcome("done", f"Saved {', '.join(self.downloads)}." if self.downloads else "The page is open.")
+        return self.outcome(
+            "done", f"Saved {', '.join(self.downloads)}." if self.downloads else "The page is open."
+        )
 
     def _held(self, held: HeldError) -> Outcome:
         waiting = _in_words([held.write])
         if self.made:
-            return self.outcome("partial", f"Made: {_in_words(self.made)}; not approved: {waiting}.", held.write)
+            return self.outcome(
+                "partial", f"Made: {_in_words(self.made)}; not approved: {waiting}.", held.write
+            )
         why = (
             "The record has changed since the plan was shown"
             if held.drifted
@@ -79,22 +96,33 @@ class Report:
         reason = message.rstrip(".")
         if any(write.state == "sent" for write in self._writes):
             return self.outcome(
-                "unsure", f"{reason}; a write was sent and its fate is unknown, so look at the site before you try again."
+                "unsure",
+                f"{reason}; a write was sent and its fate is unknown, so look at the site before you try again.",
             )
         if self.made:
-            left = repr(self.solver.outstanding) if self.solver and self.solver.outstanding else "the rest"
-            return self.outcome("partial", f"Made: {_in_words(self.made)}; not made: {left} ({reason}).")
+            left = (
+                repr(self.solver.outstanding)
+                if self.solver and self.solver.outstanding
+                else "the rest"
+            )
+            return self.outcome(
+                "partial", f"Made: {_in_words(self.made)}; not made: {left} ({reason})."
+            )
         return self.outcome(status, message)
 
     def outcome(self, status: Status, message: str, held: Write | None = None) -> Outcome:
-        outcome = Outcome(status=status, message=message, tasklet=self.tasklet, downloads=self.downloads)
+        outcome = Outcome(
+            status=status, message=message, tasklet=self.tasklet, downloads=self.downloads
+        )
         if adviser := self.adviser:
             outcome = outcome.but(model_calls=adviser.calls, model_tokens=adviser.tokens)
         if solver := self.solver:
             outcome = outcome.but(tier=solver.tier, candidates=solver.candidates)
         if performer := self.performer:
             outcome = outcome.but(
-                answer=tuple(performer.answer) if performer.answer is not None and status == "done" else None,
+                answer=tuple(performer.answer)
+                if performer.answer is not None and status == "done"
+                else None,
                 final_url=performer.tab.page.url if performer.tab else None,
                 steps=tuple(str(step.action) for step in performer.trace),
                 writes=(*performer.writes, *filter(None, [held])),
@@ -106,10 +134,20 @@ class Report:
 def _in_words(writes: Sequence[Write]) -> str:
     def change(write: Write) -> str:
         parts = [
-            f"{each.old} removed" if each.new is None else f"{each.field}: {f'{each.old} → ' if each.old else ''}{each.new}"
+            f"{each.old} removed"
+            if each.new is None
+            else f"{each.field}: {f'{each.old} → ' if each.old else ''}{each.new}"
             for each in write.changes
         ]
-        subject = f" for {write.record}" if write.record and all(each.new is not None for each in write.changes) else ""
+        subject = (
+            f" for {write.record}"
+            if write.record and all(each.new is not None for each in write.changes)
+            else ""
+        )
         return " ".join(((", ".join(parts) or f"{write.method} {write.url}") + subject).split())
 
-    return "; ".join(change(write) for write in writes if write.changes or write is writes[-1] or write.method != "GET")
+    return "; ".join(
+        change(write)
+        for write in writes
+        if write.changes or write is writes[-1] or write.method != "GET"
+    )

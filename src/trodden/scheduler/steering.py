@@ -9,23 +9,29 @@ from contextlib import AsyncExitStack, asynccontextmanager
 from trodden.core.actions import Kind
 from trodden.core.errors import SiteError, StepError
 from trodden.core.outcome import Observation, Outcome
-from trodden.language.sentence import Sentence
-from trodden.memory.store import Store
 from trodden.scheduler.run import ENDINGS, Run
 from trodden.scheduler.settings import Settings
 from trodden.solvers.agent.pilot import Pilot
+from trodden.solvers.search.language.sentence import Sentence
+from trodden.store.database import Store
 
 
 class Steered:
     """A `StepError` leaves it open. An `Outcome` ends it."""
 
     def __init__(self, store: Store, settings: Settings, task: str) -> None:
-        self._run, self._settings, self._sentence = Run(store, settings), settings, Sentence(task or "Look")
+        self._run, self._settings, self._sentence = (
+            Run(store, settings),
+            settings,
+            Sentence(task or "Look"),
+        )
         self._stack = AsyncExitStack()
 
     async def open(self) -> None:
         async with self._in_time():
-            session = await self._stack.enter_async_context(self._settings.session(self._run.survey))
+            session = await self._stack.enter_async_context(
+                self._settings.session(self._run.survey)
+            )
             self._pilot = Pilot(self._run.job(session, self._sentence), self._sentence)
             self._run.report.solver = self._pilot
             await self._pilot.open()
@@ -71,6 +77,8 @@ class Steered:
             async with asyncio.timeout(self._settings.timeout):
                 yield
         except TimeoutError:
-            raise SiteError(f"The site did not answer within the timeout of {self._settings.timeout:g} s.") from None
+            raise SiteError(
+                f"The site did not answer within the timeout of {self._settings.timeout:g} s."
+            ) from None
         except StepError as error:
             raise StepError(self._run.report.secrets.mask(str(error))) from None

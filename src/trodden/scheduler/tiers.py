@@ -7,25 +7,25 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from trodden.core.outcome import Tier
 from trodden.core.tasklet import Tasklet
-from trodden.language.binding import Binding, bind
-from trodden.language.directions import directions_of, is_step_by_step
-from trodden.language.rewording import rebind
-from trodden.language.sentence import Sentence
-from trodden.language.values import render
-from trodden.memory.graph import Graph
-from trodden.memory.library import Library
 from trodden.solvers.advice import Advice
 from trodden.solvers.agent.solver import AgentSolver
-from trodden.solvers.compiling import wording_of
 from trodden.solvers.job import Job, Solver
 from trodden.solvers.replaying import LibrarySolver
-from trodden.solvers.routing import GraphSolver
 from trodden.solvers.search.goal import Goal
+from trodden.solvers.search.language.binding import Binding, bind
+from trodden.solvers.search.language.directions import directions_of, is_step_by_step
+from trodden.solvers.search.language.rewording import rebind
+from trodden.solvers.search.language.sentence import Sentence
+from trodden.solvers.search.language.values import render
+from trodden.solvers.search.parameters import wording_of
+from trodden.solvers.search.sitemap.routing import GraphSolver
 from trodden.solvers.search.solver import SearchSolver
-from trodden.solvers.spans import Span
+from trodden.solvers.search.spans import Span
+from trodden.store.graph import Graph
+from trodden.store.library import Library
 
 if TYPE_CHECKING:  # it loads numpy
-    from trodden.solvers.learning.solver import Method
+    from trodden.solvers.search.learning.solver import Method
 
 _TRIES = 3
 _GRAPH_SHARE = 0.55  # of the time left
@@ -44,18 +44,38 @@ class Fit(NamedTuple):
         return learned | {name: bound.value for name, bound in self.binding.items()}
 
 
-def fitting(sentence: Sentence, url: str, library: Library, graph: Graph, advised: bool = False) -> list[Fit]:
+def fitting(
+    sentence: Sentence, url: str, library: Library, graph: Graph, advised: bool = False
+) -> list[Fit]:
     """The stored tasklets that account for the whole sentence. A known wording is trusted over a new one."""
     nearest = [each for each in library.nearest(sentence.text, url) if not each.outstanding]
-    known = [Fit(each, binding, False) for each in nearest if (binding := bind(sentence, each)) is not None]
+    known = [
+        Fit(each, binding, False)
+        for each in nearest
+        if (binding := bind(sentence, each)) is not None
+    ]
     if known or not nearest:
         return known[:_TRIES]
-    words = list({word: None for page in graph.outlines().values() for word in (*page.fields, *page.columns, *page.words)})
-    fits = [Fit(each, binding, True) for each in nearest for binding in rebind(sentence, each, words)]
+    words = list(
+        {
+            word: None
+            for page in graph.outlines().values()
+            for word in (*page.fields, *page.columns, *page.words)
+        }
+    )
+    fits = [
+        Fit(each, binding, True) for each in nearest for binding in rebind(sentence, each, words)
+    ]
     if advised and not fits:
-        loose = [Fit(each, binding, True, True) for each in nearest for binding in rebind(sentence, each, words, True)[:1]]
+        loose = [
+            Fit(each, binding, True, True)
+            for each in nearest
+            for binding in rebind(sentence, each, words, True)[:1]
+        ]
         return loose[:_TRIES]
-    rivals = len({str(each.tasklet.stages) for each in fits}) > 1 and any(each.tasklet.writes for each in fits)
+    rivals = len({str(each.tasklet.stages) for each in fits}) > 1 and any(
+        each.tasklet.writes for each in fits
+    )
     return [] if rivals else fits[:_TRIES]
 
 
@@ -63,12 +83,19 @@ async def confirmed(sentence: Sentence, fits: Sequence[Fit], advice: Advice) -> 
     if not any(fit.loose for fit in fits):
         return fits
     tasks = [render(fit.tasklet.sentence, fit.values) for fit in fits]
-    same = await advice.choice(sentence.text, "Which of these asks for exactly the same, no more and no less?", tasks)
+    same = await advice.choice(
+        sentence.text, "Which of these asks for exactly the same, no more and no less?", tasks
+    )
     return [] if same is None else [fits[same]]
 
 
 def solvers_for(
-    job: Job, sentence: Sentence, fits: Sequence[Fit], tier: Tier | None, pick: int | None, method: Method | None = None
+    job: Job,
+    sentence: Sentence,
+    fits: Sequence[Fit],
+    tier: Tier | None,
+    pick: int | None,
+    method: Method | None = None,
 ) -> Iterator[Solver]:
     """Each is made only when the one before has handed the task on. A `method` stands in for the graph and the search."""
     share = _BEFORE_AGENT if job.adviser and not tier and not pick else 1.0
@@ -82,8 +109,12 @@ def solvers_for(
             wording_of(sentence, places, job.performer.secrets) * reworded,
             searches=not reworded and not tier,
         )
-    if tier in (None, "search") and not (method or pick) and is_step_by_step(directions_of(sentence)):
-        from trodden.solvers.directed.solver import DirectedSolver
+    if (
+        tier in (None, "search")
+        and not (method or pick)
+        and is_step_by_step(directions_of(sentence))
+    ):
+        from trodden.solvers.search.directed.solver import DirectedSolver
 
         yield DirectedSolver(job, sentence)
     if method:

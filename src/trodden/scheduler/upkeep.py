@@ -6,18 +6,18 @@ import asyncio
 import time
 from collections.abc import Mapping
 
-from trodden.browser.locate import NoRecordError
 from trodden.core.errors import SiteError, StepError
 from trodden.core.graph import Exploration
 from trodden.core.outcome import Checked
 from trodden.core.tasklet import Tasklet
-from trodden.language.sentence import Sentence
-from trodden.language.values import render
-from trodden.memory.store import Store
 from trodden.scheduler.run import Run
 from trodden.scheduler.settings import Settings
-from trodden.solvers.exploring import Explorer
 from trodden.solvers.mending import Rehearsal
+from trodden.solvers.search.acting.locate import NoRecordError
+from trodden.solvers.search.language.sentence import Sentence
+from trodden.solvers.search.language.values import render
+from trodden.solvers.search.sitemap.explorer import Explorer
+from trodden.store.database import Store
 
 _CLOSING_S = 2.0  # kept back from the timeout, to close the browser and count
 
@@ -31,12 +31,20 @@ async def explore(store: Store, settings: Settings, pages: int, rate: float) -> 
         ):
             job = run.job(session, Sentence("explore"))
             tab, started = await job.performer.fork(), True
-            complete = await Explorer(tab, rate, settings.progress, run.survey.save, job.graph).explore(pages)
+            complete = await Explorer(
+                tab, rate, settings.progress, run.survey.save, job.graph
+            ).explore(pages)
     except TimeoutError:
         if not started:
-            raise SiteError(f"The site did not load within the timeout of {settings.timeout:g} s.") from None
+            raise SiteError(
+                f"The site did not load within the timeout of {settings.timeout:g} s."
+            ) from None
     found = job.graph.abstract()
-    ending = "nothing new is left to try" if complete else "its budget ended, and the same call goes on from here"
+    ending = (
+        "nothing new is left to try"
+        if complete
+        else "its budget ended, and the same call goes on from here"
+    )
     return Exploration(
         states=len(found.states),
         actions=len(found.actions),
@@ -47,11 +55,15 @@ async def explore(store: Store, settings: Settings, pages: int, rate: float) -> 
     )
 
 
-async def check(store: Store, settings: Settings, tasklet: Tasklet, values: Mapping[str, str]) -> Checked:
+async def check(
+    store: Store, settings: Settings, tasklet: Tasklet, values: Mapping[str, str]
+) -> Checked:
     """Plays the first stage up to its write. Later stages need that write, so they are not played."""
     run = Run(store, settings)
     result = Checked(
-        tasklet=tasklet.id, state="ok", message="Its steps and its check hold" + ", up to the write." * tasklet.writes
+        tasklet=tasklet.id,
+        state="ok",
+        message="Its steps and its check hold" + ", up to the write." * tasklet.writes,
     )
     try:
         async with asyncio.timeout(settings.timeout), settings.session(run.survey) as session:
@@ -59,14 +71,25 @@ async def check(store: Store, settings: Settings, tasklet: Tasklet, values: Mapp
             rehearsal = Rehearsal(job.performer, tasklet.stages[0], values)
             await rehearsal.mended()
             if rehearsal.drift:
-                result = result.but(state="drifted", message=f"The next run can mend it: {'; '.join(rehearsal.drift)}.")
+                result = result.but(
+                    state="drifted",
+                    message=f"The next run can mend it: {'; '.join(rehearsal.drift)}.",
+                )
     except NoRecordError as error:
         gone = tasklet.stages[-1].check.result in ("removes", "asks")
-        result = result.but(state="skipped" if gone else "broken", message=f"{error} Give a record that is there with --set.")
+        result = result.but(
+            state="skipped" if gone else "broken",
+            message=f"{error} Give a record that is there with --set.",
+        )
     except StepError as error:
         result = result.but(state="broken", message=str(error))
     except SiteError as error:
         result = result.but(state="error", message=str(error))
     except TimeoutError:
-        result = result.but(state="error", message=f"It was stopped at the timeout of {settings.timeout:g} s.")
-    return result.but(message=run.report.secrets.mask(result.message), seconds=round(time.monotonic() - run.report.began, 2))
+        result = result.but(
+            state="error", message=f"It was stopped at the timeout of {settings.timeout:g} s."
+        )
+    return result.but(
+        message=run.report.secrets.mask(result.message),
+        seconds=round(time.monotonic() - run.report.began, 2),
+    )

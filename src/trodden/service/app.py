@@ -14,15 +14,17 @@ from starlette.routing import compile_path
 
 from trodden.core.errors import TroddenError
 from trodden.core.frozen import Frozen
-from trodden.service import kept, runs
-from trodden.service.board import Board
+from trodden.service import library, runs
 from trodden.service.bounds import Bounds
 from trodden.service.calls import TheBoard
 from trodden.service.guards import Access, Guards
+from trodden.service.queue import Board
 from trodden.service.refusal import Refusal, documented
 
 _PAGE = Path(__file__).with_name("page")
-_BEARER = [Depends(HTTPBearer(auto_error=False))]  # for the document; the guards check it before a body is read
+_BEARER = [
+    Depends(HTTPBearer(auto_error=False))
+]  # for the document; the guards check it before a body is read
 _operation = APIRouter(tags=["operation"])
 
 
@@ -37,7 +39,12 @@ def get_health(board: TheBoard) -> Health:
         return Health(status="ok")
 
 
-@_operation.get("/metrics", response_class=PlainTextResponse, dependencies=_BEARER, responses=documented(401, 403))
+@_operation.get(
+    "/metrics",
+    response_class=PlainTextResponse,
+    dependencies=_BEARER,
+    responses=documented(401, 403),
+)
 async def get_metrics(board: TheBoard) -> Response:
     """In Prometheus's text format."""
     return Response(board.metrics.text(), media_type=CONTENT_TYPE_LATEST)
@@ -60,8 +67,13 @@ def make_app(bounds: Bounds, access: Access) -> FastAPI:
         lifespan=lambda _: board.working(),
     )
     app.state.board = board
-    for router in (runs.router, kept.router):
-        app.include_router(router, prefix="/api", dependencies=_BEARER, responses=documented(401, 403, 413, 422, 503))
+    for router in (runs.router, library.router):
+        app.include_router(
+            router,
+            prefix="/api",
+            dependencies=_BEARER,
+            responses=documented(401, 403, 413, 422, 503),
+        )
     app.include_router(_operation)
     app.mount("/page", StaticFiles(directory=_PAGE))
     app.add_middleware(Guards, access=access)
@@ -77,8 +89,15 @@ def make_app(bounds: Bounds, access: Access) -> FastAPI:
     async def refuse_method(request: Request, error: Exception) -> Response:
         """Starlette would name the methods of only the first route with this path."""
         paths = app.openapi()["paths"]
-        methods = [method.upper() for path in paths if compile_path(path)[0].match(request.url.path) for method in paths[path]]
-        return Refusal(405, "This path has no such method.").response({"Allow": ", ".join(methods) or "GET"})
+        methods = [
+            method.upper()
+            for path in paths
+            if compile_path(path)[0].match(request.url.path)
+            for method in paths[path]
+        ]
+        return Refusal(405, "This path has no such method.").response(
+            {"Allow": ", ".join(methods) or "GET"}
+        )
 
     app.add_exception_handler(405, refuse_method)
     for kind in (Refusal, RequestValidationError, TroddenError):

@@ -6,14 +6,14 @@ import os
 from dataclasses import dataclass, replace
 
 from trodden.api.calls import Options, named_origins, settings_for
-from trodden.browser.session import Guarded
+from trodden.browser.contexts import Guarded
 from trodden.core.errors import InputError
 from trodden.core.protocols import Progress
 from trodden.core.urls import checked_url, origin
 from trodden.llm.adviser import SETTING, ModelAdviser
-from trodden.memory.store import Store
 from trodden.scheduler.settings import Settings
 from trodden.service.refusal import Refusal
+from trodden.store.database import Store
 
 
 @dataclass
@@ -37,7 +37,10 @@ class Bounds:
             raise Refusal(403, str(error)) from None
         if origin(url) not in self.origins:
             named = f"only {', '.join(self.origins)}" if self.origins else "no site"
-            raise Refusal(403, f"This service opens {named}; its operator can name others with --allow-origin.")
+            raise Refusal(
+                403,
+                f"This service opens {named}; its operator can name others with --allow-origin.",
+            )
         return url
 
     def settings(self, url: str, yes: bool, progress: Progress) -> Settings:
@@ -53,4 +56,6 @@ class Bounds:
 
     def _settings(self, url: str) -> Settings:
         adviser = ModelAdviser(self.model) if self.model else None
-        return replace(settings_for(url, self.options), adviser=adviser, warm=self.chromium, uploads=())
+        return replace(
+            settings_for(url, self.options), adviser=adviser, warm=self.chromium, uploads=()
+        )

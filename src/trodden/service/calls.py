@@ -7,14 +7,24 @@ from typing import Annotated
 from fastapi import Depends, Header, Query, Request
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
-from trodden.language.sentence import MAX_LENGTH
-from trodden.service.board import Board
+from trodden.service.queue import Board
+from trodden.solvers.search.language.sentence import MAX_LENGTH
 
 MAX_NUMBER = 1_000_000_000
 
-_WHOLE = BeforeValidator(lambda n: int(n) if isinstance(n, float) and n.is_integer() else n)  # in JSON, 2.0 is 2
-Url = Annotated[str, Field(max_length=2000, description="Where to start, on a site that the operator has named.")]
-Yes = Annotated[bool, Field(description="Approves the writes that the sentence accounts for. Without it, a write waits.")]
+_WHOLE = BeforeValidator(
+    lambda n: int(n) if isinstance(n, float) and n.is_integer() else n
+)  # in JSON, 2.0 is 2
+Url = Annotated[
+    str,
+    Field(max_length=2000, description="Where to start, on a site that the operator has named."),
+]
+Yes = Annotated[
+    bool,
+    Field(
+        description="Approves the writes that the sentence accounts for. Without it, a write waits."
+    ),
+]
 Key = Annotated[
     str | None,
     Header(
@@ -40,13 +50,19 @@ class Call(BaseModel):
 
 
 class TaskCall(Call):
-    task: Annotated[str, Field(pattern="[^ ]", max_length=MAX_LENGTH, description="What to do, in one sentence.")]
+    task: Annotated[
+        str,
+        Field(pattern="[^ ]", max_length=MAX_LENGTH, description="What to do, in one sentence."),
+    ]
     url: Url
     yes: Yes = False
 
 
 class ReplayCall(Call):
-    values: Annotated[dict[str, str], Field(description="By parameter. One that is left out keeps its learned value.")] = {}
+    values: Annotated[
+        dict[str, str],
+        Field(description="By parameter. One that is left out keeps its learned value."),
+    ] = {}
     url: Url | None = None
     yes: Yes = False
 
@@ -56,4 +72,8 @@ class ApproveCall(Call):
 
 
 class PickCall(Call):
-    candidate: Annotated[int, Field(ge=1, le=100, description="Its place among the run's candidates, from 1."), _WHOLE]
+    candidate: Annotated[
+        int,
+        Field(ge=1, le=100, description="Its place among the run's candidates, from 1."),
+        _WHOLE,
+    ]

@@ -15,7 +15,9 @@ from trodden.service.refusal import Refusal
 
 MAX_BODY = 65_536  # bytes
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
-_PUBLIC = re.compile(r"/(health|openapi\.json|page/\w+\.\w+)?")  # these tell nothing of any run or site
+_PUBLIC = re.compile(
+    r"/(health|openapi\.json|page/\w+\.\w+)?"
+)  # these tell nothing of any run or site
 _HOST = re.compile(r"(?:\[([\da-f:.]+)\]|([\w.-]+))(?::\d+)?")
 _HEADERS = {
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' blob:; "
@@ -33,16 +35,32 @@ class Access:
 
     def __post_init__(self) -> None:
         if not re.fullmatch("[!-~]+", self.token):
-            raise InputError("The token may hold only ASCII letters, digits and signs, and no space.")
+            raise InputError(
+                "The token may hold only ASCII letters, digits and signs, and no space."
+            )
 
     def check(self, path: str, headers: Headers) -> None:
         host = headers.get("host", "").lower()
-        if _name(host) not in (*_LOOPBACK, *(_name(each.lower()) or each.lower() for each in self.hosts)) or not _name(host):
-            raise Refusal(403, "The Host is foreign. If it is this service's own name, start it with --allow-host.")
-        if any(origin.lower() not in (f"http://{host}", f"https://{host}") for origin in headers.getlist("origin")):
-            raise Refusal(403, "The Origin is foreign: only the service's own page may call it from a browser.")
+        if _name(host) not in (
+            *_LOOPBACK,
+            *(_name(each.lower()) or each.lower() for each in self.hosts),
+        ) or not _name(host):
+            raise Refusal(
+                403,
+                "The Host is foreign. If it is this service's own name, start it with --allow-host.",
+            )
+        if any(
+            origin.lower() not in (f"http://{host}", f"https://{host}")
+            for origin in headers.getlist("origin")
+        ):
+            raise Refusal(
+                403,
+                "The Origin is foreign: only the service's own page may call it from a browser.",
+            )
         scheme, _, token = headers.get("authorization", "").partition(" ")
-        known = scheme.lower() == "bearer" and secrets.compare_digest(token.strip().encode(), self.token.encode())
+        known = scheme.lower() == "bearer" and secrets.compare_digest(
+            token.strip().encode(), self.token.encode()
+        )
         if not known and not _PUBLIC.fullmatch(path):
             raise Refusal(401, "Send the service's token as `Authorization: Bearer TOKEN`.")
 

@@ -8,14 +8,14 @@ from fastapi.responses import StreamingResponse
 from trodden.api.calls import arguments_for
 from trodden.core.errors import InputError
 from trodden.core.secrets import MASK, Secrets
-from trodden.language.sentence import Sentence
-from trodden.language.values import render
-from trodden.memory.jobs import Job, RunDetail, RunSummary, State
 from trodden.service import calls
 from trodden.service.attempt import Private
 from trodden.service.calls import Key, Limit, Offset, TheBoard
-from trodden.service.kept import TheTasklet
+from trodden.service.library import TheTasklet
 from trodden.service.refusal import Refusal, documented
+from trodden.solvers.search.language.sentence import Sentence
+from trodden.solvers.search.language.values import render
+from trodden.store.jobs import Job, RunDetail, RunSummary, State
 
 router = APIRouter(tags=["runs"])
 _QUEUES = documented(400, 409, 429)
@@ -31,11 +31,19 @@ async def submit_task(call: calls.TaskCall, board: TheBoard, key: Key = None) ->
     task, url, secrets = call.task.strip(), board.bounds.allowed(call.url), Secrets()
     for secret in Sentence(task).secrets():
         secrets.add(secret)
-    return board.submit(key, masked := secrets.mask(task), url, call.yes, Private(task, {}) if masked != task else None)
+    return board.submit(
+        key,
+        masked := secrets.mask(task),
+        url,
+        call.yes,
+        Private(task, {}) if masked != task else None,
+    )
 
 
 @router.post("/tasklets/{tasklet}/runs", status_code=202, responses=_QUEUES | documented(404))
-async def submit_replay(found: TheTasklet, call: calls.ReplayCall, board: TheBoard, key: Key = None) -> RunDetail:
+async def submit_replay(
+    found: TheTasklet, call: calls.ReplayCall, board: TheBoard, key: Key = None
+) -> RunDetail:
     """Queues a replay of a stored tasklet."""
     url = board.bounds.allowed(call.url or found.url)
     try:
@@ -43,13 +51,26 @@ async def submit_replay(found: TheTasklet, call: calls.ReplayCall, board: TheBoa
     except InputError as error:
         raise Refusal(409, str(error)) from None
     secret = {each.name for each in found.parameters if each.type == "secret"}
-    task, given = render(found.sentence, values | dict.fromkeys(secret, MASK)), secret & call.values.keys()
+    task, given = (
+        render(found.sentence, values | dict.fromkeys(secret, MASK)),
+        secret & call.values.keys(),
+    )
     private = Private(task, {name: values[name] for name in given}) if given else None
-    return board.submit(key, task, url, call.yes, private, found.id, {name: values[name] for name in values.keys() - secret})
+    return board.submit(
+        key,
+        task,
+        url,
+        call.yes,
+        private,
+        found.id,
+        {name: values[name] for name in values.keys() - secret},
+    )
 
 
 @router.get("/runs")
-async def list_runs(board: TheBoard, state: State | None = None, limit: Limit = 100, offset: Offset = 0) -> list[RunSummary]:
+async def list_runs(
+    board: TheBoard, state: State | None = None, limit: Limit = 100, offset: Offset = 0
+) -> list[RunSummary]:
     """The newest first."""
     return [job.run for job in board.jobs.newest(state, limit, offset)]
 
@@ -70,9 +91,16 @@ async def follow_run(
     after: Annotated[int, Header(alias="Last-Event-ID", ge=0, le=calls.MAX_NUMBER)] = 0,
 ) -> Response:
     """Server-sent events, each with `number`, `time`, `kind` and `text`. The stream ends when the run ends or waits."""
-    events = board.events(job.run.id, after)  # FastAPI's own framing logs a traceback when a client leaves early
-    lines = (f"id: {each.number}\ndata: {each.model_dump_json()}\n\n" if each else ": still here\n\n" async for each in events)
-    return StreamingResponse(lines, media_type="text/event-stream", headers={"X-Accel-Buffering": "no"})
+    events = board.events(
+        job.run.id, after
+    )  # FastAPI's own framing logs a traceback when a client leaves early
+    lines = (
+        f"id: {each.number}\ndata: {each.model_dump_json()}\n\n" if each else ": still here\n\n"
+        async for each in events
+    )
+    return StreamingResponse(
+        lines, media_type="text/event-stream", headers={"X-Accel-Buffering": "no"}
+    )
 
 
 @router.get(
@@ -80,7 +108,9 @@ async def follow_run(
     response_class=Response,
     responses=documented(404) | {200: {"content": {"image/png": {}}}},
 )
-async def get_screenshot(run: str, step: Annotated[int, Path(ge=1, le=calls.MAX_NUMBER)], board: TheBoard) -> Response:
+async def get_screenshot(
+    run: str, step: Annotated[int, Path(ge=1, le=calls.MAX_NUMBER)], board: TheBoard
+) -> Response:
     """The page after a step, counted from 1. Secrets are covered."""
     if (png := board.jobs.picture(run, step)) is None:
         raise Refusal(404, "There is no such screenshot.")

@@ -8,12 +8,19 @@ from collections.abc import Awaitable, Callable, Sequence
 from trodden.core.errors import ModelError
 from trodden.core.protocols import Adviser, Progress
 from trodden.core.secrets import Secrets
-from trodden.memory.answers import Answers
+from trodden.store.answers import Answers
 
 
 class Advice:
-    def __init__(self, adviser: Adviser | None, answers: Answers, secrets: Secrets, notify: Progress) -> None:
-        self._adviser, self._answers, self._secrets, self._notify = adviser, answers, secrets, notify
+    def __init__(
+        self, adviser: Adviser | None, answers: Answers, secrets: Secrets, notify: Progress
+    ) -> None:
+        self._adviser, self._answers, self._secrets, self._notify = (
+            adviser,
+            answers,
+            secrets,
+            notify,
+        )
 
     def __bool__(self) -> bool:
         return self._adviser is not None
@@ -22,7 +29,9 @@ class Advice:
         """The option's place; by default none."""
         if not options:
             return None
-        asked = self._secrets.mask(f"The user's task: {json.dumps(self._secrets.mask(task), ensure_ascii=False)}\n{question}")
+        asked = self._secrets.mask(
+            f"The user's task: {json.dumps(self._secrets.mask(task), ensure_ascii=False)}\n{question}"
+        )
         listed = [self._secrets.mask(option)[:600] for option in options]
 
         async def ask(adviser: Adviser) -> str:

@@ -12,11 +12,11 @@ from trodden.core.actions import Action
 from trodden.core.outcome import Candidate, Tier
 from trodden.core.protocols import Adviser, Progress
 from trodden.core.tasklet import Tasklet
-from trodden.language.embeddings import Meaning, load_meaning
-from trodden.memory.graph import Graph
 from trodden.solvers.advice import Advice
 from trodden.solvers.performer import Performer
+from trodden.solvers.search.language.embeddings import Meaning, load_meaning
 from trodden.solvers.search.recall import Recall
+from trodden.store.graph import Graph
 
 MAX_STAGES = 12
 

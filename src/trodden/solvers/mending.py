@@ -6,22 +6,22 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from trodden.browser.locate import NoRecordError, NotFoundError, describe
-from trodden.browser.tab import Tab
-from trodden.checks.answers import columns, labelled_values, main_list
-from trodden.checks.requests import fits, pattern_of, still_checks, task_write
 from trodden.core.actions import Action, Target
 from trodden.core.errors import StepError
 from trodden.core.page import Element, Snapshot
-from trodden.core.tasklet import Lookup, Stage
+from trodden.core.stages import Lookup, Stage
 from trodden.core.trace import Step
 from trodden.core.urls import shape
-from trodden.language.matching import overlap, phrase
-from trodden.language.records import records_known_by
-from trodden.language.vocabulary import begins, effects, has
-from trodden.solvers.finding import search_boxes
 from trodden.solvers.performer import Performer
-from trodden.solvers.playing import bring_up, gather
+from trodden.solvers.search.acting.locate import NoRecordError, NotFoundError, describe
+from trodden.solvers.search.acting.playing import bring_up, gather
+from trodden.solvers.search.acting.tab import Tab
+from trodden.solvers.search.checks.answers import columns, labelled_values, main_list
+from trodden.solvers.search.checks.requests import fits, pattern_of, still_checks, task_write
+from trodden.solvers.search.finding import search_boxes
+from trodden.solvers.search.language.matching import overlap, phrase
+from trodden.solvers.search.language.records import records_known_by
+from trodden.solvers.search.language.vocabulary import begins, effects, has
 
 _PRESSED = ("button", "link", "menuitem", "tab", "clickable")
 
@@ -31,7 +31,9 @@ class Rehearsal:
     performer: Performer
     stage: Stage
     values: Mapping[str, str]
-    steps: list[Action] = field(default_factory=list)  # those that have worked, as they should now be stored
+    steps: list[Action] = field(
+        default_factory=list
+    )  # those that have worked, as they should now be stored
     drift: list[str] = field(default_factory=list)
 
     async def mended(self) -> Stage:
@@ -57,7 +59,9 @@ class Rehearsal:
                         else f"the {now} has other markup"
                     )
                     stored = stored.but(target=now)
-                action = action.but(target=describe(element, action.target.says, action.target.record))
+                action = action.but(
+                    target=describe(element, action.target.says, action.target.record)
+                )
             if writes:
                 self.performer.check_page(tab.page, filled.check)
             trace.append(await tab.act(action, expect_write=writes))
@@ -67,14 +71,22 @@ class Rehearsal:
             if request is None:
                 raise StepError("The page did not make the request that was expected.")
             if not fits(request, check.request, self.performer.site):
-                check = check.but(request=pattern_of(request, self.performer.site, self.values.values()))
+                check = check.but(
+                    request=pattern_of(request, self.performer.site, self.values.values())
+                )
                 self.drift.append(f"the write now goes to {check.request and check.request.path}")
         else:
             self.performer.check_page(tab.page, filled.check)
         if check.answer and filled.check.answer:
-            check = check.but(answer=(await self._lookup(tab, filled.check.answer)).but(record=check.answer.record))
+            check = check.but(
+                answer=(await self._lookup(tab, filled.check.answer)).but(
+                    record=check.answer.record
+                )
+            )
         if not still_checks(self.stage.check, check):
-            raise StepError(f"The steps now make another request than the tasklet's check allows ({self.drift[-1]}).")
+            raise StepError(
+                f"The steps now make another request than the tasklet's check allows ({self.drift[-1]})."
+            )
         return Stage(steps=tuple(self.steps), check=check)
 
     async def _lookup(self, tab: Tab, lookup: Lookup) -> Lookup:
@@ -85,13 +97,31 @@ class Rehearsal:
             raise
         except StepError:
             page = tab.page if lookup.kind == "value" else start
-            rows = records_known_by(page, lookup.record) if lookup.record else main_list(page) if lookup.kind != "value" else []
+            rows = (
+                records_known_by(page, lookup.record)
+                if lookup.record
+                else main_list(page)
+                if lookup.kind != "value"
+                else []
+            )
             labels = {each.label for each in labelled_values(page, rows[0] if rows else None)}
-            renamed = [label for label in labels if _says_the_same(lookup.label, label)] if lookup.label else [""]
+            renamed = (
+                [label for label in labels if _says_the_same(lookup.label, label)]
+                if lookup.label
+                else [""]
+            )
             listed = columns(rows[0]) if rows else ()
-            if len(renamed) != 1 or (lookup.columns and lookup.columns[0] not in listed) or tab.page is not page:
+            if (
+                len(renamed) != 1
+                or (lookup.columns and lookup.columns[0] not in listed)
+                or tab.page is not page
+            ):
                 raise
-            self.drift.append(f'the answer now stands under "{renamed[0]}"' if lookup.label else "the list has other columns")
+            self.drift.append(
+                f'the answer now stands under "{renamed[0]}"'
+                if lookup.label
+                else "the list has other columns"
+            )
             lookup = lookup.but(label=renamed[0], columns=listed[: len(lookup.columns)])
             await gather(tab, lookup, [])
         return lookup
@@ -99,8 +129,15 @@ class Rehearsal:
 
 def has_drifted(old: Target, new: Target) -> bool:
     """A place or a count in a label differs from one record to the next; so does any name that a record's link bears."""
-    names = ("role", "field", "id") if old.record or old.says else ("role", "name", "label", "field", "id")
-    return any(re.sub(r"[\d.,]+", "", getattr(old, name)) != re.sub(r"[\d.,]+", "", getattr(new, name)) for name in names)
+    names = (
+        ("role", "field", "id")
+        if old.record or old.says
+        else ("role", "name", "label", "field", "id")
+    )
+    return any(
+        re.sub(r"[\d.,]+", "", getattr(old, name)) != re.sub(r"[\d.,]+", "", getattr(new, name))
+        for name in names
+    )
 
 
 async def _find(tab: Tab, action: Action, trace: list[Step]) -> Element:
@@ -122,25 +159,47 @@ def successors(page: Snapshot, action: Action, trace: Sequence[Step]) -> list[El
     target = action.target
     assert target
     rows = records_known_by(page, target.record) if target.record else []
-    pool = [each for row in rows for each in page.controls_of(row)] if target.record else list(page.elements)
+    pool = (
+        [each for row in rows for each in page.controls_of(row)]
+        if target.record
+        else list(page.elements)
+    )
     old = target.label or target.name
     if target.role not in _PRESSED:
-        fields = [each for each in pool if each.is_field and (target.record or not each.record) and not each.hidden]
+        fields = [
+            each
+            for each in pool
+            if each.is_field and (target.record or not each.record) and not each.hidden
+        ]
         if not action.sets and has(f"{old} {target.hint} {target.field}", "interface.search"):
             return search_boxes(page)[:1]
         same = [each for each in fields if target.field and each.field == target.field]
         return same or [each for each in fields if _says_the_same(old, each.caption)]
-    pool = [each for each in pool if each.role in _PRESSED and effects(each.caption) == effects(old) and not each.disabled]
-    if target.href and (moved := [each for each in pool if each.href and _ends_alike(shape(each.href), target.href)]):
+    pool = [
+        each
+        for each in pool
+        if each.role in _PRESSED and effects(each.caption) == effects(old) and not each.disabled
+    ]
+    if target.href and (
+        moved := [each for each in pool if each.href and _ends_alike(shape(each.href), target.href)]
+    ):
         return list({each.href: each for each in moved}.values())
     if effects(old):
-        return [each for each in pool if not has(each.caption, "grammar.everything") and _is_bare(page, each, old)]
-    if (last := next((step.action.target for step in trace[::-1] if step.action.sets), None)) and not target.href:
+        return [
+            each
+            for each in pool
+            if not has(each.caption, "grammar.everything") and _is_bare(page, each, old)
+        ]
+    if (
+        last := next((step.action.target for step in trace[::-1] if step.action.sets), None)
+    ) and not target.href:
         forms = {each.form for each in page.elements if each.is_field and each.path == last.path}
         return [
             each
             for each in pool
-            if each.form in forms and begins(each.name, "interface.submit") and not has(each.name, "interface.dismiss")
+            if each.form in forms
+            and begins(each.name, "interface.submit")
+            and not has(each.name, "interface.dismiss")
         ]
     return [each for each in pool if _says_the_same(old, each.caption)]
 

@@ -9,8 +9,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from trodden.core.errors import InputError
-from trodden.language.dates import days_in
-from trodden.language.numbers import same_number
+from trodden.solvers.search.language.dates import days_in
+from trodden.solvers.search.language.numbers import same_number
 
 _OUTER = "'\"`.,;:!? "
 
@@ -37,7 +37,9 @@ def same_field(expected: object, sent: str, schema: Mapping[str, Any]) -> bool:
         return finds(wanted, _plain(sent))
     if kind in ("number", "integer", "currency") and same_number(wanted, sent):
         return True
-    return _plain(wanted) == _plain(sent) or (kind == "date" and days_in(sent) == days_in(wanted) != frozenset())
+    return _plain(wanted) == _plain(sent) or (
+        kind == "date" and days_in(sent) == days_in(wanted) != frozenset()
+    )
 
 
 def same_answer(expected: object, given: str, schema: Mapping[str, Any]) -> bool:
@@ -45,7 +47,9 @@ def same_answer(expected: object, given: str, schema: Mapping[str, Any]) -> bool
     if isinstance(expected, list):
         return any(same_answer(each, given, schema) for each in expected)
     bare = given.strip(_OUTER) if isinstance(expected, str) else given.rstrip(_OUTER)
-    return same_field(expected, given, schema) or same_field(text_of(expected).strip(_OUTER), bare, schema)
+    return same_field(expected, given, schema) or same_field(
+        text_of(expected).strip(_OUTER), bare, schema
+    )
 
 
 def _plain(text: str) -> str:

@@ -36,9 +36,15 @@ def load_suite(folder: str | Path) -> Suite:
     """From its folder, or its tasks.json. The notes may be missing."""
     path = folder_of(folder) / TASKS
     tasks = _valid(path, tuple[Task, ...], _json(path))
-    notes = _valid(beside, dict[str, Any], _json(beside)) if (beside := path.with_name(NOTES)).exists() else {}
+    notes = (
+        _valid(beside, dict[str, Any], _json(beside))
+        if (beside := path.with_name(NOTES)).exists()
+        else {}
+    )
     if isinstance(version := notes.get("format"), int) and version > FORMAT:
-        raise InputError(f"{beside} has format {version}, and this trodden reads up to {FORMAT}: upgrade trodden.")
+        raise InputError(
+            f"{beside} has format {version}, and this trodden reads up to {FORMAT}: upgrade trodden."
+        )
     if len({task.task_id for task in tasks}) < len(tasks):
         raise InputError(f"Two tasks in {path} have the same task_id.")
     return _valid(beside, Suite, notes).but(tasks=tasks)
@@ -48,10 +54,17 @@ def save_suite(folder: Path, suite: Suite) -> None:
     """The notes go first: notes without their task are harmless, and a task without its notes is graded more loosely."""
     write_file(
         folder / NOTES,
-        json.dumps({"format": FORMAT} | suite.model_dump(mode="json", exclude={"tasks"}, exclude_defaults=True)),
+        json.dumps(
+            {"format": FORMAT}
+            | suite.model_dump(mode="json", exclude={"tasks"}, exclude_defaults=True)
+        ),
         whole=True,
     )
-    write_file(folder / TASKS, json.dumps([*map(_upstream, suite.tasks)], indent=1, ensure_ascii=False), whole=True)
+    write_file(
+        folder / TASKS,
+        json.dumps([*map(_upstream, suite.tasks)], indent=1, ensure_ascii=False),
+        whole=True,
+    )
     config = {"test_data_file": TASKS, "environments": {HOST: {"urls": [origin(suite.url)]}}}
     write_file(folder / CONFIG, json.dumps(config, indent=1), whole=True)
 
@@ -59,7 +72,9 @@ def save_suite(folder: Path, suite: Suite) -> None:
 def _upstream(task: Task) -> dict[str, Any]:
     body = task.model_dump(mode="json", exclude_none=True)
     for check in body["eval"]:
-        if check["evaluator"] == task.answer.evaluator:  # without this key, upstream fails a correct run
+        if (
+            check["evaluator"] == task.answer.evaluator
+        ):  # without this key, upstream fails a correct run
             check["expected"].setdefault("retrieved_data", None)
     return body
 
@@ -79,7 +94,11 @@ def _json(path: Path) -> object:
     try:
         if path.stat().st_size > MAX_BYTES:
             raise InputError(f"{path} is larger than {MAX_BYTES:,} bytes, which is the limit.")
-        return json.loads(_FENCE.sub("", path.read_text("utf-8-sig")) if path.name == RESPONSE else path.read_bytes())
+        return json.loads(
+            _FENCE.sub("", path.read_text("utf-8-sig"))
+            if path.name == RESPONSE
+            else path.read_bytes()
+        )
     except OSError as error:
         raise InputError(f"{path} cannot be read: {error.strerror}.") from None
     except (ValueError, RecursionError) as error:

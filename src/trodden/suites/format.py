@@ -8,11 +8,14 @@ from pydantic import BeforeValidator, ConfigDict, Field, JsonValue, model_valida
 
 from trodden.core.actions import Action
 from trodden.core.frozen import Frozen
-from trodden.core.tasklet import RequestPattern
+from trodden.core.stages import RequestPattern
 from trodden.core.urls import origin
 
 FORMAT = 1
-SITE, HOST = "homepage", "__HOMEPAGE__"  # upstream has a closed list of sites, and ships no task for this one
+SITE, HOST = (
+    "homepage",
+    "__HOMEPAGE__",
+)  # upstream has a closed list of sites, and ships no task for this one
 
 Kind = Literal["retrieve", "mutate", "navigate"]
 Scalar = str | int | float | bool
@@ -91,7 +94,9 @@ class Form(Frozen):
     """What the fields of one write are to the task."""
 
     asked: tuple[str, ...] = ()  # they carry its values
-    untouched: dict[str, tuple[str, ...]] = Field(default_factory=dict)  # they must stay as they were
+    untouched: dict[str, tuple[str, ...]] = Field(
+        default_factory=dict
+    )  # they must stay as they were
     ticked: tuple[str, ...] = ()  # those that change by being left out
 
 
@@ -115,7 +120,9 @@ class Suite(Frozen):
     writes: tuple[str, ...] = ()
     tasks: tuple[Task, ...] = ()
     notes: dict[int, Note] = Field(default_factory=dict)
-    tried: tuple[tuple[str, ...], ...] = ()  # each a function and a record, so that a resumed run tries none again
+    tried: tuple[
+        tuple[str, ...], ...
+    ] = ()  # each a function and a record, so that a resumed run tries none again
     discards: dict[str, int] = Field(default_factory=dict)  # by gate
     seen: tuple[tuple[str, ...], ...] = ()  # every function that the site was seen to have
 

@@ -7,17 +7,24 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from trodden.checks.policy import DefaultPolicy, is_noise
-from trodden.checks.proof import json_error
-from trodden.checks.requests import fits
 from trodden.core.errors import InputError
 from trodden.core.network import Exchange
 from trodden.core.site import Site, any_rule_names
 from trodden.core.urls import origin
+from trodden.solvers.search.checks.policy import DefaultPolicy, is_noise
+from trodden.solvers.search.checks.proof import json_error
+from trodden.solvers.search.checks.requests import fits
 from trodden.suites.comparing import is_pattern, same_answer, text_of
 from trodden.suites.files import load_run
 from trodden.suites.format import AgentResponse, AnswerCheck, Form, Grade, Grades, Suite, Task
-from trodden.suites.requests import also_changed, fault_in, is_aimed_at, is_attempt, request_of, was_accepted
+from trodden.suites.requests import (
+    also_changed,
+    fault_in,
+    is_aimed_at,
+    is_attempt,
+    request_of,
+    was_accepted,
+)
 
 
 def grade(suite: Suite, task: Task, response: AgentResponse, traffic: Sequence[Exchange]) -> Grade:
@@ -37,16 +44,26 @@ def summed(rows: Sequence[Grade]) -> Grades:
     passed, count = sum(row.passed for row in rows), len(rows)
     rate = passed / count if count else 0.0
     error = math.sqrt(rate * (1 - rate) / (count - 1)) if count > 1 else 0.0
-    return Grades(passed=passed, of=count, rate=round(rate, 4), standard_error=round(error, 4), rows=tuple(rows))
+    return Grades(
+        passed=passed,
+        of=count,
+        rate=round(rate, 4),
+        standard_error=round(error, 4),
+        rows=tuple(rows),
+    )
 
 
-def _faults(suite: Suite, task: Task, response: AgentResponse, traffic: Sequence[Exchange]) -> Iterator[str]:
+def _faults(
+    suite: Suite, task: Task, response: AgentResponse, traffic: Sequence[Exchange]
+) -> Iterator[str]:
     yield from _answer_faults(task.answer, response)
     if not (traffic := [each for each in traffic if origin(each.url)]):
         yield "The network log is empty."
         return
     site = origin(suite.url)
-    site = site if any(origin(each.url) == site for each in traffic) else origin(traffic[0].url)  # another copy of the app
+    site = (
+        site if any(origin(each.url) == site for each in traffic) else origin(traffic[0].url)
+    )  # another copy of the app
     if task.kind == "navigate":
         yield from _place_faults(task, traffic, site)
     unexplained = {at for at, each in enumerate(traffic) if _is_taken_write(suite, each, site)}
@@ -57,13 +74,21 @@ def _faults(suite: Suite, task: Task, response: AgentResponse, traffic: Sequence
         taken = [at for at in aimed if was_accepted(check, traffic[at])]
         right = [at for at in taken if not fault_in(check, traffic[at])]
         if not right:
-            yield f"{label}: {fault_in(check, traffic[(taken or aimed)[-1]])}." if aimed else f"There is no request {label}."
+            yield (
+                f"{label}: {fault_in(check, traffic[(taken or aimed)[-1]])}."
+                if aimed
+                else f"There is no request {label}."
+            )
             return
         form = (*note.forms[number:], Form())[0]
         if name := also_changed(form, traffic[right[-1]]):
             yield f"{label} also changed {name}, which the task does not ask for."
         attempts = [at for at in aimed if is_attempt(check, form, traffic[at])]
-        returned = [at for at in attempts if traffic[at].status == 200 and check.expected.response_status >= 300]
+        returned = [
+            at
+            for at in attempts
+            if traffic[at].status == 200 and check.expected.response_status >= 300
+        ]
         earlier = [at for at in attempts if at < right[-1] and note.overwrites]
         replaced = [at for at in earlier if not also_changed(form, traffic[at], excused=form.asked)]
         unexplained -= {*returned, *replaced, right[-1]}
@@ -86,7 +111,11 @@ def _answer_faults(check: AnswerCheck, response: AgentResponse) -> Iterator[str]
         yield "The answer is shaped as a pattern: it must be the value itself."
     left, schema = [*map(text_of, given)], check.results_schema.get("items", {})
     for wanted in expected.retrieved_data or ():
-        found = [each for each in (left[:1] if check.ordered else left) if same_answer(wanted, each, schema)]
+        found = [
+            each
+            for each in (left[:1] if check.ordered else left)
+            if same_answer(wanted, each, schema)
+        ]
         if not found:
             yield f"The answer {text_of(given)[:200]} lacks {text_of(wanted)}."
             return
@@ -96,7 +125,9 @@ def _answer_faults(check: AnswerCheck, response: AgentResponse) -> Iterator[str]
 
 
 def _place_faults(task: Task, traffic: Sequence[Exchange], site: str) -> Iterator[str]:
-    last = next((each for each in reversed(traffic) if each.document and each.method == "GET"), None)
+    last = next(
+        (each for each in reversed(traffic) if each.document and each.method == "GET"), None
+    )
     for check in task.requests:
         if last is None or not is_aimed_at(check, last, site):
             yield f"The last page is {urlsplit(last.url).path if last else 'missing'}, not {check.expected.url}."
@@ -106,13 +137,21 @@ def _place_faults(task: Task, traffic: Sequence[Exchange], site: str) -> Iterato
 
 def _is_taken_write(suite: Suite, exchange: Exchange, site: str) -> bool:
     """Whether the site may have changed by it. A link that only opens a page, as "Delete?" does, changed nothing."""
-    if urlsplit(exchange.url).hostname != urlsplit(site).hostname or not 0 < exchange.status < 400 or json_error(exchange.reply):
+    if (
+        urlsplit(exchange.url).hostname != urlsplit(site).hostname
+        or not 0 < exchange.status < 400
+        or json_error(exchange.reply)
+    ):
         return False
     if any_rule_names(suite.writes, exchange.method, exchange.url):
         return True
     request = request_of(exchange)
     opens_page = exchange.method == "GET" and exchange.document and exchange.status < 300
-    return DefaultPolicy(Site(reads=suite.reads)).is_write(request) and not is_noise(request) and not opens_page
+    return (
+        DefaultPolicy(Site(reads=suite.reads)).is_write(request)
+        and not is_noise(request)
+        and not opens_page
+    )
 
 
 def writes_in(suite: Suite, traffic: Sequence[Exchange]) -> list[Exchange]:

@@ -55,11 +55,15 @@ class Har(BaseModel):
 
 
 def _exchange(request: _Request, response: _Response) -> Exchange:
-    headers, sent = {each.name.lower(): each.value for each in request.headers}, request.postData or _Content()
+    headers, sent = (
+        {each.name.lower(): each.value for each in request.headers},
+        request.postData or _Content(),
+    )
     return Exchange(
         method=request.method.upper(),
         url=request.url,
-        document=headers.get("accept", "").startswith("text/html") and headers.get("sec-fetch-dest", "document") == "document",
+        document=headers.get("accept", "").startswith("text/html")
+        and headers.get("sec-fetch-dest", "document") == "document",
         content_type=sent.mimeType,
         body=sent.text or urlencode([(each.name, each.value) for each in sent.params]),
         status=max(response.status, 0),
@@ -70,26 +74,49 @@ def _exchange(request: _Request, response: _Response) -> Exchange:
 
 def har_of(traffic: Iterable[Exchange]) -> str:
     """HAR 1.2 with no cookies, and no headers but those by which a grader tells pages from calls."""
-    log = {"version": "1.2", "creator": {"name": "trodden", "version": version("trodden")}, "entries": [*map(_entry, traffic)]}
+    log = {
+        "version": "1.2",
+        "creator": {"name": "trodden", "version": version("trodden")},
+        "entries": [*map(_entry, traffic)],
+    }
     return json.dumps({"log": log}, indent=1, ensure_ascii=False)
 
 
 def _entry(exchange: Exchange) -> dict[str, object]:
-    blank = {"httpVersion": "HTTP/1.1", "cookies": [], "headers": [], "headersSize": -1, "bodySize": -1}
+    blank = {
+        "httpVersion": "HTTP/1.1",
+        "cookies": [],
+        "headers": [],
+        "headersSize": -1,
+        "bodySize": -1,
+    }
     request = blank | {
         "method": exchange.method,
         "url": exchange.url,
         "headers": [{"name": "Accept", "value": "text/html" if exchange.document else "*/*"}],
-        "queryString": [{"name": name, "value": value} for name, value in parse_qsl(urlsplit(exchange.url).query)],
+        "queryString": [
+            {"name": name, "value": value}
+            for name, value in parse_qsl(urlsplit(exchange.url).query)
+        ],
     }
     if exchange.body:
         request["postData"] = {"mimeType": exchange.content_type, "text": exchange.body}
-    content = {"size": -1, "mimeType": "application/json" if exchange.reply else "x-unknown", "text": exchange.reply}
+    content = {
+        "size": -1,
+        "mimeType": "application/json" if exchange.reply else "x-unknown",
+        "text": exchange.reply,
+    }
     return {
         "startedDateTime": datetime.now(UTC).isoformat(),
         "time": 0,
         "request": request,
-        "response": blank | {"status": exchange.status, "statusText": "", "content": content, "redirectURL": exchange.location},
+        "response": blank
+        | {
+            "status": exchange.status,
+            "statusText": "",
+            "content": content,
+            "redirectURL": exchange.location,
+        },
         "cache": {},
         "timings": {"send": 0, "wait": 0, "receive": 0},
     }

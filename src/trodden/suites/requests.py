@@ -8,10 +8,10 @@ from collections.abc import Container, Iterable
 from urllib.parse import parse_qsl, unquote, urlsplit
 
 from trodden.browser.bodies import body_fields, request_fields
-from trodden.checks.proof import json_error
 from trodden.core.network import Exchange
 from trodden.core.urls import origin
 from trodden.core.writes import Request
+from trodden.solvers.search.checks.proof import json_error
 from trodden.suites.comparing import finds, is_pattern, same_field
 from trodden.suites.format import HOST, Form, RequestCheck
 
@@ -19,8 +19,15 @@ Grouped = dict[str, list[str]]
 
 
 def request_of(exchange: Exchange) -> Request:
-    fields = request_fields(exchange.url, exchange.content_type, exchange.body.encode(errors="replace"))
-    return Request(method=exchange.method, url=exchange.url, kind="Document" if exchange.document else "Fetch", fields=fields)
+    fields = request_fields(
+        exchange.url, exchange.content_type, exchange.body.encode(errors="replace")
+    )
+    return Request(
+        method=exchange.method,
+        url=exchange.url,
+        kind="Document" if exchange.document else "Fetch",
+        fields=fields,
+    )
 
 
 def body_of(exchange: Exchange) -> Grouped:
@@ -42,7 +49,10 @@ def field_key(name: str, nested: bool) -> str:
     """A field's name in a task file: a JSONPath where it lies inside JSON."""
     if not (nested and "." in name):
         return name
-    parts = (f"[{part}]" if part.isdecimal() else f".{part}" if part.isidentifier() else f".'{part}'" for part in name.split("."))
+    parts = (
+        f"[{part}]" if part.isdecimal() else f".{part}" if part.isidentifier() else f".'{part}'"
+        for part in name.split(".")
+    )
     return "$" + "".join(parts)
 
 
@@ -75,34 +85,61 @@ def fault_in(check: RequestCheck, exchange: Exchange) -> str:
             if not _all_same(params.get(name, []), query.get(name, [])):
                 return f"its query has {name} = {_shown(query.get(name))}, not {_shown(params.get(name))}"
     for key, expected in (wanted.post_data or {}).items():
-        sent, schema = body.get(field_name(key)), (check.post_data_schema or {}).get("properties", {}).get(key, {})
-        if (sent is not None) if expected is None else not (sent and same_field(expected, sent[0], schema)):
+        sent, schema = (
+            body.get(field_name(key)),
+            (check.post_data_schema or {}).get("properties", {}).get(key, {}),
+        )
+        if (
+            (sent is not None)
+            if expected is None
+            else not (sent and same_field(expected, sent[0], schema))
+        ):
             return f"it has {key} = {_shown(sent)}, not {_shown(None if expected is None else [str(expected)])}"
     if not was_accepted(check, exchange):
-        return json_error(exchange.reply) or f"the server answered {exchange.status or 'nothing'}, not {wanted.response_status}"
+        return (
+            json_error(exchange.reply)
+            or f"the server answered {exchange.status or 'nothing'}, not {wanted.response_status}"
+        )
     return ""
 
 
 def also_changed(form: Form, exchange: Exchange, excused: Container[str] = ()) -> str:
     """The first field that should have been left alone, and was not."""
     body = body_of(exchange)
-    changed = (name for name, old in form.untouched.items() if not _all_same(old, body.get(name, []), "number"))
-    return next((name for name in changed if (name in body or name in form.ticked) and name not in excused), "")
+    changed = (
+        name
+        for name, old in form.untouched.items()
+        if not _all_same(old, body.get(name, []), "number")
+    )
+    return next(
+        (name for name in changed if (name in body or name in form.ticked) and name not in excused),
+        "",
+    )
 
 
 def is_attempt(check: RequestCheck, form: Form, exchange: Exchange) -> bool:
     """Whether it sends the same form for the same record, whatever its values and its button."""
     body, wanted = body_of(exchange), check.expected.post_data or {}
-    fixed = {key: value for key, value in wanted.items() if field_name(key) in body.keys() - form.asked}
+    fixed = {
+        key: value for key, value in wanted.items() if field_name(key) in body.keys() - form.asked
+    }
     loose = check.but(expected=check.expected.but(post_data=fixed, response_status=exchange.status))
     known = {*form.asked, *form.untouched} - {*form.ticked}
-    return not fault_in(loose, exchange) and (not known or 2 * len(known & body.keys()) > len(known))
+    return not fault_in(loose, exchange) and (
+        not known or 2 * len(known & body.keys()) > len(known)
+    )
 
 
 def _all_same(expected: Iterable[str], sent: Iterable[str], kind: str = "string") -> bool:
     wanted, found = sorted(filter(str.strip, expected)), sorted(filter(str.strip, sent))
-    return len(wanted) == len(found) and all(same_field(*pair, {"type": kind}) for pair in zip(wanted, found, strict=True))
+    return len(wanted) == len(found) and all(
+        same_field(*pair, {"type": kind}) for pair in zip(wanted, found, strict=True)
+    )
 
 
 def _shown(values: list[str] | None) -> str:
-    return "nothing" if not values else ", ".join(repr(value if len(value) < 70 else f"…{value[-60:]}") for value in values)
+    return (
+        "nothing"
+        if not values
+        else ", ".join(repr(value if len(value) < 70 else f"…{value[-60:]}") for value in values)
+    )

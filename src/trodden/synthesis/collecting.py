@@ -8,12 +8,12 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 
+from trodden.browser.contexts import Session
 from trodden.browser.screenshot import marked_screenshot
-from trodden.browser.session import Session
-from trodden.checks.proof import Verdict
 from trodden.core.errors import StepError
 from trodden.core.secrets import Secrets
 from trodden.scheduler.settings import Settings
+from trodden.solvers.search.checks.proof import Verdict
 from trodden.suites.requests import request_of
 from trodden.synthesis.changing import Changer
 from trodden.synthesis.drafting import Discarded
@@ -51,7 +51,11 @@ class Collector:
                 await episode.go(self.settings.url, steps_to(idea.place))
                 if idea.lookup:
                     await episode.read(idea.lookup)
-                verdict = await changer.attempt(episode) if idea.kind == "mutate" else Verdict("confirmed")
+                verdict = (
+                    await changer.attempt(episode)
+                    if idea.kind == "mutate"
+                    else Verdict("confirmed")
+                )
                 if verdict.state == "confirmed":
                     self.screenshot = await marked_screenshot(episode.tab, {}, self.secrets)
                     return episode
@@ -87,7 +91,9 @@ class Collector:
 
     async def _close(self, episode: Episode) -> None:
         await episode.close()
-        if any(step.sent for step in episode.trace) or (episode.tab.gate.disposable and _may_have_written(episode)):
+        if any(step.sent for step in episode.trace) or (
+            episode.tab.gate.disposable and _may_have_written(episode)
+        ):
             await self.reset()
 
     async def reset(self) -> None:
@@ -98,4 +104,6 @@ class Collector:
 
 def _may_have_written(episode: Episode) -> bool:
     gate = episode.tab.gate
-    return gate.sent is not None or any(gate.policy.is_write(request_of(each)) for each in episode.traffic)
+    return gate.sent is not None or any(
+        gate.policy.is_write(request_of(each)) for each in episode.traffic
+    )

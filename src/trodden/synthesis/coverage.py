@@ -7,8 +7,8 @@ from collections import Counter
 from collections.abc import Iterable
 from random import Random
 
-from trodden.language.vocabulary import has
-from trodden.solvers.exploring import Place, Way
+from trodden.solvers.search.language.vocabulary import has
+from trodden.solvers.search.sitemap.explorer import Place, Way
 from trodden.suites.format import Kind, Suite, Task
 from trodden.synthesis.ideas import Idea
 
@@ -47,7 +47,9 @@ class Coverage:
             "area": self._kept[way.area,],
             "barren page": math.sqrt(barren[way.origin]),
             "barren family": barren[family_of(way)],
-            "promising": has(way.control.caption, "interface.editing", "interface.new", "interface.broad"),
+            "promising": has(
+                way.control.caption, "interface.editing", "interface.new", "interface.broad"
+            ),
             "prose": way.control.in_prose,
         }
         return sum(WEIGHTS[name] * value for name, value in features.items())
@@ -67,10 +69,13 @@ class Coverage:
                 "further": idea.place is ended,
             }
             return (
-                sum(WEIGHTS[name] * value for name, value in features.items()) + Random(f"{self._suite.seed} {idea.key}").random()
+                sum(WEIGHTS[name] * value for name, value in features.items())
+                + Random(f"{self._suite.seed} {idea.key}").random()
             )
 
-        return sorted((each for each in ideas if each.kind == kind and self._is_open(each)), key=cost)
+        return sorted(
+            (each for each in ideas if each.kind == kind and self._is_open(each)), key=cost
+        )
 
     def kinds(self) -> list[Kind]:
         """The one that is furthest below its share first."""
@@ -85,8 +90,13 @@ class Coverage:
 
     def _is_open(self, idea: Idea) -> bool:
         function = idea.function
-        hopeless = self._failed(function) >= _GIVE_UP or self._failed(function[:2]) > _GIVE_UP + self._kept[function[:2]]
-        return idea.key not in self._done and self._kept[function] < self._per_class and not hopeless
+        hopeless = (
+            self._failed(function) >= _GIVE_UP
+            or self._failed(function[:2]) > _GIVE_UP + self._kept[function[:2]]
+        )
+        return (
+            idea.key not in self._done and self._kept[function] < self._per_class and not hopeless
+        )
 
 
 def family_of(way: Way) -> str:
@@ -103,7 +113,17 @@ def _by_prefix(functions: Iterable[tuple[str, ...]]) -> Counter[tuple[str, ...]]
 
 def class_of(task: Task, idea: Idea, target: str, end: str) -> str:
     """Tasks with the same target request, key fields and end state are one class."""
-    names = [name for check in task.requests for name in check.expected.post_data or check.expected.query_params or ()]
-    fields = sorted({name.partition("[")[0] if idea.tick else name for name in names}) if not idea.lookup else [idea.label]
+    names = [
+        name
+        for check in task.requests
+        for name in check.expected.post_data or check.expected.query_params or ()
+    ]
+    fields = (
+        sorted({name.partition("[")[0] if idea.tick else name for name in names})
+        if not idea.lookup
+        else [idea.label]
+    )
     end = "the same page" if idea.kind == "mutate" and end == idea.function[0] else end
-    return f"{idea.kind} {idea.verb * bool(idea.lookup)} {target} [{', '.join(fields)}] → {end}".replace("  ", " ")
+    return f"{idea.kind} {idea.verb * bool(idea.lookup)} {target} [{', '.join(fields)}] → {end}".replace(
+        "  ", " "
+    )

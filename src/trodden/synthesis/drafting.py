@@ -7,15 +7,15 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from trodden.browser.locate import locate
-from trodden.checks.requests import pattern_of
 from trodden.core.errors import StepError
 from trodden.core.network import Exchange
 from trodden.core.protocols import Author
 from trodden.core.secrets import Secrets
 from trodden.core.urls import origin, without_credentials
-from trodden.language.vocabulary import begins, effects
-from trodden.solvers.exploring import template_of
+from trodden.solvers.search.acting.locate import locate
+from trodden.solvers.search.checks.requests import pattern_of
+from trodden.solvers.search.language.vocabulary import begins, effects
+from trodden.solvers.search.sitemap.explorer import template_of
 from trodden.suites.files import Run
 from trodden.suites.format import HOST, Form, Note, RequestCheck, Suite, Task
 from trodden.suites.grading import writes_in
@@ -27,7 +27,14 @@ from trodden.synthesis.graders import Sending, answer_check, place_check, sendin
 from trodden.synthesis.ideas import Idea
 from trodden.synthesis.intents import Intent, intent_of
 from trodden.synthesis.misses import Reference
-from trodden.synthesis.volatile import differing, looks_one_off, minted, scrubbed, segments, tokens_in
+from trodden.synthesis.volatile import (
+    differing,
+    looks_one_off,
+    minted,
+    scrubbed,
+    segments,
+    tokens_in,
+)
 
 
 class Discarded(Exception):
@@ -43,7 +50,9 @@ class Draft:
     second: Episode
     secrets: Secrets
 
-    async def tested(self, runs: Mapping[int, Run], author: Author | None) -> tuple[Task, Note, Run]:
+    async def tested(
+        self, runs: Mapping[int, Run], author: Author | None
+    ) -> tuple[Task, Note, Run]:
         """The task, its note, and its run as it may be published. Raises `Discarded`."""
         intent = intent_of(self.idea, [each for each in self.first.actions if each.sets])
         chosen, picked = self._sendings, list[str]()
@@ -53,15 +62,25 @@ class Draft:
         if self.idea.kind == "mutate" and not chosen:
             raise Discarded("own trace", "its write is not in the network log")
         task, note = self._task(intent, chosen, picked)
-        failed = [*failed_gates(self.suite, runs, task, note, self._reference, self._run(self.second))]
-        steady = [each for each in self._sendings if self._reference.volatile.isdisjoint(segments(each.exchange.url))]
+        failed = [
+            *failed_gates(self.suite, runs, task, note, self._reference, self._run(self.second))
+        ]
+        steady = [
+            each
+            for each in self._sendings
+            if self._reference.volatile.isdisjoint(segments(each.exchange.url))
+        ]
         if "twin" in failed and steady:
             task, note = self._task(intent, steady, [])
             note = note.but(repaired=True)
-            failed = [*failed_gates(self.suite, runs, task, note, self._reference, self._run(self.second))]
+            failed = [
+                *failed_gates(self.suite, runs, task, note, self._reference, self._run(self.second))
+            ]
         if failed:
             raise Discarded(failed[0], intent.text)
-        published = self._run(self.first)._replace(traffic=scrubbed(self.first.traffic, self.secrets))
+        published = self._run(self.first)._replace(
+            traffic=scrubbed(self.first.traffic, self.secrets)
+        )
         shown = task.model_dump_json() + note.model_dump_json()
         if self.secrets.mask(shown) != shown:
             raise Discarded("own trace", "its grader would hold a secret")
@@ -71,14 +90,24 @@ class Draft:
         chosen = self._sendings
         if len(chosen) > 1:
             listed = [
-                self.secrets.mask(f"{each.exchange.method} {template_of(each.exchange.url)} {each.asked}") for each in chosen
+                self.secrets.mask(
+                    f"{each.exchange.method} {template_of(each.exchange.url)} {each.asked}"
+                )
+                for each in chosen
             ]
-            places = await author.pick(intent.text, "Which of these requests are needed to do the task?", listed)
+            places = await author.pick(
+                intent.text, "Which of these requests are needed to do the task?", listed
+            )
             chosen = [chosen[at] for at in places] or chosen
         hidden = [(name, each.body[name][0][:80]) for each in chosen for name in each.hidden][:40]
         listed = [self.secrets.mask(f"{name} = {value}") for name, value in hidden]
-        question = "Which of these hidden fields of the request say what it does, or to which record?"
-        return chosen, [hidden[at][0] for at in (await author.pick(intent.text, question, listed) if hidden else ())]
+        question = (
+            "Which of these hidden fields of the request say what it does, or to which record?"
+        )
+        return chosen, [
+            hidden[at][0]
+            for at in (await author.pick(intent.text, question, listed) if hidden else ())
+        ]
 
     def _run(self, episode: Episode) -> Run:
         return Run(answer_check(self.idea.kind, episode.answer).expected, episode.traffic)
@@ -86,26 +115,43 @@ class Draft:
     @cached_property
     def _sendings(self) -> list[Sending]:
         runs = [(each.trace[each.arrived :], each.traffic) for each in (self.first, self.second)]
-        return [each for each in sendings(runs, self.idea.where) if origin(each.exchange.url) == origin(self.suite.url)]
+        return [
+            each
+            for each in sendings(runs, self.idea.where)
+            if origin(each.exchange.url) == origin(self.suite.url)
+        ]
 
     @cached_property
     def _wild(self) -> set[str]:
         """The path segments that a grader leaves open."""
         changed = differing((each.exchange, each.again) for each in self._sendings)
-        own = {part for each in self._sendings for part in segments(each.exchange.url) if part in self.secrets}
+        own = {
+            part
+            for each in self._sendings
+            for part in segments(each.exchange.url)
+            if part in self.secrets
+        }
         return changed | own | set(filter(looks_one_off, self._minted))
 
     @cached_property
     def _minted(self) -> set[str]:
         """The number of a wizard's next page is no id."""
         pressed = ((each, each.steps[-1].action.target) for each in self._sendings)
-        final = [each.exchange for each, button in pressed if not (button and begins(button.name, "interface.onward"))]
+        final = [
+            each.exchange
+            for each, button in pressed
+            if not (button and begins(button.name, "interface.onward"))
+        ]
         return minted(self.first.traffic, final)
 
     @cached_property
     def _reference(self) -> Reference:
         idea, given = self.idea, [step for step in self.first.trace if step.action.sets]
-        values = [(locate(step.before, step.action.target).field, step.carried) for step in given if step.action.target]
+        values = [
+            (locate(step.before, step.action.target).field, step.carried)
+            for step in given
+            if step.action.target
+        ]
         record = [idea.where.record, *idea.where.marks] if idea.where.record else []
         if idea.keys and (owner := idea.tick or (*idea.fields, idea.control)[0]):
             cells = idea.place.page.record_by_ref[owner.record].cells if owner.record else ()
@@ -118,31 +164,53 @@ class Draft:
         changing = frozenset({*self._wild, *self._minted, *tokens_in(self.first.traffic)})
         return Reference(self._run(self.first), submits, values, record, changing)
 
-    def _task(self, intent: Intent, chosen: Sequence[Sending], picked: Sequence[str]) -> tuple[Task, Note]:
+    def _task(
+        self, intent: Intent, chosen: Sequence[Sending], picked: Sequence[str]
+    ) -> tuple[Task, Note]:
         suite, idea, episode = self.suite, self.idea, self.first
-        checks: list[tuple[RequestCheck, Form]] = [each.check(self._wild, [*each.body.keys() & picked]) for each in chosen]
-        requests = [place_check(self._last_page(), idea.where)] if idea.kind == "navigate" else [check for check, _ in checks]
+        checks: list[tuple[RequestCheck, Form]] = [
+            each.check(self._wild, [*each.body.keys() & picked]) for each in chosen
+        ]
+        requests = (
+            [place_check(self._last_page(), idea.where)]
+            if idea.kind == "navigate"
+            else [check for check, _ in checks]
+        )
         templates = {each.intent_template: each.intent_template_id for each in suite.tasks}
         task = Task(
             task_id=max((each.task_id for each in suite.tasks), default=-1) + 1,
-            intent_template_id=templates.get(intent.template, max(templates.values(), default=0) + 1),
+            intent_template_id=templates.get(
+                intent.template, max(templates.values(), default=0) + 1
+            ),
             start_urls=(HOST + re.sub(r"^\w+://[^/?#]*", "", without_credentials(suite.url)),),
             intent=intent.text,
             intent_template=intent.template,
             instantiation_dict={**intent.values},
             eval=(answer_check(idea.kind, episode.answer), *requests),
         )
-        others = [each for each in writes_in(suite, episode.traffic) if all(each != own.exchange for own in chosen)]
-        patterns = {str(pattern := pattern_of(request_of(each), suite.url, ())): pattern for each in others}
+        others = [
+            each
+            for each in writes_in(suite, episode.traffic)
+            if all(each != own.exchange for own in chosen)
+        ]
+        patterns = {
+            str(pattern := pattern_of(request_of(each), suite.url, ())): pattern for each in others
+        }
         target = chosen[-1].exchange if chosen else Exchange(method="GET", url=episode.tab.page.url)
         note = Note(
             forms=tuple(form for _, form in checks),
             overwrites=idea.overwrites,
             companions=tuple(patterns.values()),
-            task_class=class_of(task, idea, f"{target.method} {idea.area_of(target.url)}", idea.area_of(episode.tab.page.url)),
+            task_class=class_of(
+                task,
+                idea,
+                f"{target.method} {idea.area_of(target.url)}",
+                idea.area_of(episode.tab.page.url),
+            ),
             function=idea.function,
             steps=tuple(
-                each.but(value=without_credentials(each.value)) if each.kind == "goto" else each for each in episode.actions
+                each.but(value=without_credentials(each.value)) if each.kind == "goto" else each
+                for each in episode.actions
             ),
         )
         return task, note
@@ -150,5 +218,7 @@ class Draft:
     def _last_page(self) -> Exchange:
         last = next(each for each in reversed(self.first.traffic) if each.document)
         if last.url != self.first.tab.page.url:
-            raise StepError("The page was reached with no page load, which a network log does not show.")
+            raise StepError(
+                "The page was reached with no page load, which a network log does not show."
+            )
         return last

@@ -6,20 +6,20 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from trodden.browser.network import NetworkLog
-from trodden.browser.session import Session
-from trodden.browser.tab import Tab, foresee
-from trodden.checks.pages import is_missing
-from trodden.checks.proof import Verdict, judge
-from trodden.checks.requests import task_write
+from trodden.browser.contexts import Session
 from trodden.core.actions import Action
 from trodden.core.errors import StepError
 from trodden.core.network import Traffic
-from trodden.core.tasklet import Check, Lookup
+from trodden.core.stages import Check, Lookup
 from trodden.core.trace import Step
 from trodden.core.writes import Request
-from trodden.solvers.playing import bring_up, gather, play
 from trodden.solvers.rereading import look_again
+from trodden.solvers.search.acting.network import NetworkLog
+from trodden.solvers.search.acting.playing import bring_up, gather, play
+from trodden.solvers.search.acting.tab import Tab, foresee
+from trodden.solvers.search.checks.pages import is_missing
+from trodden.solvers.search.checks.proof import Verdict, judge
+from trodden.solvers.search.checks.requests import task_write
 
 Result = Literal["adds", "edits", "removes"]
 
@@ -32,7 +32,10 @@ class _Awaited:
     carried: list[tuple[str, ...]]
 
     def covers(self, request: Request) -> bool:
-        return self.tab.gate.policy.is_write(request) and task_write([request], self.carried) is not None
+        return (
+            self.tab.gate.policy.is_write(request)
+            and task_write([request], self.carried) is not None
+        )
 
     def journal(self, request: Request) -> None:
         """A sandbox is reset, so its writes are not logged."""

@@ -7,11 +7,11 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from trodden.core.actions import Action
-from trodden.language.numbers import as_number
-from trodden.language.tokens import tokenize
-from trodden.language.vocabulary import begins, has, positions
+from trodden.solvers.search.language.numbers import as_number
+from trodden.solvers.search.language.vocabulary import begins, has, positions
 from trodden.synthesis.ideas import Idea
 from trodden.synthesis.whereabouts import heading, label_of
+from trodden.text.tokens import tokenize
 
 SLOT = re.compile(r"\{\{(\w+)\}\}")
 
@@ -26,7 +26,11 @@ class Intent(NamedTuple):
 
     def reworded(self, template: str) -> Intent:
         """Another wording is taken only if it has every value, and no other."""
-        return Intent(template, self.values) if set(SLOT.findall(template)) == set(self.values) else self
+        return (
+            Intent(template, self.values)
+            if set(SLOT.findall(template)) == set(self.values)
+            else self
+        )
 
 
 class _Writer:
@@ -35,19 +39,33 @@ class _Writer:
         self._where = idea.where
 
     def slot(self, name: str, value: str, quoted: bool = True) -> str:
-        base = "_".join(token.word for token in tokenize(name)[:3] if token.word.isascii()) or "value"
-        name = next(each for each in (base, *(f"{base}_{n}" for n in range(2, 999))) if each not in self.values)
+        base = (
+            "_".join(token.word for token in tokenize(name)[:3] if token.word.isascii()) or "value"
+        )
+        name = next(
+            each
+            for each in (base, *(f"{base}_{n}" for n in range(2, 999)))
+            if each not in self.values
+        )
         self.values[name] = value
         return f'"{{{{{name}}}}}"' if quoted else f"{{{{{name}}}}}"
 
     def value(self, action: Action) -> str:
-        return self.slot(caption_of(action), action.value, quoted=action.kind == "select" or not as_number(action.value))
+        return self.slot(
+            caption_of(action),
+            action.value,
+            quoted=action.kind == "select" or not as_number(action.value),
+        )
 
     def record(self, before: str = "") -> str:
         return before + self.slot("record", self._where.record) if self._where.record else ""
 
     def section(self, before: str = " in ") -> str:
-        return before + self.slot("section", self._where.section, quoted=False) if self._where.section else ""
+        return (
+            before + self.slot("section", self._where.section, quoted=False)
+            if self._where.section
+            else ""
+        )
 
 
 def intent_of(idea: Idea, given: Sequence[Action]) -> Intent:
@@ -55,7 +73,11 @@ def intent_of(idea: Idea, given: Sequence[Action]) -> Intent:
     say, label, narrowed = _Writer(idea), _lowered(idea.label), idea.where.narrowed
     match idea.verb:
         case "open":
-            text = f"Open the page of {say.record()}{say.section()}" if idea.where.record else f"Open {say.section('')}"
+            text = (
+                f"Open the page of {say.record()}{say.section()}"
+                if idea.where.record
+                else f"Open {say.section('')}"
+            )
         case "filter":
             text = f"Show the entries{say.section()} whose {label} is {say.slot(label, narrowed)}"
         case "count":
@@ -74,7 +96,13 @@ def intent_of(idea: Idea, given: Sequence[Action]) -> Intent:
 
 def caption_of(action: Action) -> str:
     assert action.target
-    return action.anchor or action.target.label or action.target.name or action.target.hint or action.target.field
+    return (
+        action.anchor
+        or action.target.label
+        or action.target.name
+        or action.target.hint
+        or action.target.field
+    )
 
 
 def _plain(text: str) -> str:
@@ -93,7 +121,11 @@ def _listed(parts: Sequence[str]) -> str:
 
 def _given(action: Action, say: _Writer) -> str:
     label = caption_of(action)
-    return f'"{_plain(label)}" turned {action.value}' if action.kind == "check" else f"the {_lowered(label)} {say.value(action)}"
+    return (
+        f'"{_plain(label)}" turned {action.value}'
+        if action.kind == "check"
+        else f"the {_lowered(label)} {say.value(action)}"
+    )
 
 
 def _setting(action: Action, say: _Writer) -> str:
@@ -112,8 +144,15 @@ def _pressing(idea: Idea, say: _Writer) -> str:
     label = _plain(idea.label.replace(idea.where.record, " "))
     tokens, idle = tokenize(label), positions(label, "interface.chosen")
     idle |= positions(label, "grammar.generic") if idle else frozenset()
-    cut = min((at for at in positions(label, "grammar.towards", "grammar.source") if at), default=len(tokens))
-    verb = " ".join(label[token.start : token.end] for at, token in enumerate(tokens[:cut]) if at not in idle or not at)
+    cut = min(
+        (at for at in positions(label, "grammar.towards", "grammar.source") if at),
+        default=len(tokens),
+    )
+    verb = " ".join(
+        label[token.start : token.end]
+        for at, token in enumerate(tokens[:cut])
+        if at not in idle or not at
+    )
     rest = f" {label[tokens[cut].start :]}" if cut < len(tokens) else ""
     return f"{_lowered(verb)} {say.record()}{rest}{say.section(', in ' if rest else ' in ')}"
 
@@ -122,11 +161,21 @@ def _making(idea: Idea, say: _Writer) -> str:
     assert idea.control
     headings = [each.text for each in idea.place.page.headings if each.form == idea.control.form]
     said = [idea.where.opener, *headings[:1], heading(idea.place.page), label_of(idea.control)]
-    head = next((each for each in said if begins(each, "intents.create") and 1 < len(tokenize(each)) <= 5), "")
+    head = next(
+        (each for each in said if begins(each, "intents.create") and 1 < len(tokenize(each)) <= 5),
+        "",
+    )
     if tokenize(head)[:1] and tokenize(head)[0].word == "new":
         head = f"Create a {head.removesuffix('s') if not head.endswith('ss') else head}"
-    if not head and (verb := label_of(idea.control)) and not begins(verb, "interface.submit", "interface.onward"):
+    if (
+        not head
+        and (verb := label_of(idea.control))
+        and not begins(verb, "interface.submit", "interface.onward")
+    ):
         head = verb
-    head = head or next((each for each in said[-1:] if len(tokenize(each)) > 1 and not has(each, "interface.save")), "")
+    head = head or next(
+        (each for each in said[-1:] if len(tokenize(each)) > 1 and not has(each, "interface.save")),
+        "",
+    )
     section = "" if head.casefold().endswith(idea.where.section.casefold()) else say.section()
     return f"{_lowered(head) or 'Add an entry'}{say.record(' for ')}{section}"

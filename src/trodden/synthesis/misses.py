@@ -8,17 +8,19 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from urllib.parse import quote, urlencode, urlsplit
 
-from trodden.checks.requests import IDENTIFIER, carries
 from trodden.core.network import Exchange
 from trodden.core.writes import Request
-from trodden.language.tokens import squash
+from trodden.solvers.search.checks.requests import IDENTIFIER, carries
 from trodden.suites.comparing import text_of
 from trodden.suites.files import Run
 from trodden.suites.format import AgentResponse
 from trodden.suites.requests import body_of, query_of
 from trodden.synthesis.volatile import segments
+from trodden.text.tokens import squash
 
-Rewrite = Callable[[str, str], str]  # from a field's name and value to its new value; a path segment has no name
+Rewrite = Callable[
+    [str, str], str
+]  # from a field's name and value to its new value; a path segment has no name
 
 
 @dataclass(frozen=True)
@@ -27,7 +29,9 @@ class Reference:
 
     run: Run
     writes: Sequence[Exchange] = ()  # the task's own
-    values: Sequence[tuple[str, Sequence[str]]] = ()  # for each that it sets: the field's name, and the forms that it may take
+    values: Sequence[
+        tuple[str, Sequence[str]]
+    ] = ()  # for each that it sets: the field's name, and the forms that it may take
     record: Collection[str] = ()  # what its record is known by; empty where it is about none
     volatile: frozenset[str] = frozenset()
 
@@ -36,7 +40,9 @@ def twin(reference: Reference) -> Run:
     def renewed(name: str, value: str) -> str:
         return other(value) if value in reference.volatile else value
 
-    return reference.run._replace(traffic=tuple(_rewritten(each, renewed) for each in reference.run.traffic))
+    return reference.run._replace(
+        traffic=tuple(_rewritten(each, renewed) for each in reference.run.traffic)
+    )
 
 
 def near_misses(reference: Reference) -> Iterator[tuple[str, Run]]:
@@ -45,16 +51,26 @@ def near_misses(reference: Reference) -> Iterator[tuple[str, Run]]:
     silent = response.but(retrieved_data=None)
     yield "nothing", Run(silent, traffic[:1])
     stray = Exchange(
-        method="POST", url=urlsplit(traffic[0].url)._replace(path="/records/7/delete", query="").geturl(), status=302
+        method="POST",
+        url=urlsplit(traffic[0].url)._replace(path="/records/7/delete", query="").geturl(),
+        status=302,
     )
-    for extra in (stray, *(_rewritten(each, _other_record(reference)) for each in writes[-1:] if reference.record)):
+    for extra in (
+        stray,
+        *(_rewritten(each, _other_record(reference)) for each in writes[-1:] if reference.record),
+    ):
         yield "extra write", Run(response, (*traffic, extra))
     if response.task_type == "retrieve":
         yield "visit", Run(silent, traffic)
         yield from (("wrong value", Run(each, traffic)) for each in _wrong_answers(response))
     elif response.task_type == "navigate":
-        *earlier, last = (at for at, each in enumerate(traffic) if each.document and each.status < 300)
-        yield "visit", Run(response, (*traffic, traffic[max(earlier, default=0)]))  # it went back again
+        *earlier, last = (
+            at for at, each in enumerate(traffic) if each.document and each.status < 300
+        )
+        yield (
+            "visit",
+            Run(response, (*traffic, traffic[max(earlier, default=0)])),
+        )  # it went back again
         yield "wrong record", Run(response, (*traffic[:last], _elsewhere(traffic[last])))
     else:
         yield from ((gate, Run(response, changed)) for gate, changed in _wrong_writes(reference))
@@ -69,7 +85,9 @@ def _wrong_answers(response: AgentResponse) -> Iterator[AgentResponse]:
 def _wrong_writes(reference: Reference) -> Iterator[tuple[str, tuple[Exchange, ...]]]:
     traffic, writes = reference.run.traffic, reference.writes
 
-    def replaced(change: Callable[[Exchange], Exchange], among: Sequence[Exchange] = writes) -> tuple[Exchange, ...]:
+    def replaced(
+        change: Callable[[Exchange], Exchange], among: Sequence[Exchange] = writes
+    ) -> tuple[Exchange, ...]:
         return tuple(change(each) if each in among else each for each in traffic)
 
     yield "visit", traffic[: traffic.index(writes[0])]
@@ -80,7 +98,13 @@ def _wrong_writes(reference: Reference) -> Iterator[tuple[str, tuple[Exchange, .
     last = writes[-1]
     yield "rejected", replaced(lambda each: each.but(status=422), [last])
     if last.status >= 300 or last.reply:
-        yield "rejected", replaced(lambda each: each.but(status=200, reply='{"error": "Invalid"}' * bool(each.reply)), [last])
+        yield (
+            "rejected",
+            replaced(
+                lambda each: each.but(status=200, reply='{"error": "Invalid"}' * bool(each.reply)),
+                [last],
+            ),
+        )
 
 
 def other(value: str) -> str:
@@ -94,12 +118,24 @@ def _with_wrong_value(exchange: Exchange, field: str, forms: Sequence[str]) -> E
     body = body_of(exchange)
 
     def holds(name: str, value: str) -> bool:
-        return name == field if field in body else carries(Request(method="", url="", fields=((name, value),)), forms)
+        return (
+            name == field
+            if field in body
+            else carries(Request(method="", url="", fields=((name, value),)), forms)
+        )
 
-    if not forms and field and field not in body and "json" not in exchange.content_type:  # a box that was not ticked
-        return exchange.but(content_type="application/x-www-form-urlencoded", body=urlencode(body | {field: ["on"]}, doseq=True))
+    if (
+        not forms and field and field not in body and "json" not in exchange.content_type
+    ):  # a box that was not ticked
+        return exchange.but(
+            content_type="application/x-www-form-urlencoded",
+            body=urlencode(body | {field: ["on"]}, doseq=True),
+        )
     return _rewritten(
-        exchange, lambda name, value: other(value) if name and (holds(name, value) or (not forms and not field)) else value
+        exchange,
+        lambda name, value: (
+            other(value) if name and (holds(name, value) or (not forms and not field)) else value
+        ),
     )
 
 
@@ -114,7 +150,9 @@ def _other_record(reference: Reference) -> Rewrite:
 
 
 def _elsewhere(page: Exchange) -> Exchange:
-    query = [(name, values[0]) for name, values in query_of(page.url).items() if not name.startswith("_")]
+    query = [
+        (name, values[0]) for name, values in query_of(page.url).items() if not name.startswith("_")
+    ]
     last = [*(("", part) for part in segments(page.url) if part), *query][-1:]
     return _rewritten(page, lambda name, value: other(value) if (name, value) in last else value)
 
@@ -123,9 +161,20 @@ def _rewritten(exchange: Exchange, change: Rewrite) -> Exchange:
     def fields(grouped: dict[str, list[str]]) -> dict[str, list[str]]:
         return {name: [change(name, value) for value in values] for name, values in grouped.items()}
 
-    path = "/".join(part if (new := change("", part)) == part or not part else quote(new, "%") for part in segments(exchange.url))
-    url = urlsplit(exchange.url)._replace(path=path, query=urlencode(fields(query_of(exchange.url)), doseq=True)).geturl()
+    path = "/".join(
+        part if (new := change("", part)) == part or not part else quote(new, "%")
+        for part in segments(exchange.url)
+    )
+    url = (
+        urlsplit(exchange.url)
+        ._replace(path=path, query=urlencode(fields(query_of(exchange.url)), doseq=True))
+        .geturl()
+    )
     body = fields(body_of(exchange))
     if "json" in exchange.content_type:  # its nested names are read back as they were flattened
-        return exchange.but(url=url, body=json.dumps({name: values[0] for name, values in body.items()}))
-    return exchange.but(url=url, content_type="application/x-www-form-urlencoded", body=urlencode(body, doseq=True))
+        return exchange.but(
+            url=url, body=json.dumps({name: values[0] for name, values in body.items()})
+        )
+    return exchange.but(
+        url=url, content_type="application/x-www-form-urlencoded", body=urlencode(body, doseq=True)
+    )

@@ -16,10 +16,19 @@ REPORT = "report.html"
 
 
 def summary_of(suite: Suite) -> str:
-    kinds = ", ".join(f"{count} {kind}" for kind, count in Counter(task.kind for task in suite.tasks).most_common())
-    counted = f"{len(suite.tasks)} tasks ({kinds}) in {classes_in(suite)} classes" if suite.tasks else "No tasks"
+    kinds = ", ".join(
+        f"{count} {kind}"
+        for kind, count in Counter(task.kind for task in suite.tasks).most_common()
+    )
+    counted = (
+        f"{len(suite.tasks)} tasks ({kinds}) in {classes_in(suite)} classes"
+        if suite.tasks
+        else "No tasks"
+    )
     repaired = sum(suite.note(task).repaired for task in suite.tasks)
-    return f"{counted}; {sum(suite.discards.values())} discarded" + f", {repaired} repaired" * bool(repaired)
+    return f"{counted}; {sum(suite.discards.values())} discarded" + f", {repaired} repaired" * bool(
+        repaired
+    )
 
 
 def classes_in(suite: Suite) -> int:
@@ -27,17 +36,28 @@ def classes_in(suite: Suite) -> int:
 
 
 def report_of(suite: Suite) -> str:
-    covered, areas = {suite.note(task).function for task in suite.tasks}, defaultdict[str, list[tuple[str, ...]]](list)
+    covered, areas = (
+        {suite.note(task).function for task in suite.tasks},
+        defaultdict[str, list[tuple[str, ...]]](list),
+    )
     for function in sorted({*suite.seen, *covered} - {()}):
         areas[function[0]].append(function)
     rows = (
-        (area, f"{len(covered & {*seen})} of {len(seen)}", "; ".join(" ".join(each[1:]) for each in seen if each not in covered))
+        (
+            area,
+            f"{len(covered & {*seen})} of {len(seen)}",
+            "; ".join(" ".join(each[1:]) for each in seen if each not in covered),
+        )
         for area, seen in areas.items()
     )
     return Template(files(__package__).joinpath(REPORT).read_text("utf-8")).substitute(
         url=escape(origin(suite.url)),
-        summary=escape(f"{summary_of(suite)}. They cover {len(covered)} of the {len({*suite.seen, *covered})} functions seen."),
-        gates="".join(_row(gate, str(suite.discards.get(gate, 0)), why) for gate, why in GATES.items()),
+        summary=escape(
+            f"{summary_of(suite)}. They cover {len(covered)} of the {len({*suite.seen, *covered})} functions seen."
+        ),
+        gates="".join(
+            _row(gate, str(suite.discards.get(gate, 0)), why) for gate, why in GATES.items()
+        ),
         tasks="".join(_card(suite, task) for task in suite.tasks),
         areas="".join(_row(*row) for row in rows),
     )

@@ -8,13 +8,13 @@ from datetime import date
 from urllib.parse import unquote, urlsplit
 
 from trodden.browser.storage import State
-from trodden.checks.policy import is_token_name
-from trodden.checks.requests import ONE_OFF
 from trodden.core.network import Exchange, Traffic
 from trodden.core.secrets import Secrets
 from trodden.core.urls import without_credentials
-from trodden.language.dates import days_in
-from trodden.language.vocabulary import has
+from trodden.solvers.search.checks.policy import is_token_name
+from trodden.solvers.search.checks.requests import ONE_OFF
+from trodden.solvers.search.language.dates import days_in
+from trodden.solvers.search.language.vocabulary import has
 from trodden.suites.requests import request_of
 
 _CLOCK = re.compile(r"\d{10}|\d{13}|\d{16}")  # seconds, milliseconds or microseconds since 1970
@@ -26,9 +26,9 @@ def segments(url: str) -> list[str]:
 
 def looks_one_off(value: str) -> bool:
     """By length and character mix. Words with a number, as in `blue-mug-2`, are a name."""
-    return bool(ONE_OFF.fullmatch(value) and len(re.findall(r"[A-Za-z]\d|\d[A-Za-z]", value)) > 1) or bool(
-        _CLOCK.fullmatch(value)
-    )
+    return bool(
+        ONE_OFF.fullmatch(value) and len(re.findall(r"[A-Za-z]\d|\d[A-Za-z]", value)) > 1
+    ) or bool(_CLOCK.fullmatch(value))
 
 
 def is_secret(name: str) -> bool:
@@ -46,7 +46,11 @@ def differing(pairs: Iterable[tuple[Exchange, Exchange]]) -> set[str]:
     found = set()
     for one, other in pairs:
         found |= {a for a, b in zip(segments(one.url), segments(other.url), strict=False) if a != b}
-        found |= {value for name, value in set(request_of(one).fields) - set(request_of(other).fields) if len(value) > 5}
+        found |= {
+            value
+            for name, value in set(request_of(one).fields) - set(request_of(other).fields)
+            if len(value) > 5
+        }
     return found
 
 
@@ -56,14 +60,25 @@ def minted(traffic: Traffic, writes: Sequence[Exchange]) -> set[str]:
     for exchange in traffic:
         known |= {*segments(exchange.url), *(value for _, value in request_of(exchange).fields)}
         if exchange in writes:
-            said = [*segments(exchange.location), *re.findall(r'(?:"id"|Id"|_id")\s*:\s*"?([\w-]+)', exchange.reply)]
-            found |= {part for part in said if part not in known and (looks_one_off(part) or part.isdecimal())}
+            said = [
+                *segments(exchange.location),
+                *re.findall(r'(?:"id"|Id"|_id")\s*:\s*"?([\w-]+)', exchange.reply),
+            ]
+            found |= {
+                part
+                for part in said
+                if part not in known and (looks_one_off(part) or part.isdecimal())
+            }
     return found
 
 
 def tokens_in(traffic: Traffic) -> Iterator[str]:
     for exchange in traffic:
-        yield from (value for name, value in request_of(exchange).fields if is_secret(name) and len(value) > 5)
+        yield from (
+            value
+            for name, value in request_of(exchange).fields
+            if is_secret(name) and len(value) > 5
+        )
 
 
 def note_secrets(state: State, secrets: Secrets) -> None:
@@ -80,8 +95,16 @@ def scrubbed(traffic: Traffic, secrets: Secrets) -> Traffic:
         secrets.add(token)
 
     def clean(url: str) -> str:
-        return without_credentials(url if secrets.mask(unquote(url)) == unquote(url) else secrets.mask(url))
+        return without_credentials(
+            url if secrets.mask(unquote(url)) == unquote(url) else secrets.mask(url)
+        )
 
     return tuple(
-        each.but(url=clean(each.url), location=clean(each.location), body=secrets.mask(each.body), reply="") for each in traffic
+        each.but(
+            url=clean(each.url),
+            location=clean(each.location),
+            body=secrets.mask(each.body),
+            reply="",
+        )
+        for each in traffic
     )

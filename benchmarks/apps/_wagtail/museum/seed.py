@@ -22,7 +22,9 @@ FORMS = {
     "Contact us": {"Name": "singleline", "Email": "email", "Message": "multiline"},
     "Newsletter sign-up": {"Email": "email"},
 }
-VISITORS = content.listed("Jo Marsh; Colin Webb; Amira Said; Pat Dunne; Lucy Tran; Rob Ingram; Eva Novak; Will Frost")
+VISITORS = content.listed(
+    "Jo Marsh; Colin Webb; Amira Said; Pat Dunne; Lucy Tran; Rob Ingram; Eva Novak; Will Frost"
+)
 QUESTIONS = ("Can I bring my dog?", "I left a scarf in the cafe.", "Do you take coach parties?")
 
 
@@ -35,14 +37,21 @@ def seed():
         name = VISITORS[n % 8]
         email = f"{content.slug(name)}@example.org"
         FormSubmission.objects.create(
-            page=pages["Contact us"], form_data={"name": name, "email": email, "message": QUESTIONS[n % 3]}
+            page=pages["Contact us"],
+            form_data={"name": name, "email": email, "message": QUESTIONS[n % 3]},
         )
         if n < 8:
-            FormSubmission.objects.create(page=pages["Newsletter sign-up"], form_data={"email": email})
+            FormSubmission.objects.create(
+                page=pages["Newsletter sign-up"], form_data={"email": email}
+            )
     for title in content.DOCUMENTS:
-        Document.objects.create(title=title, file=ContentFile(drawn("PDF", 0).read(), f"{content.slug(title)}.pdf"))
+        Document.objects.create(
+            title=title, file=ContentFile(drawn("PDF", 0).read(), f"{content.slug(title)}.pdf")
+        )
     for n, title in enumerate(content.IMAGES):
-        Image.objects.create(title=title, file=ImageFile(drawn("PNG", n), f"{content.slug(title)}.png"))
+        Image.objects.create(
+            title=title, file=ImageFile(drawn("PNG", n), f"{content.slug(title)}.png")
+        )
     models.ContactDetails.objects.create(**content.CONTACT)
 
 
@@ -60,13 +69,20 @@ def seed_users():
         for grant in model.objects.filter(group__name="Moderators"):
             grant.pk, grant.group = None, team
             grant.save()
-    rights = r"^(access_admin|(add|change)_user|change_contactdetails|\w+_(staffmember|venue|redirect))$"
+    rights = (
+        r"^(access_admin|(add|change)_user|change_contactdetails|\w+_(staffmember|venue|redirect))$"
+    )
     team.permissions.set(Permission.objects.filter(codename__regex=rights))
     users = {}
     for name, job in content.STAFF.items():
         login, (first, last) = name.lower().replace(" ", "."), name.split()
-        email, password = f"{login}@saltmarsh.example", content.PASSWORD if login == content.USER else None
-        users[name] = User.objects.create_user(login, email, password, first_name=first, last_name=last)
+        email, password = (
+            f"{login}@saltmarsh.example",
+            content.PASSWORD if login == content.USER else None,
+        )
+        users[name] = User.objects.create_user(
+            login, email, password, first_name=first, last_name=last
+        )
         users[name].groups.add(Group.objects.get(name=content.GROUPS[name]))
         UserProfile.get_for_user(users[name])
         models.StaffMember.objects.create(name=name, job_title=job, email=email)
@@ -75,9 +91,13 @@ def seed_users():
 
 
 def seed_pages(users):
-    home = Page.get_first_root_node().add_child(instance=models.HomePage(title="Home", slug="museum"))
+    home = Page.get_first_root_node().add_child(
+        instance=models.HomePage(title="Home", slug="museum")
+    )
     home.save_revision().publish()
-    Site.objects.update(root_page=home, hostname="127.0.0.1", port=8939, site_name="Saltmarsh Maritime Museum")
+    Site.objects.update(
+        root_page=home, hostname="127.0.0.1", port=8939, site_name="Saltmarsh Maritime Museum"
+    )
     Site.clear_site_root_paths_cache()
     Page.objects.get(slug="home").delete()
     venues = {name: models.Venue.objects.create(name=name) for name in content.VENUES}
@@ -92,7 +112,10 @@ def seed_pages(users):
         owner = list(users.values())[n % 9]
         page = model(title=title, slug=content.slug(title), live=False, owner=owner, **values)
         if title in FORMS:
-            page.form_fields = [models.FormField(label=label, field_type=kind) for label, kind in FORMS[title].items()]
+            page.form_fields = [
+                models.FormField(label=label, field_type=kind)
+                for label, kind in FORMS[title].items()
+            ]
         pages[title] = parent.add_child(instance=page)
         assert page.pk == content.IDS[title]
         revision = page.save_revision(user=owner, log_action=True)
@@ -102,5 +125,7 @@ def seed_pages(users):
         page.revisions.update(created_at=edited)
         Page.objects.filter(pk=page.pk).update(latest_revision_created_at=edited)
     for title, name in content.LOCKS.items():
-        Page.objects.filter(title=title).update(locked=True, locked_by=users[name], locked_at=timezone.now())
+        Page.objects.filter(title=title).update(
+            locked=True, locked_by=users[name], locked_at=timezone.now()
+        )
     return pages

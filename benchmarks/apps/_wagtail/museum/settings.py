@@ -9,12 +9,27 @@ ROOT_URLCONF = "museum.urls"
 INSTALLED_APPS = [
     "museum",
     *(f"wagtail.contrib.{name}" for name in ("forms", "redirects", "settings")),
-    *(f"wagtail.{name}" for name in ("embeds", "sites", "users", "snippets", "documents", "images", "search", "admin")),
+    *(
+        f"wagtail.{name}"
+        for name in (
+            "embeds",
+            "sites",
+            "users",
+            "snippets",
+            "documents",
+            "images",
+            "search",
+            "admin",
+        )
+    ),
     "wagtail",
     "modelcluster",
     "taggit",
     "django_filters",
-    *(f"django.contrib.{name}" for name in ("auth", "contenttypes", "sessions", "messages", "staticfiles")),
+    *(
+        f"django.contrib.{name}"
+        for name in ("auth", "contenttypes", "sessions", "messages", "staticfiles")
+    ),
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",

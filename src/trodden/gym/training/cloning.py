@@ -15,12 +15,12 @@ from trodden.core.errors import StepError
 from trodden.core.page import Snapshot
 from trodden.gym.base import BrowserEnv
 from trodden.gym.training.models import Model, scorer_of
-from trodden.language.matching import says
-from trodden.language.values import same_value
-from trodden.reward.learned import learn_judge
-from trodden.reward.network import Network
-from trodden.solvers.finding import search_boxes, searching
-from trodden.solvers.learning.choices import Choice
+from trodden.solvers.search.finding import search_boxes, searching
+from trodden.solvers.search.language.matching import says
+from trodden.solvers.search.language.values import same_value
+from trodden.solvers.search.learning.choices import Choice
+from trodden.solvers.search.reward.learned import learn_judge
+from trodden.solvers.search.reward.network import Network
 
 _ROUNDS = 150
 
@@ -76,8 +76,17 @@ def _row_of(env: BrowserEnv, action: Action) -> int | None:
         wanted = Choice.of(env.episode.tab.page, action)
     except StepError:
         return None
-    alike = ((row, each.value) for row, each in enumerate(env.episode.choices) if each[:2] == wanted[:2])
-    return next((row for row, value in alike if same_value(value, wanted.value) or says(wanted.value, value)), None)
+    alike = (
+        (row, each.value) for row, each in enumerate(env.episode.choices) if each[:2] == wanted[:2]
+    )
+    return next(
+        (
+            row
+            for row, value in alike
+            if same_value(value, wanted.value) or says(wanted.value, value)
+        ),
+        None,
+    )
 
 
 def clone(model: Model, examples: list[Example]) -> None:
@@ -97,5 +106,12 @@ def clone(model: Model, examples: list[Example]) -> None:
 
 def judge_from(examples: list[Example]) -> Network | None:
     """The random actions are the other choices of the same pages. None where no page had any."""
-    others = [row for each in examples for at, row in enumerate(each.observation) if row[0] and at != each.row]
-    return learn_judge([each.observation[each.row] for each in examples], others) if others else None
+    others = [
+        row
+        for each in examples
+        for at, row in enumerate(each.observation)
+        if row[0] and at != each.row
+    ]
+    return (
+        learn_judge([each.observation[each.row] for each in examples], others) if others else None
+    )

@@ -14,13 +14,16 @@ from stable_baselines3.common.vec_env import VecEnv
 from stable_baselines3.dqn.policies import DQNPolicy, QNetwork
 from torch import Tensor, nn
 
-from trodden.reward.config import RewardConfig
-from trodden.reward.network import Network
-from trodden.solvers.learning.features import FEATURES
+from trodden.solvers.search.learning.features import FEATURES
+from trodden.solvers.search.reward.config import RewardConfig
+from trodden.solvers.search.reward.network import Network
 
 Algorithm = Literal["ppo", "dqn"]
 Model = MaskablePPO | DQN
-_DENSE, _SPARSE = (16, 0.3), (64, 0.95)  # PPO's steps between updates, and its λ: a sparse reward must reach further back
+_DENSE, _SPARSE = (
+    (16, 0.3),
+    (64, 0.95),
+)  # PPO's steps between updates, and its λ: a sparse reward must reach further back
 _HIDDEN = 64
 _MASKED = -1e4
 
@@ -37,7 +40,12 @@ class Scorer(nn.Module):
 
     def network(self) -> Network:
         """The same, with no need of torch."""
-        return Network([(layer.weight.detach().numpy().T, layer.bias.detach().numpy()) for layer in (self.hidden, self.out)])
+        return Network(
+            [
+                (layer.weight.detach().numpy().T, layer.bias.detach().numpy())
+                for layer in (self.hidden, self.out)
+            ]
+        )
 
 
 def _rows(observations: Tensor) -> Tensor:
@@ -60,15 +68,23 @@ class _ActorAndCritic(nn.Module):
 
     def forward_critic(self, observations: Tensor) -> Tensor:
         rows = _rows(observations)
-        latent: Tensor = self.critic(torch.cat([rows.sum(1) / rows[..., :1].sum(1).clamp(min=1), rows.amax(1)], dim=1))
+        latent: Tensor = self.critic(
+            torch.cat([rows.sum(1) / rows[..., :1].sum(1).clamp(min=1), rows.amax(1)], dim=1)
+        )
         return latent
 
 
 class _PpoPolicy(MaskableActorCriticPolicy):
     def _build(self, lr_schedule: Schedule) -> None:
         heads: Any = _ActorAndCritic()
-        self.mlp_extractor, self.action_net, self.value_net = heads, nn.Identity(), nn.Linear(_HIDDEN, 1)
-        self.optimizer = torch.optim.Adam(self.parameters(), lr=lr_schedule(1), **self.optimizer_kwargs)
+        self.mlp_extractor, self.action_net, self.value_net = (
+            heads,
+            nn.Identity(),
+            nn.Linear(_HIDDEN, 1),
+        )
+        self.optimizer = torch.optim.Adam(
+            self.parameters(), lr=lr_schedule(1), **self.optimizer_kwargs
+        )
 
 
 class _DqnPolicy(DQNPolicy):
@@ -79,21 +95,38 @@ class _DqnPolicy(DQNPolicy):
 
 
 class _MaskedDqn(DQN):
-    def predict(self, observation: Any, state: Any = None, episode_start: Any = None, deterministic: bool = False) -> Any:
+    def predict(
+        self,
+        observation: Any,
+        state: Any = None,
+        episode_start: Any = None,
+        deterministic: bool = False,
+    ) -> Any:
         """It explores among the choices that are offered."""
         if deterministic or np.random.rand() >= self.exploration_rate:
             return self.policy.predict(observation, state, episode_start, deterministic=True)
         return np.random.randint(observation[..., 0].sum(-1).astype(int)), state
 
 
-def new_model(algorithm: Algorithm, envs: VecEnv, seed: int, config: RewardConfig, cloned: bool = False) -> Model:
+def new_model(
+    algorithm: Algorithm, envs: VecEnv, seed: int, config: RewardConfig, cloned: bool = False
+) -> Model:
     """A browser step costs far more than an update, so both learn often. A `cloned` DQN explores less."""
     torch.set_num_threads(1)
     common: dict[str, Any] = {"seed": seed, "gamma": config.gamma, "device": "cpu"}
     if algorithm == "ppo":
         rollout, reach = _SPARSE if config.kind == "sparse" else _DENSE
         steps = max(rollout // envs.num_envs, 2)
-        return MaskablePPO(_PpoPolicy, envs, 0.003, steps, steps * envs.num_envs, gae_lambda=reach, ent_coef=0.01, **common)
+        return MaskablePPO(
+            _PpoPolicy,
+            envs,
+            0.003,
+            steps,
+            steps * envs.num_envs,
+            gae_lambda=reach,
+            ent_coef=0.01,
+            **common,
+        )
     return _MaskedDqn(
         _DqnPolicy, envs, 0.003, buffer_size=10_000, learning_starts=0, train_freq=1, target_update_interval=100,
         exploration_fraction=0.4, exploration_initial_eps=0.2 if cloned else 1.0, exploration_final_eps=0.02, **common,

@@ -7,9 +7,15 @@ from collections.abc import Sequence
 from typing import Literal
 
 from trodden.core.frozen import Frozen
-from trodden.reward.balance import Experience
+from trodden.solvers.search.reward.balance import Experience
 
-STATE, JUDGE, REPORT, PAGE, REPLAYS = "state.json", "judge.json", "report.json", "report.html", "replays"
+STATE, JUDGE, REPORT, PAGE, REPLAYS = (
+    "state.json",
+    "judge.json",
+    "report.json",
+    "report.html",
+    "replays",
+)
 
 
 class Ended(Frozen):

@@ -12,7 +12,7 @@ from trodden.gym.base import BrowserEnv, Info
 from trodden.gym.layouts import CHANGES
 from trodden.gym.training.records import REPLAYS, Failure, Tested, rate_of
 from trodden.gym.video import Video
-from trodden.reward.network import Network
+from trodden.solvers.search.reward.network import Network
 
 LAYOUTS = {"as it is": (), **{change: (change,) for change in CHANGES}}
 
@@ -21,7 +21,9 @@ def play(env: gymnasium.Env[Any, Any], policy: Network, seed: int, layout: tuple
     """The last `info` of an episode in which the policy takes its best choice at each step."""
     observation, info = env.reset(seed=seed, options={"layout": layout})
     while "cause" not in info:
-        observation, _, _, _, info = env.step(int(policy(observation[info["action_mask"]]).argmax()))
+        observation, _, _, _, info = env.step(
+            int(policy(observation[info["action_mask"]]).argmax())
+        )
     return info
 
 
@@ -36,10 +38,22 @@ def tested(env: BrowserEnv, policy: Network, layout: str, seeds: range, folder: 
         info = play(Video(env, folder / REPLAYS), policy, causes[cause][0][0], LAYOUTS[layout])
         return f"{REPLAYS}/{Path(info['video']).name}" if info["cause"] == cause else ""
 
-    rate, error = rate_of([cause == "success" for cause, episodes in causes.items() for _ in episodes])
+    rate, error = rate_of(
+        [cause == "success" for cause, episodes in causes.items() for _ in episodes]
+    )
     worst = sorted(causes.keys() - {"success"}, key=lambda cause: (-len(causes[cause]), cause))
     failures = tuple(
-        Failure(cause=each, count=len(causes[each]), example=causes[each][0][1], replay=replay(each)) for each in worst
+        Failure(
+            cause=each, count=len(causes[each]), example=causes[each][0][1], replay=replay(each)
+        )
+        for each in worst
     )
     shown = replay("success") if rate else ""
-    return Tested(layout=layout, episodes=len(seeds), success=rate, standard_error=error, failures=failures, replay=shown)
+    return Tested(
+        layout=layout,
+        episodes=len(seeds),
+        success=rate,
+        standard_error=error,
+        failures=failures,
+        replay=shown,
+    )

@@ -22,11 +22,21 @@ from trodden.core.protocols import Progress
 from trodden.gym.base import BrowserEnv
 from trodden.gym.training import cloning
 from trodden.gym.training.models import Algorithm, Model, new_model, scorer_of
-from trodden.gym.training.records import JUDGE, PAGE, REPORT, STATE, Ended, State, Trained, Trial, rate_of
+from trodden.gym.training.records import (
+    JUDGE,
+    PAGE,
+    REPORT,
+    STATE,
+    Ended,
+    State,
+    Trained,
+    Trial,
+    rate_of,
+)
 from trodden.gym.training.report import WINDOW, page_of
 from trodden.gym.training.testing import LAYOUTS, tested
-from trodden.reward.config import RewardConfig
-from trodden.solvers.learning.solver import POLICY
+from trodden.solvers.search.learning.solver import POLICY
+from trodden.solvers.search.reward.config import RewardConfig
 
 WEIGHTS = ((1.0, 0.1), (0.7, 0.3), (0.5, 0.5), (0.3, 1.0))  # α and β, as the search tries them
 _CHECKPOINT = 500  # steps
@@ -47,21 +57,26 @@ def _monitored(env_id: str, options: Mapping[str, Any]) -> gymnasium.Env[Any, An
 
 def vectorised(env_id: str, options: Mapping[str, Any], count: int) -> VecEnv:
     """Several run in a process each."""
-    makers: list[Callable[[], gymnasium.Env[Any, Any]]] = [partial(_monitored, env_id, options)] * count
+    makers: list[Callable[[], gymnasium.Env[Any, Any]]] = [
+        partial(_monitored, env_id, options)
+    ] * count
     return SubprocVecEnv(makers) if count > 1 else DummyVecEnv(makers)
 
 
 class Watcher(BaseCallback):
     """Keeps each episode's reward and true success. `after_episode` returns whether to go on."""
 
-    def __init__(self, after_episode: Callable[[list[Ended]], bool], episodes: tuple[Ended, ...] = ()) -> None:
+    def __init__(
+        self, after_episode: Callable[[list[Ended]], bool], episodes: tuple[Ended, ...] = ()
+    ) -> None:
         super().__init__()
         self.episodes, self._after_episode = list(episodes), after_episode
 
     def _on_step(self) -> bool:
         ended = [info for info in self.locals["infos"] if "episode" in info]
         self.episodes += [
-            Ended(step=self.num_timesteps, reward=info["episode"]["r"], success=info["is_success"]) for info in ended
+            Ended(step=self.num_timesteps, reward=info["episode"]["r"], success=info["is_success"])
+            for info in ended
         ]
         return not ended or self._after_episode(self.episodes)
 
@@ -86,17 +101,23 @@ def train(
     if algorithm not in get_args(Algorithm):
         raise InputError(f"The algorithm is ppo or dqn; there is no {algorithm}.")
     if min(steps, test_episodes, seed) < 0 or envs < 1 or seed >= 2**31:
-        raise InputError("--steps, --test-episodes and --seed must be 0 or more, the seed below 2**31, and --envs above 0.")
+        raise InputError(
+            "--steps, --test-episodes and --seed must be 0 or more, the seed below 2**31, and --envs above 0."
+        )
     if search_weights and (config.kind != "seek-judge" or config.schedule):
         raise InputError("--search-weights needs the seek-judge reward, with no schedule.")
     if options.get("screenshot"):
         raise InputError("The trainer's policies read features only: leave screenshot off.")
     if envs > 1 and make(env_id, options).settings.site.reset and options.get("sandbox"):
-        raise InputError("Several environments would reset one sandbox under each other: use --envs 1.")
+        raise InputError(
+            "Several environments would reset one sandbox under each other: use --envs 1."
+        )
     state = _resumed(Path(out), algorithm) if resume else _fresh(Path(out), algorithm)
     run = _Run(env_id, dict(options), config, Path(out), state, seed, envs, progress)
     with closing(make(env_id, options)) as env:
-        env.reset(seed=seed)  # a site that cannot be used says so here, and not from a worker process
+        env.reset(
+            seed=seed
+        )  # a site that cannot be used says so here, and not from a worker process
         examples = run.demonstrations(env) if clone and not state.saved else []
     if search_weights and not state.saved:
         run.search(steps // len(WEIGHTS), examples)
@@ -114,11 +135,15 @@ def _resumed(out: Path, algorithm: Algorithm) -> State:
     try:
         state = State.model_validate_json((out / STATE).read_bytes())
     except OSError as error:
-        raise InputError(f"There is nothing to resume: {out / STATE} cannot be read ({error.strerror}).") from None
+        raise InputError(
+            f"There is nothing to resume: {out / STATE} cannot be read ({error.strerror})."
+        ) from None
     except ValidationError as error:
         raise InputError(f"{out / STATE} is not a checkpoint ({first_fault(error)}).") from None
     if state.algorithm != algorithm:
-        raise InputError(f"{out} was trained by {state.algorithm}: resume it with --algorithm {state.algorithm}.")
+        raise InputError(
+            f"{out} was trained by {state.algorithm}: resume it with --algorithm {state.algorithm}."
+        )
     return state
 
 
@@ -146,7 +171,13 @@ class _Run:
 
     def _start(self, config: RewardConfig, examples: list[cloning.Example]) -> tuple[VecEnv, Model]:
         envs = vectorised(self.env_id, self.options | {"reward": config}, self.envs)
-        model = new_model(self.state.algorithm, envs, self.seed + self.state.steps, config, bool(self.state.cloned))
+        model = new_model(
+            self.state.algorithm,
+            envs,
+            self.seed + self.state.steps,
+            config,
+            bool(self.state.cloned),
+        )
         if examples:
             cloning.clone(model, examples)
         return envs, model
@@ -156,15 +187,26 @@ class _Run:
         for alpha, beta in WEIGHTS[len(self.state.trials) :]:
             envs, model = self._start(self.config.but(alpha=alpha, beta=beta), examples)
             with closing(envs):
-                model.learn(steps, watcher := Watcher(partial(self._tell, f"Trying α {alpha}, β {beta}", steps)))
-            rate, _ = rate_of([each.success for each in watcher.episodes[len(watcher.episodes) // 2 :]])
-            self.state = self.state.but(trials=(*self.state.trials, Trial(alpha=alpha, beta=beta, success=rate)))
+                model.learn(
+                    steps,
+                    watcher := Watcher(partial(self._tell, f"Trying α {alpha}, β {beta}", steps)),
+                )
+            rate, _ = rate_of(
+                [each.success for each in watcher.episodes[len(watcher.episodes) // 2 :]]
+            )
+            self.state = self.state.but(
+                trials=(*self.state.trials, Trial(alpha=alpha, beta=beta, success=rate))
+            )
             write_file(self.out / STATE, self.state.model_dump_json(), whole=True)
 
     def _tell(self, doing: str, steps: int, episodes: list[Ended]) -> bool:
         last = episodes[-WINDOW:]
-        success, reward = (sum(getattr(each, name) for each in last) / len(last) for name in ("success", "reward"))
-        self.progress(f"{doing}: step {last[-1].step:,} of {steps:,}, success {success:.0%}, reward {reward:.2f}")
+        success, reward = (
+            sum(getattr(each, name) for each in last) / len(last) for name in ("success", "reward")
+        )
+        self.progress(
+            f"{doing}: step {last[-1].step:,} of {steps:,}, success {success:.0%}, reward {reward:.2f}"
+        )
         return True
 
     def learn(self, steps: int, examples: list[cloning.Example]) -> None:
@@ -192,7 +234,9 @@ class _Run:
         try:
             model.set_parameters(str(self._weights(self.state.steps)))
         except (OSError, ValueError) as error:
-            raise InputError(f"The checkpoint {self._weights(self.state.steps)} cannot be read: {error}.") from None
+            raise InputError(
+                f"The checkpoint {self._weights(self.state.steps)} cannot be read: {error}."
+            ) from None
         model.num_timesteps = self.state.steps
         envs.env_method("recall", self.state.experience)
 
@@ -203,7 +247,10 @@ class _Run:
         write_file(self._weights(model.num_timesteps), weights.getvalue(), whole=True)
         write_file(self.out / POLICY, scorer_of(model).network().dumps(), whole=True)
         self.state = self.state.but(
-            steps=model.num_timesteps, saved=True, episodes=tuple(episodes), experience=envs.get_attr("experience", 0)[0]
+            steps=model.num_timesteps,
+            saved=True,
+            episodes=tuple(episodes),
+            experience=envs.get_attr("experience", 0)[0],
         )
         write_file(self.out / STATE, self.state.model_dump_json(), whole=True)
         if older != self.state.steps:
@@ -214,7 +261,15 @@ class _Run:
         with closing(make(self.env_id, self.options)) as env:
             for layout in LAYOUTS if episodes else ():
                 self.progress(f"Testing: {layout}")
-                tests.append(tested(env, self._policy, layout, range(_TEST_SEEDS, _TEST_SEEDS + episodes), self.out))
+                tests.append(
+                    tested(
+                        env,
+                        self._policy,
+                        layout,
+                        range(_TEST_SEEDS, _TEST_SEEDS + episodes),
+                        self.out,
+                    )
+                )
         trained = Trained(
             algorithm=state.algorithm, steps=state.steps, episodes=len(state.episodes), cloned=state.cloned, trials=state.trials,
             tests=tuple(tests), policy=str(self.out / POLICY), report=str(self.out / PAGE),

@@ -7,27 +7,28 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from trodden.browser.screenshot import marked_screenshot
-from trodden.browser.tab import Tab
-from trodden.checks.policy import is_noise
-from trodden.checks.proof import new_notices
-from trodden.checks.requests import task_write
 from trodden.core.actions import START, Action, Kind
 from trodden.core.errors import StepError
 from trodden.core.outcome import Candidate, Observation, Tier
-from trodden.core.tasklet import Stage, Tasklet
+from trodden.core.stages import Stage
+from trodden.core.tasklet import Tasklet
 from trodden.core.trace import Step
 from trodden.core.urls import without_credentials
 from trodden.core.writes import Request
-from trodden.language.sentence import Sentence, Tokens
-from trodden.solvers.agent.orders import action_for
-from trodden.solvers.agent.vetting import Vetting
-from trodden.solvers.agent.view import BUDGET, View, view_of
-from trodden.solvers.compiling import compile_tasklet
-from trodden.solvers.generalising import shortened, stage_of
+from trodden.gym.view import BUDGET, View, view_of
 from trodden.solvers.job import MAX_STAGES, Job, NotFound
 from trodden.solvers.performer import HeldError
-from trodden.solvers.playing import play
-from trodden.solvers.spans import SpanValues
+from trodden.solvers.search.acting.playing import play
+from trodden.solvers.search.acting.tab import Tab
+from trodden.solvers.search.checks.policy import is_noise
+from trodden.solvers.search.checks.proof import new_notices
+from trodden.solvers.search.checks.requests import task_write
+from trodden.solvers.search.generalising import shortened, stage_of
+from trodden.solvers.search.language.sentence import Sentence, Tokens
+from trodden.solvers.search.learning.account import Vetting
+from trodden.solvers.search.learning.orders import action_for
+from trodden.solvers.search.parameters import compile_tasklet
+from trodden.solvers.search.spans import SpanValues
 
 
 @dataclass
@@ -55,7 +56,9 @@ class Pilot:
         """What needed a person's judgement once would need it again, so it is not kept."""
         if self._vouched:
             return None
-        return compile_tasklet(self.sentence, self.job.performer, self._stages, frozenset(), self.outstanding)
+        return compile_tasklet(
+            self.sentence, self.job.performer, self._stages, frozenset(), self.outstanding
+        )
 
     @property
     def tab(self) -> Tab:
@@ -70,12 +73,18 @@ class Pilot:
         with suppress(StepError):
             await play(self._tab, lead, self._trace)
 
-    async def observe(self, find: str = "", budget: int | None = BUDGET, screenshot: bool = False) -> Observation:
+    async def observe(
+        self, find: str = "", budget: int | None = BUDGET, screenshot: bool = False
+    ) -> Observation:
         """Its numbers hold until the next call."""
         secrets, page = self.job.performer.secrets, self.tab.page
-        view = self._view = view_of(page, Sentence(find) if find.strip() else self.sentence, secrets, budget)
+        view = self._view = view_of(
+            page, Sentence(find) if find.strip() else self.sentence, secrets, budget
+        )
         picture = await marked_screenshot(self.tab, view.numbers, secrets) if screenshot else b""
-        return Observation(url=secrets.mask(without_credentials(page.url)), text=view.text, screenshot=picture)
+        return Observation(
+            url=secrets.mask(without_credentials(page.url)), text=view.text, screenshot=picture
+        )
 
     async def act(self, kind: Kind, number: int | None, value: str) -> str:
         """Says what happened."""
@@ -86,14 +95,22 @@ class Pilot:
         action = action_for(self.tab.page, self.sentence, kind, control, value)
         if control and control.type == "password":
             self.job.performer.secrets.add(action.value)
-        if self.held and not self._trace[-1].action.sets:  # it was not committed, so it is no step of the task
+        if (
+            self.held and not self._trace[-1].action.sets
+        ):  # it was not committed, so it is no step of the task
             self._trace.pop()
         self.held = None
-        sends = kind == "press" or (kind == "click" and control is not None and not self.tab.page.destination(control))
-        step = await self.tab.act(action, expect_write=sends and any(each.action.sets for each in self._trace))
+        sends = kind == "press" or (
+            kind == "click" and control is not None and not self.tab.page.destination(control)
+        )
+        step = await self.tab.act(
+            action, expect_write=sends and any(each.action.sets for each in self._trace)
+        )
         self._trace.append(step)
         kept = shortened(self._trace)
-        carried = [each.carried for each in kept if each.carried and each.before.url == step.before.url]
+        carried = [
+            each.carried for each in kept if each.carried and each.before.url == step.before.url
+        ]
         self.held = task_write(step.held, carried)
         return self.job.performer.secrets.mask(_what_happened(step, self.held))
 
@@ -103,12 +120,16 @@ class Pilot:
         if request is None:
             raise StepError("No write is held: first do the step that sends it.")
         if len(self._stages) == MAX_STAGES:
-            raise NotFound(f"the task has more than {MAX_STAGES} stages, which is the limit", plausible=True)
+            raise NotFound(
+                f"the task has more than {MAX_STAGES} stages, which is the limit", plausible=True
+            )
         if self._stages and not self._is_unfinished():
             raise StepError("The task has been done, and asks for no further write.")
         vetting = self._vetted(request, ())
         if vetting.doubts and performer.approval.ask is None:
-            raise StepError(f"The write was refused, as the task does not account for it: {'; '.join(vetting.doubts)}.")
+            raise StepError(
+                f"The write was refused, as the task does not account for it: {'; '.join(vetting.doubts)}."
+            )
         if not self._stages:
             await self.job.reset()
         await self._perform(vetting)
@@ -122,7 +143,9 @@ class Pilot:
             await self.commit()
         if self._stages:
             if self._is_unfinished():
-                raise StepError(f"The task is not complete: {self.outstanding or 'the confirmation'} is left.")
+                raise StepError(
+                    f"The task is not complete: {self.outstanding or 'the confirmation'} is left."
+                )
             return
         if self.held:
             self._trace.pop()
@@ -136,7 +159,9 @@ class Pilot:
         return bool(self._left) or self._stages[-1].check.result in ("asks", "advances")
 
     def _vetted(self, request: Request | None, answer: Sequence[str]) -> Vetting:
-        stay = Step(action=Action(kind="goto", value=START), before=self.tab.page, after=self.tab.page)
+        stay = Step(
+            action=Action(kind="goto", value=START), before=self.tab.page, after=self.tab.page
+        )
         trace = shortened(self._trace) or [stay]
         stage = stage_of(self.sentence, trace, request, self.job.performer.site, answer)
         if stage is None:
@@ -144,24 +169,36 @@ class Pilot:
                 "That answer is not a labelled value, a column or a count of this page: open the page that states it."
             )
         vetting = Vetting(self.sentence, tuple(self._stages), self._placed, stage, trace, request)
-        said = ", ".join(str(step.action) for step in trace) + f"; the answer is {', '.join(answer)}" * bool(answer)
-        self.candidates = (Candidate(reading=f"The model's way: {said}", score=0, doubts=vetting.doubts),)
+        said = ", ".join(
+            str(step.action) for step in trace
+        ) + f"; the answer is {', '.join(answer)}" * bool(answer)
+        self.candidates = (
+            Candidate(reading=f"The model's way: {said}", score=0, doubts=vetting.doubts),
+        )
         return vetting
 
     async def _perform(self, vetting: Vetting) -> None:
         performer, stage, before = self.job.performer, vetting.stage, self._left
         approval, sent = performer.approval, len(performer.writes)
-        performer.approval = replace(approval, granted=False, doubts=vetting.doubts) if vetting.doubts else approval
+        performer.approval = (
+            replace(approval, granted=False, doubts=vetting.doubts) if vetting.doubts else approval
+        )
         self._stages.append(stage)
         self._left = vetting.outstanding
         try:
-            check = await performer.perform(stage, SpanValues(self.sentence), self.outstanding, vetting.request)
+            check = await performer.perform(
+                stage, SpanValues(self.sentence), self.outstanding, vetting.request
+            )
         except HeldError:
             if vetting.doubts:
-                raise NotFound(f"the model's write was not approved ({vetting.doubts[0]})", plausible=True) from None
+                raise NotFound(
+                    f"the model's write was not approved ({vetting.doubts[0]})", plausible=True
+                ) from None
             raise
         except StepError as error:
-            assert len(performer.writes) == sent  # once one is sent, the performer raises `UnprovedError`
+            assert (
+                len(performer.writes) == sent
+            )  # once one is sent, the performer raises `UnprovedError`
             self._stages.pop()
             self._left = before
             await performer.start_over()
@@ -176,8 +213,12 @@ def _what_happened(step: Step, held: Request | None) -> str:
     if held:
         return f"Its write, {held.method} {held.url.partition('?')[0]}, is held and has not reached the server; commit makes it."
     if any(not is_noise(request) for request in step.held):
-        return "It tried a write that does not carry the values that were entered. That was stopped."
+        return (
+            "It tried a write that does not carry the values that were entered. That was stopped."
+        )
     notices = "".join(f' The page says "{notice.text[:200]}".' for notice in new_notices(step)[:3])
     if step.action.kind in ("type", "select", "check", "upload"):
         return f"Done.{notices}"
-    return ("Nothing changed." if step.after.looks == step.before.looks else "The page changed.") + notices
+    return (
+        "Nothing changed." if step.after.looks == step.before.looks else "The page changed."
+    ) + notices

@@ -9,11 +9,11 @@ from dataclasses import dataclass
 from trodden.core.decision import Decision
 from trodden.core.errors import ModelError, StepError
 from trodden.core.protocols import Adviser
-from trodden.solvers.agent.orders import placeholders
 from trodden.solvers.agent.pilot import Pilot
 from trodden.solvers.job import NotFound
-from trodden.solvers.routing import likely_states
 from trodden.solvers.search.goal import Goal
+from trodden.solvers.search.learning.orders import placeholders
+from trodden.solvers.search.sitemap.routing import likely_states
 
 ACTIONS = """\
 click, hover: a control's number. type: a field's number and its whole new text. select: a combobox's number and the \
@@ -46,14 +46,21 @@ class AgentSolver(Pilot):
         try:
             await self._steer(adviser, await self._notes())
         except ModelError as error:
-            raise NotFound(str(error).rstrip(".").replace("The", "the", 1), bool(self.candidates)) from None
+            raise NotFound(
+                str(error).rstrip(".").replace("The", "the", 1), bool(self.candidates)
+            ) from None
 
     async def _notes(self) -> list[str]:
         """What the graph and the search have found."""
         graph = self.job.graph
-        notes = [f"Search found, and doubted: {each.reading} ({'; '.join(each.doubts)})" for each in self.job.nearest[:3]]
+        notes = [
+            f"Search found, and doubted: {each.reading} ({'; '.join(each.doubts)})"
+            for each in self.job.nearest[:3]
+        ]
         if pages := graph.outlines():
-            for state in likely_states(Goal(self.sentence), graph.abstract().states, pages, await self.job.meaning):
+            for state in likely_states(
+                Goal(self.sentence), graph.abstract().states, pages, await self.job.meaning
+            ):
                 notes.append(f"The site's map has {state.pattern}: {state.description}")
         return notes
 
@@ -65,18 +72,38 @@ class AgentSolver(Pilot):
         tried, find, plan = Counter[str](), "", ""
         while True:
             seen = await self.observe(find, screenshot=adviser.sees)
-            parts = {"Task": [task], "Notes": notes, "Steps so far": history[-_REMEMBERED:], "Your plan": [plan] * bool(plan)}
-            lines = [f"{name}: {json.dumps(each, ensure_ascii=False)}" for name, listed in parts.items() for each in listed]
+            parts = {
+                "Task": [task],
+                "Notes": notes,
+                "Steps so far": history[-_REMEMBERED:],
+                "Your plan": [plan] * bool(plan),
+            }
+            lines = [
+                f"{name}: {json.dumps(each, ensure_ascii=False)}"
+                for name, listed in parts.items()
+                for each in listed
+            ]
             situation = "\n".join([*lines, f"Page: {seen.text}"])
-            step = await adviser.decide(INSTRUCTIONS, performer.secrets.mask(situation), seen.screenshot)
-            order = " ".join(str(part) for part in (step.action, step.target, step.value and repr(step.value)) if part)
+            step = await adviser.decide(
+                INSTRUCTIONS, performer.secrets.mask(situation), seen.screenshot
+            )
+            order = " ".join(
+                str(part)
+                for part in (step.action, step.target, step.value and repr(step.value))
+                if part
+            )
             order += " (complete)" * step.complete
             performer.progress(f"Model: {order}")
             if step.action == "give_up":
-                raise NotFound(f"the model gave up ({step.value or step.reasoning})", bool(self.candidates))
+                raise NotFound(
+                    f"the model gave up ({step.value or step.reasoning})", bool(self.candidates)
+                )
             tried[key := f"{self.tab.page.looks} {order} {step.answer}"] += 1
             if tried[key] == _REPEATS:
-                raise NotFound(f"the model went in a loop, whose last step was {history[-1].rstrip('.')}", bool(self.candidates))
+                raise NotFound(
+                    f"the model went in a loop, whose last step was {history[-1].rstrip('.')}",
+                    bool(self.candidates),
+                )
             try:
                 result = await self._do(step)
                 if step.complete:
@@ -84,7 +111,10 @@ class AgentSolver(Pilot):
             except StepError as error:
                 result = str(error)
             find, plan = step.value * (step.action == "find"), step.plan
-            history.append(f"{order} → {result}" + " You have done this here before: try another way." * (tried[key] > 1))
+            history.append(
+                f"{order} → {result}"
+                + " You have done this here before: try another way." * (tried[key] > 1)
+            )
 
     async def _do(self, step: Decision) -> str:
         if step.action == "commit":

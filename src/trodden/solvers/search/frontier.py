@@ -24,7 +24,9 @@ class Frontier:
     def add(self, moves: Iterable[Move]) -> None:
         for move in moves:
             key, promise = _identity(move), sum(move.promise.values())
-            if key not in self._taken and (key not in self._waiting or promise > self._waiting[key][0]):
+            if key not in self._taken and (
+                key not in self._waiting or promise > self._waiting[key][0]
+            ):
                 self._waiting[key] = promise, move
 
     def pop(self, wanted: Callable[[Move], bool] = lambda _: True) -> Move | None:
@@ -39,25 +41,49 @@ class Frontier:
         return move
 
     def best(self, count: int) -> list[Move]:
-        return [move for _, move in sorted(self._waiting.values(), key=lambda pair: -self._promise(*pair))[:count]]
+        return [
+            move
+            for _, move in sorted(self._waiting.values(), key=lambda pair: -self._promise(*pair))[
+                :count
+            ]
+        ]
 
     def share_of_links(self, wanted: Callable[[Move], bool]) -> float:
-        links = [move for _, move in self._waiting.values() if move.href and "stranger" not in move.promise]
+        links = [
+            move
+            for _, move in self._waiting.values()
+            if move.href and "stranger" not in move.promise
+        ]
         return sum(map(wanted, links)) / (len(links) or 1)
 
     def _promise(self, promise: float, move: Move) -> float:
         names_record = any(claim.keys for claim in move.claims) or move.kind == "page"
         barren = 0 if move.claims or names_record else self._barren[move.origin.page.title]
-        repeats = self._templates[move.template] + (move.kind == "search") * max(self._templates[move.label] - 1, 0)
+        repeats = self._templates[move.template] + (move.kind == "search") * max(
+            self._templates[move.label] - 1, 0
+        )
         return promise - _REPEAT * repeats * (0.3 if names_record else 1) - _BARREN * barren
 
 
 def _identity(move: Move) -> object:
     """The same link is worth taking twice only if it then leads to a record or a filter that was named."""
     if move.href:
-        owners = (each for each in move.origin.claims if move.claims and still_holds(each, move.href, False))
+        owners = (
+            each
+            for each in move.origin.claims
+            if move.claims and still_holds(each, move.href, False)
+        )
         return address(move.href), claimed([*move.claims, *owners], "record", "filter")
     if move.kind == "search":
         return move.template, move.query, move.actions[0].value
-    where = address(move.origin.page.url) if move.claims or move.promise.get("held") or move.kind == "page" else move.template
-    return where, len(move.origin.since) if move.kind == "page" else 0, move.actions, claimed(move.origin.claims, "record")
+    where = (
+        address(move.origin.page.url)
+        if move.claims or move.promise.get("held") or move.kind == "page"
+        else move.template
+    )
+    return (
+        where,
+        len(move.origin.since) if move.kind == "page" else 0,
+        move.actions,
+        claimed(move.origin.claims, "record"),
+    )

@@ -6,13 +6,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from trodden.core.actions import Action
-from trodden.core.tasklet import Check
-from trodden.language.criteria import ranks
-from trodden.language.matching import ONE_NAME, means, overlap
-from trodden.language.records import parts_named
-from trodden.language.sentence import Tokens
+from trodden.core.stages import Check
 from trodden.solvers.search.claims import Claim, claimed
 from trodden.solvers.search.goal import Goal
+from trodden.solvers.search.language.criteria import ranks
+from trodden.solvers.search.language.matching import ONE_NAME, means, overlap
+from trodden.solvers.search.language.records import parts_named
+from trodden.solvers.search.language.sentence import Tokens
 from trodden.solvers.search.visit import Visit
 
 WEIGHTS = {
@@ -57,27 +57,47 @@ def account(goal: Goal, reading: Reading, site_words: Sequence[str]) -> Account:
     """`site_words` are the labels seen on the site: a word that the site itself uses cannot be passed over."""
     sentence, claims = goal.sentence, reading.claims
     due = goal.open - reading.outstanding
-    inner = {at for at in sentence.having("grammar.alternative") for each in claims if {at - 1, at + 1} <= each.tokens}
+    inner = {
+        at
+        for at in sentence.having("grammar.alternative")
+        for each in claims
+        if {at - 1, at + 1} <= each.tokens
+    }
     left = (due - claimed(claims) - inner) & (sentence.hard | sentence.soft)
     needed = sentence.weight(due & (sentence.hard | sentence.soft))
     covered = 1 - sentence.weight(left) / needed if needed else 1.0
     records = [claim for claim in claims if claim.kind == "record"]
-    doubts = (*reading.doubts, *_about_records(goal, reading), *_about_words(goal, reading, left, covered, site_words))
+    doubts = (
+        *reading.doubts,
+        *_about_records(goal, reading),
+        *_about_words(goal, reading, left, covered, site_words),
+    )
     features = {
         "covered": covered,
-        "fit": min((claim.fit for claim in claims if claim.kind in ("record", "value", "filter")), default=1),
+        "fit": min(
+            (claim.fit for claim in claims if claim.kind in ("record", "value", "filter")),
+            default=1,
+        ),
         "named": all(claim.by_name for claim in records),
-        "literal": len(literally_claimed(goal, reading) & sentence.soft) / (len(sentence.soft) or 1),
+        "literal": len(literally_claimed(goal, reading) & sentence.soft)
+        / (len(sentence.soft) or 1),
         "focus": reading.focus,
         "outstanding": bool(reading.outstanding),
         "steps": len(reading.visit.steps),
         "doubts": len(doubts),
     }
-    return Account({name: round(WEIGHTS[name] * value, 3) for name, value in features.items() if value}, doubts, left)
+    return Account(
+        {name: round(WEIGHTS[name] * value, 3) for name, value in features.items() if value},
+        doubts,
+        left,
+    )
 
 
 def literally_claimed(goal: Goal, reading: Reading) -> Tokens:
-    said = (overlap(goal.sentence, claim.by, claim.tokens, synonyms=False).tokens for claim in reading.claims)
+    said = (
+        overlap(goal.sentence, claim.by, claim.tokens, synonyms=False).tokens
+        for claim in reading.claims
+    )
     return claimed(reading.claims, "record", "filter", "value").union(*said)
 
 
@@ -87,23 +107,46 @@ def _about_records(goal: Goal, reading: Reading) -> Iterator[str]:
     if visit.stray and not in_row and not goal.continues:
         yield f'the page is about "{visit.stray.label}", which the task does not name'
     for claim in claims:
-        if goal.is_repeated and claim.kind == "record" and claim.tokens & sentence.content <= goal.later:
+        if (
+            goal.is_repeated
+            and claim.kind == "record"
+            and claim.tokens & sentence.content <= goal.later
+        ):
             yield f'"{sentence.said(claim.tokens)}" is for a later change'
         elif claim.twins:
             yield f'{claim.twins + 1} records match "{sentence.said(claim.tokens)}"'
-        elif claim.kind in ("record", "filter") and claim.fit <= ONE_NAME and not claim.tokens & visit.sole:
+        elif (
+            claim.kind in ("record", "filter")
+            and claim.fit <= ONE_NAME
+            and not claim.tokens & visit.sole
+        ):
             yield f'nothing says that only one person is called "{sentence.said(claim.tokens)}"'
         elif (
-            claim.kind == "record" and not claim.by_name and len(claim.keys) < 2 and not claimed(claims, "place") & sentence.soft
+            claim.kind == "record"
+            and not claim.by_name
+            and len(claim.keys) < 2
+            and not claimed(claims, "place") & sentence.soft
         ):
             yield f'"{claim.by}" only refers to "{sentence.said(claim.tokens)}"'
 
 
-def _about_words(goal: Goal, reading: Reading, left: Tokens, covered: float, site_words: Sequence[str]) -> Iterator[str]:
+def _about_words(
+    goal: Goal, reading: Reading, left: Tokens, covered: float, site_words: Sequence[str]
+) -> Iterator[str]:
     sentence = goal.sentence
-    nouns = frozenset(at for at in left - sentence.hard - sentence.background if not goal.sentence.is_verbish(at))
-    known = frozenset().union(*(means(sentence, words, nouns).tokens for words in site_words)) if nouns else nouns
-    parts = left & parts_named(sentence, claimed(reading.claims, "record")) if sentence.intent != "go" else frozenset()
+    nouns = frozenset(
+        at for at in left - sentence.hard - sentence.background if not goal.sentence.is_verbish(at)
+    )
+    known = (
+        frozenset().union(*(means(sentence, words, nouns).tokens for words in site_words))
+        if nouns
+        else nouns
+    )
+    parts = (
+        left & parts_named(sentence, claimed(reading.claims, "record"))
+        if sentence.intent != "go"
+        else frozenset()
+    )
     weighty = (
         left & sentence.hard
         | parts
@@ -116,21 +159,42 @@ def _about_words(goal: Goal, reading: Reading, left: Tokens, covered: float, sit
     if weighty or covered < MIN_COVERED:
         yield f'nothing here accounts for "{sentence.said(weighty or left)}"'
     yield from (
-        f'"{each.value}" has no letter or digit to place it by' for each in sentence.literals if not sentence.tokens_of(each)
+        f'"{each.value}" has no letter or digit to place it by'
+        for each in sentence.literals
+        if not sentence.tokens_of(each)
     )
 
 
 def _qualifies(goal: Goal, reading: Reading, at: int) -> bool:
     """Whether a word left over is likely part of a name or a label beside it, or is itself a value."""
     sentence = goal.sentence
-    records, accounted = claimed(reading.claims, "record"), claimed(reading.claims) & (sentence.hard | sentence.soft)
+    records, accounted = (
+        claimed(reading.claims, "record"),
+        claimed(reading.claims) & (sentence.hard | sentence.soft),
+    )
     marked = {n for n in records | claimed(reading.claims, "value") if n in sentence.literal_at}
-    head = at + 1 + (at + 1 in sentence.having("grammar.generic") - claimed(reading.claims))  # "the family accounts ticket"
-    before = head in accounted - marked and not any(map(sentence.breaks_before, range(at + 1, head + 1)))
-    attached = at - 1 in sentence.having("grammar.owner") and at - 2 in records and not sentence.tokens[at].is_han
+    head = (
+        at + 1 + (at + 1 in sentence.having("grammar.generic") - claimed(reading.claims))
+    )  # "the family accounts ticket"
+    before = head in accounted - marked and not any(
+        map(sentence.breaks_before, range(at + 1, head + 1))
+    )
+    attached = (
+        at - 1 in sentence.having("grammar.owner")
+        and at - 2 in records
+        and not sentence.tokens[at].is_han
+    )
     after = (at - 1 in records and not sentence.breaks_before(at)) or attached
-    labels = at + 1 in sentence.having("grammar.towards") and at + 2 in claimed(reading.claims, "value")
+    labels = at + 1 in sentence.having("grammar.towards") and at + 2 in claimed(
+        reading.claims, "value"
+    )
     hyphened = any(sentence.gap(max(at, n)) == "-" and n in accounted for n in (at - 1, at + 1))
-    makes = reading.check.result == "adds" and claimed(reading.claims, "value") and goal.is_verb("intents.create")
-    is_value = makes and at - 1 in sentence.having("grammar.source", "grammar.manner", "grammar.difference")  # "paid by cheque"
+    makes = (
+        reading.check.result == "adds"
+        and claimed(reading.claims, "value")
+        and goal.is_verb("intents.create")
+    )
+    is_value = makes and at - 1 in sentence.having(
+        "grammar.source", "grammar.manner", "grammar.difference"
+    )  # "paid by cheque"
     return before or after or labels or hyphened or bool(is_value)

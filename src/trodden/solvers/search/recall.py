@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from trodden.core.graph import Edge
 from trodden.core.page import Snapshot
 from trodden.core.urls import needs_credentials
-from trodden.memory.graph import Graph
+from trodden.store.graph import Graph
 
 
 class Recall:
@@ -21,7 +21,11 @@ class Recall:
 
     def use_map(self, graph: Graph, edges: Iterable[Edge]) -> None:
         self._graph = graph
-        self._leads_to = {way_of(edge): edge.target for edge in edges if not edge.writes and not needs_credentials(edge.target)}
+        self._leads_to = {
+            way_of(edge): edge.target
+            for edge in edges
+            if not edge.writes and not needs_credentials(edge.target)
+        }
 
     def drop_map(self) -> None:
         self._graph, self._leads_to, self.favoured = None, {}, set()
@@ -37,7 +41,9 @@ class Recall:
     def page(self, way: str) -> Snapshot | None:
         if way in self._fresh:
             return self._fresh[way]
-        return self._graph.page(self._leads_to[way]) if self._graph and way in self._leads_to else None
+        return (
+            self._graph.page(self._leads_to[way]) if self._graph and way in self._leads_to else None
+        )
 
     def is_mapped(self, way: str) -> bool:
         return way in self._leads_to

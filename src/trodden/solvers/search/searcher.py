@@ -6,20 +6,19 @@ import time
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from trodden.checks.pages import asks_to_sign_in
-from trodden.checks.requests import subject_of
 from trodden.core.actions import Action
 from trodden.core.outcome import Candidate
 from trodden.core.protocols import Progress
 from trodden.core.urls import route
-from trodden.language.embeddings import Meaning
-from trodden.language.matching import overlap, spelled
-from trodden.language.tokens import tokenize
 from trodden.solvers.advice import Advice
 from trodden.solvers.search.changes import change_readings
+from trodden.solvers.search.checks.pages import asks_to_sign_in
+from trodden.solvers.search.checks.requests import subject_of
 from trodden.solvers.search.claims import claimed
 from trodden.solvers.search.frontier import Frontier
 from trodden.solvers.search.goal import Goal
+from trodden.solvers.search.language.embeddings import Meaning
+from trodden.solvers.search.language.matching import overlap, spelled
 from trodden.solvers.search.moves import moves_from
 from trodden.solvers.search.ordering import order_readings
 from trodden.solvers.search.places import place_readings
@@ -27,6 +26,7 @@ from trodden.solvers.search.questions import answer_readings
 from trodden.solvers.search.reading import Account, Reading, account, literally_claimed
 from trodden.solvers.search.scout import Scout, Trial
 from trodden.solvers.search.visit import Move, Visit
+from trodden.text.tokens import tokenize
 
 MAX_VISITS = 120
 MARGIN = 0.02  # a different result that scores within this is a rival
@@ -34,7 +34,9 @@ PATIENCE = 10  # more visits, after a reading that leaves a word over
 DESPAIR = 35  # visits in a row that bring no better reading
 LOST = 8  # such visits, after which a model is asked the way
 SHOWN = 5
-_WELL_MAPPED = 0.7  # of the start page's links: a rival to a sure reading is then looked for in the map alone
+_WELL_MAPPED = (
+    0.7  # of the start page's links: a rival to a sure reading is then looked for in the map alone
+)
 
 
 @dataclass(frozen=True)
@@ -52,12 +54,31 @@ class Ranked:
 
     def candidate(self) -> Candidate:
         account = self.account
-        return Candidate(reading=self.reading.summary, score=round(account.score, 3), parts=account.parts, doubts=account.doubts)
+        return Candidate(
+            reading=self.reading.summary,
+            score=round(account.score, 3),
+            parts=account.parts,
+            doubts=account.doubts,
+        )
 
 
 class Searcher:
-    def __init__(self, scout: Scout, goal: Goal, origins: set[str], meaning: Meaning, progress: Progress, advice: Advice) -> None:
-        self._scout, self._goal, self._origins, self._meaning, self._progress = scout, goal, origins, meaning, progress
+    def __init__(
+        self,
+        scout: Scout,
+        goal: Goal,
+        origins: set[str],
+        meaning: Meaning,
+        progress: Progress,
+        advice: Advice,
+    ) -> None:
+        self._scout, self._goal, self._origins, self._meaning, self._progress = (
+            scout,
+            goal,
+            origins,
+            meaning,
+            progress,
+        )
         self._frontier, self._advice = Frontier(), advice
         self._readings: list[Reading] = []
         self._trials: dict[Reading, Trial] = {}
@@ -81,14 +102,23 @@ class Searcher:
             if best and (closer := self._closer_to(best)):
                 await self._take(closer)
                 continue
-            if best and (self._is_complete(best) or visits - (sure_since or 0) >= PATIENCE * (1 if best.account.left else 0.4)):
+            if best and (
+                self._is_complete(best)
+                or visits - (sure_since or 0) >= PATIENCE * (1 if best.account.left else 0.4)
+            ):
                 break
-            if (score := max((each.score for each in self._accounts.values()), default=0)) > high + MARGIN:
+            if (
+                score := max((each.score for each in self._accounts.values()), default=0)
+            ) > high + MARGIN:
                 high, high_since = score, visits
             if time.monotonic() > deadline or visits - high_since > DESPAIR:
                 break
-            advised = await self._advised_move() if best is None and visits - high_since == LOST else None
-            move = advised or (self._frontier.pop(_is_mapped if best else _is_worth_a_load) if mapped else None)
+            advised = (
+                await self._advised_move() if best is None and visits - high_since == LOST else None
+            )
+            move = advised or (
+                self._frontier.pop(_is_mapped if best else _is_worth_a_load) if mapped else None
+            )
             if (move := move or (None if best and mapped else self._frontier.pop())) is None:
                 break
             await self._take(move)
@@ -96,14 +126,20 @@ class Searcher:
         if best is None or not (rivals := await self._rivals(best)):
             return best
         close = [best, *rivals]
-        readings = [f"{each.reading.summary} (at {route(each.reading.visit.page.url)[0]})" for each in close]
-        meant = await self._advice.choice(self._goal.sentence.text, "Which reading does the task mean?", readings)
+        readings = [
+            f"{each.reading.summary} (at {route(each.reading.visit.page.url)[0]})" for each in close
+        ]
+        meant = await self._advice.choice(
+            self._goal.sentence.text, "Which reading does the task mean?", readings
+        )
         return None if meant is None else close[meant]
 
     async def _advised_move(self) -> Move | None:
         moves = self._frontier.best(20) if self._advice else []
         ways = [f"{move.label} (on the page {move.origin.page.title})" for move in moves]
-        chosen = await self._advice.choice(self._goal.sentence.text, "Which link or control leads towards the task?", ways)
+        chosen = await self._advice.choice(
+            self._goal.sentence.text, "Which link or control leads towards the task?", ways
+        )
         return None if chosen is None else self._frontier.pop(lambda move: move is moves[chosen])
 
     async def _take(self, move: Move) -> None:
@@ -119,13 +155,23 @@ class Searcher:
         return self._frontier.pop(
             lambda move: (
                 move.origin is best.reading.visit
-                and bool(spelled(sentence, move.label, loose) or overlap(sentence, move.label, verb).fit > 0.85)
+                and bool(
+                    spelled(sentence, move.label, loose)
+                    or overlap(sentence, move.label, verb).fit > 0.85
+                )
             )
         )
 
     def _read(self, visit: Visit) -> None:
         page = visit.page
-        state = (page.url, page.text, claimed(visit.claims), claimed(visit.begun), visit.downloaded, bool(visit.gained))
+        state = (
+            page.url,
+            page.text,
+            claimed(visit.claims),
+            claimed(visit.begun),
+            visit.downloaded,
+            bool(visit.gained),
+        )
         if state in self._seen:
             return
         self._seen.add(state)
@@ -136,10 +182,18 @@ class Searcher:
             if not each.record
             for text in (each.label or each.name, *(option.label for option in each.options))
         ]
-        words = {text: None for text in labels if 0 < len(tokenize(text)) <= 4 and text not in self._site_words}
+        words = {
+            text: None
+            for text in labels
+            if 0 < len(tokenize(text)) <= 4 and text not in self._site_words
+        }
         if words:
             self._site_words |= words
-            self._accounts = {reading: kept for reading, kept in self._accounts.items() if kept.doubts or not kept.left}
+            self._accounts = {
+                reading: kept
+                for reading, kept in self._accounts.items()
+                if kept.doubts or not kept.left
+            }
         self.names |= {
             line: None
             for record in page.records
@@ -149,7 +203,9 @@ class Searcher:
             if len(line) < 100
         }
         self._readings += self._readings_of(visit)
-        self._frontier.add(moves_from(self._goal, visit, self._origins, self._meaning, self._scout.bonus))
+        self._frontier.add(
+            moves_from(self._goal, visit, self._origins, self._meaning, self._scout.bonus)
+        )
 
     def _readings_of(self, visit: Visit) -> Iterator[Reading]:
         goal = self._goal
@@ -159,7 +215,9 @@ class Searcher:
             return
         if goal.sentence.intent == "go":
             yield from place_readings(goal, visit)
-        if goal.sentence.intent == "ask" or (goal.is_verb("intents.show") and goal.sentence.having("grammar.owner")):
+        if goal.sentence.intent == "ask" or (
+            goal.is_verb("intents.show") and goal.sentence.having("grammar.owner")
+        ):
             yield from answer_readings(goal, visit)
 
     def ranked(self) -> list[Ranked]:
@@ -168,17 +226,30 @@ class Searcher:
         for reading in self._readings:
             trial = self._trials.get(reading)
             if reading not in self._accounts:
-                failed = replace(reading, doubts=(*reading.doubts, trial.failure)) if trial and trial.failure else reading
+                failed = (
+                    replace(reading, doubts=(*reading.doubts, trial.failure))
+                    if trial and trial.failure
+                    else reading
+                )
                 self._accounts[reading] = account(self._goal, failed, list(self._site_words))
             if not (trial and trial.leads_to):
                 ranked.append(Ranked(reading, self._accounts[reading], trial))
-        return sorted(ranked, key=lambda each: (bool(each.account.doubts), -each.account.score, len(each.reading.visit.page.url)))
+        return sorted(
+            ranked,
+            key=lambda each: (
+                bool(each.account.doubts),
+                -each.account.score,
+                len(each.reading.visit.page.url),
+            ),
+        )
 
     def shortlist(self) -> list[Ranked]:
         """The best few that differ, in an order that the same call gives again."""
         distinct: dict[object, Ranked] = {}
         for each in self.ranked():
-            distinct.setdefault((each.result, each.reading.summary if each.account.doubts else ""), each)
+            distinct.setdefault(
+                (each.result, each.reading.summary if each.account.doubts else ""), each
+            )
         return list(distinct.values())[:SHOWN]
 
     async def tried(self, ranked: Ranked) -> Ranked:
@@ -190,8 +261,14 @@ class Searcher:
                 self._read(trial.leads_to)
             if trial.refused and trial.refused not in self._refused:
                 self._refused.add(trial.refused)
-                visits = {each.visit: None for each in self._readings if trial.refused in each.actions}
-                self._readings = [each for each in self._readings if each.visit not in visits or each in self._trials]
+                visits = {
+                    each.visit: None for each in self._readings if trial.refused in each.actions
+                }
+                self._readings = [
+                    each
+                    for each in self._readings
+                    if each.visit not in visits or each in self._trials
+                ]
                 self._readings += [each for visit in visits for each in self._readings_of(visit)]
             return replace(ranked, trial=trial)
         return ranked
@@ -199,9 +276,14 @@ class Searcher:
     async def _best_tried(self) -> Ranked | None:
         while (ranked := self.ranked()) and not ranked[0].account.doubts:
             alike = (
-                each for each in ranked if each.result == ranked[0].result and each.account.score > ranked[0].account.score - 0.1
+                each
+                for each in ranked
+                if each.result == ranked[0].result
+                and each.account.score > ranked[0].account.score - 0.1
             )
-            if tried := next((each for each in alike if each.trial and not each.account.doubts), None):
+            if tried := next(
+                (each for each in alike if each.trial and not each.account.doubts), None
+            ):
                 return tried
             await self.tried(ranked[0])
         return None
@@ -210,18 +292,35 @@ class Searcher:
         """No word is left, and one of them says what kind of record is meant."""
         claims, sentence = best.reading.claims, self._goal.sentence
         exact = all(claim.fit > 0.85 or claim.kind == "place" for claim in claims)
-        placed = not best.reading.actions or bool(claimed(claims) & sentence.soft) or bool(self._goal.settled)
-        return not best.account.left - sentence.background and placed and (exact or bool(best.reading.visit.depth > 1))
+        placed = (
+            not best.reading.actions
+            or bool(claimed(claims) & sentence.soft)
+            or bool(self._goal.settled)
+        )
+        return (
+            not best.account.left - sentence.background
+            and placed
+            and (exact or bool(best.reading.visit.depth > 1))
+        )
 
     async def _rivals(self, best: Ranked) -> list[Ranked]:
         rivals: list[Ranked] = []
-        close = [each for each in self.ranked() if not each.account.doubts and each.account.score > best.account.score - MARGIN]
+        close = [
+            each
+            for each in self.ranked()
+            if not each.account.doubts and each.account.score > best.account.score - MARGIN
+        ]
         for other in close[:6]:
             if other.reading is not best.reading and (
-                other.result != best.result or other.reading.visit.page.url != best.reading.visit.page.url
+                other.result != best.result
+                or other.reading.visit.page.url != best.reading.visit.page.url
             ):
                 other = await self.tried(other)
-                if other.trial and not other.trial.failure and not any(_same_effect(each, other) for each in (best, *rivals)):
+                if (
+                    other.trial
+                    and not other.trial.failure
+                    and not any(_same_effect(each, other) for each in (best, *rivals))
+                ):
                     rivals.append(other)
         return rivals
 
@@ -233,7 +332,12 @@ def _is_mapped(move: Move) -> bool:
 def _is_worth_a_load(move: Move) -> bool:
     """On a well-mapped site, a page that the map lacks is a record's, so only a move towards the task's record leads on."""
     towards = any(move.promise.get(name, 0) > 0 for name in ("gain", "verb", "own"))
-    return _is_mapped(move) or towards or move.kind in ("search", "filter") or bool(claimed(move.origin.claims, "record"))
+    return (
+        _is_mapped(move)
+        or towards
+        or move.kind in ("search", "filter")
+        or bool(claimed(move.origin.claims, "record"))
+    )
 
 
 def _same_effect(one: Ranked, other: Ranked) -> bool:
@@ -243,17 +347,37 @@ def _same_effect(one: Ranked, other: Ranked) -> bool:
     if first and second and first.url == second.url and _way(one) == _way(other):
         return True
     if first and second and first.method == second.method and one.result == other.result:
-        by_tick = any(step.kind == "check" and not step.sets for each in (one, other) for step in each.reading.actions)
-        return subject_of(first) == subject_of(second) or one.reading.check.result == "removes" or by_tick
+        by_tick = any(
+            step.kind == "check" and not step.sets
+            for each in (one, other)
+            for step in each.reading.actions
+        )
+        return (
+            subject_of(first) == subject_of(second)
+            or one.reading.check.result == "removes"
+            or by_tick
+        )
     return one.result == other.result or _same_place(one.reading, other.reading)
 
 
 def _way(ranked: Ranked) -> object:
-    return ranked.reading.visit.anchor, ranked.reading.visit.since, ranked.trial and ranked.trial.actions
+    return (
+        ranked.reading.visit.anchor,
+        ranked.reading.visit.since,
+        ranked.trial and ranked.trial.actions,
+    )
 
 
 def _same_place(one: Reading, other: Reading) -> bool:
     """The best is the page itself, and the other that page with a word marked or in another view."""
-    (path, query), (other_path, other_query) = route(one.visit.page.url), route(other.visit.page.url)
+    (path, query), (other_path, other_query) = (
+        route(one.visit.page.url),
+        route(other.visit.page.url),
+    )
     only_goes = not (one.actions or one.check.answer or one.visit.since)
-    return only_goes and path == other_path and query.items() < other_query.items() and bool(claimed(one.claims, "record"))
+    return (
+        only_goes
+        and path == other_path
+        and query.items() < other_query.items()
+        and bool(claimed(one.claims, "record"))
+    )

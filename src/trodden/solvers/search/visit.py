@@ -7,9 +7,9 @@ from typing import Literal, NamedTuple
 
 from trodden.core.actions import Action
 from trodden.core.page import Element, Snapshot
-from trodden.language.records import Named
-from trodden.language.sentence import Tokens
 from trodden.solvers.search.claims import Claim
+from trodden.solvers.search.language.records import Named
+from trodden.solvers.search.language.sentence import Tokens
 
 
 class Stray(NamedTuple):
@@ -30,12 +30,16 @@ class Visit:
     echoed: Tokens = frozenset()  # searched for
     sole: Tokens = frozenset()  # given names or surnames that just one person in a whole list had
     gained: Tokens = frozenset()  # by the last step
-    begun: tuple[Claim, ...] = ()  # values entered and buttons pressed on the way, with no write yet
+    begun: tuple[
+        Claim, ...
+    ] = ()  # values entered and buttons pressed on the way, with no write yet
     menu: frozenset[str] = frozenset()  # the items of a menu that the last step opened
     depth: int = 0
     idle: int = 0  # steps in a row that accounted for nothing new
     paged: Visit | None = None  # where it is a later page of its list: the first
-    narrowed: bool = False  # its list lacks records, by a search or a filter that the sentence did not ask for
+    narrowed: bool = (
+        False  # its list lacks records, by a search or a filter that the sentence did not ask for
+    )
     downloaded: bool = False
     stray: Stray | None = None
 

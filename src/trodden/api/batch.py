@@ -1,0 +1,219 @@
+"""Running a tasklet for each row of a file."""
+
+from __future__ import annotations
+
+import inspect
+import math
+import os
+import time
+from collections.abc import Awaitable, Callable, Collection, Mapping, Sequence
+from functools import partial
+from pathlib import Path
+
+from trodden.api.calls import (
+    DEFAULT_TIMEOUT,
+    SECRET_PREFIX,
+    Options,
+    blocking,
+    check_names,
+    settings_for,
+)
+from trodden.api.library import load_tasklet
+from trodden.batch.cells import DateOrder, DecimalMark, Spelling, read_cell
+from trodden.batch.grids import format_of
+from trodden.batch.owner import Owner
+from trodden.batch.progress import Standing
+from trodden.batch.results import results_path, write_results
+from trodden.batch.sheet import Layout, Sheet, read_sheet
+from trodden.batch.worker import Brief, RowWorker
+from trodden.browser.storage import read_state
+from trodden.core.errors import InputError
+from trodden.core.outcome import BatchOutcome, Preview, RowResult
+from trodden.core.tasklet import Tasklet
+from trodden.core.urls import origin
+from trodden.pool.opening import open_pool
+from trodden.scheduler.settings import Settings
+from trodden.store.database import Store
+from trodden.store.ledger import Ledger
+
+WORKERS = 4
+MAX_WORKERS = 1000
+_ROWS_PER_CPU = 2  # at once, on a cluster
+
+
+async def run_batch_async(
+    tasklet: str | Path,
+    rows: str | Path,
+    values: Mapping[str, str] | None = None,
+    *,
+    url: str | None = None,
+    columns: Mapping[str, str] | None = None,
+    url_column: str | None = None,
+    sheet: str | None = None,
+    dates: DateOrder | None = None,
+    decimal: DecimalMark | None = None,
+    output: str | Path | None = None,
+    workers: int = WORKERS,
+    per_site: int = WORKERS,
+    rate: float | None = None,
+    ray: str | None = None,
+    dry_run: bool = False,
+    afresh: bool = False,
+    mark_done: Collection[int] = (),
+    retry: Collection[int] = (),
+    yes: bool = False,
+    approve: Callable[[Preview], Awaitable[bool] | bool] | None = None,
+    progress: Callable[[RowResult, int, int], None] | None = None,
+    storage_state: str | Path | None = None,
+    home: str | Path | None = None,
+    timeout: float = DEFAULT_TIMEOUT,
+    sandbox: bool = False,
+    reset: str | None = None,
+    headed: bool = False,
+    cdp: str | None = None,
+    site: str | Path | None = None,
+    allow_origins: Sequence[str] = (),
+) -> BatchOutcome:
+    """Checks every row, then runs those that are not done yet. The timeout is for each row; see docs/batches.md."""
+    began, store, source = time.monotonic(), Store(home), Path(rows)
+    found = load_tasklet(tasklet, home=store.home)
+    options = Options(
+        storage_state=storage_state,
+        timeout=timeout,
+        headed=headed,
+        cdp=cdp,
+        site=site,
+        allow_origins=allow_origins,
+    )
+    settings, layout = (
+        settings_for(url or found.url, options | {"sandbox": sandbox, "reset": reset}),
+        Layout(columns or {}, Spelling(dates, decimal), sheet, url_column),
+    )
+    _check_call(found, settings, layout, ray)
+    if not (
+        0 < workers <= MAX_WORKERS
+        and per_site > 0
+        and (rate is None or (rate > 0 and math.isfinite(rate)))
+    ):
+        raise InputError(
+            f"--workers must be from 1 to {MAX_WORKERS:,}, and --per-site and --rate above 0."
+        )
+    table = read_sheet(source, found, settings.url, _fixed(found, values or {}, layout), layout)
+    if (output := Path(output or results_path(source))).resolve() == source.resolve():
+        raise InputError("The results would replace the rows: name another file with -o.")
+    format_of(output)
+    if (dry_run or afresh) and (mark_done or retry):
+        raise InputError("--mark-done and --retry cannot go with --dry-run or --afresh.")
+    ledger = Ledger(store, found.id, str(source.resolve()), table.digest)
+    with store.sole_use(f"batch-{ledger.id}", f"Another trodden is running the batch of {source}."):
+        restores = (
+            sandbox and bool(settings.site.reset) and not dry_run
+        )  # the site then has none of the earlier rows
+        if (
+            afresh and found.writes and ledger.interrupted and not restores
+        ):  # the call that was stopped would repeat writes
+            raise InputError(
+                "This batch was stopped before its end: finish it first, without --afresh."
+            )
+        standing = Standing(table, ledger, afresh or restores, found.writes)
+        standing.decide(mark_done, retry)
+        async with open_pool(
+            partial(RowWorker, _brief(found, settings, store)), workers, ray, _ROWS_PER_CPU
+        ) as pool:
+            owner = Owner(pool, standing, found, per_site, rate, progress or (lambda *_: None))
+            approved = (
+                yes
+                or sandbox
+                or dry_run
+                or not found.writes
+                or not standing.left
+                or await _ask(owner, table, approve)
+            )
+            if approved:
+                write_results(output, table, standing.results)
+                if restores:
+                    await settings.reset()
+                try:
+                    await owner.run(commits=not dry_run)
+                finally:
+                    write_results(output, table, standing.results)
+    seconds = round(time.monotonic() - began, 2)
+    return standing.outcome(approved, dry_run).but(
+        results=str(output) if approved else None, seconds=seconds
+    )
+
+
+run_batch = blocking(run_batch_async)
+
+
+def _check_call(tasklet: Tasklet, settings: Settings, layout: Layout, ray: str | None) -> None:
+    if tasklet.outstanding or tasklet.stages[-1].check.result == "asks":
+        raise InputError(
+            f"The tasklet has not been carried out to its end: do it once with `trodden replay {tasklet.id}`."
+        )
+    if layout.spelling.dates not in (None, "dmy", "mdy") or layout.spelling.decimal not in (
+        None,
+        "point",
+        "comma",
+    ):
+        raise InputError("--dates takes dmy or mdy, and --decimal takes point or comma.")
+    if layout.url_column and settings.site.http_auth:
+        raise InputError(
+            "--url-column cannot go with [http_auth], as every site in the column would get the password."
+        )
+    moves_files = any(
+        stage.check.downloads or any(step.kind == "upload" for step in stage.steps)
+        for stage in tasklet.stages
+    )
+    if ray and (moves_files or settings.headed or settings.cdp):
+        raise InputError(
+            "--ray cannot go with --headed, --cdp, or a tasklet that uploads or downloads: those need this machine."
+        )
+
+
+def _fixed(tasklet: Tasklet, given: Mapping[str, str], layout: Layout) -> dict[str, str]:
+    """The values that are the same for every row: those given, and the secrets in the environment."""
+    check_names(tasklet, [*given, *layout.columns])
+    if both := given.keys() & layout.columns.keys():
+        raise InputError(f"The parameter {min(both)} is given to both --set and --column.")
+    secrets = {
+        each.name: os.environ.get(SECRET_PREFIX + each.name.upper())
+        for each in tasklet.parameters
+        if each.type == "secret"
+    }
+    texts = {name: value for name, value in secrets.items() if value} | dict(given)
+    return {
+        each.name: read_cell(each, texts[each.name], layout.spelling)
+        for each in tasklet.parameters
+        if each.name in texts
+    }
+
+
+def _brief(tasklet: Tasklet, settings: Settings, store: Store) -> Brief:
+    site = settings.site.but(origins=settings.site.origins[1:], storage_state=None)
+    state = read_state(path) if (path := settings.site.storage_state) else None
+    return Brief(
+        tasklet,
+        site,
+        state,
+        settings.timeout,
+        store.home / "downloads",
+        settings.headed,
+        settings.cdp,
+    )
+
+
+async def _ask(
+    owner: Owner, table: Sheet, approve: Callable[[Preview], Awaitable[bool] | bool] | None
+) -> bool:
+    standing, left = owner.standing, owner.standing.left
+    await owner.do(left[0], commits=False)
+    sites = tuple(dict.fromkeys(origin(row.url) for row in left))
+    preview = Preview(
+        rows=tuple(map(standing.of, left)),
+        columns=table.columns,
+        sites=sites,
+        notes=tuple(standing.notes),
+    )
+    reply = approve is not None and approve(preview)
+    return await reply if inspect.isawaitable(reply) else reply

@@ -1,0 +1,98 @@
+"""How far a batch has come: each row's result so far, which rows are left, and the whole in one outcome."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Collection
+
+from trodden.batch.sheet import Row, Sheet, in_short
+from trodden.core.errors import InputError
+from trodden.core.outcome import BatchOutcome, RowResult, Status
+from trodden.store.ledger import Ledger
+
+_UNDECIDED = (
+    "unknown",
+    "partial",
+    "rejected",
+)  # something was sent, so only a person may run them again
+
+
+class Standing:
+    def __init__(self, sheet: Sheet, ledger: Ledger, afresh: bool, writes: bool) -> None:
+        self.ledger, self._rows = ledger, {row.number: row for row in sheet.rows}
+        self.afresh = afresh or not (writes or ledger.interrupted)  # answers may have changed
+        earlier = {} if self.afresh else ledger.results()
+        self._results = {
+            row.key: earlier[row.key].but(row=row.number)
+            if row.key in earlier
+            else RowResult(row=row.number, task=row.task)
+            for row in sheet.rows
+        }
+        self.notes = list(sheet.notes)
+        if done := sum(each.status == "done" for each in self.results):
+            self.notes.append(
+                f"{done:,} of the rows were done earlier, and are left out; --afresh runs them again."
+            )
+        self.notes += [
+            f"A row that is no longer in the file may have been written, so look at the site: {result.task}."
+            for key, result in earlier.items()
+            if key not in self._results and result.status in ("unknown", "partial")
+        ]
+
+    @property
+    def results(self) -> list[RowResult]:
+        return list(self._results.values())
+
+    @property
+    def left(self) -> list[Row]:
+        """The rows that are known to have sent nothing."""
+        return [
+            row
+            for row in self._rows.values()
+            if self.of(row).status in ("pending", "held", "failed")
+        ]
+
+    def of(self, row: Row) -> RowResult:
+        return self._results[row.key]
+
+    def note(self, row: Row, result: RowResult) -> None:
+        self._results[row.key] = result
+
+    def decide(self, done: Collection[int], again: Collection[int]) -> None:
+        """Takes a person's word on rows whose write was sent."""
+        if both := set(done) & set(again):
+            raise InputError(f"Row {min(both)} is given to both --mark-done and --retry.")
+        for number in (*done, *again):
+            if number not in self._rows:
+                raise InputError(f"The file has no row {number}.")
+            if (status := self.of(self._rows[number]).status) not in _UNDECIDED:
+                raise InputError(
+                    f"Row {number} is {status}, so there is nothing to decide about it."
+                )
+        for row in (self._rows[number] for number in (*done, *again)):
+            marked = self.of(row).but(status="done", message="Marked as done by a person.")
+            self.note(
+                row, marked if row.number in done else RowResult(row=row.number, task=row.task)
+            )
+            self.ledger.settle(row.key, self.of(row))
+
+    def outcome(self, approved: bool, dry: bool) -> BatchOutcome:
+        rows = tuple(self.results)
+        counts = Counter(each.status for each in rows)
+        message = f"Of {len(rows):,} rows: {', '.join(f'{count:,} {name}' for name, count in counts.most_common())}."
+        status: Status = "partial" if counts["done"] or counts["partial"] else "failed"
+        if unknown := [each.row for each in rows if each.status == "unknown"]:
+            status = "unsure"
+            message += f" Look at the site for the unknown ({in_short(unknown)}), then give each to --mark-done or --retry."
+        if not approved or (
+            dry and counts["held"] and counts["held"] + counts["done"] == len(rows)
+        ):
+            status, message = (
+                "needs_approval",
+                f"{message} Nothing was sent: --yes approves the batch.",
+            )
+        elif counts["done"] == len(rows):
+            status = "done"
+        return BatchOutcome(
+            status=status, message=message, counts={**counts}, rows=rows, notes=tuple(self.notes)
+        )

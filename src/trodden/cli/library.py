@@ -1,0 +1,137 @@
+"""The commands for what is stored: `list`, `show`, `pin`, `forget`, `export`, `library` and `log`."""
+
+from __future__ import annotations
+
+import json
+from pathlib import Path
+from typing import Annotated, Literal
+
+from typer import Argument, Option
+
+import trodden
+from trodden.cli import options as o
+from trodden.cli.models import Describer, describer
+
+Id = Annotated[str, Argument(metavar="ID")]
+
+
+def list_tasklets(home: o.Home = None, as_json: o.Json = False) -> None:
+    """List the stored tasklets."""
+    from trodden.cli.terminal import out, table
+
+    tasklets = trodden.tasklets(home=home)
+    if as_json:
+        print(
+            json.dumps(
+                [
+                    each.model_dump(
+                        mode="json",
+                        include={"id", "sentence", "url", "parameters", "revision", "pinned"},
+                    )
+                    for each in tasklets
+                ]
+            )
+        )
+    elif tasklets:
+        out.print(
+            table(("Id", "Task", "Site"), ((each.id, each.sentence, each.url) for each in tasklets))
+        )
+    else:
+        print("No tasklets yet: `trodden run` stores one for each task that it does.")
+
+
+def show(
+    tasklet: Id,
+    output: o.Output = None,
+    revision: Annotated[int | None, Option(metavar="N", help="An earlier revision.")] = None,
+    model: Describer = None,
+    home: o.Home = None,
+    as_json: o.Json = False,
+) -> None:
+    """Show a tasklet's parameters, steps and check. With --json or -o, as a tasklet file."""
+    from trodden.cli.terminal import out, plain, table
+    from trodden.core.files import write_file
+
+    found = trodden.load_tasklet(tasklet, revision=revision, home=home)
+    if output:
+        write_file(output, found.dumps())
+    elif as_json:
+        print(found.dumps(), end="")
+    else:
+        out.print(plain(found.sentence, "bold"), *map(plain, found.wordings), sep="\n")
+        if model:
+            from trodden.api.describing import described_tasklet
+
+            out.print(plain(described_tasklet(found, describer(model, home))))
+        out.print(
+            plain(f"{found.url}, revision {found.revision}{', pinned' * found.pinned}\n", "dim")
+        )
+        out.print(
+            table(
+                ("Parameter", "Type", "Learned value"),
+                ((each.name, each.type, each.default) for each in found.parameters),
+            )
+        )
+        for stage in found.stages:
+            out.print("", table(("#", "Step"), [*enumerate(stage.steps, 1), ("✓", stage.check)]))
+        if found.outstanding:
+            out.print(plain(f"Still to be found, after its first write: {found.outstanding}"))
+
+
+def forget(tasklet: Id, home: o.Home = None) -> None:
+    """Remove a tasklet from the library."""
+    trodden.forget(tasklet, home=home)
+    print(f"Forgot {tasklet}.")
+
+
+def pin(
+    tasklet: Id,
+    off: Annotated[bool, Option("--off", help="Take the pin out.")] = False,
+    home: o.Home = None,
+) -> None:
+    """Spare a tasklet from eviction."""
+    trodden.pin(tasklet, not off, home=home)
+    print(f"{'Unpinned' if off else 'Pinned'} {tasklet}.")
+
+
+def export(
+    tasklet: Id,
+    output: o.Output = None,
+    form: Annotated[
+        Literal["script", "pytest"], Option("--format", help="A script with options, or a test.")
+    ] = "script",
+    home: o.Home = None,
+) -> None:
+    """Write a tasklet as a Playwright script that needs no trodden."""
+    from trodden.core.files import write_file
+
+    source = trodden.export_script(tasklet, form, home=home)
+    print(f"Wrote {write_file(output, source)}." if output else source.rstrip())
+
+
+def export_library(folder: Annotated[Path, Argument(metavar="DIR")], home: o.Home = None) -> None:
+    """Write every stored tasklet as a file in this folder."""
+    print(f"Wrote {len(trodden.export_library(folder, home=home))} tasklets to {folder}.")
+
+
+def import_library(source: Annotated[Path, Argument(metavar="PATH")], home: o.Home = None) -> None:
+    """Store a tasklet file, or a folder of them."""
+    print(f"Stored {len(trodden.import_library(source, home=home))} tasklets.")
+
+
+def log(home: o.Home = None, as_json: o.Json = False) -> None:
+    """List every write that was sent, with the old values."""
+    from trodden.cli.terminal import changes_table, out, plain
+
+    entries = trodden.write_log(home=home)
+    if as_json:
+        print(json.dumps([entry.model_dump(mode="json") for entry in entries]))
+        return
+    for entry in entries:
+        out.print(
+            plain(f"{entry.time.astimezone():%Y-%m-%d %H:%M:%S}  {entry.task}", "bold"),
+            changes_table([entry.write]),
+            "",
+        )
+    if not entries:
+        print("No write has been sent.")

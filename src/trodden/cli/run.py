@@ -1,0 +1,153 @@
+"""`run`, `replay` and `record`."""
+
+from __future__ import annotations
+
+import gc
+from collections.abc import Awaitable, Callable
+from importlib import import_module
+from typing import Annotated, Any, Literal, TypeVar
+
+from typer import Argument, Option
+
+import trodden
+from trodden.cli import options as o
+
+Result = TypeVar("Result")
+
+
+@o.on_a_site()
+def run(
+    task: Annotated[str, Argument(help="What to do, in one sentence.")],
+    url: Annotated[
+        list[str],
+        Option(
+            "--url",
+            metavar="URL",
+            help="Where to start. Repeat it to do the task on several sites.",
+        ),
+    ],
+    yes: o.Yes = False,
+    as_json: o.Json = False,
+    home: o.Home = None,
+    timeout: o.Timeout = 120,
+    tier: Annotated[
+        Literal["library", "graph", "search", "agent"] | None, Option(help="Run this tier alone.")
+    ] = None,
+    strategy: Annotated[
+        str,
+        Option(
+            metavar="NAME",
+            help="How to find a new task: search, random, hill-climbing, mcts, hierarchical, or a trained policy's folder.",
+        ),
+    ] = "search",
+    model: o.Model = None,
+    max_steps: Annotated[
+        int, Option(metavar="N", help="At most this many calls of the model.")
+    ] = 30,
+    max_tokens: Annotated[
+        int, Option(metavar="N", help="No further call once it has used this many tokens.")
+    ] = 300_000,
+    text_only: Annotated[
+        bool, Option("--text-only", help="Send the model no screenshots.")
+    ] = False,
+    pick: Annotated[
+        int | None, Option(metavar="N", help="Take this candidate of an unsure run.")
+    ] = None,
+    explain: Annotated[
+        bool, Option("--explain", help="Print the candidates and the parts of each score.")
+    ] = False,
+    **shared: Any,
+) -> int:
+    """Do a task: from the library if it is known, else by search, else by a model if one is named."""
+    from trodden.cli.terminal import Terminal, report, report_each
+
+    terminal = Terminal()
+    options: dict[str, Any] = {
+        **terminal.options(yes=yes, home=home, timeout=timeout, **shared),
+        "tier": tier,
+        "strategy": strategy,
+        "pick": pick,
+    }
+    options |= {
+        "model": model,
+        "max_steps": max_steps,
+        "max_tokens": max_tokens,
+        "text_only": text_only,
+    }
+    if len(url) > 1:
+        return report_each(
+            terminal.until_done(trodden.run_each_async(task, url, **options)), as_json, explain
+        )
+    return report(
+        terminal.until_done(_with_head_start(lambda: trodden.run_async(task, url[0], **options))),
+        as_json,
+        explain,
+    )
+
+
+@o.on_a_site()
+def replay(
+    tasklet: Annotated[str, Argument(metavar="ID", help="A stored tasklet, or a tasklet file.")],
+    settings: o.Values = None,
+    url: o.OtherUrl = None,
+    yes: o.Yes = False,
+    as_json: o.Json = False,
+    home: o.Home = None,
+    timeout: o.Timeout = 120,
+    **shared: Any,
+) -> int:
+    """Do a tasklet again, with no search."""
+    from getpass import getpass
+
+    from trodden.cli.terminal import Terminal, report
+
+    values, terminal = o.values_of(settings), Terminal()
+    ask = (lambda name: getpass(f"{name}: ")) if terminal.interactive else None
+    options = terminal.options(yes=yes, home=home, timeout=timeout, **shared)
+    work = _with_head_start(
+        lambda: trodden.replay_async(tasklet, values, url=url, ask_secret=ask, **options)
+    )
+    return report(terminal.until_done(work), as_json)
+
+
+@o.on_a_site("sandbox", "reset")
+def record(
+    url: o.Url,
+    task: Annotated[str, Argument(help="The sentence that the tasklet will answer to.")] = "",
+    as_json: o.Json = False,
+    home: o.Home = None,
+    timeout: o.Timeout = 900,
+    **shared: Any,
+) -> int:
+    """Do a task once in a window, and keep it as a tasklet. What you do there is really done."""
+    from trodden.api.run import record_async
+    from trodden.cli.terminal import Terminal, enter_pressed, report
+
+    terminal = Terminal()
+    terminal.notify(
+        "Do the task in the window; for a question, mark the answer. Then close the window, or press Enter here."
+    )
+    return report(
+        terminal.until_done(
+            record_async(
+                url,
+                task,
+                finished=enter_pressed,
+                **terminal.options(home=home, timeout=timeout, **shared),
+            )
+        ),
+        as_json,
+    )
+
+
+async def _with_head_start(call: Callable[[], Awaitable[Result]]) -> Result:
+    import asyncio
+
+    from trodden.browser.driver import starting_driver
+
+    async with starting_driver():
+        gc.disable()  # what the imports make lives to the end, so no collection need look at it
+        await asyncio.to_thread(import_module, "trodden.api.run")
+        gc.freeze()
+        gc.enable()
+        return await call()

@@ -1,0 +1,1 @@
+"""Makes a tasklet of what a person does once in a window."""

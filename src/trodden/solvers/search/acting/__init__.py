@@ -1,0 +1,1 @@
+"""Works a page by the controls of its snapshot, for search, environments and synthesis."""

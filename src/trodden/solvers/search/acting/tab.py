@@ -1,0 +1,344 @@
+"""Does one action in a window, behind its gate, and reports it as a step."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Awaitable, Iterable
+from contextlib import suppress
+from pathlib import Path
+
+from playwright.async_api import Error
+
+from trodden.browser.chromium import reason
+from trodden.browser.storage import State
+from trodden.browser.window import Window, ask
+from trodden.core.actions import LIST, Action
+from trodden.core.errors import SiteError, StepError
+from trodden.core.page import Element, Snapshot
+from trodden.core.protocols import Permit, Witness
+from trodden.core.secrets import MASK
+from trodden.core.trace import UNSEEN_ID, Step
+from trodden.core.urls import address, origin
+from trodden.core.writes import Change, Gesture
+from trodden.solvers.search.acting import choice_input, pointer, text_input
+from trodden.solvers.search.acting.locate import describe, locate
+from trodden.solvers.search.language.choices import choose
+from trodden.solvers.search.language.clock import clock_time
+from trodden.solvers.search.language.ordering import drop_of
+from trodden.solvers.search.language.values import edited
+from trodden.solvers.search.language.vocabulary import has
+
+_WRITE_S = 1.0  # how long a page may take to make the write that an action is expected to cause
+_RESPONSE_S = 30.0
+
+
+class Tab:
+    def __init__(self, window: Window, witness: Witness | None = None) -> None:
+        self.window, self._witness = window, witness
+        self.gate = window.gate
+        self.page = Snapshot(url="about:blank")  # as it was after the last action
+        self.standing: Permit | None = (
+            None  # for each action that has no permit of its own; its write is not waited for
+        )
+
+    async def arrive(self, url: str) -> Snapshot:
+        """Loads the start URL. Wherever it redirects to is part of the site."""
+        self.gate.arriving = True
+        self.gate.known_reads.add(url)
+        try:
+            await self.act(Action(kind="goto", value=url))
+        except StepError as error:
+            raise SiteError(str(error)) from None
+        finally:
+            self.gate.arriving = False
+        self.gate.origins.add(origin(self.page.url))
+        return self.page
+
+    async def act(
+        self, action: Action, permit: Permit | None = None, expect_write: bool = False
+    ) -> Step:
+        """With a permit, the one write that it covers goes through."""
+        return await self._witnessed(
+            action, action.value * (action.kind == "goto"), self._act(action, permit, expect_write)
+        )
+
+    async def follow(self, page: Snapshot, link: Element) -> Step:
+        """Loads a link of a page that was seen earlier, wherever the tab is now."""
+        click = Action(kind="click", target=describe(link))
+
+        async def load() -> Step:
+            step = await self._act(
+                Action(kind="goto", value=link.href), gesture=self.gate.policy.gesture(page, link)
+            )
+            if self.page == step.before and address(link.href) != address(
+                self.page.url
+            ):  # a download, or no content
+                return step.but(action=click, before=page, after=page)
+            return step.but(action=click, before=page)
+
+        return await self._witnessed(click, link.href, load())
+
+    async def revisit(self, url: str, since: Iterable[Action]) -> None:
+        """Comes back to a page that has been shown to change nothing."""
+        goto = Action(kind="goto", value=url)
+        await self._witnessed(goto, url, self._act(goto, gesture=Gesture(purpose="view")))
+        for action in since:
+            await self.act(action)
+
+    async def _witnessed(self, action: Action, link: str, work: Awaitable[Step]) -> Step:
+        try:
+            step = await work
+        except StepError:
+            if self._witness:
+                self._witness.failed(action, link)
+            raise
+        if self._witness:
+            self._witness.saw(step)
+        return step
+
+    async def _act(
+        self,
+        action: Action,
+        permit: Permit | None = None,
+        expect_write: bool = False,
+        gesture: Gesture | None = None,
+    ) -> Step:
+        before = self.page
+        element = locate(before, action.target) if action.target else None
+        step = foresee(before, action, element)
+        gesture = (
+            self.gate.policy.gesture(before, element)
+            if element
+            else gesture or Gesture(purpose="plain")
+        )
+        self.gate.begin(gesture, permit or self.standing)
+        self.window.alerts.clear()
+        try:
+            read_back = (
+                await self._fill(action, element) if element and not element.disabled else None
+            )
+            if read_back is None:
+                step = await self._perform(step, element)
+                if expect_write or permit:
+                    await self.window.settle()
+                else:
+                    read_back = await self.window.at_rest()
+            if expect_write or permit or self.gate.sent:
+                read_back = None
+                await self._await_write()
+            self.page = read_back or await self.window.snapshot()
+        except Error as error:
+            browser = self.window.context.browser
+            if browser is None or not browser.is_connected():
+                raise SiteError("The browser closed unexpectedly.") from None
+            raise StepError(
+                f"Could not {action.but(value=MASK) if action.kind == 'type' else action}: {reason(error)}."
+            ) from None
+        finally:
+            self.gate.permit, self.gate.gesture = None, Gesture()
+        if self.gate.fault:
+            raise self.gate.fault
+        step = step.but(
+            held=tuple(self.gate.held), sent=self.gate.sent, response=self.gate.response
+        )
+        if (
+            self.gate.refused
+            and action.kind in ("goto", "click")
+            and self.page.url == before.url
+            and not step.sent
+        ):
+            raise StepError(
+                f"{self.gate.refused} is outside the allowed origins or off limits; --allow-origin widens them."
+            )
+        await self._answer_cookie_banner()
+        return step.but(after=self.page)
+
+    async def _await_write(self) -> None:
+        """Waits for a write that a timer delays, and then for its response."""
+        late = not self.gate.wrote.is_set()
+        with suppress(TimeoutError):
+            await asyncio.wait_for(self.gate.wrote.wait(), _WRITE_S)
+            if self.gate.sent and not self.gate.answered.is_set():
+                late = True
+                await asyncio.wait_for(
+                    self.gate.answered.wait(),
+                    _WRITE_S if self.gate.sent.method == "SOCKET" else _RESPONSE_S,
+                )
+        if late:
+            await self.window.settle()
+
+    async def _fill(self, action: Action, element: Element) -> Snapshot | None:
+        """Types and ticks with few round trips. The page that was read back; None where `_perform` is needed."""
+        if action.kind == "type":
+            return await text_input.insert(
+                self.window, element, edited(element.value, action)[0], leave=action.sets
+            )
+        if action.kind != "check" or element.shown_value == action.value:
+            return None
+        await self._click(element)
+        page = await self.window.at_rest()
+        now = page.element_by_ref.get(element.ref)
+        if now and now.shown_value != action.value and not self.gate.wrote.is_set():
+            raise StepError(f"The {action.target} would not turn {action.value}.")
+        return page
+
+    async def _click(self, element: Element) -> None:
+        if not await pointer.click_in_view(self.window, element):
+            await pointer.click(await pointer.reach(self.window, element))
+
+    async def _perform(self, step: Step, element: Element | None) -> Step:
+        action, window = step.action, self.window
+        if element is None:
+            await self._perform_on_page(action)
+            return step
+        if element.disabled and action.kind != "scroll":
+            raise StepError(f"The {action.target} is disabled.")
+        if action.kind == "click":
+            await self._click(element)
+            return step
+        handle = await pointer.reach(window, element)
+        match action.kind:
+            case "hover":
+                await pointer.hover(handle)
+            case "scroll":
+                await handle.scroll_into_view_if_needed()
+                await ask(handle, "scrollInside", float(action.value or 0))
+            case "press":
+                await handle.press(action.value, no_wait_after=True)
+            case "type":
+                await text_input.type_text(
+                    window, element, handle, edited(element.value, action)[0], leave=action.sets
+                )
+            case "select":
+                option = await choice_input.select(window, element, handle, action.value)
+                change = step.change and step.change.but(new=option.label)
+                return step.but(
+                    change=change,
+                    carried=step.carried and (option.label, option.value or UNSEEN_ID),
+                )
+            case "drag":
+                drop = drop_of(step.before, action)
+                await pointer.drag(window, handle, await window.handle(drop.beside), drop.above)
+            case "upload":
+                await handle.set_input_files(self.gate.file_to_upload(action.value))
+        return step
+
+    async def _perform_on_page(self, action: Action) -> None:
+        window = self.window
+        match action.kind:
+            case "goto":
+                await self._goto(action.value)
+            case "back":
+                await window.page.go_back(wait_until="commit")
+            case "press":
+                await window.page.keyboard.press(action.value)
+            case "scroll" if action.value == LIST:
+                await window.page.evaluate("__trodden.scrollList()")
+            case "scroll":
+                await window.page.mouse.wheel(0, float(action.value or 600))
+            case _:
+                raise StepError(f"The action {action.kind} needs a target.")
+
+    async def _goto(self, url: str) -> None:
+        if not origin(url):
+            raise StepError(f"{url} is not an http or https address.")
+        await self.window.leave_popups()
+        self.window.forget_requests()
+        page = self.window.page
+        try:
+            if (
+                await page.goto(url, wait_until="commit") is None
+            ):  # only the fragment differed, so nothing was loaded
+                await page.reload(wait_until="commit")
+        except Error as error:
+            if "ERR_ABORTED" not in error.message and "Download is starting" not in error.message:
+                raise StepError(f"The site did not answer: {reason(error)}.") from None
+
+    async def _answer_cookie_banner(self) -> None:
+        """Refuses what can be refused. Any request that this makes stays held."""
+        buttons = [
+            each
+            for each in self.page.elements
+            if each.region == "consent" and not each.hidden and not each.is_field
+        ]
+        for sense in ("interface.consent_refuse", "interface.consent_accept"):
+            if button := next((each for each in buttons if has(each.name, sense)), None):
+                with suppress(Error, StepError):  # the banner left by itself
+                    await pointer.click(await self.window.handle(button.ref))
+                await self.window.settle()
+                self.page = await self.window.snapshot()
+                return
+
+    @property
+    def download_count(self) -> int:
+        return len(self.window.downloads)
+
+    async def save_downloads(self, folder: Path) -> list[Path]:
+        """Never over an older file."""
+        saved = []
+        for download in self.window.downloads:
+            name = Path(Path(download.suggested_filename).name)
+            paths = (
+                folder / (f"{name.stem} ({n}){name.suffix}" if n else name)
+                for n in range(1_000_000)
+            )
+            saved.append(next(path for path in paths if not path.exists()))
+            try:
+                await download.save_as(saved[-1])
+            except Error as error:
+                raise StepError(f"The download of {name} failed: {reason(error)}.") from None
+        self.window.downloads.clear()
+        return saved
+
+    async def storage(self) -> State:
+        return dict(await self.window.context.storage_state())
+
+    async def close(self) -> None:
+        self.gate.begin(Gesture())
+        with suppress(Error):  # the browser is gone already
+            await self.window.context.close()
+
+
+def foresee(page: Snapshot, action: Action, element: Element | None) -> Step:
+    """The step as far as it is known before it is done: its record, and the value that it will change."""
+    record = (
+        page.record_by_ref[element.record].text
+        if element and element.record and action.target and action.target.record
+        else ""
+    )
+    link = (
+        action.value
+        if action.kind == "goto"
+        else page.destination(element)
+        if element and action.kind == "click"
+        else ""
+    )
+    step = Step(action=action, before=page, after=page, link=link, record=record)
+    if action.kind == "drag":
+        return step.but(change=Change(field="position", old=None, new=action.value))
+    if element is None or not action.sets:
+        return step
+    old, new = element.shown_value, action.value
+    carried: tuple[str, ...] = ()
+    if action.kind == "type":
+        _, old, new = edited(element.value, action)
+        new = (element.type == "time" and clock_time(new)) or new
+        carried = tuple(
+            filter(None, [action.value if action.edit in ("append", "amount") else new])
+        )
+    elif action.kind == "select":
+        option = choose(action.value, element.options)
+        new, carried = (
+            (option.label, (option.label, option.value or UNSEEN_ID))
+            if option
+            else (new, (new, UNSEEN_ID))
+        )
+        carried *= bool(action.value)
+    elif action.kind == "upload":
+        carried = (Path(action.value).name,)
+    if element.type == "password":
+        old, new = "", MASK
+    return step.but(
+        change=Change(field=action.anchor or element.caption, old=old or None, new=new),
+        carried=carried,
+    )

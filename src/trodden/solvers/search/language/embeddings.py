@@ -1,0 +1,107 @@
+"""Likeness of meaning, from a small sentence-embedding model. It orders what to try; it never chooses a record or a verb."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from trodden.core.protocols import Progress
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+REPOSITORY = "Xenova/all-MiniLM-L6-v2"
+FILES = ("tokenizer.json", "onnx/model_quantized.onnx")
+SETTING = "TRODDEN_EMBEDDINGS"  # `off`, or a folder that holds the two files
+
+
+class Meaning:
+    """Knows no likeness: matching is then literal."""
+
+    def likeness(self, text: str, others: Sequence[str]) -> list[float]:
+        return [0.0] * len(others)
+
+
+class _Embedder(Meaning):
+    def __init__(self, tokenizer: Path, model: Path) -> None:
+        import onnxruntime
+        from tokenizers import Tokenizer
+
+        onnxruntime.disable_telemetry_events()
+        self._tokenizer = Tokenizer.from_file(str(tokenizer))
+        self._tokenizer.no_padding()
+        self._tokenizer.enable_truncation(32)
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1
+        self._session = onnxruntime.InferenceSession(
+            str(model), options, providers=["CPUExecutionProvider"]
+        )
+        self._known: dict[str, NDArray[np.float32]] = {}
+
+    def likeness(self, text: str, others: Sequence[str]) -> list[float]:
+        return [float(self._vector(text) @ self._vector(other)) for other in others]
+
+    def _vector(self, text: str) -> NDArray[np.float32]:
+        """One text a call: the model is quantized by the batch, so company would change the result."""
+        import numpy as np
+
+        if text not in self._known:
+            ids = np.array([self._tokenizer.encode(text).ids], dtype=np.int64)
+            inputs = {
+                "input_ids": ids,
+                "attention_mask": np.ones_like(ids),
+                "token_type_ids": np.zeros_like(ids),
+            }
+            total = self._session.run(None, inputs)[0][0].sum(0)
+            self._known[text] = total / np.linalg.norm(total)
+        return self._known[text]
+
+
+def local_files() -> list[Path] | None:
+    """The model's files, if they are on this machine."""
+    if folder := os.environ.get(SETTING):
+        paths = [Path(folder) / name for name in FILES]
+        return paths if all(path.is_file() for path in paths) else None
+    from huggingface_hub import try_to_load_from_cache
+
+    cached = [try_to_load_from_cache(REPOSITORY, name) for name in FILES]
+    return (
+        [Path(str(path)) for path in cached]
+        if all(isinstance(path, str) for path in cached)
+        else None
+    )
+
+
+def load_meaning(notify: Progress) -> Meaning:
+    """Downloads the model on first use. Without it, says so and matches literally."""
+    setting = os.environ.get(SETTING)
+    if setting == "off":
+        return Meaning()
+    if find_spec("onnxruntime") and (
+        paths := local_files() or (None if setting else _download(notify))
+    ):
+        return _loaded(*paths)
+    notify(
+        f"The matching model ({setting or REPOSITORY}) is not available, so labels are matched literally."
+    )
+    return Meaning()
+
+
+@cache
+def _loaded(tokenizer: Path, model: Path) -> Meaning:
+    return _Embedder(tokenizer, model)
+
+
+def _download(notify: Progress) -> list[Path] | None:
+    from huggingface_hub import hf_hub_download
+
+    notify(f"Downloading the matching model {REPOSITORY} (23 MB, once).")
+    try:
+        return [Path(hf_hub_download(REPOSITORY, name)) for name in FILES]
+    except OSError:
+        return None

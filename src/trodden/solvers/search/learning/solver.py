@@ -1,0 +1,246 @@
+"""Finds each stage by a strategy's episodes, behind the barrier. Its best run then meets the same approval and proof as any."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from random import Random
+from typing import NamedTuple
+
+from trodden.core.errors import InputError
+from trodden.core.outcome import Candidate, Tier
+from trodden.core.urls import address
+from trodden.solvers.agent.pilot import Pilot
+from trodden.solvers.job import Job, NotFound
+from trodden.solvers.search.checks.requests import subject_of
+from trodden.solvers.search.language.sentence import Sentence
+from trodden.solvers.search.learning.accounting import Accountant, Strict
+from trodden.solvers.search.learning.choices import MAX_CHOICES
+from trodden.solvers.search.learning.features import FEATURES
+from trodden.solvers.search.learning.hierarchy import Hierarchical
+from trodden.solvers.search.learning.polishing import pruned, submitted, template
+from trodden.solvers.search.learning.strategies import (
+    HillClimbing,
+    RandomWalk,
+    Strategy,
+    Trained,
+    TreeSearch,
+)
+from trodden.solvers.search.learning.world import Node, Spent, World
+from trodden.solvers.search.reward.goals import SentenceGoals
+from trodden.solvers.search.reward.network import Network
+from trodden.solvers.search.reward.progress import Progress, ProgressWeights
+
+STRATEGIES: dict[str, Callable[[], Strategy]] = {
+    "random": RandomWalk,
+    "hill-climbing": HillClimbing,
+    "mcts": TreeSearch,
+    "hierarchical": Hierarchical,
+}
+POLICY = "policy.json"
+_EPISODES = 100
+_PATIENCE = 2  # episodes in which a rival may still turn up
+_BEST = 3  # runs that are polished, and candidates that are shown
+_SEARCHING, _POLISHING = (
+    0.7,
+    0.8,
+)  # shares of the time left; the rest is for the commit and its proof
+_MARGIN = 1.0
+
+
+class Method(NamedTuple):
+    """A strategy, and the reward that it follows."""
+
+    make: Callable[[], Strategy]
+    weights: ProgressWeights = ProgressWeights()
+    width: int = 12  # choices on a page
+    steps: int = 1000  # the most that are tried in the browser, for each stage
+    seed: int = 0
+
+    @classmethod
+    def named(cls, name: str) -> Method:
+        """One of the strategies, or the folder or file of a trained policy."""
+        if name in STRATEGIES:
+            return cls(STRATEGIES[name])
+        if not (path := Path(name)).exists():
+            raise InputError(
+                f"The strategy is search, {', '.join(STRATEGIES)} or a trained policy's folder; there is no {name}."
+            )
+        policy = Network.load(path / POLICY if path.is_dir() else path, len(FEATURES))
+        return cls(lambda: Trained(policy), width=MAX_CHOICES)
+
+    def solver(self, job: Job, sentence: Sentence, share: float) -> LearningSolver:
+        return LearningSolver(job, sentence, method=self, share=share)
+
+
+class _Run(NamedTuple):
+    node: Node
+    account: Strict
+    answer: tuple[str, ...]
+
+    @property
+    def effect(self) -> object:
+        write = self.node.write
+        return (
+            (subject_of(write), self.account.placed)
+            if write
+            else self.answer or address(self.node.page.url)
+        )
+
+
+@dataclass
+class LearningSolver(Pilot):
+    tier: Tier = "search"
+    method: Method = field(default_factory=lambda: Method(Hierarchical))
+    share: float = 1.0  # of the time left
+
+    async def solve(self) -> None:
+        await self.open()
+        while True:
+            best = await self._best()
+            self._trace = [
+                step
+                for step in best.node.trace
+                if not (step.change and step.change.old == step.change.new)
+            ]
+            self.held, candidates = best.node.write, self.candidates
+            try:
+                await (self.commit() if self.held else self.finish(best.answer))
+            finally:
+                self.candidates = candidates
+            if not best.node.write or not self._is_unfinished():
+                return
+
+    async def _best(self) -> _Run:
+        goals, reward, began = (
+            SentenceGoals(self.sentence),
+            Progress(self.method.weights),
+            time.monotonic(),
+        )
+        reward.begin(self.sentence, self.tab.page, goals)
+        self.tab.window.outlined = False
+        left = (self.job.deadline - began) * self.share
+        world = World(self.tab, self.sentence, reward, self.method.width)
+        search = _Search(
+            world,
+            Accountant(
+                self.sentence, goals, self.job.performer.site, tuple(self._stages), self._placed
+            ),
+        )
+        with suppress(Spent):
+            world.deadline, world.budget = (
+                began + _SEARCHING * left,
+                self.method.steps * _SEARCHING / _POLISHING,
+            )
+            await search.explore(
+                self.method.make(), Random(self.method.seed), self.job.performer.progress
+            )
+        with suppress(Spent):
+            world.deadline, world.budget = began + _POLISHING * left, self.method.steps
+            await search.combine()
+        ranked = search.ranked()
+        self.candidates = tuple(_candidate(run, reward) for run in ranked[:_BEST])
+        if not ranked:
+            raise NotFound(
+                "no episode came to an end that the task could mean; try the default search",
+                plausible=False,
+            )
+        if doubts := ranked[0].account.doubts:
+            raise NotFound(f"in the best run, {doubts[0]}; try the default search", plausible=True)
+        if any(
+            not run.account.doubts and run.node.score > ranked[0].node.score - _MARGIN
+            for run in ranked[1:]
+        ):
+            raise NotFound("two runs fit equally well; try the default search", plausible=True)
+        return ranked[0]
+
+
+def _candidate(run: _Run, reward: Progress) -> Candidate:
+    said = ", ".join(
+        str(step.action) for step in run.node.trace
+    ) + f"; the answer is {', '.join(run.answer)}" * bool(run.answer)
+    parts = {
+        name: round(amount, 2)
+        for name, amount in reward.terms(run.node.trace, run.node.page).items()
+        if amount
+    }
+    return Candidate(
+        reading=said or "stay on the start page",
+        score=round(run.node.score, 2),
+        parts=parts,
+        doubts=run.account.doubts,
+    )
+
+
+class _Search:
+    """The runs of one stage, and what the sentence makes of each."""
+
+    def __init__(self, world: World, accountant: Accountant) -> None:
+        self._world, self._accountant = world, accountant
+        self._runs: dict[Node, _Run | None] = {}
+        self._peaks: list[Node] = []  # each episode's best beginning
+
+    async def explore(
+        self, strategy: Strategy, random: Random, progress: Callable[[str], None]
+    ) -> None:
+        patience = _PATIENCE
+        for number in range(1, _EPISODES + 1):
+            end = await strategy.episode(self._world, random)
+            peak = max([self._world.root, *end.path], key=lambda node: node.score)
+            if peak not in self._peaks:
+                self._peaks.append(peak)
+                if sum(each.score > peak.score for each in self._peaks) < _BEST:
+                    await self._polish(peak)
+            progress(
+                f"Episode {number}: the best score is {max(each.score for each in self._peaks):.1f}"
+            )
+            patience -= any(not run.account.doubts for run in self.ranked()[:1])
+            if patience < 0:
+                return
+
+    async def combine(self) -> None:
+        """For a search that ran out of time or episodes with nothing sure."""
+        if any(not run.account.doubts for run in self.ranked()[:1]):
+            return
+        await self._polish(max(self._world.root.walk(), key=lambda node: node.score))
+        if merged := await template(
+            self._world, sorted(self._peaks, key=lambda node: -node.score)[: 3 * _BEST]
+        ):
+            await self._polish(merged)
+
+    async def _polish(self, run: Node) -> None:
+        run = await pruned(self._world, run)
+        if self._world.sentence.intent == "change":
+            await submitted(self._world, run)
+
+    def ranked(self) -> list[_Run]:
+        """The best for each effect, those without doubts first, and none with a negative score."""
+        self._runs |= {
+            node: self._run(node) for node in self._world.root.walk() if node not in self._runs
+        }
+        best: dict[object, _Run] = {}
+        for run in sorted(
+            filter(None, self._runs.values()),
+            key=lambda run: (bool(run.account.doubts), -run.node.score),
+        ):
+            best.setdefault(run.effect, run)
+        return list(best.values())
+
+    def _run(self, node: Node) -> _Run | None:
+        intent = self._world.sentence.intent
+        if node.score < 0 or bool(node.write) != (intent == "change"):
+            return None
+        answers = (
+            [(each.value,) for each in node.choices if each.kind == "answer"][:2]
+            if intent == "ask"
+            else [()]
+        )
+        accounts = (
+            (self._accountant.of(node.trace, node.page, node.write, answer), answer)
+            for answer in answers
+        )
+        runs = [_Run(node, account, answer) for account, answer in accounts if account]
+        return min(runs, key=lambda run: bool(run.account.doubts), default=None)

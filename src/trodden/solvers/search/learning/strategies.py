@@ -1,0 +1,129 @@
+"""Ways to spend episodes on the progress reward: at random, by hill climbing, by tree search, and by a trained policy."""
+
+from __future__ import annotations
+
+import math
+from collections import Counter, defaultdict
+from random import Random
+from typing import Protocol
+
+import numpy as np
+
+from trodden.solvers.search.learning.choices import Choice
+from trodden.solvers.search.learning.features import Features
+from trodden.solvers.search.learning.world import Node, World
+from trodden.solvers.search.reward.network import Network
+
+MAX_STEPS = 10  # of an episode
+_NEIGHBOURS = 4
+_EXPLORATION = 0.7
+
+
+class Strategy(Protocol):
+    async def episode(self, world: World, random: Random) -> Node:
+        """Where it ended."""
+
+
+async def roll_out(world: World, node: Node, random: Random) -> Node:
+    while len(node.trace) < MAX_STEPS and node.moves:
+        node = await world.step(node, random.choice(node.moves)) or node
+    return node
+
+
+class RandomWalk:
+    async def episode(self, world: World, random: Random) -> Node:
+        return await roll_out(world, world.root, random)
+
+
+class HillClimbing:
+    """Tries a few new neighbours at each step, and moves to the best that it knows. A path taken before loses a little."""
+
+    def __init__(self) -> None:
+        self._taken = Counter[Node]()
+
+    async def episode(self, world: World, random: Random) -> Node:
+        node = world.root
+        while len(node.trace) < MAX_STEPS:
+            untried = [each for each in node.moves if each.key not in node.children]
+            for choice in untried[:_NEIGHBOURS]:
+                if (child := await world.step(node, choice)) and child.gain > 0:
+                    break
+            best = max(
+                filter(None, node.children.values()),
+                key=lambda each: each.score - self._taken[each],
+                default=None,
+            )
+            if best is None or (
+                best.gain < 0 and node.gain < 0
+            ):  # a way on often costs one step before it pays
+                break
+            self._taken[node := best] += 1
+        return node
+
+
+class TreeSearch:
+    """Monte Carlo tree search by UCT. A run is worth its best score, as it may stop there."""
+
+    def __init__(self) -> None:
+        self._visits, self._totals, self._top = (
+            Counter[Node](),
+            defaultdict[Node, float](float),
+            1.0,
+        )
+
+    async def episode(self, world: World, random: Random) -> Node:
+        node = world.root
+        while len(node.trace) < MAX_STEPS and node.moves and self._visits[node]:
+            known = [
+                child
+                for each in node.moves
+                if (child := node.children.get(each.key)) and self._visits[child]
+            ]
+            fresh = [each for each in node.moves if node.children.get(each.key) not in known]
+            if fresh and len(known) <= math.sqrt(
+                self._visits[node]
+            ):  # a page has too many choices to try each before any twice
+                node = await world.step(node, fresh[0]) or node
+            else:
+                node = max(known, key=self._bound)
+        end = await roll_out(world, node, random)
+        worth = max((each.score for each in end.path), default=end.score)
+        self._top = max(self._top, worth)
+        for each in (world.root, *node.path):
+            self._visits[each] += 1
+            self._totals[each] += worth
+        return end
+
+    def _bound(self, node: Node) -> float:
+        assert node.parent
+        visits = self._visits[node]
+        return self._totals[node] / visits / self._top + _EXPLORATION * math.sqrt(
+            math.log(self._visits[node.parent]) / visits
+        )
+
+
+class Trained:
+    """The first episode takes the policy's best choice at each step, and later ones sample."""
+
+    def __init__(self, policy: Network) -> None:
+        self._policy, self._episodes = policy, 0
+
+    async def episode(self, world: World, random: Random) -> Node:
+        node, self._episodes = world.root, self._episodes + 1
+        while len(node.trace) < 2 * MAX_STEPS and node.moves:
+            choice = self._chosen(world, node, random)
+            if choice.ends:
+                break
+            node = await world.step(node, choice) or node
+        return node
+
+    def _chosen(self, world: World, node: Node, random: Random) -> Choice:
+        choices = [*node.moves, *(each for each in node.choices if each.ends)]
+        scores = self._policy(
+            Features(node.page, world.sentence, world.values, node.trace).of(choices)
+        )[:, 0]
+        return (
+            choices[int(scores.argmax())]
+            if self._episodes == 1
+            else random.choices(choices, np.exp(scores - scores.max()).tolist())[0]
+        )

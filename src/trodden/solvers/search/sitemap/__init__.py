@@ -1,0 +1,1 @@
+"""Maps a site, and searches along the paths of its map."""

@@ -1,0 +1,141 @@
+"""The graph tier: picks the likely states of the site's map, and searches along the paths to them without loading a page."""
+
+from __future__ import annotations
+
+from collections import defaultdict, deque
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from trodden.core.actions import Action
+from trodden.core.errors import StepError
+from trodden.core.graph import Edge, Outline, State, page_key
+from trodden.core.outcome import Tier
+from trodden.core.stages import Stage
+from trodden.core.template import escaped
+from trodden.core.urls import needs_credentials
+from trodden.solvers.job import NotFound
+from trodden.solvers.search.acting.locate import locate
+from trodden.solvers.search.checks.policy import link_writes
+from trodden.solvers.search.goal import Goal
+from trodden.solvers.search.language.embeddings import Meaning
+from trodden.solvers.search.language.matching import overlap
+from trodden.solvers.search.language.sentence import Tokens
+from trodden.solvers.search.recall import way_of
+from trodden.solvers.search.searcher import Ranked
+from trodden.solvers.search.sitemap.abstraction import abstract, describe_edge
+from trodden.solvers.search.solver import SearchSolver
+
+BEST_STATES = 3
+_EMBEDDED = 12  # states, of those that share the most words with the task
+
+
+@dataclass
+class GraphSolver(SearchSolver):
+    """A path fits if the search's own account of its last page does. Past the map's edge it walks on in the browser."""
+
+    tier: Tier = "graph"
+
+    async def solve(self) -> None:
+        if not (edges := self.job.graph.edges()):
+            raise NotFound("this site has no map yet; `trodden explore` makes one", plausible=False)
+        self.job.recall.use_map(self.job.graph, edges)
+        try:
+            await super().solve()
+        finally:
+            self.job.recall.drop_map()
+
+    async def _find(self, goal: Goal) -> Ranked:
+        job = self.job
+        pages, edges = job.graph.outlines(), job.graph.edges()
+        paths, job.recall.favoured = paths_from(page_key(job.performer.url), edges), set()
+        found = {}
+        for state in likely_states(
+            goal, abstract(job.graph.origin, pages, edges).states, pages, await job.meaning
+        ):
+            if path := min(
+                (paths[key] for key in state.pages if key in paths), key=len, default=None
+            ):
+                found[f"{', '.join(map(describe_edge, path))}, to: {state.description}"] = path
+        fits = await job.advice.choice(
+            goal.sentence.text, "Which path leads to where it is done?", [*found] * (len(found) > 1)
+        )
+        for words in found if fits is None else [[*found][fits]]:
+            job.performer.progress(f"Path: {words}")
+            job.recall.favoured |= {
+                way_of(edge) for edge in found[words] if edge.link and not edge.listed
+            }
+        return await super()._find(goal)
+
+    def _quickest(self, stage: Stage) -> Stage:
+        """Links that no value chose are followed in the map, and the browser starts where they end."""
+        recall = self.job.recall
+        page, shorter = recall.page(page_key(self.job.performer.url)), stage
+        for at, step in enumerate(
+            stage.steps[: -1 if stage.check.request or stage.check.downloads else None]
+        ):
+            if (
+                page is None
+                or step.kind != "click"
+                or step.target is None
+                or step.target.says
+                or step.target.record
+            ):
+                break
+            try:
+                link = page.destination(locate(page, step.target))
+            except StepError:
+                break
+            page = (
+                recall.page(page_key(link))
+                if link and not needs_credentials(link) and not link_writes(link)
+                else None
+            )
+            if page:
+                shorter = stage.but(
+                    steps=(Action(kind="goto", value=escaped(link)), *stage.steps[at + 1 :])
+                )
+        return shorter
+
+
+def likely_states(
+    goal: Goal, states: Sequence[State], pages: Mapping[str, Outline], meaning: Meaning
+) -> list[State]:
+    """By the task's words that a state has, a rare one counting more, and by the embeddings of the task and the description."""
+
+    sentence, words = goal.sentence, goal.sentence.soft & goal.wanted
+
+    def shared(state: State) -> Tokens:
+        first = pages[state.pages[0]]
+        labels = (state.title, *first.fields, *first.columns, *first.buttons)
+        return frozenset().union(*(overlap(sentence, label, words).tokens for label in labels))
+
+    found = {state.id: shared(state) for state in states}
+    scores = {
+        id: sum(sum(at in other for other in found.values()) ** -0.5 for at in tokens)
+        for id, tokens in found.items()
+    }
+    few = sorted(states, key=lambda state: -scores[state.id])[:_EMBEDDED]
+    for state, likeness in zip(
+        few, meaning.likeness(sentence.said(words), [each.description for each in few]), strict=True
+    ):
+        scores[state.id] += likeness
+    return sorted(
+        (state for state in few if scores[state.id] > 0.3), key=lambda state: -scores[state.id]
+    )[:BEST_STATES]
+
+
+def paths_from(start: str, edges: Sequence[Edge]) -> dict[str, list[Edge]]:
+    """The shortest way to each page, by edges that change nothing."""
+    leaving = defaultdict(list)
+    for edge in edges:
+        if not edge.writes:
+            leaving[edge.source].append(edge)
+    first = next((edge.target for edge in leaving[""] if edge.link == start), start)
+    paths: dict[str, list[Edge]] = {first: []}
+    queue = deque([first])
+    while queue:
+        for edge in leaving[key := queue.popleft()]:
+            if edge.target not in paths:
+                paths[edge.target] = [*paths[key], edge]
+                queue.append(edge.target)
+    return paths

@@ -1,0 +1,125 @@
+"""Turns whatever the tabs of a run do into pages and edges of the site's graph."""
+
+from __future__ import annotations
+
+from trodden.core.actions import Action
+from trodden.core.graph import Edge, page_key
+from trodden.core.page import Snapshot
+from trodden.core.secrets import Secrets
+from trodden.core.trace import Step
+from trodden.core.urls import address, without_credentials
+from trodden.solvers.search.checks.pages import asks_to_sign_in
+from trodden.solvers.search.checks.policy import is_noise
+from trodden.store.graph import Graph
+
+_LARGEST = 5000  # controls; a larger page is not kept
+
+
+class Survey:
+    """Holds what was seen until `save`, as only then is it known which values were secrets."""
+
+    def __init__(self, graph: Graph, secrets: Secrets) -> None:
+        self._graph, self._secrets = graph, secrets
+        self.pages: dict[str, Snapshot] = {}
+        self.edges: dict[object, Edge] = {}
+        self.failed: dict[object, Edge] = {}
+
+    def trail(self) -> Trail:
+        return Trail(self)
+
+    def save(self) -> None:
+        mask = self._secrets.mask_all
+        pages = {
+            self._secrets.mask(key): mask(_storable(page))
+            for key, page in self.pages.items()
+            if len(page.elements) < _LARGEST
+        }
+        if self.edges or self.failed:
+            self._graph.add(pages, map(mask, self.edges.values()), map(mask, self.failed.values()))
+        self.pages, self.edges, self.failed = {}, {}, {}
+
+
+class Trail:
+    """The witness of one tab. It knows which page of the graph the tab is on."""
+
+    def __init__(self, survey: Survey) -> None:
+        self._survey, self._key = survey, ""
+        self._untouched = False  # nothing has been typed or tried since the page loaded
+
+    def saw(self, step: Step) -> None:
+        action, page = step.action, step.after
+        source = (
+            "" if action.kind == "goto" else page_key(step.before.url) if step.link else self._key
+        )
+        writes = step.sent is not None or any(
+            not is_noise(request) for request in step.held if request.gesture.purpose != "none"
+        )
+        moved = action.kind == "goto" or address(page.url) != address(step.before.url)
+        if page.status >= 400 or asks_to_sign_in(page):
+            self._key, self._untouched = "", False
+            if page.status in (404, 410):
+                self._fail(source, action, step.link)
+        elif moved and not step.sent:
+            self._key, self._untouched = page_key(page.url), True
+            if (
+                step.link or self._key not in self._survey.pages
+            ):  # a form's result does not replace what its address loads
+                self._survey.pages[self._key] = page
+            self._add(source, step, self._key, False)
+        elif writes:
+            self._key, self._untouched = page_key(page.url), False
+            if not step.link or step.sent:
+                self._add(source, step, self._key * bool(step.sent), True)
+        elif action.kind == "click" and self._untouched and not step.link:
+            if page.looks != step.before.looks:
+                self._key = f"{source}\n{action}"
+                self._survey.pages[self._key] = page
+            self._add(source, step, self._key, False)
+        else:
+            self._untouched = False
+
+    def failed(self, action: Action, link: str) -> None:
+        self._fail(self._key, action, link)
+
+    def _fail(self, source: str, action: Action, link: str) -> None:
+        edge = Edge(source=source, action=_plain(action), link=link and page_key(link))
+        self._survey.failed[edge.link or (source, str(action))] = edge
+
+    def _add(self, source: str, step: Step, target: str, writes: bool) -> None:
+        action, page = step.action, step.before
+        rows = {
+            record.ref
+            for record in page.records
+            if len(record.cells) > 1 and record.region in ("", "dialog")
+        }
+        listed = action.target is not None and any(
+            each.record in rows
+            for each in page.elements
+            if (each.href == step.link if step.link else each.path == action.target.path)
+        )
+        edge = Edge(
+            source=source,
+            action=_plain(action),
+            target=target,
+            link=step.link and page_key(step.link),
+            listed=listed or bool(step.record),
+            writes=writes,
+        )
+        self._survey.edges[source, str(edge.action), edge.link] = edge
+
+
+def _plain(action: Action) -> Action:
+    return action.but(
+        value=without_credentials(action.value) if action.kind in ("goto", "press") else ""
+    )
+
+
+def _storable(page: Snapshot) -> Snapshot:
+    elements = tuple(
+        each.but(href=without_credentials(each.href)) if "=" in each.href else each
+        for each in page.elements
+    )
+    return Snapshot(
+        **{name: getattr(page, name) for name in Snapshot.model_fields}
+        | {"url": without_credentials(page.url), "elements": elements, "tree": ()}
+    )

@@ -1,0 +1,121 @@
+"""The home folder's database, and its versions."""
+
+from __future__ import annotations
+
+import os
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+import platformdirs
+
+from trodden.core.errors import InputError
+
+SETTING = "TRODDEN_HOME"
+_APPLICATION_ID = 0x74726F64  # "trod"
+
+# One entry for each version. A released entry never changes.
+_MIGRATIONS = (
+    (
+        """CREATE TABLE tasklets (
+            id TEXT PRIMARY KEY, origin TEXT NOT NULL, body TEXT NOT NULL,
+            pinned INTEGER NOT NULL, created REAL NOT NULL, used REAL NOT NULL, uses INTEGER NOT NULL DEFAULT 0)""",
+        "CREATE INDEX tasklets_by_origin ON tasklets (origin, used)",
+        """CREATE TABLE revisions (
+            tasklet TEXT REFERENCES tasklets ON DELETE CASCADE, revision INTEGER, body TEXT NOT NULL,
+            PRIMARY KEY (tasklet, revision))""",
+        """CREATE TABLE terms (
+            origin TEXT, term TEXT, tasklet TEXT REFERENCES tasklets ON DELETE CASCADE,
+            PRIMARY KEY (origin, term, tasklet)) WITHOUT ROWID""",
+        "CREATE INDEX terms_by_tasklet ON terms (tasklet)",
+        """CREATE TABLE pages (
+            origin TEXT, key TEXT, seen REAL NOT NULL, outline TEXT NOT NULL, snapshot BLOB NOT NULL,
+            PRIMARY KEY (origin, key))""",
+        """CREATE TABLE edges (
+            origin TEXT, source TEXT, action TEXT, link TEXT, target TEXT NOT NULL, body TEXT NOT NULL,
+            seen REAL NOT NULL, failures INTEGER NOT NULL DEFAULT 0, PRIMARY KEY (origin, source, action, link))""",
+        "CREATE INDEX edges_by_link ON edges (origin, link)",
+        """CREATE TABLE plans (
+            tasklet TEXT PRIMARY KEY REFERENCES tasklets ON DELETE CASCADE, arguments TEXT NOT NULL, write TEXT NOT NULL)""",
+        "CREATE TABLE writes (id INTEGER PRIMARY KEY, time REAL NOT NULL, task TEXT NOT NULL, body TEXT NOT NULL)",
+    ),
+    ("CREATE TABLE advice (question TEXT PRIMARY KEY, answer TEXT NOT NULL, time REAL NOT NULL)",),
+    (
+        "CREATE TABLE batches (id INTEGER PRIMARY KEY, interrupted INTEGER NOT NULL DEFAULT 0)",
+        """CREATE TABLE batch_names (
+            tasklet TEXT, name TEXT, batch INTEGER NOT NULL REFERENCES batches ON DELETE CASCADE, PRIMARY KEY (tasklet, name))""",
+        """CREATE TABLE batch_rows (
+            batch INTEGER REFERENCES batches ON DELETE CASCADE, key TEXT, body TEXT NOT NULL,
+            PRIMARY KEY (batch, key))""",
+        """CREATE TABLE jobs (
+            number INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, key TEXT UNIQUE, state TEXT NOT NULL, body TEXT NOT NULL)""",
+        "CREATE INDEX jobs_by_state ON jobs (state)",
+        """CREATE TABLE screenshots (
+            job TEXT REFERENCES jobs (id) ON DELETE CASCADE, step INTEGER, png BLOB NOT NULL, PRIMARY KEY (job, step))""",
+    ),
+)
+VERSION = len(_MIGRATIONS)
+
+
+def home_folder(given: Path | str | None) -> Path:
+    return Path(
+        given or os.environ.get(SETTING) or platformdirs.user_data_path("trodden")
+    ).expanduser()
+
+
+class Store:
+    """Opens the database for each transaction, so that threads and processes can share a home."""
+
+    def __init__(self, home: Path | str | None) -> None:
+        home = home_folder(home)
+        self.home, self.path = home, home / "trodden.db"
+        try:
+            home.mkdir(parents=True, exist_ok=True, mode=0o700)
+        except OSError as error:
+            raise InputError(f"The home folder {home} cannot be made: {error.strerror}.") from None
+        with self.transaction() as db:
+            self._migrate(db)
+
+    @contextmanager
+    def transaction(self) -> Iterator[sqlite3.Connection]:
+        try:
+            with closing(sqlite3.connect(self.path, timeout=30, isolation_level=None)) as db, db:
+                db.execute("PRAGMA foreign_keys = ON")
+                db.execute("BEGIN IMMEDIATE")
+                yield db
+        except sqlite3.Error as error:
+            raise InputError(
+                f"The store {self.path} cannot be used ({error}); it was left as it is."
+            ) from None
+
+    @contextmanager
+    def sole_use(self, name: str, refusal: str) -> Iterator[None]:
+        """No other process has this name meanwhile. The system frees it when its holder dies."""
+        from filelock import FileLock, Timeout
+
+        try:
+            held = FileLock(self.home / "locks" / name).acquire(timeout=0)
+        except Timeout:
+            raise InputError(refusal) from None
+        with held:
+            yield
+
+    def _migrate(self, db: sqlite3.Connection) -> None:
+        (version,), (owner,) = (
+            db.execute("PRAGMA user_version").fetchone(),
+            db.execute("PRAGMA application_id").fetchone(),
+        )
+        if owner != _APPLICATION_ID and db.execute("SELECT 1 FROM sqlite_master").fetchone():
+            raise InputError(f"{self.path} is another program's database; it was left as it is.")
+        if version > VERSION:
+            raise InputError(
+                f"The store {self.path} has version {version}, and this trodden reads up to {VERSION}: upgrade trodden."
+            )
+        if version < VERSION:
+            for statement in (
+                statement for migration in _MIGRATIONS[version:] for statement in migration
+            ):
+                db.execute(statement)
+            db.execute(f"PRAGMA user_version = {VERSION}")
+            db.execute(f"PRAGMA application_id = {_APPLICATION_ID}")

@@ -1,0 +1,79 @@
+"""What became of each row of a batch. A row is `unknown` on disk before its write can leave."""
+
+from __future__ import annotations
+
+import sqlite3
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from itertools import zip_longest
+
+from pydantic import ValidationError
+
+from trodden.core.errors import InputError
+from trodden.core.outcome import RowResult
+from trodden.store.database import Store
+from trodden.store.journal import begin_entry, settle_entry
+
+
+class Ledger:
+    def __init__(self, store: Store, tasklet: str, source: str, digest: str) -> None:
+        """A batch is known again by its rows, as files get moved, or else by its file's place, as rows get mended."""
+        self._store, self._names = store, [(tasklet, digest), (tasklet, source)]
+        with store.transaction() as db:
+            query = "SELECT batch FROM batch_names WHERE tasklet = ? AND name = ?"
+            known = [id for name in self._names for (id,) in db.execute(query, name)]
+            self.id: int = (
+                known[0]
+                if known
+                else db.execute("INSERT INTO batches DEFAULT VALUES").lastrowid or 0
+            )
+            db.executemany(
+                "INSERT OR REPLACE INTO batch_names VALUES (?, ?, ?)",
+                [(*name, self.id) for name in self._names],
+            )
+
+    @property
+    def interrupted(self) -> bool:
+        with self._store.transaction() as db:
+            return bool(
+                db.execute("SELECT interrupted FROM batches WHERE id = ?", (self.id,)).fetchone()[0]
+            )
+
+    @contextmanager
+    def running(self, afresh: bool) -> Iterator[None]:
+        with self._store.transaction() as db:
+            db.execute("UPDATE batches SET interrupted = 1 WHERE id = ?", (self.id,))
+            if afresh:
+                db.execute("DELETE FROM batch_rows WHERE batch = ?", (self.id,))
+        yield
+        with self._store.transaction() as db:
+            db.execute("UPDATE batches SET interrupted = 0 WHERE id = ?", (self.id,))
+
+    def results(self) -> dict[str, RowResult]:
+        with self._store.transaction() as db:
+            rows = db.execute(
+                "SELECT key, body FROM batch_rows WHERE batch = ?", (self.id,)
+            ).fetchall()
+        try:
+            return {key: RowResult.model_validate_json(body) for key, body in rows}
+        except ValidationError:
+            raise InputError(
+                f"The record of this batch in {self._store.path} is damaged, so no row was run."
+            ) from None
+
+    def intend(self, key: str, result: RowResult) -> int:
+        """Notes the row and logs its last write, both or neither. Returns the entry in the write log."""
+        with self._store.transaction() as db:
+            self._put(db, key, result)
+            return begin_entry(db, result.task, result.writes[-1])
+
+    def settle(self, key: str, result: RowResult, entries: Sequence[int] = ()) -> None:
+        """An entry for which the result has no write leaves the log."""
+        with self._store.transaction() as db:
+            self._put(db, key, result)
+            for entry, write in zip_longest(entries, result.writes[: len(entries)]):
+                settle_entry(db, entry, write)
+
+    def _put(self, db: sqlite3.Connection, key: str, result: RowResult) -> None:
+        body = result.model_dump_json(exclude_defaults=True)
+        db.execute("INSERT OR REPLACE INTO batch_rows VALUES (?, ?, ?)", (self.id, key, body))

@@ -1,0 +1,1 @@
+"""Exact typed values, words, and sentence templates. Nothing here parses a sentence."""
