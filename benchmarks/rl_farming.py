@@ -1,9 +1,11 @@
-"""Whether a scripted loop can earn by itself, or add to a successful run, with curiosity and normalising off.
+"""Whether a scripted loop can earn by itself, or add to a successful run, with curiosity and
+normalising off.
 
 python benchmarks/rl_farming.py [SEEDS]
 
-Each seed is another styling of the sign-up form. A farmer first fills the whole form, which is all that it can gain, and then
-loops five times. Each loop is also put before each step of a successful run, and the largest change of the return is shown.
+Each seed is another styling of the sign-up form. A farmer first fills the whole form, which is all
+that it can gain, and then loops five times. Each loop is also put before each step of a successful
+run, and the largest change of the return is shown.
 """
 
 import sys
@@ -44,7 +46,8 @@ def main(seeds=3):
                 for row, plain in zip(runs, finishing, strict=True)
             ]
             print(
-                f"{loop.__name__}: earns {shown(farming)}; added to a success {shown(changes)}, at most {max(changes):+.3f}"
+                f"{loop.__name__}: earns {shown(farming)}; added to a success {shown(changes)}, "
+                f"at most {max(changes):+.3f}"
             )
 
 

@@ -1,8 +1,10 @@
-"""MiniWoB++ by the solver of step-by-step directions: one attempt of 10 steps, no reset, no language model.
+"""MiniWoB++ by the solver of step-by-step directions: one attempt of 10 steps, no reset, no
+language model.
 
 python benchmarks/rl_miniwob.py [FIRST_SEED [SEEDS [TASK...]]]
 
-The solver is given the instruction and each page, and never the reward. Success is a raw reward above 0.
+The solver is given the instruction and each page, and never the reward. Success is a raw reward
+above 0.
 """
 
 import sys
@@ -16,13 +18,8 @@ from trodden.core.errors import StepError
 from trodden.gym.miniwob import task_names
 from trodden.solvers.search.directed.following import Follower
 
-UNREGISTERED = {
-    "button-delay",
-    "chase-circle",
-    "hover-shape",
-    "moving-items",
-    "simon-says",
-}  # the other 125 are the usual set
+# the other 125 are the usual set
+UNREGISTERED = {"button-delay", "chase-circle", "hover-shape", "moving-items", "simon-says"}
 
 
 def attempt(env, task, seed):

@@ -1,9 +1,11 @@
-"""PPO's steps to 90% true success on a sign-up form, with Seek and Judge and with the sparse reward.
+"""PPO's steps to 90% true success on a sign-up form, with Seek and Judge and with the sparse
+reward.
 
 python benchmarks/rl_signup.py [--live] [SEEDS [MOST_STEPS]]
 
-Success is the server's acceptance of the right values. A run ends when 45 of its last 50 episodes succeeded. The form is
-deterministic, so each action in each state is done in the browser once and then remembered; `--live` does every one.
+Success is the server's acceptance of the right values. A run ends when 45 of its last 50 episodes
+succeeded. The form is deterministic, so each action in each state is done in the browser once and
+then remembered; `--live` does every one.
 """
 
 import sys
@@ -73,7 +75,10 @@ def steps_to_learn(app, reward, seed, most):
         fmean(each.success for each in watcher.episodes[-WINDOW:]),
     )
     print(
-        f"{reward}, seed {seed}: {'' if learned else 'over '}{model.num_timesteps} steps, success {last:.0%}",
+        (
+            f"{reward}, seed {seed}: {'' if learned else 'over '}{model.num_timesteps} steps, "
+            f"success {last:.0%}"
+        ),
         flush=True,
     )
     return model.num_timesteps

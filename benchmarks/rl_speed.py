@@ -1,9 +1,12 @@
-"""Steps and resets a second on MiniWoB, beside BrowserGym with its pauses off. The two take turns, an episode each.
+"""Steps and resets a second on MiniWoB, beside BrowserGym with its pauses off.
+
+The two take turns, an episode each.
 
 python benchmarks/rl_speed.py PEER_PYTHON [ROUNDS]
 
-PEER_PYTHON has browsergym-miniwob 0.14.3, which pins another Playwright. Both sides do the same tasks right, on the same
-pages in the same Chromium, and only the calls of `reset` and `step` are timed. trodden's reward is the default, Seek and Judge.
+PEER_PYTHON has browsergym-miniwob 0.14.3, which pins another Playwright. Both sides do the same
+tasks right, on the same pages in the same Chromium, and only the calls of `reset` and `step` are
+timed. trodden's reward is the default, Seek and Judge.
 """
 
 import json
@@ -14,7 +17,9 @@ import sys
 import time
 from statistics import fmean, stdev
 
-TASKS = {  # each step is the role of a control, its place among those, and whether the next quoted value is typed into it
+# each step is the role of a control, its place among those, and whether the next quoted value is
+# typed into it
+TASKS = {
     "click-test": [("button", 0, False)],
     "enter-text": [("textbox", 0, True), ("button", 0, False)],
     "login-user": [("textbox", 0, True), ("textbox", 1, True), ("button", 0, False)],
@@ -117,7 +122,8 @@ def main(python, rounds=10):
                 stdev(ratios) / len(ratios) ** 0.5,
             )
             print(
-                f"{name}: {1 / fmean(seconds):.1f} {call}s a second, {ratio:.1f} ± {error:.1f} times BrowserGym's"
+                f"{name}: {1 / fmean(seconds):.1f} {call}s a second, {ratio:.1f} ± {error:.1f} "
+                "times BrowserGym's"
             )
     print(f"Load average {os.getloadavg()[0]:.1f} on {os.cpu_count()} cores")
 

@@ -1,11 +1,12 @@
-"""The four strategies, the default search, and the progress reward with each term removed, on a testbed's new tasks.
+"""The four strategies, the default search, and the progress reward with each term removed, on a
+testbed's new tasks.
 
 python benchmarks/rl_strategies.py ROWS.jsonl [TESTBED APP/FAMILY...]
 
-Adds a row for each run to the file, and prints the table of all its rows. The budget is of steps tried in the browser, so
-that the machine's load does not count; the default search fails where it takes more. Trials change nothing, so on one task
-a step that one strategy has tried is remembered for the others, and still counts against each. So is the verdict
-on a run that two of them choose.
+Adds a row for each run to the file, and prints the table of all its rows. The budget is of steps
+tried in the browser, so that the machine's load does not count; the default search fails where it
+takes more. Trials change nothing, so on one task a step that one strategy has tried is remembered
+for the others, and still counts against each. So is the verdict on a run that two of them choose.
 """
 
 import asyncio
@@ -135,7 +136,8 @@ def table(rows):
     for row in rows:
         methods[row["method"]].append(row)
     print(
-        "| Method | Passed | Rate | False `done` | Damaged | Median steps of a pass |\n|---|---|---|---|---|---|"
+        "| Method | Passed | Rate | False `done` | Damaged | Median steps of a pass |\n"
+        "|---|---|---|---|---|---|"
     )
     for name, own in methods.items():
         (rate, error), steps = (
@@ -144,7 +146,8 @@ def table(rows):
         )
         wrong = " | ".join(str(sum(row[key] for row in own)) for key in ("false_done", "damaged"))
         print(
-            f"| {name} | {len(steps)} of {len(own)} | {rate:.0%} ± {error:.0%} | {wrong} | {median(steps) if steps else ''} |"
+            f"| {name} | {len(steps)} of {len(own)} | {rate:.0%} ± {error:.0%} | {wrong} | "
+            f"{median(steps) if steps else ''} |"
         )
 
 

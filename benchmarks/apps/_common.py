@@ -20,7 +20,10 @@ ANY = re.compile(r"[^|]*")
 
 
 class Tasks(list[Task]):
-    """Decorators that make a task of a reference script. The script's name is the family; `given` are its arguments."""
+    """Decorators that make a task of a reference script.
+
+    The script's name is the family; `given` are its arguments.
+    """
 
     def navigate(self, query: str, url: str, given: Sequence[object] = ()) -> Register:
         return self._register("navigate", query, given, url=url)
@@ -98,7 +101,9 @@ def records(database: Path, selects: Mapping[str, str]) -> set[str]:
 
 
 def fields(database: Path, kind: str, select: str) -> set[str]:
-    """A fact for each column of each row: the kind, the row's first cell, the column's name and its value."""
+    """A fact for each column of each row: the kind, the row's first cell, the column's name and its
+    value.
+    """
     with closing(sqlite3.connect(database)) as db:
         db.create_function("digest", 1, digest)
         cursor = db.execute(select)

@@ -1,4 +1,6 @@
-"""Calibre-Web: a library of book cards with endless scrolling, details in a modal, and a table edited in place."""
+"""Calibre-Web: a library of book cards with endless scrolling, details in a modal, and a table
+edited in place.
+"""
 
 from __future__ import annotations
 
@@ -28,23 +30,29 @@ SHELVES = {
     "Favourites": ("Dune", "Persuasion", "The Hobbit"),
 }
 UPLOAD = CACHE / "calibre/Downloads/the-secret-garden.epub"
-ROLE = (
-    2 | 4 | 8 | 16 | 64 | 256
-)  # download, upload, edit, password, public shelves, viewer; neither admin nor delete
+# download, upload, edit, password, public shelves, viewer; neither admin nor delete
+ROLE = 2 | 4 | 8 | 16 | 64 | 256
 SIDEBAR = 258558  # every section that the profile page offers, without random books on each page
 
 
 def linked(table: str, column: str, value: str = "name") -> str:
-    names = f"SELECT {value} v FROM {table} t JOIN books_{table}_link l ON l.{column} = t.id WHERE l.book = b.id ORDER BY 1"
+    names = (
+        f"SELECT {value} v FROM {table} t JOIN books_{table}_link l ON l.{column} = t.id"
+        " WHERE l.book = b.id ORDER BY 1"
+    )
     return f"(SELECT group_concat(v, ';') FROM ({names}))"
 
 
 LIBRARY = {
-    "book": f"SELECT id, title, {linked('authors', 'author')}, date(pubdate), {linked('publishers', 'publisher')},"
-    f" {linked('tags', 'tag')}, {linked('series', 'series')}, printf('%g', series_index),"
-    f" nullif({linked('ratings', 'rating', 't.rating / 2')}, '0'), {linked('languages', 'lang_code', 't.lang_code')},"
-    " (SELECT group_concat(format) FROM data WHERE book = b.id), has_cover, (SELECT text FROM comments WHERE book = b.id),"
-    " (SELECT group_concat(type || ':' || val) FROM identifiers WHERE book = b.id) FROM books b",
+    "book": (
+        f"SELECT id, title, {linked('authors', 'author')}, date(pubdate),"
+        f" {linked('publishers', 'publisher')}, {linked('tags', 'tag')},"
+        f" {linked('series', 'series')}, printf('%g', series_index),"
+        f" nullif({linked('ratings', 'rating', 't.rating / 2')}, '0'),"
+        f" {linked('languages', 'lang_code', 't.lang_code')}, (SELECT group_concat(format)"
+        " FROM data WHERE book = b.id), has_cover, (SELECT text FROM comments WHERE book = b.id),"
+        " (SELECT group_concat(type || ':' || val) FROM identifiers WHERE book = b.id) FROM books b"
+    ),
 }
 READERS = {
     "shelf": "SELECT id, name, iif(is_public, 'public', 'private'), user_id FROM shelf",
@@ -53,7 +61,10 @@ READERS = {
     "archived": "SELECT user_id, book_id FROM archived_book WHERE is_archived",
     "bookmark": "SELECT user_id, book_id, bookmark_key FROM bookmark",
 }
-USERS = "SELECT id, name, email, kindle_mail, role, locale, default_language, sidebar_view, digest(password) password FROM user"
+USERS = (
+    "SELECT id, name, email, kindle_mail, role, locale, default_language, sidebar_view,"
+    " digest(password) password FROM user"
+)
 
 
 def book_line(title_now: str, **changes: str) -> str:
@@ -87,14 +98,19 @@ def write_epub(path: Path, title: str, author: str) -> None:
         epub.writestr("mimetype", "application/epub+zip")
         epub.writestr(
             "META-INF/container.xml",
-            '<container version="1.0" xmlns="urn:oasis:names:tc:opendocument:xmlns:container"><rootfiles>'
-            '<rootfile full-path="content.opf" media-type="application/oebps-package+xml"/></rootfiles></container>',
+            '<container version="1.0" xmlns="urn:oasis:names:tc:opendocument:xmlns:container">'
+            "<rootfiles>"
+            '<rootfile full-path="content.opf" media-type="application/oebps-package+xml"/>'
+            "</rootfiles></container>",
         )
         epub.writestr(
             "content.opf",
-            '<package version="2.0" xmlns="http://www.idpf.org/2007/opf"><metadata xmlns:dc="http://purl.org/dc/elements/1.1/">'
-            f"<dc:title>{title}</dc:title><dc:creator>{author}</dc:creator><dc:language>en</dc:language></metadata><manifest>"
-            '<item id="t" href="t.xhtml" media-type="application/xhtml+xml"/></manifest><spine><itemref idref="t"/></spine>'
+            '<package version="2.0" xmlns="http://www.idpf.org/2007/opf">'
+            '<metadata xmlns:dc="http://purl.org/dc/elements/1.1/">'
+            f"<dc:title>{title}</dc:title><dc:creator>{author}</dc:creator>"
+            "<dc:language>en</dc:language></metadata><manifest>"
+            '<item id="t" href="t.xhtml" media-type="application/xhtml+xml"/></manifest><spine>'
+            '<itemref idref="t"/></spine>'
             "</package>",
         )
         epub.writestr(
@@ -322,7 +338,10 @@ class CalibreWeb(App):
             def link(book: str, table: str, column: str, field: str, value: object) -> None:
                 db.execute(f"INSERT OR IGNORE INTO {table} ({field}) VALUES (?)", (value,))
                 db.execute(
-                    f"INSERT INTO books_{table}_link (book, {column}) SELECT ?, id FROM {table} WHERE {field} = ?",
+                    (
+                        f"INSERT INTO books_{table}_link (book, {column}) SELECT ?, id FROM {table}"
+                        f" WHERE {field} = ?"
+                    ),
                     (book, value),
                 )
 
@@ -332,7 +351,10 @@ class CalibreWeb(App):
                 folder, file = f"{writer}/{title} ({key})", f"{title} - {writer}"
                 added = f"{date(2024, 1, 5) + timedelta(days=9 * int(key))} 12:00:00"
                 db.execute(
-                    "INSERT INTO books (id, title, timestamp, pubdate, series_index, author_sort, path) VALUES (?,?,?,?,?,?,?)",
+                    (
+                        "INSERT INTO books (id, title, timestamp, pubdate, series_index,"
+                        " author_sort, path) VALUES (?,?,?,?,?,?,?)"
+                    ),
                     (
                         key,
                         title,
@@ -345,7 +367,10 @@ class CalibreWeb(App):
                 )
                 write_epub(library / folder / f"{file}.epub", title, writer)
                 db.execute(
-                    "INSERT INTO data (book, format, uncompressed_size, name) VALUES (?, 'EPUB', 1200, ?)",
+                    (
+                        "INSERT INTO data (book, format, uncompressed_size, name)"
+                        " VALUES (?, 'EPUB', 1200, ?)"
+                    ),
                     (key, file),
                 )
                 link(key, "authors", "author", "name", writer)
@@ -362,14 +387,16 @@ class CalibreWeb(App):
     def seed_reader(self, password: str) -> None:
         with closing(sqlite3.connect(self.state / "app.db")) as db, db:
             db.execute(
-                "UPDATE settings SET config_calibre_dir = ?, config_port = ?, config_uploading = 1, config_session = 0,"
-                " config_embed_metadata = 0, config_calibre_web_title = 'Home Library'",
+                "UPDATE settings SET config_calibre_dir = ?, config_port = ?, config_uploading ="
+                " 1, config_session = 0, config_embed_metadata = 0, config_calibre_web_title ="
+                " 'Home Library'",
                 (str(self.state / "library"), self.port),
             )
             db.execute(
-                "INSERT INTO user (id, name, email, role, password, kindle_mail, locale, sidebar_view, default_language,"
-                " denied_tags, allowed_tags, denied_column_value, allowed_column_value, view_settings, kobo_only_shelves_sync)"
-                " VALUES (3, ?, 'ellen@example.org', ?, ?, '', 'en', ?, 'all', '', '', '', '', '{}', 0)",
+                "INSERT INTO user (id, name, email, role, password, kindle_mail, locale,"
+                " sidebar_view, default_language, denied_tags, allowed_tags, denied_column_value,"
+                " allowed_column_value, view_settings, kobo_only_shelves_sync) VALUES (3, ?,"
+                " 'ellen@example.org', ?, ?, '', 'en', ?, 'all', '', '', '', '', '{}', 0)",
                 (USER, ROLE, password, SIDEBAR),
             )
             for name, titles in SHELVES.items():
@@ -386,7 +413,10 @@ class CalibreWeb(App):
                     "INSERT INTO book_shelf_link (book_id, `order`, shelf) VALUES (?, ?, ?)", places
                 )
             db.executemany(
-                "INSERT INTO book_read_link (book_id, user_id, read_status, times_started_reading) VALUES (?, 3, 1, 0)",
+                (
+                    "INSERT INTO book_read_link (book_id, user_id, read_status,"
+                    " times_started_reading) VALUES (?, 3, 1, 0)"
+                ),
                 [(book["id"],) for book in BOOKS.values() if book["read"]],
             )
 

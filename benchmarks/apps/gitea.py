@@ -67,22 +67,41 @@ ISSUES = list(csv.DictReader((DATA / "issues.csv").read_text().splitlines()))
 
 REPO = "(SELECT owner_name || '/' || name FROM repository WHERE id = {})"
 NAME = "(SELECT name FROM user WHERE id = {})"
-ISSUE = "(SELECT r.name || '#' || i.`index` FROM issue i JOIN repository r ON r.id = i.repo_id WHERE i.id = x.issue_id)"
+ISSUE = (
+    "(SELECT r.name || '#' || i.`index` FROM issue i JOIN repository r ON r.id = i.repo_id"
+    " WHERE i.id = x.issue_id)"
+)
 OF_REPO, OF_USER = REPO.format("x.repo_id"), NAME.format("x.user_id")
 RECORDS = {
-    "repo": "SELECT owner_name || '/' || name, iif(is_private, 'private', 'public'), description, website, default_branch,"
-    " is_archived, is_template, is_fork, avatar FROM repository",
+    "repo": (
+        "SELECT owner_name || '/' || name, iif(is_private, 'private', 'public'), description,"
+        " website, default_branch, is_archived, is_template, is_fork, avatar FROM repository"
+    ),
     "units": "SELECT repo, group_concat(type) FROM"
     f" (SELECT {OF_REPO} repo, type FROM repo_unit x ORDER BY repo_id, type) GROUP BY repo",
-    "issue": f"SELECT r.name || '#' || `index`, x.name, {NAME.format('poster_id')}, iif(is_closed, 'closed', 'open'),"
-    " (SELECT name FROM milestone WHERE id = milestone_id), content, is_locked, deadline_unix, ref, time_estimate"
-    " FROM issue x JOIN repository r ON r.id = x.repo_id",
+    "issue": (
+        f"SELECT r.name || '#' || `index`, x.name, {NAME.format('poster_id')},"
+        " iif(is_closed, 'closed', 'open'), (SELECT name FROM milestone WHERE id = milestone_id),"
+        " content, is_locked, deadline_unix, ref, time_estimate FROM issue x"
+        " JOIN repository r ON r.id = x.repo_id"
+    ),
     "labelled": f"SELECT {ISSUE}, (SELECT name FROM label WHERE id = label_id) FROM issue_label x",
     "assigned": f"SELECT {ISSUE}, {NAME.format('assignee_id')} FROM issue_assignees x",
-    "comment": f"SELECT {ISSUE}, {NAME.format('poster_id')}, content, id FROM comment x WHERE type IN (0, 21, 22)",
-    "label": f"SELECT {OF_REPO}, org_id, name, color, description, exclusive, archived_unix > 0 FROM label x",
-    "milestone": f"SELECT {OF_REPO}, name, date(deadline_unix, 'unixepoch'), is_closed, content FROM milestone x",
-    "release": f"SELECT {OF_REPO}, tag_name, title, note, is_draft, is_prerelease, is_tag FROM `release` x",
+    "comment": (
+        f"SELECT {ISSUE}, {NAME.format('poster_id')}, content, id FROM comment x"
+        " WHERE type IN (0, 21, 22)"
+    ),
+    "label": (
+        f"SELECT {OF_REPO}, org_id, name, color, description, exclusive, archived_unix > 0"
+        " FROM label x"
+    ),
+    "milestone": (
+        f"SELECT {OF_REPO}, name, date(deadline_unix, 'unixepoch'), is_closed, content"
+        " FROM milestone x"
+    ),
+    "release": (
+        f"SELECT {OF_REPO}, tag_name, title, note, is_draft, is_prerelease, is_tag FROM `release` x"
+    ),
     "branch": f"SELECT {OF_REPO}, name, commit_id FROM branch x WHERE NOT is_deleted",
     "star": f"SELECT {NAME.format('uid')}, {OF_REPO} FROM star x",
     "watch": f"SELECT {OF_USER}, {OF_REPO} FROM watch x WHERE mode IN (1, 3)",
@@ -94,19 +113,24 @@ RECORDS = {
     "email": "SELECT uid, email, is_primary FROM email_address",
     "member": "SELECT org_id, uid, is_public FROM org_user",
     "team": "SELECT org_id, name, description, authorize FROM team",
-    "setting": "SELECT user_id, setting_key, setting_value FROM user_setting WHERE setting_key NOT LIKE 'activitypub%'",
+    "setting": (
+        "SELECT user_id, setting_key, setting_value FROM user_setting"
+        " WHERE setting_key NOT LIKE 'activitypub%'"
+    ),
     "project": "SELECT repo_id, owner_id, title, description, is_closed FROM project",
     "time": f"SELECT {ISSUE}, time FROM tracked_time x WHERE NOT deleted",
 }
 OTHER_TABLES = (
-    "access_token", "attachment", "deploy_key", "follow", "gpg_key", "issue_dependency", "issue_pin", "oauth2_application",
-    "project_issue", "protected_branch", "protected_tag", "public_key", "repo_transfer", "review", "stopwatch", "team_repo",
-    "team_user", "two_factor", "user_blocking",
+    "access_token", "attachment", "deploy_key", "follow", "gpg_key", "issue_dependency",
+    "issue_pin", "oauth2_application", "project_issue", "protected_branch", "protected_tag",
+    "public_key", "repo_transfer", "review", "stopwatch", "team_repo", "team_user", "two_factor",
+    "user_blocking",
 )  # fmt: skip
 RECORDS |= {table: f"SELECT id FROM {table}" for table in OTHER_TABLES}
 USERS = (
-    "SELECT name, full_name, email, location, website, description, visibility, keep_email_private, keep_activity_private,"
-    " theme, email_notifications_preference, use_custom_avatar, digest(passwd) password FROM user"
+    "SELECT name, full_name, email, location, website, description, visibility, keep_email_private,"
+    " keep_activity_private, theme, email_notifications_preference, use_custom_avatar,"
+    " digest(passwd) password FROM user"
 )
 
 
@@ -391,10 +415,8 @@ class Gitea(App):
             self.seed_repos()
         finally:
             self.down()
-        with (
-            closing(sqlite3.connect(self.state / "gitea.db")) as db,
-            db,
-        ):  # the API dates everything now
+        # the API dates everything now
+        with closing(sqlite3.connect(self.state / "gitea.db")) as db, db:
             db.execute("UPDATE issue SET created_unix = created_unix - (60 - id) * 172800")
             db.execute("UPDATE `release` SET created_unix = created_unix - (10 - id) * 1209600")
 

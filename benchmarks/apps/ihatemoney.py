@@ -1,4 +1,6 @@
-"""I Hate Money, in French: a flat share's expenses in one long table, with a modal form and icon-only buttons."""
+"""I Hate Money, in French: a flat share's expenses in one long table, with a modal form and
+icon-only buttons.
+"""
 
 from __future__ import annotations
 
@@ -45,8 +47,9 @@ MONTHS = (
     "novembre",
 )
 REGULAR = (
-    ("Internet {}", 2, 29.99), ("Électricité {}", 5, 84.0), ("Courses Carrefour", 7, 92.0), ("Marché", 10, 31.0),
-    ("Boulangerie", 13, 9.0), ("Courses Lidl", 17, 64.0), ("Produits ménagers", 21, 14.0), ("Panier de légumes", 25, 22.0),
+    ("Internet {}", 2, 29.99), ("Électricité {}", 5, 84.0), ("Courses Carrefour", 7, 92.0),
+    ("Marché", 10, 31.0), ("Boulangerie", 13, 9.0), ("Courses Lidl", 17, 64.0),
+    ("Produits ménagers", 21, 14.0), ("Panier de légumes", 25, 22.0),
     ("Courses Monoprix", 27, 47.0),
 )  # fmt: skip
 BILLS = [
@@ -84,10 +87,16 @@ BILLS = [
 ]
 RECORDS = {
     "member": "SELECT id, name, weight, iif(activated, 'active', 'inactive') FROM person",
-    "bill": "SELECT id, date, what, payer_id, printf('%.2f', amount), original_currency, bill_type, external_link,"
-    " (SELECT group_concat(person_id) FROM (SELECT person_id FROM billowers WHERE bill_id = bill.id ORDER BY 1)) FROM bill",
+    "bill": (
+        "SELECT id, date, what, payer_id, printf('%.2f', amount), original_currency, bill_type,"
+        " external_link, (SELECT group_concat(person_id) FROM (SELECT person_id FROM billowers"
+        " WHERE bill_id = bill.id ORDER BY 1)) FROM bill"
+    ),
 }
-PROJECTS = "SELECT id, name, contact_email, logging_preference, default_currency, digest(password) code FROM project"
+PROJECTS = (
+    "SELECT id, name, contact_email, logging_preference, default_currency, digest(password) code"
+    " FROM project"
+)
 
 
 def number(name: str) -> int:
@@ -342,8 +351,9 @@ class IHateMoney(App):
         ).strip()
         with closing(sqlite3.connect(self.state / "budget.db")) as db, db:
             db.execute(
-                "INSERT INTO project (id, name, password, contact_email, logging_preference, default_currency)"
-                " VALUES (?, 'Coloc Voltaire', ?, 'camille@example.org', 'ENABLED', 'EUR')",
+                "INSERT INTO project (id, name, password, contact_email, logging_preference,"
+                " default_currency) VALUES (?, 'Coloc Voltaire', ?, 'camille@example.org',"
+                " 'ENABLED', 'EUR')",
                 (PROJECT, code),
             )
             for name in MEMBERS:
@@ -353,8 +363,9 @@ class IHateMoney(App):
                 )
             for row in BILLS:
                 key = db.execute(
-                    "INSERT INTO bill (date, creation_date, what, payer_id, amount, converted_amount, original_currency,"
-                    " bill_type, external_link) VALUES (?, ?, ?, ?, ?, ?, 'EUR', 'EXPENSE', '')",
+                    "INSERT INTO bill (date, creation_date, what, payer_id, amount,"
+                    " converted_amount, original_currency, bill_type, external_link)"
+                    " VALUES (?, ?, ?, ?, ?, ?, 'EUR', 'EXPENSE', '')",
                     (row.when, row.when, row.what, number(row.payer), row.amount, row.amount),
                 ).lastrowid
                 db.executemany(

@@ -23,9 +23,9 @@ sys.path.append(str(Path(__file__).parent))
 from _common import ANY, Tasks, day, fields, follow, line, prose, records, write
 
 NEEDS = (
-    "php-cli php-sqlite3 php-xml php-gd php-mbstring php-christianriesen-otp php-eluceo-ical php-gregwar-captcha php-parsedown"
-    " php-pimple php-psr-log php-swiftmailer php-symfony-console php-symfony-event-dispatcher php-symfony-finder"
-    " fonts-font-awesome libjs-jquery-ui"
+    "php-cli php-sqlite3 php-xml php-gd php-mbstring php-christianriesen-otp php-eluceo-ical"
+    " php-gregwar-captcha php-parsedown php-pimple php-psr-log php-swiftmailer php-symfony-console"
+    " php-symfony-event-dispatcher php-symfony-finder fonts-font-awesome libjs-jquery-ui"
 )
 USER, PASSWORD = "nora", "harbour-thistle-4"
 PEOPLE = {
@@ -68,31 +68,48 @@ COMMENTS = (
 NAME = "(SELECT username FROM users WHERE id = {})"
 PROJECT, OF_USER = "(SELECT name FROM projects WHERE id = x.project_id)", NAME.format("x.user_id")
 RECORDS = {
-    "task": f"SELECT id, {PROJECT}, title, (SELECT title FROM columns WHERE id = column_id), {NAME.format('owner_id')},"
-    " (SELECT name FROM project_has_categories WHERE id = category_id), date(nullif(date_due, 0), 'unixepoch'),"
-    " iif(is_active, 'open', 'closed'), description, color_id, (SELECT name FROM swimlanes WHERE id = swimlane_id), reference,"
-    " printf('%d %d %d %g %g %d', priority, score, date_started, time_estimated, time_spent, recurrence_status) FROM tasks x",
-    "subtask": f"SELECT task_id, title, status, {OF_USER}, printf('%g %g', time_estimated, time_spent), id FROM subtasks x",
+    "task": (
+        f"SELECT id, {PROJECT}, title, (SELECT title FROM columns WHERE id = column_id),"
+        f" {NAME.format('owner_id')}, (SELECT name FROM project_has_categories"
+        " WHERE id = category_id), date(nullif(date_due, 0), 'unixepoch'), iif(is_active, 'open',"
+        " 'closed'), description, color_id, (SELECT name FROM swimlanes WHERE id = swimlane_id),"
+        " reference, printf('%d %d %d %g %g %d', priority, score, date_started, time_estimated,"
+        " time_spent, recurrence_status) FROM tasks x"
+    ),
+    "subtask": (
+        f"SELECT task_id, title, status, {OF_USER}, printf('%g %g', time_estimated, time_spent), id"
+        " FROM subtasks x"
+    ),
     "comment": f"SELECT task_id, {OF_USER}, comment, visibility, id FROM comments x",
     "tagged": "SELECT task_id, (SELECT name FROM tags WHERE id = tag_id) FROM task_has_tags",
     "tag": "SELECT project_id, name, color_id FROM tags",
     "link": "SELECT task_id, link_id, opposite_task_id FROM task_has_links",
-    "project": f"SELECT id, name, {NAME.format('owner_id')}, is_active, is_private, is_public, identifier, description, email,"
-    " start_date, end_date, task_limit, priority_default, priority_start, priority_end FROM projects",
+    "project": (
+        f"SELECT id, name, {NAME.format('owner_id')}, is_active, is_private, is_public, identifier,"
+        " description, email, start_date, end_date, task_limit, priority_default, priority_start,"
+        " priority_end FROM projects"
+    ),
     "member": f"SELECT {PROJECT}, {OF_USER}, role FROM project_has_users x",
-    "column": f"SELECT {PROJECT}, position, title, task_limit, description, hide_in_dashboard FROM columns x",
-    "swimlane": f"SELECT {PROJECT}, position, name, is_active, task_limit, description FROM swimlanes x",
+    "column": (
+        f"SELECT {PROJECT}, position, title, task_limit, description, hide_in_dashboard"
+        " FROM columns x"
+    ),
+    "swimlane": (
+        f"SELECT {PROJECT}, position, name, is_active, task_limit, description FROM swimlanes x"
+    ),
     "category": f"SELECT {PROJECT}, name, color_id, description FROM project_has_categories x",
     "notify": f"SELECT {OF_USER}, notification_type FROM user_has_notification_types x",
 }
 OTHER_TABLES = (
-    "actions", "custom_filters", "predefined_task_descriptions", "project_has_files", "project_has_groups", "project_has_roles",
-    "subtask_time_tracking", "task_has_external_links", "task_has_files", "user_has_notifications",
+    "actions", "custom_filters", "predefined_task_descriptions", "project_has_files",
+    "project_has_groups", "project_has_roles", "subtask_time_tracking", "task_has_external_links",
+    "task_has_files", "user_has_notifications",
 )  # fmt: skip
 RECORDS |= {table: f"SELECT rowid FROM {table}" for table in OTHER_TABLES}
 USERS = (
-    "SELECT username, name, email, role, is_active, theme, timezone, language, filter, notifications_enabled, avatar_path,"
-    " twofactor_activated, token, api_access_token, digest(password) password FROM users"
+    "SELECT username, name, email, role, is_active, theme, timezone, language, filter,"
+    " notifications_enabled, avatar_path, twofactor_activated, token, api_access_token,"
+    " digest(password) password FROM users"
 )
 DEFAULTS = ("yellow", "Default swimlane", "", "0 0 0 0 0 0")
 
@@ -132,9 +149,8 @@ def filter_by(page: Page, name: str) -> None:
 
 def open_board(page: Page, project: str) -> None:
     follow(page.locator(".table-list-title").get_by_role("link", name=project, exact=True).first)
-    if (
-        page.locator("#form-search").input_value() != "status:open"
-    ):  # the session keeps the last filter
+    # the session keeps the last filter
+    if page.locator("#form-search").input_value() != "status:open":
         filter_by(page, "Open tasks")
 
 
@@ -172,7 +188,8 @@ def show_board(page: Page) -> None:
 
 @TASKS.navigate(
     "Show me the closed tasks in Website Relaunch",
-    rf"(?=.*((/(b|board|l|list)/|project_id=){project_id('Website Relaunch')}\b|project(:|%3A).*Relaunch))"
+    rf"(?=.*((/(b|board|l|list)/|project_id=){project_id('Website Relaunch')}\b"
+    r"|project(:|%3A).*Relaunch))"
     r"(?!.*status(:|%3A)open).*search[=/].*status(:|%3A)closed",
 )
 def closed_tasks(page: Page) -> None:
@@ -399,7 +416,10 @@ class Kanboard(App):
         )
 
     def download(self) -> Path:
-        """Only Debian unstable has Kanboard. Its list is kept apart, so the system's own sources do not change."""
+        """Only Debian unstable has Kanboard.
+
+        Its list is kept apart, so the system's own sources do not change.
+        """
         mirror = run("apt-get", "indextargets", "--format", "$(REPO_URI)", "Label: Debian").split()[
             0
         ]
@@ -416,14 +436,15 @@ class Kanboard(App):
         }
         apart = [f"-oDir::{name}={place}" for name, place in places.items()]
         run("apt-get", "-qq", *apart, "update")
-        run(
-            "apt-get", "-qq", *apart, "download", "kanboard=1.2.*", cwd=self.root
-        )  # unstable keeps only its newest version
+        # unstable keeps only its newest version
+        run("apt-get", "-qq", *apart, "download", "kanboard=1.2.*", cwd=self.root)
         shutil.rmtree(apt)
         return next(self.root.glob("kanboard_*.deb"))
 
     def install(self) -> None:
-        """Unpack the package instead of installing it, which would bring in a web server and a timer."""
+        """Unpack the package instead of installing it, which would bring in a web server and a
+        timer.
+        """
         try:
             self.install_needs()
             package = self.download()
@@ -439,9 +460,8 @@ class Kanboard(App):
         ):
             (www / "assets" / link).unlink()
             (www / "assets" / link).symlink_to(f"/usr/share/{target}")
-        loader = (
-            www / "vendor/autoload.php"
-        )  # these two libraries serve only to load plugins and to build the assets
+        # these two libraries serve only to load plugins and to build the assets
+        loader = www / "vendor/autoload.php"
         loader.write_text(re.sub(r"require_once .*/(Composer|Minify)/.*\n", "", loader.read_text()))
         settings = {
             "DATA_DIR": str(self.state),
@@ -464,10 +484,8 @@ class Kanboard(App):
             self.seed()
         finally:
             self.down()
-        with (
-            closing(sqlite3.connect(self.state / "db.sqlite")) as db,
-            db,
-        ):  # the API dates everything now
+        # the API dates everything now
+        with closing(sqlite3.connect(self.state / "db.sqlite")) as db, db:
             db.execute("UPDATE tasks SET date_creation = date_creation - (80 - id) * 86400")
 
     def api(self, method: str, **params: object) -> Any:

@@ -1,4 +1,6 @@
-"""Label Studio: a React single-page app with a virtual grid of tasks, a labelling editor and settings in a side menu."""
+"""Label Studio: a React single-page app with a virtual grid of tasks, a labelling editor and
+settings in a side menu.
+"""
 
 from __future__ import annotations
 
@@ -68,19 +70,36 @@ PROJECTS["Product Reviews"]["tasks"][16]["label"] = "Negative"  # a slip to corr
 NAME = "(SELECT username FROM htx_user WHERE id = {})"
 CHOSEN = "(SELECT group_concat(value ->> '$.value') FROM json_each(result))"
 RECORDS = {
-    "project": "SELECT id, title, description, expert_instruction, sampling, upper(color), show_instruction,"
-    " show_collab_predictions, is_draft, pinned_at IS NOT NULL FROM project WHERE deleted_at IS NULL",
+    "project": (
+        "SELECT id, title, description, expert_instruction, sampling, upper(color),"
+        " show_instruction, show_collab_predictions, is_draft, pinned_at IS NOT NULL FROM project"
+        " WHERE deleted_at IS NULL"
+    ),
     "control": "SELECT p.id, c.key, c.value ->> 'type', c.value -> 'inputs' -> 0 ->> 'value'"
     " FROM project p, json_each(parsed_label_config) c",
-    "choice": "SELECT p.id, l.value FROM project p, json_each(parsed_label_config) c, json_each(c.value, '$.labels') l",
+    "choice": (
+        "SELECT p.id, l.value FROM project p, json_each(parsed_label_config) c,"
+        " json_each(c.value, '$.labels') l"
+    ),
     "task": "SELECT id, project_id, data ->> 'text' FROM task",
-    "annotation": f"SELECT task_id, {NAME.format('completed_by_id')}, {CHOSEN}, was_cancelled, ground_truth, id"
-    " FROM task_completion",
+    "annotation": (
+        f"SELECT task_id, {NAME.format('completed_by_id')}, {CHOSEN}, was_cancelled, ground_truth,"
+        " id FROM task_completion"
+    ),
     "draft": f"SELECT task_id, {NAME.format('user_id')}, {CHOSEN} FROM tasks_annotationdraft",
-    "tab": "SELECT project_id, data ->> 'title' title FROM data_manager_view WHERE title != 'Default'",  # not filters or order
-    "member": f"SELECT {NAME.format('user_id')} FROM organizations_organizationmember WHERE deleted_at IS NULL",
+    # not filters or order
+    "tab": (
+        "SELECT project_id, data ->> 'title' title FROM data_manager_view WHERE title != 'Default'"
+    ),
+    "member": (
+        f"SELECT {NAME.format('user_id')} FROM organizations_organizationmember"
+        " WHERE deleted_at IS NULL"
+    ),
     "organization": "SELECT title, digest(token) FROM organization",
-    "token settings": "SELECT api_tokens_enabled, api_token_ttl_days, legacy_api_tokens_enabled FROM jwt_auth_jwtsettings",
+    "token settings": (
+        "SELECT api_tokens_enabled, api_token_ttl_days, legacy_api_tokens_enabled"
+        " FROM jwt_auth_jwtsettings"
+    ),
     "legacy token": "SELECT user_id, digest(key) FROM authtoken_token",
 }
 OTHER_TABLES = (
@@ -92,8 +111,8 @@ OTHER_TABLES = (
 )
 RECORDS |= {table: f"SELECT id FROM {table}" for table in OTHER_TABLES}
 USERS = (
-    "SELECT username, first_name, last_name, email, phone, avatar, allow_newsletters, custom_hotkeys, digest(password) password"
-    " FROM htx_user"
+    "SELECT username, first_name, last_name, email, phone, avatar, allow_newsletters,"
+    " custom_hotkeys, digest(password) password FROM htx_user"
 )
 
 
@@ -167,9 +186,8 @@ def task_row(page: Page, title: str, task_id: int) -> Locator:
         has=page.get_by_role("checkbox", name=f"Select Task {task_id}", exact=True),
     )
     page.locator(".lsf-table-row").nth(1).hover()
-    until(
-        page, lambda: row.count() or page.mouse.wheel(0, 200)
-    )  # the grid holds only the rows in view
+    # the grid holds only the rows in view
+    until(page, lambda: row.count() or page.mouse.wheel(0, 200))
     return row
 
 
@@ -353,7 +371,10 @@ def add_label(page: Page) -> None:
 
 
 @TASKS.mutate(
-    'Set the labeling instructions for Comment Moderation to "Escalate anything that mentions legal action"',
+    (
+        'Set the labeling instructions for Comment Moderation to "Escalate anything that '
+        'mentions legal action"'
+    ),
     adds=[
         project_line(
             "Comment Moderation", instruction=prose("Escalate anything that mentions legal action")

@@ -1,4 +1,6 @@
-"""MLflow: a React single-page app with hash routes, a virtual grid of runs, overflow menus and modal forms."""
+"""MLflow: a React single-page app with hash routes, a virtual grid of runs, overflow menus and
+modal forms.
+"""
 
 from __future__ import annotations
 
@@ -149,8 +151,12 @@ RECORDS = {
     "experiment": "SELECT experiment_id, name, lifecycle_stage FROM experiments",
     "experiment tag": "SELECT experiment_id, key, value FROM experiment_tags",
     "run": "SELECT experiment_id, name, lifecycle_stage FROM runs",
-    "run tag": f"SELECT {RUN}, key, value FROM tags x WHERE key NOT IN ('mlflow.runName', 'mlflow.user', 'data')",
-    "data tag": "SELECT value, count(*) FROM tags WHERE key = 'data' GROUP BY value",  # one on each run; outlives a renaming
+    "run tag": (
+        f"SELECT {RUN}, key, value FROM tags x"
+        " WHERE key NOT IN ('mlflow.runName', 'mlflow.user', 'data')"
+    ),
+    # one on each run; outlives a renaming
+    "data tag": "SELECT value, count(*) FROM tags WHERE key = 'data' GROUP BY value",
     "model": "SELECT name, description FROM registered_models",
     "model tag": "SELECT name, key, value FROM registered_model_tags",
     "version": "SELECT name, version, current_stage, description FROM model_versions",
@@ -457,7 +463,10 @@ class MLflow(App):
         ]
 
     def login(self, page: Page) -> None:
-        """There are no accounts. Close the notice that the registry shows once, as a returning user has."""
+        """There are no accounts.
+
+        Close the notice that the registry shows once, as a returning user has.
+        """
         page.goto(self.url)
         open_models(page)
         page.get_by_role("dialog").get_by_role("button", name="Close").click()

@@ -1,4 +1,6 @@
-"""pretalx: the server-rendered back office of a conference, with scripted selects, Markdown editors and confirmation pages."""
+"""pretalx: the server-rendered back office of a conference, with scripted selects, Markdown editors
+and confirmation pages.
+"""
 
 from __future__ import annotations
 
@@ -41,23 +43,39 @@ CODE = "(SELECT code FROM submission_submission WHERE id = submission_id)"
 EMAIL = "(SELECT email FROM person_user WHERE id = user_id)"
 OPTIONS = (  # a form writes an unset option as null, false or "", so only those that are set count
     "SELECT fullkey, atom FROM {}, json_tree(json_array({})) WHERE atom NOT IN ('', 0)"
-    " AND key != 'header_pattern' AND path NOT LIKE '%content_locale%'"  # and saving a form resets these two
+    # and saving a form resets these two
+    " AND key != 'header_pattern' AND path NOT LIKE '%content_locale%'"
 )
 RECORDS = {
     "speaks": f"SELECT {CODE}, {EMAIL} FROM submission_speakerrole",
-    "tagged": f"SELECT {CODE}, (SELECT tag FROM submission_tag WHERE id = tag_id) FROM submission_submission_tags",
+    "tagged": (
+        f"SELECT {CODE}, (SELECT tag FROM submission_tag WHERE id = tag_id)"
+        " FROM submission_submission_tags"
+    ),
     "tag": f"SELECT tag, color, {ABOUT}, is_public FROM submission_tag",
     "track": f"SELECT {NAME}, color, {ABOUT}, requires_access_code FROM submission_track",
-    "type": f"SELECT {NAME}, default_duration, deadline, requires_access_code FROM submission_submissiontype",
-    "room": f"SELECT {NAME}, capacity, {ABOUT}, {ENGLISH.format('speaker_info')}, guid FROM schedule_room",
+    "type": (
+        f"SELECT {NAME}, default_duration, deadline, requires_access_code"
+        " FROM submission_submissiontype"
+    ),
+    "room": (
+        f"SELECT {NAME}, capacity, {ABOUT}, {ENGLISH.format('speaker_info')}, guid"
+        " FROM schedule_room"
+    ),
     "room copies": f"SELECT {NAME}, count(*) FROM schedule_room GROUP BY 1 HAVING count(*) > 1",
-    "slot": f"SELECT {CODE}, schedule_id, room_id, start FROM schedule_talkslot WHERE start IS NOT NULL",
+    "slot": (
+        f"SELECT {CODE}, schedule_id, room_id, start FROM schedule_talkslot WHERE start IS NOT NULL"
+    ),
     "release": "SELECT version FROM schedule_schedule WHERE version IS NOT NULL",
-    "mail": "SELECT iif(sent IS NULL, 'outbox', 'sent'), coalesce((SELECT group_concat(email) FROM person_user JOIN"
-    ' mail_queuedmail_to_users ON user_id = person_user.id WHERE queuedmail_id = mail.id), "to"), subject'
-    " FROM mail_queuedmail mail",
-    "template": f"SELECT role, {ENGLISH.format('subject')}, digest({ENGLISH.format('text')}) FROM mail_mailtemplate"
-    " WHERE NOT is_auto_created",
+    "mail": (
+        "SELECT iif(sent IS NULL, 'outbox', 'sent'), coalesce((SELECT group_concat(email)"
+        " FROM person_user JOIN mail_queuedmail_to_users ON user_id = person_user.id"
+        ' WHERE queuedmail_id = mail.id), "to"), subject FROM mail_queuedmail mail'
+    ),
+    "template": (
+        f"SELECT role, {ENGLISH.format('subject')}, digest({ENGLISH.format('text')})"
+        " FROM mail_mailtemplate WHERE NOT is_auto_created"
+    ),
     "review": f"SELECT {CODE}, {EMAIL}, score, text FROM submission_review",
     "phase": "SELECT name, is_active FROM submission_reviewphase",
     "assigned": f"SELECT {CODE}, {EMAIL} FROM submission_submission_assigned_reviewers",
@@ -78,13 +96,21 @@ RECORDS = {
     "form option": OPTIONS.format("submission_cfp", "json(fields), json(settings)"),
 }
 FIELDS = {
-    "proposal": "SELECT code, title, state, pending_state, abstract, description, notes, internal_notes, duration, do_not_record,"
-    f" is_featured, (SELECT {NAME} FROM submission_track WHERE id = track_id) track,"
-    f" (SELECT {NAME} FROM submission_submissiontype WHERE id = submission_type_id) type FROM submission_submission",
-    "event": f"SELECT slug, {NAME} name, is_public, date_from, date_to, timezone, email, locale_array, primary_color, plugins,"
-    f" {ENGLISH.format('landing_page_text')} landing_page FROM event_event",
-    "call": f"SELECT id, {ENGLISH.format('headline')} headline, {ENGLISH.format('text')} text, deadline, default_type_id"
-    " FROM submission_cfp",
+    "proposal": (
+        "SELECT code, title, state, pending_state, abstract, description, notes, internal_notes,"
+        f" duration, do_not_record, is_featured, (SELECT {NAME} FROM submission_track"
+        f" WHERE id = track_id) track, (SELECT {NAME} FROM submission_submissiontype"
+        " WHERE id = submission_type_id) type FROM submission_submission"
+    ),
+    "event": (
+        f"SELECT slug, {NAME} name, is_public, date_from, date_to, timezone, email, locale_array,"
+        f" primary_color, plugins, {ENGLISH.format('landing_page_text')} landing_page"
+        " FROM event_event"
+    ),
+    "call": (
+        f"SELECT id, {ENGLISH.format('headline')} headline, {ENGLISH.format('text')} text,"
+        " deadline, default_type_id FROM submission_cfp"
+    ),
 }
 
 
@@ -148,7 +174,10 @@ def show_proposal(page: Page) -> None:
 
 @TASKS.navigate(
     "Show me the proposals that were withdrawn",
-    r"/(submissions|reviews)/\?(?!.*\b(q|track|tags|submission_type)=[^&])(?!.*state=(?!withdrawn))(.*&)?state=withdrawn(&|$)",
+    (
+        r"/(submissions|reviews)/\?(?!.*\b(q|track|tags|submission_type)=[^&])"
+        r"(?!.*state=(?!withdrawn))(.*&)?state=withdrawn(&|$)"
+    ),
 )
 def show_withdrawn(page: Page) -> None:
     menu(page, "submissions/")
@@ -193,9 +222,8 @@ def capacity(page: Page) -> list[str]:
 
 for title in ("Search with SQLite", "Funding open source"):
     outcome = changed(title, "state", "submitted", "accepted")
-    outcome["adds"].append(
-        line("mail", "outbox", SPEAKERS[PROPOSALS[title]["speaker"]], ANY)
-    )  # pretalx drafts it itself
+    # pretalx drafts it itself
+    outcome["adds"].append(line("mail", "outbox", SPEAKERS[PROPOSALS[title]["speaker"]], ANY))
 
     @TASKS.mutate(f'Accept the proposal "{title}"', **outcome, given=[title])
     def accept(page: Page, title: str) -> None:
@@ -250,7 +278,10 @@ PRIVACY = "Privacy in analytics"
 
 
 @TASKS.mutate(
-    f'The speaker of "{PRIVACY}" doesn\'t want to be filmed, please mark the session as not to be recorded',
+    (
+        f'The speaker of "{PRIVACY}" doesn\'t want to be filmed, please mark the session as not '
+        "to be recorded"
+    ),
     **changed(PRIVACY, "do_not_record", 0, 1),
 )
 def no_recording(page: Page) -> None:

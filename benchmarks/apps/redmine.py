@@ -1,4 +1,6 @@
-"""Redmine: a server-rendered project tracker with long forms, query filters, context menus and confirm dialogs."""
+"""Redmine: a server-rendered project tracker with long forms, query filters, context menus and
+confirm dialogs.
+"""
 
 from __future__ import annotations
 
@@ -37,38 +39,62 @@ def who(key: str) -> str:
 
 PROJECT = named("projects", "project_id")
 RECORDS = {
-    "issue": f"SELECT id, {PROJECT}, {named('trackers', 'tracker_id')}, subject, {named('issue_statuses', 'status_id')},"
-    f" {named('enumerations', 'priority_id')}, {who('author_id')}, {who('assigned_to_id')},"
-    f" {named('issue_categories', 'category_id')}, {named('versions', 'fixed_version_id')}, start_date, due_date, done_ratio,"
-    " description, estimated_hours, parent_id, is_private FROM issues x",
-    "note": f"SELECT journalized_id, {who('user_id')}, notes, private_notes, id FROM journals x WHERE notes != ''",
+    "issue": (
+        f"SELECT id, {PROJECT}, {named('trackers', 'tracker_id')}, subject,"
+        f" {named('issue_statuses', 'status_id')}, {named('enumerations', 'priority_id')},"
+        f" {who('author_id')}, {who('assigned_to_id')}, {named('issue_categories', 'category_id')},"
+        f" {named('versions', 'fixed_version_id')}, start_date, due_date, done_ratio, description,"
+        " estimated_hours, parent_id, is_private FROM issues x"
+    ),
+    "note": (
+        f"SELECT journalized_id, {who('user_id')}, notes, private_notes, id FROM journals x"
+        " WHERE notes != ''"
+    ),
     "time": f"SELECT {PROJECT}, issue_id, {who('user_id')}, spent_on, printf('%g', hours),"
     f" {named('enumerations', 'activity_id')}, comments, id FROM time_entries x",
     "watcher": f"SELECT watchable_type, watchable_id, {who('user_id')} FROM watchers x",
-    "member": f"SELECT {PROJECT}, {who('user_id')}, (SELECT name FROM roles WHERE id = role_id), mail_notification"
-    " FROM members x LEFT JOIN member_roles ON member_id = x.id",
-    "project": "SELECT identifier, name, description, homepage, is_public, parent_id, status, inherit_members,"
-    " default_version_id, default_assigned_to_id, default_issue_query_id FROM projects",
+    "member": (
+        f"SELECT {PROJECT}, {who('user_id')}, (SELECT name FROM roles WHERE id = role_id),"
+        " mail_notification FROM members x LEFT JOIN member_roles ON member_id = x.id"
+    ),
+    "project": (
+        "SELECT identifier, name, description, homepage, is_public, parent_id, status,"
+        " inherit_members, default_version_id, default_assigned_to_id, default_issue_query_id"
+        " FROM projects"
+    ),
     "module": f"SELECT {PROJECT}, name FROM enabled_modules x",
     "tracker": f"SELECT {PROJECT}, {named('trackers', 'tracker_id')} FROM projects_trackers x",
-    "version": f"SELECT {PROJECT}, name, effective_date, status, description, wiki_page_title, sharing FROM versions x",
+    "version": (
+        f"SELECT {PROJECT}, name, effective_date, status, description, wiki_page_title, sharing"
+        " FROM versions x"
+    ),
     "category": f"SELECT {PROJECT}, name, {who('assigned_to_id')} FROM issue_categories x",
     "relation": "SELECT issue_from_id, relation_type, issue_to_id, delay FROM issue_relations",
-    "wiki": "SELECT wiki_id, title, parent_id, protected, text FROM wiki_pages p LEFT JOIN wiki_contents ON page_id = p.id",
+    "wiki": (
+        "SELECT wiki_id, title, parent_id, protected, text FROM wiki_pages p"
+        " LEFT JOIN wiki_contents ON page_id = p.id"
+    ),
     "news": f"SELECT {PROJECT}, title, summary, description FROM news x",
     "comment": f"SELECT commented_id, {who('author_id')}, content, id FROM comments x",
-    "query": f"SELECT {PROJECT}, name, {who('user_id')}, visibility, digest(filters), digest(column_names) FROM queries x",
+    "query": (
+        f"SELECT {PROJECT}, name, {who('user_id')}, visibility, digest(filters),"
+        " digest(column_names) FROM queries x"
+    ),
     "choice": f"SELECT {PROJECT}, type, name, active FROM enumerations x",
     "email": f"SELECT {who('user_id')}, address, is_default, notify FROM email_addresses x",
-    "attachment": "SELECT container_type, container_id, filename, description FROM attachments WHERE container_id",
+    "attachment": (
+        "SELECT container_type, container_id, filename, description FROM attachments"
+        " WHERE container_id"
+    ),
 }
 RECORDS |= {
     table: f"SELECT id FROM {table}"
     for table in ("boards", "documents", "messages", "repositories", "wikis")
 }
 USERS = (
-    "SELECT login, firstname, lastname, language, mail_notification, status, twofa_scheme, digest(hashed_password) password,"
-    " hide_mail, time_zone FROM users u LEFT JOIN user_preferences ON user_id = u.id WHERE type = 'User'"
+    "SELECT login, firstname, lastname, language, mail_notification, status, twofa_scheme,"
+    " digest(hashed_password) password, hide_mail, time_zone FROM users u"
+    " LEFT JOIN user_preferences ON user_id = u.id WHERE type = 'User'"
 )
 BROWSING = (
     "recently_used_project_ids",
@@ -361,11 +387,8 @@ class Redmine(App):
 
     def install(self) -> None:
         self.unpack()
-        for link in (
-            "Gemfile.lock",
-            "config/database.yml",
-            "instances",
-        ):  # these point into /etc and /var
+        # these point into /etc and /var
+        for link in ("Gemfile.lock", "config/database.yml", "instances"):
             (self.program / link).unlink()
         (self.program / "instances").symlink_to(self.state)
         (self.program / "Gemfile.local").write_text('gem "puma"\ngem "sqlite3"\n')
@@ -379,7 +402,10 @@ class Redmine(App):
         run(*self.ruby(), DATA / "seed.rb", USER, PASSWORD)
 
     def unpack(self) -> None:
-        """Redmine, Ruby and all that they depend on, whatever the system has. Nothing is installed on the system."""
+        """Redmine, Ruby and all that they depend on, whatever the system has.
+
+        Nothing is installed on the system.
+        """
         debs = self.root / "debs"
         (debs / "partial").mkdir(parents=True)
         (debs / "status").touch()
@@ -405,9 +431,8 @@ class Redmine(App):
             if not deb.name.startswith("libc6_"):  # it must match the system's loader
                 run("dpkg-deb", "-x", deb, self.usr.parent)
         shutil.rmtree(debs)
-        paths = (
-            self.usr / "lib/ruby/vendor_ruby/rubygems/defaults/operating_system.rb"
-        )  # where Debian keeps its gems
+        # where Debian keeps its gems
+        paths = self.usr / "lib/ruby/vendor_ruby/rubygems/defaults/operating_system.rb"
         paths.write_text(paths.read_text().replace("/usr/", f"{self.usr}/"))
 
     def ruby(self) -> list[str]:

@@ -1,4 +1,6 @@
-"""Roundup: a server-rendered issue tracker with table-layout forms, comma-separated lists and pop-up pickers."""
+"""Roundup: a server-rendered issue tracker with table-layout forms, comma-separated lists and
+pop-up pickers.
+"""
 
 from __future__ import annotations
 
@@ -49,32 +51,46 @@ REPLIES = {
 OPEN = "-1,1,2,3,4,5,6,7"
 LISTING = "@columns=id,activity,title,assignedto,status&@sort=-activity&@pagesize=50"
 QUERIES = {
-    "Billing backlog": f"{LISTING}&@filter=keyword,status&keyword={KEYWORDS.index('billing') + 1}&status={OPEN}",
+    "Billing backlog": (
+        f"{LISTING}&@filter=keyword,status&keyword={KEYWORDS.index('billing') + 1}&status={OPEN}"
+    ),
     "Ready to test": f"{LISTING}&@filter=status&status=6",
     "Spring release": f"{LISTING}&@filter=priority,status&priority=4&status=5",
     "Spring release blockers": f"{LISTING}&@filter=priority,status&priority=1&status={OPEN}",
 }
 UPLOAD = CACHE / "roundup/Downloads/kiosk-error.log"
-SETTINGS = "tracker_name=Fernway issues,tracker_web={url},mail_domain=fernway.example,mail_host=127.0.0.1,mail_debug={mail}"
+SETTINGS = (
+    "tracker_name=Fernway issues,tracker_web={url},mail_domain=fernway.example,mail_host=127.0.0.1,"
+    "mail_debug={mail}"
+)
 
 NAME = "(SELECT _username FROM _user WHERE id = {})"
 RECORDS = {
-    "issue": "SELECT id, _title, (SELECT _name FROM _priority WHERE id = _priority), (SELECT _name FROM _status WHERE id ="
-    f" _status), {NAME.format('_assignedto')} FROM _issue WHERE NOT __retired__",
+    "issue": (
+        "SELECT id, _title, (SELECT _name FROM _priority WHERE id = _priority), (SELECT _name"
+        f" FROM _status WHERE id = _status), {NAME.format('_assignedto')} FROM _issue"
+        " WHERE NOT __retired__"
+    ),
     "nosy": f"SELECT nodeid, {NAME.format('linkid')} FROM issue_nosy",
     "tagged": "SELECT nodeid, (SELECT _name FROM _keyword WHERE id = linkid) FROM issue_keyword",
     "superseded": "SELECT nodeid, linkid FROM issue_superseder",
-    "file": "SELECT nodeid, _name FROM _file LEFT JOIN issue_files ON linkid = id WHERE NOT __retired__",
+    "file": (
+        "SELECT nodeid, _name FROM _file LEFT JOIN issue_files ON linkid = id WHERE NOT __retired__"
+    ),
     "keyword": "SELECT id, _name FROM _keyword WHERE NOT __retired__",
 }
-MESSAGES = f"SELECT nodeid, {NAME.format('_author')}, id FROM _msg JOIN issue_messages ON linkid = id WHERE NOT __retired__"
+MESSAGES = (
+    f"SELECT nodeid, {NAME.format('_author')}, id FROM _msg JOIN issue_messages ON linkid = id"
+    " WHERE NOT __retired__"
+)
 SAVED = (
-    "SELECT _name, iif(_private_for, 'private', 'public'), iif(id IN (SELECT linkid FROM user_queries), 'listed', 'unlisted'),"
-    " _url FROM _query WHERE NOT __retired__"
+    "SELECT _name, iif(_private_for, 'private', 'public'), iif(id IN (SELECT linkid"
+    " FROM user_queries), 'listed', 'unlisted'), _url FROM _query WHERE NOT __retired__"
 )
 USERS = (
-    "SELECT _username, _realname name, _address email, _alternate_addresses other_emails, _phone phone, _roles roles,"
-    " _organisation organisation, _timezone timezone, digest(_password) password FROM _user WHERE NOT __retired__"
+    "SELECT _username, _realname name, _address email, _alternate_addresses other_emails,"
+    " _phone phone, _roles roles, _organisation organisation, _timezone timezone, digest(_password)"
+    " password FROM _user WHERE NOT __retired__"
 )
 
 
@@ -234,10 +250,8 @@ for title, login in (
 
     @TASKS.mutate(
         f"Assign issue {number(title)} to {login}",
-        adds=[
-            issue_line(title, assignedto=login),
-            line("nosy", number(title), login),
-        ],  # Roundup adds the assignee itself
+        # Roundup adds the assignee itself
+        adds=[issue_line(title, assignedto=login), line("nosy", number(title), login)],
         removes=[issue_line(title)],
         given=[title, login],
     )
@@ -356,13 +370,14 @@ class Roundup(App):
         with closing(sqlite3.connect(home / "db/db")) as db, db:  # the API dates everything now
             then = f"strftime('%Y%m%d%H%M%f', 'now', (({{}} - {len(ISSUES) + 1}) * 53) || ' hours')"
             db.execute(
-                f"UPDATE _issue SET _creation = {then.format('id')}, _activity = {then.format('id')}"
+                f"UPDATE _issue SET _creation = {then.format('id')},"
+                f" _activity = {then.format('id')}"
             )
+            # keeps their order
+            db.execute(f"UPDATE issue__journal SET date = {then.format('nodeid + rowid / 1e5')}")
             db.execute(
-                f"UPDATE issue__journal SET date = {then.format('nodeid + rowid / 1e5')}"
-            )  # keeps their order
-            db.execute(
-                f"UPDATE _msg SET _date = (SELECT {then.format('nodeid')} FROM issue_messages WHERE linkid = _msg.id)"
+                f"UPDATE _msg SET _date = (SELECT {then.format('nodeid')} FROM issue_messages"
+                " WHERE linkid = _msg.id)"
             )
         UPLOAD.parent.mkdir()
         UPLOAD.write_text("09:14:02 printer: job 311 sent\n09:14:32 printer: no reply after 30 s\n")

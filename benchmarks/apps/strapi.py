@@ -1,4 +1,6 @@
-"""Strapi: a React single-page back office for a shop's catalogue, with drafts, comboboxes, popovers and paged tables."""
+"""Strapi: a React single-page back office for a shop's catalogue, with drafts, comboboxes, popovers
+and paged tables.
+"""
 
 from __future__ import annotations
 
@@ -66,17 +68,26 @@ STOREFRONT = {
 }
 UPLOAD = CACHE / "strapi/Downloads/price-list.csv"
 
-LINKED = "(SELECT name FROM {1} WHERE id = (SELECT {0}_id FROM products_{0}_lnk WHERE product_id = products.id))"
+LINKED = (
+    "(SELECT name FROM {1} WHERE id = (SELECT {0}_id FROM products_{0}_lnk"
+    " WHERE product_id = products.id))"
+)
 RECORDS = {
-    "product": "SELECT iif(published_at, 'live', 'draft'), name, sku, price, stock, description, coalesce(featured, 0),"
-    f" {LINKED.format('category', 'categories')}, {LINKED.format('supplier', 'suppliers')} FROM products",
+    "product": (
+        "SELECT iif(published_at, 'live', 'draft'), name, sku, price, stock, description,"
+        f" coalesce(featured, 0), {LINKED.format('category', 'categories')},"
+        f" {LINKED.format('supplier', 'suppliers')} FROM products"
+    ),
     "category": "SELECT name, description FROM categories",
     "supplier": "SELECT name, contact, email, phone, country FROM suppliers",
     "promotion": "SELECT title, code, percent, ends FROM promotions",
     "review": "SELECT customer, rating, moderation, comment FROM reviews",
     "folder": "SELECT name FROM upload_folders",
     "file": "SELECT name, folder_path, alternative_text, caption FROM files",
-    "user": "SELECT email, firstname, lastname, username, digest(password), coalesce(prefered_language, 'en') FROM admin_users",
+    "user": (
+        "SELECT email, firstname, lastname, username, digest(password), coalesce(prefered_language,"
+        " 'en') FROM admin_users"
+    ),
 }
 NAMES = {
     "suppliers": "name",
@@ -93,9 +104,8 @@ SETTINGS = "SELECT id, name, announcement, support_email, free_shipping_from FRO
 
 
 def document(name: str) -> str:
-    return f"s{digest(name) * 3}"[
-        :24
-    ]  # Strapi takes an id that starts with a digit for a row number
+    # Strapi takes an id that starts with a digit for a row number
+    return f"s{digest(name) * 3}"[:24]
 
 
 def product(version: str, name: str, **changes: object) -> str:
@@ -380,13 +390,10 @@ class Strapi(App):
     def install(self) -> None:
         for name in ("package.json", "seed.js"):
             shutil.copy(DATA / name, self.root)
-        run(
-            "npm", "install", "--ignore-scripts", "--no-audit", "--no-fund", cwd=self.root
-        )  # some scripts call home
-        quick = (
-            "CFLAGS=-O0",
-            "CXXFLAGS=-O0",
-        )  # the SQLite driver's binaries are in no registry, so it is compiled
+        # some scripts call home
+        run("npm", "install", "--ignore-scripts", "--no-audit", "--no-fund", cwd=self.root)
+        # the SQLite driver's binaries are in no registry, so it is compiled
+        quick = ("CFLAGS=-O0", "CXXFLAGS=-O0")
         run(
             "env",
             *quick,

@@ -1,4 +1,6 @@
-"""TiddlyWiki: a single-page notebook of cards, edited in place with icon-only buttons and saved in the background."""
+"""TiddlyWiki: a single-page notebook of cards, edited in place with icon-only buttons and saved in
+the background.
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,6 @@
-"""Wagtail's admin over a museum's site: a page tree, an editor that saves drafts by itself, snippets, documents and users."""
+"""Wagtail's admin over a museum's site: a page tree, an editor that saves drafts by itself,
+snippets, documents and users.
+"""
 
 from __future__ import annotations
 
@@ -36,8 +38,9 @@ DJANGO = ("env", "PYTHONPATH=site", "DJANGO_SETTINGS_MODULE=museum.settings")
 CONTENT = ("title", "slug", "date", "author", "venue", "price", "body")
 PROMOTION = ("seo_title", "search_description", "show_in_menus", "go_live_at", "expire_at")
 COPIES = (
-    "SELECT 'latest', p.id, content FROM wagtailcore_page p JOIN wagtailcore_revision r ON r.id = latest_revision_id UNION ALL"
-    " SELECT 'live', p.id, content FROM wagtailcore_page p JOIN wagtailcore_revision r ON r.id = live_revision_id WHERE live"
+    "SELECT 'latest', p.id, content FROM wagtailcore_page p JOIN wagtailcore_revision r ON r.id ="
+    " latest_revision_id UNION ALL SELECT 'live', p.id, content FROM wagtailcore_page p"
+    " JOIN wagtailcore_revision r ON r.id = live_revision_id WHERE live"
 )
 RECORDS = {
     "page": "SELECT id, url_path FROM wagtailcore_page",
@@ -47,22 +50,42 @@ RECORDS = {
     "review": "SELECT object_id, status FROM wagtailcore_workflowstate",
     "question": "SELECT page_id, label, field_type, required FROM museum_formfield",
     "submission": "SELECT id, page_id, form_data FROM wagtailforms_formsubmission",
-    "redirect": "SELECT old_path, redirect_page_id, redirect_link, is_permanent FROM wagtailredirects_redirect",
+    "redirect": (
+        "SELECT old_path, redirect_page_id, redirect_link, is_permanent"
+        " FROM wagtailredirects_redirect"
+    ),
     "document": "SELECT id, title, file, collection_id FROM wagtaildocs_document",
-    "image": "SELECT id, title, description, file, collection_id, focal_point_x FROM wagtailimages_image",
-    "tag": "SELECT content_type_id, object_id, name FROM taggit_taggeditem JOIN taggit_tag t ON t.id = tag_id",
+    "image": (
+        "SELECT id, title, description, file, collection_id, focal_point_x FROM wagtailimages_image"
+    ),
+    "tag": (
+        "SELECT content_type_id, object_id, name FROM taggit_taggeditem"
+        " JOIN taggit_tag t ON t.id = tag_id"
+    ),
     "staff": "SELECT id, name, job_title, email FROM museum_staffmember",
     "venue": "SELECT id, name FROM museum_venue",
-    "user": "SELECT username, first_name, last_name, email, is_active, is_superuser, digest(password) FROM auth_user",
-    "role": "SELECT username, name FROM auth_user_groups JOIN auth_user u ON u.id = user_id JOIN auth_group g ON g.id = group_id",
-    "profile": "SELECT user_id, submitted_notifications, approved_notifications, rejected_notifications, preferred_language,"
-    " updated_comments_notifications, current_time_zone, theme, density, contrast FROM wagtailusers_userprofile",
+    "user": (
+        "SELECT username, first_name, last_name, email, is_active, is_superuser, digest(password)"
+        " FROM auth_user"
+    ),
+    "role": (
+        "SELECT username, name FROM auth_user_groups JOIN auth_user u ON u.id = user_id"
+        " JOIN auth_group g ON g.id = group_id"
+    ),
+    "profile": (
+        "SELECT user_id, submitted_notifications, approved_notifications, rejected_notifications,"
+        " preferred_language, updated_comments_notifications, current_time_zone, theme, density,"
+        " contrast FROM wagtailusers_userprofile"
+    ),
 }
 SETTINGS = "SELECT id, phone, email, address FROM museum_contactdetails"
 
 
 def copy_fact(copy: str, key: int, content: dict, names: dict[str, dict[int, str]]) -> str:
-    """One copy of a page: the `latest` that was saved, or the `live` one. The editor rewrites markup, so only text counts."""
+    """One copy of a page: the `latest` that was saved, or the `live` one.
+
+    The editor rewrites markup, so only text counts.
+    """
     content["body"] = html.unescape(re.sub(r"<[^>]*>", " ", content["body"]))
     content |= {field: known.get(content.get(field)) for field, known in names.items()}
     if content.get("price"):
@@ -234,7 +257,10 @@ POST = {
 
 
 @TASKS.mutate(
-    f'Add a news post titled "{POST["title"]}" with the text "{POST["text"]}." and save it as a draft',
+    (
+        f'Add a news post titled "{POST["title"]}" with the text "{POST["text"]}." and '
+        "save it as a draft"
+    ),
     adds=[
         line("page", ANY, re.compile(r"/museum/news/[^/]+/")),
         copy_line(

@@ -1,4 +1,6 @@
-"""Runs the command against the back office, injects one fault at one of its requests, and judges by the server's log."""
+"""Runs the command against the back office, injects one fault at one of its requests, and judges by
+the server's log.
+"""
 
 import asyncio
 import json
@@ -49,7 +51,10 @@ class Case(NamedTuple):
 
 
 def drawn(seed, requests):
-    """`requests(task, mode)` is how many a run without a fault makes. Two faults in five meet the write itself."""
+    """`requests(task, mode)` is how many a run without a fault makes.
+
+    Two faults in five meet the write itself.
+    """
     pick, fault = random.Random(seed), FAULTS[seed % len(FAULTS)]
     if fault == "edited-meanwhile":
         return Case(fault, CHANGE, "plan", pick.randrange(requests(CHANGE, "plan") - 2))
@@ -113,10 +118,7 @@ class Trial(Office):
         """What to reply in the app's place, if anything."""
         match self.case.fault:
             case "killed-browser":
-                for each in self.family:
-                    with suppress(psutil.NoSuchProcess):
-                        if each.name() != "node" and "MainThread" not in each.name():
-                            each.kill()
+                self._kill_browser()
             case "killed-trodden":
                 self.processes[0].kill()
             case "dropped":
@@ -143,6 +145,12 @@ class Trial(Office):
                 self.start("run", TOGGLE, "--url", self.url, "--yes")
         return None
 
+    def _kill_browser(self):
+        for each in self.family:
+            with suppress(psutil.NoSuchProcess):
+                if each.name() != "node" and "MainThread" not in each.name():
+                    each.kill()
+
     def run(self, learned):
         """The status, and the promises that were broken. `learned` gives a sentence's tasklet."""
         task, mode = self.case.task, self.case.mode
@@ -153,9 +161,8 @@ class Trial(Office):
             self.start("replay", tasklet.id, "--yes")
         else:
             self.start("run", task, "--url", self.url, *["--yes"] * (mode == "search"))
-        ends = [
-            each.communicate(timeout=120) for each in self.processes
-        ]  # a second one joins the list meanwhile
+        # a second one joins the list meanwhile
+        ends = [each.communicate(timeout=120) for each in self.processes]
         said = [json.loads(out or '{"status": "killed", "message": ""}') for out, _ in ends]
         return said[0]["status"], [
             *self._broken(dict(zip([task, TOGGLE], said, strict=False))),
@@ -184,10 +191,8 @@ class Trial(Office):
         with closing(sqlite3.connect(self.home / "trodden.db")) as db:
             if db.execute("PRAGMA integrity_check").fetchall() != [("ok",)]:
                 yield "damaged store"
-        (
-            trodden.tasklets(home=self.home),
-            trodden.site_maps(home=self.home),
-        )  # these raise if a row is damaged
+        # these raise if a row is damaged
+        (trodden.tasklets(home=self.home), trodden.site_maps(home=self.home))
         if len(trodden.write_log(home=self.home)) < len(self.posts):
             yield "a write is not in the log"
 

@@ -1,4 +1,6 @@
-"""Serve I Hate Money in French, with no mail and no fetch of exchange rates: serve.py DATABASE PORT."""
+"""Serve I Hate Money in French, with no mail and no fetch of exchange rates: serve.py DATABASE
+PORT.
+"""
 
 import sys
 from types import SimpleNamespace

@@ -16,9 +16,9 @@ from rest_framework.test import APIClient  # noqa: E402
 from users.models import User  # noqa: E402
 
 HIDDEN = (
-    "inner_id", "annotations_results", "annotations_ids", "predictions_score", "predictions_model_versions",
-    "predictions_results", "file_upload", "storage_filename", "created_at", "updated_at", "updated_by", "avg_lead_time",
-    "draft_exists",
+    "inner_id", "annotations_results", "annotations_ids", "predictions_score",
+    "predictions_model_versions", "predictions_results", "file_upload", "storage_filename",
+    "created_at", "updated_at", "updated_by", "avg_lead_time", "draft_exists",
 )  # fmt: skip
 NARROW = (*HIDDEN, "id", "completed_at", "cancelled_annotations", "total_predictions", "annotators")
 TAB = {  # what the first visit to a project stores
@@ -37,7 +37,8 @@ for login, name in data["people"].items():
     first, last = name.split()
     user = users[login] = User.objects.create_user(
         email=f"{login}@{data['domain']}", password=data["password"], username=login,
-        first_name=first, last_name=last, phone=f"+1 555 01{len(users) + 10}", allow_newsletters=False,
+        first_name=first, last_name=last, phone=f"+1 555 01{len(users) + 10}",
+        allow_newsletters=False,
     )  # fmt: skip
     organization = organization or create_organization(title="Fernway", created_by=user)
     organization.add_user(user)

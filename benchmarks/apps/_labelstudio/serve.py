@@ -12,8 +12,7 @@ from django.core.wsgi import get_wsgi_application  # noqa: E402
 from django.http import JsonResponse  # noqa: E402
 from django.urls import resolve  # noqa: E402
 
-views.heidi_tips = lambda request: JsonResponse(
-    {}, status=404
-)  # its own answer where it has no network
+# its own answer where it has no network
+views.heidi_tips = lambda request: JsonResponse({}, status=404)
 resolve("/")  # load every view before the port opens
 run("127.0.0.1", int(sys.argv[1]), get_wsgi_application(), threading=True)

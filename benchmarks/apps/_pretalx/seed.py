@@ -1,4 +1,7 @@
-"""Fill a new site through the app's own models. Runs in the app's environment; the data comes as JSON on stdin."""
+"""Fill a new site through the app's own models.
+
+Runs in the app's environment; the data comes as JSON on stdin.
+"""
 
 import json
 import sys

@@ -1,4 +1,7 @@
-"""Fill a new tracker through Roundup's own API. Runs in the app's environment; the data comes as JSON on stdin."""
+"""Fill a new tracker through Roundup's own API.
+
+Runs in the app's environment; the data comes as JSON on stdin.
+"""
 
 import json
 import sys

@@ -16,13 +16,21 @@ def listed(text: str) -> list[str]:
 
 STAFF = dict(
     item.split(": ")
-    for item in listed("""
-    Hannah Price: Digital Manager; Owen Bradshaw: Director; Priya Nair: Curator; Priya Naidu: Learning Officer;
-    Tom Reid: Visitor Services Manager; Tom Reed: Boatbuilder; Alice Fenwick: Archivist; Marcus Bell: Marketing Officer;
-    Sofia Costa: Conservator; Daniel Okafor: Finance Manager; Grace Lin: Volunteer Coordinator; Ewan Murray: Technician;
-    Leila Haddad: Fundraising Officer; Ben Carter: Shop Supervisor; Chloe Carter: Cafe Manager; Isaac Moss: Registrar;
-    Nora Quinn: Events Assistant; Felix Adler: Designer; Ruth Ellison: Librarian; Samir Khan: Facilities Manager;
-    Megan Doyle: Outreach Officer; Victor Hale: Harbour Guide; Yasmin Walsh: Assistant Curator; Zoe Whitaker: Intern""")
+    for item in listed(
+        "\n"
+        "    Hannah Price: Digital Manager; Owen Bradshaw: Director; Priya Nair: Curator; "
+        "Priya Naidu: Learning Officer;\n"
+        "    Tom Reid: Visitor Services Manager; Tom Reed: Boatbuilder; Alice Fenwick: Archivist; "
+        "Marcus Bell: Marketing Officer;\n"
+        "    Sofia Costa: Conservator; Daniel Okafor: Finance Manager; Grace Lin: "
+        "Volunteer Coordinator; Ewan Murray: Technician;\n"
+        "    Leila Haddad: Fundraising Officer; Ben Carter: Shop Supervisor; Chloe Carter: "
+        "Cafe Manager; Isaac Moss: Registrar;\n"
+        "    Nora Quinn: Events Assistant; Felix Adler: Designer; Ruth Ellison: Librarian; "
+        "Samir Khan: Facilities Manager;\n"
+        "    Megan Doyle: Outreach Officer; Victor Hale: Harbour Guide; Yasmin Walsh: "
+        "Assistant Curator; Zoe Whitaker: Intern"
+    )
 )
 GROUPS = dict.fromkeys(STAFF, "Editors") | {
     "Hannah Price": "Web team",
@@ -32,34 +40,56 @@ GROUPS = dict.fromkeys(STAFF, "Editors") | {
 
 SECTIONS = {
     "Visit": listed(
-        "Opening hours; Ticket prices; Getting here; Accessibility; Cafe and shop; Group visits; School visits"
+        "Opening hours; Ticket prices; Getting here; Accessibility; Cafe and shop; "
+        "Group visits; School visits"
     ),
     "Learn": listed("Teacher resources; Family trails; Research library; Adult courses"),
     "About us": listed(
-        "Our history; Trustees; Work with us; Volunteering; Venue hire; Accessibility statement; Privacy policy"
+        "Our history; Trustees; Work with us; Volunteering; Venue hire; Accessibility statement; "
+        "Privacy policy"
     ),
     "Support us": listed("Membership; Donate; Corporate partners"),
 }
-EVENTS = listed("""
-    Knot Tying for Beginners; Knot Tying for Families; Harbour Walking Tour; Harbour Boat Tour; Sea Shanty Evening;
-    Model Boat Regatta; Curator's Talk: Whaling Logs; Curator's Talk: Ship Figureheads; Toddler Tuesday; Rock Pool Safari;
-    Lantern Making Workshop; Sail Making Workshop; Film Night: The Cruel Sea; Quiet Morning; Archive Open Day;
-    Sketching the Docks; Pirate Treasure Hunt; Navigating by the Stars; Members' Preview Evening; Seafood Supper;
-    Lifeboat Day; Museum Sleepover""")
-NEWS = listed("""
-    New director appointed; Roof repairs begin; Roof repairs completed; Lighthouse lens goes on display; Spring opening hours;
-    Volunteers wanted for the boatyard; Trawler Ellen Mary joins the fleet; Lottery grant for the archive; Meet our conservator;
-    Car park closed for resurfacing; Car park reopens; Record Easter crowds; Schools programme wins award; New cafe menu;
-    Logbooks now online; Photo competition opens; Photo competition winners; Storm damage update; Summer opening hours;
-    Ship's bell returns home; Oral history project launches; Remembering the 1953 flood; Figurehead restoration diary;
-    Apprentices launch their first boat; Lift out of service; Free entry for carers; Annual review published;
-    New trustees join the board; Herring girls exhibition opens; Herring girls exhibition extended; Audio guide in six languages;
-    Solar panels for the boat shed; Mystery painting identified; Half-term highlights; Autumn opening hours;
-    Donation of naval medals; Behind the scenes in the store; Membership prices frozen; Harbour festival line-up;
-    Thank you to our volunteers; Wreck survey results; Library closed for stocktaking; Christmas gifts in the shop;
-    Winter opening hours; Steam tug fires up again; Young curators club; Rare chart bought at auction; Visitor survey results;
-    Slipway appeal launched; Slipway appeal halfway there; Slipway appeal reaches its target; New gallery plans unveiled;
-    Wedding bookings open; Seal spotted in the dock; Our year in pictures""")
+EVENTS = listed(
+    "\n"
+    "    Knot Tying for Beginners; Knot Tying for Families; Harbour Walking Tour; "
+    "Harbour Boat Tour; Sea Shanty Evening;\n"
+    "    Model Boat Regatta; Curator's Talk: Whaling Logs; Curator's Talk: Ship Figureheads; "
+    "Toddler Tuesday; Rock Pool Safari;\n"
+    "    Lantern Making Workshop; Sail Making Workshop; Film Night: The Cruel Sea; Quiet Morning; "
+    "Archive Open Day;\n"
+    "    Sketching the Docks; Pirate Treasure Hunt; Navigating by the Stars; "
+    "Members' Preview Evening; Seafood Supper;\n"
+    "    Lifeboat Day; Museum Sleepover"
+)
+NEWS = listed(
+    "\n"
+    "    New director appointed; Roof repairs begin; Roof repairs completed; "
+    "Lighthouse lens goes on display; Spring opening hours;\n"
+    "    Volunteers wanted for the boatyard; Trawler Ellen Mary joins the fleet; "
+    "Lottery grant for the archive; Meet our conservator;\n"
+    "    Car park closed for resurfacing; Car park reopens; Record Easter crowds; "
+    "Schools programme wins award; New cafe menu;\n"
+    "    Logbooks now online; Photo competition opens; Photo competition winners; "
+    "Storm damage update; Summer opening hours;\n"
+    "    Ship's bell returns home; Oral history project launches; Remembering the 1953 flood; "
+    "Figurehead restoration diary;\n"
+    "    Apprentices launch their first boat; Lift out of service; Free entry for carers; "
+    "Annual review published;\n"
+    "    New trustees join the board; Herring girls exhibition opens; "
+    "Herring girls exhibition extended; Audio guide in six languages;\n"
+    "    Solar panels for the boat shed; Mystery painting identified; Half-term highlights; "
+    "Autumn opening hours;\n"
+    "    Donation of naval medals; Behind the scenes in the store; Membership prices frozen; "
+    "Harbour festival line-up;\n"
+    "    Thank you to our volunteers; Wreck survey results; Library closed for stocktaking; "
+    "Christmas gifts in the shop;\n"
+    "    Winter opening hours; Steam tug fires up again; Young curators club; "
+    "Rare chart bought at auction; Visitor survey results;\n"
+    "    Slipway appeal launched; Slipway appeal halfway there; Slipway appeal reaches its target; "
+    "New gallery plans unveiled;\n"
+    "    Wedding bookings open; Seal spotted in the dock; Our year in pictures"
+)
 DRAFTS = (
     "Slipway appeal reaches its target",
     "New gallery plans unveiled",
@@ -111,18 +141,24 @@ PAGES = {
         for n, title in enumerate(NEWS)
     },
 }
-IDS = {
-    title: n for n, title in enumerate(PAGES, 4)
-}  # after the root, Wagtail's welcome page and Home
+# after the root, Wagtail's welcome page and Home
+IDS = {title: n for n, title in enumerate(PAGES, 4)}
 
-DOCUMENTS = listed("""
-    Annual review 2022; Annual review 2023; Annual review 2024; Annual review 2025; Floor plan; Floor plan (large print);
-    Cafe menu summer; Cafe menu winter; School booking form; Group booking form; Risk assessment for schools; Venue hire brochure;
-    Venue hire price list 2024; Venue hire price list 2025; Volunteer handbook; Volunteer application form; Safeguarding policy;
-    Collections policy; Environmental policy; Family trail map; Gift Aid declaration; Membership leaflet; Press kit;
-    Job description - Technician; Board minutes March 2025; Board minutes June 2025""")
+DOCUMENTS = listed(
+    "\n"
+    "    Annual review 2022; Annual review 2023; Annual review 2024; Annual review 2025; "
+    "Floor plan; Floor plan (large print);\n"
+    "    Cafe menu summer; Cafe menu winter; School booking form; Group booking form; "
+    "Risk assessment for schools; Venue hire brochure;\n"
+    "    Venue hire price list 2024; Venue hire price list 2025; Volunteer handbook; "
+    "Volunteer application form; Safeguarding policy;\n"
+    "    Collections policy; Environmental policy; Family trail map; Gift Aid declaration; "
+    "Membership leaflet; Press kit;\n"
+    "    Job description - Technician; Board minutes March 2025; Board minutes June 2025"
+)
 IMAGES = listed(
-    "Museum entrance; Boat shed interior; Lighthouse lens; Ellen Mary at sea; Figurehead; Cafe terrace"
+    "Museum entrance; Boat shed interior; Lighthouse lens; Ellen Mary at sea; "
+    "Figurehead; Cafe terrace"
 )
 REDIRECTS = {
     "/tickets": "Ticket prices",

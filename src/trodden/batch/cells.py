@@ -1,4 +1,7 @@
-"""Reads one cell as a parameter's value. A spelling with two readings is named, unless the caller has said which."""
+"""Reads one cell as a parameter's value.
+
+A spelling with two readings is named, unless the caller has said which.
+"""
 
 from __future__ import annotations
 
@@ -42,7 +45,8 @@ def read_cell(parameter: Parameter, cell: str, spelling: Spelling) -> str:
         )
     if len(text) > MAX_LENGTH:
         raise InputError(
-            f"The value for {parameter.name} has more than {MAX_LENGTH:,} characters, which is the limit."
+            f"The value for {parameter.name} has more than {MAX_LENGTH:,} characters, "
+            "which is the limit."
         )
     if _CONTROL.search(text):
         raise InputError(
@@ -72,7 +76,8 @@ def _number(text: str, mark: DecimalMark | None) -> str:
     before, whole, written, rest, after = found.groups()
     if mark is None and not (written == "," and re.search("[$£]", before)):
         raise InputError(
-            f"The number {text} may be {whole}{rest} or {whole}.{rest}: give --decimal point or --decimal comma."
+            f"The number {text} may be {whole}{rest} or {whole}.{rest}: "
+            "give --decimal point or --decimal comma."
         )
     return before + whole + "." * (written == ("," if mark == "comma" else ".")) + rest + after
 
@@ -85,9 +90,8 @@ def _date(text: str, order: DateOrder | None) -> str:
             int(found[4]) + 2000 * (len(found[4]) == 2),
         )
         readings = {"dmy": _day(year, second, first), "mdy": _day(year, first, second)}
-        order = order or (
-            "dmy" if found[2] == "." and readings["dmy"] else None
-        )  # no custom puts the month before a point
+        # no custom puts the month before a point
+        order = order or ("dmy" if found[2] == "." and readings["dmy"] else None)
         days = sorted({day for name, day in readings.items() if day and order in (None, name)})
         if len(days) > 1:
             raise InputError(
@@ -98,9 +102,8 @@ def _date(text: str, order: DateOrder | None) -> str:
                 f"There is no day {text}" + f" in the order {order}" * bool(order) + "."
             )
         return days[0]
-    if find_dates(text, date(2000, 1, 1)) != find_dates(
-        text, date(2004, 1, 1)
-    ):  # it would be another row on another day
+    # it would be another row on another day
+    if find_dates(text, date(2000, 1, 1)) != find_dates(text, date(2004, 1, 1)):
         raise InputError(f"The date {text} has no year of four digits: write it in full.")
     return text
 

@@ -1,4 +1,7 @@
-"""Reads a CSV, XLSX or JSON Lines file as grids of text. Which of them holds the rows is decided from their headers."""
+"""Reads a CSV, XLSX or JSON Lines file as grids of text.
+
+Which of them holds the rows is decided from their headers.
+"""
 
 from __future__ import annotations
 
@@ -109,7 +112,8 @@ def _separated(path: Path, text: str, separator: str) -> Iterator[list[str]]:
         yield from reader
     except csv.Error as error:
         raise InputError(
-            f"Line {reader.line_num} of {path} is not CSV ({error}): look for a stray quotation mark."
+            f"Line {reader.line_num} of {path} is not CSV ({error}): "
+            "look for a stray quotation mark."
         ) from None
 
 
@@ -164,11 +168,11 @@ def _workbook(path: Path, data: bytes) -> list[Grid]:
             > MAX_UNPACKED_BYTES
         ):
             raise InputError(
-                f"{path} unpacks to more than {MAX_UNPACKED_BYTES:,} bytes, the limit for a batch: split it."
+                f"{path} unpacks to more than {MAX_UNPACKED_BYTES:,} bytes, the limit for a batch: "
+                "split it."
             )
-        with warnings.catch_warnings(
-            action="ignore"
-        ):  # of styles and extensions that it does not know
+        # of styles and extensions that it does not know
+        with warnings.catch_warnings(action="ignore"):
             book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
             sheets = {
                 sheet.title: _sheet(sheet)

@@ -1,4 +1,6 @@
-"""How far a batch has come: each row's result so far, which rows are left, and the whole in one outcome."""
+"""How far a batch has come: each row's result so far, which rows are left, and the whole in one
+outcome.
+"""
 
 from __future__ import annotations
 
@@ -10,11 +12,8 @@ from trodden.core.errors import InputError
 from trodden.core.outcome import BatchOutcome, RowResult, Status
 from trodden.store.ledger import Ledger
 
-_UNDECIDED = (
-    "unknown",
-    "partial",
-    "rejected",
-)  # something was sent, so only a person may run them again
+# something was sent, so only a person may run them again
+_UNDECIDED = ("unknown", "partial", "rejected")
 
 
 class Standing:
@@ -31,10 +30,14 @@ class Standing:
         self.notes = list(sheet.notes)
         if done := sum(each.status == "done" for each in self.results):
             self.notes.append(
-                f"{done:,} of the rows were done earlier, and are left out; --afresh runs them again."
+                f"{done:,} of the rows were done earlier, and are left out; "
+                "--afresh runs them again."
             )
         self.notes += [
-            f"A row that is no longer in the file may have been written, so look at the site: {result.task}."
+            (
+                "A row that is no longer in the file may have been written, so look at the site: "
+                f"{result.task}."
+            )
             for key, result in earlier.items()
             if key not in self._results and result.status in ("unknown", "partial")
         ]
@@ -79,11 +82,17 @@ class Standing:
     def outcome(self, approved: bool, dry: bool) -> BatchOutcome:
         rows = tuple(self.results)
         counts = Counter(each.status for each in rows)
-        message = f"Of {len(rows):,} rows: {', '.join(f'{count:,} {name}' for name, count in counts.most_common())}."
+        message = (
+            f"Of {len(rows):,} rows: "
+            f"{', '.join(f'{count:,} {name}' for name, count in counts.most_common())}."
+        )
         status: Status = "partial" if counts["done"] or counts["partial"] else "failed"
         if unknown := [each.row for each in rows if each.status == "unknown"]:
             status = "unsure"
-            message += f" Look at the site for the unknown ({in_short(unknown)}), then give each to --mark-done or --retry."
+            message += (
+                f" Look at the site for the unknown ({in_short(unknown)}), then give each to "
+                "--mark-done or --retry."
+            )
         if not approved or (
             dry and counts["held"] and counts["held"] + counts["done"] == len(rows)
         ):

@@ -10,9 +10,13 @@ from html import escape
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
-_PLANTS = """Alpine Aster, Autumn Fern, Bay Laurel, Black Elder, Blue Fescue, Common Sage, Copper Beech, Dog Rose, English Yew,
-Field Maple, Globe Thistle, Japanese Maple, Lemon Thyme, Meadow Sage, Paper Birch, Red Currant, Sea Holly, Silver Birch,
-Silver Birch Dwarf, Sweet Woodruff, Wild Cherry, Witch Hazel, Woolly Thyme"""
+_PLANTS = (
+    "Alpine Aster, Autumn Fern, Bay Laurel, Black Elder, Blue Fescue, Common Sage, Copper Beech, "
+    "Dog Rose, English Yew,\n"
+    "Field Maple, Globe Thistle, Japanese Maple, Lemon Thyme, Meadow Sage, Paper Birch, "
+    "Red Currant, Sea Holly, Silver Birch,\n"
+    "Silver Birch Dwarf, Sweet Woodruff, Wild Cherry, Witch Hazel, Woolly Thyme"
+)
 _SECTIONS = {
     "orders": "No orders are open.",
     "growers": "Two growers deliver on Mondays.",
@@ -20,7 +24,10 @@ _SECTIONS = {
     "beds": "All beds are in use.",
 }
 _PAGE_SIZE = 8
-_STYLE = "body{font:16px system-ui;margin:2em auto;max-width:44em}nav a{margin-right:1em}td,th{padding:.3em 1em;text-align:left}"
+_STYLE = (
+    "body{font:16px system-ui;margin:2em auto;max-width:44em}nav a{margin-right:1em}td,"
+    "th{padding:.3em 1em;text-align:left}"
+)
 
 Plant = dict[str, str]
 
@@ -43,7 +50,10 @@ def serving() -> Iterator[str]:
             self.send_header("Content-Type", "text/html; charset=utf-8")
             self.end_headers()
             self.wfile.write(
-                f"<!doctype html><title>{title}</title><style>{_STYLE}</style><nav>{links}</nav><h1>{title}</h1>{body}".encode()
+                (
+                    f"<!doctype html><title>{title}</title><style>{_STYLE}</style>"
+                    f"<nav>{links}</nav><h1>{title}</h1>{body}"
+                ).encode()
             )
 
         def do_POST(self) -> None:
@@ -98,7 +108,8 @@ def _listing(plants: list[Plant], query: dict[str, str]) -> str:
         if wanted.casefold() in plant["name"].casefold()
     ]
     rows = "".join(
-        f'<tr><td><a href="/plants/{n}">{plant["name"]}</a><td>${plant["price"]}<td>{escape(plant["stock"])}'
+        f'<tr><td><a href="/plants/{n}">{plant["name"]}</a>'
+        f"<td>${plant['price']}<td>{escape(plant['stock'])}"
         for n, plant in found[start : start + _PAGE_SIZE]
     )
     more = f'<a href="?{escape(urlencode({"q": wanted, "from": start + _PAGE_SIZE}))}">Next</a>' * (
@@ -106,6 +117,9 @@ def _listing(plants: list[Plant], query: dict[str, str]) -> str:
     )
     return (
         "<output>Saved.</output>" * ("saved" in query)
-        + f'<form><input type="search" name="q" aria-label="Search" value="{escape(wanted)}"> <button>Search</button></form>'
+        + (
+            f'<form><input type="search" name="q" aria-label="Search" value="{escape(wanted)}"> '
+            "<button>Search</button></form>"
+        )
         + f"<table><tr><th>Plant<th>Price<th>In stock{rows}</table>{more}"
     )

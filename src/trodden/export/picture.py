@@ -53,14 +53,17 @@ def _drawing(prefix: str, site: SiteMap) -> str:
         kind = "write" if writes else "onward" if x2 > x1 else "back"
         x1, y1, y2 = x1 + _WIDTH, y1 + _HEIGHT // 2, y2 + _HEIGHT // 2
         parts.append(
-            f'<path class="{kind}" data-from="{prefix}{source}" d="M{x1} {y1}C{x1 + 50} {y1} {x2 - 50} {y2} {x2} {y2}"/>'
+            f'<path class="{kind}" data-from="{prefix}{source}" d="M{x1} {y1}C{x1 + 50} {y1} '
+            f'{x2 - 50} {y2} {x2} {y2}"/>'
         )
     for state in site.states:
         x, y = places[state.id]
         parts.append(
-            f'<a href="#{prefix}{state.id}"><rect x="{x}" y="{y}" width="{_WIDTH}" height="{_HEIGHT}" rx="6"/>'
+            f'<a href="#{prefix}{state.id}"><rect x="{x}" y="{y}" width="{_WIDTH}" '
+            f'height="{_HEIGHT}" rx="6"/>'
             f'<text x="{x + 8}" y="{y + 18}">{escape(_cut(state.title, 27))}</text>'
-            f'<text x="{x + 8}" y="{y + 35}" class="small">{len(state.pages)} × {escape(_cut(state.pattern, 30))}</text></a>'
+            f'<text x="{x + 8}" y="{y + 35}" class="small">{len(state.pages)} × '
+            f"{escape(_cut(state.pattern, 30))}</text></a>"
         )
     width, height = (max((place[axis] for place in places.values()), default=0) for axis in (0, 1))
     heading = (
@@ -88,7 +91,8 @@ def _card(prefix: str, site: SiteMap, state: State) -> str:
         "".join(f"<li>{item}" for item in items) for items in (map(escape, state.can), ways)
     )
     return (
-        f'<article id="{prefix}{state.id}"><h3>{escape(state.title)}</h3><code>{escape(state.pattern)}</code>'
+        f'<article id="{prefix}{state.id}"><h3>{escape(state.title)}</h3>'
+        f"<code>{escape(state.pattern)}</code>"
         f"<p>{escape(state.description)}</p><ul class=can>{can}</ul>"
         f"<details><summary>{len(ways)} actions</summary><ul>{leads}</ul></details></article>"
     )

@@ -1,4 +1,7 @@
-"""Any site, suite or MiniWoB++ task as a Gymnasium environment. Importing this registers the three."""
+"""Any site, suite or MiniWoB++ task as a Gymnasium environment.
+
+Importing this registers the three.
+"""
 
 from trodden.core.errors import InputError
 

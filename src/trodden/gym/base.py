@@ -71,7 +71,9 @@ def reward_for(config: RewardConfig, rules: Mapping[str, Rule]) -> Reward:
 
 
 class BrowserEnv(gymnasium.Env[Any, Any], ABC):
-    """The observation has a row of features for each choice that the page offers, and the action is a row's number."""
+    """The observation has a row of features for each choice that the page offers, and the action is
+    a row's number.
+    """
 
     metadata = {"render_modes": ["rgb_array"], "render_fps": 2}  # noqa: RUF012 - Gymnasium declares it
     viewport, stateless, default_steps = VIEWPORT, False, 20
@@ -80,7 +82,8 @@ class BrowserEnv(gymnasium.Env[Any, Any], ABC):
         """No browser starts before the first reset."""
         if unknown := options.keys() - EnvOptions.__annotations__.keys():
             raise InputError(
-                f"An environment has no option {min(unknown)!r}; it has {', '.join(EnvOptions.__annotations__)}."
+                f"An environment has no option {min(unknown)!r}; "
+                f"it has {', '.join(EnvOptions.__annotations__)}."
             )
         shared: Any = {
             name: value for name, value in options.items() if name in Options.__annotations__
@@ -118,7 +121,9 @@ class BrowserEnv(gymnasium.Env[Any, Any], ABC):
 
     @abstractmethod
     async def start(self, tab: Tab, options: Mapping[str, Any]) -> Brief:
-        """Draws a task from `np_random`, or takes the one that `options` names, and opens its start page."""
+        """Draws a task from `np_random`, or takes the one that `options` names, and opens its start
+        page.
+        """
 
     @property
     def episode(self) -> Episode:
@@ -166,7 +171,10 @@ class BrowserEnv(gymnasium.Env[Any, Any], ABC):
         return Episode(tab, brief, self._reward, self._bounds, redesign)
 
     def step(self, action: Any) -> tuple[Any, float, bool, bool, Info]:
-        """Takes a row's number, or an `Action`. A row that is masked out is charged as a missing target."""
+        """Takes a row's number, or an `Action`.
+
+        A row that is masked out is charged as a missing target.
+        """
         if self.episode.over:
             raise ResetNeeded("The episode has ended: call reset().")
         choice = self._choice(action)
@@ -203,7 +211,8 @@ class BrowserEnv(gymnasium.Env[Any, Any], ABC):
             isinstance(action, int | np.integer | np.ndarray) and self.action_space.contains(action)
         ):
             raise InputError(
-                f"An action is a whole number from 0 to {self._bounds.choices - 1}, and not {action!r}."
+                f"An action is a whole number from 0 to {self._bounds.choices - 1}, "
+                f"and not {action!r}."
             )
         return self.episode.choices[int(action)] if action < len(self.episode.choices) else None
 

@@ -27,7 +27,8 @@ class _Hosted:
 
 
 class RayVectorEnv(VectorEnv[Any, Any, Any]):
-    """Each environment takes a CPU of the cluster at `address`, and is reset at the step after its episode's last.
+    """Each environment takes a CPU of the cluster at `address`, and is reset at the step after its
+    episode's last.
 
     A step is never repeated: if a worker is lost, the call raises `LostError`.
     """

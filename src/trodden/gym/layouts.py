@@ -1,4 +1,6 @@
-"""Changed layouts, on which a policy is tested: the order of fields, the wording of labels, and styles."""
+"""Changed layouts, on which a policy is tested: the order of fields, the wording of labels, and
+styles.
+"""
 
 from __future__ import annotations
 

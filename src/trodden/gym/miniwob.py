@@ -24,17 +24,21 @@ from trodden.solvers.search.learning.episode import Brief
 from trodden.solvers.search.learning.referee import SUCCESS, Ruling, wrong_ending
 from trodden.solvers.search.reward.goals import SentenceGoals
 
-# The instruction is hidden with the rest of the harness, as it would be taken for the label of the first field.
-_START = """async (seed) => {
-  document.head.append(Object.assign(document.createElement("style"), {
-    textContent: "#reward-display, #click-canvas, #sync-task-cover, #query { display: none !important }" }));
-  Math.seedrandom(seed);
-  core.EPISODE_MAX_TIME = 3600000;
-  core.startEpisodeReal();
-  while (!WOB_TASK_READY) await new Promise(requestAnimationFrame);
-  const said = core.getUtterance();
-  return said.utterance ?? said;
-}"""
+# The instruction is hidden with the rest of the harness, as it would be taken for the label of the
+# first field.
+_START = (
+    "async (seed) => {\n"
+    '  document.head.append(Object.assign(document.createElement("style"), {\n'
+    '    textContent: "#reward-display, #click-canvas, #sync-task-cover, #query { display: '
+    'none !important }" }));\n'
+    "  Math.seedrandom(seed);\n"
+    "  core.EPISODE_MAX_TIME = 3600000;\n"
+    "  core.startEpisodeReal();\n"
+    "  while (!WOB_TASK_READY) await new Promise(requestAnimationFrame);\n"
+    "  const said = core.getUtterance();\n"
+    "  return said.utterance ?? said;\n"
+    "}"
+)
 
 
 def _folder() -> Path:

@@ -71,7 +71,10 @@ class SuiteEnv(BrowserEnv):
         url: str | None = None,
         **options: Unpack[EnvOptions],
     ) -> None:
-        """Each episode draws one of the tasks, or of these. Outside a sandbox, those that write are left out."""
+        """Each episode draws one of the tasks, or of these.
+
+        Outside a sandbox, those that write are left out.
+        """
         self._suite = load_suite(suite)
         self._suite = self._suite.but(url=url or self._suite.url)
         super().__init__(self._suite.url, **options)
@@ -80,7 +83,8 @@ class SuiteEnv(BrowserEnv):
         ]
         if not self._tasks:
             raise InputError(
-                f"The suite {suite} has no task that can be done outside a sandbox: give sandbox=True."
+                f"The suite {suite} has no task that can be done outside a sandbox: "
+                "give sandbox=True."
             )
         self._log: tuple[Tab, NetworkLog] | None = None
         self._task = self._tasks[0]
@@ -91,7 +95,8 @@ class SuiteEnv(BrowserEnv):
             raise InputError(f"The suite has no task {number}.")
         if task.kind == "mutate" and not self.settings.sandbox:
             raise InputError(
-                f"Task {number} changes data, and is graded on what the server took: give sandbox=True."
+                f"Task {number} changes data, and is graded on what the server took: "
+                "give sandbox=True."
             )
         return task
 

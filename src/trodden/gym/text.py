@@ -35,14 +35,18 @@ class AnyText(spaces.Text):
 
 
 class TextEnv(gymnasium.Wrapper[Any, Any, Any, Any], RecordConstructorArgs):
-    """The page is the numbered tree that trodden's own agent sees. Text that is no action is charged as a missing target."""
+    """The page is the numbered tree that trodden's own agent sees.
+
+    Text that is no action is charged as a missing target.
+    """
 
     def __init__(self, env: gymnasium.Env[Any, Any], budget: int = BUDGET) -> None:
         RecordConstructorArgs.__init__(self, budget=budget)
         super().__init__(env)
         if not isinstance(base := env.unwrapped, BrowserEnv) or budget < MIN_BUDGET:
             raise InputError(
-                f"TextEnv wraps one of trodden's environments, with a budget of at least {MIN_BUDGET} characters."
+                "TextEnv wraps one of trodden's environments, with a budget of at least "
+                f"{MIN_BUDGET} characters."
             )
         self._base, self._budget, base.outlined = base, budget, True
         self._controls: dict[int, Element] = {}

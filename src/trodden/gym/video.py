@@ -40,7 +40,8 @@ class Video(gymnasium.Wrapper[Any, Any, Any, Any], RecordConstructorArgs):
         observation, reward, terminated, truncated, info = self.env.step(action)
         self._frames.append(
             self._frame(
-                f"{len(self._frames)}. {info['action']} ({float(reward):+.2f}) {info.get('cause', '')}"
+                f"{len(self._frames)}. {info['action']} ({float(reward):+.2f}) "
+                f"{info.get('cause', '')}"
             )
         )
         if terminated or truncated:

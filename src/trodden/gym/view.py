@@ -1,4 +1,6 @@
-"""A snapshot as text for a model: its tree, with a number on each control, cut to a budget by relevance."""
+"""A snapshot as text for a model: its tree, with a number on each control, cut to a budget by
+relevance.
+"""
 
 from __future__ import annotations
 
@@ -151,7 +153,9 @@ def _without_empty_groups(rows: Sequence[_Row]) -> list[_Row]:
 
 
 def _most_relevant(rows: Sequence[_Row], wanted: Sentence, budget: int) -> Sequence[int]:
-    """Lines that share words with the task, then forms and headings, then what comes early, and a list's last lines."""
+    """Lines that share words with the task, then forms and headings, then what comes early, and a
+    list's last lines.
+    """
     if sum(len(row.text) + 1 for row in rows) <= budget:
         return range(len(rows))
     words = [overlap(wanted, row.text).tokens for row in rows]

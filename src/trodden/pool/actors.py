@@ -1,4 +1,6 @@
-"""Ray actors as trodden uses them: Ray places them, and is told never to restart one, nor to repeat a call."""
+"""Ray actors as trodden uses them: Ray places them, and is told never to restart one, nor to repeat
+a call.
+"""
 
 from __future__ import annotations
 

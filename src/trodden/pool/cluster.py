@@ -67,15 +67,16 @@ class Host:
 
 
 class RayPool(Generic[Item, Result]):
-    """An actor gets items only once it runs, so a cluster with too few CPUs works at the size that it has."""
+    """An actor gets items only once it runs, so a cluster with too few CPUs works at the size that
+    it has.
+    """
 
     def __init__(self, make: Callable[[], Worker[Item, Result]], slots: int, share: int) -> None:
         self._make, self._tickets = make, itertools.count()
         self._slots: dict[Any, int] = {}  # by actor, until it is lost
         self._running: set[Any] = set()
-        self._free: asyncio.Queue[Any] = (
-            asyncio.Queue()
-        )  # an actor for each free slot, or why one cannot start
+        # an actor for each free slot, or why one cannot start
+        self._free: asyncio.Queue[Any] = asyncio.Queue()
         self._starting: set[asyncio.Task[None]] = set()
         for first in range(0, slots, share):
             self._start(min(share, slots - first))

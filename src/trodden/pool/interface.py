@@ -26,9 +26,11 @@ class Worker(Protocol[Item, Result]):
 
 class Pool(Protocol[Item, Result]):
     async def run(self, item: Item, listen: Tell = ...) -> Result:
-        """Waits for a free slot, and has the item done once: never again, whatever happens to the worker.
+        """Waits for a free slot, and has the item done once: never again, whatever happens to the
+        worker.
 
-        `listen` gets the worker's notes in the caller's process. If it raises, the work goes no further.
+        `listen` gets the worker's notes in the caller's process. If it raises, the work goes no
+        further.
         """
 
 

@@ -18,7 +18,9 @@ _CONNECT_S = 5
 
 @contextmanager
 def joined(address: str) -> Iterator[None]:
-    """Meanwhile standard output goes to standard error: Ray prints its warnings there, the last ones as it disconnects."""
+    """Meanwhile standard output goes to standard error: Ray prints its warnings there, the last
+    ones as it disconnects.
+    """
     with redirect_stdout(sys.stderr):
         is_ours = join(address)
         try:
@@ -33,7 +35,8 @@ def joined(address: str) -> Iterator[None]:
 def join(address: str) -> bool:
     """False if this process had joined one already.
 
-    It never starts a cluster: a new head node reports to Ray's makers, and asks the cloud's metadata service.
+    It never starts a cluster: a new head node reports to Ray's makers, and asks the cloud's
+    metadata service.
     """
     host, port = _host_and_port(address)
     os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
@@ -48,9 +51,8 @@ def join(address: str) -> bool:
     if ray.is_initialized():
         return False
     try:
-        socket.create_connection(
-            (host, port), _CONNECT_S
-        ).close()  # Ray itself would try for many minutes
+        # Ray itself would try for many minutes
+        socket.create_connection((host, port), _CONNECT_S).close()
         ray.init(address, logging_level=logging.ERROR, log_to_driver=False)
     except (OSError, RuntimeError, ray.exceptions.RayError) as error:
         raise InputError(

@@ -14,9 +14,12 @@ from trodden.pool.local import LocalPool
 async def open_pool(
     make: Callable[[], Worker[Item, Result]], slots: int, ray: str | None = None, share: int = 1
 ) -> AsyncIterator[Pool[Item, Result]]:
-    """At most `slots` items run at once. On the cluster at `ray`, each worker takes a CPU and up to `share` of them.
+    """At most `slots` items run at once.
 
-    There `make`, the items, the notes and the results are pickled, and no local file can be counted on.
+    On the cluster at `ray`, each worker takes a CPU and up to `share` of them.
+
+    There `make`, the items, the notes and the results are pickled, and no local file can be counted
+    on.
     """
     if ray is None:
         async with aclosing(LocalPool(make(), slots)) as local:

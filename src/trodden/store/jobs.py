@@ -38,9 +38,8 @@ class Proposal(Plan):
     """A write that waits. An approval names its `id`, and so cannot be taken for a later plan's."""
 
     id: str
-    later: tuple[
-        str, ...
-    ] = ()  # the steps and writes that follow this one, which the approval covers too
+    # the steps and writes that follow this one, which the approval covers too
+    later: tuple[str, ...] = ()
 
 
 class RunSummary(Frozen):
@@ -56,9 +55,8 @@ class RunDetail(RunSummary):
     plan: Proposal | None = None
     outcome: Outcome | None = None
     steps: tuple[SeenStep, ...] = ()
-    candidates: tuple[
-        Candidate, ...
-    ] = ()  # of its search, also once an approved plan has been carried out
+    # of its search, also once an approved plan has been carried out
+    candidates: tuple[Candidate, ...] = ()
     can_pick: bool = False
 
 
@@ -84,9 +82,8 @@ class Jobs:
         """`pictures`, by step, replace those that the job has."""
         run = job.run
         with self._store.transaction() as db:
-            db.execute(
-                "PRAGMA secure_delete = ON"
-            )  # a run may find that a word of its task is a secret
+            # a run may find that a word of its task is a secret
+            db.execute("PRAGMA secure_delete = ON")
             db.execute(
                 "INSERT INTO jobs (id, key, state, body) VALUES (:id, :key, :state, :body)"
                 " ON CONFLICT (id) DO UPDATE SET state = :state, body = :body",

@@ -1,4 +1,7 @@
-"""Whether a value that an agent gave is the one expected. Only the expected side may be a pattern."""
+"""Whether a value that an agent gave is the one expected.
+
+Only the expected side may be a pattern.
+"""
 
 from __future__ import annotations
 
@@ -31,7 +34,9 @@ def text_of(value: object) -> str:
 
 
 def same_field(expected: object, sent: str, schema: Mapping[str, Any]) -> bool:
-    """What is stored must be the same but for letter case and spacing, or the same number or day."""
+    """What is stored must be the same but for letter case and spacing, or the same number or
+    day.
+    """
     wanted, kind = text_of(expected), schema.get("format") or schema.get("type")
     if is_pattern(wanted):
         return finds(wanted, _plain(sent))
@@ -43,7 +48,10 @@ def same_field(expected: object, sent: str, schema: Mapping[str, Any]) -> bool:
 
 
 def same_answer(expected: object, given: str, schema: Mapping[str, Any]) -> bool:
-    """An answer may also have quotes or a full stop around it. A list of expected values gives alternatives."""
+    """An answer may also have quotes or a full stop around it.
+
+    A list of expected values gives alternatives.
+    """
     if isinstance(expected, list):
         return any(same_answer(each, given, schema) for each in expected)
     bare = given.strip(_OUTER) if isinstance(expected, str) else given.rstrip(_OUTER)

@@ -43,7 +43,8 @@ def load_suite(folder: str | Path) -> Suite:
     )
     if isinstance(version := notes.get("format"), int) and version > FORMAT:
         raise InputError(
-            f"{beside} has format {version}, and this trodden reads up to {FORMAT}: upgrade trodden."
+            f"{beside} has format {version}, and this trodden reads up to {FORMAT}: "
+            "upgrade trodden."
         )
     if len({task.task_id for task in tasks}) < len(tasks):
         raise InputError(f"Two tasks in {path} have the same task_id.")
@@ -51,7 +52,9 @@ def load_suite(folder: str | Path) -> Suite:
 
 
 def save_suite(folder: Path, suite: Suite) -> None:
-    """The notes go first: notes without their task are harmless, and a task without its notes is graded more loosely."""
+    """The notes go first: notes without their task are harmless, and a task without its notes is
+    graded more loosely.
+    """
     write_file(
         folder / NOTES,
         json.dumps(
@@ -72,9 +75,8 @@ def save_suite(folder: Path, suite: Suite) -> None:
 def _upstream(task: Task) -> dict[str, Any]:
     body = task.model_dump(mode="json", exclude_none=True)
     for check in body["eval"]:
-        if (
-            check["evaluator"] == task.answer.evaluator
-        ):  # without this key, upstream fails a correct run
+        # without this key, upstream fails a correct run
+        if check["evaluator"] == task.answer.evaluator:
             check["expected"].setdefault("retrieved_data", None)
     return body
 

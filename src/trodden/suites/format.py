@@ -1,4 +1,6 @@
-"""The part of WebArena-Verified's task format that trodden writes and grades, and trodden's notes beside it."""
+"""The part of WebArena-Verified's task format that trodden writes and grades, and trodden's notes
+beside it.
+"""
 
 from __future__ import annotations
 
@@ -12,10 +14,8 @@ from trodden.core.stages import RequestPattern
 from trodden.core.urls import origin
 
 FORMAT = 1
-SITE, HOST = (
-    "homepage",
-    "__HOMEPAGE__",
-)  # upstream has a closed list of sites, and ships no task for this one
+# upstream has a closed list of sites, and ships no task for this one
+SITE, HOST = ("homepage", "__HOMEPAGE__")
 
 Kind = Literal["retrieve", "mutate", "navigate"]
 Scalar = str | int | float | bool
@@ -94,9 +94,8 @@ class Form(Frozen):
     """What the fields of one write are to the task."""
 
     asked: tuple[str, ...] = ()  # they carry its values
-    untouched: dict[str, tuple[str, ...]] = Field(
-        default_factory=dict
-    )  # they must stay as they were
+    # they must stay as they were
+    untouched: dict[str, tuple[str, ...]] = Field(default_factory=dict)
     ticked: tuple[str, ...] = ()  # those that change by being left out
 
 
@@ -120,9 +119,8 @@ class Suite(Frozen):
     writes: tuple[str, ...] = ()
     tasks: tuple[Task, ...] = ()
     notes: dict[int, Note] = Field(default_factory=dict)
-    tried: tuple[
-        tuple[str, ...], ...
-    ] = ()  # each a function and a record, so that a resumed run tries none again
+    # each a function and a record, so that a resumed run tries none again
+    tried: tuple[tuple[str, ...], ...] = ()
     discards: dict[str, int] = Field(default_factory=dict)  # by gate
     seen: tuple[tuple[str, ...], ...] = ()  # every function that the site was seen to have
 

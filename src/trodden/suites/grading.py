@@ -61,9 +61,8 @@ def _faults(
         yield "The network log is empty."
         return
     site = origin(suite.url)
-    site = (
-        site if any(origin(each.url) == site for each in traffic) else origin(traffic[0].url)
-    )  # another copy of the app
+    # another copy of the app
+    site = site if any(origin(each.url) == site for each in traffic) else origin(traffic[0].url)
     if task.kind == "navigate":
         yield from _place_faults(task, traffic, site)
     unexplained = {at for at, each in enumerate(traffic) if _is_taken_write(suite, each, site)}
@@ -94,7 +93,10 @@ def _faults(
         unexplained -= {*returned, *replaced, right[-1]}
     for at in sorted(unexplained):
         if not any(fits(request_of(traffic[at]), pattern, site) for pattern in note.companions):
-            yield f"It made a write that the task does not ask for: {traffic[at].method} {urlsplit(traffic[at].url).path}."
+            yield (
+                "It made a write that the task does not ask for: "
+                f"{traffic[at].method} {urlsplit(traffic[at].url).path}."
+            )
 
 
 def _answer_faults(check: AnswerCheck, response: AgentResponse) -> Iterator[str]:
@@ -102,7 +104,10 @@ def _answer_faults(check: AnswerCheck, response: AgentResponse) -> Iterator[str]
     if response.status.upper() != expected.status.upper():
         yield f"The agent reported {response.status}, not {expected.status}."
     if response.task_type != expected.task_type:
-        yield f"The agent took it for a {response.task_type} task, and it is a {expected.task_type} task."
+        yield (
+            f"The agent took it for a {response.task_type} task, "
+            f"and it is a {expected.task_type} task."
+        )
     if expected.task_type != "retrieve":
         return
     if any(isinstance(each, list | dict) for each in given):
@@ -130,13 +135,19 @@ def _place_faults(task: Task, traffic: Sequence[Exchange], site: str) -> Iterato
     )
     for check in task.requests:
         if last is None or not is_aimed_at(check, last, site):
-            yield f"The last page is {urlsplit(last.url).path if last else 'missing'}, not {check.expected.url}."
+            yield (
+                f"The last page is {urlsplit(last.url).path if last else 'missing'}, "
+                f"not {check.expected.url}."
+            )
         elif fault := fault_in(check, last.but(status=200) if last.status == 304 else last):
             yield f"The last page is wrong: {fault}."
 
 
 def _is_taken_write(suite: Suite, exchange: Exchange, site: str) -> bool:
-    """Whether the site may have changed by it. A link that only opens a page, as "Delete?" does, changed nothing."""
+    """Whether the site may have changed by it.
+
+    A link that only opens a page, as "Delete?" does, changed nothing.
+    """
     if (
         urlsplit(exchange.url).hostname != urlsplit(site).hostname
         or not 0 < exchange.status < 400

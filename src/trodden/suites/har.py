@@ -73,7 +73,9 @@ def _exchange(request: _Request, response: _Response) -> Exchange:
 
 
 def har_of(traffic: Iterable[Exchange]) -> str:
-    """HAR 1.2 with no cookies, and no headers but those by which a grader tells pages from calls."""
+    """HAR 1.2 with no cookies, and no headers but those by which a grader tells pages from
+    calls.
+    """
     log = {
         "version": "1.2",
         "creator": {"name": "trodden", "version": version("trodden")},

@@ -83,7 +83,10 @@ def fault_in(check: RequestCheck, exchange: Exchange) -> str:
     for name in sorted(params.keys() | query.keys()):
         if not any(finds(pattern, name) for pattern in check.ignored_query_params_patterns or ()):
             if not _all_same(params.get(name, []), query.get(name, [])):
-                return f"its query has {name} = {_shown(query.get(name))}, not {_shown(params.get(name))}"
+                return (
+                    f"its query has {name} = {_shown(query.get(name))}, "
+                    f"not {_shown(params.get(name))}"
+                )
     for key, expected in (wanted.post_data or {}).items():
         sent, schema = (
             body.get(field_name(key)),
@@ -94,7 +97,10 @@ def fault_in(check: RequestCheck, exchange: Exchange) -> str:
             if expected is None
             else not (sent and same_field(expected, sent[0], schema))
         ):
-            return f"it has {key} = {_shown(sent)}, not {_shown(None if expected is None else [str(expected)])}"
+            return (
+                f"it has {key} = {_shown(sent)}, "
+                f"not {_shown(None if expected is None else [str(expected)])}"
+            )
     if not was_accepted(check, exchange):
         return (
             json_error(exchange.reply)

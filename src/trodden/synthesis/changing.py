@@ -1,4 +1,6 @@
-"""Carries out an idea that changes data: fills its form, sends it, and goes through what follows."""
+"""Carries out an idea that changes data: fills its form, sends it, and goes through what
+follows.
+"""
 
 from __future__ import annotations
 
@@ -127,9 +129,8 @@ class Changer:
             _complaints_in(step),
             forms_of(step.before).get(self._filled[0].form) or [*_fields(step)],
         )
-        if any(
-            each.type == "password" and not each.hidden for each in step.before.elements
-        ):  # none is ever made up
+        # none is ever made up
+        if any(each.type == "password" and not each.hidden for each in step.before.elements):
             return False
         blamed = {field.caption: text for text in said for field in _blamed(text, step, form)}
         given = {each.caption for each in self._filled}

@@ -1,4 +1,6 @@
-"""Runs an idea until it works, and then once more in a new context, with the sandbox reset after each write."""
+"""Runs an idea until it works, and then once more in a new context, with the sandbox reset after
+each write.
+"""
 
 from __future__ import annotations
 

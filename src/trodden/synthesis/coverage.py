@@ -1,4 +1,7 @@
-"""The site's functions that the suite covers. They decide where to explore, which idea is next, and what is a duplicate."""
+"""The site's functions that the suite covers.
+
+They decide where to explore, which idea is next, and what is a duplicate.
+"""
 
 from __future__ import annotations
 
@@ -42,7 +45,9 @@ class Coverage:
         return self._classes[task_class] >= self._per_class
 
     def weight(self, way: Way, barren: Counter[object]) -> float:
-        """Against an area that has tasks, and ways like those that were `barren`; for ways to forms and hubs."""
+        """Against an area that has tasks, and ways like those that were `barren`; for ways to forms
+        and hubs.
+        """
         features = {
             "area": self._kept[way.area,],
             "barren page": math.sqrt(barren[way.origin]),
@@ -55,7 +60,10 @@ class Coverage:
         return sum(WEIGHTS[name] * value for name, value in features.items())
 
     def ranked(self, ideas: Iterable[Idea], kind: Kind, ended: Place | None) -> list[Idea]:
-        """Those worth a try, the least covered first. What lies where the last task `ended` comes a little sooner."""
+        """Those worth a try, the least covered first.
+
+        What lies where the last task `ended` comes a little sooner.
+        """
 
         def cost(idea: Idea) -> float:
             function = idea.function
@@ -100,9 +108,13 @@ class Coverage:
 
 
 def family_of(way: Way) -> str:
-    """What `/wiki/One` and `/wiki/Two` have in common. The buttons of one template are a family too."""
+    """What `/wiki/One` and `/wiki/Two` have in common.
+
+    The buttons of one template are a family too.
+    """
     if not way.origin.page.destination(way.control):
-        return f"{way.area} {way.control.caption * has(way.control.caption, 'interface.editing', 'interface.new')} buttons"
+        caption = way.control.caption
+        return f"{way.area} {caption * has(caption, 'interface.editing', 'interface.new')} buttons"
     path, _, view = way.area.partition(" ")
     return f"{path.rstrip('/').rpartition('/')[0] or path} {view}"
 
@@ -124,6 +136,6 @@ def class_of(task: Task, idea: Idea, target: str, end: str) -> str:
         else [idea.label]
     )
     end = "the same page" if idea.kind == "mutate" and end == idea.function[0] else end
-    return f"{idea.kind} {idea.verb * bool(idea.lookup)} {target} [{', '.join(fields)}] → {end}".replace(
-        "  ", " "
-    )
+    return (
+        f"{idea.kind} {idea.verb * bool(idea.lookup)} {target} [{', '.join(fields)}] → {end}"
+    ).replace("  ", " ")

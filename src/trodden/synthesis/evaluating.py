@@ -1,4 +1,7 @@
-"""Runs an agent over a suite. It is given each task's intent and start URL, and nothing of its grader."""
+"""Runs an agent over a suite.
+
+It is given each task's intent and start URL, and nothing of its grader.
+"""
 
 from __future__ import annotations
 
@@ -38,7 +41,10 @@ class Errand(NamedTuple):
 
 @dataclass
 class Contestant:
-    """A pool's worker. It may be on another machine, so it takes the sign-in as data and returns its run's files."""
+    """A pool's worker.
+
+    It may be on another machine, so it takes the sign-in as data and returns its run's files.
+    """
 
     settings: Callable[[], Settings]
     state: State | None

@@ -39,9 +39,8 @@ from trodden.text.tokens import squash
 Role = Literal["asked", "key", "untouched", "dropped"]
 _POLICY = DefaultPolicy(Site())
 _LONGEST_KEY = 80
-_VIEWS = (
-    "action|do|op|cmd|view|page|tab|version|rev"  # on a record's page, these choose another page
-)
+# on a record's page, these choose another page
+_VIEWS = "action|do|op|cmd|view|page|tab|version|rev"
 
 
 def answer_check(kind: Kind, answer: Sequence[str] | None) -> AnswerCheck:
@@ -82,7 +81,10 @@ def _typed(value: str, schema: dict[str, str] | None) -> Scalar:
 
 
 def place_check(last: Exchange, where: Whereabouts) -> RequestCheck:
-    """A list must have just these conditions. A record's page is the same however one came to it."""
+    """A list must have just these conditions.
+
+    A record's page is the same however one came to it.
+    """
     query = {
         name: values for name, values in query_of(last.url).items() if not name.startswith("_")
     }
@@ -321,7 +323,10 @@ def _is_passing(name: str) -> bool:
 def sendings(
     runs: Sequence[tuple[Sequence[Step], Sequence[Exchange]]], where: Whereabouts
 ) -> list[Sending]:
-    """From the steps and the traffic of two runs. A link that only opened a question is no write."""
+    """From the steps and the traffic of two runs.
+
+    A link that only opened a question is no write.
+    """
     (trace, traffic), (second, other) = runs
     found, begun = [], 0
     for at, (step, again) in enumerate(zip(trace, second, strict=False)):

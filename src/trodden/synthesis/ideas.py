@@ -92,7 +92,10 @@ class Idea:
 
     @property
     def overwrites(self) -> bool:
-        """Whether doing it twice comes to the same as once. An empty box for text takes comments, which add up."""
+        """Whether doing it twice comes to the same as once.
+
+        An empty box for text takes comments, which add up.
+        """
         if self.verb == "set":
             return self.fields[0].tag != "textarea" or bool(self.fields[0].value)
         return self.control is not None and bool(effects(label_of(self.control)) - _CUMULATIVE)

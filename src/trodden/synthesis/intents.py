@@ -133,7 +133,10 @@ def _setting(action: Action, say: _Writer) -> str:
     if action.kind == "check":
         return f'Turn {action.value} "{_plain(label)}"{say.record(" for ")}{say.section()}'
     if action.edit == "append":
-        return f"Add the line {say.slot('line', action.value)} at the end of the text{say.record(' of ')}{say.section()}"
+        return (
+            f"Add the line {say.slot('line', action.value)} at the end of the "
+            f"text{say.record(' of ')}{say.section()}"
+        )
     if begins(label, "interface.new"):
         return f"{_lowered(label)} {say.value(action)}{say.record(' to ')}{say.section()}"
     return f"Change the {_lowered(label)}{say.record(' of ')}{say.section()} to {say.value(action)}"

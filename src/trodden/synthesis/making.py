@@ -1,4 +1,7 @@
-"""Explores and tries ideas in turn, until the suite is full or the site has no more. It is saved after every try."""
+"""Explores and tries ideas in turn, until the suite is full or the site has no more.
+
+It is saved after every try.
+"""
 
 from __future__ import annotations
 
@@ -19,9 +22,8 @@ from trodden.synthesis.whereabouts import heading
 
 # The schedule counts pages, not seconds, so that a seed gives the same suite on any machine.
 _FIRST_PAGES, _PAGES_A_TRY, _PAGES_IF_SHORT = 30, 1, 6
-_FAVOUR = (
-    -1.5
-)  # off the cost of a way that the model likes, or that starts where the last task ended
+# off the cost of a way that the model likes, or that starts where the last task ended
+_FAVOUR = -1.5
 _STEER = "Find the parts of this web app in which people do their everyday work"
 
 
@@ -46,9 +48,8 @@ class Maker:
         }
         self._ideas: dict[tuple[str, ...], Idea] = {}
         self._operations: set[object] = set()
-        self._barren: Counter[object] = (
-            Counter()
-        )  # pages and families whose ways have shown no new operation
+        # pages and families whose ways have shown no new operation
+        self._barren: Counter[object] = Counter()
         self._liked: set[Way] = set()
         self._steered: set[str] = set()
         self._ended: Place | None = None
@@ -108,7 +109,10 @@ class Maker:
         if self._author and len(ways) > 3 and area not in self._steered:
             self._steered.add(area)
             mask = self._collector.secrets.mask
-            question = f"Which few of these controls lead there? They are on the page {mask(heading(place.page))!r}."
+            question = (
+                "Which few of these controls lead there? They are on the page "
+                f"{mask(heading(place.page))!r}."
+            )
             picks = await self._author.pick(
                 _STEER, question, [mask(each.control.caption)[:100] for each in ways]
             )

@@ -1,4 +1,6 @@
-"""Runs that differ a little from the reference: a twin that must pass, and near misses that must not."""
+"""Runs that differ a little from the reference: a twin that must pass, and near misses that must
+not.
+"""
 
 from __future__ import annotations
 
@@ -18,9 +20,8 @@ from trodden.suites.requests import body_of, query_of
 from trodden.synthesis.volatile import segments
 from trodden.text.tokens import squash
 
-Rewrite = Callable[
-    [str, str], str
-]  # from a field's name and value to its new value; a path segment has no name
+# from a field's name and value to its new value; a path segment has no name
+Rewrite = Callable[[str, str], str]
 
 
 @dataclass(frozen=True)
@@ -29,9 +30,8 @@ class Reference:
 
     run: Run
     writes: Sequence[Exchange] = ()  # the task's own
-    values: Sequence[
-        tuple[str, Sequence[str]]
-    ] = ()  # for each that it sets: the field's name, and the forms that it may take
+    # for each that it sets: the field's name, and the forms that it may take
+    values: Sequence[tuple[str, Sequence[str]]] = ()
     record: Collection[str] = ()  # what its record is known by; empty where it is about none
     volatile: frozenset[str] = frozenset()
 
@@ -67,10 +67,8 @@ def near_misses(reference: Reference) -> Iterator[tuple[str, Run]]:
         *earlier, last = (
             at for at, each in enumerate(traffic) if each.document and each.status < 300
         )
-        yield (
-            "visit",
-            Run(response, (*traffic, traffic[max(earlier, default=0)])),
-        )  # it went back again
+        # it went back again
+        yield ("visit", Run(response, (*traffic, traffic[max(earlier, default=0)])))
         yield "wrong record", Run(response, (*traffic[:last], _elsewhere(traffic[last])))
     else:
         yield from ((gate, Run(response, changed)) for gate, changed in _wrong_writes(reference))
@@ -124,9 +122,8 @@ def _with_wrong_value(exchange: Exchange, field: str, forms: Sequence[str]) -> E
             else carries(Request(method="", url="", fields=((name, value),)), forms)
         )
 
-    if (
-        not forms and field and field not in body and "json" not in exchange.content_type
-    ):  # a box that was not ticked
+    # a box that was not ticked
+    if not forms and field and field not in body and "json" not in exchange.content_type:
         return exchange.but(
             content_type="application/x-www-form-urlencoded",
             body=urlencode(body | {field: ["on"]}, doseq=True),

@@ -1,4 +1,6 @@
-"""A suite as one HTML page: the gates' counts, each task with its screenshot, and what is covered."""
+"""A suite as one HTML page: the gates' counts, each task with its screenshot, and what is
+covered.
+"""
 
 from __future__ import annotations
 
@@ -53,7 +55,8 @@ def report_of(suite: Suite) -> str:
     return Template(files(__package__).joinpath(REPORT).read_text("utf-8")).substitute(
         url=escape(origin(suite.url)),
         summary=escape(
-            f"{summary_of(suite)}. They cover {len(covered)} of the {len({*suite.seen, *covered})} functions seen."
+            f"{summary_of(suite)}. They cover {len(covered)} of the {len({*suite.seen, *covered})} "
+            "functions seen."
         ),
         gates="".join(
             _row(gate, str(suite.discards.get(gate, 0)), why) for gate, why in GATES.items()
@@ -72,8 +75,10 @@ def _card(suite: Suite, task: Task) -> str:
     steps = "".join(f"<li>{escape(str(step))}" for step in note.steps)
     checks = "\n".join(each.model_dump_json(indent=1, exclude_none=True) for each in task.eval)
     return (
-        f'<article><a href="{picture}"><img src="{picture}" alt="The last page of task {task.task_id}" loading="lazy"></a><div>'
-        f'<h3>{task.task_id}. {escape(task.intent)}</h3><p class="quiet">{escape(note.task_class)}</p>'
+        f'<article><a href="{picture}"><img src="{picture}" alt="The last page of task '
+        f'{task.task_id}" loading="lazy"></a><div>'
+        f"<h3>{task.task_id}. {escape(task.intent)}</h3>"
+        f'<p class="quiet">{escape(note.task_class)}</p>'
         f"<details><summary>Steps</summary><ol>{steps}</ol></details>"
         f"<details><summary>Grader</summary><pre>{escape(checks)}</pre></details></div></article>"
     )

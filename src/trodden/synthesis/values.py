@@ -1,4 +1,6 @@
-"""Makes up values that a form will take, from each field's type, its options, the site's records and its complaints."""
+"""Makes up values that a form will take, from each field's type, its options, the site's records
+and its complaints.
+"""
 
 from __future__ import annotations
 
@@ -17,18 +19,22 @@ from trodden.solvers.search.language.numbers import as_number, find_numbers
 from trodden.solvers.search.language.vocabulary import has
 from trodden.text.tokens import squash
 
-_FIRST = "Amber Basalt Cobalt Dusky Ember Flint Garnet Heron Indigo Jasper Lunar Mossy Nimbus Ochre Pewter Quartz Russet Slate"
-_SECOND = "Anchor Beacon Canyon Dovecote Estuary Fjord Glade Hollow Inlet Jetty Knoll Lagoon Meadow Orchard Prairie Ridge Summit"
+_FIRST = (
+    "Amber Basalt Cobalt Dusky Ember Flint Garnet Heron Indigo Jasper Lunar Mossy Nimbus Ochre "
+    "Pewter Quartz Russet Slate"
+)
+_SECOND = (
+    "Anchor Beacon Canyon Dovecote Estuary Fjord Glade Hollow Inlet Jetty Knoll Lagoon Meadow "
+    "Orchard Prairie Ridge Summit"
+)
 _PROSE = (
     "Checked with the {} team",
     "Waiting for a reply from {}",
     "Agreed at the {} meeting",
     "See the {} notes for more",
 )
-_LATER, _EARLIER = (
-    date(2034, 3, 13),
-    date(2019, 3, 13),
-)  # fixed, so that a seed gives the same suite on any day
+# fixed, so that a seed gives the same suite on any day
+_LATER, _EARLIER = (date(2034, 3, 13), date(2019, 3, 13))
 _DATES = ("synonyms.date", "synonyms.start", "synonyms.end", "synonyms.due", "synonyms.issued")
 _KEPT = 30  # examples of one label
 
@@ -61,7 +67,10 @@ def value_for(
     position: int,
     complaints: Sequence[str],
 ) -> str | None:
-    """`position` puts a form's dates in order. `complaints` are about this field's earlier values. None if it has no more."""
+    """`position` puts a form's dates in order.
+
+    `complaints` are about this field's earlier values. None if it has no more.
+    """
     if field.role in TOGGLE_ROLES:
         return None if complaints else "off" if field.checked else "on"
     others = [each for each in examples if squash(each) != squash(field.value)]
@@ -166,7 +175,8 @@ def _number(like: str, random: Random) -> str:
     held = as_number(like)
     if held is None:
         return str(random.randint(2, 9))
-    return f"{Decimal(held.value) + random.randint(1, 3) * 10 ** max(0, Decimal(held.value).adjusted() - 1):f}"
+    value = Decimal(held.value)
+    return f"{value + random.randint(1, 3) * 10 ** max(0, value.adjusted() - 1):f}"
 
 
 def _lookalike(example: str, random: Random) -> str:
@@ -183,7 +193,9 @@ def _lookalike(example: str, random: Random) -> str:
 
 
 def _within(complaint: str, first: str, words: str) -> str:
-    """A value inside the bound that a complaint states, as in "at most 50,000" or "at least 20 characters"."""
+    """A value inside the bound that a complaint states, as in "at most 50,000" or "at least 20
+    characters".
+    """
     bounds = [Decimal(each.value) for each in find_numbers(complaint)]
     if not bounds or days_in(first) or not has(complaint, "interface.bound"):
         return ""

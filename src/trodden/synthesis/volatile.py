@@ -1,4 +1,6 @@
-"""What in a run's traffic would be different another time: tokens, and the ids that the run itself brought into being."""
+"""What in a run's traffic would be different another time: tokens, and the ids that the run itself
+brought into being.
+"""
 
 from __future__ import annotations
 
@@ -82,7 +84,10 @@ def tokens_in(traffic: Traffic) -> Iterator[str]:
 
 
 def note_secrets(state: State, secrets: Secrets) -> None:
-    """Cookies and stored values that may be credentials. A short or wordy one is a preference, and may stand in an address."""
+    """Cookies and stored values that may be credentials.
+
+    A short or wordy one is a preference, and may stand in an address.
+    """
     stored = [item for place in state.get("origins", ()) for item in place.get("localStorage", ())]
     for value in (item["value"] for item in (*state.get("cookies", ()), *stored)):
         if looks_one_off(value) or len(value) >= 24:

@@ -228,7 +228,9 @@ def _holds_data(page: Snapshot, row: Record) -> bool:
 
 
 def _names_record(page: Snapshot, link: Element, marks: frozenset[str]) -> bool:
-    """Whether a link is a record's name: its page is titled so, and its address has a number or spells the name."""
+    """Whether a link is a record's name: its page is titled so, and its address has a number or
+    spells the name.
+    """
     label, listing = label_of(link), any(columns(row) for row in main_list(page))
     spelled = (
         any(squash(mark).endswith(squash(label)) for mark in marks)

@@ -63,7 +63,10 @@ def drawn(kind, shade):
 
 
 def seed_users():
-    """The web team has a moderator's rights, and manages snippets, redirects and users. It cannot delete a user."""
+    """The web team has a moderator's rights, and manages snippets, redirects and users.
+
+    It cannot delete a user.
+    """
     team = Group.objects.create(name="Web team")
     for model in (GroupPagePermission, GroupCollectionPermission):
         for grant in model.objects.filter(group__name="Moderators"):

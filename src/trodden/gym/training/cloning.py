@@ -1,4 +1,6 @@
-"""Behaviour cloning: stored steps are played in the environment, and the policy learns to choose as they did."""
+"""Behaviour cloning: stored steps are played in the environment, and the policy learns to choose as
+they did.
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,7 @@
-"""Masked PPO and DQN, with one small network that scores every choice by its own row. A row's place then means nothing."""
+"""Masked PPO and DQN, with one small network that scores every choice by its own row.
+
+A row's place then means nothing.
+"""
 
 from __future__ import annotations
 
@@ -20,10 +23,8 @@ from trodden.solvers.search.reward.network import Network
 
 Algorithm = Literal["ppo", "dqn"]
 Model = MaskablePPO | DQN
-_DENSE, _SPARSE = (
-    (16, 0.3),
-    (64, 0.95),
-)  # PPO's steps between updates, and its λ: a sparse reward must reach further back
+# PPO's steps between updates, and its λ: a sparse reward must reach further back
+_DENSE, _SPARSE = ((16, 0.3), (64, 0.95))
 _HIDDEN = 64
 _MASKED = -1e4
 
@@ -111,7 +112,10 @@ class _MaskedDqn(DQN):
 def new_model(
     algorithm: Algorithm, envs: VecEnv, seed: int, config: RewardConfig, cloned: bool = False
 ) -> Model:
-    """A browser step costs far more than an update, so both learn often. A `cloned` DQN explores less."""
+    """A browser step costs far more than an update, so both learn often.
+
+    A `cloned` DQN explores less.
+    """
     torch.set_num_threads(1)
     common: dict[str, Any] = {"seed": seed, "gamma": config.gamma, "device": "cpu"}
     if algorithm == "ppo":
@@ -128,8 +132,9 @@ def new_model(
             **common,
         )
     return _MaskedDqn(
-        _DqnPolicy, envs, 0.003, buffer_size=10_000, learning_starts=0, train_freq=1, target_update_interval=100,
-        exploration_fraction=0.4, exploration_initial_eps=0.2 if cloned else 1.0, exploration_final_eps=0.02, **common,
+        _DqnPolicy, envs, 0.003, buffer_size=10_000, learning_starts=0, train_freq=1,
+        target_update_interval=100, exploration_fraction=0.4,
+        exploration_initial_eps=0.2 if cloned else 1.0, exploration_final_eps=0.02, **common,
     )  # fmt: skip
 
 

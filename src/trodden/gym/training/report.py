@@ -10,9 +10,13 @@ from trodden.gym.training.records import Ended, Trained
 
 WINDOW = 20  # episodes
 _WIDTH, _HEIGHT, _POINTS = 440, 180, 300
-_STYLE = """body { font: 15px/1.4 system-ui; max-width: 66em; margin: 2em auto; padding: 0 1em }
-table { border-collapse: collapse } th, td { text-align: left; vertical-align: top; padding: .3em 1.2em .3em 0 }
-figure { display: inline-block; margin: 0 1em 0 0 } img { max-width: 30em; border: 1px solid #ccc } text { font-size: 12px }"""
+_STYLE = (
+    "body { font: 15px/1.4 system-ui; max-width: 66em; margin: 2em auto; padding: 0 1em }\n"
+    "table { border-collapse: collapse } th, td { text-align: left; vertical-align: top; padding: "
+    ".3em 1.2em .3em 0 }\n"
+    "figure { display: inline-block; margin: 0 1em 0 0 } img { max-width: 30em; border: "
+    "1px solid #ccc } text { font-size: 12px }"
+)
 
 
 def page_of(trained: Trained, episodes: Sequence[Ended]) -> str:
@@ -36,9 +40,18 @@ def page_of(trained: Trained, episodes: Sequence[Ended]) -> str:
     trials = [(each.alpha, each.beta, f"{each.success:.0%}") for each in trained.trials]
     return "\n".join(
         [
-            f"<!doctype html><html lang=en><meta charset=utf-8><title>Training report</title><style>{_STYLE}</style>",
-            f"<h1>{trained.algorithm.upper()}: {trained.steps:,} steps, {trained.episodes:,} episodes</h1>",
-            f"<p>Means over {WINDOW} episodes. A reward that rises while success does not is being farmed.</p>",
+            (
+                "<!doctype html><html lang=en><meta charset=utf-8><title>Training report</title>"
+                f"<style>{_STYLE}</style>"
+            ),
+            (
+                f"<h1>{trained.algorithm.upper()}: {trained.steps:,} steps, "
+                f"{trained.episodes:,} episodes</h1>"
+            ),
+            (
+                f"<p>Means over {WINDOW} episodes. A reward that rises while success does not is "
+                "being farmed.</p>"
+            ),
             _plot("True success rate", episodes, [float(each.success) for each in episodes]),
             _plot("Reward of an episode", episodes, [each.reward for each in episodes]),
             _table(
@@ -84,8 +97,13 @@ def _plot(title: str, episodes: Sequence[Ended], amounts: Sequence[float]) -> st
         f"{_WIDTH * step / last:.1f},{_HEIGHT * (high - mean) / (high - low):.1f}"
         for step, mean in means
     )
-    return f"""<figure><figcaption>{title}</figcaption>
-<svg role=img aria-label="{title}" width={_WIDTH + 60} viewBox="-50 -10 {_WIDTH + 60} {_HEIGHT + 35}">
-<path d="M0 0V{_HEIGHT}H{_WIDTH}" fill=none stroke="#888"/><polyline points="{points}" fill=none stroke="#26a" stroke-width="2"/>
-<g text-anchor=end><text x=-6 y=4>{high:.3g}</text><text x=-6 y={_HEIGHT}>{low:.3g}</text>
-<text x={_WIDTH} y={_HEIGHT + 18}>{last:,} steps</text></g></svg></figure>"""
+    return (
+        f"<figure><figcaption>{title}</figcaption>\n"
+        f'<svg role=img aria-label="{title}" width={_WIDTH + 60} viewBox="-50 -10 {_WIDTH + 60} '
+        f'{_HEIGHT + 35}">\n'
+        f'<path d="M0 0V{_HEIGHT}H{_WIDTH}" fill=none stroke="#888"/>'
+        f'<polyline points="{points}" fill=none stroke="#26a" stroke-width="2"/>\n'
+        f"<g text-anchor=end><text x=-6 y=4>{high:.3g}</text>"
+        f"<text x=-6 y={_HEIGHT}>{low:.3g}</text>\n"
+        f"<text x={_WIDTH} y={_HEIGHT + 18}>{last:,} steps</text></g></svg></figure>"
+    )

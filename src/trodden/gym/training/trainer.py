@@ -45,7 +45,9 @@ _TEST_SEEDS = 1_000_000  # apart from those of training
 
 
 def make(env_id: str, options: Mapping[str, Any]) -> BrowserEnv:
-    """A process that unpickles this has imported the package, and so has the environments registered."""
+    """A process that unpickles this has imported the package, and so has the environments
+    registered.
+    """
     env = gymnasium.make(env_id, disable_env_checker=True, **options).unwrapped
     assert isinstance(env, BrowserEnv)
     return env
@@ -102,7 +104,8 @@ def train(
         raise InputError(f"The algorithm is ppo or dqn; there is no {algorithm}.")
     if min(steps, test_episodes, seed) < 0 or envs < 1 or seed >= 2**31:
         raise InputError(
-            "--steps, --test-episodes and --seed must be 0 or more, the seed below 2**31, and --envs above 0."
+            "--steps, --test-episodes and --seed must be 0 or more, the seed below 2**31, "
+            "and --envs above 0."
         )
     if search_weights and (config.kind != "seek-judge" or config.schedule):
         raise InputError("--search-weights needs the seek-judge reward, with no schedule.")
@@ -115,9 +118,8 @@ def train(
     state = _resumed(Path(out), algorithm) if resume else _fresh(Path(out), algorithm)
     run = _Run(env_id, dict(options), config, Path(out), state, seed, envs, progress)
     with closing(make(env_id, options)) as env:
-        env.reset(
-            seed=seed
-        )  # a site that cannot be used says so here, and not from a worker process
+        # a site that cannot be used says so here, and not from a worker process
+        env.reset(seed=seed)
         examples = run.demonstrations(env) if clone and not state.saved else []
     if search_weights and not state.saved:
         run.search(steps // len(WEIGHTS), examples)
@@ -162,7 +164,8 @@ class _Run:
         self.progress("Playing the stored steps")
         if not (examples := cloning.demonstrated(env, _DEMONSTRATIONS, self.seed)):
             raise InputError(
-                "--clone found no stored steps that succeed: first do the task with `trodden run` or `trodden record`."
+                "--clone found no stored steps that succeed: first do the task with `trodden run` "
+                "or `trodden record`."
             )
         if judge := cloning.judge_from(examples):
             write_file(self.out / JUDGE, judge.dumps(), whole=True)
@@ -205,7 +208,8 @@ class _Run:
             sum(getattr(each, name) for each in last) / len(last) for name in ("success", "reward")
         )
         self.progress(
-            f"{doing}: step {last[-1].step:,} of {steps:,}, success {success:.0%}, reward {reward:.2f}"
+            f"{doing}: step {last[-1].step:,} of {steps:,}, success {success:.0%}, "
+            f"reward {reward:.2f}"
         )
         return True
 
@@ -241,7 +245,9 @@ class _Run:
         envs.env_method("recall", self.state.experience)
 
     def _save(self, model: Model, envs: VecEnv, episodes: list[Ended]) -> None:
-        """The state is written last and names its weights, so a run that is killed here still has the checkpoint before."""
+        """The state is written last and names its weights, so a run that is killed here still has
+        the checkpoint before.
+        """
         older, weights = self.state.steps, BytesIO()
         model.save(weights)
         write_file(self._weights(model.num_timesteps), weights.getvalue(), whole=True)
@@ -271,8 +277,9 @@ class _Run:
                     )
                 )
         trained = Trained(
-            algorithm=state.algorithm, steps=state.steps, episodes=len(state.episodes), cloned=state.cloned, trials=state.trials,
-            tests=tuple(tests), policy=str(self.out / POLICY), report=str(self.out / PAGE),
+            algorithm=state.algorithm, steps=state.steps, episodes=len(state.episodes),
+            cloned=state.cloned, trials=state.trials, tests=tuple(tests),
+            policy=str(self.out / POLICY), report=str(self.out / PAGE),
         )  # fmt: skip
         write_file(self.out / REPORT, trained.model_dump_json(indent=1), whole=True)
         write_file(self.out / PAGE, page_of(trained, state.episodes), whole=True)

@@ -1,1 +1,3 @@
-"""Finds a task with no language model, by reading the sentence against each page and accounting for its words."""
+"""Finds a task with no language model, by reading the sentence against each page and accounting for
+its words.
+"""

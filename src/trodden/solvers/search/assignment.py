@@ -1,7 +1,7 @@
 """Fills a form as one assignment problem, without the browser.
 
-Values may overlap ("Billing" lies inside "Billing Reports"), which a plain linear assignment cannot express, so
-this is a beam search over the fields.
+Values may overlap ("Billing" lies inside "Billing Reports"), which a plain linear assignment cannot
+express, so this is a beam search over the fields.
 """
 
 from __future__ import annotations
@@ -34,7 +34,10 @@ class Assignment(NamedTuple):
 
 
 def assignments(sentence: Sentence, choices: Sequence[Sequence[Fill]]) -> list[Assignment]:
-    """`choices` has the possible fills of each field, in the form's order. The best assignment comes first."""
+    """`choices` has the possible fills of each field, in the form's order.
+
+    The best assignment comes first.
+    """
     beam = [Assignment(0, ())]
     for fills in choices:
         grown = [

@@ -40,7 +40,8 @@ def _readings(goal: Goal, visit: Visit, refused: Container[Action]) -> Iterator[
         yield from confirmations(goal, replace(visit, begun=(ordered,)))
     if goal.confirming:
         return
-    # A filter helps to find a record, and puts no value in a new one. A date must be the record's own.
+    # A filter helps to find a record, and puts no value in a new one. A date must be the record's
+    # own.
     held = [
         each
         for each in (*visit.claims, *visit.begun)
@@ -90,7 +91,9 @@ def _drops_the_verb(goal: Goal, reading: Reading) -> Iterator[str]:
 
 
 def _takes_a_part(goal: Goal, reading: Reading) -> Iterator[str]:
-    """In "Remove Red from Poppy", where one record shows both names, it is not that record which is to go."""
+    """In "Remove Red from Poppy", where one record shows both names, it is not that record which is
+    to go.
+    """
     sentence = goal.sentence
     names = {at for at, each in sentence.literal_at.items() if each.kind in ("name", "quote")}
     for claim in (
@@ -104,7 +107,10 @@ def _takes_a_part(goal: Goal, reading: Reading) -> Iterator[str]:
             for each in reading.claims
         )
         if part and reading.check.shows and not by_row:  # the page is the record's own
-            yield f'the task is about its "{sentence.said(part)}", and this removes all of "{claim.by}"'
+            yield (
+                f'the task is about its "{sentence.said(part)}", and this removes all '
+                f'of "{claim.by}"'
+            )
         own = claim.tokens & names
         for at in sentence.having("grammar.source") | goal.clause.verb:
             if own and min(own) < at < max(own):

@@ -23,7 +23,10 @@ from trodden.text.tokens import HAN, squash
 
 @dataclass(frozen=True)
 class Claim:
-    """A `place` shares some words with the sentence. A `record` and a `filter` are named by it in full."""
+    """A `place` shares some words with the sentence.
+
+    A `record` and a `filter` are named by it in full.
+    """
 
     kind: Literal["place", "record", "filter", "label", "value", "control"]
     tokens: Tokens
@@ -126,7 +129,10 @@ def text_claims(goal: Goal, text: str, among: Tokens) -> list[Claim]:
 
 
 def _parts_of_other_names(goal: Goal, text: str) -> Tokens:
-    """Chinese names have no capitals. One that shares some characters with the sentence's, and has others, is another name."""
+    """Chinese names have no capitals.
+
+    One that shares some characters with the sentence's, and has others, is another name.
+    """
     sentence, shared = goal.sentence, frozenset[int]()
     for word in re.findall(f"[{HAN}]+", text[:80]):
         theirs = phrase(word)
@@ -190,9 +196,8 @@ def still_holds(claim: Claim, url: str, progressed: bool) -> bool:
         return kept and bool(old_query)
     # /orders/7/items is as much that order's as /orders/7/summary
     numbered = claim.kind == "record" and re.fullmatch(r"(.*/\d+)/[a-z_-]+/?", old_path)
-    kept = kept or (
-        path != old_path and bool(re.search(r"/\d+/?$", old_path))
-    )  # there, the query only set the view
+    # there, the query only set the view
+    kept = kept or (path != old_path and bool(re.search(r"/\d+/?$", old_path)))
     under = kept and f"{path.rstrip('/')}/".startswith(
         (numbered[1] if numbered else old_path.rstrip("/")) + "/"
     )

@@ -63,8 +63,9 @@ _SENSES: dict[Kind, tuple[str, ...]] = {
 _OPPOSITES = (("synonyms.start", "synonyms.end"), ("synonyms.minimum", "synonyms.maximum"))
 _OPTIONAL = re.compile(r"(?<=\w) \(?optional\)?$", re.IGNORECASE)
 _TYPES: dict[str, tuple[Kind, ...]] = {
-    "date": ("date",), "datetime-local": ("date",), "month": ("period",), "time": ("time",), "email": ("email",),
-    "tel": ("phone",), "url": ("url",), "number": ("number", "money", "period"), "range": ("number",), "file": ("file",),
+    "date": ("date",), "datetime-local": ("date",), "month": ("period",), "time": ("time",),
+    "email": ("email",), "tel": ("phone",), "url": ("url",),
+    "number": ("number", "money", "period"), "range": ("number",), "file": ("file",),
 }  # fmt: skip
 
 
@@ -92,9 +93,8 @@ class Field:
             if element.type in ("date", "email", "url")
             else ""
         )
-        own = re.findall(r"[^\[\]]+", element.field)[
-            -1:
-        ]  # every field of the form has the "issue" of `issue[due]`
+        # every field of the form has the "issue" of `issue[due]`
+        own = re.findall(r"[^\[\]]+", element.field)[-1:]
         return [self.label, *element.hint.split(" · "), *own, implied]
 
     def is_for(self, *senses: str) -> bool:
@@ -180,7 +180,9 @@ class Filler:
         refused: Container[Action],
         placed: Tokens,
     ) -> None:
-        """`placed` are the words that the page's own title has: they say where, and are no value."""
+        """`placed` are the words that the page's own title has: they say where, and are no
+        value.
+        """
         self._refused, self._placed = refused, placed
         nouns = placed | goal.sentence.having("grammar.kind")
         self._kinds = frozenset(
@@ -226,9 +228,8 @@ class Filler:
                 if not fill.tokens & replaced
             ]
         found = [fill for fill in found if not _is_owner(self._goal, fill)]
-        last = max(
-            self._goal.clause.tokens
-        )  # a value of another clause comes along only where its label does
+        # a value of another clause comes along only where its label does
+        last = max(self._goal.clause.tokens)
         return [
             fill
             for fill in found
@@ -283,7 +284,9 @@ class Filler:
         )
 
     def _state(self, field: Field) -> Iterator[Fill]:
-        """A dropdown that lists its states only once it is open may have "Approved" for "approve"."""
+        """A dropdown that lists its states only once it is open may have "Approved" for
+        "approve".
+        """
         element, verb = field.element, self._goal.clause.verb
         is_shut = element.open_ended and element.tag != "input" and not element.options
         is_state = field.is_for("synonyms.status") or is_just(element.value, "interface.undecided")
@@ -321,14 +324,14 @@ class Filler:
             )
             if sentence.tokens_of(name) <= self._free:
                 actions = self._action(field, "type", span_slot(sentence, part, field.label))
-                evidence = {
-                    "kind": 1.0,
-                    "position": float(min(part, default=0)),
-                }  # the first name in the sentence
+                # the first name in the sentence
+                evidence = {"kind": 1.0, "position": float(min(part, default=0))}
                 yield Fill(field, part, frozenset(), sentence.said(part), actions, evidence)
 
     def _takings(self, field: Field, label: Match) -> Iterator[Fill]:
-        """A verb of removing takes an item off the list in a field, or empties a field that it names in full."""
+        """A verb of removing takes an item off the list in a field, or empties a field that it
+        names in full.
+        """
         sentence, element, verb = self._sentence, field.element, self._goal.clause.verb
         removes = self._goal.is_verb("effects.delete", "effects.reset") and verb <= self._free
         if (
@@ -399,9 +402,8 @@ class Filler:
             at for at, literal in self._sentence.literal_at.items() if literal.kind != "name"
         }
         said = overlap(self._sentence, " ".join(field.names), among, synonyms=False).tokens
-        among -= (
-            self._sentence.literal_at.keys() - said
-        )  # a name is no synonym: "Head" is not "Title"
+        # a name is no synonym: "Head" is not "Title"
+        among -= self._sentence.literal_at.keys() - said
         matches = [overlap(self._sentence, name, among) for name in field.names if name]
         best = max(
             matches, key=lambda match: (len(match.tokens) * match.fit, match.fit), default=NO_MATCH
@@ -461,16 +463,14 @@ class Filler:
             evidence["hinted"] = 1
         clause = next(each.tokens for each in sentence.clauses if min(value) in each.tokens)
         tokens &= clause
-        if (
-            tokens & sentence.content <= self._kinds and tokens & self._kinds
-        ):  # "the slow search ticket" fills no "Ticket"
+        # "the slow search ticket" fills no "Ticket"
+        if tokens & sentence.content <= self._kinds and tokens & self._kinds:
             tokens = frozenset()
         chooses = (field.element.options or field.element.open_ended) and field.is_for(
             "synonyms.assignee"
         )
-        follows = (
-            chooses and tokens and min(value) - 1 in sentence.having("grammar.target")
-        )  # "assign it to Ada"
+        # "assign it to Ada"
+        follows = chooses and tokens and min(value) - 1 in sentence.having("grammar.target")
         is_verb = (
             tokens
             and tokens <= self._goal.clause.verb
@@ -479,9 +479,8 @@ class Filler:
         )
         if is_verb and min(value) - 1 in sentence.having("grammar.manner"):  # "tag it as old"
             return tokens, evidence | {"before": 1.0, "literal": label.fit > 0.99}
-        if (
-            not tokens - (sentence.verbs - sentence.hard) and not follows
-        ):  # "Report a bug" does not fill in the reporter
+        # "Report a bug" does not fill in the reporter
+        if not tokens - (sentence.verbs - sentence.hard) and not follows:
             return frozenset(), evidence
         evidence["literal"] = any(
             overlap(sentence, name, tokens, synonyms=False)
@@ -526,9 +525,8 @@ class Filler:
                 continue
             if field.element.type == "picker" and not cue:  # it may as well be a menu
                 continue
-            if (
-                match.fit < 0.65 and not cue and field.element.role != "radio"
-            ):  # one word of a long option
+            # one word of a long option
+            if match.fit < 0.65 and not cue and field.element.role != "radio":
                 continue
             split = {sentence.literal_at[at] for at in match.tokens if at in sentence.literal_at}
             if (
@@ -557,9 +555,8 @@ class Filler:
             if self._goal.clause.effects
             else None
         )
-        if (
-            prefixed and overlap(phrase(prefixed[2]), field.label, synonyms=False).fit > 0.99
-        ):  # "deactivate" unticks "Active"
+        # "deactivate" unticks "Active"
+        if prefixed and overlap(phrase(prefixed[2]), field.label, synonyms=False).fit > 0.99:
             state = "on" if prefixed[1] == "re" else "off"
             yield Fill(
                 field, verb, frozenset(), state, self._action(field, "check", state), {"near": 2}
@@ -571,9 +568,8 @@ class Filler:
             or not label.tokens & (sentence.soft | sentence.hard)
         ):
             return
-        if has(field.label, "interface.flow") or not (
-            tokens := label.tokens - self._goal.made
-        ):  # boxes speak of what it makes
+        # boxes speak of what it makes
+        if has(field.label, "interface.flow") or not (tokens := label.tokens - self._goal.made):
             return
         tokens = (
             tokens - sentence.background
@@ -641,7 +637,9 @@ class Filler:
         )
 
     def _all_but(self, tokens: Tokens) -> Tokens:
-        """The words of "between everyone except" or "all the days but", where these tokens follow."""
+        """The words of "between everyone except" or "all the days but", where these tokens
+        follow.
+        """
         sentence, first = self._sentence, min(tokens)
         first -= first - 1 in sentence.having("grammar.owner")
         start = max(
@@ -661,9 +659,8 @@ class Filler:
             return
         for kind, tokens in dict.fromkeys(self._values(label)):
             cue, evidence = self._cue(field, label, tokens)
-            if (
-                kind == "name" and tokens <= label.tokens and max(tokens) + 1 in cue
-            ):  # "the SMS email" names the field
+            # "the SMS email" names the field
+            if kind == "name" and tokens <= label.tokens and max(tokens) + 1 in cue:
                 continue
             cued = any(name in evidence for name in ("hinted", "before", "after"))
             if (
@@ -706,9 +703,8 @@ class Filler:
                 else "type"
             )
             actions = self._action(field, verb, value, edit)
-            if (
-                actions[-1] in self._refused
-            ):  # its list only suggests, if the sentence leaves no doubt that the value goes here
+            # its list only suggests, if the sentence leaves no doubt that the value goes here
+            if actions[-1] in self._refused:
                 meant = cued or (kind == "quote" and field.is_for("synonyms.text", "synonyms.name"))
                 if not (
                     element.tag == "input" and meant and (kind == "quote" or not element.value)
@@ -792,9 +788,8 @@ class Filler:
                     at - 1 in rest & sentence.having("grammar.manner")
                     for at in rest & sentence.hard
                 )
-                nested = nested or bool(
-                    places & sentence.having("grammar.definite")
-                )  # "to Head of Sales in the staff list"
+                # "to Head of Sales in the staff list"
+                nested = nested or bool(places & sentence.having("grammar.definite"))
                 if not nested and not any(
                     sentence.literal_at[at].kind == "quote"
                     for at in rest
@@ -822,9 +817,8 @@ class Filler:
         """The evidence from what the field takes; empty where it cannot take the value."""
         element, sentence = field.element, self._sentence
         if element.type == "password":
-            is_part_of_label = (
-                kind == "words" and max(tokens) + 1 in self._label(field).tokens
-            )  # "the private code"
+            # "the private code"
+            is_part_of_label = kind == "words" and max(tokens) + 1 in self._label(field).tokens
             return {"text": 1} if cued and not is_part_of_label else {}
         if element.type == "file" and not re.search(r"\.\w{2,5}$", sentence.said(tokens)):
             return {}
@@ -879,9 +873,8 @@ class Filler:
         ):
             return {}
         only_offers = element.open_ended and element.tag != "input" and kind == "name"
-        if element.value and not (
-            cued or near or only_offers
-        ):  # it would overwrite something that the sentence does not mention
+        # it would overwrite something that the sentence does not mention
+        if element.value and not (cued or near or only_offers):
             return {}
         sureness = (
             1.4
@@ -889,9 +882,8 @@ class Filler:
             else {"quote": 1.0, "name": 0.8, "words": 0.2}[kind]
         )
         meant = float(kind == "quote" and field.is_for("synonyms.text", "synonyms.name"))
-        meant *= (
-            2.6 if field.is_for("synonyms.name") and not field.is_large else 1
-        )  # a record needs its name before its text
+        # a record needs its name before its text
+        meant *= 2.6 if field.is_for("synonyms.name") and not field.is_large else 1
         return {"text": sureness + 0.6 * meant}
 
     def _follows_at(self, tokens: Tokens) -> bool:

@@ -1,4 +1,6 @@
-"""The controls by which one gets about a site: links and buttons that change nothing, search boxes and pagers."""
+"""The controls by which one gets about a site: links and buttons that change nothing, search boxes
+and pagers.
+"""
 
 from __future__ import annotations
 
@@ -23,7 +25,10 @@ def is_file(link: str) -> bool:
 
 
 def is_explorable(page: Snapshot, control: Element, origins: set[str], named: bool = False) -> bool:
-    """Whether a control may show something new, and changes nothing. A toolbar's counts only if the task `named` it."""
+    """Whether a control may show something new, and changes nothing.
+
+    A toolbar's counts only if the task `named` it.
+    """
     if (
         control.is_field
         or control.disabled
@@ -39,9 +44,8 @@ def is_explorable(page: Snapshot, control: Element, origins: set[str], named: bo
     ):
         return False
     if link := page.destination(control):
-        if (
-            _in_dropdown(page, control) and route(link)[0] != route(page.url)[0]
-        ):  # a script takes the click as a choice
+        # a script takes the click as a choice
+        if _in_dropdown(page, control) and route(link)[0] != route(page.url)[0]:
             return False
         return origin(link) in origins and address(link) != address(page.url)
     if control.href and not control.href.startswith(("http", "javascript")):

@@ -19,6 +19,7 @@ from trodden.solvers.search.fields import Field, Fill, Filler, fields_of
 from trodden.solvers.search.language.choices import mentioned
 from trodden.solvers.search.language.matching import names, overlap
 from trodden.solvers.search.language.records import titles
+from trodden.solvers.search.language.sentence import Tokens
 from trodden.solvers.search.language.vocabulary import begins, effects, has, is_just
 from trodden.solvers.search.objections import against_verb
 from trodden.solvers.search.places import shown_keys
@@ -27,10 +28,8 @@ from trodden.solvers.search.scope import Scope, forgets_referent, subject, twin,
 from trodden.text.tokens import squash, tokenize
 
 _CROWDED = 40  # fields in one form, of which some will fit any words by a synonym
-_VERB, _FOLDED = (
-    0.3,
-    -0.3,
-)  # of the focus: the button is the task's very verb; the form is not in view
+# of the focus: the button is the task's very verb; the form is not in view
+_VERB, _FOLDED = (0.3, -0.3)
 _CLOSE = 0.05  # two assignments nearer than this are one guess
 
 
@@ -159,26 +158,7 @@ def _form_reading(
     ]
     if appends and not (shown_keys(goal, scope.visit) or scope.holds(appends[0].element)):
         doubts.append(f'nothing says that the text in "{appends[0].label}" is the one to add to')
-    if not claimed(claims, "record", "label"):
-        tabs = {
-            each.name for each in scope.visit.page.elements if each.role == "tab" and each.current
-        }
-        doubts += [
-            f'the task names only a part of "{each.by}"'
-            for each in claims
-            if each.by in tabs and each.fit < 0.85
-        ]
-    if len(fields) > _CROWDED:
-        loose = (
-            each
-            for each in fills
-            if not any(map(each.evidence.get, ("literal", "hinted", "option", "kind")))
-        )
-        doubts += [
-            f'among so many fields, "{each.field.label}" may fit by chance'
-            for each in loose
-            if len(fills) > 1
-        ]
+    doubts += _loose_fits(scope, fields, fills, claims)
     if (
         not (edits and goal.is_verb("intents.append"))
         and not goal.continues
@@ -193,22 +173,7 @@ def _form_reading(
         doubts.append(
             f'nothing says that this form goes on with "{sentence.said(goal.clause.verb)}"'
         )
-    making = (
-        button is not None
-        and begins(button.name, "interface.new")
-        and len(tokenize(button.name)) > 1
-    )
-    nouns = goal.open & sentence.soft - sentence.background - outstanding - claimed(
-        claims, "record", "value"
-    )
-    nouns -= {at + 1 for at in claimed(claims, "record")} & sentence.having(
-        "synonyms."
-    )  # "the tools repo"
-    if making and nouns and all(fill.is_guess for fill in fills):
-        if not nouns & claimed(
-            each for each in claims if each.kind != "place" or _bears(scope, each)
-        ):
-            doubts.append(f'nothing says that this form is for "{sentence.said(nouns)}"')
+    doubts += _for_another_thing(scope, fills, button, claims, outstanding)
     for fill in fills:
         later = (
             mentioned(sentence, fill.field.element.options, outstanding)[:1] if outstanding else []
@@ -259,8 +224,65 @@ def _form_reading(
     )
 
 
+def _loose_fits(
+    scope: Scope, fields: Sequence[Field], fills: Sequence[Fill], claims: Sequence[Claim]
+) -> list[str]:
+    """Doubts about a tab that is only partly named, and about fields that may fit by chance."""
+    doubts: list[str] = []
+    if not claimed(claims, "record", "label"):
+        tabs = {
+            each.name for each in scope.visit.page.elements if each.role == "tab" and each.current
+        }
+        doubts += [
+            f'the task names only a part of "{each.by}"'
+            for each in claims
+            if each.by in tabs and each.fit < 0.85
+        ]
+    if len(fields) > _CROWDED:
+        loose = (
+            each
+            for each in fills
+            if not any(map(each.evidence.get, ("literal", "hinted", "option", "kind")))
+        )
+        doubts += [
+            f'among so many fields, "{each.field.label}" may fit by chance'
+            for each in loose
+            if len(fills) > 1
+        ]
+    return doubts
+
+
+def _for_another_thing(
+    scope: Scope,
+    fills: Sequence[Fill],
+    button: Element | None,
+    claims: Sequence[Claim],
+    outstanding: Tokens,
+) -> Iterator[str]:
+    """The button makes a new thing, and nothing accounts for the sentence's nouns."""
+    goal, sentence = scope.goal, scope.goal.sentence
+    making = (
+        button is not None
+        and begins(button.name, "interface.new")
+        and len(tokenize(button.name)) > 1
+    )
+    nouns = goal.open & sentence.soft - sentence.background - outstanding - claimed(
+        claims, "record", "value"
+    )
+    # "the tools repo"
+    nouns -= {at + 1 for at in claimed(claims, "record")} & sentence.having("synonyms.")
+    if making and nouns and all(fill.is_guess for fill in fills):
+        if not nouns & claimed(
+            each for each in claims if each.kind != "place" or _bears(scope, each)
+        ):
+            yield f'nothing says that this form is for "{sentence.said(nouns)}"'
+
+
 def _is_a_setting(scope: Scope, fills: Sequence[Fill]) -> bool:
-    """A setting belongs to no record. Where only the way there says "settings", the task must use the field's own words."""
+    """A setting belongs to no record.
+
+    Where only the way there says "settings", the task must use the field's own words.
+    """
     visit, sentence = scope.visit, scope.goal.sentence
     way = [route(visit.page.url)[0], *(step.target.name for step in visit.steps if step.target)]
     said = (overlap(sentence, fill.field.label, synonyms=False).fit for fill in fills)
@@ -281,7 +303,9 @@ def _is_a_setting(scope: Scope, fills: Sequence[Fill]) -> bool:
 
 
 def _bears(scope: Scope, claim: Claim) -> bool:
-    """Whether the form's own page, or the step that opened it, names the thing that is to be made."""
+    """Whether the form's own page, or the step that opened it, names the thing that is to be
+    made.
+    """
     visit = scope.visit
     opener = [step.target.name or step.target.hint for step in visit.steps[-1:] if step.target]
     own = [*titles(visit.page), *opener, route(visit.page.url)[0]]
@@ -291,7 +315,9 @@ def _bears(scope: Scope, claim: Claim) -> bool:
 
 
 def _makes_it(scope: Scope, claims: Sequence[Claim]) -> bool:
-    """A field's label vouches for the noun only in its own words, and not in the form for a new thing of another kind."""
+    """A field's label vouches for the noun only in its own words, and not in the form for a new
+    thing of another kind.
+    """
     goal = scope.goal
     is_new = any(
         begins(title, "interface.new") and len(tokenize(title)) > 1

@@ -1,4 +1,7 @@
-"""The moves not yet taken, best first. Each template is visited once or twice, not once for each of its records."""
+"""The moves not yet taken, best first.
+
+Each template is visited once or twice, not once for each of its records.
+"""
 
 from __future__ import annotations
 
@@ -66,7 +69,9 @@ class Frontier:
 
 
 def _identity(move: Move) -> object:
-    """The same link is worth taking twice only if it then leads to a record or a filter that was named."""
+    """The same link is worth taking twice only if it then leads to a record or a filter that was
+    named.
+    """
     if move.href:
         owners = (
             each

@@ -1,4 +1,6 @@
-"""Turns what a person or a model did into a stage: drops the detours, and puts slots where the sentence has the values."""
+"""Turns what a person or a model did into a stage: drops the detours, and puts slots where the
+sentence has the values.
+"""
 
 from __future__ import annotations
 
@@ -35,7 +37,9 @@ from trodden.text.tokens import squash
 
 
 def shortened(trace: Sequence[Step]) -> list[Step]:
-    """Without scrolling, without what was typed over, and without any round that came back to the same page or menu."""
+    """Without scrolling, without what was typed over, and without any round that came back to the
+    same page or menu.
+    """
     kept: list[Step] = []
     for at, step in enumerate(trace):
         action, is_last = step.action, at == len(trace) - 1
@@ -88,7 +92,10 @@ def stage_of(
     site: str,
     answer: Sequence[str] = (),
 ) -> Stage | None:
-    """The trace ends in the step that makes `request`, or on the page that the task asks for. None if that lacks the answer."""
+    """The trace ends in the step that makes `request`, or on the page that the task asks for.
+
+    None if that lacks the answer.
+    """
     trace = shortened(trace)
     page = trace[-1].before if request else trace[-1].after
     saved = _saved(trace) if request else range(0)

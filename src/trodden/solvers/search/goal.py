@@ -21,7 +21,9 @@ class Goal:
 
     @classmethod
     def after(cls, sentence: Sentence, stages: Sequence[Stage], outstanding: str) -> Goal:
-        """What is left once these stages are done, where `outstanding` has the words that they do not do."""
+        """What is left once these stages are done, where `outstanding` has the words that they do
+        not do.
+        """
         spans = (Span.parse(name) for stage in stages for name in stage.slots())
         named = [sentence.tokens_in(span.start, span.end) for span in spans]
         left = frozenset[int]()
@@ -70,7 +72,10 @@ class Goal:
 
     @cached_property
     def is_repeated(self) -> bool:
-        """Whether the next clause has this one's verb, for another record. Its words may instead be part of this name."""
+        """Whether the next clause has this one's verb, for another record.
+
+        Its words may instead be part of this name.
+        """
         return bool(self.later) and self.sentence.clauses[-1].verb == self.clause.verb
 
     @cached_property
@@ -98,7 +103,9 @@ class Goal:
 
     @cached_property
     def field_words(self) -> Tokens:
-        """Words such as "titled" and "dated", which label a value on any site, and so tell nothing about where it goes."""
+        """Words such as "titled" and "dated", which label a value on any site, and so tell nothing
+        about where it goes.
+        """
         return self.sentence.having(
             *(
                 f"synonyms.{kind}"
@@ -108,7 +115,9 @@ class Goal:
 
     @cached_property
     def made(self) -> Tokens:
-        """The noun for what a verb of making makes: "add a draft invoice for ...", "add Ada as a member"."""
+        """The noun for what a verb of making makes: "add a draft invoice for ...", "add Ada as a
+        member".
+        """
         sentence, run = self.sentence, list[int]()
         for at in (
             range(max(self.clause.verb) + 1, max(self.clause.tokens) + 1)
@@ -131,7 +140,9 @@ class Goal:
 
     @cached_property
     def for_making(self) -> Tokens:
-        """In a task that only goes somewhere: "the form for adding a client", "the page to create one"."""
+        """In a task that only goes somewhere: "the form for adding a client", "the page to create
+        one".
+        """
         found = self.sentence.having("interface.new", "interface.making") - self.sentence.hard
         return frozenset(
             at
@@ -141,7 +152,9 @@ class Goal:
 
     @cached_property
     def references(self) -> Tokens:
-        """The names of records that the sentence takes to be there: `on the issue "Slow search"`."""
+        """The names of records that the sentence takes to be there: `on the issue "Slow
+        search"`.
+        """
         sentence, found = self.sentence, set[int]()
         names = {at for at, each in sentence.literal_at.items() if each.kind == "name"}
         nouns = (sentence.content - sentence.hard - sentence.having("grammar.naming")) | names
@@ -175,7 +188,10 @@ class Goal:
         )
 
     def share(self, tokens: Tokens) -> float:
-        """How much of what is wanted these tokens are. However long a value is, it says one thing."""
+        """How much of what is wanted these tokens are.
+
+        However long a value is, it says one thing.
+        """
 
         def pull(among: Tokens) -> float:
             values = {
@@ -198,7 +214,10 @@ class Goal:
         return bool(self.clause.senses.intersection(names))
 
     def phrases(self, among: Tokens) -> list[Tokens]:
-        """Runs of plain words. In Chinese, where names have no capitals, words of the vocabulary end a run."""
+        """Runs of plain words.
+
+        In Chinese, where names have no capitals, words of the vocabulary end a run.
+        """
         sentence = self.sentence
         known = frozenset(
             at

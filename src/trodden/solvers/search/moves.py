@@ -71,9 +71,8 @@ def moves_from(
         ]
     for move in moves:
         gain = goal.share(claimed(claim for claim in move.claims if claim.twins < _MANY) - held)
-        if move.claims and all(
-            claim.kind == "place" for claim in move.claims
-        ):  # "Tasks due today" says little of "task"
+        # "Tasks due today" says little of "task"
+        if move.claims and all(claim.kind == "place" for claim in move.claims):
             gain *= max(0.4, *(claim.fit for claim in move.claims))
         features = base | move.promise | bonus(move) | {"gain": gain}
         if move.kind == "filter":  # the records named here are likely to be there still
@@ -190,34 +189,37 @@ def _openings(goal: Goal, visit: Visit, origins: set[str]) -> Iterator[Move]:
             and element.href
             and any(overlap(phrase(each), element.name).fit > 0.85 for each in referred)
         ):
-            move.promise["hoped"] += (
-                0.5  # a name in the column "Company" has its own record under "Companies"
-            )
-        if _is_next_list(visit, element) and not (move.claims or claimed(visit.claims, "record")):
-            move.promise.update(
-                hoped=move.promise.get("hoped", 0) + goal.share(_missing(goal, visit)) / 2,
-                stranger=0,
-            )
-        if _opens_search(visit, element) and not goal.made:
-            move.promise.update(
-                hoped=goal.share(_missing(goal, visit)) + _lists_the_kind(goal, visit) / 2,
-                stranger=0,
-                list=1,
-            )
-        if (
-            goal.is_verb("intents.edit")
-            and route(element.href)[1]
-            and move.claims
-            and _is_a_value(goal, claimed(move.claims))
-        ):
-            move = replace(
-                move, claims=(), promise={"stranger": 1}
-            )  # a list of those that have the value already
-        elif goal.clause.verb & goal.sentence.having("synonyms.assignee") and _follows_to(
-            goal, claimed(move.claims, "record")
-        ):
-            move.promise["stranger"] = 2  # the assignee's own page
-        yield move
+            # a name in the column "Company" has its own record under "Companies"
+            move.promise["hoped"] += 0.5
+        yield _reweighed(goal, visit, element, move)
+
+
+def _reweighed(goal: Goal, visit: Visit, element: Element, move: Move) -> Move:
+    """A way to another list or to a search promises more, and a way to the new value less."""
+    if _is_next_list(visit, element) and not (move.claims or claimed(visit.claims, "record")):
+        move.promise.update(
+            hoped=move.promise.get("hoped", 0) + goal.share(_missing(goal, visit)) / 2,
+            stranger=0,
+        )
+    if _opens_search(visit, element) and not goal.made:
+        move.promise.update(
+            hoped=goal.share(_missing(goal, visit)) + _lists_the_kind(goal, visit) / 2,
+            stranger=0,
+            list=1,
+        )
+    if (
+        goal.is_verb("intents.edit")
+        and route(element.href)[1]
+        and move.claims
+        and _is_a_value(goal, claimed(move.claims))
+    ):
+        # a list of those that have the value already
+        move = replace(move, claims=(), promise={"stranger": 1})
+    elif goal.clause.verb & goal.sentence.having("synonyms.assignee") and _follows_to(
+        goal, claimed(move.claims, "record")
+    ):
+        move.promise["stranger"] = 2  # the assignee's own page
+    return move
 
 
 def _follows_to(goal: Goal, tokens: Tokens) -> bool:
@@ -404,7 +406,9 @@ def _opening(goal: Goal, visit: Visit, element: Element, holder: Named | None) -
 
 
 def _without_parts(visit: Visit, row: Named, link: str) -> Named:
-    """A link to a record does not lead to those of its parts that the row links to as well: its "Version 2"."""
+    """A link to a record does not lead to those of its parts that the row links to as well: its
+    "Version 2".
+    """
     under = route(link)[0].rstrip("/") + "/"
     parts = [
         each.name
@@ -420,7 +424,9 @@ def _without_parts(visit: Visit, row: Named, link: str) -> Named:
 
 
 def _narrows(visit: Visit, element: Element, link: str) -> bool:
-    """A link to the same list with one more condition, or one condition changed, beside others of its kind."""
+    """A link to the same list with one more condition, or one condition changed, beside others of
+    its kind.
+    """
     now, then = route(visit.page.url)[1], route(link)[1]
     changed = [name for name in then if then[name] != now.get(name)]
     return (
@@ -448,18 +454,16 @@ def _promise(
     sentence, words = goal.sentence, f"{label} {element.hint}"
     has_record = bool(claimed([*visit.claims, *claims], "record"))
     creates = begins(label, "intents.create") or has(words, "interface.new") or element.name == "+"
-    creates = creates and (
-        sentence.intent == "change" or not has(label, "interface.search")
-    )  # "New search" makes no record
+    # "New search" makes no record
+    creates = creates and (sentence.intent == "change" or not has(label, "interface.search"))
     verb = float(creates and bool(goal.for_making))
     if sentence.intent == "change":
         edits = has(words, "interface.editing") and has_record
         verb = float(
             edits or (creates and not goal.is_verb("intents.edit") and not goal.clause.effects)
         )
-        if not (
-            edits or has(words, "interface.new") or element.name == "+"
-        ):  # "Upload" and "Send" make only one kind of thing
+        # "Upload" and "Send" make only one kind of thing
+        if not (edits or has(words, "interface.new") or element.name == "+"):
             verb *= 0.4
         verb *= 0.5 if edits and goal.made else 1
         is_own = element.region not in CHROME or (
@@ -491,15 +495,13 @@ def _promise(
             and begins(label, "interface.danger")
         ):
             verb = 1.0
-        enrols = (
-            has_record and goal.is_verb("intents.append") and sentence.having("grammar.role")
-        )  # "add Ada to it as a helper"
+        # "add Ada to it as a helper"
+        enrols = has_record and goal.is_verb("intents.append") and sentence.having("grammar.role")
         if enrols and has(label, "synonyms.member", "synonyms.participant", "synonyms.settings"):
             verb = 1.0
     own = sentence.having("grammar.own", *["interface.preference"] * (sentence.intent == "change"))
-    own = (
-        own if sentence.intent == "change" or not sentence.literals else frozenset()
-    )  # "our contact at Acme"
+    # "our contact at Acme"
+    own = own if sentence.intent == "change" or not sentence.literals else frozenset()
     hinted = overlap(
         sentence, words, goal.wanted - goal.field_words - claimed([*visit.claims, *claims])
     )

@@ -142,7 +142,9 @@ def _definite(goal: Goal, among: Tokens) -> Iterator[Tokens]:
 
 
 def _descriptions(goal: Goal) -> Iterator[Tokens]:
-    """What follows "about": to the end of the phrase, and up to each word that may begin something else."""
+    """What follows "about": to the end of the phrase, and up to each word that may begin something
+    else.
+    """
     sentence = goal.sentence
     enders = sentence.having("grammar.towards", "grammar.subject", "grammar.joiner")
     for start in sorted(sentence.having("grammar.about") & goal.clause.tokens):
@@ -213,9 +215,8 @@ def _settings(
     for option, match in mentioned(sentence, field.options, among)[:1]:
         if not match.tokens <= goal.field_words:
             yield match.tokens, "select", option.label
-    if (
-        field.open_ended and not field.options and field.tag != "input" and sentence.intent == "go"
-    ):  # it lists them once open
+    # it lists them once open
+    if field.open_ended and not field.options and field.tag != "input" and sentence.intent == "go":
         names = [sentence.tokens_of(each) for each in sentence.literals if each.kind == "name"]
         yield from (
             (run, "select", sentence.said(run))

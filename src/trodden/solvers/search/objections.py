@@ -34,6 +34,46 @@ def against_verb(
             if fill.tokens & goal.refers_back
         )
         return
+    yield from _makes_or_changes(scope, fills, typed, button, edits)
+    for fill in fills if edits and goal.is_verb("intents.append") else ():
+        element, action = fill.field.element, fill.actions[-1]
+        replaces = (
+            element.value
+            and action.kind != "check"
+            and action.edit == "replace"
+            and not element.multiple
+        )
+        replaces = replaces and not begins(element.value, "interface.unchosen")
+        if replaces and not (fill.evidence.get("literal") or fill.evidence.get("kind")):
+            yield (
+                f'the task adds "{fill.shown}", and in "{fill.field.label}" it would replace '
+                f"{element.value}"
+            )
+    for fill in () if goal.is_verb("intents.create") else fills:
+        if min(fill.tokens) - 1 in sentence.having("grammar.topic") and not fill.cue:
+            yield f'"{fill.shown}" says which record is meant, and is no value'
+    for fill in typed:
+        yield from _overwrites(goal, fill, records, edits)
+        yield from _misfits(goal, fill, records, edits)
+        yield from _unvouched(goal, fill, typed, edits)
+    thing, quotes = _new_thing(scope), [each for each in sentence.literals if each.kind == "quote"]
+    if (
+        thing
+        and not quotes
+        and not overlap(sentence, thing)
+        and all(fill.is_guess for fill in fills)
+    ):
+        yield f'the form makes a new "{thing}", and the task does not speak of one'
+    if not records and not claimed(scope.claims, "place") and all(fill.is_guess for fill in fills):
+        yield "nothing says that this is the form that is meant"
+
+
+def _makes_or_changes(
+    scope: Scope, fills: Sequence[Fill], typed: Sequence[Fill], button: Element | None, edits: bool
+) -> Iterator[str]:
+    """The form makes a record where the task changes one, or the other way round."""
+    goal, sentence = scope.goal, scope.goal.sentence
+    records = claimed(scope.claims, "record")
     if goal.is_verb("intents.edit") and not goal.is_verb("intents.create"):
         after_to = {
             at + 1 for at in goal.clause.tokens if sentence.tokens[at].word == "to"
@@ -73,123 +113,113 @@ def against_verb(
     ):
         if not any(fill.evidence.get("kind") for fill in typed):
             yield "the task makes a new record, and this form changes one"
-    for fill in fills if edits and goal.is_verb("intents.append") else ():
-        element, action = fill.field.element, fill.actions[-1]
-        replaces = (
-            element.value
-            and action.kind != "check"
-            and action.edit == "replace"
-            and not element.multiple
-        )
-        replaces = replaces and not begins(element.value, "interface.unchosen")
-        if replaces and not (fill.evidence.get("literal") or fill.evidence.get("kind")):
-            yield f'the task adds "{fill.shown}", and in "{fill.field.label}" it would replace {element.value}'
-    for fill in () if goal.is_verb("intents.create") else fills:
-        if min(fill.tokens) - 1 in sentence.having("grammar.topic") and not fill.cue:
-            yield f'"{fill.shown}" says which record is meant, and is no value'
-    for fill in typed:
-        field, before = fill.field, frozenset([min(fill.tokens) - 1])
-        only_makes = goal.is_verb("intents.create") and not goal.is_verb(
-            "intents.append", "intents.edit"
-        )
-        if (
-            only_makes
-            and edits
-            and records
-            and field.element.value
-            and not before & sentence.having("grammar.target")
-            and not shift_of(sentence)
-        ):
-            yield f'the task makes a new record, and in "{field.label}" it would replace {field.element.value}'
-        if (
-            only_makes
-            and edits
-            and not fill.cue
-            and field.is_for("synonyms.start", "synonyms.end", "synonyms.due")
-        ):
-            yield f'nothing says that "{fill.shown}" belongs in "{field.label}"'
-        old = field.element.value
-        if (
-            goal.is_verb("intents.rename")
-            and records
-            and old
-            and not fill.cue - goal.clause.verb
-            and not overlap(sentence, old)
-        ):
-            yield f'"{field.label}" holds "{old}", which is not the name that is to change'
-        if goal.is_verb("intents.rename") and _is_container(
-            goal, overlap(sentence, old, records).tokens
-        ):
-            yield f'the task renames something in "{old}", and this renames all of it'
-        if edits and _renames_unasked(goal, fill, records):
-            yield f'the task does not ask for a new "{field.label}"'
-        if (
-            field.is_large
-            and before & sentence.having("grammar.naming")
-            and not field.is_for("synonyms.name")
-        ):
-            yield f'"{fill.shown}" is a name, and "{field.label}" is not for one'
-        if (
-            as_number(field.element.value)
-            and not any(map(str.isdigit, fill.shown))
-            and not as_number(fill.shown)
-        ):
-            yield f'"{field.label}" holds a number, and "{fill.shown}" is none'
-        said_outright = before & sentence.having("grammar.towards") or not (
-            sentence.having("grammar.raising", "grammar.lowering") & goal.clause.verb
-            or (
-                fill.tokens <= sentence.background
-                and not sentence.having("grammar.present") & sentence.background
-            )
-        )
-        is_added = goal.is_verb("intents.append") and max(fill.tokens) + 1 in sentence.having(
-            "grammar.target"
-        )
-        is_amount = as_number(field.element.value) and (
-            edits or (records and field.element.value not in ("0", "1"))
-        )
-        if (
-            is_amount
-            and (is_added or not said_outright)
-            and fill.actions[-1].edit not in ("raise", "lower")
-        ):
-            yield f'"{fill.shown}" may be a difference, and not the new "{field.label}"'
-        vouched = (
-            fill.evidence.get("kind")
-            or fill.evidence.get("hinted")
-            or (fill.evidence.get("before") and fill.cue - goal.made)
-        )
-        is_definite = fill.is_guess and before & sentence.having("grammar.definite")
-        if is_definite or (fill.tokens <= goal.references and not vouched):
-            yield f'the task speaks of "{fill.shown}" as being there, and this form types it as new'
-        first_blank = (
-            fill.field.position <= 1
-            or fill.field.element.required
-            or fill.field.is_large
-            or fill.field.is_for("synonyms.name", "synonyms.text")
-        )
-        names_field = goal.clause.verb & sentence.having("synonyms.assignee")
-        changes = edits or (
-            (goal.is_verb("intents.edit") or names_field) and not goal.is_verb("intents.create")
-        )
-        is_quoted = any(
-            sentence.literal_at[at].kind == "quote"
-            for at in fill.tokens
-            if at in sentence.literal_at
-        )
-        is_odd = field.is_large and not is_quoted and not field.is_for("synonyms.name")
-        if fill.is_guess and (changes or is_odd or not first_blank or _is_put_into(fill, typed)):
-            yield f'nothing says that "{fill.shown}" belongs in "{fill.field.label}"'
-    thing, quotes = _new_thing(scope), [each for each in sentence.literals if each.kind == "quote"]
+
+
+def _overwrites(goal: Goal, fill: Fill, records: Tokens, edits: bool) -> Iterator[str]:
+    """The typing would change something that the task leaves as it is."""
+    sentence, field, before = goal.sentence, fill.field, frozenset([min(fill.tokens) - 1])
+    only_makes = goal.is_verb("intents.create") and not goal.is_verb(
+        "intents.append", "intents.edit"
+    )
     if (
-        thing
-        and not quotes
-        and not overlap(sentence, thing)
-        and all(fill.is_guess for fill in fills)
+        only_makes
+        and edits
+        and records
+        and field.element.value
+        and not before & sentence.having("grammar.target")
+        and not shift_of(sentence)
     ):
-        yield f'the form makes a new "{thing}", and the task does not speak of one'
-    if not records and not claimed(scope.claims, "place") and all(fill.is_guess for fill in fills):
-        yield "nothing says that this is the form that is meant"
+        yield (
+            f'the task makes a new record, and in "{field.label}" it would replace '
+            f"{field.element.value}"
+        )
+    if (
+        only_makes
+        and edits
+        and not fill.cue
+        and field.is_for("synonyms.start", "synonyms.end", "synonyms.due")
+    ):
+        yield f'nothing says that "{fill.shown}" belongs in "{field.label}"'
+    old = field.element.value
+    if (
+        goal.is_verb("intents.rename")
+        and records
+        and old
+        and not fill.cue - goal.clause.verb
+        and not overlap(sentence, old)
+    ):
+        yield f'"{field.label}" holds "{old}", which is not the name that is to change'
+    if goal.is_verb("intents.rename") and _is_container(
+        goal, overlap(sentence, old, records).tokens
+    ):
+        yield f'the task renames something in "{old}", and this renames all of it'
+    if edits and _renames_unasked(goal, fill, records):
+        yield f'the task does not ask for a new "{field.label}"'
+
+
+def _misfits(goal: Goal, fill: Fill, records: Tokens, edits: bool) -> Iterator[str]:
+    """The typed value is of another kind than the field holds."""
+    sentence, field, before = goal.sentence, fill.field, frozenset([min(fill.tokens) - 1])
+    if (
+        field.is_large
+        and before & sentence.having("grammar.naming")
+        and not field.is_for("synonyms.name")
+    ):
+        yield f'"{fill.shown}" is a name, and "{field.label}" is not for one'
+    if (
+        as_number(field.element.value)
+        and not any(map(str.isdigit, fill.shown))
+        and not as_number(fill.shown)
+    ):
+        yield f'"{field.label}" holds a number, and "{fill.shown}" is none'
+    said_outright = before & sentence.having("grammar.towards") or not (
+        sentence.having("grammar.raising", "grammar.lowering") & goal.clause.verb
+        or (
+            fill.tokens <= sentence.background
+            and not sentence.having("grammar.present") & sentence.background
+        )
+    )
+    is_added = goal.is_verb("intents.append") and max(fill.tokens) + 1 in sentence.having(
+        "grammar.target"
+    )
+    is_amount = as_number(field.element.value) and (
+        edits or (records and field.element.value not in ("0", "1"))
+    )
+    if (
+        is_amount
+        and (is_added or not said_outright)
+        and fill.actions[-1].edit not in ("raise", "lower")
+    ):
+        yield f'"{fill.shown}" may be a difference, and not the new "{field.label}"'
+
+
+def _unvouched(goal: Goal, fill: Fill, typed: Sequence[Fill], edits: bool) -> Iterator[str]:
+    """Too little in the sentence ties the typed value to its field."""
+    sentence, field, before = goal.sentence, fill.field, frozenset([min(fill.tokens) - 1])
+    vouched = (
+        fill.evidence.get("kind")
+        or fill.evidence.get("hinted")
+        or (fill.evidence.get("before") and fill.cue - goal.made)
+    )
+    is_definite = fill.is_guess and before & sentence.having("grammar.definite")
+    if is_definite or (fill.tokens <= goal.references and not vouched):
+        yield f'the task speaks of "{fill.shown}" as being there, and this form types it as new'
+    first_blank = (
+        fill.field.position <= 1
+        or fill.field.element.required
+        or fill.field.is_large
+        or fill.field.is_for("synonyms.name", "synonyms.text")
+    )
+    names_field = goal.clause.verb & sentence.having("synonyms.assignee")
+    changes = edits or (
+        (goal.is_verb("intents.edit") or names_field) and not goal.is_verb("intents.create")
+    )
+    is_quoted = any(
+        sentence.literal_at[at].kind == "quote" for at in fill.tokens if at in sentence.literal_at
+    )
+    is_odd = field.is_large and not is_quoted and not field.is_for("synonyms.name")
+    if fill.is_guess and (changes or is_odd or not first_blank or _is_put_into(fill, typed)):
+        yield f'nothing says that "{fill.shown}" belongs in "{fill.field.label}"'
 
 
 def _is_container(goal: Goal, name: Tokens) -> bool:

@@ -1,4 +1,6 @@
-"""Reads a page as a list in which a row is to be dragged: "Move X above Y", "Move X to the top", "Move X to Done"."""
+"""Reads a page as a list in which a row is to be dragged: "Move X above Y", "Move X to the top",
+"Move X to Done".
+"""
 
 from __future__ import annotations
 

@@ -48,7 +48,10 @@ def place_readings(goal: Goal, visit: Visit) -> Iterator[Reading]:
         doubts.append("nothing was downloaded")
     yield Reading(
         visit,
-        f'{"Download from" if visit.downloaded else "Open"} "{" ".join((titles(page) or [page.url])[0].split())}" ({page.url})',
+        (
+            f"{'Download from' if visit.downloaded else 'Open'} "
+            f'"{" ".join((titles(page) or [page.url])[0].split())}" ({page.url})'
+        ),
         address(page.url) if not visit.since else page.text,
         claims,
         Check(shows=keys, downloads=visit.downloaded),
@@ -83,7 +86,10 @@ def _is_still_listed(visit: Visit) -> bool:
 
 
 def shown_keys(goal: Goal, visit: Visit) -> tuple[str, ...]:
-    """The keys of the records that the page is titled with. A replay checks that it is titled with their new values."""
+    """The keys of the records that the page is titled with.
+
+    A replay checks that it is titled with their new values.
+    """
     values = SpanValues(goal.sentence)
     keys = {
         render(key, values): key

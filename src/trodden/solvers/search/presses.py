@@ -40,9 +40,8 @@ def confirmations(goal: Goal, visit: Visit) -> Iterator[Reading]:
         for step in visit.since[-1:]
         if step.target and step.target.region != "dialog" and visit.begun
     ]
-    uploads = any(
-        step.kind == "upload" for step in visit.since[-1:]
-    )  # the file is only listed so far
+    # the file is only listed so far
+    uploads = any(step.kind == "upload" for step in visit.since[-1:])
     agreeing = (
         each
         for each in page.elements
@@ -100,7 +99,9 @@ def order_given(goal: Goal, visit: Visit) -> Claim | None:
 
 
 def _typed_consent(goal: Goal, visit: Visit) -> tuple[Action, ...]:
-    """A dialog may ask for a word, or for the record's name, to be typed before it removes anything."""
+    """A dialog may ask for a word, or for the record's name, to be typed before it removes
+    anything.
+    """
     boxes = [
         each
         for each in visit.page.elements
@@ -166,9 +167,8 @@ def presses(scope: Scope) -> Iterator[Reading]:
         by_tick = scope.named is not None and not scope.holds(control)
         if (by_tick and not (tick and effects(control.name))) or (control.disabled and not by_tick):
             continue
-        if (
-            by_tick and control.hidden and control.region == "dialog"
-        ):  # it is pressed once the dialog's question has been read
+        # it is pressed once the dialog's question has been read
+        if by_tick and control.hidden and control.region == "dialog":
             continue
         among = goal.nameable - claimed(scope.claims, "record", "filter", "value")
         named = next(
@@ -181,13 +181,11 @@ def presses(scope: Scope) -> Iterator[Reading]:
         )
         shared = overlap(sentence, label, among - frozenset(sentence.literal_at))
         said = shared.tokens & sentence.soft - sentence.background
-        if (
-            not shared.tokens & goal.clause.verb
-        ):  # "Promote model" has only the noun of "tag the Ash model"
+        # "Promote model" has only the noun of "tag the Ash model"
+        if not shared.tokens & goal.clause.verb:
             said -= {at + side for at in claimed(scope.claims, "record") for side in (-1, 1)}
-        does = effects(label) or effects(
-            route(control.href)[0].rstrip("/").rpartition("/")[2]
-        )  # "Accepted" leads to /accept
+        # "Accepted" leads to /accept
+        does = effects(label) or effects(route(control.href)[0].rstrip("/").rpartition("/")[2])
         agrees = (
             does or is_the_verb or said or (menu and overlap(sentence, menu.name, goal.clause.verb))
         )
@@ -266,7 +264,9 @@ def _acts(page: Snapshot, control: Element) -> bool:
 
 
 def _ordered(goal: Goal, page: Snapshot, control: Element) -> Tokens:
-    """The words that order this button in full, by a verb that no vocabulary need have: "check her in", "mark it as late"."""
+    """The words that order this button in full, by a verb that no vocabulary need have: "check her
+    in", "mark it as late".
+    """
     sentence, label = goal.sentence, words(control.name)
     if (
         control.role not in ("button", "menuitem", "clickable")
@@ -329,7 +329,9 @@ def ticks_off(scope: Scope) -> Iterator[Reading]:
 
 
 def _quantity(goal: Goal, accounted: Tokens) -> Tokens:
-    """A bare number that "Add to ..." has no field for: it is set afterwards, on the line that was added."""
+    """A bare number that "Add to ..." has no field for: it is set afterwards, on the line that was
+    added.
+    """
     numbers = [
         goal.sentence.tokens_of(each)
         for each in goal.sentence.literals
@@ -341,7 +343,9 @@ def _quantity(goal: Goal, accounted: Tokens) -> Tokens:
 
 
 def _unsaid(scope: Scope, label: str, control: Element, named: bool) -> Iterator[str]:
-    """A control may do more than was asked, or do it to something else: "Delete all", "Delete comment"."""
+    """A control may do more than was asked, or do it to something else: "Delete all", "Delete
+    comment".
+    """
     goal = scope.goal
     own = route(
         control.href if scope.holds(control) else "" if scope.named else scope.visit.page.url

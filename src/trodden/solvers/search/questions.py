@@ -55,9 +55,8 @@ def _values(goal: Goal, visit: Visit, named: Named | None) -> Iterator[Reading]:
         and min(named.said)
         < min(claimed(claims, "place") - named.said, default=len(sentence.tokens))
     ):
-        among |= (
-            named.said - sentence.hard
-        )  # "the highest price of any product", and not "the product with the highest price"
+        # "the highest price of any product", and not "the product with the highest price"
+        among |= named.said - sentence.hard
     classifiers = _classifiers(goal, claimed(claims, "record"))
     keys = {squash(sentence.said(claim.tokens)) for claim in claims if claim.kind == "record"}
     keys |= {squash(key.cell.text) for key in named.keys} if named else set()
@@ -80,9 +79,8 @@ def _values(goal: Goal, visit: Visit, named: Named | None) -> Iterator[Reading]:
         ):
             continue
         label = overlap(sentence, found.label, among)
-        if (
-            found.implied and label.tokens <= goal.field_words
-        ):  # markup has "text" and "title" everywhere
+        # markup has "text" and "title" everywhere
+        if found.implied and label.tokens <= goal.field_words:
             label = overlap(sentence, found.label, among, synonyms=False)
         asked, kind_fits = _by_kind(goal, found)
         if (
@@ -111,9 +109,8 @@ def _values(goal: Goal, visit: Visit, named: Named | None) -> Iterator[Reading]:
         focus = label.fit * (1 if label.tokens - place else 0.5) or 0.5 * has(
             found.label, "synonyms.money"
         )
-        focus *= (
-            1 if set(words(found.label)) & set(words(sentence.text)) else 0.8
-        )  # "Publisher" before "Published"
+        # "Publisher" before "Published"
+        focus *= 1 if set(words(found.label)) & set(words(sentence.text)) else 0.8
         header = named and frozenset().union(
             *(overlap(sentence, key.cell.header, among).tokens for key in named.keys)
         )
@@ -141,7 +138,9 @@ def _values(goal: Goal, visit: Visit, named: Named | None) -> Iterator[Reading]:
 
 
 def _is_said(label: Match, found: Labelled) -> bool:
-    """A noun that fits any site, such as "views" or "value", is asked for where a label is just that."""
+    """A noun that fits any site, such as "views" or "value", is asked for where a label is just
+    that.
+    """
     return label.fit > 0.99 and not found.implied
 
 
@@ -154,7 +153,9 @@ def _asks_whom(sentence: Sentence, said: Tokens, label: str) -> bool:
 
 
 def _classifiers(goal: Goal, record: Tokens) -> Tokens:
-    """The noun that says what kind of record it is, and so is not what is asked about it: "the ticket about ..."."""
+    """The noun that says what kind of record it is, and so is not what is asked about it: "the
+    ticket about ...".
+    """
     sentence = goal.sentence
     before = [
         at
@@ -174,9 +175,8 @@ def _classifiers(goal: Goal, record: Tokens) -> Tokens:
     elif before and sentence.having("grammar.article", "grammar.subject").intersection(
         range(before[-1], min(record))
     ):
-        if min(record) - 2 in sentence.having(
-            "grammar.preposition"
-        ):  # "the owner of the webinar task"
+        # "the owner of the webinar task"
+        if min(record) - 2 in sentence.having("grammar.preposition"):
             return sentence.soft & {max(record) + 1}
         return frozenset()  # "who paid the plumber", "how many days was X away"
     return frozenset(
@@ -194,7 +194,9 @@ def _plain(value: str) -> str:
 
 
 def _by_kind(goal: Goal, found: Labelled) -> tuple[Tokens, bool]:
-    """The words that the kind of value answers by itself ("how much", "when"), and whether it can be the answer at all."""
+    """The words that the kind of value answers by itself ("how much", "when"), and whether it can
+    be the answer at all.
+    """
     sentence = goal.sentence
     money = sentence.having("intents.money")
     if money or (

@@ -1,4 +1,6 @@
-"""One way to understand the sentence on one page, and the account of its words that decides whether to trust it."""
+"""One way to understand the sentence on one page, and the account of its words that decides whether
+to trust it.
+"""
 
 from __future__ import annotations
 
@@ -54,7 +56,9 @@ class Account:
 
 
 def account(goal: Goal, reading: Reading, site_words: Sequence[str]) -> Account:
-    """`site_words` are the labels seen on the site: a word that the site itself uses cannot be passed over."""
+    """`site_words` are the labels seen on the site: a word that the site itself uses cannot be
+    passed over.
+    """
     sentence, claims = goal.sentence, reading.claims
     due = goal.open - reading.outstanding
     inner = {
@@ -166,16 +170,17 @@ def _about_words(
 
 
 def _qualifies(goal: Goal, reading: Reading, at: int) -> bool:
-    """Whether a word left over is likely part of a name or a label beside it, or is itself a value."""
+    """Whether a word left over is likely part of a name or a label beside it, or is itself a
+    value.
+    """
     sentence = goal.sentence
     records, accounted = (
         claimed(reading.claims, "record"),
         claimed(reading.claims) & (sentence.hard | sentence.soft),
     )
     marked = {n for n in records | claimed(reading.claims, "value") if n in sentence.literal_at}
-    head = (
-        at + 1 + (at + 1 in sentence.having("grammar.generic") - claimed(reading.claims))
-    )  # "the family accounts ticket"
+    # "the family accounts ticket"
+    head = at + 1 + (at + 1 in sentence.having("grammar.generic") - claimed(reading.claims))
     before = head in accounted - marked and not any(
         map(sentence.breaks_before, range(at + 1, head + 1))
     )

@@ -1,4 +1,6 @@
-"""Pages that the search need not load: those of this run, and in the graph tier those of the site's map."""
+"""Pages that the search need not load: those of this run, and in the graph tier those of the site's
+map.
+"""
 
 from __future__ import annotations
 

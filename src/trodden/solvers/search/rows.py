@@ -28,7 +28,10 @@ _PEOPLE = tuple(
 
 
 def row_readings(goal: Goal, visit: Visit) -> Iterator[Reading]:
-    """Counts, sums and lists. The rows are those of the page, or those among them that the rest of the sentence chooses."""
+    """Counts, sums and lists.
+
+    The rows are those of the page, or those among them that the rest of the sentence chooses.
+    """
     sentence, rows = goal.sentence, main_list(visit.page)
     visit = replace(visit, claims=(*visit.claims, *_kind_of_rows(goal, visit, rows)))
     noun = claimed(visit.claims, "place") & sentence.content
@@ -75,43 +78,26 @@ def row_readings(goal: Goal, visit: Visit) -> Iterator[Reading]:
         kind == "list" and best and best.by_name and not goal.is_verb("intents.list")
     ):
         return
-    elif kind == "list":
-        if which:  # "which products ..." asks for no column
-            left = frozenset()
-        asked = max(
-            ((overlap(sentence, name, left), name) for name in header),
-            key=lambda pair: pair[0].fit,
-            default=None,
-        )
-        if asked and asked[0]:
-            claims, lookup = (
-                (*claims, Claim("label", asked[0].tokens, asked[1])),
-                lookup.but(label=asked[1]),
-            )
-        elif whom and not lists_people(rows):
-            if len(people := [name for name in header if has(name, *_PEOPLE)]) != 1:
-                return
-            lookup = lookup.but(label=people[0])
     elif kind != "count":
-        if not (
-            column := column_meant(
-                sentence, rows, "money" * bool(sentence.having("intents.money")), goal.open
+        labelled = (
+            # "which products ..." asks for no column
+            _with_listed_column(
+                sentence, rows, lookup, claims, frozenset() if which else left, whom
             )
-        ):
+            if kind == "list"
+            else _with_summed_column(goal, rows, lookup, claims)
+        )
+        if labelled is None:
             return
-        summing = sentence.having(
-            "grammar.sum", "grammar.average", "intents.money", "synonyms.money"
-        )
-        claims, lookup = (
-            (*claims, Claim("label", column[1] | summing, column[0])),
-            lookup.but(label=column[0]),
-        )
-    summary = f'{kind.title()} {f"{lookup.label} over " * (kind in ("sum", "average"))}the rows of "{visit.page.title}"'
+        claims, lookup = labelled
+    summary = (
+        f"{kind.title()} {f'{lookup.label} over ' * (kind in ('sum', 'average'))}the rows of "
+        f'"{visit.page.title}"'
+    )
     summary += f' with "{sentence.said(chosen.tokens)}"' if chosen else ""
     unasked = _unasked_conditions(goal, visit)
-    is_section = noun <= sentence.having("grammar.people") and _is_a_kind(
-        unasked
-    )  # the task does not say what the rows are
+    # the task does not say what the rows are
+    is_section = noun <= sentence.having("grammar.people") and _is_a_kind(unasked)
     doubts = (f'the list is narrowed to "{unasked}"',) if unasked and not is_section else ()
     focus = 0.2 if kind == "list" else 0.9 if kind == "count" else 0.5
     yield Reading(
@@ -126,8 +112,49 @@ def row_readings(goal: Goal, visit: Visit) -> Iterator[Reading]:
     )
 
 
+def _with_listed_column(
+    sentence: Sentence,
+    rows: Sequence[Record],
+    lookup: Lookup,
+    claims: tuple[Claim, ...],
+    left: Tokens,
+    whom: bool,
+) -> tuple[tuple[Claim, ...], Lookup] | None:
+    """Adds the column that a list asks for, if any. None if no one column holds its people."""
+    header = columns(rows[0]) if rows else ()
+    asked = max(
+        ((overlap(sentence, name, left), name) for name in header),
+        key=lambda pair: pair[0].fit,
+        default=None,
+    )
+    if asked and asked[0]:
+        return (*claims, Claim("label", asked[0].tokens, asked[1])), lookup.but(label=asked[1])
+    if whom and not lists_people(rows):
+        if len(people := [name for name in header if has(name, *_PEOPLE)]) != 1:
+            return None
+        return claims, lookup.but(label=people[0])
+    return claims, lookup
+
+
+def _with_summed_column(
+    goal: Goal, rows: Sequence[Record], lookup: Lookup, claims: tuple[Claim, ...]
+) -> tuple[tuple[Claim, ...], Lookup] | None:
+    """Adds the column that a sum or an average is taken over. None if there is none."""
+    sentence = goal.sentence
+    column = column_meant(
+        sentence, rows, "money" * bool(sentence.having("intents.money")), goal.open
+    )
+    if not column:
+        return None
+    summing = sentence.having("grammar.sum", "grammar.average", "intents.money", "synonyms.money")
+    return (*claims, Claim("label", column[1] | summing, column[0])), lookup.but(label=column[0])
+
+
 def _kind_of_rows(goal: Goal, visit: Visit, rows: Sequence[Record]) -> list[Claim]:
-    """On a record's page, the address of a row says what the rows are: /book/66. People and cards show it themselves."""
+    """On a record's page, the address of a row says what the rows are: /book/66.
+
+    People and cards show it themselves.
+    """
     is_board = any(each.role == "lane" for each in visit.page.elements)
     if (
         shown := goal.sentence.having(
@@ -224,7 +251,9 @@ def _is_a_kind(label: str) -> bool:
 
 
 def _unasked_conditions(goal: Goal, visit: Visit) -> str:
-    """The label of a link on the way that says more than the sentence does: "My open tickets" for "open tickets"."""
+    """The label of a link on the way that says more than the sentence does: "My open tickets" for
+    "open tickets".
+    """
     last = visit.steps[-1].target if visit.steps else None
     label = last.name if last and last.role == "link" and not last.says else ""
     idle = positions(label, "grammar.stop", "grammar.generic", "interface.viewing") - positions(

@@ -68,7 +68,9 @@ class Scope:
 
 
 def unnamed(scope: Scope) -> Iterator[str]:
-    """What is there already is changed only if the sentence names it in full, or calls it the user's own."""
+    """What is there already is changed only if the sentence names it in full, or calls it the
+    user's own.
+    """
     goal = scope.goal
     titled = any(
         names(goal.sentence, part)
@@ -106,9 +108,8 @@ def twin(scope: Scope) -> str:
 
 def subject(scope: Scope) -> str:
     records = [claim.by for claim in scope.claims if claim.kind == "record"]
-    records = [
-        claim.by for claim in scope.claims if claim.twins
-    ] or records  # a twin is told by the rest of its row
+    # a twin is told by the rest of its row
+    records = [claim.by for claim in scope.claims if claim.twins] or records
     return " ".join((records[-1:] or titles(scope.visit.page) or [scope.visit.page.url])[0].split())
 
 

@@ -1,4 +1,6 @@
-"""Walks a site in a tab whose writes are all held: takes moves, comes back to visits, and tries readings out."""
+"""Walks a site in a tab whose writes are all held: takes moves, comes back to visits, and tries
+readings out.
+"""
 
 from __future__ import annotations
 
@@ -62,9 +64,8 @@ class Scout:
         )
         self._start: Visit | None = None
         self._site_name = ""  # it ends every title, and so says nothing of any page
-        self._everywhere: set[tuple[str, str]] = (
-            set()
-        )  # the start page's links: taking one later is a jump
+        # the start page's links: taking one later is a jump
+        self._everywhere: set[tuple[str, str]] = set()
 
     def start(self, page: Snapshot, steps: tuple[Action, ...] = ()) -> Visit:
         self._site_name = self._site_name or "".join(_SITE_NAME.findall(page.title))
@@ -152,9 +153,8 @@ class Scout:
             == [each.cells for each in origin.page.records]
             != []
         )
-        if (
-            move.kind == "filter" and same_list and address(page.url) == address(origin.page.url)
-        ):  # it has not taken effect
+        # it has not taken effect
+        if move.kind == "filter" and same_list and address(page.url) == address(origin.page.url):
             return None
         return (
             None if page.looks == origin.page.looks else self._arrival(move, page, downloaded=False)
@@ -172,9 +172,8 @@ class Scout:
         except StepError:
             self._lose_place()
             return None
-        if not (
-            self._goal.settled or self._tab.gate.disposable
-        ):  # word of an earlier stage's write may come late
+        # word of an earlier stage's write may come late
+        if not (self._goal.settled or self._tab.gate.disposable):
             check_unchanged(trace[-1])
         if (
             move.kind == "open"
@@ -215,9 +214,8 @@ class Scout:
             if not (page.modal and leaves)
             and not (claim.kind == "record" and move.href and origin.page.modal)
         ]
-        if (
-            origin.since and move.href
-        ):  # beside a row's open menu, the list's own links are still not that row's
+        # beside a row's open menu, the list's own links are still not that row's
+        if origin.since and move.href:
             rows = frozenset().union(*(each.tokens for each in origin.named))
             kept = [
                 claim
@@ -273,7 +271,9 @@ class Scout:
         )
 
     def _leaves(self, move: Move, page: Snapshot) -> bool:
-        """Whether the move could be made from anywhere, so that the words of the page it starts from stay behind."""
+        """Whether the move could be made from anywhere, so that the words of the page it starts
+        from stay behind.
+        """
         if move.kind == "search":
             return _is_site_wide(move, page)
         if move.element is None or move.kind == "page":
@@ -284,7 +284,9 @@ class Scout:
         )
 
     def _way_to(self, move: Move, page: Snapshot, kept: list[Claim]) -> tuple[Action, ...]:
-        """The steps that the move needs before it: none, if the start page has the same link or site-wide search box."""
+        """The steps that the move needs before it: none, if the start page has the same link or
+        site-wide search box.
+        """
         start, target = self._start, move.actions[0].target
         if (
             start is None
@@ -329,15 +331,13 @@ class Scout:
         among = goal.nameable - goal.sentence.verbs - claimed(claims, "filter") | {
             at for at in claimed(claims, "filter") if goal.is_date(at)
         }
-        if (
-            goal.sentence.having("intents.person") & goal.sentence.verbs
-        ):  # "who is assigned" asks, and is no row's status
+        # "who is assigned" asks, and is no row's status
+        if goal.sentence.having("intents.person") & goal.sentence.verbs:
             among -= goal.sentence.having("synonyms.assignee", "synonyms.author")
         found = named_records(goal.sentence, visit.page, among)
         named = [each for each in found if each.record.region in ("", "dialog", "complementary")]
-        named = [
-            each for each in named if not each.tokens <= goal.field_words - goal.sentence.hard
-        ]  # a box headed "Description"
+        # a box headed "Description"
+        named = [each for each in named if not each.tokens <= goal.field_words - goal.sentence.hard]
         whom = goal.sentence.having("intents.person") and lists_people(main_list(visit.page))
         listed = (whom or claimed(claims, "place") & goal.sentence.soft) and not (
             visit.paged or visit.narrowed
@@ -356,7 +356,9 @@ class Scout:
         return replace(visit, sole=visit.sole | _sole_names(visit))
 
     def _lose_place(self) -> None:
-        """An action failed part way, so the tab is on no visit's page: a visit is known by its very snapshot."""
+        """An action failed part way, so the tab is on no visit's page: a visit is known by its very
+        snapshot.
+        """
         self._tab.page = self._tab.page.but()
 
     async def _return_to(self, visit: Visit) -> None:
@@ -447,7 +449,9 @@ def _opened_menu(before: Snapshot, after: Snapshot) -> frozenset[str]:
 
 
 def _is_armed(step: Step) -> bool:
-    """Whether a click has left all the controls as they were: some buttons ask to be pressed twice."""
+    """Whether a click has left all the controls as they were: some buttons ask to be pressed
+    twice.
+    """
     shown = [
         [each.ref for each in page.elements if not each.hidden]
         for page in (step.before, step.after)

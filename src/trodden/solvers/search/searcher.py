@@ -1,4 +1,6 @@
-"""The best-first loop: read each page, try the best reading, and stop when one is sure and has no rival."""
+"""The best-first loop: read each page, try the best reading, and stop when one is sure and has no
+rival.
+"""
 
 from __future__ import annotations
 
@@ -34,9 +36,8 @@ PATIENCE = 10  # more visits, after a reading that leaves a word over
 DESPAIR = 35  # visits in a row that bring no better reading
 LOST = 8  # such visits, after which a model is asked the way
 SHOWN = 5
-_WELL_MAPPED = (
-    0.7  # of the start page's links: a rival to a sure reading is then looked for in the map alone
-)
+# of the start page's links: a rival to a sure reading is then looked for in the map alone
+_WELL_MAPPED = 0.7
 
 
 @dataclass(frozen=True)
@@ -148,7 +149,9 @@ class Searcher:
             self._read(visit)
 
     def _closer_to(self, best: Ranked) -> Move | None:
-        """A control on the best reading's page that bears a word which the reading takes by a synonym, or the verb's noun."""
+        """A control on the best reading's page that bears a word which the reading takes by a
+        synonym, or the verb's noun.
+        """
         sentence = self._goal.sentence
         loose = sentence.soft - literally_claimed(self._goal, best.reading)
         verb = self._goal.clause.verb & sentence.having("synonyms.") - claimed(best.reading.claims)
@@ -330,7 +333,9 @@ def _is_mapped(move: Move) -> bool:
 
 
 def _is_worth_a_load(move: Move) -> bool:
-    """On a well-mapped site, a page that the map lacks is a record's, so only a move towards the task's record leads on."""
+    """On a well-mapped site, a page that the map lacks is a record's, so only a move towards the
+    task's record leads on.
+    """
     towards = any(move.promise.get(name, 0) > 0 for name in ("gain", "verb", "own"))
     return (
         _is_mapped(move)
@@ -369,7 +374,9 @@ def _way(ranked: Ranked) -> object:
 
 
 def _same_place(one: Reading, other: Reading) -> bool:
-    """The best is the page itself, and the other that page with a word marked or in another view."""
+    """The best is the page itself, and the other that page with a word marked or in another
+    view.
+    """
     (path, query), (other_path, other_query) = (
         route(one.visit.page.url),
         route(other.visit.page.url),

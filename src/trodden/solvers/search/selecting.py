@@ -1,4 +1,6 @@
-"""Reads words such as "cheapest", "over $500" and "not paid" against the columns of a page's list."""
+"""Reads words such as "cheapest", "over $500" and "not paid" against the columns of a page's
+list.
+"""
 
 from __future__ import annotations
 
@@ -83,7 +85,9 @@ def conditions(
 
 
 def _states(sentence: Sentence, rows: Sequence[Record], among: Tokens) -> Iterator[Said]:
-    """A column that the sentence names with no value: "active", "not active", "out of stock", "with no phone"."""
+    """A column that the sentence names with no value: "active", "not active", "out of stock", "with
+    no phone".
+    """
     for column in columns(rows[0]) if rows else ():
         if (
             said := overlap(sentence, column, among, synonyms=False)
@@ -122,7 +126,10 @@ def lists_people(rows: Sequence[Record]) -> bool:
 def extreme(
     sentence: Sentence, page: Snapshot, named: Sequence[Named], among: Tokens
 ) -> Named | None:
-    """The record of this page that a superlative or an ordinal names. Its keys find the right one over all the list's pages."""
+    """The record of this page that a superlative or an ordinal names.
+
+    Its keys find the right one over all the list's pages.
+    """
     rows = main_list(page)
     if len(rows) < 2 or not (ranking := _ranking(sentence, page, rows, among)):
         return None
@@ -145,7 +152,9 @@ def extreme(
 def _ranking(
     sentence: Sentence, page: Snapshot, rows: Sequence[Record], among: Tokens
 ) -> tuple[Criterion, Tokens] | None:
-    """A bare "second" is by date where the rows have one, unless the sentence speaks of the list."""
+    """A bare "second" is by date where the rows have one, unless the sentence speaks of the
+    list.
+    """
     words, (place, ordinal) = sentence.having("extremes.") & among, sentence.ordinal
     if not (words or place) and (upcoming := sentence.having("grammar.upcoming") & among):
         column = column_meant(sentence, rows, "date", among - upcoming)

@@ -1,4 +1,7 @@
-"""Slots that point into the sentence. Steps are written with them from the start, so a tasklet's parameters need no guessing."""
+"""Slots that point into the sentence.
+
+Steps are written with them from the start, so a tasklet's parameters need no guessing.
+"""
 
 from __future__ import annotations
 

@@ -30,16 +30,14 @@ class Visit:
     echoed: Tokens = frozenset()  # searched for
     sole: Tokens = frozenset()  # given names or surnames that just one person in a whole list had
     gained: Tokens = frozenset()  # by the last step
-    begun: tuple[
-        Claim, ...
-    ] = ()  # values entered and buttons pressed on the way, with no write yet
+    # values entered and buttons pressed on the way, with no write yet
+    begun: tuple[Claim, ...] = ()
     menu: frozenset[str] = frozenset()  # the items of a menu that the last step opened
     depth: int = 0
     idle: int = 0  # steps in a row that accounted for nothing new
     paged: Visit | None = None  # where it is a later page of its list: the first
-    narrowed: bool = (
-        False  # its list lacks records, by a search or a filter that the sentence did not ask for
-    )
+    # its list lacks records, by a search or a filter that the sentence did not ask for
+    narrowed: bool = False
     downloaded: bool = False
     stray: Stray | None = None
 

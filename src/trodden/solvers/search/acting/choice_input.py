@@ -1,4 +1,6 @@
-"""Chooses an option in a select, a radio group, a custom dropdown or a pair of lists, and reads it back."""
+"""Chooses an option in a select, a radio group, a custom dropdown or a pair of lists, and reads it
+back.
+"""
 
 from __future__ import annotations
 
@@ -23,9 +25,8 @@ class NoOptionError(StepError):
 
 async def select(window: Window, field: Element, handle: ElementHandle, value: str) -> Option:
     option = choose(value, field.options)
-    if (
-        option and option.selected and field.type == "picker"
-    ):  # another click would take it off again
+    # another click would take it off again
+    if option and option.selected and field.type == "picker":
         raise StepError(f'"{field.caption}" has "{option.label}" already.')
     if option and option.ref:
         await click(await window.handle(option.ref))

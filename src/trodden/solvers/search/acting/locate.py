@@ -118,7 +118,10 @@ def _same_record(page: Snapshot, one: Element, other: Element, record: str) -> b
 
 
 def _score(target: Target, element: Element) -> float:
-    """0 unless something that names the control agrees. Its place alone is enough only inside a known record."""
+    """0 unless something that names the control agrees.
+
+    Its place alone is enough only inside a known record.
+    """
     signals = _signals(element)
     agree = {
         name: _agreement(name, wanted, signals[name])

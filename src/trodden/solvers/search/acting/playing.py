@@ -1,4 +1,6 @@
-"""Plays a stage's steps, and looks for a record that is not where it was when the stage was learned."""
+"""Plays a stage's steps, and looks for a record that is not where it was when the stage was
+learned.
+"""
 
 from __future__ import annotations
 
@@ -23,13 +25,16 @@ Found = TypeVar("Found")
 
 
 async def play(tab: Tab, actions: Sequence[Action], trace: list[Step]) -> None:
-    """Adds each step to the trace as it is done, so that the trace also tells where a failure came."""
+    """Adds each step to the trace as it is done, so that the trace also tells where a failure
+    came.
+    """
     for action in actions:
         await bring_up(tab, action, trace)
         trace.append(step := await tab.act(action))
         if any(request.kind == "Document" for request in step.held) and not action.sets:
             raise StepError(
-                f"The step to {action} looks like a write, so it was held; a --site file can name it as a read."
+                f"The step to {action} looks like a write, so it was held; "
+                "a --site file can name it as a read."
             )
 
 
@@ -91,9 +96,8 @@ async def _whole_list(tab: Tab) -> list[Snapshot]:
 
 async def _go_to_extreme(tab: Tab, keys: Sequence[str], trace: list[Step]) -> None:
     """Reads the whole list, and comes back to the page of the record that the keys rank first."""
-    if (
-        trace and (last := trace[-1].action.target) and last.record == tuple(keys)
-    ):  # it is the same record's next step
+    # it is the same record's next step
+    if trace and (last := trace[-1].action.target) and last.record == tuple(keys):
         return
     pages = await _whole_list(tab)
     if len(found := chosen_rows(pages, keys)) != 1:
@@ -120,9 +124,8 @@ async def _seek(
     queries = dict.fromkeys([keys[0], keywords(keys[0]), max(keywords(keys[0]).split(), key=len)])
     tried = {step.action.value for step in trace if step.action.kind == "type"}
     ways = [query for query in queries if query not in tried and search_boxes(listing)]
-    ways.insert(
-        0 if tried & queries.keys() else 1, ""
-    )  # the list as it stands: a search box may be for something else
+    # the list as it stands: a search box may be for something else
+    ways.insert(0 if tried & queries.keys() else 1, "")
     for query in ways:
         if not query and tab.page is not listing:
             if not turning(listing):

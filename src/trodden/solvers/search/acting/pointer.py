@@ -21,7 +21,10 @@ async def click(handle: ElementHandle) -> None:
 
 
 async def click_in_view(window: Window, element: Element) -> bool:
-    """The quickest way, for a control of the top frame that nothing covers. False where it did nothing."""
+    """The quickest way, for a control of the top frame that nothing covers.
+
+    False where it did nothing.
+    """
     if point := not element.hidden and await window.call(element.ref, "pointOn"):
         await window.page.mouse.click(*point)
     return bool(point)
@@ -33,7 +36,10 @@ async def hover(handle: ElementHandle) -> None:
 
 
 async def drag(window: Window, handle: ElementHandle, row: ElementHandle, above: bool) -> None:
-    """Drops it just inside the row's upper or lower edge, or on a column. Scripts take only a move in steps for a drag."""
+    """Drops it just inside the row's upper or lower edge, or on a column.
+
+    Scripts take only a move in steps for a drag.
+    """
     await ask(handle, "aim")
     start, end, mouse = await handle.bounding_box(), await row.bounding_box(), window.page.mouse
     if not (start and end):
@@ -54,7 +60,10 @@ async def drag(window: Window, handle: ElementHandle, row: ElementHandle, above:
 
 
 async def reach(window: Window, element: Element) -> ElementHandle:
-    """The control's handle. A hidden one is first shown by its opener, or by hovering over what holds it."""
+    """The control's handle.
+
+    A hidden one is first shown by its opener, or by hovering over what holds it.
+    """
     handle = await window.handle(element.ref)
     if not element.hidden or element.href.startswith("http"):
         return handle

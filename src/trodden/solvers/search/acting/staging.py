@@ -1,4 +1,6 @@
-"""What an environment needs of a window beside actions: its size, a script of its own, and a changed layout."""
+"""What an environment needs of a window beside actions: its size, a script of its own, and a
+changed layout.
+"""
 
 from __future__ import annotations
 
@@ -27,7 +29,9 @@ async def evaluate(tab: Tab, script: str, argument: object = None) -> Any:
 
 
 async def start_page(tab: Tab, url: str, script: str, argument: object) -> Any:
-    """Loads a page that is complete at its load event and that a script then starts, and reads it only after that."""
+    """Loads a page that is complete at its load event and that a script then starts, and reads it
+    only after that.
+    """
     window = tab.window
     tab.gate.begin(Gesture())
     tab.gate.known_reads.add(url)
@@ -63,7 +67,10 @@ async def resize(tab: Tab, width: int, height: int) -> None:
 async def redesign(
     tab: Tab, seed: int, order: bool, styles: bool, labels: Mapping[str, str]
 ) -> None:
-    """Changes how the page looks, once for each document, and not what it does. `labels` has the new wording of each."""
+    """Changes how the page looks, once for each document, and not what it does.
+
+    `labels` has the new wording of each.
+    """
     await evaluate(tab, page_script(("redesign",)))
     await evaluate(
         tab,

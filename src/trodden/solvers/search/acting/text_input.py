@@ -18,7 +18,10 @@ _PLAIN = ("", "text", "email", "password", "search", "tel", "url")
 
 
 async def insert(window: Window, field: Element, text: str, leave: bool) -> Snapshot | None:
-    """The quickest way, for plain text in a plain field. The page afterwards; None where `type_text` is needed."""
+    """The quickest way, for plain text in a plain field.
+
+    The page afterwards; None where `type_text` is needed.
+    """
     plain = (
         field.tag in ("input", "textarea")
         and field.type in _PLAIN
@@ -38,7 +41,10 @@ async def insert(window: Window, field: Element, text: str, leave: bool) -> Snap
 async def type_text(
     window: Window, field: Element, handle: ElementHandle, text: str, leave: bool
 ) -> None:
-    """Tries the quickest way first. `leave` moves the focus on, which is when many pages check or save a field."""
+    """Tries the quickest way first.
+
+    `leave` moves the focus on, which is when many pages check or save a field.
+    """
     text = clock_time(text) or text if field.type == "time" else text
     days = sorted(day for day in days_in(text) if len(day) == 10)
     for way in (
@@ -72,7 +78,10 @@ async def _fill(window: Window, field: Element, handle: ElementHandle, text: str
 
 
 async def _press_keys(window: Window, field: Element, handle: ElementHandle, text: str) -> None:
-    """For masks and pickers that believe only key presses. A line break is never a key: it could send the form."""
+    """For masks and pickers that believe only key presses.
+
+    A line break is never a key: it could send the form.
+    """
     await handle.focus()
     await window.page.keyboard.press("ControlOrMeta+A")
     await window.page.keyboard.press("Delete")

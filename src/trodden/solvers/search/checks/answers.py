@@ -89,9 +89,8 @@ def main_list(page: Snapshot) -> list[Record]:
         for record in page.records
         if record.region in ("", "dialog") and len(record.cells) > 1
     ]
-    content = [
-        record for record in content if not record.cells[0].text.endswith((":", "："))
-    ]  # a labelled value is no row
+    # a labelled value is no row
+    content = [record for record in content if not record.cells[0].text.endswith((":", "："))]
     sizes = Counter(columns(record) or record.group for record in content)
     largest = max(sizes, key=lambda key: (isinstance(key, tuple), sizes[key]), default=None)
     return [record for record in content if (columns(record) or record.group) == largest]
@@ -110,9 +109,8 @@ def stated_total(page: Snapshot, noun: str) -> str | None:
         for each in page.elements
         if each.href and each.region in CHROME and re.search(r"\d\)?$", each.name)
     ):
-        text = text.replace(
-            re.sub("[()]", "", link.name), "·"
-        )  # a count in a menu is of another list
+        # a count in a menu is of another list
+        text = text.replace(re.sub("[()]", "", link.name), "·")
     if ranged := _RANGE.search(text):
         return ranged[1].replace(",", "")
     stated = [(found[1].replace(",", ""), found[2]) for found in _STATED.finditer(text)]

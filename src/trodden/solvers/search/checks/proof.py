@@ -128,7 +128,9 @@ def _is_titled_by_file(step: Step) -> bool:
 
 
 def shows_choice(step: Step, afresh: Snapshot) -> bool:
-    """What was chosen from a menu such as "Add to" now stands on the page, which was loaded anew."""
+    """What was chosen from a menu such as "Add to" now stands on the page, which was loaded
+    anew.
+    """
     chosen = step.action.target.says if step.action.target else ""
     return _count(afresh, chosen) > _count(step.before, chosen)
 
@@ -206,7 +208,9 @@ def only_asks(step: Step) -> bool:
 
 
 def new_notices(step: Step) -> list[Notice]:
-    """Those that the page marks as notices, and any new line in which it passes on the server's reply."""
+    """Those that the page marks as notices, and any new line in which it passes on the server's
+    reply.
+    """
     marked = [notice for notice in step.after.notices if notice not in step.before.notices]
     lines = set(step.after.text.split("\n")) - set(step.before.text.split("\n"))
     typed = {value for _, value in step.sent.fields} if step.sent else set()
@@ -222,7 +226,9 @@ def new_notices(step: Step) -> list[Notice]:
 
 
 def check_unchanged(step: Step) -> None:
-    """A step that was taken for a read, and that leads to word of a change, has slipped past the barrier."""
+    """A step that was taken for a read, and that leads to word of a change, has slipped past the
+    barrier.
+    """
     redirected = (
         address(step.after.url) != address(step.link)
         if step.link
@@ -235,7 +241,8 @@ def check_unchanged(step: Step) -> None:
             and len(notice.text) < 120
         ):
             raise StrayWriteError(
-                f'The step to {step.action} looked harmless, but the site then said "{notice.text}": look at the site, '
+                f"The step to {step.action} looked harmless, but the site then said "
+                f'"{notice.text}": look at the site, '
                 "and name that request under `writes` in a --site file."
             )
 
@@ -310,7 +317,9 @@ def _left_the_list(trace: Trace) -> bool:
 
 
 def _shows_values(trace: Trace, announced: bool) -> bool:
-    """Each value that was set stands in the page's text more often than before, or under the record that was changed."""
+    """Each value that was set stands in the page's text more often than before, or under the record
+    that was changed.
+    """
     last = trace[-1]
     changed = [step for step in trace if step.change and step.change.old != step.change.new]
     kept = [
@@ -344,9 +353,8 @@ def _shows_values(trace: Trace, announced: bool) -> bool:
         for text in texts
         if _count(last.after, text) > (_count(earlier[-1], text) if earlier else 0)
     ]
-    if (
-        moved_on and not earlier and route(last.after.url)[0] != route(before.url)[0]
-    ):  # the new record's own form
+    # the new record's own form
+    if moved_on and not earlier and route(last.after.url)[0] != route(before.url)[0]:
         shown = [
             text
             for text in texts

@@ -1,4 +1,6 @@
-"""Ties a request to a task: which held request is its write, and which may pass as that write later."""
+"""Ties a request to a task: which held request is its write, and which may pass as that write
+later.
+"""
 
 from __future__ import annotations
 
@@ -81,7 +83,9 @@ def fits(request: Request, pattern: RequestPattern, site: str) -> bool:
 
 
 def subject_of(request: Request) -> tuple[object, ...]:
-    """Which record a request is for: its path and its identifiers, without what differs from one sending to the next."""
+    """Which record a request is for: its path and its identifiers, without what differs from one
+    sending to the next.
+    """
     path = tuple(
         "*" if ONE_OFF.fullmatch(segment) else segment for segment in _segments(request.url)
     )
@@ -98,7 +102,10 @@ def _segments(url: str) -> list[str]:
 
 
 def still_checks(old: Check, new: Check) -> bool:
-    """Whether a mended stage proves what the old one did. Its pages may have moved, and its labels may read otherwise."""
+    """Whether a mended stage proves what the old one did.
+
+    Its pages may have moved, and its labels may read otherwise.
+    """
     if old.request and new.request:
         ends = [
             [part for part in pattern.path.split("/") if part][-2:]

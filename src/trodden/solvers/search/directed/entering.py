@@ -61,7 +61,8 @@ class Typist(Looker):
                 entry_at(value, 0, "words", "filler")[1] and value[0].text.islower()
             ):
                 raise StepError(
-                    f'It is not clear what to type: put "{said(value)}" in quotes if those are the words.'
+                    f'It is not clear what to type: put "{said(value)}" in quotes if those '
+                    "are the words."
                 )
             else:
                 yield from self._put(self._text(value), field)
@@ -82,7 +83,9 @@ class Typist(Looker):
         return values.pop()
 
     def _put(self, text: str, words: Words) -> Moves:
-        """Where the words name no field: the one that was clicked, or else the first that is empty."""
+        """Where the words name no field: the one that was clicked, or else the first that is
+        empty.
+        """
         wanted, fields = (
             described(words),
             [

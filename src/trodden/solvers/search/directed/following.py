@@ -1,4 +1,7 @@
-"""Turns directions into choices, one at a time, from the page alone. What it had to guess, it lists as doubts."""
+"""Turns directions into choices, one at a time, from the page alone.
+
+What it had to guess, it lists as doubts.
+"""
 
 from __future__ import annotations
 
@@ -47,7 +50,10 @@ class Follower(Typist):
         self._moves = self._all()
 
     def next(self, page: Snapshot) -> Move | None:
-        """None when all is done. Raises `StepError` where the page does not offer what a direction names."""
+        """None when all is done.
+
+        Raises `StepError` where the page does not offer what a direction names.
+        """
         self._page = page
         move = next(self._moves, None)
         if move and (seen := move.choice.element):  # it may have been chosen some steps ago
@@ -58,9 +64,11 @@ class Follower(Typist):
 
     def _all(self) -> Moves:
         gestures = {
-            "click": self._click, "open": self._click, "hover": self._click, "expand": self._expand, "type": self._enter,
-            "choose": self._choose, "untick": self._choose, "scroll": self._scroll, "copy": self._copy, "paste": self._paste,
-            "submit": self._submit, "find": self._find, "search": self._search, "operate": self._operate, "look": self._look,
+            "click": self._click, "open": self._click, "hover": self._click, "expand": self._expand,
+            "type": self._enter, "choose": self._choose, "untick": self._choose,
+            "scroll": self._scroll, "copy": self._copy, "paste": self._paste,
+            "submit": self._submit, "find": self._find, "search": self._search,
+            "operate": self._operate, "look": self._look,
         }  # fmt: skip
         for direction in self.directions:
             self.done += 1
@@ -111,9 +119,8 @@ class Follower(Typist):
             self.doubts.append("several records fit")
         for record in list[Record | None](records[: count or None]) or [None]:
             found = yield from self._reveal(words, record)
-            if (
-                record and not found.controls and words is direction.words
-            ):  # the record was named earlier, for another step
+            # the record was named earlier, for another step
+            if record and not found.controls and words is direction.words:
                 found = yield from self._reveal(words, None)
             control = self._one(found, words)
             self._note_left(
@@ -128,7 +135,10 @@ class Follower(Typist):
             self._record = "" if self._page.destination(control) else self._record
 
     def _path(self, words: Words) -> Moves:
-        """A menu's items, as in "File > Export > PDF". One that holds the next already is only hovered over."""
+        """A menu's items, as in "File > Export > PDF".
+
+        One that holds the next already is only hovered over.
+        """
         parts, inside = listed_items(words, ">"), ""
         for part, following in zip(parts, [*parts[1:], ()], strict=True):
             pool = [each for each in self._page.elements if not each.is_field]
@@ -253,7 +263,9 @@ class Follower(Typist):
             yield from self._click(direction)
 
     def _options(self, item: Words, where: Words, direction: Direction) -> list[Choice]:
-        """The boxes and options with just this name, in the field that `where` names, if it names one."""
+        """The boxes and options with just this name, in the field that `where` names, if it names
+        one.
+        """
         state, fields = (
             "off" if direction.gesture == "untick" else "on",
             [each for each in self._controls if each.is_field],
@@ -295,7 +307,10 @@ class Follower(Typist):
         yield Move(choices[0])
 
     def _operate(self, direction: Direction) -> Moves:
-        """Presses the record's control for the verb, opening the record if it must. A value goes into the form that shows."""
+        """Presses the record's control for the verb, opening the record if it must.
+
+        A value goes into the form that shows.
+        """
         words = direction.words
         text = next((word for word in words if word.quoted), None)
         names = [

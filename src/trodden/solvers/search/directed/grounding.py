@@ -1,4 +1,7 @@
-"""Which controls and records a direction's words mean. The page's own names say where a name begins and ends."""
+"""Which controls and records a direction's words mean.
+
+The page's own names say where a name begins and ends.
+"""
 
 from __future__ import annotations
 
@@ -87,7 +90,10 @@ def _has_run(text: str, part: str) -> bool:
 
 
 def _fit(page: Snapshot, control: Element, wanted: Description, phrase_words: Words) -> float:
-    """0 for none. The very spelling is best, then the longest name, then an icon's or a label's meaning."""
+    """0 for none.
+
+    The very spelling is best, then the longest name, then an icon's or a label's meaning.
+    """
     names = [control.name, *[control.label] * (control.role != "radio")]
     if wanted.quoted:
         text = wanted.quoted[0]
@@ -148,7 +154,9 @@ def records_meant(page: Snapshot, key: str) -> list[Record]:
 
 
 def openers(page: Snapshot, pool: Sequence[Element]) -> list[Element]:
-    """Controls that may show others, and change nothing: tabs, folded sections, a tree's toggles and "more" menus."""
+    """Controls that may show others, and change nothing: tabs, folded sections, a tree's toggles
+    and "more" menus.
+    """
 
     def opens(control: Element) -> bool:
         says = words(control.name) or words(control.hint)

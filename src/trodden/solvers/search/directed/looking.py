@@ -1,4 +1,6 @@
-"""Finds the control or the record that some words of a direction mean, and notes what it had to guess."""
+"""Finds the control or the record that some words of a direction mean, and notes what it had to
+guess.
+"""
 
 from __future__ import annotations
 
@@ -78,7 +80,10 @@ class Looker:
         self._note_left(self._sentence.said(left))
 
     def _reveal(self, words: Words, record: Record | None) -> Generator[Move, None, Found]:
-        """Opens tabs, sections and menus in turn until the control shows. A quoted name is looked for by its very spelling."""
+        """Opens tabs, sections and menus in turn until the control shows.
+
+        A quoted name is looked for by its very spelling.
+        """
         tried, quoted = set[str](), described(words).quoted
         while True:
             pool = [
@@ -99,7 +104,9 @@ class Looker:
             yield Move(Choice("click", opener), directed=False)
 
     def _owner(self, words: Words) -> tuple[Words, list[Record], int]:
-        """Splits off "for Acme" or "on all posts by Ada": the rest, those records, and how many of them (0 for all)."""
+        """Splits off "for Acme" or "on all posts by Ada": the rest, those records, and how many of
+        them (0 for all).
+        """
         for at in range(1, len(words)):
             if size := entry_at(words, at, "words", "owner")[1]:
                 rest = words[at + size :]
@@ -127,7 +134,9 @@ class Looker:
         return bool(found.controls) and not found.left and len(described(words).quoted) < 2
 
     def _key(self, words: Words) -> str:
-        """The name among these words: a quote, a handle, or else a value with capitals or digits."""
+        """The name among these words: a quote, a handle, or else a value with capitals or
+        digits.
+        """
         marked = [word.text for word in words if word.quoted or word.text.startswith("@")]
         inside = [
             each

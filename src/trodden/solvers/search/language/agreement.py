@@ -1,4 +1,6 @@
-"""Whether a sentence asks for just what a tasklet does: the same verb, the same topics, and nothing more."""
+"""Whether a sentence asks for just what a tasklet does: the same verb, the same topics, and nothing
+more.
+"""
 
 from __future__ import annotations
 
@@ -81,7 +83,9 @@ def _negations(sentence: Sentence) -> int:
 
 
 def echoed(sentence: Sentence, learned: Learned, values: Tokens, inside: bool = True) -> Tokens:
-    """The words that say one of the tasklet's topics or, with `inside`, one of the labels on its way."""
+    """The words that say one of the tasklet's topics or, with `inside`, one of the labels on its
+    way.
+    """
     among = frozenset(range(len(sentence.tokens))) - values
     old = learned.sentence
     texts = [
@@ -100,9 +104,12 @@ def unaccounted(
     site_words: Sequence[str],
     loosely: bool = False,
 ) -> str:
-    """Why this binding does not do what the sentence says; empty if it does. `site_words` are the labels in the site's map.
+    """Why this binding does not do what the sentence says; empty if it does.
 
-    `loosely` lets the sentence say the tasklet's topics in words that the site does not use, for a model to judge.
+    `site_words` are the labels in the site's map.
+
+    `loosely` lets the sentence say the tasklet's topics in words that the site does not use, for a
+    model to judge.
     """
     values = frozenset[int]().union(*(bound.tokens for bound in binding.values()))
     among, old = frozenset(range(len(sentence.tokens))) - values, learned.sentence
@@ -167,7 +174,9 @@ def _allowed(sentence: Sentence, learned: Learned) -> Tokens:
 
 
 def _extra_clause(sentence: Sentence, accounted: Tokens) -> Tokens:
-    """A part of the sentence that neither has its main verb nor touches the tasklet: "and notify them"."""
+    """A part of the sentence that neither has its main verb nor touches the tasklet: "and notify
+    them".
+    """
     joiners = sentence.having("grammar.joiner")
     starts = [
         at for at in range(len(sentence.tokens)) if sentence.breaks_before(at) or at in joiners
@@ -194,7 +203,9 @@ def _extra_clause(sentence: Sentence, accounted: Tokens) -> Tokens:
 
 
 def _qualifying(sentence: Sentence, learned: Learned, binding: Binding, said: Tokens) -> Tokens:
-    """The places where a word changes what is meant: against a record's name, a label, or the "to" of a value."""
+    """The places where a word changes what is meant: against a record's name, a label, or the "to"
+    of a value.
+    """
     found = {
         at + step
         for at in said & sentence.soft

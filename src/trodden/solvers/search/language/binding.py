@@ -24,7 +24,9 @@ Binding = dict[str, Bound]  # by parameter
 
 
 def bind(sentence: Sentence, tasklet: Tasklet) -> Binding | None:
-    """None unless every word of the sentence has its place in one of the tasklet's wordings, and in just one way."""
+    """None unless every word of the sentence has its place in one of the tasklet's wordings, and in
+    just one way.
+    """
     parameters = {parameter.name: parameter for parameter in tasklet.parameters}
     for wording in (tasklet.sentence, *tasklet.wordings):
         found = list(islice(_bindings(sentence, _pattern(wording, parameters), 0), 50))

@@ -51,9 +51,8 @@ def _mention(
         if whole := means(sentence, label, among):
             return whole
     parts = pieces(option.label)[1:]
-    if (
-        parts and (last := means(sentence, parts[-1], among)) and ":" in option.label
-    ):  # the leaf of a path
+    # the leaf of a path
+    if parts and (last := means(sentence, parts[-1], among)) and ":" in option.label:
         return Match(
             overlap(sentence, option.label, among).tokens & _around(last.tokens) | last.tokens,
             0.8 * last.fit,

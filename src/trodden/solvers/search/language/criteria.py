@@ -1,4 +1,6 @@
-"""Keys that choose records by a column's value and not by name: the highest, those above a bound, those without a value."""
+"""Keys that choose records by a column's value and not by name: the highest, those above a bound,
+those without a value.
+"""
 
 from __future__ import annotations
 
@@ -74,7 +76,10 @@ def text_in(record: Record, column: str) -> str | None:
 
 
 def size_of(text: str) -> Decimal | None:
-    """A number, with or without a unit, or a day and time as a number. None for a day that can be read in two ways."""
+    """A number, with or without a unit, or a day and time as a number.
+
+    None for a day that can be read in two ways.
+    """
     text = without_aside(text)
     if number := as_number(text):
         return Decimal(number.value)

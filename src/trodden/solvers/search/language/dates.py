@@ -1,4 +1,6 @@
-"""Days, months, quarters and years in their ordinary spellings, and the spelling that a field wants."""
+"""Days, months, quarters and years in their ordinary spellings, and the spelling that a field
+wants.
+"""
 
 from __future__ import annotations
 
@@ -77,7 +79,10 @@ def _patterns() -> tuple[re.Pattern[str], ...]:
         any_of("period", _table("periods")),
         rf"{_YEAR}[-/.](?P<month>\d\d?)[-/.](?P<day>\d\d?)",
         rf"(?:{_YEAR}年)?(?P<month>\d\d?)月(?:(?P<day>\d\d?)[日号]?)?",
-        r"(?P<first>\d\d?)(?:/(?P<second>\d\d?)/(?P<year>\d{4}|\d\d)|[-.](?P<middle>\d\d?)[-.](?P<long>\d{4}))",
+        (
+            r"(?P<first>\d\d?)(?:/(?P<second>\d\d?)/(?P<year>\d{4}|\d\d)"
+            r"|[-.](?P<middle>\d\d?)[-.](?P<long>\d{4}))"
+        ),
         rf"{month} {_DAY}(?:,? {_YEAR})?",
         rf"{_DAY}(?: of | de |\.? |-){month}(?:(?:,? | de |-){_YEAR})?",
         rf"{month},? (?:of |de )?{_YEAR}",
@@ -88,7 +93,10 @@ def _patterns() -> tuple[re.Pattern[str], ...]:
         rf"(?:{'|'.join(f'(?<={cue} )' for cue in cues)}|^){_YEAR}(?![-.,]\d)",
         "(?<![以然之最今此])"
         + any_of("relative", _table("relative")),  # 以后天禾 has 以后, and not 后天
-        rf"(?:next |this |{any_of('past', _listed('past'))} )?{any_of('weekday', _names('weekdays'))}",
+        (
+            r"(?:next |this "
+            rf"|{any_of('past', _listed('past'))} )?{any_of('weekday', _names('weekdays'))}"
+        ),
     )
     return tuple(
         re.compile(rf"(?<![A-Za-z\d$€£#.])(?<![A-Za-z]-){form}(?![A-SU-Za-z\d])", re.IGNORECASE)
@@ -151,9 +159,8 @@ def _readings(parts: dict[str, str | None], year: int, today: date) -> Iterator[
     elif "first" in said:
         first, second = int(said["first"]), int(said.get("second") or said["middle"])
         yield from _day(year, second, first)
-        if (
-            "second" in said or second > 12
-        ):  # with points or hyphens, the day comes first wherever it can
+        # with points or hyphens, the day comes first wherever it can
+        if "second" in said or second > 12:
             yield from _day(year, first, second)
     elif "name" not in said and "month" not in said:
         yield str(year)
@@ -202,7 +209,9 @@ def falls_in(day: str, period: str) -> bool:
 
 
 def date_style(hint: str, example: str, day_first: bool) -> str:
-    """The `strftime` format of a field, from a hint such as `DD/MM/YYYY` or else from the value that it holds."""
+    """The `strftime` format of a field, from a hint such as `DD/MM/YYYY` or else from the value
+    that it holds.
+    """
     clock = (
         found[0]
         if (found := re.search(r"[ T]\d\d?:\d\d(:\d\d)?( ?[AP]M)?$", example, re.IGNORECASE))

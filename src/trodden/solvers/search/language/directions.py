@@ -1,4 +1,6 @@
-"""A sentence as step-by-step directions: "click Customers, type 7500 in Credit limit, then press Save"."""
+"""A sentence as step-by-step directions: "click Customers, type 7500 in Credit limit, then press
+Save".
+"""
 
 from __future__ import annotations
 
@@ -41,7 +43,9 @@ def table(name: str) -> dict[str, list[str]]:
 
 
 def entry_at(words: Sequence[Word], at: int, name: str, key: str = "") -> tuple[str, int]:
-    """The key of the table's longest entry that begins here, and its length; only this key's, if one is given."""
+    """The key of the table's longest entry that begins here, and its length; only this key's, if
+    one is given.
+    """
     for size in range(min(_LONGEST, len(words) - at), 0, -1):
         if not any(word.quoted for word in words[at : at + size]):
             spelling = said(words[at : at + size]).lower()
@@ -114,7 +118,9 @@ def _verb_at(words: Words, at: int) -> tuple[str, int]:
 
 
 def directions_of(sentence: Sentence) -> list[Direction]:
-    """What comes before the first verb says which record is meant. A part that only gives the purpose is left out.
+    """What comes before the first verb says which record is meant.
+
+    A part that only gives the purpose is left out.
 
     Empty for a sentence that begins with any other order.
     """

@@ -1,4 +1,7 @@
-"""Likeness of meaning, from a small sentence-embedding model. It orders what to try; it never chooses a record or a verb."""
+"""Likeness of meaning, from a small sentence-embedding model.
+
+It orders what to try; it never chooses a record or a verb.
+"""
 
 from __future__ import annotations
 
@@ -47,7 +50,9 @@ class _Embedder(Meaning):
         return [float(self._vector(text) @ self._vector(other)) for other in others]
 
     def _vector(self, text: str) -> NDArray[np.float32]:
-        """One text a call: the model is quantized by the batch, so company would change the result."""
+        """One text a call: the model is quantized by the batch, so company would change the
+        result.
+        """
         import numpy as np
 
         if text not in self._known:
@@ -87,7 +92,8 @@ def load_meaning(notify: Progress) -> Meaning:
     ):
         return _loaded(*paths)
     notify(
-        f"The matching model ({setting or REPOSITORY}) is not available, so labels are matched literally."
+        f"The matching model ({setting or REPOSITORY}) is not available, "
+        "so labels are matched literally."
     )
     return Meaning()
 

@@ -1,4 +1,6 @@
-"""What a tasklet's own sentence and steps say about it: its topics, and how each parameter is told in a sentence."""
+"""What a tasklet's own sentence and steps say about it: its topics, and how each parameter is told
+in a sentence.
+"""
 
 from __future__ import annotations
 
@@ -12,14 +14,8 @@ from trodden.solvers.search.language.literals import Kind
 from trodden.solvers.search.language.matching import overlap
 from trodden.solvers.search.language.sentence import Sentence, Tokens
 
-TELLING = (
-    "email",
-    "phone",
-    "url",
-    "file",
-    "street",
-    "postcode",
-)  # a value of such a kind says where it goes
+# a value of such a kind says where it goes
+TELLING = ("email", "phone", "url", "file", "street", "postcode")
 
 
 @dataclass(frozen=True)

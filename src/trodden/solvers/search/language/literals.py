@@ -1,4 +1,6 @@
-"""The values that a sentence marks off by their form alone: quotes, dates, amounts, addresses and names."""
+"""The values that a sentence marks off by their form alone: quotes, dates, amounts, addresses and
+names.
+"""
 
 from __future__ import annotations
 
@@ -39,7 +41,8 @@ Kind = OneOf[
 
 EMAIL = re.compile(r"[\w.+-]+@[\w-]+(?:\.[\w-]+)+", re.ASCII)
 _QUOTE = re.compile(
-    r'"([^"]+)"|“([^”]+)”|「([^」]+)」|«\s*([^»]+?)\s*»|„([^“”]+)[“”]|`([^`]+)`|(?<!\w)[\'‘](\S.*?)[\'’](?!\w)'
+    r'"([^"]+)"|“([^”]+)”|「([^」]+)」|«\s*([^»]+?)\s*»|„([^“”]+)[“”]|`([^`]+)`'
+    r"|(?<!\w)[\'‘](\S.*?)[\'’](?!\w)"
 )
 _FORMS: tuple[tuple[Kind, re.Pattern[str]], ...] = (
     ("url", re.compile(r"https?://[!-~]*[\w/]", re.ASCII)),
@@ -56,7 +59,8 @@ _FORMS: tuple[tuple[Kind, re.Pattern[str]], ...] = (
     (
         "phone",
         re.compile(
-            r"(?<![\w-])(?!\d{4}-\d\d-\d\d)(?:\+\d[\d ()-]{6,}\d|\(?\d{3,5}\)?[ -]\d{3,4}[ -]\d{4}|\d{3}-\d{4}"
+            r"(?<![\w-])(?!\d{4}-\d\d-\d\d)(?:\+\d[\d ()-]{6,}\d|\(?\d{3,5}\)?[ -]\d{3,4}[ -]\d{4}"
+            r"|\d{3}-\d{4}"
             r"|0\d{2,4} \d{5,8}|0\d(?:[ .]\d\d){4})(?![\w-])",
             re.ASCII,
         ),
@@ -69,9 +73,8 @@ _FORMS: tuple[tuple[Kind, re.Pattern[str]], ...] = (
         ),
     ),
 )
-_SAYING = re.compile(
-    r"(?: saying| that says| which says)(?: that)?[:,]? (\S.*?)\.?$"
-)  # a text with no marks runs to the end
+# a text with no marks runs to the end
+_SAYING = re.compile(r"(?: saying| that says| which says)(?: that)?[:,]? (\S.*?)\.?$")
 _AFTER_COLON = re.compile(r": (\S+(?: \S+){2,}?)\.?$")  # so does a note, of three words or more
 _STREET = re.compile(r"\b\d+[A-Za-z]? (?:[A-Z][\w']* ){1,3}([A-Z]\w*)\b")
 _LETTER = rf"[^\W_{HAN}]"
@@ -189,7 +192,9 @@ def _is_called(text: str, first: re.Match[str], word: re.Match[str]) -> bool:
 
 
 def _is_code(word: str) -> bool:
-    """A name in lower case, such as `build-tools` or `j.doe`, and not a compound such as "follow-up"."""
+    """A name in lower case, such as `build-tools` or `j.doe`, and not a compound such as
+    "follow-up".
+    """
     parts = re.split(r"[-./]", word)
     compound = any(is_just(part, "grammar.affix") for part in (parts[0], parts[-1])) or any(
         each.end - each.start == len(tokenize(word)) for each in senses(word)
@@ -200,7 +205,9 @@ def _is_code(word: str) -> bool:
 
 
 def _is_noun(text: str, word: re.Match[str]) -> bool:
-    """In a language whose nouns all have capitals: a word of the vocabulary, or one that follows an article."""
+    """In a language whose nouns all have capitals: a word of the vocabulary, or one that follows an
+    article.
+    """
     before = text[: word.start()].split()[-1:]
     return word[0].isalpha() and (
         bool(senses(word[0])) or any(is_just(each, "grammar.article") for each in before)
@@ -208,7 +215,9 @@ def _is_noun(text: str, word: re.Match[str]) -> bool:
 
 
 def _is_command(text: str, run: list[re.Match[str]]) -> bool:
-    """Whether capitalised words begin with an unknown verb: "Ask Acme for ...", and not "Acme Ltd in Leeds is ..."."""
+    """Whether capitalised words begin with an unknown verb: "Ask Acme for ...", and not "Acme Ltd
+    in Leeds is ...".
+    """
     first, rest = run[0][0], re.split(r"[,;:.?!]", text[run[-1].end() :])[0]
     opens = _opens_sentence(text, run[0].start()) and first.isalpha() and first[1:].islower()
     return (

@@ -19,14 +19,12 @@ _PART = 0.9  # "Menu" names "Menu" better than it names "Menu (lunch)"
 DESCRIBED = 0.6  # the same for every title that has all the words, so that two such are twins
 ONE_NAME = 0.5  # a person by a given name or a surname alone
 FULL_NAME = re.compile(r"[^\W\d]+ [^\W\d]+(?:['-][^\W\d]+)?")
-_BRACKETED = re.compile(
-    r"\s*[(\[]([^()\[\]]{1,20})[)\]]"
-)  # "(old)" makes another name; "(12)" does not
+# "(old)" makes another name; "(12)" does not
+_BRACKETED = re.compile(r"\s*[(\[]([^()\[\]]{1,20})[)\]]")
 _PIECES = re.compile(r"\n| [-–—|·›»/>] |, (?=#\d)|[:：](?!\d\d)|[()\[\]“”\"]|(?<!\w)'|'(?!\w)|[›»]")
 _NUMBERED = re.compile(r"^\s*[^\W\d]+ #(\d+)\s*$")  # "Bug #25"
-_DERIVED = re.compile(
-    r"(eri|i|or|er)$"
-)  # what stemming leaves between "allergic" and "allergy", "delivered" and "delivery"
+# what stemming leaves between "allergic" and "allergy", "delivered" and "delivery"
+_DERIVED = re.compile(r"(eri|i|or|er)$")
 _ACTED_ON = re.compile(r"(?:Edit|Remove|Delete) ([A-Z].*)")
 _PATH = re.compile(r"[a-z][\w.-]{2,}(/[a-z][\w.-]{2,})+")  # an owner and a name: team/tools
 
@@ -68,9 +66,8 @@ def _terms(text: str) -> _Terms:
     for sense in senses(text):
         if sense.name.startswith(("synonyms.", "effects.")):
             meant[sense.name].append(range(sense.start, sense.end))
-        elif sense.name == "grammar.negation" and sense.start in positions(
-            text, "grammar.guard"
-        ):  # "not yet paid" is "unpaid"
+        elif sense.name == "grammar.negation" and sense.start in positions(text, "grammar.guard"):
+            # "not yet paid" is "unpaid"
             for at in [
                 at for at in range(sense.end, min(sense.end + 3, len(tokens))) if at not in stop
             ][:1]:
@@ -82,7 +79,9 @@ def _terms(text: str) -> _Terms:
 def overlap(
     sentence: Sentence, text: str, among: Tokens | None = None, synonyms: bool = True
 ) -> Match:
-    """The words in common, in any order and any inflection, leaving out the insides of values other than names."""
+    """The words in common, in any order and any inflection, leaving out the insides of values other
+    than names.
+    """
     ours, theirs = _terms(sentence.text), _terms(text[:_LONGEST_NAME])
     found: set[int] = set()
     credit: dict[int, float] = {}
@@ -141,8 +140,9 @@ def spelled(sentence: Sentence, text: str, among: Tokens | None = None) -> Match
 def names(sentence: Sentence, text: str, among: Tokens | None = None) -> Match:
     """Where the sentence names this text as a whole.
 
-    A name must be there in full: "Brass Lantern" is not "Storm Lantern". A title written as prose may be
-    described in other words, if most of its own are among them, or if it has every word of the description.
+    A name must be there in full: "Brass Lantern" is not "Storm Lantern". A title written as prose
+    may be described in other words, if most of its own are among them, or if it has every word of
+    the description.
     """
     if len(text) > _LONGEST_NAME:
         return NO_MATCH
@@ -204,7 +204,9 @@ def _is_one_name(sentence: Sentence, tokens: Tokens) -> bool:
 
 
 def _is_whole_description(sentence: Sentence, tokens: Tokens) -> bool:
-    """Whether these are all the words of a phrase: "about the slow search", "the slow search ticket", or a value on its own."""
+    """Whether these are all the words of a phrase: "about the slow search", "the slow search
+    ticket", or a value on its own.
+    """
     content, about = (
         sentence.content - sentence.having("grammar.about"),
         sentence.having("grammar.about"),
@@ -246,9 +248,8 @@ def _is_whole_description(sentence: Sentence, tokens: Tokens) -> bool:
         in (sentence.having("synonyms.") if tokens <= nouns else nouns) - sentence.hard
     ):
         return ends(max(tokens) + 1)
-    is_asked = sentence.intent == "ask" and min(tokens) - 2 in sentence.having(
-        "grammar.subject"
-    )  # "when is the stock check due"
+    # "when is the stock check due"
+    is_asked = sentence.intent == "ask" and min(tokens) - 2 in sentence.having("grammar.subject")
     is_placed = (
         min(tokens) - 2 in sentence.having("grammar.owner", "grammar.target")
         or min(tokens) - 2 in sentence.verbs
@@ -275,7 +276,9 @@ def _is_prose(text: str) -> bool:
 
 @lru_cache(maxsize=50_000)
 def pieces(text: str) -> tuple[str, ...]:
-    """The text, and the parts of it that punctuation or layout sets apart: `Milestone: 2.1` has `2.1`."""
+    """The text, and the parts of it that punctuation or layout sets apart: `Milestone: 2.1` has
+    `2.1`.
+    """
     kept = _BRACKETED.sub(
         lambda found: f" {found[1]} " if is_just(found[1], "grammar.variant") else found[0], text
     )
@@ -287,7 +290,9 @@ def pieces(text: str) -> tuple[str, ...]:
 
 
 def named_pieces(sentence: Sentence, text: str, among: Tokens | None = None) -> list[Match]:
-    """Each piece of the text that the sentence names, and each date of the sentence that the text falls in."""
+    """Each piece of the text that the sentence names, and each date of the sentence that the text
+    falls in.
+    """
     lines = {line.strip() for line in (text, *text.split("\n"))}
     named = ((piece, match) for piece in pieces(text) if (match := names(sentence, piece, among)))
     found = [
@@ -311,7 +316,10 @@ def named_pieces(sentence: Sentence, text: str, among: Tokens | None = None) -> 
 
 
 def means(sentence: Sentence, text: str, among: Tokens | None = None) -> Match:
-    """Where the sentence names this option or label, also by a synonym. It never takes a part of a name."""
+    """Where the sentence names this option or label, also by a synonym.
+
+    It never takes a part of a name.
+    """
     if named := names(sentence, text, among):
         return named
     loose = overlap(sentence, text, among)
@@ -333,7 +341,9 @@ def phrase(text: str) -> Sentence:
 
 
 def says(value: str, text: str) -> float:
-    """How well a page's text, or a piece of it, is this value; 0 unless all of the value is accounted for."""
+    """How well a page's text, or a piece of it, is this value; 0 unless all of the value is
+    accounted for.
+    """
     if squash(value) == squash(text):
         return 1.0 if value.strip().casefold() == text.strip().casefold() else 0.99
     wanted = phrase(value)

@@ -11,7 +11,10 @@ from typing import NamedTuple
 from trodden.solvers.search.language.vocabulary import entries, languages
 
 _SIGNS = "$€£¥￥₹"
-_DIGITS = r"\d{1,3}(?:[,'\u202f\u00a0 ]\d{3})+(?!\d)(?:[.,]\d+)?|\d{1,3}(?:\.\d{3})+,\d+|\d{1,3}(?:\.\d{3}){2,}|\d+(?:[.,]\d+)?"
+_DIGITS = (
+    r"\d{1,3}(?:[,'\u202f\u00a0 ]\d{3})+(?!\d)(?:[.,]\d+)?|\d{1,3}(?:\.\d{3})+,\d+"
+    r"|\d{1,3}(?:\.\d{3}){2,}|\d+(?:[.,]\d+)?"
+)
 
 
 class Number(NamedTuple):
@@ -39,7 +42,8 @@ def _pattern() -> re.Pattern[str]:
     ]
     currency = "|".join(sorted(currencies, key=len, reverse=True))
     return re.compile(
-        rf"(?<![A-Za-z\d.])(?<![A-Za-z\d]-)(?P<minus>[-−](?=\S))?(?P<before>(?:US)?[{_SIGNS}] ?|(?:USD|EUR|GBP) )?"
+        rf"(?<![A-Za-z\d.])(?<![A-Za-z\d]-)(?P<minus>[-−](?=\S))?(?P<before>(?:US)?[{_SIGNS}] ?"
+        r"|(?:USD|EUR|GBP) )?"
         rf"(?:(?P<digits>{_DIGITS})|(?P<word>{'|'.join(_table('words'))})\b)"
         rf"(?: ?(?P<scale>{'|'.join(_table('scales'))})(?![A-Za-z]))?"
         rf"(?P<after> ?(?:[{_SIGNS}](?!\d)|(?:{currency})(?![A-Za-z])))?(?![A-Za-z\d]|\.\d)",

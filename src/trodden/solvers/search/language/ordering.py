@@ -1,4 +1,6 @@
-"""Where a dragged row is to stand: `first`, `last`, `above NAME`, `below NAME`, or on a board `into COLUMN`."""
+"""Where a dragged row is to stand: `first`, `last`, `above NAME`, `below NAME`, or on a board
+`into COLUMN`.
+"""
 
 from __future__ import annotations
 

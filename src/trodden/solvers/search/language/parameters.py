@@ -1,4 +1,7 @@
-"""Proposes a sentence's values, each with a type, a label and its neighbouring words. It needs no page."""
+"""Proposes a sentence's values, each with a type, a label and its neighbouring words.
+
+It needs no page.
+"""
 
 from __future__ import annotations
 
@@ -112,7 +115,9 @@ def _guesses(sentence: Sentence, taken: Tokens) -> Iterator[Tokens]:
 
 
 def _near(sentence: Sentence, value: Tokens, kind: str, taken: Tokens) -> str:
-    """The words before it, back to the last value; with none, those before that value, or else the word after."""
+    """The words before it, back to the last value; with none, those before that value, or else the
+    word after.
+    """
     if kind == "name" and min(value) - 1 in sentence.having("grammar.owner"):
         return ""  # in "the phone of Acme", the words are another value's
     plain, before = (sentence.content | sentence.having("synonyms.")) - taken, list[int]()

@@ -38,7 +38,9 @@ class Named(NamedTuple):
 
     @property
     def by_name(self) -> bool:
-        """Whether the record is known by its own name, and not just by something that it refers to."""
+        """Whether the record is known by its own name, and not just by something that it refers
+        to.
+        """
         return bool(self.criteria) or any(is_name(key.cell) for key in self.keys)
 
 
@@ -47,7 +49,9 @@ def is_name(cell: Cell) -> bool:
 
 
 def named_records(sentence: Sentence, page: Snapshot, among: Tokens) -> list[Named]:
-    """The records that have a cell which the sentence names, leaving out any that only wraps such a record."""
+    """The records that have a cell which the sentence names, leaving out any that only wraps such a
+    record.
+    """
     found = {}
     for record in page.records:
         keys = [
@@ -118,7 +122,10 @@ def parts_named(sentence: Sentence, record: Tokens) -> Tokens:
 
 
 def records_known_by(page: Snapshot, keys: Sequence[str], best_only: bool = True) -> list[Record]:
-    """The records that have a cell for every key. A key in the record's own name is the better match."""
+    """The records that have a cell for every key.
+
+    A key in the record's own name is the better match.
+    """
     keys, criteria = split(keys)
     if criteria:
         return meeting(
@@ -152,7 +159,10 @@ def records_known_by(page: Snapshot, keys: Sequence[str], best_only: bool = True
 
 
 def is_echo(page: Snapshot, link: Element) -> bool:
-    """A page of results may offer to create, or search again for, what was typed. That link is no record."""
+    """A page of results may offer to create, or search again for, what was typed.
+
+    That link is no record.
+    """
     return link.in_prose and any(
         len(query := squash(value)) > 2 and query in squash(link.href)
         for value in _typed_into(page)

@@ -39,7 +39,10 @@ class _Scored(NamedTuple):
 def rebind(
     sentence: Sentence, tasklet: Tasklet, site_words: Sequence[str], loosely: bool = False
 ) -> list[Binding]:
-    """The bindings that account for the whole sentence, the best first. They differ only in where a value begins and ends."""
+    """The bindings that account for the whole sentence, the best first.
+
+    They differ only in where a value begins and ends.
+    """
     learned = Learned(tasklet)
     if not asks_the_same(sentence, learned):
         return []
@@ -146,7 +149,10 @@ def _fits(slot: Slot, kind: str) -> float:
 
 
 def _runs(sentence: Sentence, learned: Learned, slot: Slot) -> Iterator[Tokens]:
-    """Plain words. A description may be long and hold small words; a name or a category does neither."""
+    """Plain words.
+
+    A description may be long and hold small words; a name or a category does neither.
+    """
     describes = learned.sentence.weight(slot.tokens) > 2 and slot.kind != "name"
     names = {at for at, literal in sentence.literal_at.items() if literal.kind == "name"}
     edges = (sentence.soft | names) - echoed(sentence, learned, frozenset(), inside=False)

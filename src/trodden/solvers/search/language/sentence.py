@@ -47,7 +47,10 @@ def checked_task(task: str) -> str:
 
 
 class Sentence:
-    """Tokens are named by their positions. Each is *hard* (it must be accounted for), *soft* (most should be) or neither."""
+    """Tokens are named by their positions.
+
+    Each is *hard* (it must be accounted for), *soft* (most should be) or neither.
+    """
 
     def __init__(self, text: str, today: date | None = None) -> None:
         self.today = today or date.today()
@@ -73,7 +76,9 @@ class Sentence:
         return self.tokens_in(literal.start, literal.end)
 
     def span(self, tokens: Iterable[int]) -> tuple[int, int]:
-        """The characters from the first of these tokens to the last, with the whole of any value but a name."""
+        """The characters from the first of these tokens to the last, with the whole of any value
+        but a name.
+        """
         edges = []
         for at in tokens:
             literal = self.literal_at.get(at)
@@ -118,7 +123,10 @@ class Sentence:
         return tuple(filter(is_free, senses(self.text)))
 
     def having(self, *names: str) -> Tokens:
-        """The tokens with one of these senses. A name that ends in a point stands for its whole table."""
+        """The tokens with one of these senses.
+
+        A name that ends in a point stands for its whole table.
+        """
         if names not in self._having:
             tables = tuple(name for name in names if name.endswith("."))
             found = (
@@ -146,7 +154,10 @@ class Sentence:
 
     @cached_property
     def _forborne(self) -> Tokens:
-        """A last part such as "but don't archive it". Such a verb is only ever done where it is asked for."""
+        """A last part such as "but don't archive it".
+
+        Such a verb is only ever done where it is asked for.
+        """
         forbidding, verbs = self.having("grammar.forbid"), self.having("effects.")
         rest = frozenset(range(min(forbidding, default=0), len(self.tokens)))
         is_bare = rest <= forbidding | verbs | self.having("grammar.stop")
@@ -174,7 +185,9 @@ class Sentence:
         )
 
     def _repeats(self, verb: Clause) -> list[int]:
-        """Where the verb applies once more, unsaid: "Delete A and B", "Set the price of A to 5 and the price of B to 6"."""
+        """Where the verb applies once more, unsaid: "Delete A and B", "Set the price of A to 5 and
+        the price of B to 6".
+        """
         joiners, edges = (
             self.having("grammar.joiner"),
             range(max(verb.verb, default=0) + 2, len(self.tokens)),
@@ -221,7 +234,9 @@ class Sentence:
         )
 
     def _without_restated(self, verbs: list[Clause]) -> list[Clause]:
-        """In "I want to watch X, so send me its changes", the second verb says how, and is no second change."""
+        """In "I want to watch X, so send me its changes", the second verb says how, and is no
+        second change.
+        """
         kept: list[Clause] = []
         for verb in verbs:
             lead = frozenset(range(max(min(verb.verb) - 2, 0), min(verb.verb)))
@@ -288,7 +303,9 @@ class Sentence:
         return None
 
     def _any_verb(self) -> Clause:
-        """Chinese puts its verb after the object; so do statements such as "this should be changed"."""
+        """Chinese puts its verb after the object; so do statements such as "this should be
+        changed".
+        """
         verbs = [
             sense
             for sense in self.senses
@@ -382,7 +399,9 @@ class Sentence:
 
     @cached_property
     def ordinal(self) -> tuple[int, Tokens]:
-        """The rank in "the second book" or "the 3rd largest", and its tokens; 0 where there is none."""
+        """The rank in "the second book" or "the 3rd largest", and its tokens; 0 where there is
+        none.
+        """
         for at in sorted(self.having("grammar.definite")):
             word = re.match(r" (\w+)[ -]", self.text[self.tokens[at].end :])
             if word and (rank := as_ordinal(word[1])):
@@ -403,7 +422,9 @@ class Sentence:
 
     @cached_property
     def background(self) -> Tokens:
-        """Statements that give the reason for a request made elsewhere in the sentence: "She has left, so ..."."""
+        """Statements that give the reason for a request made elsewhere in the sentence: "She has
+        left, so ...".
+        """
         reasons = self.having("grammar.reason")
         starts = [
             at
@@ -466,7 +487,9 @@ class Sentence:
         )
 
     def value(self, start: int, end: int) -> str:
-        """What these characters stand for: a date or amount in its plain spelling, anything else as written."""
+        """What these characters stand for: a date or amount in its plain spelling, anything else as
+        written.
+        """
         whole = next(
             (literal for literal in self.literals if (literal.start, literal.end) == (start, end)),
             None,
@@ -474,7 +497,9 @@ class Sentence:
         return whole.value if whole else self.text[start:end]
 
     def secrets(self) -> list[str]:
-        """The words that follow "password" and the like, to be masked before anything is known about the site."""
+        """The words that follow "password" and the like, to be masked before anything is known
+        about the site.
+        """
         found = []
         for sense in self.senses:
             if sense.name == "interface.secret":

@@ -1,4 +1,6 @@
-"""Changes that are said as a difference: "raise it by 5%", "add 5 to it", "double it", "postpone it by a week"."""
+"""Changes that are said as a difference: "raise it by 5%", "add 5 to it", "double it", "postpone it
+by a week".
+"""
 
 from __future__ import annotations
 
@@ -63,7 +65,9 @@ def shift_of(sentence: Sentence) -> Shift | None:
 
 
 def shifted(text: str, difference: str, sign: int) -> str | None:
-    """A percentage is rounded to the number's own decimals, or to two where it has none and needs some."""
+    """A percentage is rounded to the number's own decimals, or to two where it has none and needs
+    some.
+    """
     amount, unit = re.fullmatch(r"(.*?)(%| days| weeks|)", difference, re.DOTALL).groups()  # type: ignore[union-attr]
     now, step = as_number(text), as_number(amount)
     days = [day for day in days_in(text) if len(day) == 10]

@@ -13,7 +13,10 @@ _SHORTEST = 5
 
 
 def undoubled(word: str) -> str:
-    """What "shoping" and "shopping" share. Short words differ that way in earnest: "diner", "dinner"."""
+    """What "shoping" and "shopping" share.
+
+    Short words differ that way in earnest: "diner", "dinner".
+    """
     return re.sub(r"([a-z])\1", r"\1", word) if len(word) > _SHORTEST + 1 else ""
 
 
@@ -35,7 +38,9 @@ def _verbs() -> frozenset[str]:
 
 
 def with_verb_mended(text: str) -> str:
-    """The first word, where it is a verb with two letters swapped, or one inside it left out or doubled."""
+    """The first word, where it is a verb with two letters swapped, or one inside it left out or
+    doubled.
+    """
     first = re.match(r"(?:[Pp]lease,? )?([A-Za-z]{4,})\b", text)
     if not first or senses(word := first[1].lower()):
         return text

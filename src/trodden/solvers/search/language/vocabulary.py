@@ -1,7 +1,7 @@
 """The general words of every language, read from the files in `vocabularies/`.
 
-A *sense* is a table and a key, such as `effects.delete`. All languages apply at once, so an English sentence can
-meet a Chinese interface.
+A *sense* is a table and a key, such as `effects.delete`. All languages apply at once, so an English
+sentence can meet a Chinese interface.
 """
 
 from __future__ import annotations
@@ -16,12 +16,11 @@ from typing import Any, NamedTuple
 from trodden.text.tokens import squash, tokenize
 
 _SENSE_TABLES = (
-    "grammar", "intents", "effects", "extremes", "measures", "bounds", "order", "interface", "synonyms", "address", "people",
+    "grammar", "intents", "effects", "extremes", "measures", "bounds", "order", "interface",
+    "synonyms", "address", "people",
 )  # fmt: skip
-_BY_STEM = (
-    "synonyms",
-    "grammar.generic",
-)  # all else is matched as written: "deleted" is no command
+# all else is matched as written: "deleted" is no command
+_BY_STEM = ("synonyms", "grammar.generic")
 _LONGEST = 5
 _OPPOSITES = (
     ("close", "reopen"), ("complete", "reopen"), ("archive", "restore"), ("activate", "deactivate"),
@@ -66,9 +65,8 @@ def _index(spoken: frozenset[str]) -> dict[tuple[bool, tuple[str, ...]], set[str
         )
         for name, entry in _entries_of(language):
             if entry not in shared:
-                by_stem = (
-                    name.startswith(_BY_STEM) and name != "synonyms.issued"
-                )  # an "issue" or a "post" is no date
+                # an "issue" or a "post" is no date
+                by_stem = name.startswith(_BY_STEM) and name != "synonyms.issued"
                 spelling = tuple(token.stem if by_stem else token.word for token in tokenize(entry))
                 index[by_stem, spelling or (entry,)].add(name)
     return dict(index)
@@ -76,7 +74,9 @@ def _index(spoken: frozenset[str]) -> dict[tuple[bool, tuple[str, ...]], set[str
 
 @cache
 def _marks() -> dict[str, frozenset[str]]:
-    """For each language that shares words with English, the small words and verbs that it alone has."""
+    """For each language that shares words with English, the small words and verbs that it alone
+    has.
+    """
 
     def telling(language: dict[str, Any]) -> set[str]:
         return {
@@ -94,7 +94,10 @@ def _marks() -> dict[str, frozenset[str]]:
 
 
 def spoken_in(text: str) -> frozenset[str]:
-    """The languages of which the text has such a word. One with a capital may be part of a name, unless it comes first."""
+    """The languages of which the text has such a word.
+
+    One with a capital may be part of a name, unless it comes first.
+    """
     plain = {
         token.word
         for at, token in enumerate(tokenize(text))

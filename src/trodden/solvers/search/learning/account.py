@@ -1,6 +1,9 @@
-"""Holds what a model did against the sentence. The model may bridge the user's words and the site's, and no more.
+"""Holds what a model did against the sentence.
 
-So a plain word may be left over, which search does not allow. A value, a record or a verb must be the sentence's own.
+The model may bridge the user's words and the site's, and no more.
+
+So a plain word may be left over, which search does not allow. A value, a record or a verb must be
+the sentence's own.
 """
 
 from __future__ import annotations
@@ -49,7 +52,10 @@ class Vetting:
 
     @cached_property
     def _subject(self) -> Tokens:
-        """The record that the stage ends on. One that it passed, and then left by another link, does not count."""
+        """The record that the stage ends on.
+
+        One that it passed, and then left by another link, does not count.
+        """
         check, keys = self.stage.check, list[str]()
         for step in self.stage.steps:
             target = step.target
@@ -95,9 +101,8 @@ class Vetting:
             *titles(self._page),
             *(step.target.label or step.target.name for step in steps if step.target),
         ]
-        if (
-            lookup := self.stage.check.answer
-        ) and lookup.kind != "total":  # a total's label is the sentence's own words
+        # a total's label is the sentence's own words
+        if (lookup := self.stage.check.answer) and lookup.kind != "total":
             labels.append(lookup.label)
         worded = self._says(labels) - frozenset(sentence.literal_at)
         named = frozenset().union(
@@ -231,9 +236,8 @@ class Vetting:
             yield from self._named_instead(
                 lookup.label, [each.label for each in labelled_values(page, next(iter(rows), None))]
             )
-        elif (
-            not self._subject or lookup
-        ):  # a condition that the page offers, and that was not applied
+        elif not self._subject or lookup:
+            # a condition that the page offers, and that was not applied
             offered = [
                 text
                 for each in page.elements

@@ -1,4 +1,7 @@
-"""Whether a run does what the sentence says. A learner knows no language, so it is held to more than a model is."""
+"""Whether a run does what the sentence says.
+
+A learner knows no language, so it is held to more than a model is.
+"""
 
 from __future__ import annotations
 
@@ -22,11 +25,15 @@ from trodden.solvers.search.language.values import same_value
 from trodden.solvers.search.learning.account import Vetting
 from trodden.solvers.search.reward.goals import Goals
 
-_LEFT_OVER = 0.5  # of a change's words. In a question or a view, any one may be a condition: "gold customers"
+# of a change's words. In a question or a view, any one may be a condition: "gold customers"
+_LEFT_OVER = 0.5
 
 
 def write_of(trace: Trace) -> Request | None:
-    """The write that the last step made or tried. What a page sends by itself, as it loads or is typed in, is none."""
+    """The write that the last step made or tried.
+
+    What a page sends by itself, as it loads or is typed in, is none.
+    """
     step = trace[-1]
     if step.sent:
         return step.sent
@@ -50,7 +57,10 @@ def write_of(trace: Trace) -> Request | None:
 
 
 def _without_returns(trace: Trace) -> list[Step]:
-    """Without each link that was gone back from at once. The browser then restores what had been typed."""
+    """Without each link that was gone back from at once.
+
+    The browser then restores what had been typed.
+    """
     kept: list[Step] = []
     for step in trace:
         kept = kept[:-1] if step.action.kind == "back" and kept and kept[-1].link else [*kept, step]

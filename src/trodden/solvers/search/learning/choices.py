@@ -1,4 +1,7 @@
-"""What can be done on a page. Each choice names an element, and takes its text from the sentence."""
+"""What can be done on a page.
+
+Each choice names an element, and takes its text from the sentence.
+"""
 
 from __future__ import annotations
 
@@ -90,7 +93,10 @@ class Choice(NamedTuple):
 def choices_on(
     page: Snapshot, sentence: Sentence, values: Sequence[Value], trace: Trace, limit: int
 ) -> list[Choice]:
-    """In the page's order; over the limit, those that have most to do with the task. There is always one."""
+    """In the page's order; over the limit, those that have most to do with the task.
+
+    There is always one.
+    """
     offered: dict[object, Choice] = {}
     typed = next(
         (

@@ -58,7 +58,10 @@ class Episode:
         bounds: Bounds,
         dress: Callable[[Tab], Awaitable[None]] | None,
     ) -> None:
-        """The tab is on the start page. `dress` is given it after each step, and may change the page."""
+        """The tab is on the start page.
+
+        `dress` is given it after each step, and may change the page.
+        """
         self.tab, self.sentence, self._referee = tab, brief.sentence, brief.referee
         self._reward, self._bounds, self._dress = reward, bounds, dress
         self._values, self.secrets = values_of(self.sentence), Secrets()
@@ -100,9 +103,10 @@ class Episode:
             )
         self._observe()
         event = replace(
-            event, after=self.tab.page, action=self.trace[-1].action if len(self.trace) > done else None, trace=self.trace,
-            ended=bool(ruling.cause), success=ruling.success, unasked=ruling.unasked, seconds=time.monotonic() - began,
-            states=(state, self._features.of_page()),
+            event, after=self.tab.page,
+            action=self.trace[-1].action if len(self.trace) > done else None, trace=self.trace,
+            ended=bool(ruling.cause), success=ruling.success, unasked=ruling.unasked,
+            seconds=time.monotonic() - began, states=(state, self._features.of_page()),
         )  # fmt: skip
         score = self._reward.score(event)
         if score.ends and not ruling.cause:

@@ -1,4 +1,7 @@
-"""Choices and pages as numbers from 0 to 1. None is of a particular site, so what is learned on one field carries to the next."""
+"""Choices and pages as numbers from 0 to 1.
+
+None is of a particular site, so what is learned on one field carries to the next.
+"""
 
 from __future__ import annotations
 
@@ -32,9 +35,10 @@ PAGE_FEATURES = (
     "negates",
 )
 FEATURES = (  # a trained network's file depends on this order
-    "offered", *_KINDS, "link", "submits", "searches", "chrome", "way_on", "caption_fit", "caption_weight", "names_value",
-    "in_named_record", "effect_asked", "effect_unasked", "label_fit", "type_fit", "holds_it", "holds_another", "filled",
-    "placed_elsewhere", "guessed", "tried", "just_used", "height", *PAGE_FEATURES,
+    "offered", *_KINDS, "link", "submits", "searches", "chrome", "way_on", "caption_fit",
+    "caption_weight", "names_value", "in_named_record", "effect_asked", "effect_unasked",
+    "label_fit", "type_fit", "holds_it", "holds_another", "filled", "placed_elsewhere", "guessed",
+    "tried", "just_used", "height", *PAGE_FEATURES,
 )  # fmt: skip
 
 

@@ -1,4 +1,7 @@
-"""The sub-agent for forms: a DQN over features of field and value. It trains without the browser, on a copy of the page."""
+"""The sub-agent for forms: a DQN over features of field and value.
+
+It trains without the browser, on a copy of the page.
+"""
 
 from __future__ import annotations
 

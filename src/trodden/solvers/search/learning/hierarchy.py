@@ -1,4 +1,6 @@
-"""The hierarchical learner: a master moves between pages by tabular Q-learning, and hands forms to a sub-agent."""
+"""The hierarchical learner: a master moves between pages by tabular Q-learning, and hands forms to
+a sub-agent.
+"""
 
 from __future__ import annotations
 
@@ -28,7 +30,9 @@ def state_key(node: Node) -> int:
 
 
 def _options(node: Node) -> dict[Key, Choice]:
-    """A form, which may be a search box, a sign-in or a date picker, is one option however many fields it has."""
+    """A form, which may be a search box, a sign-in or a date picker, is one option however many
+    fields it has.
+    """
     options, forms = {}, set()
     for choice in node.moves:
         if choice.kind not in FILLING:
@@ -67,9 +71,8 @@ class Hierarchical:
                 after.score < before.score for before, _, after in taken[-3:]
             ):
                 break
-        for transition in reversed(
-            taken
-        ):  # so that a late reward reaches the first page in one episode
+        # so that a late reward reaches the first page in one episode
+        for transition in reversed(taken):
             self._update(*transition)
         self._exploration = max(self._exploration * _DECAY, _LEAST)
         return node

@@ -1,4 +1,7 @@
-"""What is done with the best runs afterwards. Each changed run is replayed, so one that comes back works."""
+"""What is done with the best runs afterwards.
+
+Each changed run is replayed, so one that comes back works.
+"""
 
 from __future__ import annotations
 
@@ -14,7 +17,9 @@ _SUBMITS = 2
 
 
 async def pruned(world: World, run: Node) -> Node:
-    """Without each action that lost reward, where the shorter run still replays and scores higher."""
+    """Without each action that lost reward, where the shorter run still replays and scores
+    higher.
+    """
     for at in reversed(range(len(run.trace))):
         step = run.path[at]
         if step.gain < 0 and not step.write:
@@ -25,7 +30,9 @@ async def pruned(world: World, run: Node) -> Node:
 
 
 async def submitted(world: World, run: Node) -> list[Node]:
-    """The run with the last submit that it lacks: a control with the task's verb, or the button of the form that it filled."""
+    """The run with the last submit that it lacks: a control with the task's verb, or the button of
+    the form that it filled.
+    """
     sentence, filled = (
         world.sentence,
         run.choice.element.form
@@ -63,7 +70,10 @@ async def submitted(world: World, run: Node) -> list[Node]:
 
 
 async def template(world: World, runs: Sequence[Node]) -> Node | None:
-    """The actions that gained reward in several runs, along the best run's way. Kept as a tasklet, its values are parameters."""
+    """The actions that gained reward in several runs, along the best run's way.
+
+    Kept as a tasklet, its values are parameters.
+    """
     gaining = Counter(
         node.choice.key for run in runs for node in run.path if node.choice and node.gain > 0
     )

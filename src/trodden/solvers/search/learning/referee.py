@@ -40,7 +40,9 @@ def wrong_ending(choice: Choice, reason: str) -> Ruling:
 
 @dataclass
 class SentenceReferee:
-    """Success is a run that the sentence accounts for and, where its write went through, that the site confirms."""
+    """Success is a run that the sentence accounts for and, where its write went through, that the
+    site confirms.
+    """
 
     accountant: Accountant
     oracle: Callable[[Trace], bool] | None = None  # the caller's own word, in place of the account

@@ -1,4 +1,7 @@
-"""Finds each stage by a strategy's episodes, behind the barrier. Its best run then meets the same approval and proof as any."""
+"""Finds each stage by a strategy's episodes, behind the barrier.
+
+Its best run then meets the same approval and proof as any.
+"""
 
 from __future__ import annotations
 
@@ -44,10 +47,8 @@ POLICY = "policy.json"
 _EPISODES = 100
 _PATIENCE = 2  # episodes in which a rival may still turn up
 _BEST = 3  # runs that are polished, and candidates that are shown
-_SEARCHING, _POLISHING = (
-    0.7,
-    0.8,
-)  # shares of the time left; the rest is for the commit and its proof
+# shares of the time left; the rest is for the commit and its proof
+_SEARCHING, _POLISHING = (0.7, 0.8)
 _MARGIN = 1.0
 
 
@@ -67,7 +68,8 @@ class Method(NamedTuple):
             return cls(STRATEGIES[name])
         if not (path := Path(name)).exists():
             raise InputError(
-                f"The strategy is search, {', '.join(STRATEGIES)} or a trained policy's folder; there is no {name}."
+                f"The strategy is search, {', '.join(STRATEGIES)} or a trained policy's folder; "
+                f"there is no {name}."
             )
         policy = Network.load(path / POLICY if path.is_dir() else path, len(FEATURES))
         return cls(lambda: Trained(policy), width=MAX_CHOICES)

@@ -1,4 +1,6 @@
-"""Ways to spend episodes on the progress reward: at random, by hill climbing, by tree search, and by a trained policy."""
+"""Ways to spend episodes on the progress reward: at random, by hill climbing, by tree search, and
+by a trained policy.
+"""
 
 from __future__ import annotations
 
@@ -36,7 +38,10 @@ class RandomWalk:
 
 
 class HillClimbing:
-    """Tries a few new neighbours at each step, and moves to the best that it knows. A path taken before loses a little."""
+    """Tries a few new neighbours at each step, and moves to the best that it knows.
+
+    A path taken before loses a little.
+    """
 
     def __init__(self) -> None:
         self._taken = Counter[Node]()
@@ -53,9 +58,8 @@ class HillClimbing:
                 key=lambda each: each.score - self._taken[each],
                 default=None,
             )
-            if best is None or (
-                best.gain < 0 and node.gain < 0
-            ):  # a way on often costs one step before it pays
+            # a way on often costs one step before it pays
+            if best is None or (best.gain < 0 and node.gain < 0):
                 break
             self._taken[node := best] += 1
         return node
@@ -80,9 +84,8 @@ class TreeSearch:
                 if (child := node.children.get(each.key)) and self._visits[child]
             ]
             fresh = [each for each in node.moves if node.children.get(each.key) not in known]
-            if fresh and len(known) <= math.sqrt(
-                self._visits[node]
-            ):  # a page has too many choices to try each before any twice
+            # a page has too many choices to try each before any twice
+            if fresh and len(known) <= math.sqrt(self._visits[node]):
                 node = await world.step(node, fresh[0]) or node
             else:
                 node = max(known, key=self._bound)

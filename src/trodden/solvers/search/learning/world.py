@@ -1,4 +1,7 @@
-"""The site as a tree of runs, behind the barrier. Each step is taken in the browser once, and then remembered."""
+"""The site as a tree of runs, behind the barrier.
+
+Each step is taken in the browser once, and then remembered.
+"""
 
 from __future__ import annotations
 
@@ -54,7 +57,10 @@ class Node:
 
     @property
     def moves(self) -> list[Choice]:
-        """What may follow in the browser, but for what is known to fail. Going back is only a shorter run."""
+        """What may follow in the browser, but for what is known to fail.
+
+        Going back is only a shorter run.
+        """
         usable = (
             each
             for each in self.choices
@@ -72,11 +78,8 @@ class World:
     def __init__(self, tab: Tab, sentence: Sentence, reward: Progress, width: int) -> None:
         """`width` is the most choices that a page offers."""
         self._tab, self.sentence, self.reward, self._width = tab, sentence, reward, width
-        self.deadline, self.budget, self.tried = (
-            math.inf,
-            math.inf,
-            0,
-        )  # `budget` is of steps that are new
+        # `budget` is of steps that are new
+        self.deadline, self.budget, self.tried = (math.inf, math.inf, 0)
         self.values = values_of(sentence)
         self.root = self._node((), tab.page)
         self._at: list[Key] | None = []  # the run at whose end the tab is

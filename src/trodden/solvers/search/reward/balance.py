@@ -1,4 +1,6 @@
-"""Keeps Seek and Judge in balance during training: normalising, the weights' schedule and the curriculum."""
+"""Keeps Seek and Judge in balance during training: normalising, the weights' schedule and the
+curriculum.
+"""
 
 from __future__ import annotations
 

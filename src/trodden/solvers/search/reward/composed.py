@@ -32,7 +32,9 @@ class SeekJudge:
         self._succeeded: bool | None = None  # None before an episode's first step
 
     def begin(self, sentence: Sentence, page: Snapshot, goals: Goals) -> None:
-        """The weights and the level change only here, so that no episode gains by lasting longer."""
+        """The weights and the level change only here, so that no episode gains by lasting
+        longer.
+        """
         if self._config.curriculum and self._succeeded is not None:
             self.experience = self.experience.after_episode(
                 self._succeeded, self._config.curriculum

@@ -1,4 +1,7 @@
-"""The settings of Seek and Judge. Each number is a size: Seek's are paid, and Judge's, but for `efficiency`, are charged."""
+"""The settings of Seek and Judge.
+
+Each number is a size: Seek's are paid, and Judge's, but for `efficiency`, are charged.
+"""
 
 from __future__ import annotations
 
@@ -52,10 +55,8 @@ class Schedule(Frozen):
 
 
 class Curriculum(Frozen):
-    thresholds: tuple[Share, Share] = (
-        0.3,
-        0.6,
-    )  # the success rates at which the second and third sets of rules join
+    # the success rates at which the second and third sets of rules join
+    thresholds: tuple[Share, Share] = (0.3, 0.6)
     window: Annotated[int, Field(gt=0)] = 20  # episodes
 
 
@@ -74,7 +75,10 @@ class RewardConfig(Frozen):
 
     @classmethod
     def of(cls, given: RewardConfig | dict[str, Any] | str | Path) -> RewardConfig:
-        """From a kind's name, a TOML file, or a dictionary with the file's keys. Paths in a file are relative to it."""
+        """From a kind's name, a TOML file, or a dictionary with the file's keys.
+
+        Paths in a file are relative to it.
+        """
         if isinstance(given, RewardConfig):
             return given
         if isinstance(given, dict) or given in ("seek-judge", "progress", "sparse"):
@@ -85,14 +89,16 @@ class RewardConfig(Frozen):
         try:
             if path.stat().st_size > MAX_FILE_BYTES:
                 raise InputError(
-                    f"The reward file {path} is larger than {MAX_FILE_BYTES:,} bytes, which is the limit."
+                    f"The reward file {path} is larger than {MAX_FILE_BYTES:,} bytes, "
+                    "which is the limit."
                 )
             config = cls._checked(
                 tomllib.loads(path.read_text("utf-8-sig")), f"The reward file {path}"
             )
         except OSError as error:
             raise InputError(
-                f"The reward is seek-judge, progress, sparse or a file, and {path} cannot be read: {error.strerror}."
+                f"The reward is seek-judge, progress, sparse or a file, and {path} cannot be read: "
+                f"{error.strerror}."
             ) from None
         except (ValueError, RecursionError) as error:
             raise InputError(f"The reward file {path} is not UTF-8 TOML: {error}.") from None

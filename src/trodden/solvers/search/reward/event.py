@@ -32,10 +32,8 @@ class Event:
     seconds: float = 0
     point: tuple[float, float] | None = None  # where a policy that gives points aimed
     features: Sequence[float] = ()  # of the action
-    states: tuple[Sequence[float], Sequence[float]] = (
-        (),
-        (),
-    )  # the pages' features, before and after
+    # the pages' features, before and after
+    states: tuple[Sequence[float], Sequence[float]] = ((), ())
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,7 @@
-"""Sub-goals, from a sentence or from a tasklet. Whether one holds depends on the page alone, so no loop can gain by them."""
+"""Sub-goals, from a sentence or from a tasklet.
+
+Whether one holds depends on the page alone, so no loop can gain by them.
+"""
 
 from __future__ import annotations
 
@@ -37,7 +40,9 @@ class Goals(Protocol):
 
 
 class SentenceGoals:
-    """Each value stands in its field, or names the record that is sought, listed and opened; each box is as it is asked for."""
+    """Each value stands in its field, or names the record that is sought, listed and opened; each
+    box is as it is asked for.
+    """
 
     def __init__(self, sentence: Sentence, reference: int | None = None) -> None:
         self._sentence, self._values, self.reference = sentence, values_of(sentence), reference
@@ -77,7 +82,10 @@ class SentenceGoals:
         ]
 
     def _settings(self, fields: Sequence[Element], free: Tokens) -> Iterator[Goal]:
-        """The boxes and options that plain words name. Each word serves the one that it fits best."""
+        """The boxes and options that plain words name.
+
+        Each word serves the one that it fits best.
+        """
         sentence, negations = self._sentence, self._sentence.having("grammar.negation")
         found = [
             (match, field, option.label)
@@ -128,7 +136,9 @@ class TaskletGoals:
         self.reference = len(steps)
 
     def on(self, page: Snapshot) -> list[Goal]:
-        """A step is passed where the page shows the target of a later one, and no longer its own."""
+        """A step is passed where the page shows the target of a later one, and no longer its
+        own.
+        """
         shown = [_shown(page, step) for step in self._steps]
         goals = []
         for at, (step, element) in enumerate(zip(self._steps, shown, strict=True)):

@@ -13,7 +13,10 @@ _HIDDEN = 32
 
 
 class Curiosity:
-    """The error of a model that predicts the next state's features. It fades where the agent has been often."""
+    """The error of a model that predicts the next state's features.
+
+    It fades where the agent has been often.
+    """
 
     def __init__(self) -> None:
         self._model: Network | None = None

@@ -1,4 +1,7 @@
-"""A small neural network in numpy, and its file. A learned judge, a form's DQN and a trained policy are each one."""
+"""A small neural network in numpy, and its file.
+
+A learned judge, a form's DQN and a trained policy are each one.
+"""
 
 from __future__ import annotations
 
@@ -84,7 +87,10 @@ class Network:
 
     @classmethod
     def load(cls, path: Path, inputs: int) -> Network:
-        """One that gives a score for so many inputs. The file holds numbers only, so a stranger's runs no code."""
+        """One that gives a score for so many inputs.
+
+        The file holds numbers only, so a stranger's runs no code.
+        """
         try:
             if path.stat().st_size > MAX_FILE_BYTES:
                 raise InputError(
@@ -102,6 +108,7 @@ class Network:
             outputs = ()
         if outputs != (1, 1):
             raise InputError(
-                f"{path} is not a network from `trodden train`: its layers do not score {inputs} features."
+                f"{path} is not a network from `trodden train`: "
+                f"its layers do not score {inputs} features."
             )
         return network

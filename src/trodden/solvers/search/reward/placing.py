@@ -25,8 +25,8 @@ _SENSES = {
     "url": ("url",),
 }
 _TAKES = {  # an input of this type takes only such values
-    "password": ("secret",), "email": ("email",), "date": ("date",), "time": ("time",), "tel": ("phone", "number"),
-    "number": ("number", "amount"), "url": ("url",), "file": (),
+    "password": ("secret",), "email": ("email",), "date": ("date",), "time": ("time",),
+    "tel": ("phone", "number"), "number": ("number", "amount"), "url": ("url",), "file": (),
 }  # fmt: skip
 _ENOUGH = 0.3
 
@@ -64,7 +64,10 @@ def type_fit(value: Value, field: Element) -> float:
 
 
 def placed(values: Sequence[Value], fields: Sequence[Element]) -> dict[Value, Element]:
-    """The best pairs first. A guessed value needs a label that speaks for it. The last quote gets the last empty field."""
+    """The best pairs first.
+
+    A guessed value needs a label that speaks for it. The last quote gets the last empty field.
+    """
     fits = [
         (label + 0.4 * type_fit(value, field), value, field)
         for value in values

@@ -1,4 +1,7 @@
-"""The progress reward, after Glider (Li and Riva, SIGIR 2021). It knows the sentence and the pages, and not the outcome."""
+"""The progress reward, after Glider (Li and Riva, SIGIR 2021).
+
+It knows the sentence and the pages, and not the outcome.
+"""
 
 from __future__ import annotations
 
@@ -39,9 +42,8 @@ class Text(NamedTuple):
     """An element that counts."""
 
     words: str
-    at: tuple[float, float] | None = (
-        None  # None for a heading or a fact, whose place a snapshot does not keep
-    )
+    # None for a heading or a fact, whose place a snapshot does not keep
+    at: tuple[float, float] | None = None
 
 
 def centre(element: Element) -> tuple[float, float]:
@@ -74,7 +76,10 @@ class Act(NamedTuple):
 
 
 def gathered(acts: Sequence[Act]) -> Sequence[Act]:
-    """Those whose reward is kept. A page that no submit led to clears what came before the step that led to it."""
+    """Those whose reward is kept.
+
+    A page that no submit led to clears what came before the step that led to it.
+    """
     return acts[
         max((at for at, act in enumerate(acts) if act.leaves and not act.submits), default=0) :
     ]
@@ -113,7 +118,10 @@ def steps(acts: Sequence[Act]) -> int:
 
 
 def texts_that_count(acts: Sequence[Act], page: Snapshot) -> list[Text]:
-    """Headings, labels and what was acted on. A link not followed, a box not ticked and text typed over are none of these."""
+    """Headings, labels and what was acted on.
+
+    A link not followed, a box not ticked and text typed over are none of these.
+    """
     texts: dict[object, Text] = {}
     for each in [*(act.step.before for act in acts if act.leaves and act.submits), page]:
         plain = [
@@ -218,7 +226,6 @@ class Progress:
     def score(self, event: Event) -> Score:
         before, self._last = self._last, self.terms(event.trace, event.after)
         parts = {name: amount - before[name] for name, amount in self._last.items()}
-        parts["steps"] += self._weights["steps"] * (
-            event.action is None and not event.ended
-        )  # one that failed is in no trace
+        # one that failed is in no trace
+        parts["steps"] += self._weights["steps"] * (event.action is None and not event.ended)
         return Score(sum(parts.values()), parts)

@@ -63,7 +63,9 @@ def closer(now: float, best: float) -> float:
 
 
 class Seek:
-    """Success counts as the nearest of all, so every run that succeeds is paid the same for nearness, whatever its way."""
+    """Success counts as the nearest of all, so every run that succeeds is paid the same for
+    nearness, whatever its way.
+    """
 
     def __init__(self, sizes: SeekSizes, gamma: float, likeness: Likeness) -> None:
         self._sizes, self._gamma, self._likeness, self._curiosity = (
@@ -84,9 +86,8 @@ class Seek:
         self, event: Event, before: Sequence[Goal], after: Sequence[Goal]
     ) -> dict[str, float]:
         sizes, now = self._sizes, worths(before, self._sizes)
-        following = (
-            now if event.success else worths(after, sizes)
-        )  # the page that follows a submit has no fields
+        # the page that follows a submit has no fields
+        following = now if event.success else worths(after, sizes)
         gained = {name: worth for name, worth in following.items() if name not in now}
         terms = {
             "subgoals": shaping(now, following, self._gamma),

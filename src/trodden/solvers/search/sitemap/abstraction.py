@@ -36,7 +36,10 @@ def _shared(one: Collection[str], other: Collection[str]) -> float:
 
 
 def _url_likeness(one: str, other: str) -> float:
-    """A segment with a digit is a record's number. One other segment that differs may be a record's name."""
+    """A segment with a digit is a record's number.
+
+    One other segment that differs may be a record's name.
+    """
     if view_of(one) != view_of(other):
         return 0.0
     first, second = (re.sub(r"[^/]*\d[^/]*", "*", route(url)[0]).split("/") for url in (one, other))

@@ -61,9 +61,8 @@ class Trail:
                 self._fail(source, action, step.link)
         elif moved and not step.sent:
             self._key, self._untouched = page_key(page.url), True
-            if (
-                step.link or self._key not in self._survey.pages
-            ):  # a form's result does not replace what its address loads
+            # a form's result does not replace what its address loads
+            if step.link or self._key not in self._survey.pages:
                 self._survey.pages[self._key] = page
             self._add(source, step, self._key, False)
         elif writes:
