@@ -24,7 +24,8 @@ from trodden.solvers.search.claims import title_claims
 from trodden.solvers.search.goal import Goal
 from trodden.solvers.search.language.directions import directions_of
 from trodden.solvers.search.language.records import named_records
-from trodden.solvers.search.language.sentence import Sentence, checked_task
+from trodden.solvers.search.language.sentence import Sentence
+from trodden.text.task import checked_task
 from trodden.solvers.search.language.vocabulary import entries, languages
 from trodden.solvers.search.narrowing import filter_moves, search_moves
 from trodden.solvers.search.questions import answer_readings

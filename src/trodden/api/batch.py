@@ -5,19 +5,13 @@ from __future__ import annotations
 import inspect
 import math
 import os
+import re
 import time
 from collections.abc import Awaitable, Callable, Collection, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
-from trodden.api.calls import (
-    DEFAULT_TIMEOUT,
-    SECRET_PREFIX,
-    Options,
-    blocking,
-    check_names,
-    settings_for,
-)
+from trodden.api.calls import DEFAULT_TIMEOUT, Options, blocking, settings_for
 from trodden.api.library import load_tasklet
 from trodden.batch.cells import DateOrder, DecimalMark, Spelling, read_cell
 from trodden.batch.grids import format_of
@@ -27,14 +21,17 @@ from trodden.batch.results import results_path, write_results
 from trodden.batch.sheet import Layout, Sheet, read_sheet
 from trodden.batch.worker import Brief, RowWorker
 from trodden.browser.storage import read_state
+from trodden.compiler.program import is_unfinished
 from trodden.core.errors import InputError
 from trodden.core.outcome import BatchOutcome, Preview, RowResult
 from trodden.core.tasklet import Tasklet
 from trodden.core.urls import origin
 from trodden.pool.opening import open_pool
 from trodden.scheduler.settings import Settings
+from trodden.solvers.arguments import SECRET_PREFIX, check_names
 from trodden.store.database import Store
 from trodden.store.ledger import Ledger
+from trodden.store.plans import SiteRules
 
 WORKERS = 4
 MAX_WORKERS = 1000
@@ -147,7 +144,7 @@ run_batch = blocking(run_batch_async)
 
 
 def _check_call(tasklet: Tasklet, settings: Settings, layout: Layout, ray: str | None) -> None:
-    if tasklet.outstanding or tasklet.stages[-1].check.result == "asks":
+    if is_unfinished(tasklet):
         raise InputError(
             f"The tasklet has not been carried out to its end: do it once with `trodden replay {tasklet.id}`."
         )
@@ -161,10 +158,7 @@ def _check_call(tasklet: Tasklet, settings: Settings, layout: Layout, ray: str |
         raise InputError(
             "--url-column cannot go with [http_auth], as every site in the column would get the password."
         )
-    moves_files = any(
-        stage.check.downloads or any(step.kind == "upload" for step in stage.steps)
-        for stage in tasklet.stages
-    )
+    moves_files = tasklet.uploads or re.search(r"\b(download|set_input_files)\(", tasklet.code)
     if ray and (moves_files or settings.headed or settings.cdp):
         raise InputError(
             "--ray cannot go with --headed, --cdp, or a tasklet that uploads or downloads: those need this machine."
@@ -191,6 +185,8 @@ def _fixed(tasklet: Tasklet, given: Mapping[str, str], layout: Layout) -> dict[s
 
 def _brief(tasklet: Tasklet, settings: Settings, store: Store) -> Brief:
     site = settings.site.but(origins=settings.site.origins[1:], storage_state=None)
+    known = SiteRules(store, settings.url).all()
+    site = site.but(reads=site.reads + known.reads, ignored=site.ignored + known.ignored)
     state = read_state(path) if (path := settings.site.storage_state) else None
     return Brief(
         tasklet,

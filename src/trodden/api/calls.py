@@ -5,23 +5,19 @@ from __future__ import annotations
 import asyncio
 import functools
 import math
-import os
-from collections.abc import Callable, Coroutine, Iterable, Mapping, Sequence
+from collections.abc import Callable, Coroutine, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, ParamSpec, TypedDict, TypeVar
 
 from trodden.browser import storage
 from trodden.core.errors import InputError
-from trodden.core.protocols import Approver, Progress
+from trodden.core.protocols import Person, Progress
 from trodden.core.site import Site
-from trodden.core.tasklet import Parameter, Tasklet
 from trodden.core.urls import checked_url, origin
 from trodden.scheduler.settings import Settings
-from trodden.solvers.search.language.values import read_value
 
 DEFAULT_TIMEOUT = 120.0
-SECRET_PREFIX = "TRODDEN_SECRET_"
 Result = TypeVar("Result")
 Arguments = ParamSpec("Arguments")
 
@@ -31,7 +27,7 @@ class Options(TypedDict, total=False):
 
     storage_state: str | Path | None
     yes: bool
-    approve: Approver | None
+    approve: Person | None
     home: str | Path | None
     timeout: float
     sandbox: bool
@@ -42,40 +38,6 @@ class Options(TypedDict, total=False):
     allow_origins: Sequence[str]
     progress: Progress | None
     notify: Progress | None
-
-
-def arguments_for(
-    tasklet: Tasklet, given: Mapping[str, str], ask_secret: Callable[[str], str] | None
-) -> dict[str, str]:
-    check_names(tasklet, given)
-    return {
-        each.name: read_value(each, _argument(each, given, ask_secret))
-        for each in tasklet.parameters
-    }
-
-
-def check_names(tasklet: Tasklet, given: Iterable[str]) -> None:
-    if unknown := set(given) - {parameter.name for parameter in tasklet.parameters}:
-        names = ", ".join(parameter.name for parameter in tasklet.parameters) or "none"
-        raise InputError(f"The tasklet has no parameter {min(unknown)!r}; it has {names}.")
-
-
-def _argument(
-    parameter: Parameter, given: Mapping[str, str], ask_secret: Callable[[str], str] | None
-) -> str:
-    variable = SECRET_PREFIX + parameter.name.upper()
-    value = given.get(
-        parameter.name,
-        os.environ.get(variable) if parameter.type == "secret" else parameter.default,
-    )
-    if value is None and parameter.type == "secret" and ask_secret:
-        value = ask_secret(parameter.name)
-    if value is None:
-        raise InputError(
-            f"The parameter {parameter.name} needs a value"
-            + (f": set {variable}." if parameter.type == "secret" else ".")
-        )
-    return str(value)
 
 
 def settings_for(url: str, options: Options) -> Settings:

@@ -41,7 +41,5 @@ def described_map(found: SiteMap, advice: Advice) -> SiteMap:
 
 def described_tasklet(tasklet: Tasklet, advice: Advice) -> str:
     return wait(
-        advice.description(
-            f"A script for: {tasklet.sentence}\n{tasklet.description}", tasklet.sentence
-        )
+        advice.description(f"A script for: {tasklet.sentence}\n{tasklet.code}", tasklet.sentence)
     )

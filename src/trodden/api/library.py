@@ -4,23 +4,27 @@ from __future__ import annotations
 
 from pathlib import Path
 
+from trodden.compiler.files import read_tasklet, tasklet_file
+from trodden.compiler.program import with_program
+from trodden.compiler.script import Format, script_of
 from trodden.core.errors import InputError
 from trodden.core.files import write_file
 from trodden.core.graph import SiteMap
-from trodden.core.tasklet import Tasklet
+from trodden.core.tasklet import MAX_FILE_BYTES, Tasklet
 from trodden.core.urls import checked_url
-from trodden.export.script import Format, script_of
 from trodden.store.database import Store
 from trodden.store.graph import Graph, mapped_origins
 from trodden.store.journal import Journal, LoggedWrite
 from trodden.store.library import Library
+from trodden.store.plans import SiteRules
 
+_SUFFIXES = (".py", ".json")
 Home = str | Path | None
 
 
 def tasklets(*, home: Home = None) -> list[Tasklet]:
     """The stored tasklets, the last used first."""
-    return Library(Store(home)).all()
+    return [with_program(tasklet) for tasklet in Library(Store(home)).all()]
 
 
 def is_id(tasklet: str | Path) -> bool:
@@ -30,11 +34,13 @@ def is_id(tasklet: str | Path) -> bool:
 def load_tasklet(tasklet: str | Path, *, revision: int | None = None, home: Home = None) -> Tasklet:
     """By its id, or from a file: an id has no point and no slash."""
     if is_id(tasklet):
-        return Library(Store(home)).get(str(tasklet), revision)
+        return with_program(Library(Store(home)).get(str(tasklet), revision))
     try:
-        return Tasklet.loads(Path(tasklet).read_bytes(), str(tasklet))
+        with Path(tasklet).open("rb") as file:
+            data = file.read(MAX_FILE_BYTES + 1)
     except OSError as error:
         raise InputError(f"The tasklet file {tasklet} cannot be read: {error.strerror}.") from None
+    return read_tasklet(data, str(tasklet))
 
 
 def forget(tasklet: str, *, home: Home = None) -> None:
@@ -48,18 +54,19 @@ def pin(tasklet: str, pinned: bool = True, *, home: Home = None) -> None:
 
 def export_library(folder: str | Path, *, home: Home = None) -> list[Path]:
     """Writes a tasklet file for each stored tasklet."""
-    return [
-        write_file(Path(folder) / f"{each.id}.json", each.dumps()) for each in tasklets(home=home)
-    ]
+    stored = [tasklet for tasklet in tasklets(home=home) if not tasklet.draft]
+    return [write_file(Path(folder) / f"{item.id}.py", tasklet_file(item)) for item in stored]
 
 
 def import_library(source: str | Path, *, home: Home = None) -> list[Tasklet]:
     """Stores a tasklet file, or all those of a folder. If one is refused, none is stored."""
-    paths = (
-        sorted(Path(source).glob("*.[jJ][sS][oO][nN]")) if Path(source).is_dir() else [Path(source)]
-    )
+    paths = [Path(source)]
+    if Path(source).is_dir():
+        paths = [
+            path for path in sorted(Path(source).iterdir()) if path.suffix.lower() in _SUFFIXES
+        ]
     if not paths:
-        raise InputError(f"The folder {source} has no tasklet files (*.json).")
+        raise InputError(f"The folder {source} has no tasklet files (*.py or *.json).")
     found = [load_tasklet(path) for path in paths]
     Library(Store(home)).add(*found)
     return found
@@ -74,16 +81,20 @@ def export_script(tasklet: str | Path, format: Format = "script", *, home: Home 
 
 def site_maps(url: str | None = None, *, home: Home = None) -> list[SiteMap]:
     """The abstract graph of this site, or of every site that has one."""
+    from trodden.solvers.search.sitemap.abstraction import map_of
+
     store = Store(home)
     found = [
-        Graph(store, each).abstract()
+        map_of(Graph(store, each))
         for each in ([checked_url(url)] if url else mapped_origins(store))
     ]
     return [each for each in found if each.states]
 
 
 def forget_map(url: str, *, home: Home = None) -> None:
+    """Removes a site's map, and the reads that were approved for it."""
     Graph(Store(home), checked_url(url)).forget()
+    SiteRules(Store(home), url).forget()
 
 
 def write_log(*, home: Home = None) -> list[LoggedWrite]:

@@ -5,32 +5,32 @@ from __future__ import annotations
 import asyncio
 import math
 import os
+import shlex
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from contextlib import aclosing
 from dataclasses import replace
 from pathlib import Path
 from typing import Unpack, get_args
 
-from trodden.api.calls import Options, arguments_for, blocking, settings_for, wait
+from trodden.api.calls import Options, blocking, settings_for, wait
 from trodden.api.library import is_id, load_tasklet, tasklets
 from trodden.browser import storage
 from trodden.browser.contexts import sign_in
-from trodden.core.errors import InputError
+from trodden.core.errors import InputError, SiteError
 from trodden.core.graph import Exploration
-from trodden.core.outcome import Checked, Observation, Outcome, Tier
+from trodden.core.outcome import Checked, Observation, Outcome, Plan, Tier
 from trodden.core.site import Site
 from trodden.core.tasklet import Tasklet
 from trodden.core.urls import checked_url
-from trodden.gym.view import BUDGET, MIN_BUDGET
 from trodden.llm.adviser import MAX_STEPS, MAX_TOKENS, SETTING, ModelAdviser
-from trodden.scheduler import upkeep
+from trodden.scheduler import checking
 from trodden.scheduler.run import Run
-from trodden.scheduler.settings import Settings
 from trodden.scheduler.steering import Steered
-from trodden.solvers.recorder.solver import RecordSolver
-from trodden.solvers.search.language.sentence import Sentence, checked_task
+from trodden.solvers.agent.view import BUDGET, MIN_BUDGET
+from trodden.solvers.arguments import arguments_for, read_value
 from trodden.store.database import Store
-from trodden.store.library import Library
+from trodden.store.plans import Plans
+from trodden.text.task import checked_task
 
 PAGES, RATE = 200, 4.0  # of an exploration: its budget, and actions a second
 RECORDING_S = 900.0
@@ -82,25 +82,47 @@ async def replay_async(
     ask_secret: Callable[[str], str] | None = None,
     **options: Unpack[Options],
 ) -> Outcome:
-    """Does a stored tasklet, or one in a file, again. Values left out are those of a plan that waits, or the learned ones."""
+    """Does a stored tasklet, or one in a file, again. With no values, those of its waiting plan."""
     store = Store(options.get("home"))
     found = load_tasklet(tasklet, home=store.home)
-    return await replay_with(
-        store, settings_for(url or found.url, options), found, values, ask_secret, is_id(tasklet)
+    plan = _waiting_plan(store, found, url, values) if is_id(tasklet) else None
+    settings = settings_for(url or (plan and plan.url) or found.url, options)
+    arguments = arguments_for(
+        found, {**(plan.arguments if plan else {}), **(values or {})}, ask_secret
     )
+    if not (settings.yes or settings.sandbox):
+        plan = None  # it is made again, and asked for
+    elif plan and Plans(store).claim(plan.id) is None:
+        raise InputError("Another process has carried that plan out.")
+    return await Run(store, settings).replay(found, arguments, plan, is_id(tasklet))
 
 
-async def replay_with(
-    store: Store,
-    settings: Settings,
-    tasklet: Tasklet,
-    values: Mapping[str, str] | None,
-    ask_secret: Callable[[str], str] | None = None,
-    stored: bool = True,
-) -> Outcome:
-    planned, shown = (None if values else Library(store).held_plan(tasklet.id)) or ({}, None)
-    arguments = arguments_for(tasklet, planned | dict(values or {}), ask_secret)
-    return await Run(store, settings).replay(tasklet, arguments, shown, stored)
+def _waiting_plan(
+    store: Store, tasklet: Tasklet, url: str | None, values: Mapping[str, str] | None
+) -> Plan | None:
+    """The one plan that the call can mean."""
+    given = {
+        parameter.name: read_value(parameter, str(values[parameter.name]))
+        for parameter in tasklet.parameters
+        if values and parameter.name in values and parameter.type != "secret"
+    }
+    plans = [
+        plan
+        for plan in Plans(store).waiting(tasklet.id)
+        if given in ({}, plan.arguments) and (not url or plan.url in ("", checked_url(url)))
+    ]
+    if len(plans) > 1:
+        commands = [
+            shlex.join(
+                ["trodden", "replay", tasklet.id, "--yes", "--url", plan.url or tasklet.url]
+                + [f"--set={name}={text}" for name, text in plan.arguments.items()]
+            )
+            for plan in plans[:10]
+        ]
+        raise InputError(
+            "\n".join([f"{len(plans)} plans wait. Name one by its values:", *commands])
+        )
+    return plans[0] if plans else None
 
 
 async def record_async(
@@ -114,10 +136,7 @@ async def record_async(
     task = task and checked_task(task)
     defaults: Options = {"timeout": RECORDING_S}
     run = Run(Store(options.get("home")), settings_for(url, defaults | options | {"headed": True}))
-    return await run.attempt(
-        Sentence(task or "Recording"),
-        lambda job: [RecordSolver(job, task, finished or asyncio.Event().wait)],
-    )
+    return await run.record(task, finished or asyncio.Event().wait)
 
 
 async def explore_async(
@@ -127,7 +146,9 @@ async def explore_async(
     if pages < 1 or not (rate > 0 and math.isfinite(rate)):
         raise InputError("--pages and --rate must be above 0.")
     settings = settings_for(url, options)
-    return await upkeep.explore(Store(options.get("home")), settings, pages, rate)
+    from trodden.scheduler import exploring
+
+    return await exploring.explore(Store(options.get("home")), settings, pages, rate)
 
 
 async def check_async(
@@ -146,11 +167,11 @@ async def check_async(
     for tasklet in chosen:
         own = {each.name: values[each.name] for each in tasklet.parameters if each.name in values}
         results.append(
-            await upkeep.check(
+            await checking.check(
                 store,
                 settings_for(url or tasklet.url, options),
                 tasklet,
-                arguments_for(tasklet, own, lambda _: _STAND_IN),
+                arguments_for(tasklet, own, lambda _: _STAND_IN, changes_nothing=True),
             )
         )
     return results
@@ -165,7 +186,8 @@ async def observe_async(
     async with aclosing(
         Steered(Store(options.get("home")), settings_for(url, options), task and checked_task(task))
     ) as steered:
-        await steered.open()
+        if problem := await steered.open():
+            raise SiteError(problem)
         return await steered.observe("", budget, screenshot=True)
 
 

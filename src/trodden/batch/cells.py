@@ -14,9 +14,9 @@ from typing import Literal, NamedTuple
 from trodden.batch.grids import Exact, Unusable
 from trodden.core.errors import InputError
 from trodden.core.tasklet import Parameter
+from trodden.solvers.arguments import read_value
 from trodden.solvers.search.language.dates import find_dates
 from trodden.solvers.search.language.numbers import as_number
-from trodden.solvers.search.language.values import read_value
 
 MAX_LENGTH = 32_767  # as in a spreadsheet
 DateOrder = Literal["dmy", "mdy"]
@@ -54,7 +54,7 @@ def read_cell(parameter: Parameter, cell: str, spelling: Spelling) -> str:
         )
     if _ERROR.fullmatch(text):
         raise InputError(f"The value {text!r} for {parameter.name} is a spreadsheet's error.")
-    if parameter.type == "number" and not isinstance(cell, Exact):
+    if parameter.type in ("number", "integer") and not isinstance(cell, Exact):
         text = _number(text, spelling.decimal)
     elif parameter.type in ("date", "period"):
         text = _date(_MIDNIGHT.sub("", text), spelling.dates)

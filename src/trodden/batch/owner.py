@@ -156,6 +156,8 @@ def _result(so_far: RowResult, reply: Reply) -> RowResult:
             message=message,
             writes=(*outcome.writes, *intended[len(outcome.writes) :]),
         )
+    if outcome.status == "unsure" and not outcome.writes:
+        return result.but(status="failed")
     if outcome.status == "failed":
         return result.but(
             status="rejected"
@@ -176,6 +178,8 @@ def _by_site(tasklet: Tasklet, rows: Sequence[Row]) -> dict[str, list[list[Row]]
     shares = any(
         stage.check.request and (names or stage.check.result == "edits") for stage in tasklet.stages
     )
+    if not tasklet.stages:  # a written program does not say which values name its record
+        shares = tasklet.writes
     sites: dict[str, dict[object, list[Row]]] = defaultdict(lambda: defaultdict(list))
     for row in rows:
         sites[origin(row.url)][

@@ -74,8 +74,15 @@ def read_sheet(
     } | ({_SITE: [layout.url_column]} if layout.url_column else {})
     if not names:
         raise InputError("No parameter of the tasklet is left for the rows to fill.")
+    optional = {each.name for each in tasklet.parameters if each.optional} - set(
+        slots(tasklet.sentence)
+    )
     table = find_table(
-        path, read_grids(path), names, secret & fixed.keys() - layout.columns.keys(), layout.sheet
+        path,
+        read_grids(path),
+        names,
+        (secret & fixed.keys() | optional) - layout.columns.keys(),
+        layout.sheet,
     )
     header, hidden = (
         [cell.strip() for cell in table.header.cells],
@@ -148,14 +155,10 @@ def _values(
         if each.name in cells
         else fixed[each.name]
         for each in tasklet.parameters
+        if each.name in cells or each.name in fixed
     }
-    for step in (
-        step
-        for stage in tasklet.stages
-        for step in stage.steps
-        if step.kind == "upload" and slots(step.value)
-    ):
-        if not Path(name := render(step.value, values)).expanduser().is_file():
+    for template in filter(slots, tasklet.uploads):
+        if not Path(name := render(template, values)).expanduser().is_file():
             raise InputError(f"There is no file {name} to upload.")
     return checked_url(cells[_SITE]) if _SITE in cells else "", values
 
@@ -173,7 +176,7 @@ def _notes(table: Table, tasklet: Tasklet, rows: Sequence[Row]) -> Iterable[str]
         options = [Option(label=label) for label in each.options]
         new = {
             value
-            for value in {row.values[each.name] for row in rows}
+            for value in {row.values.get(each.name, "") for row in rows}
             if choose(value, options) is None
         }
         if numbers := [row.number for row in rows if row.values[each.name] in new]:
@@ -191,7 +194,7 @@ def _key(tasklet: Tasklet, url: str, values: Mapping[str, str]) -> str:
     numbers = {
         each.name: f"{Decimal(values[each.name]).normalize():f}"
         for each in tasklet.parameters
-        if each.type == "number"
+        if each.type == "number" and each.name in values
     }
     return _digest([address(url).rstrip("/"), {**values, **numbers}])
 

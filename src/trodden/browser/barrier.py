@@ -7,7 +7,7 @@ workers and what a page sends as it closes.
 from __future__ import annotations
 
 import asyncio
-from base64 import b64decode
+from base64 import b64decode, b64encode
 from collections import deque
 from collections.abc import Coroutine, Iterator
 from contextlib import suppress
@@ -16,7 +16,7 @@ from typing import Any
 from playwright.async_api import Browser, BrowserContext, CDPSession, Error, Page, WebSocketRoute
 
 from trodden.browser.bodies import body_fields, request_fields
-from trodden.browser.gate import Gate
+from trodden.browser.gate import Gate, Sent
 from trodden.core.urls import origin
 from trodden.core.writes import Gesture, Request, Response
 
@@ -35,7 +35,7 @@ class Barrier:
         self._contexts: dict[
             str, str
         ] = {}  # by target; a page's or cross-site frame's id is its target's
-        self._committed: dict[str, Gate] = {}  # by request
+        self._committed: dict[str, Sent] = {}  # by request
         self._open: dict[str, BrowserContext] = {}
         self._closed: deque[str] = deque()
         self._opening = (
@@ -73,7 +73,9 @@ class Barrier:
                 target: name for target, name in self._contexts.items() if name != oldest
             }
             self._committed = {
-                request: each for request, each in self._committed.items() if each is not gate
+                request: each
+                for request, each in self._committed.items()
+                if each not in gate.all_sent
             }
 
     async def _context_ids(self) -> set[str]:
@@ -94,52 +96,38 @@ class Barrier:
         return task
 
     async def _handle(self, event: Event) -> None:
-        command, details = (
-            "Fetch.failRequest",
-            dict[str, object](errorReason="Aborted"),
-        )  # a form then stays as it was filled
+        # An aborted form stays as it was filled.
+        command, details = "Fetch.failRequest", dict[str, object](errorReason="Aborted")
         try:
             if "responseStatusCode" in event or "responseErrorReason" in event:
                 command, details = "Fetch.continueRequest", {}
                 await self._note_response(event)
-            elif self._passes(event, await self._gate_of(event)):
-                command, details = (
-                    "Fetch.continueRequest",
-                    {"interceptResponse": event["requestId"] in self._committed},
-                )
+                return
+            action = self._action_for(event, await self._gate_of(event))
+            if action == "ignore":
+                command, details = "Fetch.fulfillRequest", _success(event)
+            elif action != "hold":
+                command, details = "Fetch.continueRequest", {"interceptResponse": action == "send"}
         finally:
             with suppress(Error):  # its page has closed
                 await self._session.send(command, {"requestId": event["requestId"], **details})
 
-    def _passes(self, event: Event, gate: Gate | None) -> bool:
+    def _action_for(self, event: Event, gate: Gate | None) -> str:
         if gate is None:
-            return self._shared
-        sent = event["request"]
-        body = b"".join(
-            b64decode(entry.get("bytes", "")) for entry in sent.get("postDataEntries", ())
-        )
-        earlier = event.get("redirectedRequestId")
-        request = Request(
-            method=sent["method"],
-            url=sent["url"],
-            kind=event["resourceType"],
-            fields=request_fields(sent["url"], _header(event, "content-type"), body),
-            gesture=Gesture() if earlier else gate.gesture,
-        )
-        if gate.is_out_of_bounds(request, top_level=event["frameId"] in gate.pages):
-            return False
-        unsent = gate.sent is None
-        follows_commit = (
-            earlier in self._committed and origin(request.url) in gate.origins | gate.frame_origins
-        )
-        if not follows_commit and not gate.lets_pass(request):
-            return False
-        if unsent and gate.sent:
-            self._committed[event["requestId"]] = gate
-        if request.kind == "Document":
-            gate.documents += not earlier
-            gate.frame_origins.add(origin(request.url))
-        return True
+            return "pass" if self._shared else "hold"
+        request, earlier = _request_of(event, gate), event.get("redirectedRequestId")
+        top_level = event["frameId"] in gate.pages
+        if gate.is_out_of_bounds(request, top_level):
+            return "hold"
+        if earlier in self._committed and origin(request.url) in gate.origins | gate.frame_origins:
+            action = "pass"  # the redirect that answers a write
+        else:
+            action = gate.rule_on(request).action
+        if action == "send":
+            self._committed[event["requestId"]] = gate.all_sent[-1]
+        if action in ("pass", "send") and request.kind == "Document":
+            gate.begins_to_load(request.url, top_level, redirected=bool(earlier))
+        return action
 
     async def _gate_of(self, event: Event) -> Gate | None:
         """A frame that is no target is looked for in the open contexts. Failing that, where its request comes from tells."""
@@ -180,9 +168,9 @@ class Barrier:
             await session.detach()
 
     async def _note_response(self, event: Event) -> None:
-        gate = self._committed[event["requestId"]]
+        sent = self._committed[event["requestId"]]
         if "responseErrorReason" in event:
-            gate.answer(None)
+            sent.answer(None)
             return
         headers = {
             header["name"].lower(): header["value"] for header in event.get("responseHeaders", ())
@@ -198,7 +186,7 @@ class Barrier:
                     if read["base64Encoded"]
                     else read["body"]
                 )
-        gate.answer(
+        sent.answer(
             Response(
                 status=event["responseStatusCode"],
                 body=body[:MAX_BODY],
@@ -207,10 +195,38 @@ class Barrier:
         )
 
 
-def _header(event: Event, wanted: str) -> str:
-    return next(
-        (value for name, value in event["request"]["headers"].items() if name.lower() == wanted), ""
+def _request_of(event: Event, gate: Gate) -> Request:
+    sent, kind, referrer = event["request"], event["resourceType"], _header(event, "referer")
+    body = b"".join(b64decode(entry.get("bytes", "")) for entry in sent.get("postDataEntries", ()))
+    return Request(
+        method=sent["method"],
+        url=sent["url"],
+        kind=kind,
+        fields=request_fields(sent["url"], _header(event, "content-type"), body),
+        gesture=Gesture() if event.get("redirectedRequestId") else gate.gesture,
+        source=origin(_header(event, "origin") or referrer),
+        on_load=kind in ("XHR", "Fetch") and gate.is_loading(referrer),
+        untouched=gate.untouched,
     )
+
+
+def _success(event: Event) -> dict[str, object]:
+    """An empty reply that the page's script may read, also from another origin."""
+    headers = {
+        "Content-Type": "application/json",
+        "Access-Control-Allow-Origin": _header(event, "origin") or "*",
+        "Access-Control-Allow-Credentials": "true",
+    }
+    return {
+        "responseCode": 204 if event["resourceType"] == "Document" else 200,
+        "responseHeaders": [{"name": name, "value": value} for name, value in headers.items()],
+        "body": b64encode(b"{}").decode(),
+    }
+
+
+def _header(event: Event, wanted: str) -> str:
+    headers = event["request"]["headers"]
+    return next((value for name, value in headers.items() if name.lower() == wanted), "")
 
 
 def _frame_ids(tree: Event) -> Iterator[str]:
@@ -225,18 +241,23 @@ def _guard_socket(page_side: WebSocketRoute, gate: Gate) -> None:
     server = page_side.connect_to_server()
 
     def from_page(message: str | bytes) -> None:
-        fields = body_fields("", message.encode() if isinstance(message, str) else message)
-        if gate.lets_pass(
-            Request(method="SOCKET", url=page_side.url, fields=fields, gesture=gate.gesture)
-        ):
+        request = Request(
+            method="SOCKET",
+            url=page_side.url,
+            fields=body_fields("", message.encode() if isinstance(message, str) else message),
+            gesture=gate.gesture,
+            on_load=bool(gate.loading),
+            untouched=gate.untouched,
+        )
+        if gate.rule_on(request).action in ("pass", "send"):
             server.send(message)
 
     def from_server(message: str | bytes) -> None:
         page_side.send(message)
-        if gate.sent and gate.sent.method == "SOCKET" and not gate.answered.is_set():
-            gate.answer(
-                Response(status=200, body=message[:MAX_BODY] if isinstance(message, str) else "")
-            )
+        body = message[:MAX_BODY] if isinstance(message, str) else ""
+        for sent in gate.sent_now:
+            if sent.request.method == "SOCKET" and not sent.answered.is_set():
+                sent.answer(Response(status=200, body=body))
 
     page_side.on_message(from_page)
     server.on_message(from_server)

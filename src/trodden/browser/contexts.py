@@ -17,39 +17,28 @@ from trodden.browser.gate import Gate
 from trodden.browser.storage import State, read_state
 from trodden.browser.window import Window, page_script
 from trodden.core.errors import InputError, SiteError
-from trodden.core.protocols import Progress, Witness, WritePolicy
+from trodden.core.protocols import Progress, WritePolicy
 from trodden.core.site import Site
 from trodden.core.urls import origin
-from trodden.solvers.search.acting.tab import Tab
 
-_ACTION_MS = 5_000
+ACTION_MS = 5_000
 _LOAD_MS = 30_000
 
 
-class Session:
+class Contexts:
+    """Opens fresh browser contexts on one site, each behind a gate of its own."""
+
     def __init__(
-        self,
-        browser: Browser,
-        barrier: Barrier,
-        site: Site,
-        policy: WritePolicy,
-        options: dict[str, Any],
+        self, browser: Browser, barrier: Barrier, site: Site, options: dict[str, Any]
     ) -> None:
-        self._browser, self._barrier, self._site, self._policy, self._options = (
-            browser,
-            barrier,
-            site,
-            policy,
-            options,
-        )
+        self._browser, self._barrier, self._options = browser, barrier, options
+        self.site = site
         self._origins = {origin(url) for url in site.origins}
-        self._tabs: list[Tab] = []
+        self._windows: set[Window] = set()
+        self._closed_pages = 0  # loaded in windows that have closed
         self._endless: set[str] = set()
         self.uploads: tuple[Path, ...] | None = None
-        self.witnesses: Callable[[], Witness | None] = lambda: None  # gives each new tab its own
-        self.opened: Callable[[Tab], None] = lambda _: (
-            None
-        )  # is given each new tab, before its page opens
+        self.opened: Callable[[Window], None] = lambda _: None  # before its page opens
         self.shut_out: Progress | None = None  # see `Gate`
 
     @property
@@ -58,35 +47,47 @@ class Session:
 
     @property
     def pages_loaded(self) -> int:
-        return sum(tab.gate.documents for tab in self._tabs)
+        return self._closed_pages + sum(window.gate.documents for window in self._windows)
 
-    async def open_tab(self, state: State | None = None, commits: bool = False) -> Tab:
-        """A fresh context: nothing that another tab did or queued is in it. `state` replaces the site's own sign-in."""
-        gate = Gate(self._policy, self._origins, self._site.off_limits, self.uploads, self.shut_out)
+    @property
+    def sign_in(self) -> State:
+        """The state with which each context starts."""
+        return dict(self._options.get("storage_state") or {})
+
+    async def open(
+        self, policy: WritePolicy, state: State | None = None, commits: bool = False
+    ) -> Window:
+        """Nothing that another context did or queued is in it. `state` replaces the sign-in."""
+        gate = Gate(policy, self._origins, self.site.off_limits, self.uploads, self.shut_out)
         options = self._options | ({"storage_state": state} if state else {})
-        # Chromium sends a request again, below the barrier, if it was on a connection used before and that breaks.
-        # A sign-in by NTLM lasts only as long as its connection.
-        if commits and not self._site.http_auth:
+        # Chromium sends a request again, below the barrier, if it was on a connection used before
+        # and that breaks. A sign-in by NTLM lasts only as long as its connection.
+        if commits and not self.site.http_auth:
             options["extra_http_headers"] = {"Connection": "close"}
         try:
             context = await self._barrier.guard(self._browser, gate, **options)
+            context.set_default_timeout(ACTION_MS)
+            context.set_default_navigation_timeout(_LOAD_MS)
+            self._windows.add(window := Window(context, gate, self._endless))
+            context.once("close", lambda _: self._forget(window))
+            self.opened(window)
+            await context.add_init_script(page_script())
+            await context.new_page()
         except Error as error:
-            if not self.is_alive:
+            if not self.is_alive or "has been closed" in error.message:
                 raise SiteError("The browser closed unexpectedly.") from None
             raise InputError(
                 f"The storage state or the site's settings were refused: {reason(error)}."
             ) from None
-        context.set_default_timeout(_ACTION_MS)
-        context.set_default_navigation_timeout(_LOAD_MS)
-        self._tabs.append(tab := Tab(Window(context, gate, self._endless), self.witnesses()))
-        self.opened(tab)
-        await context.add_init_script(page_script())
-        await context.new_page()
-        return tab
+        return window
 
-    async def close_tabs(self) -> None:
-        for tab in self._tabs:
-            await tab.close()
+    def _forget(self, window: Window) -> None:
+        self._windows.discard(window)
+        self._closed_pages += window.gate.documents
+
+    async def close_all(self) -> None:
+        for window in list(self._windows):
+            await window.close()
 
 
 class Guarded:
@@ -112,19 +113,21 @@ class Guarded:
 
 
 @asynccontextmanager
-async def open_session(
-    site: Site, policy: WritePolicy, chromium: Guarded
-) -> AsyncIterator[Session]:
-    """With `cdp`, the work is done in new contexts that have the user's cookies; the user's own tabs are left alone."""
+async def open_contexts(
+    site: Site, chromium: Guarded, state: State | None = None
+) -> AsyncIterator[Contexts]:
+    """With `cdp`, new contexts get the user's cookies, and the user's own tabs are left alone."""
     options = _context_options(site)
     browser, barrier = await chromium.running()
-    if chromium.cdp and not site.storage_state:
+    if state:
+        options["storage_state"] = state
+    elif chromium.cdp and not site.storage_state:
         options["storage_state"] = await _users_state(browser, site)
-    session = Session(browser, barrier, site, policy, options)
+    contexts = Contexts(browser, barrier, site, options)
     try:
-        yield session
+        yield contexts
     finally:
-        await session.close_tabs()  # while the barrier stands: a page may write as it closes
+        await contexts.close_all()  # while the barrier stands: a page may write as it closes
 
 
 async def sign_in(site: Site, finished: Callable[[], Awaitable[object]], cdp: str | None) -> State:

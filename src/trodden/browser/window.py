@@ -6,6 +6,8 @@ import asyncio
 from contextlib import suppress
 from functools import cache
 from importlib.resources import files
+from itertools import count
+from pathlib import Path
 from typing import Any
 
 from playwright.async_api import (
@@ -17,11 +19,15 @@ from playwright.async_api import (
     Frame,
     Page,
     Request,
+    Response,
 )
 
+from trodden.browser.chromium import reason
 from trodden.browser.gate import Gate
+from trodden.browser.storage import State
 from trodden.core.errors import StepError
 from trodden.core.page import Line, Notice, Snapshot
+from trodden.core.writes import Gesture
 
 MAX_NODES = 200_000
 MAX_TEXT = 500_000
@@ -65,6 +71,9 @@ class Window:
         self.downloads: list[Download] = []
         self.alerts: list[Notice] = []
         self.attended = False  # a person is at the window, and answers its dialogs
+        self.confirms = True  # else a dialog that asks is dismissed
+        self.reply: str | None = None  # to a dialog that asks for text
+        self.dismissed: list[str] = []  # the questions of such dialogs
         self.outlined = False  # its snapshots have the page's tree
         self.brisk = False  # a page that has begun no request, timer or animation is read at once
         self.heap = 0  # the bytes that the page's scripts held when it was last still
@@ -73,11 +82,13 @@ class Window:
         self._frames: list[Frame] = []
         self._open: dict[Request, float] = {}  # each with the time at which to stop waiting for it
         self._started = 0
+        self.statuses: list[int] = []  # of the pages that were loaded
         self._changed = asyncio.Event()
         context.on("page", self._page_opened)
         context.on("close", self._closed)
         context.on("dialog", self._dialog)
         context.on("request", self._request_began)
+        context.on("response", self._answered)
         context.on("requestfinished", self._request_ended)
         context.on("requestfailed", self._request_ended)
 
@@ -103,21 +114,28 @@ class Window:
         """Nothing that is being waited for will come."""
         self.forget_requests()
         self._changed.set()
-        self.gate.answered.set()
+        self.gate.abandon()
 
     def _frame_navigated(self, frame: Frame) -> None:
+        if frame.parent_frame is None:
+            self.gate.shown_url = frame.url
         self._started += 1
 
     async def _dialog(self, dialog: Dialog) -> None:
         """Accepting is safe, as the write that follows meets the barrier. A question is a sign that there is one."""
-        if dialog.type == "confirm":
+        if dialog.type == "confirm" and self.confirms:
             self.gate.gesture = self.gate.gesture.but(purpose="effect")
         if self.attended:
             return
         if dialog.type == "alert":
             self.alerts.append(Notice(kind="info", text=dialog.message[:300]))
+        answers = {"confirm": self.confirms, "prompt": self.confirms and self.reply is not None}
         with suppress(Error):  # its page has closed
-            await (dialog.dismiss() if dialog.type == "prompt" else dialog.accept())
+            if answers.get(dialog.type, True):
+                await dialog.accept(self.reply)
+            else:
+                self.dismissed.append(dialog.message[:300])
+                await dialog.dismiss()
 
     def _request_began(self, request: Request) -> None:
         # A shared worker's script is fetched with none of the page's headers, and its end is never reported.
@@ -130,6 +148,10 @@ class Window:
             patience = 30.0 if request.resource_type == "document" else _FETCH_S
             self._open[request] = asyncio.get_running_loop().time() + patience
             self._started += 1
+
+    def _answered(self, response: Response) -> None:
+        if response.request.resource_type == "document":
+            self.statuses.append(response.status)
 
     def _request_ended(self, request: Request) -> None:
         self._open.pop(request, None)
@@ -266,6 +288,28 @@ class Window:
             "limits => window.__trodden?.snapshot(limits)", self._limits(frame)
         )
         return Snapshot.model_validate_json(read) if read else Snapshot(url=frame.url)
+
+    async def storage(self) -> State:
+        return dict(await self.context.storage_state())
+
+    async def save_downloads(self, folder: Path) -> list[Path]:
+        """Never over an older file."""
+        saved = []
+        for download in self.downloads:
+            name = Path(Path(download.suggested_filename).name)
+            names = (f"{name.stem} ({n}){name.suffix}" if n else name for n in count())
+            saved.append(next(folder / free for free in names if not (folder / free).exists()))
+            try:
+                await download.save_as(saved[-1])
+            except Error as error:
+                raise StepError(f"The download of {name} failed: {reason(error)}.") from None
+        self.downloads.clear()
+        return saved
+
+    async def close(self) -> None:
+        self.gate.begin(Gesture())
+        with suppress(Error):  # the browser is gone already
+            await self.context.close()
 
     def frame_of(self, ref: str) -> Frame:
         return self._frames[int(ref.partition(":")[0])]

@@ -26,7 +26,15 @@ def list_tasklets(home: o.Home = None, as_json: o.Json = False) -> None:
                 [
                     each.model_dump(
                         mode="json",
-                        include={"id", "sentence", "url", "parameters", "revision", "pinned"},
+                        include={
+                            "id",
+                            "sentence",
+                            "url",
+                            "parameters",
+                            "revision",
+                            "pinned",
+                            "draft",
+                        },
                     )
                     for each in tasklets
                 ]
@@ -34,7 +42,10 @@ def list_tasklets(home: o.Home = None, as_json: o.Json = False) -> None:
         )
     elif tasklets:
         out.print(
-            table(("Id", "Task", "Site"), ((each.id, each.sentence, each.url) for each in tasklets))
+            table(
+                ("Id", "Task", "Site"),
+                ((each.id, each.sentence + " (draft)" * each.draft, each.url) for each in tasklets),
+            )
         )
     else:
         print("No tasklets yet: `trodden run` stores one for each task that it does.")
@@ -48,13 +59,14 @@ def show(
     home: o.Home = None,
     as_json: o.Json = False,
 ) -> None:
-    """Show a tasklet's parameters, steps and check. With --json or -o, as a tasklet file."""
+    """Show a tasklet's parameters and program. With -o, write it as a tasklet file."""
     from trodden.cli.terminal import out, plain, table
+    from trodden.compiler.files import tasklet_file
     from trodden.core.files import write_file
 
     found = trodden.load_tasklet(tasklet, revision=revision, home=home)
     if output:
-        write_file(output, found.dumps())
+        write_file(output, tasklet_file(found))
     elif as_json:
         print(found.dumps(), end="")
     else:
@@ -72,8 +84,7 @@ def show(
                 ((each.name, each.type, each.default) for each in found.parameters),
             )
         )
-        for stage in found.stages:
-            out.print("", table(("#", "Step"), [*enumerate(stage.steps, 1), ("✓", stage.check)]))
+        out.print("", *map(plain, found.code.splitlines()), sep="\n", soft_wrap=True)
         if found.outstanding:
             out.print(plain(f"Still to be found, after its first write: {found.outstanding}"))
 

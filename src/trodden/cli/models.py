@@ -84,7 +84,7 @@ def mcp(
 
     try:
         from trodden.mcp.server import serve
-        from trodden.mcp.state import Desk
+        from trodden.mcp.state import ServerState
     except ImportError as error:
         raise InputError(
             f"The MCP server needs the mcp extra: pip install 'trodden[mcp]' ({error})."
@@ -93,7 +93,7 @@ def mcp(
         yes=yes, home=home, timeout=timeout, allow_origins=allow_origin or (), **shared
     )
     with suppress(CancelledError):
-        until_stopped(serve(Desk(options | {"approve": None, "progress": None}, files)))
+        until_stopped(serve(ServerState(options | {"approve": None, "progress": None}, files)))
 
 
 def describer(model: str, home: Path | None) -> Advice:

@@ -37,7 +37,7 @@ def plain(text: object, style: str = "") -> Text:
 def table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> Table:
     built = Table(box=None, pad_edge=False, header_style="bold")
     for header in headers:
-        built.add_column(header, overflow="fold", no_wrap=header == "Id")
+        built.add_column(plain(header), overflow="fold", no_wrap=header == "Id")
     for row in rows:
         built.add_row(*map(plain, row))
     return built
@@ -97,13 +97,13 @@ class Terminal:
         shown: list[RenderableType] = [
             table(("#", "Step"), enumerate(plan.steps, 1)),
             "",
-            changes_table([plan.write]),
+            changes_table([plan.write, *plan.further]),
             "",
         ]
         shown += [plain(f"Left for after this write: {plan.outstanding}")] * bool(plan.outstanding)
         return self.confirm(
             [*shown, *(plain(f"Take care: {doubt}.", "yellow") for doubt in plan.doubts)],
-            "Make this change?",
+            "Remember this for the site?" if plan.reads else "Make this change?",
         )
 
     def confirm(self, shown: Iterable[RenderableType], question: str) -> bool:
@@ -174,6 +174,11 @@ def report(outcome: Outcome, as_json: bool, explain: bool = False) -> int:
             plain(outcome.message),
             soft_wrap=True,
         )
+        if outcome.data:
+            headers = list(dict.fromkeys(key for row in outcome.data for key in row))
+            console.print(
+                table(headers, ([row.get(key) for key in headers] for row in outcome.data))
+            )
         if outcome.status == "done":
             where = f", at {outcome.final_url}" if not outcome.writes else ""
             kept = f"tasklet {outcome.tasklet}" if outcome.tasklet else "no tasklet kept"

@@ -30,6 +30,7 @@ class Target(Frozen):
     href: str = ""  # with `*` for the parts that differ between records
     region: str = ""
     path: str = ""
+    locator: str = ""  # Playwright's own code for it, where its name does not find it
 
     def __str__(self) -> str:
         words = f'{self.role} "{self.says or self.label or self.name or self.hint or self.field}"'

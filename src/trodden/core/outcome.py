@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import secrets
 from typing import Literal
 
-from pydantic import Field
+from pydantic import Field, JsonValue
 
 from trodden.core.frozen import Frozen
 from trodden.core.writes import Write
@@ -23,12 +24,18 @@ class Candidate(Frozen):
 
 
 class Plan(Frozen):
-    """What an approval is for."""
+    """What an approval is for. It is carried out at most once."""
 
     steps: tuple[str, ...]
-    write: Write
-    outstanding: str = ""
-    doubts: tuple[str, ...] = ()  # where a model proposes more, or other, than the sentence says
+    write: Write  # the first commit; with `reads`, the first rule
+    outstanding: str = ""  # what cannot be shown until the first commit is made
+    doubts: tuple[str, ...] = ()  # why `--yes` does not approve it
+    id: str = Field(default_factory=lambda: secrets.token_hex(6))
+    url: str = ""
+    arguments: dict[str, str] = Field(default_factory=dict)  # all but the secrets
+    further: tuple[Write, ...] = ()  # the later commits, as far as they could be rehearsed
+    reads: tuple[str, ...] = ()  # rules to be approved, in place of a write
+    requests: tuple[str, ...] = ()  # what the first commit's rehearsal would have sent
 
 
 class Outcome(Frozen):
@@ -46,6 +53,7 @@ class Outcome(Frozen):
     model_tokens: int = 0
     pages_loaded: int = 0
     seconds: float = 0
+    data: tuple[dict[str, JsonValue], ...] | None = None  # the rows that a tasklet returned
 
 
 class SiteOutcome(Outcome):
@@ -109,6 +117,4 @@ class Observation(Frozen):
 
     url: str
     text: str
-    screenshot: bytes = Field(
-        default=b"", exclude=True, repr=False
-    )  # PNG, with the text's numbers drawn on it
+    screenshot: bytes = Field(default=b"", exclude=True, repr=False)  # PNG

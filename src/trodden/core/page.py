@@ -54,6 +54,7 @@ class Element(Frozen):
     path: str = ""  # tags and positions from the root
     href: str = ""
     method: str = ""  # how its form or link is sent; empty where a script decides
+    action: str = ""  # the URL to which its form is sent
     opener: str = ""  # of a hidden control: the control that is likely to show it
     hidden: bool = False
     disabled: bool = False

@@ -8,29 +8,26 @@ from typing import Protocol
 from trodden.core.actions import Action
 from trodden.core.decision import Decision
 from trodden.core.outcome import Plan
-from trodden.core.page import Element, Snapshot
 from trodden.core.trace import Step
-from trodden.core.writes import Gesture, Request
+from trodden.core.writes import Request, Ruling
 
 Progress = Callable[[str], None]
-Approver = Callable[[Plan], Awaitable[bool] | bool]
+Person = Callable[[Plan], Awaitable[bool] | bool]  # is shown a plan, and says whether to go on
 
 
 class WritePolicy(Protocol):
-    def gesture(self, page: Snapshot, element: Element) -> Gesture:
-        """What working this control suggests about the requests that follow."""
-
-    def is_write(self, request: Request) -> bool:
-        """Whether the request may change data."""
+    def rule_on(self, request: Request) -> Ruling:
+        """Pass, hold or ignore."""
 
 
 class Permit(Protocol):
-    """Leave for one write to pass the barrier."""
+    """Leave for writes to pass the barrier."""
 
-    def covers(self, request: Request, /) -> bool: ...
+    def rule_on(self, request: Request, ruling: Ruling) -> Ruling:
+        """Has the last word over the policy's ruling. It logs a request before it says `send`.
 
-    def journal(self, request: Request, /) -> object:
-        """Called before the request is sent. If it raises, the request stays held."""
+        If it raises a `TroddenError`, the request stays held.
+        """
 
 
 class Witness(Protocol):
@@ -58,6 +55,9 @@ class Adviser(Protocol):
         """The option's place, or None for none of them."""
 
     async def describe(self, facts: str) -> str: ...
+
+    async def read(self, text: str, question: str) -> str:
+        """Answers a question about a piece of prose."""
 
 
 class Author(Protocol):

@@ -16,6 +16,7 @@ _FIXED = (
     "tier",
     "method",
     "tasklet",
+    "id",
     "kind",
     "edit",
     "role",
@@ -59,4 +60,6 @@ class Secrets:
             return self.mask_all(value)
         if isinstance(value, tuple):
             return tuple(map(self._masked, value))
+        if isinstance(value, dict):
+            return {key: self._masked(inner) for key, inner in value.items()}
         return self.mask(value) if isinstance(value, str) else value

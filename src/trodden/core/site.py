@@ -3,9 +3,7 @@
 from __future__ import annotations
 
 import tomllib
-from fnmatch import fnmatchcase
 from pathlib import Path
-from urllib.parse import urlsplit
 
 from pydantic import ValidationError
 
@@ -28,6 +26,7 @@ class Site(Frozen):
     origins: tuple[str, ...] = ()
     storage_state: Path | None = None
     reads: tuple[str, ...] = ()  # rules such as "POST /api/report*"
+    ignored: tuple[str, ...] = ()  # answered with success, and not sent
     writes: tuple[str, ...] = ()
     off_limits: tuple[str, ...] = ()
     reset: str | None = None
@@ -57,16 +56,3 @@ class Site(Frozen):
             storage_state=site.storage_state and path.parent / site.storage_state,
             certificates=certificates,
         )
-
-
-def any_rule_names(rules: tuple[str, ...], method: str, url: str) -> bool:
-    """A rule is a method, which may be left out, and a glob for the path, the path and query, or the whole URL."""
-    parts = urlsplit(url)
-    for rule in rules:
-        wanted, _, glob = rule.strip().rpartition(" ")
-        forms = (parts.path, f"{parts.path}?{parts.query}", url)
-        if wanted.strip().upper() in ("", method) and any(
-            fnmatchcase(form, glob) for form in forms
-        ):
-            return True
-    return False

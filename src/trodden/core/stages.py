@@ -5,14 +5,53 @@ A tasklet file of format 1 holds the same.
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from typing import Literal
+import re
+from collections.abc import Callable, Iterable
+from typing import Literal, NamedTuple, get_args
 
 from pydantic import Field
 
 from trodden.core.actions import Action
 from trodden.core.frozen import Frozen
 from trodden.core.template import slots
+
+Test = Literal[
+    "highest",
+    "lowest",
+    "next",
+    "place",
+    "above",
+    "at least",
+    "below",
+    "at most",
+    "not",
+    "without",
+    "with",
+]
+_MARK = "\u2063"  # invisible, so that a key reads well, and in no value that a person types
+_KEY = re.compile(f"{_MARK}({'|'.join(get_args(Test))}) (.*){_MARK} ?(.*)", re.DOTALL)
+
+
+class Criterion(NamedTuple):
+    test: str
+    column: str
+    value: str = ""  # of one that ranks: the rank, where it is not the first
+
+    @property
+    def key(self) -> str:
+        return f"{_MARK}{self.test} {self.column}{_MARK} {self.value}".rstrip(" ")
+
+    @property
+    def ranks(self) -> bool:
+        return self.test in ("highest", "lowest", "next", "place")
+
+
+def split_keys(keys: Iterable[str]) -> tuple[list[str], list[Criterion]]:
+    """The keys that are names, and the others."""
+    read = [(key, _KEY.fullmatch(key)) for key in keys]
+    return [key for key, found in read if not found], [
+        Criterion(*found.groups()) for _, found in read if found
+    ]
 
 
 class RequestPattern(Frozen):

@@ -15,6 +15,7 @@ _CREDENTIAL = re.compile(
     r"([?&;#][^=&#]*(?:csrf|xsrf|nonce|sess(?:ion|key|id)\w*|tok(?:en)?|api_?key|secret|password|signature)=)[^&#]+",
     re.IGNORECASE,
 )
+_FORGERY_TOKEN = re.compile(r"csrf|xsrf|nonce|sesskey|authenticity|tok(en)?$", re.IGNORECASE)
 WITHHELD = "withheld"
 
 
@@ -88,3 +89,13 @@ def without_credentials(url: str) -> str:
 def needs_credentials(url: str) -> bool:
     """Whether a stored copy of this URL would not work."""
     return bool(_CREDENTIAL.search(url))
+
+
+def is_token_name(name: str) -> bool:
+    return bool(_FORGERY_TOKEN.search(name))
+
+
+def carries_token(url: str) -> bool:
+    """Whether its query has a token against forgery, as only a request that writes needs."""
+    names = [name for name, value in route(url)[1].items() if value and is_token_name(name)]
+    return any(not re.search("(?i)page|next|continu|access|cursor|sync", name) for name in names)

@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from trodden.api.calls import Options, settings_for
-from trodden.browser.screenshot import marked_screenshot
+from trodden.browser.screenshot import screenshot_of
 from trodden.core.actions import Action
 from trodden.core.errors import InputError, SiteError, StepError
 from trodden.gym.layouts import Redesign, checked_changes
@@ -254,7 +254,7 @@ class BrowserEnv(gymnasium.Env[Any, Any], ABC):
         png = (
             b""
             if episode.crashed
-            else self._run(marked_screenshot(episode.tab, numbers or {}, episode.secrets))
+            else self._run(screenshot_of(episode.tab.window, episode.secrets, own_refs=numbers))
         )
         image = (
             Image.open(io.BytesIO(png)).convert("RGB") if png else Image.new("RGB", self.viewport)

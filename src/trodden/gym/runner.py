@@ -8,15 +8,14 @@ from collections.abc import Coroutine
 from contextlib import AsyncExitStack, suppress
 from typing import Any, TypeVar
 
-from trodden.browser.contexts import Guarded, open_session
+from trodden.browser.contexts import Guarded, open_contexts
 from trodden.browser.storage import State
 from trodden.core.errors import SiteError
-from trodden.core.protocols import WritePolicy
 from trodden.core.writes import Request
 from trodden.scheduler.settings import Settings
 from trodden.solvers.search.acting import staging
-from trodden.solvers.search.acting.tab import Tab
-from trodden.solvers.search.checks.policy import DefaultPolicy, is_noise
+from trodden.solvers.search.acting.tab import Tab, Tabs
+from trodden.solvers.search.checks.policy import SearchPolicy, is_noise
 
 Result = TypeVar("Result")
 _EPISODES = 200  # in one context, which keeps something of every request
@@ -26,7 +25,7 @@ _CLOSING_S = 10.0
 class _AnyWrite:
     """In a sandbox every write goes through. This permit only has the step keep the first, with its response."""
 
-    def __init__(self, policy: WritePolicy) -> None:
+    def __init__(self, policy: SearchPolicy) -> None:
         self._policy, self.used = policy, False
 
     def covers(self, request: Request) -> bool:
@@ -44,7 +43,7 @@ class Runner:
         self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)
         self._thread.start()
         self._chromium, self._stack = Guarded(settings.headed, settings.cdp), AsyncExitStack()
-        self._writes = _AnyWrite(DefaultPolicy(settings.site))
+        self._writes = _AnyWrite(SearchPolicy(settings.site))
         self._writes.used = True  # nothing is known of the sandbox yet
         self._tab: Tab | None = None
         self._clean: State | None = None
@@ -85,10 +84,8 @@ class Runner:
 
     async def _open(self) -> Tab:
         site = self._settings.site
-        session = await self._stack.enter_async_context(
-            open_session(site, DefaultPolicy(site), self._chromium)
-        )
-        tab = await session.open_tab()
+        contexts = await self._stack.enter_async_context(open_contexts(site, self._chromium))
+        tab = await Tabs(contexts, SearchPolicy(site)).open_tab()
         tab.window.brisk = True
         if self._settings.sandbox:
             tab.gate.disposable, tab.standing = True, self._writes

@@ -6,26 +6,25 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Unpack
 
-from trodden.api.calls import arguments_for
 from trodden.api.library import load_tasklet
 from trodden.core.actions import START, Action
 from trodden.core.errors import InputError, SiteError
 from trodden.core.tasklet import Tasklet
 from trodden.core.trace import Trace
 from trodden.gym.base import BrowserEnv, EnvOptions
-from trodden.scheduler.tiers import fitting
-from trodden.solvers.performer import EXPIRED
+from trodden.runtime.errors import EXPIRED
+from trodden.scheduler.matching import fitting
+from trodden.solvers.arguments import arguments_for
 from trodden.solvers.search.acting.tab import Tab
 from trodden.solvers.search.checks.pages import asks_to_sign_in
-from trodden.solvers.search.language.sentence import Sentence, checked_task
+from trodden.solvers.search.language.sentence import Sentence
 from trodden.solvers.search.language.values import render
 from trodden.solvers.search.learning.accounting import Accountant
 from trodden.solvers.search.learning.episode import Brief
 from trodden.solvers.search.learning.referee import SentenceReferee
 from trodden.solvers.search.reward.goals import SentenceGoals, TaskletGoals
 from trodden.store.database import Store
-from trodden.store.graph import Graph
-from trodden.store.library import Library
+from trodden.text.task import checked_task
 
 
 async def open_start(tab: Tab, url: str, sentence: Sentence) -> None:
@@ -62,7 +61,7 @@ class SiteEnv(BrowserEnv):
         self._steps: list[Action] = []
         if tasklet is not None and not self._tasks:
             found = tasklet if isinstance(tasklet, Tasklet) else load_tasklet(tasklet, home=home)
-            arguments = arguments_for(found, values or {}, None)
+            arguments = arguments_for(found, values or {}, changes_nothing=True)
             self._tasks, self._steps, url = (
                 [render(found.sentence, arguments)],
                 steps_of(found, arguments),
@@ -93,11 +92,7 @@ class SiteEnv(BrowserEnv):
     def demonstration(self) -> Sequence[Action]:
         """The tasklet's steps, or those of the library's tasklet that fits the sentence."""
         store, url = Store(self._home), self.settings.url
-        fits = (
-            []
-            if self._steps
-            else fitting(self.episode.sentence, url, Library(store), Graph(store, url))
-        )
+        fits = [] if self._steps else fitting(self.episode.sentence.text, url, store)
         steps = steps_of(fits[0].tasklet, fits[0].values) if fits else self._steps
         return [
             step.but(value=url) if (step.kind, step.value) == ("goto", START) else step

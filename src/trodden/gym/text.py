@@ -14,9 +14,9 @@ from trodden.core.errors import InputError
 from trodden.core.page import Element
 from trodden.gym.base import BrowserEnv, Info
 from trodden.gym.view import BUDGET, MIN_BUDGET, view_of
-from trodden.solvers.search.language.sentence import MAX_LENGTH
 from trodden.solvers.search.learning.choices import Choice
 from trodden.solvers.search.learning.orders import placeholders
+from trodden.text.task import MAX_LENGTH
 
 _KINDS = (*get_args(Kind), "wait", "finish", "answer")
 _ORDER = re.compile(r"\s*(\w+)\s*(?:\[(\d{1,9})\])?\s*(.*?)\s*", re.DOTALL)

@@ -36,6 +36,12 @@ class Description(Frozen):
     sentence: Annotated[str, Field(description="At most 20 words.")]
 
 
+class Reading(Frozen):
+    """What the text says."""
+
+    answer: Annotated[str, Field(description="The value alone.")]
+
+
 @dataclass
 class ModelAdviser:
     name: str
@@ -69,6 +75,10 @@ class ModelAdviser:
             json.dumps(facts, ensure_ascii=False),
         )
         return " ".join(reply.sentence.split())[:300]
+
+    async def read(self, text: str, question: str) -> str:
+        prompt = f"{question}\nText: {json.dumps(text, ensure_ascii=False)}"
+        return (await self.ask(Reading, f"Answer from the text. {DATA}", prompt)).answer
 
     @cached_property
     def _client(self) -> Client:

@@ -116,12 +116,16 @@ def _settle(answer: asyncio.Future[bool], reply: object) -> None:
 
 
 def _in_words(plan: Plan) -> str:
-    write = plan.write
-    lines = [f"trodden asks to change {write.record or 'data'} ({write.method} {write.url})."]
-    lines += [
-        f"{each.field}: {each.old or '(empty)'} → {'(removed)' if each.new is None else each.new}"
-        for each in write.changes
-    ]
+    lines = ["trodden asks, for this site, to:", *plan.steps] if plan.reads else []
+    for write in () if plan.reads else (plan.write, *plan.further):
+        lines.append(
+            f"trodden asks to change {write.record or 'data'} ({write.method} {write.url})."
+        )
+        lines += [
+            f"{change.field}: {change.old or '(empty)'} →"
+            f" {'(removed)' if change.new is None else change.new}"
+            for change in write.changes
+        ]
     lines += [f"Left for after this write: {plan.outstanding}"] * bool(plan.outstanding)
     lines += [f"Take care: {doubt}." for doubt in plan.doubts]
     return "\n".join(" ".join(line.split()) for line in lines)

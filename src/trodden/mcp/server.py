@@ -14,25 +14,23 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 
 from trodden.core.errors import TroddenError
-from trodden.mcp.state import Desk
+from trodden.mcp.instructions import INSTRUCTIONS
+from trodden.mcp.state import ServerState
 from trodden.mcp.steps import StepTools
 from trodden.mcp.tasks import TaskTools
 from trodden.solvers.agent.solver import ACTIONS
 
-_INSTRUCTIONS = """\
-Does tasks on web sites in a real browser, changing nothing until the user approves. Try run_task first. Where it is unsure \
-and sent no write, do the task with open_page, act and finish; run_task can then repeat it. Only the status "done" is success."""
 _READS = ToolAnnotations(read_only_hint=True, destructive_hint=False, open_world_hint=True)
 _WRITES = ToolAnnotations(
     read_only_hint=False, destructive_hint=True, idempotent_hint=False, open_world_hint=True
 )
 
 
-async def serve(desk: Desk) -> None:
+async def serve(state: ServerState) -> None:
     server = MCPServer[None](
-        "trodden", instructions=_INSTRUCTIONS, version=version("trodden"), log_level="WARNING"
+        "trodden", instructions=INSTRUCTIONS, version=version("trodden"), log_level="WARNING"
     )
-    tasks, steps = TaskTools(desk), StepTools(desk)
+    tasks, steps = TaskTools(state), StepTools(state)
     hints: dict[Callable[..., Awaitable[Any]], ToolAnnotations] = {
         tasks.run_task: _WRITES,
         tasks.list_tasklets: _READS.model_copy(update={"open_world_hint": False}),
@@ -41,16 +39,17 @@ async def serve(desk: Desk) -> None:
         steps.open_page: _READS,
         steps.observe: _READS,
         steps.act: _READS,  # the barrier holds what it would write
+        steps.run_code: _WRITES,  # it may commit
         steps.commit: _WRITES,
         steps.finish: _WRITES,
     }
     for tool, hint in hints.items():
         server.add_tool(
             _explaining(tool),
-            description=(inspect.getdoc(tool) or "").format(actions=ACTIONS),
+            description=" ".join((inspect.getdoc(tool) or "").split()).format(actions=ACTIONS),
             annotations=hint,
         )
-    async with aclosing(desk):
+    async with aclosing(state):
         await server.run_stdio_async()
 
 

@@ -17,7 +17,7 @@ from trodden.store.database import Store
 
 
 @dataclass
-class Desk:
+class ServerState:
     options: Options
     files: Path | None = None
     approvals: Approvals = field(default_factory=Approvals)
@@ -51,15 +51,16 @@ class Desk:
             raise InputError("No task is open: call open_page first.")
         return self._steered
 
-    async def open(self, url: str, task: str, asker: Asker | None) -> None:
+    async def open(self, url: str, task: str, asker: Asker | None) -> str:
         steered = Steered(self.store, self.settings(url, asker), task)
         await self.drop()
         try:
-            await steered.open()
+            note = await steered.open()
         except BaseException:
             await steered.aclose()
             raise
         self._steered, self.asker = steered, asker
+        return note
 
     async def drop(self) -> None:
         steered, self._steered = self._steered, None

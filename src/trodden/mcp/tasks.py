@@ -6,18 +6,19 @@ from typing import Literal
 from mcp.server.mcpserver import Context
 from mcp.types import InputRequiredResult
 
-from trodden.api.run import PAGES, RATE, replay_with
+from trodden.api.run import PAGES, RATE
+from trodden.compiler.program import with_program
 from trodden.core.errors import InputError
 from trodden.core.frozen import Frozen
 from trodden.core.graph import Exploration
 from trodden.core.outcome import Outcome
 from trodden.core.tasklet import Parameter
 from trodden.core.urls import checked_url, origin
-from trodden.mcp.state import Desk
-from trodden.scheduler import upkeep
+from trodden.mcp.state import ServerState
 from trodden.scheduler.run import Run
-from trodden.solvers.search.language.sentence import checked_task
+from trodden.solvers.arguments import arguments_for
 from trodden.store.library import Library
+from trodden.text.task import checked_task
 
 _LISTED = 200
 
@@ -28,6 +29,7 @@ class Listed(Frozen):
     url: str
     parameters: tuple[Parameter, ...]
     writes: bool
+    draft: bool
 
 
 class Listing(Frozen):
@@ -37,7 +39,7 @@ class Listing(Frozen):
 
 @dataclass
 class TaskTools:
-    desk: Desk
+    state: ServerState
 
     async def run_task(
         self,
@@ -47,22 +49,22 @@ class TaskTools:
         tier: Literal["library", "graph", "search"] | None = None,
         pick: int | None = None,
     ) -> Outcome | InputRequiredResult:
-        """Do a task on a web site from one sentence: go somewhere, answer a question or change something. Try this first.
+        """Do a task from its sentence with no model: by a stored tasklet, else by a slow search.
 
-        Name the record and give every value, with free text in quotes. A write needs the user's approval, which you cannot
-        give. If the status is unsure and no write was sent, pick a candidate by its place (from 1), or use open_page.
+        Use tier="library" to try the stored ones alone. If the status is unsure and no write was
+        sent, pick a candidate by its place (from 1), or use open_page.
         """
         if pick is not None and pick < 1:
             raise InputError("pick counts from 1.")
-        desk, asker = self.desk, self.desk.approvals.asker(context)
-        run, task = Run(desk.store, desk.settings(url, asker)), checked_task(task)
-        return await desk.approvals.attend(context, asker, lambda: run.task(task, tier, pick))
+        state, asker = self.state, self.state.approvals.asker(context)
+        run, task = Run(state.store, state.settings(url, asker)), checked_task(task)
+        return await state.approvals.attend(context, asker, lambda: run.task(task, tier, pick))
 
     async def list_tasklets(self, url: str | None = None) -> Listing:
         """List the stored scripts and their parameters, the last used first; with a url, only those of that site."""
         found = [
             each
-            for each in Library(self.desk.store).all()
+            for each in Library(self.state.store).all()
             if not url or origin(each.url) == origin(checked_url(url))
         ]
         listed = (
@@ -72,6 +74,7 @@ class TaskTools:
                 url=each.url,
                 parameters=each.parameters,
                 writes=each.writes,
+                draft=each.draft,
             )
             for each in found[:_LISTED]
         )
@@ -81,15 +84,18 @@ class TaskTools:
         self, tasklet: str, context: Context, values: dict[str, str] | None = None
     ) -> Outcome | InputRequiredResult:
         """Do a stored tasklet again, by its id, with other values for its parameters. A write needs the user's approval."""
-        desk, asker = self.desk, self.desk.approvals.asker(context)
-        found = Library(desk.store).get(tasklet)
-        settings = desk.settings(found.url, asker)
-        return await desk.approvals.attend(
-            context, asker, lambda: replay_with(desk.store, settings, found, values)
+        state, asker = self.state, self.state.approvals.asker(context)
+        found = with_program(Library(state.store).get(tasklet))
+        run = Run(state.store, state.settings(found.url, asker))
+        arguments = arguments_for(found, values or {})
+        return await state.approvals.attend(
+            context, asker, lambda: run.replay(found, arguments, None, stored=True)
         )
 
     async def explore_site(self, url: str, pages: int = 50) -> Exploration:
         """Map a site, changing nothing, so that later tasks on it load fewer pages. A second call goes on from the first."""
         if not 0 < pages <= PAGES:
             raise InputError(f"pages must be from 1 to {PAGES}.")
-        return await upkeep.explore(self.desk.store, self.desk.settings(url), pages, RATE)
+        from trodden.scheduler.exploring import explore
+
+        return await explore(self.state.store, self.state.settings(url), pages, RATE)

@@ -3,16 +3,28 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from trodden.core.errors import StrayWriteError
-from trodden.core.outcome import Outcome, Status
+from trodden.core.errors import SiteError, StepError, StrayWriteError
+from trodden.core.outcome import Outcome, Plan, Status
 from trodden.core.protocols import Adviser
 from trodden.core.secrets import Secrets
-from trodden.core.writes import Write
-from trodden.solvers.job import Finder, NotFound
-from trodden.solvers.performer import HeldError, Performer, UnprovedError
+from trodden.core.writes import Write, in_words
+from trodden.runtime.errors import NeedsApprovalError, ProgramError, RejectedError, UnsureError
+from trodden.runtime.results import answer_of, data_of
+from trodden.runtime.session import Session
+from trodden.solvers.solver import Finder, NotSolvedError
+
+ENDINGS = (
+    NeedsApprovalError,
+    NotSolvedError,
+    RejectedError,
+    SiteError,
+    StepError,
+    TimeoutError,
+    UnsureError,
+)
+_LOOK_FIRST = "look at the site before you try again"
 
 
 @dataclass
@@ -21,96 +33,91 @@ class Report:
     timeout: float
     began: float = field(default_factory=time.monotonic)
     adviser: Adviser | None = None
-    performer: Performer | None = None
+    session: Session | None = None
     solver: Finder | None = None
     tasklet: str | None = None
+    plan: Plan | None = None  # that waits
     downloads: tuple[str, ...] = ()
-    approving: str = ""  # how to approve a write that waits, where that is not by the command
+    approving: str = ""  # how to approve a plan that waits, where that is not by the command
 
     @property
-    def _writes(self) -> list[Write]:
-        return self.performer.writes if self.performer else []
+    def writes(self) -> list[Write]:
+        return self.session.log.writes if self.session else []
 
     @property
     def made(self) -> list[Write]:
-        """Leaves out a link that only opened a question."""
+        """Those that may have changed data. A link that only opened a question has not."""
         return [
             write
-            for write in self._writes
-            if write.state == "confirmed" and (write.changes or write.method != "GET")
+            for write in self.writes
+            if write.state == "sent"
+            or (write.state == "confirmed" and (write.changes or write.method != "GET"))
         ]
 
     def of(self, ending: Exception | None) -> Outcome:
         match ending:
             case None:
                 return self._done()
-            case HeldError():
-                return self._held(ending)
-            case UnprovedError(verdict=verdict) if verdict.state == "rejected":
-                return self._stopped("failed", f"The site rejected the change: {verdict.reason}.")
-            case UnprovedError(verdict=verdict):
-                return self.outcome(
-                    "unsure",
-                    f"The write was sent, but {verdict.reason}: look at the site before you try again.",
-                )
-            case NotFound():
-                return self._stopped(
-                    "unsure" if ending.plausible else "failed",
-                    f"The task was not done: {ending.reason}.",
-                )
+            case NeedsApprovalError():
+                return self._waiting(ending)
+            case RejectedError():
+                return self._stopped("failed", f"The site rejected the change: {ending}.", True)
+            case UnsureError() if any(write.state == "sent" for write in self.writes):
+                return self.outcome("unsure", f"The write was sent, but {ending}: {_LOOK_FIRST}.")
+            case UnsureError():
+                return self._stopped("unsure", f"The result is unsure: {ending}.", True)
+            case NotSolvedError():
+                status: Status = "unsure" if ending.plausible else "failed"
+                return self._stopped(status, f"The task was not done: {ending.reason}.", True)
             case StrayWriteError():
-                return self._stopped("unsure", str(ending))
+                return self._stopped("unsure", str(ending), False)
             case TimeoutError():
-                return self._stopped(
-                    "failed",
-                    f"The run was stopped at its timeout of {self.timeout:g} s: raise --timeout.",
-                )
-        return self._stopped("failed", str(ending))
+                stopped = f"The run was stopped at its timeout of {self.timeout:g} s"
+                return self._stopped("failed", f"{stopped}: raise --timeout.", False)
+        return self._stopped("failed", str(ending), isinstance(ending, ProgramError))
 
     def _done(self) -> Outcome:
-        if self.performer and self.performer.answer is not None:
-            return self.outcome("done", f"The answer is {', '.join(self.performer.answer)}.")
-        if self._writes:
-            return self.outcome("done", f"Done and confirmed: {_in_words(self._writes)}.")
-        return self.outcome(
-            "done", f"Saved {', '.join(self.downloads)}." if self.downloads else "The page is open."
-        )
-
-    def _held(self, held: HeldError) -> Outcome:
-        waiting = _in_words([held.write])
+        value = self.session.value if self.session else None
+        if self.session and self.session.remark:
+            return self.outcome("done", f"{self.session.remark}.")
         if self.made:
-            return self.outcome(
-                "partial", f"Made: {_in_words(self.made)}; not approved: {waiting}.", held.write
-            )
-        why = (
-            "The record has changed since the plan was shown"
-            if held.drifted
-            else "Not approved"
-            if held.declined
-            else "A write waits"
-        )
-        how = self.approving or f"`trodden replay {self.tasklet} --yes` carries it out"
-        return self.outcome("needs_approval", f"{why} ({waiting}): {how}.", held.write)
+            return self.outcome("done", f"Done and confirmed: {in_words(self.made)}.")
+        if rows := data_of(value):
+            return self.outcome("done", f"The result has {len(rows)} rows.")
+        if (answer := answer_of(value)) is not None:
+            return self.outcome("done", f"The answer is {', '.join(answer) or 'an empty list'}.")
+        saved = f"Saved {', '.join(self.downloads)}."
+        return self.outcome("done", saved if self.downloads else "The page is open.")
 
-    def _stopped(self, status: Status, message: str) -> Outcome:
+    def _waiting(self, waiting: NeedsApprovalError) -> Outcome:
+        plan = waiting.plan
+        held = (plan.write, *plan.further)
+        subject = "; ".join(plan.steps) if plan.reads else in_words(held)
+        if self.made:
+            message = f"Sent: {in_words(self.made)}. Not approved: {subject}."
+            return self.outcome("partial", message, held)
+        how = f"To approve it, run: trodden replay {self.tasklet} --yes"
+        if self.tasklet is None:
+            how = "To approve it, run the task again with --yes"
+        doubts = "".join(f" Take care: {doubt}." for doubt in plan.doubts)
+        state = "The plan was declined" if waiting.declined else "Nothing has been changed yet"
+        message = f"{state}. The plan is: {subject}.{doubts} {self.approving or how}"
+        return self.outcome("needs_approval", message, held)
+
+    def _stopped(self, status: Status, message: str, between_commits: bool) -> Outcome:
         reason = message.rstrip(".")
-        if any(write.state == "sent" for write in self._writes):
+        if not self.made:
+            return self.outcome(status, message)
+        if not between_commits and any(write.state == "sent" for write in self.made):
             return self.outcome(
-                "unsure",
-                f"{reason}; a write was sent and its fate is unknown, so look at the site before you try again.",
+                "unsure", f"{reason}; a write was sent and its fate is unknown, so {_LOOK_FIRST}."
             )
-        if self.made:
-            left = (
-                repr(self.solver.outstanding)
-                if self.solver and self.solver.outstanding
-                else "the rest"
-            )
-            return self.outcome(
-                "partial", f"Made: {_in_words(self.made)}; not made: {left} ({reason})."
-            )
-        return self.outcome(status, message)
+        left = repr(self.solver.outstanding) if self.solver and self.solver.outstanding else None
+        return self.outcome(
+            "partial", f"Sent: {in_words(self.made)}. Not made: {left or 'the rest'} ({reason})."
+        )
 
-    def outcome(self, status: Status, message: str, held: Write | None = None) -> Outcome:
+    def outcome(self, status: Status, message: str, held: tuple[Write, ...] = ()) -> Outcome:
         outcome = Outcome(
             status=status, message=message, tasklet=self.tasklet, downloads=self.downloads
         )
@@ -118,36 +125,14 @@ class Report:
             outcome = outcome.but(model_calls=adviser.calls, model_tokens=adviser.tokens)
         if solver := self.solver:
             outcome = outcome.but(tier=solver.tier, candidates=solver.candidates)
-        if performer := self.performer:
+        if session := self.session:
+            value = session.value if status == "done" else None
             outcome = outcome.but(
-                answer=tuple(performer.answer)
-                if performer.answer is not None and status == "done"
-                else None,
-                final_url=performer.tab.page.url if performer.tab else None,
-                steps=tuple(str(step.action) for step in performer.trace),
-                writes=(*performer.writes, *filter(None, [held])),
-                pages_loaded=performer.session.pages_loaded,
+                answer=answer_of(value),
+                data=data_of(value),
+                final_url=session.live.driver.window.gate.shown_url if session.live else None,
+                steps=tuple(step.text for step in session.steps),
+                writes=(*self.writes, *held),
+                pages_loaded=session.contexts.pages_loaded,
             )
         return self.secrets.mask_all(outcome.but(seconds=round(time.monotonic() - self.began, 2)))
-
-
-def _in_words(writes: Sequence[Write]) -> str:
-    def change(write: Write) -> str:
-        parts = [
-            f"{each.old} removed"
-            if each.new is None
-            else f"{each.field}: {f'{each.old} → ' if each.old else ''}{each.new}"
-            for each in write.changes
-        ]
-        subject = (
-            f" for {write.record}"
-            if write.record and all(each.new is not None for each in write.changes)
-            else ""
-        )
-        return " ".join(((", ".join(parts) or f"{write.method} {write.url}") + subject).split())
-
-    return "; ".join(
-        change(write)
-        for write in writes
-        if write.changes or write is writes[-1] or write.method != "GET"
-    )

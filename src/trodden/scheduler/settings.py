@@ -4,17 +4,16 @@ from __future__ import annotations
 
 import asyncio
 from collections.abc import AsyncIterator, Callable
-from contextlib import aclosing, asynccontextmanager, nullcontext, suppress
+from contextlib import aclosing, asynccontextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 
-from trodden.browser.contexts import Guarded, Session, open_session
-from trodden.core.errors import InputError, SiteError
-from trodden.core.protocols import Adviser, Approver, Progress
+from trodden.browser.contexts import Contexts, Guarded, open_contexts
+from trodden.browser.window import Window
+from trodden.core.errors import SiteError
+from trodden.core.protocols import Adviser, Person, Progress
 from trodden.core.site import Site
-from trodden.solvers.search.acting.tab import Tab
-from trodden.solvers.search.checks.policy import DefaultPolicy
-from trodden.solvers.search.sitemap.survey import Survey
+from trodden.runtime.session import Session
 
 
 @dataclass(frozen=True)
@@ -23,7 +22,7 @@ class Settings:
     site: Site
     timeout: float
     yes: bool = False
-    approve: Approver | None = None
+    approve: Person | None = None
     sandbox: bool = False
     headed: bool = False
     cdp: str | None = None
@@ -32,29 +31,18 @@ class Settings:
     adviser: Adviser | None = None
     warm: Guarded | None = None  # a browser that outlives the call
     uploads: tuple[Path, ...] | None = None  # the only folders to upload from
-    opened: Callable[[Tab], None] = lambda _: None  # is given each new tab, before its page opens
-    shut_out: Progress | None = (
-        None  # if set, only the site's origins are reached, and it is told of each other one
-    )
+    # If set, only the site's origins are reached, and it is told of each other one.
+    shut_out: Progress | None = None
+    opened: Callable[[Window], None] = lambda _: None  # is given each new window
+    watch: Callable[[Session], None] = lambda _: None  # is given the run's session
 
     @asynccontextmanager
-    async def session(self, survey: Survey) -> AsyncIterator[Session]:
-        """However it ends, what its tabs saw joins the site's graph."""
-        try:
-            async with (
-                nullcontext(self.warm)
-                if self.warm
-                else aclosing(Guarded(self.headed, self.cdp)) as chromium,
-                open_session(self.site, DefaultPolicy(self.site), chromium) as session,
-            ):
-                session.witnesses, session.uploads = survey.trail, self.uploads
-                session.opened, session.shut_out = self.opened, self.shut_out
-                yield session
-        finally:
-            with suppress(
-                InputError
-            ):  # a map that cannot be saved must not hide what became of a write
-                survey.save()
+    async def contexts(self) -> AsyncIterator[Contexts]:
+        browser = nullcontext(self.warm) if self.warm else aclosing(Guarded(self.headed, self.cdp))
+        async with browser as chromium, open_contexts(self.site, chromium) as contexts:
+            contexts.uploads, contexts.shut_out = self.uploads, self.shut_out
+            contexts.opened = self.opened
+            yield contexts
 
     async def reset(self) -> None:
         if self.sandbox and (command := self.site.reset):

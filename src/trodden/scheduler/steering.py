@@ -3,82 +3,89 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import AsyncIterator, Sequence
+import time
+from collections.abc import AsyncIterator, Awaitable
 from contextlib import AsyncExitStack, asynccontextmanager
 
-from trodden.core.actions import Kind
-from trodden.core.errors import SiteError, StepError
+from trodden.browser.screenshot import screenshot_of
+from trodden.core.errors import InputError, SiteError, StepError
 from trodden.core.outcome import Observation, Outcome
-from trodden.scheduler.run import ENDINGS, Run
+from trodden.core.urls import without_credentials
+from trodden.runtime.errors import EXPIRED, NeedsApprovalError, RejectedError, UnsureError
+from trodden.runtime.failures import is_signed_out
+from trodden.scheduler.report import ENDINGS
+from trodden.scheduler.run import Run
 from trodden.scheduler.settings import Settings
-from trodden.solvers.agent.pilot import Pilot
-from trodden.solvers.search.language.sentence import Sentence
+from trodden.solvers.agent.workbench import Workbench
 from trodden.store.database import Store
 
 
 class Steered:
-    """A `StepError` leaves it open. An `Outcome` ends it."""
+    """It stays open after any failure."""
 
     def __init__(self, store: Store, settings: Settings, task: str) -> None:
-        self._run, self._settings, self._sentence = (
-            Run(store, settings),
-            settings,
-            Sentence(task or "Look"),
-        )
-        self._stack = AsyncExitStack()
+        self._run, self._settings, self._task = Run(store, settings), settings, task
+        self._stack, self.secrets = AsyncExitStack(), self._run.report.secrets
 
-    async def open(self) -> None:
-        async with self._in_time():
-            session = await self._stack.enter_async_context(
-                self._settings.session(self._run.survey)
-            )
-            self._pilot = Pilot(self._run.job(session, self._sentence), self._sentence)
-            self._run.report.solver = self._pilot
-            await self._pilot.open()
-
-    async def observe(self, find: str, budget: int | None, screenshot: bool) -> Observation:
-        async with self._in_time():
-            return await self._pilot.observe(find, budget, screenshot)
-
-    async def act(self, kind: Kind, number: int | None, value: str) -> str:
-        async with self._in_time():
-            return await self._pilot.act(kind, number, value)
-
-    async def commit(self) -> str | Outcome:
-        try:
-            async with asyncio.timeout(self._settings.timeout):
-                return await self._pilot.commit()
-        except StepError as error:
-            raise StepError(self._run.report.secrets.mask(str(error))) from None
-        except ENDINGS as ending:
-            return await self._ended(ending)
-
-    async def finish(self, answer: Sequence[str]) -> Outcome:
-        try:
-            async with asyncio.timeout(self._settings.timeout):
-                await self._pilot.finish(answer)
-                await self._run.save_downloads()
-        except StepError as error:
-            raise StepError(self._run.report.secrets.mask(str(error))) from None
-        except ENDINGS as ending:
-            return await self._ended(ending)
-        return await self._ended(None)
-
-    async def aclose(self) -> None:
-        await self._stack.aclose()
-
-    async def _ended(self, ending: Exception | None) -> Outcome:
-        await self.aclose()
-        return self._run.ended(ending)
+    async def open(self) -> str:
+        """Returns what the user should know of the start page."""
+        session = await self._stack.enter_async_context(self._run.session(self._task))
+        self.bench = self._run.report.solver = Workbench(session)
+        async with self.step():
+            await self.bench.open()
+            driver = self.bench.runner.driver
+            return EXPIRED if is_signed_out(driver, await driver.look()) else ""
 
     @asynccontextmanager
-    async def _in_time(self) -> AsyncIterator[None]:
+    async def step(self) -> AsyncIterator[None]:
+        """Work that does not end the task. Its failures are `TroddenError`s, in words for a model."""
+        self.bench.session.deadline = time.monotonic() + self._settings.timeout
         try:
             async with asyncio.timeout(self._settings.timeout):
                 yield
         except TimeoutError:
-            raise SiteError(
-                f"The site did not answer within the timeout of {self._settings.timeout:g} s."
+            raise SiteError(f"The call was stopped after {self._settings.timeout:g} s.") from None
+        except NeedsApprovalError as waiting:
+            raise StepError(
+                "The user has declined that."
+                if waiting.declined
+                else "That needs the user's approval, and nobody can be asked here. Nothing was sent."
+                " Give finish the whole program, and the user gets a plan to approve."
             ) from None
-        except StepError as error:
-            raise StepError(self._run.report.secrets.mask(str(error))) from None
+        except (StepError, InputError, UnsureError, RejectedError, RuntimeError) as error:
+            raise StepError(self.secrets.mask(str(error))) from None
+
+    async def observe(self, find: str, budget: int | None, screenshot: bool) -> Observation:
+        async with self.step():
+            view, window = await self.bench.look(), self.bench.runner.driver.window
+            picture = await screenshot_of(window, self.secrets, view.refs) if screenshot else b""
+            text = self.secrets.mask(view.whole(find, budget))
+            return Observation(url=self.url, text=text, screenshot=picture)
+
+    async def changes(self) -> str:
+        async with self.step():
+            return self.secrets.mask((await self.bench.look()).changes())
+
+    @property
+    def url(self) -> str:
+        return self.secrets.mask(
+            without_credentials(self.bench.runner.driver.window.gate.shown_url)
+        )
+
+    async def conclude(self, work: Awaitable[None], ends: bool = True) -> Outcome | None:
+        """Work that may end the task. Unless it `ends` it, there is an outcome only if it fails."""
+        report = self._run.report
+        report.began, report.tasklet = time.monotonic(), None
+        self.bench.session.deadline = report.began + self._settings.timeout
+        try:
+            async with asyncio.timeout(self._settings.timeout):
+                await work
+                await self._run.save_downloads()
+        except InputError as error:
+            raise InputError(self.secrets.mask(str(error))) from None
+        except ENDINGS as ending:
+            return self._run.ended(ending)
+        return self._run.ended(None) if ends else None
+
+    async def aclose(self) -> None:
+        await self._stack.aclose()

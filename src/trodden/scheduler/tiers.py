@@ -1,127 +1,164 @@
-"""The solvers that a task is offered to, the cheapest first."""
+"""The solvers that a task is offered to. Each is loaded only when the one before has failed."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
 
-from trodden.core.outcome import Tier
+from trodden.compiler.program import is_unfinished
+from trodden.core.outcome import Plan, Tier
 from trodden.core.tasklet import Tasklet
+from trodden.core.template import slots
+from trodden.runtime.errors import MissingRecordError, ProgramError
+from trodden.runtime.session import Session
+from trodden.scheduler.matching import Fit
+from trodden.scheduler.settings import Settings
 from trodden.solvers.advice import Advice
-from trodden.solvers.agent.solver import AgentSolver
-from trodden.solvers.job import Job, Solver
-from trodden.solvers.replaying import LibrarySolver
-from trodden.solvers.search.goal import Goal
-from trodden.solvers.search.language.binding import Binding, bind
-from trodden.solvers.search.language.directions import directions_of, is_step_by_step
-from trodden.solvers.search.language.rewording import rebind
-from trodden.solvers.search.language.sentence import Sentence
-from trodden.solvers.search.language.values import render
-from trodden.solvers.search.parameters import wording_of
-from trodden.solvers.search.sitemap.routing import GraphSolver
-from trodden.solvers.search.solver import SearchSolver
-from trodden.solvers.search.spans import Span
+from trodden.solvers.library import LibrarySolver
+from trodden.solvers.solver import Solver
+from trodden.store.database import Store
 from trodden.store.graph import Graph
-from trodden.store.library import Library
 
-if TYPE_CHECKING:  # it loads numpy
+if TYPE_CHECKING:
+    from trodden.solvers.search.job import Job
+    from trodden.solvers.search.language.sentence import Sentence
     from trodden.solvers.search.learning.solver import Method
+    from trodden.solvers.search.sitemap.survey import Survey
 
-_TRIES = 3
 _GRAPH_SHARE = 0.55  # of the time left
 _BEFORE_AGENT = 0.35  # and each tier's, where a model may need the rest
 
 
-class Fit(NamedTuple):
-    tasklet: Tasklet
-    binding: Binding
-    reworded: bool
-    loose: bool = False  # it is run only if a model says that it fits
+@dataclass
+class Tiers:
+    session: Session
+    store: Store
+    settings: Settings
+    advice: Advice
+    failure: Exception | None = None  # of the last solver
+    _survey: Survey | None = None
+    _broken: str = ""  # how a stored program has failed
 
-    @property
-    def values(self) -> dict[str, str]:
-        learned = {each.name: each.default or "" for each in self.tasklet.parameters}
-        return learned | {name: bound.value for name, bound in self.binding.items()}
+    def for_task(
+        self, fits: Sequence[Fit], tier: Tier | None, pick: int | None, method: Method | None
+    ) -> Iterator[Solver]:
+        """A `method` stands in for the map and the search."""
+        for fit in fits:
+            searches = not (fit.wording or tier)
+            yield from self._library(fit.tasklet, fit.values, None, fit.wording, searches)
+        if tier == "library":
+            return
+        if tier != "agent":
+            yield from self._search(tier, pick, method)
+        if tier == "agent" or (self.session.adviser and not tier and not pick):
+            yield self._agent()
 
+    def for_tasklet(
+        self, tasklet: Tasklet, values: Mapping[str, str], plan: Plan | None
+    ) -> Iterator[Solver]:
+        request = tasklet.stages[-1].check.request if tasklet.stages else None
+        may_only_ask = request and request.method == "GET" and (tasklet.draft or plan)
+        if is_unfinished(tasklet) or may_only_ask:
+            from trodden.solvers.search.resuming import ResumingSolver
 
-def fitting(
-    sentence: Sentence, url: str, library: Library, graph: Graph, advised: bool = False
-) -> list[Fit]:
-    """The stored tasklets that account for the whole sentence. A known wording is trusted over a new one."""
-    nearest = [each for each in library.nearest(sentence.text, url) if not each.outstanding]
-    known = [
-        Fit(each, binding, False)
-        for each in nearest
-        if (binding := bind(sentence, each)) is not None
-    ]
-    if known or not nearest:
-        return known[:_TRIES]
-    words = list(
-        {
-            word: None
-            for page in graph.outlines().values()
-            for word in (*page.fields, *page.columns, *page.words)
-        }
-    )
-    fits = [
-        Fit(each, binding, True) for each in nearest for binding in rebind(sentence, each, words)
-    ]
-    if advised and not fits:
-        loose = [
-            Fit(each, binding, True, True)
-            for each in nearest
-            for binding in rebind(sentence, each, words, True)[:1]
-        ]
-        return loose[:_TRIES]
-    rivals = len({str(each.tasklet.stages) for each in fits}) > 1 and any(
-        each.tasklet.writes for each in fits
-    )
-    return [] if rivals else fits[:_TRIES]
+            yield ResumingSolver(self._job, tasklet, values, plan)
+        else:
+            yield from self._library(tasklet, values, plan, "", searches=plan is None)
 
+    def recorder(self, task: str, finished: Callable[[], Awaitable[object]]) -> Iterator[Solver]:
+        from trodden.solvers.recorder.solver import RecordSolver
 
-async def confirmed(sentence: Sentence, fits: Sequence[Fit], advice: Advice) -> Sequence[Fit]:
-    if not any(fit.loose for fit in fits):
-        return fits
-    tasks = [render(fit.tasklet.sentence, fit.values) for fit in fits]
-    same = await advice.choice(
-        sentence.text, "Which of these asks for exactly the same, no more and no less?", tasks
-    )
-    return [] if same is None else [fits[same]]
+        yield RecordSolver(self._job, task, finished)
 
+    def save_map(self) -> None:
+        if self._survey:
+            self._survey.save()
 
-def solvers_for(
-    job: Job,
-    sentence: Sentence,
-    fits: Sequence[Fit],
-    tier: Tier | None,
-    pick: int | None,
-    method: Method | None = None,
-) -> Iterator[Solver]:
-    """Each is made only when the one before has handed the task on. A `method` stands in for the graph and the search."""
-    share = _BEFORE_AGENT if job.adviser and not tier and not pick else 1.0
-    for fit in fits:
-        tasklet, binding, reworded, values = fit.tasklet, fit.binding, fit.reworded, fit.values
-        places = {Span(*sentence.span(bound.tokens), name): name for name, bound in binding.items()}
-        yield LibrarySolver(
-            job,
-            tasklet,
-            values,
-            wording_of(sentence, places, job.performer.secrets) * reworded,
-            searches=not reworded and not tier,
-        )
-    if (
-        tier in (None, "search")
-        and not (method or pick)
-        and is_step_by_step(directions_of(sentence))
-    ):
+    def _library(
+        self,
+        tasklet: Tasklet,
+        values: Mapping[str, str],
+        plan: Plan | None,
+        wording: str,
+        searches: bool,
+    ) -> Iterator[Solver]:
+        """A program that breaks is handed, with its line, to the search that compiled it."""
+        yield LibrarySolver(self.session, tasklet, values, plan, wording)
+        if not isinstance(self.failure, ProgramError) or isinstance(
+            self.failure, MissingRecordError
+        ):
+            return
+        self._broken = str(self.failure)
+        self.session.progress(f"The tasklet has failed. {self._broken}")
+        is_all_said = values.keys() <= set(slots(tasklet.sentence))
+        if searches and tasklet.stages and is_all_said:
+            from trodden.solvers.search.resuming import ResumingSolver
+
+            yield ResumingSolver(self._job, tasklet, values, failure=self._broken)
+
+    def _search(
+        self, tier: Tier | None, pick: int | None, method: Method | None
+    ) -> Iterator[Solver]:
         from trodden.solvers.search.directed.solver import DirectedSolver
+        from trodden.solvers.search.goal import Goal
+        from trodden.solvers.search.language.directions import directions_of, is_step_by_step
+        from trodden.solvers.search.sitemap.routing import GraphSolver
+        from trodden.solvers.search.solver import SearchSolver
 
-        yield DirectedSolver(job, sentence)
-    if method:
-        yield method.solver(job, sentence, share)
-    elif tier == "graph" or (not tier and not pick and job.graph.is_worth_asking()):
-        yield GraphSolver(job, Goal(sentence), pick, share=1.0 if tier else _GRAPH_SHARE * share)
-    if tier in (None, "search") and not method:
-        yield SearchSolver(job, Goal(sentence), pick, share=share)
-    if tier == "agent" or share < 1:
-        yield AgentSolver(job, sentence)
+        job, sentence = self._job, self._sentence
+        share = _BEFORE_AGENT if self.session.adviser and not tier and not pick else 1.0
+        if method:
+            yield method.solver(job, sentence, share)
+            return
+        if tier != "graph" and not pick and is_step_by_step(directions_of(sentence)):
+            yield DirectedSolver(job, sentence)
+        if tier == "graph" or (not tier and not pick and job.graph.is_worth_asking()):
+            yield GraphSolver(
+                job, Goal(sentence), pick, share=1.0 if tier else _GRAPH_SHARE * share
+            )
+        if tier != "graph":
+            yield SearchSolver(job, Goal(sentence), pick, share=share)
+
+    def _agent(self) -> Solver:
+        from trodden.solvers.agent.solver import AgentSolver
+        from trodden.solvers.search.learning.orders import placeholders
+
+        nearest = self._job.nearest
+        notes = (
+            [f"A stored program for this task has failed. {self._broken}"] if self._broken else []
+        )
+        notes += [
+            f"Search found, and doubted: {found.reading} ({'; '.join(found.doubts)})"
+            for found in nearest[:3]
+        ]
+        return AgentSolver(
+            self.session, candidates=nearest, notes=notes, placeholders=placeholders(self._sentence)
+        )
+
+    @cached_property
+    def _sentence(self) -> Sentence:
+        from trodden.solvers.search.language.sentence import Sentence
+
+        sentence = Sentence(self.session.log.task)
+        for secret in sentence.secrets():
+            self.session.secrets.add(secret)
+        return sentence
+
+    @cached_property
+    def _job(self) -> Job:
+        from trodden.solvers.search.acting.tab import Tabs
+        from trodden.solvers.search.checks.policy import SearchPolicy
+        from trodden.solvers.search.job import Job
+        from trodden.solvers.search.sitemap.survey import Survey
+        from trodden.solvers.search.staging import Staging
+
+        session, settings = self.session, self.settings
+        graph = Graph(self.store, settings.url)
+        self._survey = Survey(graph, session.secrets)
+        policy = SearchPolicy(settings.site, approves_reads=session.approval.waives_plan())
+        policy.rules |= session.policy.rules
+        tabs = Tabs(session.contexts, policy, self._survey.trail)
+        staging = Staging(session, tabs, bool(self._sentence.having("interface.signin")))
+        return Job(staging, graph, settings.notify, self.advice, settings.sandbox)

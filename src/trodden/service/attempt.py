@@ -5,29 +5,28 @@ from __future__ import annotations
 import asyncio
 import logging
 import re
-import secrets
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from typing import Literal, NamedTuple
 
-from trodden.api.calls import arguments_for
-from trodden.browser.contexts import Session
-from trodden.browser.screenshot import marked_screenshot
+from trodden.browser.screenshot import screenshot_of
+from trodden.compiler.program import with_program
 from trodden.core.errors import TroddenError
-from trodden.core.outcome import Outcome
+from trodden.core.outcome import Outcome, Plan
 from trodden.core.secrets import Secrets
 from trodden.core.urls import without_credentials
 from trodden.core.writes import Write
+from trodden.runtime.runner import Runner
+from trodden.runtime.session import Session
 from trodden.scheduler.run import Run
 from trodden.service.bounds import Bounds
 from trodden.service.refusal import Refusal
-from trodden.solvers import job as solving
-from trodden.solvers.search.acting.tab import Tab
-from trodden.solvers.search.language.sentence import Sentence, checked_task
-from trodden.solvers.search.language.values import render
+from trodden.solvers.arguments import arguments_for
 from trodden.store.jobs import Event, Job, Proposal, SeenStep, State
 from trodden.store.library import Library
+from trodden.store.plans import Plans
+from trodden.text.task import checked_task
 
 MAX_EVENTS = 1000  # of progress, in one job
 _FORGOTTEN = "The run needs a secret, which was not kept over the restart: submit it again."
@@ -56,15 +55,6 @@ def in_state(job: Job, state: State, outcome: Outcome | None = None) -> Job:
     )
 
 
-class _WatchedRun(Run):
-    watcher: Attempt
-
-    def job(self, session: Session, sentence: Sentence, shown: Write | None = None) -> solving.Job:
-        job = super().job(session, sentence, shown)
-        job.performer.intends, job.performer.stepped = self.watcher.intend, self.watcher.picture
-        return job
-
-
 @dataclass
 class Attempt:
     job: Job
@@ -74,7 +64,7 @@ class Attempt:
     changed: Callable[[], None]
     pictures: dict[int, bytes] = field(default_factory=dict)  # by step, counted from 1
     cancelled: bool = False  # by a client; a service that stops leaves the job for its next start
-    _run: _WatchedRun | None = None
+    _run: Run | None = None
 
     async def make(self) -> None:
         try:
@@ -100,16 +90,25 @@ class Attempt:
         if job.has_secrets and self.private is None:
             raise TroddenError(_FORGOTTEN)
         task, hidden = self.private or (job.run.task, {})
-        run = self._run = _WatchedRun(
-            store, self.bounds.settings(job.run.url, job.yes, self._progress)
-        )
-        run.watcher, run.report.approving = self, "approve it, or cancel the run"
+        settings = self.bounds.settings(job.run.url, job.yes, self._progress)
+        run = self._run = Run(store, replace(settings, watch=self._watch))
+        run.report.approving = "Approve it, or cancel the run."
         if job.tasklet is None:
             return await run.task(checked_task(task), None, job.pick)
-        tasklet = Library(store).get(job.tasklet)
-        return await run.replay(
-            tasklet, arguments_for(tasklet, job.values | hidden, None), job.shown, stored=True
-        )
+        tasklet = with_program(Library(store).get(job.tasklet))
+        arguments = arguments_for(tasklet, job.values | hidden)
+        return await run.replay(tasklet, arguments, self._approved_plan(), stored=True)
+
+    def _approved_plan(self) -> Plan | None:
+        job = self.job
+        if not job.plan_id:
+            return Plan(steps=(), write=job.shown) if job.shown else None
+        if (plan := Plans(self.bounds.store).claim(job.plan_id)) is None:
+            raise TroddenError("The plan has been carried out or replaced elsewhere.")
+        return plan
+
+    def _watch(self, session: Session) -> None:
+        session.intends, session.stepped = self.intend, self.picture
 
     def _failure(self, message: str) -> Outcome:
         return (
@@ -127,14 +126,11 @@ class Attempt:
         self.save(self._masked(job := self.job.but(committing=True)))
         self.job = job
 
-    async def picture(self, tab: Tab) -> None:
-        assert self._run and self._run.report.performer
-        performer = self._run.report.performer
-        self.pictures = {
-            step: png for step, png in self.pictures.items() if step < len(performer.trace)
-        }
-        if png := await marked_screenshot(tab, {}, performer.secrets):
-            self.pictures[len(performer.trace)] = png
+    async def picture(self, runner: Runner) -> None:
+        number = len(runner.steps)
+        self.pictures = {step: png for step, png in self.pictures.items() if step < number}
+        if png := await screenshot_of(runner.driver.window, self._secrets):
+            self.pictures[number] = png
 
     def _masked(self, job: Job) -> Job:
         """The run may have found out that a word of its task is a secret."""
@@ -151,12 +147,12 @@ class Attempt:
 
     def _end(self, outcome: Outcome) -> None:
         job, task = self._masked(self.job), self.private.task if self.private else self.job.run.task
-        performer = self._run and self._run.report.performer
-        trace = performer.trace if performer else []
+        session = self._run and self._run.report.session
+        trace = session.steps if session else []
         steps = tuple(
             SeenStep(
                 text=text,
-                url=self._secrets.mask(without_credentials(step.after.url)),
+                url=self._secrets.mask(without_credentials(step.url)),
                 screenshot=number in self.pictures,
             )
             for number, (text, step) in enumerate(zip(outcome.steps, trace, strict=True), 1)
@@ -176,7 +172,7 @@ class Attempt:
             )
         )
         self.private = Private(task, {})
-        if outcome.status == "needs_approval" and not self.cancelled:
+        if outcome.status == "needs_approval" and outcome.tasklet and not self.cancelled:
             job = self._proposed(job, outcome)
         has_secrets = task != job.run.task or bool(self.private.values)
         stopped = self.cancelled and outcome.status in ("failed", "needs_approval")
@@ -190,32 +186,17 @@ class Attempt:
     def _proposed(self, job: Job, outcome: Outcome) -> Job:
         """An approval then replays the tasklet that was found, with these very values."""
         assert self._run and self.private
-        solver, performer = self._run.report.solver, self._run.report.performer
-        learned = solver.learned() if solver else None
-        assert learned and performer
-        tasklet, values = learned
-        hidden = {
-            name: value for name, value in values.items() if self._secrets.mask(value) != value
-        }
+        report = self._run.report
+        learned = report.solver.learned() if report.solver else None
+        assert learned and report.plan
+        plan, values = report.plan, learned.values
+        hidden = {name: value for name, value in values.items() if name not in plan.arguments}
         self.private = self.private._replace(values=hidden)
-        writing = [at for at, stage in enumerate(tasklet.stages) if stage.check.request]
-        later = [
-            stage.with_texts(lambda text: render(text, values))
-            for stage in tasklet.stages[writing[0] + 1 :]
-        ]
-        plan = Proposal(
-            id=secrets.token_hex(6),
-            steps=outcome.steps,
-            write=outcome.writes[-1],
-            outstanding=tasklet.outstanding,
-            doubts=performer.approval.doubts,
-            later=tuple(self._secrets.mask(str(step)) for stage in later for step in stage.steps),
-        )
-        plain = {name: value for name, value in values.items() if name not in hidden}
+        proposal = Proposal(**dict(plan), later=tuple(map(str, plan.further)))
         return job.but(
-            run=job.run.but(plan=plan),
-            tasklet=tasklet.id,
-            values=plain,
-            shown=plan.write,
+            run=job.run.but(plan=proposal),
+            tasklet=outcome.tasklet,
+            values=plan.arguments,
+            plan_id=plan.id,
             yes=False,
         )

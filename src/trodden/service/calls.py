@@ -8,7 +8,7 @@ from fastapi import Depends, Header, Query, Request
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 from trodden.service.queue import Board
-from trodden.solvers.search.language.sentence import MAX_LENGTH
+from trodden.text.task import MAX_LENGTH
 
 MAX_NUMBER = 1_000_000_000
 

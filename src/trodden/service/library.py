@@ -5,6 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, Depends
 
 from trodden.api.library import site_maps
+from trodden.compiler.program import with_program
 from trodden.core.frozen import Frozen
 from trodden.core.graph import SiteMap
 from trodden.core.tasklet import Parameter, Tasklet
@@ -24,7 +25,8 @@ class Listed(Frozen):
     revision: int
     pinned: bool
     writes: bool
-    description: str
+    draft: bool
+    description: str  # its program
 
 
 class Setup(Frozen):
@@ -36,14 +38,15 @@ class Setup(Frozen):
 def _tasklet(tasklet: str, board: TheBoard) -> Tasklet:
     if (found := Library(board.bounds.store).find(tasklet)) is None:
         raise Refusal(404, "There is no such tasklet.")
-    return found
+    return with_program(found)
 
 
 TheTasklet = Annotated[Tasklet, Depends(_tasklet)]
 
 
 def _listed(tasklet: Tasklet) -> Listed:
-    return Listed(**{name: getattr(tasklet, name) for name in Listed.model_fields})
+    shown = tasklet.model_dump(include=set(Listed.model_fields))
+    return Listed(**shown, writes=tasklet.writes, description=with_program(tasklet).code)
 
 
 @router.get("/tasklets")

@@ -19,6 +19,7 @@ from trodden.service.bounds import Bounds
 from trodden.service.metrics import Metrics
 from trodden.service.refusal import Refusal
 from trodden.store.jobs import ACTIVE, Event, Job, Jobs, RunDetail
+from trodden.store.plans import Plans
 
 _LAST_WRITES_S = 15  # for which a service that stops waits for the writes that are under way
 _SILENCE_S = 15
@@ -133,6 +134,7 @@ class Board:
         if job.run.state == "ended" and not was_running:
             raise Refusal(409, "The run has ended.")
         if job.run.state in ("queued", "waiting"):
+            Plans(self.bounds.store).claim(job.plan_id)
             self.jobs.put(job := in_state(job, "cancelled"))
             self._queued.pop(id, None)
             self._unstored.pop(id, None)

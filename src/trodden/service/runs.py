@@ -5,14 +5,15 @@ from typing import Annotated
 from fastapi import APIRouter, Depends, Header, Path, Response
 from fastapi.responses import StreamingResponse
 
-from trodden.api.calls import arguments_for
 from trodden.core.errors import InputError
 from trodden.core.secrets import MASK, Secrets
+from trodden.core.template import slots
 from trodden.service import calls
 from trodden.service.attempt import Private
 from trodden.service.calls import Key, Limit, Offset, TheBoard
 from trodden.service.library import TheTasklet
 from trodden.service.refusal import Refusal, documented
+from trodden.solvers.arguments import arguments_for
 from trodden.solvers.search.language.sentence import Sentence
 from trodden.solvers.search.language.values import render
 from trodden.store.jobs import Job, RunDetail, RunSummary, State
@@ -52,7 +53,10 @@ async def submit_replay(
         raise Refusal(409, str(error)) from None
     secret = {each.name for each in found.parameters if each.type == "secret"}
     task, given = (
-        render(found.sentence, values | dict.fromkeys(secret, MASK)),
+        render(
+            found.sentence,
+            dict.fromkeys(slots(found.sentence), "") | values | dict.fromkeys(secret, MASK),
+        ),
         secret & call.values.keys(),
     )
     private = Private(task, {name: values[name] for name in given}) if given else None

@@ -1,1 +1,1 @@
-"""The ways of doing a task. Each proposes stages; one performer carries them out."""
+"""The ways of finding how to do a task. Each ends in a program, which the runtime carries out."""

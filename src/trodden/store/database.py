@@ -54,6 +54,19 @@ _MIGRATIONS = (
         """CREATE TABLE screenshots (
             job TEXT REFERENCES jobs (id) ON DELETE CASCADE, step INTEGER, png BLOB NOT NULL, PRIMARY KEY (job, step))""",
     ),
+    (
+        """CREATE TABLE waiting_plans (
+            id TEXT PRIMARY KEY, tasklet TEXT NOT NULL REFERENCES tasklets ON DELETE CASCADE,
+            subject TEXT NOT NULL, body TEXT NOT NULL, UNIQUE (tasklet, subject))""",
+        """INSERT INTO waiting_plans
+            SELECT id, tasklet, arguments, json_object(
+                'id', id, 'steps', json('[]'), 'write', json(write), 'arguments', json(arguments))
+            FROM (SELECT lower(hex(randomblob(6))) AS id, * FROM plans LIMIT -1)""",
+        "DROP TABLE plans",
+        """CREATE TABLE site_rules (
+            origin TEXT, class TEXT, rule TEXT, PRIMARY KEY (origin, class, rule))""",
+        "CREATE TABLE unsettled (key TEXT PRIMARY KEY, body TEXT NOT NULL)",
+    ),
 )
 VERSION = len(_MIGRATIONS)
 

@@ -9,11 +9,9 @@ from collections.abc import Iterable, Mapping
 from pydantic import ValidationError
 
 from trodden.core.errors import InputError
-from trodden.core.graph import Edge, Outline, SiteMap
+from trodden.core.graph import Edge, Outline
 from trodden.core.page import Snapshot
 from trodden.core.urls import origin
-from trodden.solvers.search.sitemap.abstraction import abstract
-from trodden.solvers.search.sitemap.outlines import outline_of
 from trodden.store.database import Store
 
 MAX_PAGES = 1000  # a site; those seen longest ago go first
@@ -26,7 +24,10 @@ class Graph:
         self._store, self.origin = store, origin(url)
 
     def add(
-        self, pages: Mapping[str, Snapshot], edges: Iterable[Edge], failed: Iterable[Edge]
+        self,
+        pages: Mapping[str, tuple[Outline, Snapshot]],
+        edges: Iterable[Edge],
+        failed: Iterable[Edge],
     ) -> None:
         now = time.time()
         rows = [
@@ -34,10 +35,10 @@ class Graph:
                 self.origin,
                 key,
                 now,
-                outline_of(page).model_dump_json(),
+                outline.model_dump_json(),
                 zlib.compress(page.model_dump_json(exclude_defaults=True).encode(), 1),
             )
-            for key, page in pages.items()
+            for key, (outline, page) in pages.items()
         ]
         with self._store.transaction() as db:
             db.executemany("INSERT OR REPLACE INTO pages VALUES (?, ?, ?, ?, ?)", rows)
@@ -120,9 +121,6 @@ class Graph:
                 )
                 == 3
             )
-
-    def abstract(self) -> SiteMap:
-        return abstract(self.origin, self.outlines(), self.edges())
 
     def forget(self) -> None:
         with self._store.transaction() as db:

@@ -70,6 +70,7 @@ class Job(Frozen):
     yes: bool = False
     pick: int | None = None
     shown: Write | None = None  # what was approved
+    plan_id: str = ""  # of the plan that waits, or that was approved
     has_secrets: bool = False  # they are not stored
     committing: bool = False  # a write may have left
 

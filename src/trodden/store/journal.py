@@ -17,6 +17,13 @@ class LoggedWrite(Frozen):
     write: Write
 
 
+class Unsettled(Frozen):
+    """A run that has sent writes and has not proved them."""
+
+    before: str  # what the tasklet's `before` returned, as a Python expression
+    writes: dict[int, Write]  # by entry in the log
+
+
 class Journal:
     def __init__(self, store: Store) -> None:
         self._store = store
@@ -26,7 +33,19 @@ class Journal:
         with self._store.transaction() as db:
             return begin_entry(db, task, write)
 
-    def settle(self, entry: int, write: Write) -> None:
+    def note_unsettled(self, key: str, run: Unsettled | None) -> None:
+        """None once the fate of its writes is known."""
+        with self._store.transaction() as db:
+            db.execute("DELETE FROM unsettled WHERE key = ?", (key,))
+            if run:
+                db.execute("INSERT INTO unsettled VALUES (?, ?)", (key, run.model_dump_json()))
+
+    def unsettled(self, key: str) -> Unsettled | None:
+        with self._store.transaction() as db:
+            row = db.execute("SELECT body FROM unsettled WHERE key = ?", (key,)).fetchone()
+        return Unsettled.model_validate_json(row[0]) if row else None
+
+    def settle(self, entry: int, write: Write | None) -> None:
         with self._store.transaction() as db:
             settle_entry(db, entry, write)
 

@@ -73,6 +73,9 @@ class Ledger:
             self._put(db, key, result)
             for entry, write in zip_longest(entries, result.writes[: len(entries)]):
                 settle_entry(db, entry, write)
+            for write in result.writes[len(entries) :] if entries else ():
+                if write.state != "held":  # a commit's further requests
+                    begin_entry(db, result.task, write)
 
     def _put(self, db: sqlite3.Connection, key: str, result: RowResult) -> None:
         body = result.model_dump_json(exclude_defaults=True)

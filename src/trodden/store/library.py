@@ -1,26 +1,24 @@
-"""The stored tasklets, and the plans that wait for approval."""
+"""The stored tasklets."""
 
 from __future__ import annotations
 
 import heapq
-import json
 import math
 import os
 import sqlite3
 import time
 from collections import defaultdict
-from collections.abc import Mapping
 
 from trodden.core.errors import InputError
 from trodden.core.tasklet import Tasklet
 from trodden.core.urls import origin
-from trodden.core.writes import Write
 from trodden.store.database import Store
 from trodden.store.terms import index_terms, terms_of
 
 CAP_SETTING = "TRODDEN_LIBRARY_CAP"
 CAP = 10_000
 MAX_WORDINGS = 20
+_DRAFT = "--draft"
 _POSTINGS = 200  # read for one term, so that a look-up costs the same in a library of any size
 _USE_S = 7 * 86_400  # in eviction, each use counts as a week less of age, up to a year
 
@@ -49,6 +47,24 @@ class Library:
                     " ORDER BY used + min(uses, 52) * ? LIMIT ?)",
                     (now, _USE_S, excess),
                 )
+
+    def add_draft(self, draft: Tasklet) -> Tasklet:
+        """It takes the place of no tasklet that has been carried out."""
+        stored = self.find(draft.id)
+        if stored and not stored.draft:
+            draft = draft.but(id=draft.id + _DRAFT)
+        self.add(draft)
+        return draft
+
+    def add_proved(self, tasklet: Tasklet) -> Tasklet:
+        """A draft that has been carried out becomes the next revision of the one it stood beside."""
+        self.add(proved := tasklet.but(id=tasklet.id.removesuffix(_DRAFT)))
+        with self._store.transaction() as db:
+            update = "UPDATE tasklets SET used = ?, uses = uses + 1 WHERE id = ?"
+            db.execute(update, (time.time(), proved.id))
+            if proved.id != tasklet.id:
+                db.execute("DELETE FROM tasklets WHERE id = ?", (tasklet.id,))
+        return proved
 
     def find(self, id: str) -> Tasklet | None:
         return next(iter(self._select("SELECT id, body FROM tasklets WHERE id = ?", id)), None)
@@ -116,28 +132,6 @@ class Library:
             if not db.execute("DELETE FROM tasklets WHERE id = ?", (id,)).rowcount:
                 raise InputError(f"There is no tasklet {id!r} in {self._store.home}.")
 
-    def note_success(self, id: str) -> None:
-        with self._store.transaction() as db:
-            db.execute(
-                "UPDATE tasklets SET used = ?, uses = uses + 1 WHERE id = ?", (time.time(), id)
-            )
-            db.execute("DELETE FROM plans WHERE tasklet = ?", (id,))
-
-    def hold_plan(self, id: str, arguments: Mapping[str, str], write: Write) -> None:
-        """Keeps what was shown, so that a later approval is for these very values."""
-        with self._store.transaction() as db:
-            row = (json.dumps(dict(arguments)), write.model_dump_json(), id)
-            db.execute(
-                "INSERT OR REPLACE INTO plans SELECT id, ?, ? FROM tasklets WHERE id = ?", row
-            )
-
-    def held_plan(self, id: str) -> tuple[dict[str, str], Write] | None:
-        with self._store.transaction() as db:
-            row = db.execute(
-                "SELECT arguments, write FROM plans WHERE tasklet = ?", (id,)
-            ).fetchone()
-        return (json.loads(row[0]), Write.model_validate_json(row[1])) if row else None
-
 
 def _after_earlier(db: sqlite3.Connection, tasklet: Tasklet) -> Tasklet:
     """Keeps the pin and the wordings of the stored one, and the stored one itself if its steps differ."""
@@ -145,7 +139,7 @@ def _after_earlier(db: sqlite3.Connection, tasklet: Tasklet) -> Tasklet:
     if row is None:
         return tasklet
     old = Tasklet.loads(row[0], f"The stored tasklet {tasklet.id}")
-    if revised := old.stages != tasklet.stages:
+    if revised := old.code != tasklet.code if old.code else old.stages != tasklet.stages:
         db.execute(
             "INSERT OR REPLACE INTO revisions VALUES (?, ?, ?)", (old.id, old.revision, row[0])
         )

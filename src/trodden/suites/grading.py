@@ -9,10 +9,11 @@ from urllib.parse import urlsplit
 
 from trodden.core.errors import InputError
 from trodden.core.network import Exchange
-from trodden.core.site import Site, any_rule_names
+from trodden.core.rules import rule_naming
+from trodden.core.site import Site
 from trodden.core.urls import origin
-from trodden.solvers.search.checks.policy import DefaultPolicy, is_noise
-from trodden.solvers.search.checks.proof import json_error
+from trodden.runtime.replies import json_error
+from trodden.solvers.search.checks.policy import SearchPolicy, is_noise
 from trodden.solvers.search.checks.requests import fits
 from trodden.suites.comparing import is_pattern, same_answer, text_of
 from trodden.suites.files import load_run
@@ -154,12 +155,12 @@ def _is_taken_write(suite: Suite, exchange: Exchange, site: str) -> bool:
         or json_error(exchange.reply)
     ):
         return False
-    if any_rule_names(suite.writes, exchange.method, exchange.url):
+    if rule_naming(suite.writes, request_of(exchange)):
         return True
     request = request_of(exchange)
     opens_page = exchange.method == "GET" and exchange.document and exchange.status < 300
     return (
-        DefaultPolicy(Site(reads=suite.reads)).is_write(request)
+        SearchPolicy(Site(reads=suite.reads)).is_write(request)
         and not is_noise(request)
         and not opens_page
     )

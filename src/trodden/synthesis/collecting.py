@@ -10,11 +10,11 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 
-from trodden.browser.contexts import Session
-from trodden.browser.screenshot import marked_screenshot
+from trodden.browser.screenshot import screenshot_of
 from trodden.core.errors import StepError
 from trodden.core.secrets import Secrets
 from trodden.scheduler.settings import Settings
+from trodden.solvers.search.acting.tab import Tabs
 from trodden.solvers.search.checks.proof import Verdict
 from trodden.suites.requests import request_of
 from trodden.synthesis.changing import Changer
@@ -31,7 +31,7 @@ _EPISODE_S = 45.0
 
 @dataclass
 class Collector:
-    session: Session
+    session: Tabs
     settings: Settings
     secrets: Secrets
     examples: Examples = field(default_factory=Examples)
@@ -59,7 +59,7 @@ class Collector:
                     else Verdict("confirmed")
                 )
                 if verdict.state == "confirmed":
-                    self.screenshot = await marked_screenshot(episode.tab, {}, self.secrets)
+                    self.screenshot = await screenshot_of(episode.tab.window, self.secrets)
                     return episode
             if verdict.state != "rejected" or not changer.learn(episode.trace[-1]):
                 break
@@ -107,5 +107,5 @@ class Collector:
 def _may_have_written(episode: Episode) -> bool:
     gate = episode.tab.gate
     return gate.sent is not None or any(
-        gate.policy.is_write(request_of(each)) for each in episode.traffic
+        episode.tab.policy.is_write(request_of(each)) for each in episode.traffic
     )

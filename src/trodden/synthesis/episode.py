@@ -6,20 +6,19 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from trodden.browser.contexts import Session
 from trodden.core.actions import Action
 from trodden.core.errors import StepError
 from trodden.core.network import Traffic
 from trodden.core.stages import Check, Lookup
 from trodden.core.trace import Step
 from trodden.core.writes import Request
-from trodden.solvers.rereading import look_again
 from trodden.solvers.search.acting.network import NetworkLog
 from trodden.solvers.search.acting.playing import bring_up, gather, play
-from trodden.solvers.search.acting.tab import Tab, foresee
+from trodden.solvers.search.acting.tab import Tab, Tabs, foresee
 from trodden.solvers.search.checks.pages import is_missing
 from trodden.solvers.search.checks.proof import Verdict, judge
 from trodden.solvers.search.checks.requests import task_write
+from trodden.synthesis.rereading import look_again
 
 Result = Literal["adds", "edits", "removes"]
 
@@ -32,17 +31,14 @@ class _Awaited:
     carried: list[tuple[str, ...]]
 
     def covers(self, request: Request) -> bool:
-        return (
-            self.tab.gate.policy.is_write(request)
-            and task_write([request], self.carried) is not None
-        )
+        return self.tab.policy.is_write(request) and task_write([request], self.carried) is not None
 
     def journal(self, request: Request) -> None:
         """A sandbox is reset, so its writes are not logged."""
 
 
 class Episode:
-    def __init__(self, session: Session, tab: Tab) -> None:
+    def __init__(self, session: Tabs, tab: Tab) -> None:
         self._session, self.tab, self._log = session, tab, NetworkLog(tab)
         self.trace: list[Step] = []
         self.traffic: Traffic = ()

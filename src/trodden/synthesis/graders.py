@@ -14,10 +14,11 @@ from trodden.core.page import TOGGLE_ROLES, Element
 from trodden.core.site import Site
 from trodden.core.trace import UNSEEN_ID, Step
 from trodden.core.writes import Request
+from trodden.runtime.kinds import IDENTIFIER
 from trodden.solvers.search.acting.locate import locate
-from trodden.solvers.search.checks.policy import DefaultPolicy, names_view, operation
+from trodden.solvers.search.checks.policy import SearchPolicy, names_view, operation
 from trodden.solvers.search.checks.proof import only_asks
-from trodden.solvers.search.checks.requests import IDENTIFIER, carries, task_write
+from trodden.solvers.search.checks.requests import carries, task_write
 from trodden.solvers.search.language.dates import days_in
 from trodden.solvers.search.language.numbers import as_number
 from trodden.solvers.search.language.vocabulary import begins, has
@@ -37,7 +38,7 @@ from trodden.synthesis.whereabouts import Whereabouts
 from trodden.text.tokens import squash
 
 Role = Literal["asked", "key", "untouched", "dropped"]
-_POLICY = DefaultPolicy(Site())
+_POLICY = SearchPolicy(Site())
 _LONGEST_KEY = 80
 # on a record's page, these choose another page
 _VIEWS = "action|do|op|cmd|view|page|tab|version|rev"

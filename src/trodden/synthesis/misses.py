@@ -12,7 +12,8 @@ from urllib.parse import quote, urlencode, urlsplit
 
 from trodden.core.network import Exchange
 from trodden.core.writes import Request
-from trodden.solvers.search.checks.requests import IDENTIFIER, carries
+from trodden.runtime.kinds import IDENTIFIER
+from trodden.solvers.search.checks.requests import carries
 from trodden.suites.comparing import text_of
 from trodden.suites.files import Run
 from trodden.suites.format import AgentResponse

@@ -12,8 +12,9 @@ from trodden.core.files import write_file
 from trodden.core.protocols import Author
 from trodden.core.secrets import Secrets
 from trodden.core.urls import origin, without_credentials
+from trodden.runtime.errors import EXPIRED
+from trodden.scheduler.exploring import open_tabs
 from trodden.scheduler.settings import Settings
-from trodden.solvers.performer import EXPIRED
 from trodden.solvers.search.checks.pages import asks_to_sign_in
 from trodden.solvers.search.sitemap.explorer import Explorer
 from trodden.solvers.search.sitemap.survey import Survey
@@ -46,7 +47,10 @@ async def synthesise(
             "Without --reset, no task that changes data can be tested, so none is made."
         )
     try:
-        async with asyncio.timeout(settings.timeout) as budget, settings.session(survey) as session:
+        async with (
+            asyncio.timeout(settings.timeout) as budget,
+            open_tabs(settings, survey) as session,
+        ):
             collector, tab = Collector(session, settings, secrets), await session.open_tab()
             session.witnesses = lambda: (
                 None

@@ -12,9 +12,8 @@ from urllib.parse import unquote, urlsplit
 from trodden.browser.storage import State
 from trodden.core.network import Exchange, Traffic
 from trodden.core.secrets import Secrets
-from trodden.core.urls import without_credentials
-from trodden.solvers.search.checks.policy import is_token_name
-from trodden.solvers.search.checks.requests import ONE_OFF
+from trodden.core.urls import is_token_name, without_credentials
+from trodden.runtime.kinds import ONE_OFF
 from trodden.solvers.search.language.dates import days_in
 from trodden.solvers.search.language.vocabulary import has
 from trodden.suites.requests import request_of

@@ -12,10 +12,10 @@ from trodden.core.actions import Action
 from trodden.core.errors import StepError
 from trodden.core.page import CHROME, Element, Record, Snapshot
 from trodden.core.urls import route
+from trodden.runtime.kinds import IDENTIFIER
 from trodden.solvers.search.acting.locate import describe, locate
 from trodden.solvers.search.checks.answers import columns, main_list
 from trodden.solvers.search.checks.policy import view_of
-from trodden.solvers.search.checks.requests import IDENTIFIER
 from trodden.solvers.search.language.matching import overlap, phrase, pieces, says
 from trodden.solvers.search.language.records import is_about, is_name, records_known_by, titles
 from trodden.solvers.search.language.vocabulary import begins, is_just, senses

@@ -239,6 +239,7 @@ function readControls(tree, ref) {
       record: node.record ? ref(node.record.el) : "", form: formOf(tree, node, ref), region: node.region,
       type: tag === "input" ? el.type : "", field: attr(el, "name"), id: attr(el, "id"), path: pathOf(node),
       href: tag === "a" && typeof el.href === "string" ? el.href : "", method: (marked || (tag !== "a" && sentBy) || "").toUpperCase(),
+      action: form ? URL.parse(attr(el, "formaction") || attr(form, "action"), document.baseURI)?.pathname ?? "" : "",
       in_prose: role === "link" && line(closest(node.parent, (each) => each.block)?.own ?? "").length > 25,
       entitles: Boolean(node.entitles), opener: opener ? ref(opener.el) : "", sorts: !field && !submits && Boolean(closest(node, isRow)?.heads),
       disabled: el.matches(":disabled") || attr(el, "aria-disabled") === "true", readonly: el.readOnly === true,

@@ -38,18 +38,15 @@ function readOutline(tree, tops, ref) {
   return out;
 }
 
-// `labels` has a number for each ref, or none for a control to be painted over. The top layer is above any modal.
-function drawMarks(labels) {
+// Draws a number on each box. The top layer is above any modal.
+function drawMarks(marks) {
   const layer = Object.assign(document.createElement("trodden-marks"), { popover: "manual" });
   layer.style.cssText = "all:initial;position:fixed;inset:0;pointer-events:none";
-  for (const [ref, number] of labels) {
-    const el = byRef.get(ref)?.deref();
-    const box = el?.getBoundingClientRect();
+  for (const [number, place] of marks) {
+    const box = typeof place !== "string" ? place : place.startsWith(lastPrefix) && byRef.get(place.slice(lastPrefix.length))?.deref()?.getBoundingClientRect();
     if (!box?.width) continue;
     const frame = layer.appendChild(document.createElement("trodden-mark"));
-    frame.style.cssText = `all:initial;position:fixed;left:${box.x}px;top:${box.y}px;width:${box.width}px;height:${box.height}px;`
-      + (number ? "outline:1px solid #d0f" : "background:#000");
-    if (!number) continue;
+    frame.style.cssText = `all:initial;position:fixed;left:${box.x}px;top:${box.y}px;width:${box.width}px;height:${box.height}px;outline:1px solid #d0f`;
     const tag = frame.appendChild(Object.assign(document.createElement("trodden-mark"), { textContent: number }));
     tag.style.cssText = `all:initial;position:absolute;left:0;top:${box.y > 10 ? -10 : 0}px;font:bold 11px/11px sans-serif;color:#fff;background:#80a;padding:0 2px`;
   }

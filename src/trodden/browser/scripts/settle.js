@@ -4,6 +4,7 @@ const LONGEST_TIMER = 600;
 const STILL = 30;
 const [nativeSet, nativeClear] = [window.setTimeout.bind(window), window.clearTimeout.bind(window)];
 const timers = new Set();
+const longTimers = new Map();  // when each is due
 let timerDepth = 0;
 
 // A debounce is waited for. A timer that sets itself again and again is a clock, and is not.
@@ -12,13 +13,18 @@ window.setTimeout = (handler, delay, ...rest) => {
   const depth = timerDepth + 1;
   const id = nativeSet(() => {
     timers.delete(id);
+    longTimers.delete(id);
     timerDepth = depth;
     try { handler.apply(window, rest); } finally { timerDepth = 0; }
   }, delay);
   if (depth <= 2 && !(delay > LONGEST_TIMER)) timers.add(id);
+  else if (depth <= 2) longTimers.set(id, performance.now() + Number(delay));
   return id;
 };
-window.clearTimeout = (id) => { timers.delete(id); nativeClear(id); };
+window.clearTimeout = (id) => { timers.delete(id); longTimers.delete(id); nativeClear(id); };
+
+// The milliseconds until the next long timer, behind which an app may have queued a save.
+const soonestTimer = () => Math.min(1e9, ...[...longTimers.values()].map((due) => due - performance.now()));
 
 // Since it was last still, the page has begun something whose end no timer shows.
 let stirred = true;

@@ -42,6 +42,6 @@ export async function tasklet(signal, id) {
     h("p", { class: "lead" }, `${found.id}, revision ${found.revision}. `, found.writes ? "You see the change before it is made." : "It only reads."),
     form("Run", submit, found.parameters.map(parameter), field("Start URL", url)),
     h("h2", {}, "What it does"),
-    h("ol", { class: "card plain" }, found.description.split("\n").map((line) => h("li", {}, sentence(line)))),
+    h("pre", { class: "card", tabindex: "0" }, found.description),
   ];
 }

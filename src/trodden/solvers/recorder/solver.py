@@ -3,18 +3,20 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Awaitable, Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
 
 from trodden.core.outcome import Candidate
 from trodden.core.stages import Stage
-from trodden.core.tasklet import Tasklet
 from trodden.core.trace import Step
-from trodden.core.writes import Request, Write
-from trodden.solvers.job import Job, NotFound
+from trodden.core.writes import Change, Request, Write
+from trodden.runtime.errors import RejectedError, UnsureError
+from trodden.runtime.execution import Execution
+from trodden.runtime.program import parse
 from trodden.solvers.recorder.watcher import Recorder
 from trodden.solvers.search.acting.locate import locate
 from trodden.solvers.search.checks.policy import is_noise, is_search_box
+from trodden.solvers.search.checks.proof import judge, only_asks
 from trodden.solvers.search.generalising import (
     name_of,
     record_keys,
@@ -23,10 +25,11 @@ from trodden.solvers.search.generalising import (
     unnamed_record,
     value_tokens,
 )
+from trodden.solvers.search.job import Job
 from trodden.solvers.search.language.numbers import as_number
+from trodden.solvers.search.language.records import titles
 from trodden.solvers.search.language.sentence import Sentence
-from trodden.solvers.search.parameters import compile_tasklet
-from trodden.solvers.search.spans import SpanValues
+from trodden.solvers.solver import NotSolvedError, Solution
 
 
 @dataclass
@@ -39,68 +42,83 @@ class RecordSolver:
     outstanding: str = ""
     _stages: list[Stage] = field(default_factory=list)
 
-    def learned(self) -> tuple[Tasklet, Mapping[str, str]]:
-        return compile_tasklet(
-            Sentence(self.task), self.job.performer, self._stages, frozenset(), ""
-        )
+    def learned(self) -> Solution:
+        return self.job.staging.learned(Sentence(self.task), self._stages, frozenset(), "")
 
     async def solve(self) -> None:
-        performer, entries = self.job.performer, dict[Request, int]()
-        tab = performer.tab = await performer.session.open_tab()
+        staging = self.job.staging
+        recorder = await self._watch()
+        if not recorder.steps:
+            raise NotSolvedError("nothing was done in the window", plausible=False)
+        parts = _parts([_as_meant(step) for step in recorder.steps])
+        steps = [step for part in parts for step in shortened(part)]
+        self.task = completed(self.task, steps, bool(recorder.selected))
+        sentence = Sentence(self.task)
+        for part in parts:
+            request = part[-1].sent
+            answer = [recorder.selected] if recorder.selected and not request else []
+            stage = stage_of(sentence, part, request, staging.site, answer)
+            if stage is None:
+                raise NotSolvedError(
+                    f'the marked text "{recorder.selected}" is not a labelled value of the page',
+                    plausible=False,
+                )
+            asks = stage.check.but(result="asks") if only_asks(part[-1]) else stage.check
+            self._stages.append(stage.but(check=asks))
+        if parts[-1][-1].sent:
+            await self._prove(sentence, parts)
+        else:
+            await staging.perform(sentence, self._stages, "", None, answer or None)
+
+    async def _watch(self) -> Recorder:
+        """Until the person has finished. Their writes are logged, and go through."""
+        staging = self.job.staging
+        tab = await staging.tabs.open_tab()
 
         def journal(request: Request) -> None:
-            entries[request] = performer.log_sending(
-                Write(method=request.method, url=request.url), request
+            saved = [step for step in recorder.steps if step.change and _as_meant(step).change]
+            changes = {step.change.field: step.change for step in saved if step.change}
+            new = tuple(change for change in changes.values() if change not in logged)
+            logged.extend(new)
+            url, record = request.url.partition("?")[0], "".join(titles(tab.page)[:1])
+            staging.session.log.begin(
+                Write(method=request.method, url=url, record=record, changes=new)
             )
 
-        recorder = Recorder(
-            tab,
-            performer.secrets,
-            lambda each: tab.gate.policy.is_write(each) and not is_noise(each),
-            journal,
-        )
+        def counts(request: Request) -> bool:
+            return tab.policy.is_write(request) and not is_noise(request)
+
+        logged: list[Change] = []
+        recorder = Recorder(tab, staging.secrets, counts, journal)
         await recorder.start()
-        await performer.arrive(tab, performer.url)
-        ends = [
-            asyncio.ensure_future(self.finished()),
-            asyncio.ensure_future(recorder.closed.wait()),
-        ]
+        await staging.arrive(tab, staging.url)
+        ends = [asyncio.ensure_future(end) for end in (self.finished(), recorder.closed.wait())]
         try:
             await asyncio.wait(ends, return_when=asyncio.FIRST_COMPLETED)
         finally:
             for end in ends:
                 end.cancel()
         await recorder.stop()
-        if not recorder.steps:
-            raise NotFound("nothing was done in the window", plausible=False)
-        parts = _parts([_as_meant(step) for step in recorder.steps])
-        self.task = completed(
-            self.task, [step for part in parts for step in shortened(part)], bool(recorder.selected)
-        )
-        sentence = Sentence(self.task)
-        for part in parts:
-            request = part[-1].sent
-            stage = stage_of(
-                sentence,
-                part,
-                request,
-                performer.site,
-                [recorder.selected] * bool(recorder.selected and not request),
-            )
-            if stage is None:
-                raise NotFound(
-                    f'the marked text "{recorder.selected}" is not a labelled value of the page',
-                    plausible=False,
-                )
-            if request:
-                proved = await performer.adopt(
-                    stage, SpanValues(sentence), shortened(part), entries[request]
-                )
-                stage = stage.but(check=stage.check.but(result=proved.result))
-            else:
-                await performer.start_over()
-                await performer.perform(stage, SpanValues(sentence))
-            self._stages.append(stage)
+        return recorder
+
+    async def _prove(self, sentence: Sentence, parts: list[Sequence[Step]]) -> None:
+        """No `before` can be read now, so a check that needs one gives way to what the trace shows."""
+        session = self.job.staging.session
+        verdicts = [
+            judge(tuple(shortened(part)), stage.check)
+            for part, stage in zip(parts, self._stages, strict=True)
+        ]
+        if refusal := next((found for found in verdicts if found.state == "rejected"), None):
+            session.log.settle("rejected")
+            raise RejectedError(refusal.reason)
+        tasklet, values = self.learned()
+        if "before" not in parse(tasklet.code).functions:
+            ends = [part[-1] for part in parts if not only_asks(part[-1])]
+            session.saves += [(step.before.url, step.after.url) for step in ends]
+            await Execution(session, tasklet.but(draft=False), values).prove()
+        elif unproved := next((found for found in verdicts if found.state != "confirmed"), None):
+            raise UnsureError(unproved.reason)
+        session.log.settle("confirmed")
 
 
 def _as_meant(step: Step) -> Step:

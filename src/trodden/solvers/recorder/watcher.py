@@ -18,9 +18,10 @@ from trodden.core.frozen import Frozen
 from trodden.core.page import CHOICE_ROLES, TOGGLE_ROLES, Element, Snapshot
 from trodden.core.secrets import Secrets
 from trodden.core.trace import Step
-from trodden.core.writes import Request
+from trodden.core.writes import Request, Ruling
 from trodden.solvers.search.acting.locate import describe
 from trodden.solvers.search.acting.tab import Tab, foresee
+from trodden.solvers.search.checks.policy import gesture_of, is_noise
 
 _RESPONSE_S = 30.0
 
@@ -44,7 +45,7 @@ class Recorder:
         counts: Callable[[Request], bool],
         journal: Callable[[Request], None],
     ) -> None:
-        self._tab, self._secrets, self.covers, self._journal = tab, secrets, counts, journal
+        self._tab, self._secrets, self._counts, self._journal = tab, secrets, counts, journal
         self.steps: list[Step] = []
         self.selected = ""  # the last text that the person marked
         self.closed = asyncio.Event()
@@ -71,19 +72,24 @@ class Recorder:
         if await self._look() and self.steps and not self.steps[-1].sent:
             self.steps[-1] = self.steps[-1].but(after=self._tab.page)
 
-    def journal(self, request: Request) -> None:
+    def rule_on(self, request: Request, ruling: Ruling) -> Ruling:
+        if not self._counts(request):
+            return (
+                ruling if is_noise(request) else Ruling(action="pass", rule="a person asks for it")
+            )
         self._journal(request)
-        self._tab.gate.permit = self
         if self.steps and not self.steps[-1].sent:
             self.steps[-1] = self.steps[-1].but(sent=request)
-            self._proving.append(asyncio.ensure_future(self._see_result(len(self.steps) - 1)))
+            seeing = self._see_result(len(self.steps) - 1, len(self._tab.gate.all_sent))
+            self._proving.append(asyncio.ensure_future(seeing))
+        return Ruling(action="send", rule="a person asks for it")
 
-    async def _see_result(self, at: int) -> None:
-        """A notice may be gone by the person's next move, so the page is read as soon as it has settled."""
-        gate = self._tab.gate
+    async def _see_result(self, at: int, number: int) -> None:
+        """A notice may be gone by the person's next move, so the page is read once it settles."""
+        sent = self._tab.gate.all_sent[number]
         with suppress(TimeoutError):
-            await asyncio.wait_for(gate.answered.wait(), _RESPONSE_S)
-        self.steps[at] = self.steps[at].but(response=gate.response)
+            await asyncio.wait_for(sent.answered.wait(), _RESPONSE_S)
+        self.steps[at] = self.steps[at].but(response=sent.response)
         if await self._look():
             self.steps[at] = self.steps[at].but(after=self._tab.page)
 
@@ -165,5 +171,5 @@ class Recorder:
 
     def _add(self, page: Snapshot, control: Element, action: Action) -> None:
         gate = self._tab.gate
-        gate.begin(gate.policy.gesture(page, control), self)
+        gate.begin(gesture_of(page, control), self)
         self.steps.append(foresee(page, action, control))

@@ -26,16 +26,11 @@ from trodden.solvers.search.language.matching import (
     spelled,
 )
 from trodden.solvers.search.language.sentence import Tokens
-from trodden.solvers.search.language.shifts import shift_of, shifted
-from trodden.solvers.search.language.values import (
-    amounts,
-    items_in,
-    labelled_part,
-    line_labels,
-    same_value,
-)
+from trodden.solvers.search.language.shifts import shift_of
+from trodden.solvers.search.language.values import line_labels, same_value
 from trodden.solvers.search.language.vocabulary import begins, effects, has, is_just
 from trodden.solvers.search.spans import span_slot
+from trodden.tasklet.edits import amounts, items_in, labelled_part, shifted
 from trodden.text.tokens import words
 
 WEIGHTS = {
@@ -262,7 +257,7 @@ class Filler:
             shift.fixed or sentence.value(*sentence.span(shift.amount)),
             label.tokens - shift.amount - shift.words,
         )
-        if shifted(element.value, amount + shift.unit, 1) is None or (
+        if not _can_shift(element.value, amount + shift.unit) or (
             shift.unit == "%" and "%" in element.caption
         ):
             return None
@@ -914,3 +909,11 @@ def _is_owner(goal: Goal, fill: Fill) -> bool:
         and said[min(cue) - 2] != "with"
     )
     return is_name and bool(of or (said[last + 1 : last + 2] == ["s"] and last + 2 in fill.cue))
+
+
+def _can_shift(text: str, difference: str) -> bool:
+    try:
+        shifted(text, difference)
+    except (ValueError, LookupError):
+        return False
+    return True

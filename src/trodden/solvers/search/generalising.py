@@ -24,15 +24,10 @@ from trodden.solvers.search.language.dates import date_style
 from trodden.solvers.search.language.matching import named_pieces, overlap, spelled
 from trodden.solvers.search.language.records import is_about, is_name, named_records, titles
 from trodden.solvers.search.language.sentence import Sentence, Tokens
-from trodden.solvers.search.language.values import (
-    edited,
-    labelled_part,
-    line_labels,
-    render,
-    same_value,
-)
+from trodden.solvers.search.language.values import edited, line_labels, render, same_value
 from trodden.solvers.search.language.vocabulary import begins, effects
 from trodden.solvers.search.spans import SpanValues, span_slot
+from trodden.tasklet.edits import labelled_part
 from trodden.text.tokens import squash
 
 

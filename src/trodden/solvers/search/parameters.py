@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 import re
 from collections.abc import Mapping, Sequence
 
@@ -11,15 +10,15 @@ from trodden.core.page import Element
 from trodden.core.secrets import Secrets
 from trodden.core.stages import Check, Stage
 from trodden.core.tasklet import Parameter, Tasklet, ValueType
-from trodden.core.template import escaped, expand, placed, rewrite, slot, slots
-from trodden.core.trace import Step
-from trodden.core.urls import address, route
-from trodden.solvers.performer import Performer
-from trodden.solvers.search.acting.locate import locate
-from trodden.solvers.search.language.choices import is_blank
+from trodden.core.template import escaped, placed, rewrite, slot, slots
+from trodden.core.urls import route
+from trodden.runtime.runner import Step
+from trodden.runtime.session import Session
+from trodden.solvers.search.language.choices import choose, is_blank
+from trodden.solvers.search.language.matching import says
 from trodden.solvers.search.language.sentence import Sentence, Tokens
 from trodden.solvers.search.spans import Span
-from trodden.text.tokens import words
+from trodden.text.templates import tasklet_id
 
 _MAX_OPTIONS = 80
 _TYPES: dict[str, ValueType] = {
@@ -30,15 +29,14 @@ _TYPES: dict[str, ValueType] = {
 }
 
 
-def compile_tasklet(
-    sentence: Sentence,
-    performer: Performer,
-    stages: Sequence[Stage],
-    idle: Tokens,
-    outstanding: str,
+def tasklet_for(
+    sentence: Sentence, session: Session, stages: Sequence[Stage], idle: Tokens, outstanding: str
 ) -> tuple[Tasklet, dict[str, str]]:
-    """The tasklet and its values. `idle` are the words that no step needed: a second wording leaves them out."""
-    url, secrets = performer.url, performer.secrets
+    """The tasklet, without its program, and its values.
+
+    `idle` are the words that no step needed: a second wording leaves them out.
+    """
+    url, secrets = session.url, session.secrets
     typed = {
         name
         for stage in stages
@@ -72,11 +70,11 @@ def compile_tasklet(
         _parameter(sentence, span, name, secrets, span.name in typed)
         for span, name in names.items()
     )
-    parameters = tuple(each.but(options=_options(each, performer.trace)) for each in parameters)
+    parameters = tuple(each.but(options=_options(each, session.steps)) for each in parameters)
     template = wording_of(sentence, names, secrets)
     shorter = wording_of(sentence, names, secrets, idle)
     tasklet = Tasklet(
-        id=_id(template, url),
+        id=tasklet_id(template, url),
         sentence=template,
         wordings=(shorter,) if shorter != template and not outstanding else (),
         url=url,
@@ -90,20 +88,17 @@ def compile_tasklet(
 def _options(parameter: Parameter, trace: Sequence[Step]) -> tuple[str, ...]:
     """The other options of the field that took the value, or the other links of the menu that had it."""
     for step in trace:
-        target, labels = step.action.target, []
-        if target and step.action.kind == "select" and step.action.value == parameter.default:
+        element, labels = step.element, []
+        if element and element.options and choose(parameter.default or "", element.options):
+            labels = [option.label for option in element.options if not is_blank(option)]
+        elif element and element.role == "link" and says(parameter.default or "", element.name):
+            alike = [other for other in step.page.elements if other.region == element.region]
             labels = [
-                each.label for each in locate(step.before, target).options if not is_blank(each)
+                other.name
+                for other in alike
+                if other.role == "link" and other.name and _place(other) == _place(element)
             ]
-        elif target and target.says and target.says == parameter.default:
-            link = locate(step.before, target)
-            alike = (
-                each
-                for each in step.before.elements
-                if (each.role, each.region) == (link.role, link.region)
-            )
-            labels = [each.name for each in alike if _place(each) == _place(link) and each.name]
-        if 1 < len(labels) <= _MAX_OPTIONS:
+        if 1 < len(labels) <= _MAX_OPTIONS and parameter.default:
             return tuple(dict.fromkeys(labels))
     return ()
 
@@ -192,16 +187,6 @@ def wording_of(
             template += escaped(secrets.mask(sentence.text[done:start])) + replacement
             done = end
     return re.sub(" +", " ", template + escaped(secrets.mask(sentence.text[done:])))
-
-
-def _id(template: str, url: str) -> str:
-    fixed = [
-        word
-        for word in words(expand(template, lambda *_: " "))
-        if word.isascii() and len(word) > 2 and word != "the"
-    ]
-    digest = hashlib.sha256(f"{address(url)}\n{template}".encode()).hexdigest()[:6]
-    return "-".join([*(word[:15] for word in fixed[:3] or ["task"]), digest])
 
 
 def as_spans(tasklet: Tasklet, values: Mapping[str, str]) -> tuple[Sentence, list[Stage]]:

@@ -15,6 +15,7 @@ from trodden.core.page import CHROME, Snapshot
 from trodden.core.trace import Step
 from trodden.core.urls import WITHHELD, address, route, shape
 from trodden.core.writes import Request
+from trodden.runtime.kinds import IDENTIFIER
 from trodden.solvers.search.acting.choice_input import NoOptionError
 from trodden.solvers.search.acting.locate import describe, locate
 from trodden.solvers.search.acting.playing import bring_up, gather, spans_pages
@@ -22,7 +23,7 @@ from trodden.solvers.search.acting.tab import Tab
 from trodden.solvers.search.checks.answers import columns, look_up, main_list
 from trodden.solvers.search.checks.policy import is_noise, view_of
 from trodden.solvers.search.checks.proof import check_unchanged
-from trodden.solvers.search.checks.requests import IDENTIFIER, task_write
+from trodden.solvers.search.checks.requests import task_write
 from trodden.solvers.search.claims import Claim, claimed, mentions, still_holds, title_claims
 from trodden.solvers.search.finding import turning
 from trodden.solvers.search.goal import Goal
@@ -133,19 +134,19 @@ class Scout:
 
     async def take(self, move: Move) -> Visit | None:
         """None where the move fails, tries to write, or changes nothing."""
-        origin, downloads = move.origin, self._tab.download_count
+        origin, downloads = move.origin, len(self._tab.window.downloads)
         page = self._recall.page(way := self.way(move))
         if page is None and (page := await self._load(move)) is None:
             return None
         if (
             move.href
             and move.element
-            and self._tab.download_count == downloads
+            and len(self._tab.window.downloads) == downloads
             and _is_fragment(page, origin.page)
         ):
             self._recall.note(way, page)
             return await self.take(replace(move, href=""))
-        if self._tab.download_count > downloads:
+        if len(self._tab.window.downloads) > downloads:
             return self._arrival(move, origin.page, downloaded=True)
         self._recall.note(way, page)
         same_list = (

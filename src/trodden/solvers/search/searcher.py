@@ -12,10 +12,10 @@ from trodden.core.actions import Action
 from trodden.core.outcome import Candidate
 from trodden.core.protocols import Progress
 from trodden.core.urls import route
+from trodden.runtime.kinds import subject_of
 from trodden.solvers.advice import Advice
 from trodden.solvers.search.changes import change_readings
 from trodden.solvers.search.checks.pages import asks_to_sign_in
-from trodden.solvers.search.checks.requests import subject_of
 from trodden.solvers.search.claims import claimed
 from trodden.solvers.search.frontier import Frontier
 from trodden.solvers.search.goal import Goal

@@ -8,10 +8,10 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from trodden.core.page import Record, Snapshot
+from trodden.core.stages import Criterion
 from trodden.core.template import escaped
 from trodden.solvers.search.checks.answers import columns, main_list
 from trodden.solvers.search.language.criteria import (
-    Criterion,
     column_of,
     is_measurable,
     meeting,

@@ -1,12 +1,12 @@
-"""The search tier: finds each stage behind the barrier, and hands it to the performer."""
+"""The search tier: finds each stage behind the barrier, and has the runtime carry it out."""
 
 from __future__ import annotations
 
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from itertools import takewhile
+from functools import partial
 
 from rapidfuzz import fuzz, process
 
@@ -16,23 +16,22 @@ from trodden.core.graph import page_key
 from trodden.core.outcome import Candidate, Tier
 from trodden.core.page import Snapshot
 from trodden.core.stages import Check, Stage
-from trodden.core.tasklet import Tasklet
-from trodden.core.template import escaped
+from trodden.core.template import escaped, slots
 from trodden.core.urls import address, needs_credentials, origin
-from trodden.solvers.job import MAX_STAGES, Job, NotFound
 from trodden.solvers.search.acting.playing import play
 from trodden.solvers.search.acting.tab import Tab
 from trodden.solvers.search.checks.pages import confirmation_button
 from trodden.solvers.search.checks.requests import pattern_of, still_checks
 from trodden.solvers.search.claims import claimed
 from trodden.solvers.search.goal import Goal
+from trodden.solvers.search.job import MAX_STAGES, Job
 from trodden.solvers.search.language.sentence import Tokens
 from trodden.solvers.search.language.values import render
-from trodden.solvers.search.parameters import compile_tasklet
 from trodden.solvers.search.scout import Scout
 from trodden.solvers.search.searcher import Ranked, Searcher
 from trodden.solvers.search.spans import SpanValues
 from trodden.solvers.search.visit import Visit
+from trodden.solvers.solver import NotSolvedError, Solution
 
 _RESERVE = 0.2  # of the time left, for the commit and its proof
 
@@ -55,76 +54,68 @@ class SearchSolver:
     def outstanding(self) -> str:
         return self.goal.sentence.said(self._left)
 
-    def learned(self) -> tuple[Tasklet, Mapping[str, str]]:
-        return compile_tasklet(
-            self.goal.sentence, self.job.performer, self.stages, self._idle, self.outstanding
+    def learned(self) -> Solution:
+        return self.job.staging.learned(
+            self.goal.sentence, self.stages, self._idle, self.outstanding
         )
 
     async def solve(self) -> None:
+        try:
+            await self._solve()
+        except NotSolvedError:
+            if self.stages or not await self.job.staging.ask_for_reads():
+                raise
+            self.job.recall.drop_all()
+            await self._solve()
+
+    async def _solve(self) -> None:
         goal, values = self.goal, SpanValues(self.goal.sentence)
         ahead: Ranked | None = None
         while len(self.stages) < MAX_STAGES:
             found = ahead or await self._find(goal)
-            assert found.trial
-            stage, request = self._stage(found, values), found.trial.request
+            stage = self._stage(found, values)
             if ahead and not any(step.kind == "goto" for step in stage.steps[:1]):
                 stage = stage.but(steps=(Action(kind="goto", value=START), *stage.steps))
             self._left = found.reading.outstanding & (goal.sentence.hard | goal.sentence.soft)
             self._idle |= found.account.left
             ahead = await self._look_ahead(goal, stage)
             self.stages.append(stage)
-            if request and len(self.stages) == 1:
-                await self.job.reset()
-            stage, check = await self._carry_out(stage, found, values)
+            await self._carry_out(found)
             self.job.recall.drop_all()
-            self.stages[-1] = stage.but(check=stage.check.but(result=check.result))
-            if not self._left and check.result != "asks":
+            asks = self.stages[-1].check.result == "asks"
+            if not self._left and not asks:
                 return
-            goal, ahead = (
-                Goal.after(goal.sentence, self.stages, self.outstanding),
-                None if check.result == "asks" else ahead,
-            )
-        raise NotFound(
+            goal = Goal.after(goal.sentence, self.stages, self.outstanding)
+            ahead = None if asks else ahead
+        raise NotSolvedError(
             f"the task has more than {MAX_STAGES} stages, which is the limit", plausible=True
         )
 
-    async def _carry_out(
-        self, stage: Stage, found: Ranked, values: SpanValues
-    ) -> tuple[Stage, Check]:
-        """Where the clicks do not lead where their links did, the stage begins at its page's address."""
-        assert found.trial
-        performer, visit, sent = (
-            self.job.performer,
-            found.reading.visit,
-            len(self.job.performer.writes),
+    async def _carry_out(self, found: Ranked) -> None:
+        """Where the clicks do not lead where their links did, the stage begins at its page's URL."""
+        trial, visit, staging = found.trial, found.reading.visit, self.job.staging
+        assert trial
+        perform = partial(
+            staging.perform,
+            self.goal.sentence,
+            self.stages,
+            self.outstanding,
+            trial.request,
+            trial.answer,
         )
+        sent = len(staging.session.log.writes)
         try:
-            return stage, await performer.perform(
-                self._quickest(stage), values, self.outstanding, found.trial.request
-            )
+            return await perform()
         except StepError:
-            if (
-                len(performer.writes) > sent
-                or visit.steps == visit.since
-                or self.keeps
-                or needs_credentials(visit.anchor)
-            ):
+            is_reachable = visit.steps != visit.since and not needs_credentials(visit.anchor)
+            if len(staging.session.log.writes) > sent or self.keeps or not is_reachable:
                 raise
-        await performer.start_over()
-        direct = stage.but(
-            steps=(
-                Action(kind="goto", value=escaped(visit.anchor)),
-                *visit.since,
-                *found.trial.actions,
-            )
-        )
-        return direct, await performer.perform(
-            direct, values, self.outstanding, found.trial.request
-        )
-
-    def _quickest(self, stage: Stage) -> Stage:
-        """The stage as it is carried out this once. Played in full, it verifies the tasklet."""
-        return stage
+            if any(slots(text) for step in visit.steps for text in _record_keys(step)):
+                raise  # the URL is one record's, and the tasklet must find any
+        await staging.start_over()
+        steps = (Action(kind="goto", value=escaped(visit.anchor)), *visit.since, *trial.actions)
+        self.stages[-1] = self.stages[-1].but(steps=steps)
+        return await perform()
 
     def _stage(self, found: Ranked, values: SpanValues) -> Stage:
         assert found.trial
@@ -133,11 +124,11 @@ class SearchSolver:
         )
         if request := found.trial.request:
             pattern = pattern_of(
-                request, self.job.performer.site, [values[name] for name in stage.slots()]
+                request, self.job.staging.site, [values[name] for name in stage.slots()]
             )
             stage = stage.but(check=stage.check.but(request=pattern))
         if self.keeps and not any(still_checks(old, stage.check) for old in self.keeps):
-            raise NotFound(
+            raise NotSolvedError(
                 "the site has changed, and the way that was found does not meet the tasklet's check",
                 plausible=True,
             )
@@ -155,18 +146,18 @@ class SearchSolver:
         return None if following.continues or following.refers_back else await self._find(following)
 
     async def _find(self, goal: Goal) -> Ranked:
-        job, performer = self.job, self.job.performer
+        job, staging = self.job, self.job.staging
         meaning = job.meaning
-        home = None if self.stages else job.recall.page(page_key(performer.url))
-        if home is not None and origin(home.url) != origin(performer.site):
+        home = None if self.stages else job.recall.page(page_key(staging.url))
+        if home is not None and origin(home.url) != origin(staging.site):
             home = None
-        tab = await (performer.session.open_tab() if home else performer.fork())
+        tab = await (staging.tabs.open_tab() if home else staging.fork())
         try:
             tab.gate.disposable = job.sandbox and not self.stages
             scout = Scout(tab, goal, job.recall)
             starts = await self._starts(scout, tab, goal, home)
             searcher = Searcher(
-                scout, goal, tab.gate.origins, await meaning, performer.progress, job.advice
+                scout, goal, tab.gate.origins, await meaning, staging.progress, job.advice
             )
             now = time.monotonic()
             try:
@@ -198,28 +189,28 @@ class SearchSolver:
     async def _starts(
         self, scout: Scout, tab: Tab, goal: Goal, home: Snapshot | None
     ) -> list[Visit]:
-        performer = self.job.performer
+        staging = self.job.staging
         if goal.confirming and not confirmation_button(tab.page):
             return [await self._asked_again(scout, tab)]
         starts = [scout.start(home or tab.page)]
-        if self.stages and not goal.confirming and address(tab.page.url) != address(performer.site):
-            await tab.act(goto := Action(kind="goto", value=performer.url))
+        if self.stages and not goal.confirming and address(tab.page.url) != address(staging.site):
+            await tab.act(goto := Action(kind="goto", value=staging.url))
             starts.append(replace(scout.start(tab.page, (goto.but(value=START),)), depth=1))
         elif self.lead and not self.stages:
             with suppress(StepError):
-                await tab.revisit(performer.url, ())
+                await tab.revisit(staging.url, ())
                 await play(tab, [*map(SpanValues(goal.sentence).fill, self.lead)], [])
                 starts.append(scout.start(tab.page, self.lead))
         return starts
 
     async def _asked_again(self, scout: Scout, tab: Tab) -> Visit:
         """The question came in a dialog, which no address loads. The request that fetched it has been seen to change nothing."""
-        trace = self.job.performer.trace
-        tab.gate.known_reads.update(step.sent.url for step in trace[-1:] if step.sent)
-        here = takewhile(
-            lambda step: address(step.before.url) == address(tab.page.url), reversed(trace)
-        )
-        clicks = [step.action for step in here][::-1]
+        staging = self.job.staging
+        tab.gate.known_reads.update(staging.questions)
+        here = [step for step in staging.session.steps if step.page.url == tab.page.url]
+        last = [SpanValues(self.goal.sentence).fill(step) for step in self.stages[-1].steps]
+        clicks = last[-min(len(here), 3) :] if here else []
+        clicks = [step for step in clicks if step.kind == "click"]
         await play(tab, clicks, [])
         return replace(
             scout.start(tab.page), since=tuple(each.with_texts(escaped) for each in clicks)
@@ -243,7 +234,7 @@ class SearchSolver:
                 )
             )
         if picked.trial is None or picked.trial.failure:
-            raise NotFound(
+            raise NotSolvedError(
                 f"candidate {self.pick} cannot be done: {picked.trial and picked.trial.failure}",
                 plausible=False,
             )
@@ -256,13 +247,19 @@ class SearchSolver:
         }
         for action in ranked.reading.actions:
             if action.kind == "type" and action.target and action.target.path in passwords:
-                self.job.performer.secrets.add(render(action.value, SpanValues(self.goal.sentence)))
+                self.job.staging.secrets.add(render(action.value, SpanValues(self.goal.sentence)))
 
 
-def _not_found(goal: Goal, searcher: Searcher, shortlist: list[Ranked]) -> NotFound:
+def _record_keys(step: Action) -> tuple[str, ...]:
+    return (step.value, step.target.says, *step.target.record) if step.target else ()
+
+
+def _not_found(goal: Goal, searcher: Searcher, shortlist: list[Ranked]) -> NotSolvedError:
     sentence = goal.sentence
     if shortlist and not shortlist[0].account.doubts:
-        return NotFound("two readings fit equally well; choose one with --pick N", plausible=True)
+        return NotSolvedError(
+            "two readings fit equally well; choose one with --pick N", plausible=True
+        )
     accounted = frozenset().union(
         *(claimed(each.reading.claims, "record", "filter") for each in searcher.ranked())
     )
@@ -285,20 +282,20 @@ def _not_found(goal: Goal, searcher: Searcher, shortlist: list[Ranked]) -> NotFo
                 )
             ]
             if near:
-                return NotFound(
+                return NotSolvedError(
                     f'no record is called "{literal.value}"; the nearest are {", ".join(map(repr, near))}',
                     plausible=False,
                 )
     if searcher.met_sign_in and (best is None or best.account.score < 0.5):
-        return NotFound(
+        return NotSolvedError(
             "part of the site asks to sign in, so the sign-in may have expired: run `trodden login URL`",
             plausible=False,
         )
     if best is None:
-        return NotFound(
+        return NotSolvedError(
             "no page fits it; name the record and the field as the site does", plausible=False
         )
-    return NotFound(
+    return NotSolvedError(
         f"in the best candidate, {best.account.doubts[0]}; reword the task, or choose with --pick N",
         best.account.score > 0.5,
     )

@@ -8,6 +8,7 @@ from contextlib import suppress
 from playwright.async_api import Error, Request, Response
 
 from trodden.browser.barrier import MAX_BODY
+from trodden.browser.window import Window
 from trodden.core.network import Exchange, Traffic
 from trodden.solvers.search.acting.tab import Tab
 
@@ -22,11 +23,11 @@ class NetworkLog:
         self._exchanges: dict[Request, Exchange] = {}
         self._reading: set[asyncio.Task[None]] = set()
         for tab in tabs:
-            self.watch(tab)
+            self.watch(tab.window)
 
-    def watch(self, tab: Tab) -> None:
-        tab.window.context.on("request", self._began)
-        tab.window.context.on("response", self._answered)
+    def watch(self, window: Window) -> None:
+        window.context.on("request", self._began)
+        window.context.on("response", self._answered)
 
     async def exchanges(self) -> Traffic:
         await asyncio.gather(*self._reading)

@@ -10,13 +10,13 @@ from typing import TypeVar
 from trodden.core.actions import Action
 from trodden.core.errors import StepError
 from trodden.core.page import Element, Snapshot
-from trodden.core.stages import Lookup
+from trodden.core.stages import Lookup, split_keys
 from trodden.core.trace import Step
 from trodden.solvers.search.acting.locate import NoRecordError, NotFoundError, locate
 from trodden.solvers.search.acting.tab import Tab
 from trodden.solvers.search.checks.answers import chosen_rows, look_up
 from trodden.solvers.search.finding import search_boxes, searching, turning
-from trodden.solvers.search.language.criteria import ranks, split
+from trodden.solvers.search.language.criteria import ranks
 from trodden.solvers.search.language.records import records_known_by
 from trodden.solvers.search.language.values import keywords
 
@@ -44,7 +44,7 @@ async def bring_up(tab: Tab, action: Action, trace: list[Step]) -> Element | Non
         return None
     if ranks(target.record) and turning(tab.page):
         await _go_to_extreme(tab, target.record, trace)
-    if split(target.record)[1]:
+    if split_keys(target.record)[1]:
         return locate(tab.page, target)
     keys = target.record or ((target.says,) if target.says and target.role == "link" else ())
     return await _seek(tab, keys, lambda page: locate(page, target), trace)

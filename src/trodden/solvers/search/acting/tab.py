@@ -3,25 +3,29 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Awaitable, Iterable
+from collections.abc import Awaitable, Callable, Iterable
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Protocol
 
 from playwright.async_api import Error
 
 from trodden.browser.chromium import reason
+from trodden.browser.contexts import Contexts
 from trodden.browser.storage import State
 from trodden.browser.window import Window, ask
 from trodden.core.actions import LIST, Action
 from trodden.core.errors import SiteError, StepError
 from trodden.core.page import Element, Snapshot
-from trodden.core.protocols import Permit, Witness
+from trodden.core.protocols import Witness
 from trodden.core.secrets import MASK
 from trodden.core.trace import UNSEEN_ID, Step
 from trodden.core.urls import address, origin
-from trodden.core.writes import Change, Gesture
+from trodden.core.writes import Change, Gesture, Request, Response, Ruling
 from trodden.solvers.search.acting import choice_input, pointer, text_input
 from trodden.solvers.search.acting.locate import describe, locate
+from trodden.solvers.search.checks.policy import SearchPolicy, gesture_of
 from trodden.solvers.search.language.choices import choose
 from trodden.solvers.search.language.clock import clock_time
 from trodden.solvers.search.language.ordering import drop_of
@@ -32,14 +36,47 @@ _WRITE_S = 1.0  # how long a page may take to make the write that an action is e
 _RESPONSE_S = 30.0
 
 
+class WriteWanted(Protocol):
+    """Leave for one write to pass the barrier."""
+
+    def covers(self, request: Request, /) -> bool: ...
+
+    def journal(self, request: Request, /) -> object:
+        """Called before the request is sent. If it raises, the request stays held."""
+
+
+@dataclass
+class _OneWrite:
+    wanted: WriteWanted
+    is_used: bool = False
+
+    def rule_on(self, request: Request, ruling: Ruling) -> Ruling:
+        if self.is_used or not self.wanted.covers(request):
+            return ruling
+        self.is_used = True
+        self.wanted.journal(request)
+        return Ruling(action="send", rule="it is the write that was wanted")
+
+
+@dataclass
+class Tabs:
+    """Opens tabs on one site, behind the barrier."""
+
+    contexts: Contexts
+    policy: SearchPolicy
+    witnesses: Callable[[], Witness | None] = lambda: None  # gives each new tab its own
+
+    async def open_tab(self, state: State | None = None) -> Tab:
+        return Tab(await self.contexts.open(self.policy, state), self.policy, self.witnesses())
+
+
 class Tab:
-    def __init__(self, window: Window, witness: Witness | None = None) -> None:
-        self.window, self._witness = window, witness
+    def __init__(self, window: Window, policy: SearchPolicy, witness: Witness | None) -> None:
+        self.window, self.policy, self._witness = window, policy, witness
         self.gate = window.gate
         self.page = Snapshot(url="about:blank")  # as it was after the last action
-        self.standing: Permit | None = (
-            None  # for each action that has no permit of its own; its write is not waited for
-        )
+        # For each action that has no permit of its own. Its write is not waited for.
+        self.standing: WriteWanted | None = None
 
     async def arrive(self, url: str) -> Snapshot:
         """Loads the start URL. Wherever it redirects to is part of the site."""
@@ -55,7 +92,7 @@ class Tab:
         return self.page
 
     async def act(
-        self, action: Action, permit: Permit | None = None, expect_write: bool = False
+        self, action: Action, permit: WriteWanted | None = None, expect_write: bool = False
     ) -> Step:
         """With a permit, the one write that it covers goes through."""
         return await self._witnessed(
@@ -68,7 +105,7 @@ class Tab:
 
         async def load() -> Step:
             step = await self._act(
-                Action(kind="goto", value=link.href), gesture=self.gate.policy.gesture(page, link)
+                Action(kind="goto", value=link.href), gesture=gesture_of(page, link)
             )
             if self.page == step.before and address(link.href) != address(
                 self.page.url
@@ -99,19 +136,17 @@ class Tab:
     async def _act(
         self,
         action: Action,
-        permit: Permit | None = None,
+        permit: WriteWanted | None = None,
         expect_write: bool = False,
         gesture: Gesture | None = None,
     ) -> Step:
         before = self.page
         element = locate(before, action.target) if action.target else None
         step = foresee(before, action, element)
-        gesture = (
-            self.gate.policy.gesture(before, element)
-            if element
-            else gesture or Gesture(purpose="plain")
-        )
-        self.gate.begin(gesture, permit or self.standing)
+        gesture = gesture_of(before, element) if element else gesture or Gesture(purpose="plain")
+        wanted = permit or self.standing
+        self.gate.begin(gesture, _OneWrite(wanted) if wanted else None)
+        self.gate.untouched &= action.kind not in ("type", "select", "check", "upload")
         self.window.alerts.clear()
         try:
             read_back = (
@@ -138,9 +173,7 @@ class Tab:
             self.gate.permit, self.gate.gesture = None, Gesture()
         if self.gate.fault:
             raise self.gate.fault
-        step = step.but(
-            held=tuple(self.gate.held), sent=self.gate.sent, response=self.gate.response
-        )
+        step = step.but(held=tuple(self.gate.held), sent=self.gate.sent, response=self._response)
         if (
             self.gate.refused
             and action.kind in ("goto", "click")
@@ -153,17 +186,19 @@ class Tab:
         await self._answer_cookie_banner()
         return step.but(after=self.page)
 
+    @property
+    def _response(self) -> Response | None:
+        return self.gate.sent_now[0].response if self.gate.sent_now else None
+
     async def _await_write(self) -> None:
         """Waits for a write that a timer delays, and then for its response."""
         late = not self.gate.wrote.is_set()
         with suppress(TimeoutError):
             await asyncio.wait_for(self.gate.wrote.wait(), _WRITE_S)
-            if self.gate.sent and not self.gate.answered.is_set():
-                late = True
-                await asyncio.wait_for(
-                    self.gate.answered.wait(),
-                    _WRITE_S if self.gate.sent.method == "SOCKET" else _RESPONSE_S,
-                )
+            for sent in self.gate.sent_now[:1]:
+                late |= not sent.answered.is_set()
+                most = _WRITE_S if sent.request.method == "SOCKET" else _RESPONSE_S
+                await asyncio.wait_for(sent.answered.wait(), most)
         if late:
             await self.window.settle()
 
@@ -269,34 +304,11 @@ class Tab:
                 self.page = await self.window.snapshot()
                 return
 
-    @property
-    def download_count(self) -> int:
-        return len(self.window.downloads)
-
-    async def save_downloads(self, folder: Path) -> list[Path]:
-        """Never over an older file."""
-        saved = []
-        for download in self.window.downloads:
-            name = Path(Path(download.suggested_filename).name)
-            paths = (
-                folder / (f"{name.stem} ({n}){name.suffix}" if n else name)
-                for n in range(1_000_000)
-            )
-            saved.append(next(path for path in paths if not path.exists()))
-            try:
-                await download.save_as(saved[-1])
-            except Error as error:
-                raise StepError(f"The download of {name} failed: {reason(error)}.") from None
-        self.window.downloads.clear()
-        return saved
-
     async def storage(self) -> State:
-        return dict(await self.window.context.storage_state())
+        return await self.window.storage()
 
     async def close(self) -> None:
-        self.gate.begin(Gesture())
-        with suppress(Error):  # the browser is gone already
-            await self.window.context.close()
+        await self.window.close()
 
 
 def foresee(page: Snapshot, action: Action, element: Element | None) -> Step:

@@ -9,9 +9,9 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from trodden.core.page import CHROME, Fact, Record, Snapshot
-from trodden.core.stages import Lookup
+from trodden.core.stages import Lookup, split_keys
 from trodden.solvers.search.checks.policy import is_search_box
-from trodden.solvers.search.language.criteria import is_measurable, meeting, ranks, size_of, split
+from trodden.solvers.search.language.criteria import is_measurable, meeting, ranks, size_of
 from trodden.solvers.search.language.literals import EMAIL
 from trodden.solvers.search.language.matching import overlap, phrase
 from trodden.solvers.search.language.numbers import as_number, without_aside
@@ -185,7 +185,7 @@ def chosen_rows(
     pages: Sequence[Snapshot], keys: Sequence[str], headers: Sequence[str] = ()
 ) -> list[tuple[Snapshot, Record]]:
     """The rows that the keys choose, over all the pages of one list."""
-    names, criteria = split(keys)
+    names, criteria = split_keys(keys)
     rows = []
     for page in pages:
         named = records_known_by(page, names, best_only=False) if names else None

@@ -1,4 +1,4 @@
-"""What counts as a write. No rule is complete here, so a site's settings can name more."""
+"""What search takes for a write, by the words of a control or a URL."""
 
 from __future__ import annotations
 
@@ -7,10 +7,12 @@ from collections.abc import Iterator
 from itertools import pairwise
 from urllib.parse import urlsplit
 
+from trodden.browser.policy import BarrierPolicy, is_graphql_query
 from trodden.core.page import Element, Snapshot
-from trodden.core.site import Site, any_rule_names
-from trodden.core.urls import route
-from trodden.core.writes import Gesture, Request
+from trodden.core.rules import Rules, rule_for
+from trodden.core.site import Site
+from trodden.core.urls import carries_token, route
+from trodden.core.writes import Gesture, Request, Ruling
 from trodden.solvers.search.language.vocabulary import begins, effects, has, is_just, senses
 from trodden.text.tokens import tokenize, words
 
@@ -19,8 +21,6 @@ _CALLS = ("Document", "XHR", "Fetch", "Ping", "Other", "")
 _ASSET = re.compile(
     r"\.(m?js|css|png|jpe?g|gif|svg|ico|webp|avif|woff2?|ttf|map|wasm)$", re.IGNORECASE
 )
-_TOKEN_NAME = re.compile(r"csrf|xsrf|nonce|sesskey|authenticity|tok(en)?$", re.IGNORECASE)
-_CURSOR_NAME = re.compile(r"page|next|continu|access|cursor|sync", re.IGNORECASE)
 _OPERATION_NAME = re.compile(
     r"(^|\.)[_@:]?(action|do|op|cmd|command|method|type|task|act|call|event|operation(Name)?|0)$",
     re.IGNORECASE,
@@ -38,30 +38,40 @@ _LANGUAGE = re.compile(r"(set[-_]?)?(lang|language|locale)")  # /lang/de changes
 _EXPLORABLE = {"effects.buy", "effects.complete"}  # these words also name pages
 
 
-class DefaultPolicy:
-    def __init__(self, site: Site) -> None:
-        self._site = site
+class SearchPolicy(BarrierPolicy):
+    """The barrier's rules, and the words by which search holds more and proposes reads."""
 
-    def gesture(self, page: Snapshot, element: Element) -> Gesture:
-        if not element.is_field and (has_effect(element) or acting_menu(page, element)):
-            return Gesture(label=element.caption, purpose="effect")
-        return Gesture(
-            label=element.caption,
-            purpose="search"
-            if searches(page, element)
-            else "view"
-            if only_views(element)
-            else "plain",
-        )
+    def __init__(self, site: Site, approves_reads: bool = False) -> None:
+        super().__init__(site)
+        self._approves_reads = approves_reads
+        self.proposed = Rules()  # let through if `approves_reads`, and else held
+
+    def rule_on(self, request: Request) -> Ruling:
+        ruling = super().rule_on(request)
+        if ruling.action != "hold" or self.by_site_rule(request) or not _reads(request):
+            return ruling
+        self.proposed |= Rules(reads=(rule_for(request),))
+        return Ruling(action="pass", rule=rule_for(request)) if self._approves_reads else ruling
+
+    def why_get_may_write(self, request: Request) -> str:
+        return "its label or URL speaks of a change" if _get_writes(request) else ""
 
     def is_write(self, request: Request) -> bool:
-        if any_rule_names(self._site.writes, request.method, request.url):
-            return True
-        if any_rule_names(self._site.reads, request.method, request.url):
-            return False
+        """The best guess, for graders and recordings. It lets nothing through."""
+        if ruling := self.by_site_rule(request):
+            return ruling.action == "hold"
         if request.method in _SAFE_METHODS:
             return request.method != "OPTIONS" and _get_writes(request)
         return not _reads(request)
+
+
+def gesture_of(page: Snapshot, element: Element) -> Gesture:
+    """What working this control suggests about the requests that follow."""
+    if not element.is_field and (has_effect(element) or acting_menu(page, element)):
+        return Gesture(label=element.caption, purpose="effect")
+    if searches(page, element):
+        return Gesture(label=element.caption, purpose="search")
+    return Gesture(label=element.caption, purpose="view" if only_views(element) else "plain")
 
 
 def has_effect(element: Element) -> bool:
@@ -143,10 +153,7 @@ def changes_data(control: Element) -> bool:
 
 def link_writes(url: str) -> bool:
     """Whether an address, by itself, suggests an effect: by a verb, or by a token against forgery."""
-    guarded = any(
-        is_token_name(name) and not _CURSOR_NAME.search(name) and value
-        for name, value in route(url)[1].items()
-    )
+    guarded = carries_token(url)
     return (
         any(_verbs_in(url))
         or _returns_at_once(url)
@@ -162,10 +169,6 @@ def _returns_at_once(url: str) -> bool:
         command[1], "interface.viewing", "interface.editing", "interface.new", "interface.signin"
     )
     return bool(command) and not shows and query.get("next", "").startswith("/")
-
-
-def is_token_name(name: str) -> bool:
-    return bool(_TOKEN_NAME.search(name))
 
 
 def _commands(url: str) -> list[str]:
@@ -327,17 +330,8 @@ def _reads(request: Request) -> bool:
     """Whether there is evidence that a POST or a socket message only reads."""
     if request.method not in ("POST", "SOCKET"):
         return False
-    documents = [
-        value
-        for name, value in request.fields
-        if name.rpartition(".")[2] == "query" and "{" in value
-    ]
-    if documents:
-        return all(
-            re.match(r"\s*(#.*\n\s*)*(query|subscription|fragment|\{)", text)
-            and not re.search(r"\bmutation\b", text)
-            for text in documents
-        )
+    if any(name.rpartition(".")[2] == "query" and "{" in value for name, value in request.fields):
+        return is_graphql_query(request)
     if request.method == "SOCKET" and all(
         not name and _HEARTBEAT.fullmatch(value) for name, value in request.fields
     ):
@@ -364,7 +358,7 @@ def _reads(request: Request) -> bool:
         return False
     if (
         request.gesture.purpose == "search"
-        or has(" ".join(path), "interface.session")
+        or (request.kind != "Document" and has(" ".join(path), "interface.session"))
         or any(name == "SAMLResponse" for name, _ in request.fields)
     ):
         return True

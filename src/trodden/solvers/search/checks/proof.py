@@ -1,28 +1,22 @@
-"""Whether a write worked: the response must accept it, and the page must agree."""
+"""Whether a trace shows that its write worked, for environments, synthesis and recordings."""
 
 from __future__ import annotations
 
-import json
-import re
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal, NamedTuple
-from urllib.parse import urljoin
 
 from trodden.core.errors import StrayWriteError
 from trodden.core.page import Notice, Snapshot
 from trodden.core.stages import Check
 from trodden.core.trace import Step, Trace
 from trodden.core.urls import address, origin, route
+from trodden.runtime.replies import json_error
 from trodden.solvers.search.checks.pages import asks_to_sign_in, confirmation_button
 from trodden.solvers.search.checks.policy import is_noise
 from trodden.solvers.search.language.records import records_known_by, titles
 from trodden.solvers.search.language.values import same_value
 from trodden.solvers.search.language.vocabulary import effects, has, opposites
 from trodden.text.tokens import squash, tokenize
-
-_TIMELY = re.compile(r"\d|\b(ago|now)\b")
-_ONWARD = re.compile(r'"(?:redirect|location|next)(?:_?(?:to|url))?" *: *"([^"]+)"', re.IGNORECASE)
 
 
 class Verdict(NamedTuple):
@@ -127,42 +121,6 @@ def _is_titled_by_file(step: Step) -> bool:
     )
 
 
-def shows_choice(step: Step, afresh: Snapshot) -> bool:
-    """What was chosen from a menu such as "Add to" now stands on the page, which was loaded
-    anew.
-    """
-    chosen = step.action.target.says if step.action.target else ""
-    return _count(afresh, chosen) > _count(step.before, chosen)
-
-
-def states_differ(before: Snapshot, afresh: Snapshot, keys: Sequence[str]) -> bool:
-    """A figure may be a clock or a counter of visits, so only words count."""
-
-    def states(page: Snapshot) -> dict[str, str]:
-        rows = records_known_by(page, keys) if keys else []
-        cells = {
-            cell.header: cell.text
-            for row in rows[:1]
-            for cell in row.cells
-            if cell.header and not cell.acts
-        }
-        stated = (
-            cells
-            if keys
-            else {
-                each.label: each.value for each in page.facts if not (each.implied or each.record)
-            }
-        )
-        return {
-            label: text
-            for label, text in stated.items()
-            if len(rows) < 2 and not _TIMELY.search(text)
-        }
-
-    old, new = states(before), states(afresh)
-    return any(new[label] != text for label, text in old.items() if label in new)
-
-
 def _has_turned(step: Step) -> bool:
     """The control that was pressed has given way to its opposite: "Star" to "Unstar"."""
 
@@ -183,13 +141,6 @@ def _has_turned(step: Step) -> bool:
         and count(after, done) < count(before, done)
         and count(after, undoing) > count(before, undoing)
     )
-
-
-def address_in_reply(step: Step) -> str:
-    """Where a reply to a script tells the page to go."""
-    found = _ONWARD.search(step.response.body) if step.response else None
-    url = urljoin(step.before.url, found[1].replace("\\/", "/")) if found else ""
-    return url if origin(url) == origin(step.before.url) else ""
 
 
 def only_asks(step: Step) -> bool:
@@ -265,24 +216,6 @@ def _refusal(step: Step) -> str:
     return json_error(step.response.body) if step.response else ""
 
 
-def json_error(body: str) -> str:
-    try:
-        reply = json.loads(body)
-    except (ValueError, RecursionError):
-        return ""
-    if not isinstance(reply, dict):
-        return ""
-    error = reply.get("errors") or reply.get("error")
-    if (
-        error
-        or reply.get("success") is False
-        or reply.get("ok") is False
-        or reply.get("status") in ("error", "fail", "failed")
-    ):
-        return f"the server replied {json.dumps(error or reply, ensure_ascii=False)[:200]}"
-    return ""
-
-
 def _is_complaint(notice: Notice) -> bool:
     return notice.kind == "error" or (
         notice.kind == "info" and has(notice.text, "interface.failure") and not _is_success(notice)
@@ -351,7 +284,7 @@ def _shows_values(trace: Trace, announced: bool) -> bool:
     shown = [
         text
         for text in texts
-        if _count(last.after, text) > (_count(earlier[-1], text) if earlier else 0)
+        if count_in(last.after, text) > (count_in(earlier[-1], text) if earlier else 0)
     ]
     # the new record's own form
     if moved_on and not earlier and route(last.after.url)[0] != route(before.url)[0]:
@@ -392,7 +325,7 @@ def _fills_blanks(steps: list[Step]) -> bool:
     return bool(typed) and not any(each.old for each in typed)
 
 
-def _count(page: Snapshot, text: str) -> int:
+def count_in(page: Snapshot, text: str) -> int:
     lines = [line for line in page.text.split("\n") if len(line) < 40]
     if any(char.isdigit() for char in text) and (
         alike := sum(same_value(line, text) for line in lines)

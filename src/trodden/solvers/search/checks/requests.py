@@ -13,13 +13,11 @@ from trodden.core.stages import Check, RequestPattern
 from trodden.core.trace import UNSEEN_ID
 from trodden.core.urls import origin
 from trodden.core.writes import Request
+from trodden.runtime.kinds import segments_of
 from trodden.solvers.search.checks.policy import is_noise, operation
 from trodden.solvers.search.language.dates import days_in
 from trodden.solvers.search.language.values import same_value
 from trodden.text.tokens import squash
-
-IDENTIFIER = re.compile(r"(^|[._\[-])(id|pk|uuid|slug)\]?$|[a-z]Id$")
-ONE_OFF = re.compile(r"(?=.*\d)(?=.*[A-Za-z])[\w=+-]{12,}")
 
 
 def carries(request: Request, forms: Sequence[str]) -> bool:
@@ -63,42 +61,11 @@ def pattern_of(request: Request, site: str, values: Iterable[str]) -> RequestPat
 
     return RequestPattern(
         method=request.method,
-        path="/".join("*" if varies(segment) else segment for segment in _segments(request.url)),
+        path="/".join("*" if varies(segment) else segment for segment in segments_of(request.url)),
         navigates=request.kind == "Document",
         origin="" if origin(request.url) == origin(site) else origin(request.url),
         fields={name: value for name, value in operation(request).items() if not varies(value)},
     )
-
-
-def fits(request: Request, pattern: RequestPattern, site: str) -> bool:
-    wanted, found = pattern.path.split("/"), _segments(request.url)
-    return (
-        (request.method, request.kind == "Document") == (pattern.method, pattern.navigates)
-        and origin(request.url) == (pattern.origin or origin(site))
-        and len(wanted) == len(found)
-        and all(one in ("*", other) for one, other in zip(wanted, found, strict=True))
-        and set(pattern.fields.items()) <= set(request.fields)
-        and not is_noise(request)
-    )
-
-
-def subject_of(request: Request) -> tuple[object, ...]:
-    """Which record a request is for: its path and its identifiers, without what differs from one
-    sending to the next.
-    """
-    path = tuple(
-        "*" if ONE_OFF.fullmatch(segment) else segment for segment in _segments(request.url)
-    )
-    ids = sorted(
-        (name, value)
-        for name, value in request.fields
-        if IDENTIFIER.search(name) and not ONE_OFF.fullmatch(value)
-    )
-    return (request.method, path, *ids)
-
-
-def _segments(url: str) -> list[str]:
-    return [unquote(segment) for segment in urlsplit(url).path.split("/")]
 
 
 def still_checks(old: Check, new: Check) -> bool:
@@ -121,3 +88,15 @@ def still_checks(old: Check, new: Check) -> bool:
         )
     kinds = [check.answer and check.answer.kind.replace("total", "count") for check in (old, new)]
     return old.request == new.request and kinds[0] == kinds[1] and old.downloads == new.downloads
+
+
+def fits(request: Request, pattern: RequestPattern, site: str) -> bool:
+    wanted, found = pattern.path.split("/"), segments_of(request.url)
+    return (
+        (request.method, request.kind == "Document") == (pattern.method, pattern.navigates)
+        and origin(request.url) == (pattern.origin or origin(site))
+        and len(wanted) == len(found)
+        and all(one in ("*", other) for one, other in zip(wanted, found, strict=True))
+        and set(pattern.fields.items()) <= set(request.fields)
+        and not is_noise(request)
+    )

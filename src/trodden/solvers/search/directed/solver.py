@@ -1,24 +1,21 @@
-"""Follows the directions behind the barrier, and hands each stage to the performer, as any solver does."""
+"""Follows the directions behind the barrier, and has the runtime carry out each stage."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from trodden.core.errors import StepError
 from trodden.core.outcome import Candidate, Tier
 from trodden.core.stages import Stage
-from trodden.core.tasklet import Tasklet
 from trodden.core.trace import Trace
 from trodden.core.writes import Request
-from trodden.solvers.job import MAX_STAGES, Job, NotFound
 from trodden.solvers.search.checks.requests import task_write
 from trodden.solvers.search.directed.following import Follower
 from trodden.solvers.search.generalising import generalised, stage_of
+from trodden.solvers.search.job import MAX_STAGES, Job
 from trodden.solvers.search.language.sentence import Sentence
 from trodden.solvers.search.learning.accounting import write_of
-from trodden.solvers.search.parameters import compile_tasklet
-from trodden.solvers.search.spans import SpanValues
+from trodden.solvers.solver import NotSolvedError, Solution
 
 
 @dataclass
@@ -30,15 +27,13 @@ class DirectedSolver:
     outstanding: str = ""
     _stages: list[Stage] = field(default_factory=list)
 
-    def learned(self) -> tuple[Tasklet, Mapping[str, str]]:
-        return compile_tasklet(
-            self.sentence, self.job.performer, self._stages, frozenset(), self.outstanding
-        )
+    def learned(self) -> Solution:
+        return self.job.staging.learned(self.sentence, self._stages, frozenset(), self.outstanding)
 
     async def solve(self) -> None:
         follower = Follower(self.sentence)
         if unheeded := self.sentence.having("grammar.condition", "grammar.forbid"):
-            raise NotFound(
+            raise NotSolvedError(
                 f'directions cannot heed "{self.sentence.said(unheeded)}"', plausible=True
             )
         while len(self._stages) < MAX_STAGES:
@@ -55,9 +50,11 @@ class DirectedSolver:
                 else self.candidates
             )
             if follower.doubts:
-                raise NotFound(f"in following the directions, {follower.doubts[0]}", plausible=True)
+                raise NotSolvedError(
+                    f"in following the directions, {follower.doubts[0]}", plausible=True
+                )
             if request is None and any(step.action.sets for step in trace):
-                raise NotFound(
+                raise NotSolvedError(
                     "the directions fill a form and send nothing; add the step that saves it",
                     plausible=True,
                 )
@@ -67,7 +64,7 @@ class DirectedSolver:
                 and not trace
                 and self._stages[-1].check.result == "asks"
             ):
-                raise NotFound(
+                raise NotSolvedError(
                     "the site asks to confirm, and the directions do not; add that step",
                     plausible=True,
                 )
@@ -77,7 +74,7 @@ class DirectedSolver:
                 and trace[-1].action.kind == "click"
                 and trace[-1].after.looks == trace[-1].before.looks
             ):
-                raise NotFound(
+                raise NotSolvedError(
                     f"nothing came of the last step, to {trace[-1].action}", plausible=True
                 )
             if trace:
@@ -87,20 +84,20 @@ class DirectedSolver:
                 )
             if request is None:
                 return
-        raise NotFound(
+        raise NotSolvedError(
             f"the task has more than {MAX_STAGES} stages, which is the limit", plausible=True
         )
 
     async def _rehearse(self, follower: Follower) -> tuple[Trace, Request | None]:
         """Up to the next write, or to the end."""
-        performer, trace = self.job.performer, Trace()
-        tab = await performer.fork()
+        staging, trace = self.job.staging, Trace()
+        tab = await staging.fork()
         try:
             while move := follower.next(tab.page):
                 if move.choice.element and move.choice.element.type == "password":
-                    performer.secrets.add(move.choice.value)
+                    staging.secrets.add(move.choice.value)
                 action = move.choice.action(tab.page, self.sentence)
-                performer.progress(f"Trying: {action}")
+                staging.progress(f"Trying: {action}")
                 sends = (
                     action.kind in ("click", "press")
                     and move.directed
@@ -114,23 +111,19 @@ class DirectedSolver:
             await tab.close()
 
     async def _perform(self, trace: Trace, request: Request | None, outstanding: str) -> None:
-        performer, last = self.job.performer, trace[-1].before
+        staging, last = self.job.staging, trace[-1].before
         if request and not task_write(
             [request],
             [step.carried for step in trace if step.carried and step.before.url == last.url],
         ):
             raise StepError("The request that the directions lead to does not carry their values.")
-        stage = stage_of(self.sentence, trace, request, performer.site)
+        stage = stage_of(self.sentence, trace, request, staging.site)
         assert stage  # only an answer can be missing
         steps = tuple(
             generalised(self.sentence, step, request is not None and step.before.url == last.url)
             for step in trace
         )
-        if request and not self._stages:
-            await self.job.reset()
-        self._stages.append(
-            stage := stage.but(steps=steps)
-        )  # every step that was asked for, also one that looks like a detour
+        # Every step that was asked for, also one that looks like a detour.
+        self._stages.append(stage.but(steps=steps))
         self.outstanding = outstanding
-        check = await performer.perform(stage, SpanValues(self.sentence), outstanding, request)
-        self._stages[-1] = stage.but(check=stage.check.but(result=check.result))
+        await staging.perform(self.sentence, self._stages, outstanding, request)

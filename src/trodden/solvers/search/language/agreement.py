@@ -57,7 +57,7 @@ def _shift(sentence: Sentence) -> object:
 
 
 def _adds(learned: Learned) -> bool:
-    return learned.tasklet.stages[0].check.result != "edits"
+    return any(stage.check.result != "edits" for stage in learned.tasklet.stages[:1])
 
 
 def _verbs(sentence: Sentence) -> frozenset[str]:

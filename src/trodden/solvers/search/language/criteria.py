@@ -8,56 +8,18 @@ import re
 from collections.abc import Iterable, Sequence
 from datetime import date
 from decimal import Decimal
-from typing import Literal, NamedTuple, get_args
 
 from trodden.core.page import Cell, Record
+from trodden.core.stages import Criterion, split_keys
 from trodden.solvers.search.language.dates import days_in, falls_in
 from trodden.solvers.search.language.matching import says
 from trodden.solvers.search.language.numbers import as_number, find_numbers, without_aside
 from trodden.solvers.search.language.vocabulary import is_just
 from trodden.text.tokens import tokenize
 
-Test = Literal[
-    "highest",
-    "lowest",
-    "next",
-    "place",
-    "above",
-    "at least",
-    "below",
-    "at most",
-    "not",
-    "without",
-    "with",
-]
-_MARK = "\u2063"  # invisible, so that a key reads well, and in no value that a person types
-_KEY = re.compile(f"{_MARK}({'|'.join(get_args(Test))}) (.*){_MARK} ?(.*)", re.DOTALL)
-
-
-class Criterion(NamedTuple):
-    test: str
-    column: str
-    value: str = ""  # of one that ranks: the rank, where it is not the first
-
-    @property
-    def key(self) -> str:
-        return f"{_MARK}{self.test} {self.column}{_MARK} {self.value}".rstrip(" ")
-
-    @property
-    def ranks(self) -> bool:
-        return self.test in ("highest", "lowest", "next", "place")
-
-
-def split(keys: Iterable[str]) -> tuple[list[str], list[Criterion]]:
-    """The keys that are names, and the others."""
-    read = [(key, _KEY.fullmatch(key)) for key in keys]
-    return [key for key, found in read if not found], [
-        Criterion(*found.groups()) for _, found in read if found
-    ]
-
 
 def ranks(keys: Iterable[str]) -> bool:
-    return any(each.ranks for each in split(keys)[1])
+    return any(each.ranks for each in split_keys(keys)[1])
 
 
 def column_of(cell: Cell) -> str:

@@ -7,8 +7,9 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from trodden.core.page import CHROME, Cell, Element, Record, Snapshot
+from trodden.core.stages import split_keys
 from trodden.core.urls import route
-from trodden.solvers.search.language.criteria import meeting, split
+from trodden.solvers.search.language.criteria import meeting
 from trodden.solvers.search.language.matching import Match, named_pieces, overlap, says
 from trodden.solvers.search.language.sentence import Sentence, Tokens
 from trodden.solvers.search.language.vocabulary import has, is_just
@@ -126,7 +127,7 @@ def records_known_by(page: Snapshot, keys: Sequence[str], best_only: bool = True
 
     A key in the record's own name is the better match.
     """
-    keys, criteria = split(keys)
+    keys, criteria = split_keys(keys)
     if criteria:
         return meeting(
             [

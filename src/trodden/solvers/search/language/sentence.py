@@ -10,14 +10,12 @@ from itertools import pairwise
 from typing import Literal as OneOf
 from typing import NamedTuple
 
-from trodden.core.errors import InputError
 from trodden.solvers.search.language.literals import Literal, find_literals
 from trodden.solvers.search.language.numbers import as_ordinal
 from trodden.solvers.search.language.typos import with_verb_mended
 from trodden.solvers.search.language.vocabulary import Sense, senses
 from trodden.text.tokens import tokenize
 
-MAX_LENGTH = 4000
 _HINT = re.compile(r" ?\[([^\[\]]{1,40})\]")
 _CHANGING = ("intents.create", "intents.edit", "intents.place", "effects.")
 _ASKING = ("intents.ask", "intents.count", "intents.list", "intents.money", "intents.time")
@@ -34,16 +32,6 @@ class Clause(NamedTuple):
     @property
     def effects(self) -> frozenset[str]:
         return frozenset(sense for sense in self.senses if sense.startswith("effects."))
-
-
-def checked_task(task: str) -> str:
-    if len(task) > MAX_LENGTH:
-        raise InputError(f"The task has {len(task):,} characters, and the limit is {MAX_LENGTH:,}.")
-    if not tokenize(task):
-        raise InputError("The task is empty: say in one sentence what to do.")
-    if re.search("[\ud800-\udfff]", task):
-        raise InputError("The task is not valid Unicode text: check the terminal's encoding.")
-    return task.strip()
 
 
 class Sentence:

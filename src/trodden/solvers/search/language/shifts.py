@@ -5,13 +5,9 @@ by a week".
 from __future__ import annotations
 
 import re
-from datetime import date, timedelta
-from decimal import ROUND_HALF_UP, Decimal
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
-from trodden.solvers.search.language.dates import date_style, days_in
-from trodden.solvers.search.language.numbers import as_number
 from trodden.solvers.search.language.sentence import Sentence, Tokens
 
 _UNIT = re.compile(r" ?(%|per ?cent\b)| (day|week)s?\b")
@@ -62,34 +58,3 @@ def shift_of(sentence: Sentence) -> Shift | None:
     if one and (up or down) and min(tokens := sentence.tokens_in(*one.span())) - 1 in differences:
         return Shift(edit, tokens, verb | {min(tokens) - 1}, f" {one[1]}s", "1")
     return None
-
-
-def shifted(text: str, difference: str, sign: int) -> str | None:
-    """A percentage is rounded to the number's own decimals, or to two where it has none and needs
-    some.
-    """
-    amount, unit = re.fullmatch(r"(.*?)(%| days| weeks|)", difference, re.DOTALL).groups()  # type: ignore[union-attr]
-    now, step = as_number(text), as_number(amount)
-    days = [day for day in days_in(text) if len(day) == 10]
-    if (
-        step
-        and unit.endswith("s")
-        and len(days) == 1
-        and step.value.isdecimal()
-        and len(step.value) < 5
-    ):
-        day = date.fromisoformat(days[0]) + timedelta(
-            sign * int(step.value) * (7 if unit == " weeks" else 1)
-        )
-        spelled = date.fromisoformat(days[0]).strftime(style := date_style("", text, False))
-        return day.strftime(style) if spelled == text else None
-    if not (now and step) or unit.endswith("s"):
-        return None
-    old, by = Decimal(now.value), Decimal(step.value)
-    if unit:
-        by *= old / 100
-        by = by.quantize(
-            old if by == by.quantize(old) or "." in now.value else Decimal("0.01"), ROUND_HALF_UP
-        )
-    whole = f"{old + sign * by:f}"
-    return whole.replace(".", ",") if re.search(r",\d\d?$", text) else whole

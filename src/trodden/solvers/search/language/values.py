@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping
 from datetime import date
-from decimal import Decimal
 
 from trodden.core.actions import Action
 from trodden.core.errors import InputError, StepError
@@ -14,21 +13,28 @@ from trodden.core.template import expand
 from trodden.solvers.search.language.dates import days_in, find_dates
 from trodden.solvers.search.language.matching import phrase
 from trodden.solvers.search.language.numbers import as_number, same_number
-from trodden.solvers.search.language.shifts import shifted
+from trodden.tasklet.edits import (
+    amounts,
+    labelled_part,
+    shifted,
+    with_amount,
+    with_item,
+    with_line,
+    without_item,
+)
 from trodden.text.tokens import squash
 
 KEYWORDS, WORDS = (
     "keywords",
     "words",
 )  # styles of a search: by stems, and for a site that finds only whole words
-_AMOUNT = re.compile(r"(?<![\w.:/-])(-?)(\d[\d,]*\.(\d\d))(?![\w.])")
 
 
-def read_value(parameter: Parameter, text: str) -> str:
+def value_in_words(parameter: Parameter, text: str) -> str:
     """The plain spelling of a value that was given for this parameter."""
     if not text.strip():
         raise InputError(f"The value for {parameter.name} is empty.")
-    if parameter.type == "number":
+    if parameter.type in ("number", "integer"):
         if number := as_number(text):
             return number.value
         raise InputError(f"The value {text!r} for {parameter.name} is not a number.")
@@ -86,58 +92,34 @@ def same_value(one: str, other: str) -> bool:
     )
 
 
-def labelled_part(text: str, label: str) -> re.Match[str] | None:
-    """The value after `label:` on a line of the text, if there is just one."""
-    found = list(
-        re.finditer(
-            rf"(?im)^[\W_]*{re.escape(label)}[*_ ]*[:=：|][*_]*[ \t]*([^\n|]*?)[ \t|]*$", text
-        )
-    )
-    return found[0] if len(found) == 1 else None
-
-
 def line_labels(text: str) -> list[str]:
     """The labels of lines such as `* Owner: Ada`."""
     return re.findall(r"(?m)^[\W_]*(\w[\w -]{0,30}?)[*_ ]*(?:[:=|] |：)", text)
 
 
-def amounts(text: str) -> set[str]:
-    return {found[2] for found in _AMOUNT.finditer(text)}
-
-
-def items_in(text: str) -> list[str]:
-    return [item.strip() for item in text.split(",") if item.strip()]
-
-
 def edited(text: str, action: Action) -> tuple[str, str, str]:
     """A field's text after a `type` action, and the part that changes, before and after."""
-    if action.edit == "append":
-        separator = "\n" if "\n" in text else ", " if ", " in text else ","
-        whole = f"{text.rstrip()}{separator}{action.value}" if text.strip() else action.value
-        return whole, text, whole
-    if action.edit == "remove":
-        kept = [item for item in items_in(text) if not same_value(item, action.value)]
-        if len(kept) == len(items_in(text)):
-            raise StepError(f'The {action.target} does not list "{action.value}".')
-        whole = (", " if ", " in text else ",").join(kept)
-        return whole, text, whole
-    if action.edit in ("raise", "lower"):
-        if (result := shifted(text, action.value, 1 if action.edit == "raise" else -1)) is None:
-            raise StepError(f"The {action.target} holds no number or date to {action.edit}.")
-        return result, text, result
-    if action.edit == "labelled":
-        if not (part := labelled_part(text, action.anchor)):
-            raise StepError(
-                f'The text of {action.target} has no single line for "{action.anchor}".'
-            )
-        return text[: part.start(1)] + action.value + text[part.end(1) :], part[1], action.value
+    try:
+        whole = _whole_text(text, action)
+    except (ValueError, LookupError) as error:
+        raise StepError(f"The {action.target} cannot be changed so. {error}") from None
+    if action.edit == "labelled" and (part := labelled_part(text, action.anchor)):
+        return whole, part[1], action.value
     if action.edit == "amount":
-        if len(old := amounts(text)) != 1 or not (number := as_number(action.value)):
-            raise StepError(f"The text of {action.target} has no single amount to change.")
-        new = (
-            f"{Decimal(number.value):.2f}"
-            if len(number.value.partition(".")[2]) <= 2
-            else number.value
-        )
-        return _AMOUNT.sub(lambda found: found[1] + new, text), old.pop(), new
-    return action.value, text, action.value
+        return whole, amounts(text).pop(), "".join(amounts(whole))
+    return whole, text, whole
+
+
+def _whole_text(text: str, action: Action) -> str:
+    match action.edit:
+        case "append":
+            return with_item(text, action.value)
+        case "remove":
+            return without_item(text, action.value)
+        case "raise" | "lower":
+            return shifted(text, action.value, 1 if action.edit == "raise" else -1)
+        case "labelled":
+            return with_line(text, action.anchor, action.value)
+        case "amount":
+            return with_amount(text, action.value)
+    return action.value

@@ -170,3 +170,12 @@ def positions(text: str, *names: str) -> frozenset[int]:
     return frozenset(
         at for sense in senses(text) if sense.name in names for at in range(sense.start, sense.end)
     )
+
+
+def synonyms_of(text: str) -> list[str]:
+    """The other words for its nouns and verbs, so that "client" can find "customer"."""
+    meant = {
+        sense.name for sense in senses(text) if sense.name.startswith(("synonyms.", "effects."))
+    }
+    english = next(language for language in languages() if language["code"] == "en")
+    return [entry for name, entry in _entries_of(english) if name in meant]

@@ -1,9 +1,6 @@
-"""Holds what a model did against the sentence.
+"""Holds what an episode did against the sentence.
 
-The model may bridge the user's words and the site's, and no more.
-
-So a plain word may be left over, which search does not allow. A value, a record or a verb must be
-the sentence's own.
+A plain word may be left over. A value, a record or a verb must be the sentence's own.
 """
 
 from __future__ import annotations
@@ -31,7 +28,7 @@ from trodden.solvers.search.spans import Span, SpanValues
 
 
 @dataclass
-class Vetting:
+class Account:
     sentence: Sentence
     earlier: Sequence[Stage]
     settled: Tokens  # what those placed

@@ -22,7 +22,7 @@ from trodden.solvers.search.generalising import shortened, stage_of
 from trodden.solvers.search.language.matching import overlap
 from trodden.solvers.search.language.sentence import Sentence, Tokens
 from trodden.solvers.search.language.values import same_value
-from trodden.solvers.search.learning.account import Vetting
+from trodden.solvers.search.learning.account import Account
 from trodden.solvers.search.reward.goals import Goals
 
 # of a change's words. In a question or a view, any one may be a condition: "gold customers"
@@ -68,7 +68,7 @@ def _without_returns(trace: Trace) -> list[Step]:
 
 
 @dataclass
-class Strict(Vetting):
+class Strict(Account):
     goals: Goals
 
     @cached_property

@@ -15,11 +15,12 @@ from typing import NamedTuple
 
 from trodden.core.errors import InputError
 from trodden.core.outcome import Candidate, Tier
+from trodden.core.stages import Stage
 from trodden.core.urls import address
-from trodden.solvers.agent.pilot import Pilot
-from trodden.solvers.job import Job, NotFound
-from trodden.solvers.search.checks.requests import subject_of
-from trodden.solvers.search.language.sentence import Sentence
+from trodden.runtime.kinds import subject_of
+from trodden.solvers.search.acting.tab import Tab
+from trodden.solvers.search.job import MAX_STAGES, Job
+from trodden.solvers.search.language.sentence import Sentence, Tokens
 from trodden.solvers.search.learning.accounting import Accountant, Strict
 from trodden.solvers.search.learning.choices import MAX_CHOICES
 from trodden.solvers.search.learning.features import FEATURES
@@ -36,6 +37,7 @@ from trodden.solvers.search.learning.world import Node, Spent, World
 from trodden.solvers.search.reward.goals import SentenceGoals
 from trodden.solvers.search.reward.network import Network
 from trodden.solvers.search.reward.progress import Progress, ProgressWeights
+from trodden.solvers.solver import NotSolvedError, Solution
 
 STRATEGIES: dict[str, Callable[[], Strategy]] = {
     "random": RandomWalk,
@@ -94,42 +96,53 @@ class _Run(NamedTuple):
 
 
 @dataclass
-class LearningSolver(Pilot):
-    tier: Tier = "search"
+class LearningSolver:
+    job: Job
+    sentence: Sentence
     method: Method = field(default_factory=lambda: Method(Hierarchical))
     share: float = 1.0  # of the time left
+    tier: Tier = "search"
+    candidates: tuple[Candidate, ...] = ()
+    outstanding: str = ""
+    _stages: list[Stage] = field(default_factory=list)
+    _placed: Tokens = frozenset()
+
+    def learned(self) -> Solution:
+        return self.job.staging.learned(self.sentence, self._stages, frozenset(), self.outstanding)
 
     async def solve(self) -> None:
-        await self.open()
-        while True:
-            best = await self._best()
-            self._trace = [
-                step
-                for step in best.node.trace
-                if not (step.change and step.change.old == step.change.new)
-            ]
-            self.held, candidates = best.node.write, self.candidates
+        while len(self._stages) < MAX_STAGES:
+            tab = await self.job.staging.fork()
             try:
-                await (self.commit() if self.held else self.finish(best.answer))
+                best = await self._best(tab)
             finally:
-                self.candidates = candidates
-            if not best.node.write or not self._is_unfinished():
+                await tab.close()
+            account = best.account
+            self._stages.append(account.stage)
+            self._placed, self.outstanding = account.placed, self.sentence.said(account.outstanding)
+            await self.job.staging.perform(
+                self.sentence, self._stages, self.outstanding, account.request, best.answer or None
+            )
+            goes_on = self.outstanding or self._stages[-1].check.result in ("asks", "advances")
+            if not account.request or not goes_on:
                 return
+        raise NotSolvedError(
+            f"the task has more than {MAX_STAGES} stages, which is the limit", plausible=True
+        )
 
-    async def _best(self) -> _Run:
+    async def _best(self, tab: Tab) -> _Run:
         goals, reward, began = (
             SentenceGoals(self.sentence),
             Progress(self.method.weights),
             time.monotonic(),
         )
-        reward.begin(self.sentence, self.tab.page, goals)
-        self.tab.window.outlined = False
+        reward.begin(self.sentence, tab.page, goals)
         left = (self.job.deadline - began) * self.share
-        world = World(self.tab, self.sentence, reward, self.method.width)
+        world = World(tab, self.sentence, reward, self.method.width)
         search = _Search(
             world,
             Accountant(
-                self.sentence, goals, self.job.performer.site, tuple(self._stages), self._placed
+                self.sentence, goals, self.job.staging.site, tuple(self._stages), self._placed
             ),
         )
         with suppress(Spent):
@@ -138,7 +151,7 @@ class LearningSolver(Pilot):
                 self.method.steps * _SEARCHING / _POLISHING,
             )
             await search.explore(
-                self.method.make(), Random(self.method.seed), self.job.performer.progress
+                self.method.make(), Random(self.method.seed), self.job.staging.progress
             )
         with suppress(Spent):
             world.deadline, world.budget = began + _POLISHING * left, self.method.steps
@@ -146,17 +159,21 @@ class LearningSolver(Pilot):
         ranked = search.ranked()
         self.candidates = tuple(_candidate(run, reward) for run in ranked[:_BEST])
         if not ranked:
-            raise NotFound(
+            raise NotSolvedError(
                 "no episode came to an end that the task could mean; try the default search",
                 plausible=False,
             )
         if doubts := ranked[0].account.doubts:
-            raise NotFound(f"in the best run, {doubts[0]}; try the default search", plausible=True)
+            raise NotSolvedError(
+                f"in the best run, {doubts[0]}; try the default search", plausible=True
+            )
         if any(
             not run.account.doubts and run.node.score > ranked[0].node.score - _MARGIN
             for run in ranked[1:]
         ):
-            raise NotFound("two runs fit equally well; try the default search", plausible=True)
+            raise NotSolvedError(
+                "two runs fit equally well; try the default search", plausible=True
+            )
         return ranked[0]
 
 

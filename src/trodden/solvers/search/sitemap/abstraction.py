@@ -9,6 +9,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from trodden.core.graph import Edge, Outline, SiteMap, State, Transition
 from trodden.core.urls import route
 from trodden.solvers.search.checks.policy import view_of
+from trodden.store.graph import Graph
 from trodden.text.tokens import words
 
 WEIGHTS = {"url": 0.35, "structure": 0.2, "controls": 0.35, "text": 0.1}
@@ -131,3 +132,7 @@ def _pattern(urls: Sequence[str]) -> str:
         for name, value in always.items()
     ]
     return f"{path}?{'&'.join(query)}" if query else path
+
+
+def map_of(graph: Graph) -> SiteMap:
+    return abstract(graph.origin, graph.outlines(), graph.edges())

@@ -6,16 +6,8 @@ from collections import defaultdict, deque
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from trodden.core.actions import Action
-from trodden.core.errors import StepError
 from trodden.core.graph import Edge, Outline, State, page_key
 from trodden.core.outcome import Tier
-from trodden.core.stages import Stage
-from trodden.core.template import escaped
-from trodden.core.urls import needs_credentials
-from trodden.solvers.job import NotFound
-from trodden.solvers.search.acting.locate import locate
-from trodden.solvers.search.checks.policy import link_writes
 from trodden.solvers.search.goal import Goal
 from trodden.solvers.search.language.embeddings import Meaning
 from trodden.solvers.search.language.matching import overlap
@@ -24,6 +16,7 @@ from trodden.solvers.search.recall import way_of
 from trodden.solvers.search.searcher import Ranked
 from trodden.solvers.search.sitemap.abstraction import abstract, describe_edge
 from trodden.solvers.search.solver import SearchSolver
+from trodden.solvers.solver import NotSolvedError
 
 BEST_STATES = 3
 _EMBEDDED = 12  # states, of those that share the most words with the task
@@ -37,7 +30,9 @@ class GraphSolver(SearchSolver):
 
     async def solve(self) -> None:
         if not (edges := self.job.graph.edges()):
-            raise NotFound("this site has no map yet; `trodden explore` makes one", plausible=False)
+            raise NotSolvedError(
+                "this site has no map yet; `trodden explore` makes one", plausible=False
+            )
         self.job.recall.use_map(self.job.graph, edges)
         try:
             await super().solve()
@@ -47,7 +42,7 @@ class GraphSolver(SearchSolver):
     async def _find(self, goal: Goal) -> Ranked:
         job = self.job
         pages, edges = job.graph.outlines(), job.graph.edges()
-        paths, job.recall.favoured = paths_from(page_key(job.performer.url), edges), set()
+        paths, job.recall.favoured = paths_from(page_key(job.staging.url), edges), set()
         found = {}
         for state in likely_states(
             goal, abstract(job.graph.origin, pages, edges).states, pages, await job.meaning
@@ -60,41 +55,11 @@ class GraphSolver(SearchSolver):
             goal.sentence.text, "Which path leads to where it is done?", [*found] * (len(found) > 1)
         )
         for words in found if fits is None else [[*found][fits]]:
-            job.performer.progress(f"Path: {words}")
+            job.staging.progress(f"Path: {words}")
             job.recall.favoured |= {
                 way_of(edge) for edge in found[words] if edge.link and not edge.listed
             }
         return await super()._find(goal)
-
-    def _quickest(self, stage: Stage) -> Stage:
-        """Links that no value chose are followed in the map, and the browser starts where they end."""
-        recall = self.job.recall
-        page, shorter = recall.page(page_key(self.job.performer.url)), stage
-        for at, step in enumerate(
-            stage.steps[: -1 if stage.check.request or stage.check.downloads else None]
-        ):
-            if (
-                page is None
-                or step.kind != "click"
-                or step.target is None
-                or step.target.says
-                or step.target.record
-            ):
-                break
-            try:
-                link = page.destination(locate(page, step.target))
-            except StepError:
-                break
-            page = (
-                recall.page(page_key(link))
-                if link and not needs_credentials(link) and not link_writes(link)
-                else None
-            )
-            if page:
-                shorter = stage.but(
-                    steps=(Action(kind="goto", value=escaped(link)), *stage.steps[at + 1 :])
-                )
-        return shorter
 
 
 def likely_states(

@@ -10,6 +10,7 @@ from trodden.core.trace import Step
 from trodden.core.urls import address, without_credentials
 from trodden.solvers.search.checks.pages import asks_to_sign_in
 from trodden.solvers.search.checks.policy import is_noise
+from trodden.solvers.search.sitemap.outlines import outline_of
 from trodden.store.graph import Graph
 
 _LARGEST = 5000  # controls; a larger page is not kept
@@ -29,11 +30,12 @@ class Survey:
 
     def save(self) -> None:
         mask = self._secrets.mask_all
-        pages = {
+        kept = {
             self._secrets.mask(key): mask(_storable(page))
             for key, page in self.pages.items()
             if len(page.elements) < _LARGEST
         }
+        pages = {key: (outline_of(page), page) for key, page in kept.items()}
         if self.edges or self.failed:
             self._graph.add(pages, map(mask, self.edges.values()), map(mask, self.failed.values()))
         self.pages, self.edges, self.failed = {}, {}, {}

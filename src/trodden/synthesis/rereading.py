@@ -2,34 +2,34 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from contextlib import suppress
+from urllib.parse import urljoin
 
-from trodden.browser.contexts import Session
 from trodden.core.actions import Action
 from trodden.core.errors import StepError
-from trodden.core.page import Element
+from trodden.core.page import Element, Snapshot
 from trodden.core.stages import Check
 from trodden.core.trace import Step
-from trodden.core.urls import address
+from trodden.core.urls import address, origin
 from trodden.solvers.search.acting.locate import NotFoundError, locate
 from trodden.solvers.search.acting.playing import bring_up, play
-from trodden.solvers.search.acting.tab import Tab, foresee
+from trodden.solvers.search.acting.tab import Tab, Tabs, foresee
 from trodden.solvers.search.checks.pages import asks_to_sign_in
-from trodden.solvers.search.checks.proof import (
-    Verdict,
-    address_in_reply,
-    shows_change,
-    shows_choice,
-    states_differ,
-)
+from trodden.solvers.search.checks.proof import Verdict, count_in, shows_change
 from trodden.solvers.search.language.choices import choose, is_blank
 from trodden.solvers.search.language.ordering import drop_of
-from trodden.solvers.search.language.values import labelled_part, same_value
+from trodden.solvers.search.language.records import records_known_by
+from trodden.solvers.search.language.values import same_value
+from trodden.tasklet.edits import labelled_part
+
+_TIMELY = re.compile(r"\d|\b(ago|now)\b")
+_ONWARD = re.compile(r'"(?:redirect|location|next)(?:_?(?:to|url))?" *: *"([^"]+)"', re.IGNORECASE)
 
 
 async def look_again(
-    session: Session, tab: Tab, trace: Sequence[Step], check: Check, so_far: Verdict
+    session: Tabs, tab: Tab, trace: Sequence[Step], check: Check, so_far: Verdict
 ) -> Verdict:
     """Goes to the record anew, in another context, and reads what the server now has."""
     other = await session.open_tab(await tab.storage())
@@ -162,36 +162,45 @@ async def holds_values(tab: Tab, trace: Sequence[Step]) -> bool | None:
         await bring_up(tab, trace[first].action, [])
     except StepError:
         return None
-    found = []
-    for action, made in ((step.action, step.change) for step in trace[first:]):
-        try:
-            element = locate(tab.page, action.target) if action.sets and action.target else None
-        except StepError:
-            continue
-        if element is None or element.type in ("password", "file") or element.role == "radio":
-            continue
-        if action.kind == "select" and not action.value:
-            found.append(all(is_blank(each) for each in element.options if each.selected))
-        elif made and (not action.value or action.edit in ("remove", "raise", "lower")):
-            found.append(same_value(element.value, made.new or ""))
-        elif action.kind == "select" and made and element.value == made.new:
-            found.append(True)
-        elif not (element.value or element.options or action.kind == "check"):
-            continue
-        elif action.edit == "append":
-            found.append(action.value in element.value)
-        elif action.edit == "labelled":
-            found.append(
-                (part := labelled_part(element.value, action.anchor)) is not None
-                and same_value(part[1], action.value)
-            )
-        elif element.type == "picker" or element.multiple:
-            found += [True] * bool(
-                (option := choose(action.value, element.options)) and option.selected
-            )
-        elif change := foresee(tab.page, action, element).change:
-            found.append(same_value(change.old or "", change.new or ""))
+    found = [
+        verdict
+        for step in trace[first:]
+        if step.action.sets and (verdict := _holds_value(tab.page, step)) is not None
+    ]
     return all(found) if found else None
+
+
+def _holds_value(page: Snapshot, step: Step) -> bool | None:
+    """None where the field cannot tell."""
+    action, made = step.action, step.change
+    try:
+        element = locate(page, action.target) if action.target else None
+    except StepError:
+        return None
+    if element is None or element.type in ("password", "file") or element.role == "radio":
+        return None
+    if action.kind == "select" and not action.value:
+        return all(is_blank(option) for option in element.options if option.selected)
+    if made and (not action.value or action.edit in ("remove", "raise", "lower")):
+        return same_value(element.value, made.new or "")
+    if action.kind == "select" and made and element.value == made.new:
+        return True
+    if not (element.value or element.options or action.kind == "check"):
+        return None
+    return _shows_value(page, action, element)
+
+
+def _shows_value(page: Snapshot, action: Action, element: Element) -> bool | None:
+    if action.edit == "append":
+        return action.value in element.value
+    if action.edit == "labelled":
+        part = labelled_part(element.value, action.anchor)
+        return part is not None and same_value(part[1], action.value)
+    if element.type == "picker" or element.multiple:
+        option = choose(action.value, element.options)
+        return True if option and option.selected else None
+    change = foresee(page, action, element).change
+    return same_value(change.old or "", change.new or "") if change else None
 
 
 async def _retrace(tab: Tab, trace: Sequence[Step], until: int) -> bool:
@@ -217,3 +226,46 @@ def _is_plain(control: Element, step: Step) -> bool:
     return control.method == "GET" or (
         not control.method and step.action.kind == "click" and not (step.sent or step.after.modal)
     )
+
+
+def shows_choice(step: Step, afresh: Snapshot) -> bool:
+    """What was chosen from a menu such as "Add to" now stands on the page, which was loaded
+    anew.
+    """
+    chosen = step.action.target.says if step.action.target else ""
+    return count_in(afresh, chosen) > count_in(step.before, chosen)
+
+
+def states_differ(before: Snapshot, afresh: Snapshot, keys: Sequence[str]) -> bool:
+    """A figure may be a clock or a counter of visits, so only words count."""
+
+    def states(page: Snapshot) -> dict[str, str]:
+        rows = records_known_by(page, keys) if keys else []
+        cells = {
+            cell.header: cell.text
+            for row in rows[:1]
+            for cell in row.cells
+            if cell.header and not cell.acts
+        }
+        stated = (
+            cells
+            if keys
+            else {
+                each.label: each.value for each in page.facts if not (each.implied or each.record)
+            }
+        )
+        return {
+            label: text
+            for label, text in stated.items()
+            if len(rows) < 2 and not _TIMELY.search(text)
+        }
+
+    old, new = states(before), states(afresh)
+    return any(new[label] != text for label, text in old.items() if label in new)
+
+
+def address_in_reply(step: Step) -> str:
+    """Where a reply to a script tells the page to go."""
+    found = _ONWARD.search(step.response.body) if step.response else None
+    url = urljoin(step.before.url, found[1].replace("\\/", "/")) if found else ""
+    return url if origin(url) == origin(step.before.url) else ""

@@ -1,0 +1,1 @@
+"""Runs tasklets safely. It judges requests, values and state, and never wording."""

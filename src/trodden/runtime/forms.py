@@ -1,0 +1,188 @@
+"""Follows a page's fields from before a program touches them, to say what a commit changes."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import PurePath
+
+from trodden.browser.policy import says_remove
+from trodden.core.page import CHROME, TOGGLE_ROLES, Element, Record, Snapshot
+from trodden.core.secrets import MASK
+from trodden.core.urls import address, is_token_name
+from trodden.core.writes import Change
+from trodden.runtime.driver import Act
+from trodden.runtime.proxy import INPUTS
+
+HIDDEN = " (hidden)"
+_LONGEST_HIDDEN = 200
+
+
+@dataclass
+class _Field:
+    element: Element
+    old: str
+    new: str
+
+
+@dataclass
+class FormWatch:
+    arguments: tuple[str, ...] = ()  # the run's values, by which a heading names its record
+    has_input: bool = False
+    _document: object = None
+    _page: Snapshot | None = None
+    _fields: dict[str, _Field] = field(default_factory=dict)
+    _row: str = ""
+    _titles: list[str] = field(default_factory=list)
+    _pressed: list[Element] = field(default_factory=list)
+
+    def see(self, page: Snapshot, document: object, hidden: Iterable[list[str]]) -> None:
+        """`hidden` has the ref, name and value of each hidden input."""
+        if (document, address(page.url)) != self._document:
+            self._document, self._row, self._titles = (document, address(page.url)), "", []
+            self.saved()
+        self._page = page
+        self._titles = _titles(page) if not (page.modal and self._titles) else self._titles
+        elements = [element for element in page.elements if _is_saved(element)]
+        elements += [
+            Element(ref=ref, role="hidden", label=name + HIDDEN, value=value[:_LONGEST_HIDDEN])
+            for ref, name, value in hidden
+            if not is_token_name(name)
+        ]
+        for element in elements:
+            self._note(page, element)
+
+    def _note(self, page: Snapshot, element: Element) -> None:
+        known = self._fields.get(element.ref) or self._redrawn(page, element)
+        if known is None or not self.has_input:  # until then, a click may show another record
+            known = _Field(element, element.shown_value, element.shown_value)
+        known.element, known.new = element, element.shown_value
+        self._fields[element.ref] = known
+
+    def _redrawn(self, page: Snapshot, element: Element) -> _Field | None:
+        for ref, known in self._fields.items() if self.has_input and element.path else ():
+            is_alike = (known.element.path, known.element.label) == (element.path, element.label)
+            if is_alike and ref not in page.element_by_ref:
+                return self._fields.pop(ref)
+        return None
+
+    def foresee(self, act: Act) -> None:
+        """A field that saves itself sends its value before the page can be read again."""
+        element = act.element
+        if element is None:
+            self.has_input |= act.method in INPUTS
+            return
+        if (record := act.page.record_by_ref.get(element.record)) and _is_a_row(record):
+            self._row = _text_of(record)
+        if not element.is_field:
+            self._pressed.append(element)
+        if not (element.is_field or element.role == "option") or _searches(element):
+            return
+        self.has_input = True
+        if element.role == "radio":
+            self._foresee_radio(element)
+        elif (known := self._fields.get(element.ref)) is not None:
+            known.new = _value_after(act, element)
+
+    def _foresee_radio(self, radio: Element) -> None:
+        for known in self._fields.values():
+            for option in known.element.options:
+                if option.ref == radio.ref:
+                    known.new = option.label
+
+    def saved(self) -> None:
+        """What differs from now on is another change."""
+        self._fields, self._pressed, self.has_input = {}, [], False
+
+    @property
+    def record(self) -> str:
+        values = [value.casefold() for value in self.arguments]
+        named = [
+            title for title in self._titles if any(value in title.casefold() for value in values)
+        ]
+        if self._row and (not named or any(value in self._row.casefold() for value in values)):
+            return self._row
+        return min(named, key=len) if named else "".join(self._titles[:1])
+
+    @property
+    def removes(self) -> bool:
+        return any(says_remove(element.name or element.hint) for element in self._pressed[-3:])
+
+    def changes(self) -> tuple[Change, ...]:
+        """Compared exactly. With no field changed, it says what is pressed."""
+        changes = [_change(known) for known in self._fields.values() if known.old != known.new]
+        if self.removes and self._pressed and says_remove(self._pressed[-1].caption):
+            return (*changes, Change(field="record", old=self.record, new=None))
+        if any(not change.field.endswith(HIDDEN) for change in changes) or not self._pressed:
+            return tuple(changes)
+        if self.removes:
+            return (*changes, Change(field="record", old=self.record, new=None))
+        return (*changes, Change(field="action", old=None, new=self._pressed[-1].caption))
+
+    @property
+    def changes_nothing(self) -> bool:
+        """Whether the form already held what the program put into it."""
+        return self.has_input and all(known.old == known.new for known in self._fields.values())
+
+    def chosen(self) -> list[str]:
+        """The options that were chosen, which a request carries by their ids."""
+        choices = (known for known in self._fields.values() if known.element.options)
+        return [known.new for known in choices if known.old != known.new]
+
+
+def _is_saved(element: Element) -> bool:
+    is_group = element.role != "radio" or bool(element.options)
+    return element.is_field and is_group and not element.hidden and not _searches(element)
+
+
+def _searches(element: Element) -> bool:
+    return element.region == "search" or element.role == "searchbox" or element.method == "GET"
+
+
+def _is_a_row(record: Record) -> bool:
+    return record.region not in CHROME and sum(bool(cell.text) for cell in record.cells) > 1
+
+
+def _text_of(record: Record) -> str:
+    """Without a time such as "2 minutes ago", which would differ by the commit."""
+    return record.but(cells=tuple(cell for cell in record.cells if not cell.moment)).text[:200]
+
+
+def _titles(page: Snapshot) -> list[str]:
+    headings = [
+        head for head in page.headings if not head.record and head.region not in CHROME[::2]
+    ]
+    headings.sort(key=lambda head: (head.region == "banner", head.level == 0))
+    return [
+        " ".join(text.split())[:200] for text in [*(head.text for head in headings), page.title]
+    ]
+
+
+def _value_after(act: Act, element: Element) -> str:
+    given = act.arguments[0] if act.arguments else next(iter(act.options.values()), None)
+    if element.role in TOGGLE_ROLES:
+        wanted = {"check": True, "uncheck": False, "set_checked": bool(given)}
+        return "on" if wanted.get(act.method, not element.checked) else "off"
+    if act.method == "select_option":
+        return _labels_chosen(act, element) or element.value
+    if act.method == "set_input_files":
+        return PurePath(str(given)).name
+    if act.method == "fill":
+        return "•" * len(str(given)) if element.type == "password" else str(given)
+    return "" if act.method == "clear" else element.value
+
+
+def _labels_chosen(act: Act, element: Element) -> str:
+    given = [*act.arguments, *(act.options.get(name) for name in ("value", "label", "index"))]
+    wanted = [item for value in given for item in (value if isinstance(value, list) else [value])]
+    return ", ".join(
+        option.label
+        for place, option in enumerate(element.options)
+        if place in wanted or option.value in wanted or option.label in wanted
+    )
+
+
+def _change(known: _Field) -> Change:
+    if known.element.type == "password":
+        return Change(field=known.element.caption, old=None, new=MASK)
+    return Change(field=known.element.caption, old=known.old or None, new=known.new)

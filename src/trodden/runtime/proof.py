@@ -1,0 +1,207 @@
+"""Reads a change back in a fresh context, and tests that a new tasklet's check can fail."""
+
+from __future__ import annotations
+
+import asyncio
+import re
+import string
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from datetime import date, timedelta
+from decimal import Decimal
+from typing import TYPE_CHECKING, Any
+
+from playwright.async_api import Error
+
+from trodden.core.errors import SiteError
+from trodden.core.rules import rule_for
+from trodden.core.writes import Request
+from trodden.runtime.errors import EXPIRED, ProgramError, UnsureError
+from trodden.runtime.failures import doubtful, is_signed_out
+from trodden.runtime.sandbox import Call, SandboxError, open_sandbox
+from trodden.runtime.session import Session
+from trodden.tasklet.names import fit_of, spelling
+from trodden.text.values import Value, plain
+
+if TYPE_CHECKING:
+    from trodden.runtime.execution import Execution
+
+PATIENCE_S = 8.0  # for an app that saves later
+_QUEUED_PATIENCE_S = 30.0  # for one that has answered 202
+_RESERVE_S = 3.0  # of the run's time, for its report
+_WRONG_VALUE_S = 20.0
+_AT_ONCE = 3
+_SHIFT = str.maketrans(
+    string.ascii_letters + string.digits,
+    "bcdefghijklmnopqrstuvwxyzaBCDEFGHIJKLMNOPQRSTUVWXYZA1234567891",
+)
+
+
+class WeakCheckError(UnsureError):
+    """The check is also true for a value that was not written."""
+
+
+async def read(
+    execution: Execution, function: str, arguments: Mapping[str, Value] | None = None
+) -> Any:
+    """Runs `before` or `check` in a context of its own."""
+    session = execution.session
+    runner = await session.open_reader()
+    runner.healer = None if arguments else execution.healer
+    try:
+        given = {**(arguments or execution.arguments), "before": execution.before}
+        value = await runner.call(execution.healer.code, function, given)
+        window = runner.driver.window
+        if function == "check" and value:
+            if not session.signs_in and is_signed_out(runner.driver, await runner.driver.look()):
+                raise SiteError(EXPIRED)
+            if failed := [status for status in window.statuses if status >= 500 or status == 429]:
+                raise ProgramError(f"The site answered {failed[0]} while the check ran.")
+            if not runner.driver.reads and not execution.tasklet.stages:
+                raise ProgramError("The check does not read the page.")
+        if function == "check" and not value:
+            execution.held_in_check = doubtful(window.gate.held)
+        return value
+    finally:
+        await runner.close()
+
+
+async def passes(execution: Execution) -> bool:
+    """A check that raises is not true."""
+    try:
+        execution.check_error = ""
+        return bool(await read(execution, "check"))
+    except ProgramError as error:
+        execution.check_error = str(error)
+        return False
+
+
+async def read_back(execution: Execution) -> None:
+    """Returns only if the check is true. It is tried until a deadline, for apps that save later."""
+    session = execution.session
+    if not session.log.writes:
+        await _without_a_write(execution)
+        return
+    session.progress("Reading the record again")
+    now = asyncio.get_running_loop().time
+    sent = session.live.driver.window.gate.all_sent if session.live else []
+    is_queued = any(entry.response and entry.response.status == 202 for entry in sent)
+    patience = _QUEUED_PATIENCE_S if is_queued else PATIENCE_S
+    deadline, pause = now() + min(patience, session.time_left - _RESERVE_S), 0.25
+    while not await passes(execution):
+        if now() + pause > deadline:
+            raise UnsureError(_why_false(execution))
+        await asyncio.sleep(pause)
+        pause *= 2
+    if execution.tasklet.draft:
+        await _test_check(execution)
+    session.log.settle("confirmed")
+
+
+async def _without_a_write(execution: Execution) -> None:
+    session = execution.session
+    if execution.commits:
+        raise ProgramError(await why_nothing_was_sent(session))
+    if session.value is None:
+        raise UnsureError("the run reached no commit, and its check is false. Nothing was sent")
+    await execution.vouch_for_answer()
+
+
+def _why_false(execution: Execution) -> str:
+    cause = "the site does not show the change"
+    if execution.check_error:
+        cause = f"the check failed ({execution.check_error.rstrip('.')})"
+    held = [request for commit in execution.commits for request in commit.strangers]
+    if held:
+        cause += f"; {held[0]} was held, as the tasklet sent no such request when it was proved"
+    elif execution.held_in_check:
+        cause += f"; the check's {execution.held_in_check[-1]} was held"
+    return cause
+
+
+async def why_nothing_was_sent(session: Session) -> str:
+    invalid = []
+    with suppress(Error):  # the page has closed
+        if session.live:
+            invalid = await session.live.driver.window.page.evaluate("__trodden.invalidFields()")
+    return " ".join(["The commit sent no request.", *invalid[:3]])
+
+
+def doubt_answer(held: Sequence[Request], has_answer: bool) -> None:
+    """A page whose read was held may say "no items". One that was not reached is no result."""
+    rules = dict.fromkeys(
+        rule_for(request)
+        for request in held
+        if request.kind == "Document" or (has_answer and request.method != "GET")
+    )
+    if rules:
+        raise UnsureError(
+            "a request was held, so the page may lack data. Name"
+            f" {', '.join(map(repr, rules))} under the reads if it changes nothing, or under the"
+            " ignored if the page does not need it"
+        )
+
+
+async def _test_check(execution: Execution) -> None:
+    """With any one written value replaced by a wrong one, the check must be false."""
+    turns = asyncio.Semaphore(_AT_ONCE)
+
+    async def ignores(name: str) -> bool:
+        arguments = execution.arguments | {name: wrong_value(execution.arguments[name])}
+        async with turns:
+            most = min(_WRONG_VALUE_S, execution.session.time_left - _RESERVE_S)
+            with suppress(ProgramError, SiteError, TimeoutError):
+                return bool(await asyncio.wait_for(read(execution, "check", arguments), most))
+        return False
+
+    names = _written(execution)
+    ignored = await asyncio.gather(*map(ignores, names))
+    if unread := [name for name, is_ignored in zip(names, ignored, strict=True) if is_ignored]:
+        raise WeakCheckError(f"the check is also true with a wrong {' or '.join(unread)}")
+
+
+def _written(execution: Execution) -> list[str]:
+    """The parameters that were entered into fields and saved. A removal's check has none."""
+    commits = [commit for commit in execution.commits if not commit.removes]
+    requests = [request for commit in commits for request in commit.requests]
+    sent = [spelling(value) for request in requests for _, value in request.fields]
+    chosen = [label for commit in commits for label in commit.chosen]
+    changes = [change for write in execution.session.log.writes for change in write.changes]
+    entered = [
+        change.new
+        for change in changes
+        if change.new and change.field != "action" and not change.field.endswith("(hidden)")
+    ]
+    names = []
+    for parameter in execution.tasklet.parameters:
+        value = execution.arguments.get(parameter.name)
+        if value is None or parameter.type in ("secret", "file") or isinstance(value, bool | list):
+            continue
+        is_typed = any(fit_of(value, text) for text in entered)
+        is_sent = not isinstance(value, str) or any(spelling(value) in text for text in sent)
+        if (is_typed and is_sent and commits) or any(fit_of(value, text) for text in chosen):
+            names.append(parameter.name)
+    return names
+
+
+def wrong_value(value: Value) -> Value:
+    """Of the same type, and not a part of the right one."""
+    if isinstance(value, date):
+        return value + timedelta(days=403)
+    if isinstance(value, int | Decimal):
+        return value + 7919
+    text = plain(value).translate(_SHIFT)
+    return re.sub(r"[^\W\x00-\x7f]", lambda letter: chr(ord(letter[0]) + 1), text)
+
+
+async def value_of_literal(expression: str) -> Any:
+    """What a stored result of `before` was. None if it cannot be read back."""
+
+    async def refuse(call: Call) -> None:
+        raise NameError(call.name)
+
+    async with open_sandbox(refuse) as sandbox:
+        with suppress(SandboxError):
+            code = f"import datetime\nfrom decimal import Decimal\n{expression}"
+            return await sandbox.feed(code, {})
+    return None

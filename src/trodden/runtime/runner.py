@@ -1,0 +1,327 @@
+"""Runs code in one window: serves its calls, follows its forms, and opens its commit blocks."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Callable, Mapping
+from contextlib import AsyncExitStack, suppress
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+from urllib.parse import urljoin
+
+import greenback
+from playwright.async_api import Error
+
+from trodden import tasklet as helpers
+from trodden.core.page import Element, Snapshot
+from trodden.runtime import proxy as api
+from trodden.runtime.blocks import Block, Rehearsal
+from trodden.runtime.driver import Act, Driver, Listener
+from trodden.runtime.errors import ProgramError, UnsureError
+from trodden.runtime.failures import explained
+from trodden.runtime.forms import FormWatch
+from trodden.runtime.healing import LOCATING_HELPERS, Healer, healable_places
+from trodden.runtime.program import name_of, parse
+from trodden.runtime.proxy import Origin, Proxy
+from trodden.runtime.sandbox import Call, Sandbox, SandboxError, open_sandbox
+from trodden.tasklet.errors import NoElement
+from trodden.tasklet.labels import labelled_values
+from trodden.text.values import convert
+
+if TYPE_CHECKING:
+    from trodden.runtime.session import Session
+
+MAX_CALL_DEPTH = 4
+_LATE_ELEMENT_S = 3.0
+_DOWNLOAD_S = 30.0
+
+
+@dataclass(frozen=True)
+class Step:
+    text: str
+    page: Snapshot  # before it
+    element: Element | None
+    url: str = ""  # after it
+
+
+@dataclass
+class Runner(Listener):
+    session: Session
+    driver: Driver
+    forms: FormWatch = field(default_factory=FormWatch)
+    new_block: Callable[[Runner], Block] | None = None  # None where the code may not commit
+    healer: Healer | None = None
+    steps: list[Step] = field(default_factory=list)
+    blocks: list[Block] = field(default_factory=list)
+    block: Block | None = None  # that is open
+    extras: dict[str, Callable[..., Any]] = field(default_factory=dict)  # more names for the code
+    output: str = ""  # what the code has printed
+    _places: Mapping[tuple[int, int], int] = field(default_factory=dict)
+    _depth: int = 0
+    _block_url: str = ""
+    _sandbox: Sandbox | None = None
+    _stack: AsyncExitStack = field(default_factory=AsyncExitStack)
+
+    def __post_init__(self) -> None:
+        self.driver.listener = self
+
+    async def call(self, code: str, function: str, values: Mapping[str, object]) -> Any:
+        """Runs a function of a program, with those of the values that it takes."""
+        given = {}
+        for variable in parse(code).variables_of(function):
+            key = variable if variable == "before" else name_of(variable)
+            if key in values:
+                given[variable] = values[key]
+        outer, self._places = self._places, {}
+        if self.healer and not self._depth:
+            self._places = healable_places(code)
+        try:
+            async with open_sandbox(self._serve) as sandbox:
+                return await self._run(sandbox, code, function, given)
+        finally:
+            self._places = outer
+
+    async def run_code(self, code: str) -> Any:
+        """Runs loose code. Its variables last until code is stopped from outside."""
+        sandbox = self._sandbox or await self._stack.enter_async_context(open_sandbox(self._serve))
+        self._sandbox = None
+        try:
+            value = await self._run(sandbox, code, None, {})
+        except ProgramError:
+            self._sandbox = sandbox
+            raise
+        self._sandbox = sandbox
+        return value
+
+    async def _run(
+        self, sandbox: Sandbox, code: str, function: str | None, given: Mapping[str, object]
+    ) -> Any:
+        page, url = self.driver.page, self.session.url
+        try:
+            value = await sandbox.load(code, {"page": page, "URL": url})
+            if function:
+                inputs = {"URL": url, "_page": page, "_given": dict(given)}
+                value = await sandbox.feed(f"{function}(_page, **_given)", inputs)
+        except SandboxError as error:
+            raise await explained(error, self.driver, self.session.signs_in) from None
+        finally:
+            self.output, sandbox.output = self.output + sandbox.output, ""
+            if self.block and not self._depth:
+                self._leave_block()
+        return value
+
+    async def close(self) -> None:
+        await self._stack.aclose()
+        await self.driver.window.close()
+
+    async def _serve(self, call: Call) -> Any:
+        if isinstance(self.block, Rehearsal) and call.name in api.WAITS:
+            self.block.before_wait()
+        place = self._places.get(call.span) if call.span else None
+        if call.receiver:
+            value = await _blocking(call.receiver.method(call.name), call)
+            if place is not None:
+                value.origin = Origin(place, call.receiver)
+            return value
+        own: dict[str, Callable[..., Any]] = {
+            "_begin_commit": self._begin_commit,
+            "_end_commit": self._end_commit,
+            "reopen": self._reopen,
+            "open_result": self._open_result,
+            "download": self._download,
+            "call": self._call_tasklet,
+            "ask": self._ask,
+        }
+        if function := (self.extras | own).get(call.name):
+            return await function(*call.arguments, **call.options)
+        if call.name not in helpers.__all__:
+            raise NameError(f"name {call.name!r} is not defined")
+        if call.name in LOCATING_HELPERS:
+            return await self._locate(call, place)
+        return _named(await _blocking(getattr(helpers, call.name), call), call)
+
+    async def _locate(self, call: Call, place: int | None) -> Any:
+        """A helper looks once. Here it may be healed, or look again as the page changes."""
+        deadline = asyncio.get_running_loop().time() + _LATE_ELEMENT_S
+        while True:
+            try:
+                value = _named(await _blocking(getattr(helpers, call.name), call), call)
+            except NoElement:
+                if place is not None and (healed := await self._heal(call, place)) is not None:
+                    return healed
+                if not await self._page_changes(deadline):
+                    raise
+                continue
+            if place is not None and isinstance(value, Proxy):
+                value.origin = Origin(place, call.arguments[0])
+            elif place is not None and self.healer:
+                self.healer.note_label(place, call.arguments[1], await _values_in(call))
+            return value
+
+    async def _page_changes(self, deadline: float) -> bool:
+        """Waits for the page's next change."""
+        left = deadline - asyncio.get_running_loop().time()
+        with suppress(Error):  # it has navigated
+            if left <= 0 or not await self.driver.window.page.evaluate(_NEXT_CHANGE, left * 1000):
+                return False
+        await self.driver.window.settle()
+        self.driver.forget_page()
+        return True
+
+    async def _heal(self, call: Call, place: int) -> Any:
+        assert self.healer
+        scope = call.arguments[0]
+        if call.name == "value_of":
+            label = self.healer.successor_label(place, await _values_in(call))
+            return label and await _blocking(
+                helpers.value_of, call._replace(arguments=(scope, label))
+            )
+        locator = await self.healer.successor(self.driver, place, scope)
+        return locator and _named(scope.wrapped(locator, ""), call)
+
+    async def found(self, locator: Proxy) -> None:
+        if self.healer and locator.origin:
+            await self.healer.note(self.driver, locator.origin.place, locator.target())
+            locator.origin = None
+
+    async def lost(self, locator: Proxy) -> None:
+        if self.healer and (origin := locator.origin):
+            if successor := await self.healer.successor(self.driver, origin.place, origin.scope):
+                locator.target = lambda: successor
+
+    async def before(self, act: Act) -> None:
+        if act.element and act.element.type == "password" and act.method in api.INPUTS:
+            self.session.secrets.add(str(act.arguments[0]) if act.arguments else "")
+        if self.new_block is None:
+            return
+        await self._see(act.page)
+        self.forms.foresee(act)
+        if self.block:
+            await self.block.before_action()
+
+    async def _see(self, page: Snapshot) -> None:
+        hidden = await self.driver.window.page.evaluate("window.__trodden?.hiddenFields()") or {}
+        self.forms.see(page, hidden.get("document"), hidden.get("fields", ()))
+
+    async def after(self, act: Act) -> None:
+        if self.new_block:
+            text = self.session.secrets.mask(_in_words(act))
+            self.steps.append(Step(text, act.page, act.element, self.driver.window.page.url))
+            await self.session.stepped(self)
+        if self.block:
+            self.block.after_action()
+
+    async def _begin_commit(self, reply: str | None) -> None:
+        if self.new_block is None:
+            raise RuntimeError("Only `run` may commit.")
+        if self.block:
+            raise RuntimeError("A commit cannot stand inside another.")
+        window = self.driver.window
+        self.block, self._block_url = self.new_block(self), window.page.url
+        self.blocks.append(self.block)
+        window.confirms, window.reply = True, reply
+        if isinstance(self.block, Rehearsal):
+            window.gate.permit = self.block
+
+    async def _end_commit(self, failed: bool) -> bool:
+        assert self.block
+        block, window = self.block, self.driver.window
+        try:
+            return await block.finish(failed)
+        finally:
+            self._leave_block()
+            if block.requests and not isinstance(block, Rehearsal):
+                self.session.saves.append((self._block_url, window.gate.shown_url))
+
+    def _leave_block(self) -> None:
+        window = self.driver.window
+        self.block, window.gate.permit, window.confirms = None, None, False
+        self.forms.saved()
+        self.driver.forget_page()
+
+    async def _reopen(self, page: Proxy, number: int = -1) -> bool:
+        saves = self.session.saves[number:]
+        return bool(saves) and await self._go(saves[0][0])
+
+    async def _open_result(self, page: Proxy, number: int = -1) -> bool:
+        saves = self.session.saves[number:]
+        return bool(saves) and saves[0][0] != saves[0][1] and await self._go(saves[0][1])
+
+    async def _go(self, url: str) -> bool:
+        await greenback.with_portal_run_sync(self.driver.page.goto, url)
+        return self.driver.window.statuses[-1] < 400
+
+    async def _download(self, target: Proxy) -> str:
+        window = self.driver.window
+        count = len(window.downloads)
+        await greenback.with_portal_run_sync(helpers.click, target)
+        if len(window.downloads) == count:
+            try:
+                await window.page.wait_for_event("download", timeout=_DOWNLOAD_S * 1000)
+            except Error:
+                raise RuntimeError("Nothing was downloaded.") from None
+        self.driver.reads += 1
+        return window.downloads[-1].suggested_filename
+
+    async def _call_tasklet(self, page: Proxy, tasklet: str, **values: object) -> Any:
+        if self._depth == MAX_CALL_DEPTH:
+            raise RuntimeError(f"Tasklets may call each other only {MAX_CALL_DEPTH} deep.")
+        called = self.session.find_tasklet(tasklet)
+        if called is None or called.draft:
+            raise LookupError(f"The library has no tasklet {tasklet!r} that has been carried out.")
+        for parameter in called.parameters:
+            if isinstance(text := values.get(parameter.name), str):
+                values[parameter.name] = convert(parameter, text)
+        await self._go(urljoin(self.session.url, called.url))
+        self._depth += 1
+        try:
+            return await self.call(called.code, "run", values)
+        finally:
+            self._depth -= 1
+
+    async def _ask(self, text: str, question: str) -> str:
+        session = self.session
+        if session.adviser is None:
+            raise UnsureError(
+                f'the tasklet needs a model (--model) to answer "{question}" of: {text}'
+            )
+        return await session.adviser.read(
+            session.secrets.mask(text), session.secrets.mask(question)
+        )
+
+
+_NEXT_CHANGE = """most => new Promise((resolve) => {
+  new MutationObserver(() => resolve(true)).observe(document, { subtree: true, childList: true });
+  AbortSignal.timeout(Math.ceil(most)).onabort = () => resolve(false);
+})"""
+
+
+async def _blocking(function: Callable[..., Any], call: Call) -> Any:
+    return await greenback.with_portal_run_sync(lambda: function(*call.arguments, **call.options))
+
+
+async def _values_in(call: Call) -> dict[str, str]:
+    return await greenback.with_portal_run_sync(labelled_values, call.arguments[0])
+
+
+def _named(value: Any, call: Call) -> Any:
+    """A helper's locator goes by the call that made it."""
+    if isinstance(value, Proxy):
+        words = [repr(argument) for argument in call.arguments[1:]]
+        value.code = f"{call.name}({', '.join([str(call.arguments[0]), *words])})"
+    return value
+
+
+def _in_words(act: Act) -> str:
+    element, value = act.element, act.arguments[0] if act.arguments else ""
+    target = f'{element.role} "{element.caption}"' if element else act.code
+    if act.method == "goto":
+        return f"go to {str(value).partition('?')[0]}"
+    if act.method in ("fill", "type", "press_sequentially", "insert_text"):
+        return f'type "{value}" in {target}'
+    if act.method == "press":
+        return f"press {value} in {target}"
+    if act.method == "select_option":
+        return f"choose in {target}"
+    verb = "click" if act.method == "dispatch_event" else act.method.replace("_", " ")
+    return verb if act.method in api.NAVIGATIONS else f"{verb} {target}"

@@ -1,0 +1,136 @@
+"""The only way to touch a site: fresh windows behind the barrier, approval, and the log."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from trodden.browser.contexts import Contexts
+from trodden.browser.policy import BarrierPolicy
+from trodden.browser.storage import State
+from trodden.core.errors import SiteError
+from trodden.core.outcome import Plan
+from trodden.core.protocols import Adviser, Progress
+from trodden.core.rules import Rules
+from trodden.core.secrets import Secrets
+from trodden.core.tasklet import Tasklet
+from trodden.core.writes import Write
+from trodden.runtime.approval import Approval
+from trodden.runtime.driver import Driver
+from trodden.runtime.errors import EXPIRED
+from trodden.runtime.failures import is_signed_out
+from trodden.runtime.log import WriteLog
+from trodden.runtime.runner import Runner, Step
+from trodden.store.plans import SiteRules
+
+
+async def _unheeded(*_: object) -> None:
+    pass
+
+
+@dataclass
+class Session:
+    contexts: Contexts
+    url: str
+    approval: Approval
+    log: WriteLog
+    deadline: float  # by the monotonic clock
+    progress: Progress = lambda _: None
+    site_rules: SiteRules | None = None
+    adviser: Adviser | None = None
+    find_tasklet: Callable[[str], Tasklet | None] = lambda _: None
+    reset: Callable[[], Awaitable[None]] = _unheeded  # restores a sandbox before the first commit
+    intends: Callable[[Write], Awaitable[None]] = _unheeded  # before a commit; it may raise
+    stepped: Callable[[Runner], Awaitable[None]] = _unheeded
+    files: Sequence[str] = ()  # the values that may name a file to upload, beside the task
+
+    # What the run has come to.
+    live: Runner | None = None  # the window in which `run` last ran
+    value: Any = None  # what it returned
+    remark: str = ""  # why no write was needed
+    saves: list[tuple[str, str]] = field(default_factory=list)  # where each commit began and ended
+
+    def __post_init__(self) -> None:
+        self.policy = BarrierPolicy(self.contexts.site)
+        if self.site_rules:
+            self.policy.rules |= self.site_rules.all()
+
+    @property
+    def secrets(self) -> Secrets:
+        return self.log.secrets
+
+    @property
+    def signs_in(self) -> bool:
+        """Whether a form for a password may be what the task is about."""
+        return any(True for _ in self.secrets)
+
+    @property
+    def steps(self) -> list[Step]:
+        return self.live.steps if self.live else []
+
+    @property
+    def time_left(self) -> float:
+        return self.deadline - time.monotonic()
+
+    async def open(
+        self, commits: bool = False, state: State | None = None, url: str = ""
+    ) -> Runner:
+        """A fresh context, at the start URL unless another is given."""
+        window = await self.contexts.open(self.policy, state, commits)
+        runner = Runner(self, Driver(window, may_upload=self._names_file))
+        await runner.driver.arrive(url or self.url)
+        page = await runner.driver.look()
+        if not url and not self.signs_in and is_signed_out(runner.driver, page):
+            raise SiteError(EXPIRED)
+        if not url and page.status >= 400:
+            raise SiteError(f"The site answered {page.status} at {self.url}.")
+        return runner
+
+    async def open_reader(self) -> Runner:
+        """For reading back: it has the run's cookies, and nothing that the run's pages stored."""
+        if self.live is None or not self.log.writes:
+            return await self.open()
+        cookies = await self.live.driver.window.context.cookies()
+        return await self.open(state=self.contexts.sign_in | {"cookies": cookies})
+
+    async def go_live(self, runner: Runner | None) -> None:
+        """The run goes on in this window."""
+        old, self.live = self.live, runner
+        if old and old is not runner:
+            await old.close()
+
+    async def allow(self, rules: Rules, doubts: Sequence[str] = ()) -> bool:
+        """Gets proposed rules approved. Returns whether they hold for this tasklet alone."""
+        new = rules.checked() - self.policy.rules
+        if not new:
+            return False
+        method, _, path = (*new.reads, *new.ignored)[0].partition(" ")
+        plan = Plan(
+            steps=new.in_words(),
+            write=Write(method=method, url=path),
+            doubts=tuple(doubts),
+            url=self.url,
+            reads=(*new.reads, *new.ignored),
+        )
+        by_person = await self.approval.obtain(self.log.task, plan)
+        if by_person and self.site_rules:
+            self.site_rules.add(new)
+        self.policy.rules |= new
+        return not by_person
+
+    async def approve_reached(self, write: Write, doubts: Sequence[str]) -> None:
+        """Of a commit that no plan could list. It has not been rehearsed, and has sent nothing."""
+        if not self.approval.waives_plan(doubts):
+            steps = tuple(step.text for step in self.steps)
+            plan = Plan(steps=steps, write=write, doubts=tuple(doubts), url=self.url)
+            await self.approval.obtain(self.log.task, self.secrets.mask_all(plan))
+
+    async def announce(self, write: Write) -> None:
+        self.progress(self.secrets.mask(f"Committing: {write.record or write.url}"))
+        await self.intends(self.secrets.mask_all(write))
+
+    def _names_file(self, name: str) -> bool:
+        in_folder = bool(self.contexts.uploads)  # the gate keeps it inside the user's folder
+        return in_folder or name in self.files or name in self.log.task.replace('"', " ").split()

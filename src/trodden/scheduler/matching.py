@@ -1,0 +1,109 @@
+"""Finds the stored tasklets that a sentence asks for. Only a new wording needs the parser."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from trodden.compiler.program import with_program
+from trodden.core.errors import InputError
+from trodden.core.secrets import Secrets
+from trodden.core.tasklet import Tasklet
+from trodden.core.template import expand, placed
+from trodden.solvers.advice import Advice
+from trodden.solvers.arguments import read_value
+from trodden.store.database import Store
+from trodden.store.graph import Graph
+from trodden.store.library import Library
+from trodden.text.templates import fillings, unquoted
+
+_TRIES = 3
+
+
+class Fit(NamedTuple):
+    tasklet: Tasklet
+    values: Mapping[str, str]
+    wording: str = ""  # the sentence as a template, if that is a new one
+    loose: bool = False  # it is run only if a model says that it fits
+
+
+def fitting(
+    text: str, url: str, store: Store, advised: bool = False, secrets: Secrets | None = None
+) -> list[Fit]:
+    """The tasklets that account for the whole sentence. A known wording is trusted over a new one."""
+    nearest = _usable(Library(store).nearest(text, url))
+    fits = [Fit(found, values) for found in nearest if (values := _values(text, found)) is not None]
+    fits.sort(key=lambda fit: -len(expand(fit.tasklet.sentence, lambda *_: "")))
+    if not fits and nearest:
+        fits = _reworded(text, url, store, advised, secrets or Secrets())
+    return [fit._replace(tasklet=with_program(fit.tasklet)) for fit in fits[:_TRIES]]
+
+
+async def confirmed(text: str, fits: Sequence[Fit], advice: Advice) -> list[Fit]:
+    if not any(fit.loose for fit in fits):
+        return list(fits)
+    tasks = [placed(fit.tasklet.sentence, fit.values)[0] for fit in fits]
+    question = "Which of these asks for exactly the same, no more and no less?"
+    same = await advice.choice(text, question, tasks)
+    return [] if same is None else [fits[same]]
+
+
+def _usable(tasklets: Sequence[Tasklet]) -> list[Tasklet]:
+    return [tasklet for tasklet in tasklets if not (tasklet.draft or tasklet.outstanding)]
+
+
+def _values(text: str, tasklet: Tasklet) -> dict[str, str] | None:
+    """None unless the sentence is one of the tasklet's wordings, in just one way."""
+    for template in (tasklet.sentence, *tasklet.wordings):
+        ways = fillings(template, text)
+        found = [
+            values for way in ways if (values := _read(text, template, tasklet, way)) is not None
+        ]
+        if len(found) == 1:
+            return found[0]
+    return None
+
+
+def _read(
+    text: str, template: str, tasklet: Tasklet, written: Mapping[str, str]
+) -> dict[str, str] | None:
+    values = {}
+    for parameter in tasklet.parameters:
+        if parameter.name not in written:
+            if parameter.default is not None and not tasklet.writes:
+                values[parameter.name] = parameter.default
+            elif not parameter.optional:
+                return None
+            continue
+        value = written[parameter.name]
+        is_quoted = unquoted(value) != value or re.search(f'["“]{{{parameter.name}}}', template)
+        is_free = parameter.type in ("text", "list", "secret", "file") and not parameter.choices
+        if is_free and not is_quoted and _may_hold_more(text, value, tasklet):
+            return None
+        try:
+            values[parameter.name] = read_value(
+                parameter, value if parameter.type == "list" else unquoted(value)
+            )
+        except InputError:
+            return None
+    return values
+
+
+def _may_hold_more(text: str, value: str, tasklet: Tasklet) -> bool:
+    """Whether an unquoted value has taken in a further clause, as in "Leeds if they have paid"."""
+    words = value.split()
+    if len(words) == 1 and not re.search("[，。；]", value):
+        return False
+    if not re.search("[,;，；]", value) and not any(word[0].islower() for word in words):
+        return False
+    from trodden.solvers.search.library import holds_a_clause
+
+    return holds_a_clause(text, value, strictly=bool(tasklet.stages))
+
+
+def _reworded(text: str, url: str, store: Store, advised: bool, secrets: Secrets) -> list[Fit]:
+    from trodden.solvers.search.library import rewordings, with_synonyms
+
+    nearest = _usable(Library(store).nearest(with_synonyms(text), url))
+    return [Fit(*found) for found in rewordings(text, nearest, Graph(store, url), advised, secrets)]

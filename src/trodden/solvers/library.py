@@ -1,0 +1,42 @@
+"""The library tier: runs a stored tasklet."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from trodden.core.outcome import Candidate, Plan, Tier
+from trodden.core.tasklet import Tasklet
+from trodden.runtime.execution import Execution
+from trodden.runtime.session import Session
+from trodden.solvers.solver import Solution
+
+
+@dataclass
+class LibrarySolver:
+    session: Session
+    tasklet: Tasklet
+    values: Mapping[str, str]
+    plan: Plan | None = None  # that has been approved
+    wording: str = ""  # a new one, to be remembered if it works
+    tier: Tier = "library"
+    candidates: tuple[Candidate, ...] = ()
+    outstanding: str = ""
+
+    def learned(self) -> Solution:
+        """What was healed is kept only once the check has passed."""
+        return Solution(self.tasklet, self.values)
+
+    async def solve(self) -> None:
+        self.session.progress(f"Replaying {self.tasklet.id}")
+        execution = Execution(self.session, self.tasklet, self.values, self.plan)
+        try:
+            tasklet = await execution.perform()
+        finally:
+            self.tasklet = execution.tasklet  # with the rules that were approved
+        for note in execution.healer.notes:
+            self.session.progress(f"Healed: {note}")
+        is_new = self.wording not in ("", tasklet.sentence, *tasklet.wordings)
+        self.tasklet = (
+            tasklet.but(wordings=(*tasklet.wordings, self.wording)) if is_new else tasklet
+        )

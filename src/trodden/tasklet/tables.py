@@ -1,0 +1,213 @@
+"""Reads a list over its pages, and chooses among its rows."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from datetime import date
+from decimal import Decimal
+
+from playwright.sync_api import Locator, Page
+
+from trodden.tasklet.errors import Ambiguous, NoElement, NotFound
+from trodden.tasklet.names import fit_of, near_matches, one_line, stems_of
+from trodden.tasklet.paging import pages_of
+from trodden.tasklet.records import has_detail
+from trodden.tasklet.tree import CELL_ROLES, FRAME_ROLES, Node, front_of, page_of, tree_of
+from trodden.tasklet.values import dates_in, parse_date, parse_number
+
+Row = dict[str, str]
+
+_ORDERS = {"above": (1,), "at least": (0, 1), "below": (-1,), "at most": (-1, 0)}
+_EMPTY = re.compile(r"\W*(no|none|false|off|0|0[.,]0+)?\W*", re.IGNORECASE)
+
+
+def table(scope: Page | Locator, *details: object, pages: bool = True) -> list[Row]:
+    """The rows of the main table, by header, over all its pages. Cards give `name` and `text`.
+
+    With `details`, only the rows that have a cell for each. A locator says which table.
+    """
+    page, start = page_of(scope), page_of(scope).url
+    rows: list[Row] = []
+    shown: set[tuple[str, ...]] = set()  # a list that scrolls or grows shows a row again
+    for tree in pages_of(page) if pages else [tree_of(page)]:
+        records = _records_in(page, front_of(tree) if hasattr(scope, "frames") else tree_of(scope))
+        for node, cells in records:
+            is_new = (page.url, node.ref, node.text) not in shown
+            if is_new and all(has_detail(node, key, loose=True) for key in details):
+                rows.append(cells)
+        shown |= {(page.url, node.ref, node.text) for node, _ in records}
+    if page.url != start:
+        page.goto(start)
+    return rows
+
+
+def headers_of(page: Page, row: Node) -> list[str]:
+    """Those of the row's table. Their text is read from the page, without sort buttons' names."""
+    grid = row.inside("table", "grid", "treegrid")
+    heads = [node for node in grid.walk() if _is_header_row(node)] if grid else []
+    if not heads:
+        return []
+    width = len(cells_of(row))
+    head = next((node for node in heads if len(cells_of(node)) == width), heads[0])
+    names = [cell.text for cell in cells_of(head)]
+    if any(len(cell.pieces()) > 1 for cell in cells_of(head)):
+        texts = page.get_by_ref(head.ref).get_by_role("columnheader").all_text_contents()
+        names = texts if len(texts) == len(names) else names
+    return [re.sub(r"^\d+ (?=\D)|[ ▲▼↑↓]+$", "", one_line(name)) for name in names]
+
+
+def cells_of(row: Node) -> list[Node]:
+    return [node for node in row.walk() if node.role in CELL_ROLES and node.inside("row") is row]
+
+
+def cell_text(cell: Node) -> str:
+    held = [node for node in cell.walk() if node.role in ("textbox", "spinbutton")]
+    return " ".join(cell.pieces(buttons=False)) or " ".join(
+        [part.name for node in held for part in node.children] or cell.pieces()
+    )
+
+
+def _is_header_row(node: Node) -> bool:
+    return node.role == "row" and any(cell.role == "columnheader" for cell in cells_of(node))
+
+
+def _records_in(page: Page, root: Node) -> list[tuple[Node, Row]]:
+    """Tables with the same headers are one list, as when rows are grouped."""
+    by_headers: dict[tuple[str, ...], list[tuple[Node, Row]]] = {}
+    known: dict[tuple[Node | None, int], list[str]] = {}
+    for node in root.walk():
+        if node.role != "row" or _is_header_row(node) or node.inside(*FRAME_ROLES):
+            continue
+        cells = cells_of(node)
+        key = node.inside("table", "grid", "treegrid"), len(cells)
+        if key not in known:
+            known[key] = headers_of(page, node)
+        headers = known[key] or [str(place) for place in range(1, len(cells) + 1)]
+        if len(cells) == len(headers) > 1 and not _is_footer(node):
+            values = {name: cell_text(cell) for name, cell in zip(headers, cells, strict=True)}
+            by_headers.setdefault(tuple(known[key]), []).append((node, values))
+    if by_headers:
+        return max(by_headers.items(), key=lambda pair: (bool(pair[0]), len(pair[1])))[1]
+    return [] if any(map(_is_header_row, root.walk())) else _cards_in(root)
+
+
+def _is_footer(row: Node) -> bool:
+    return re.fullmatch(r"(grand |sub)?totals?:?", "".join(row.pieces()[:1]), re.I) is not None
+
+
+def _cards_in(root: Node) -> list[tuple[Node, Row]]:
+    groups = []
+    for node in root.walk():
+        cards = [child for child in node.children if len(child.pieces()) > 1]
+        if cards and not node.inside(*FRAME_ROLES):
+            role, count = Counter(card.role for card in cards).most_common(1)[0]
+            if role in ("listitem", "article") or count > 2:
+                groups.append([card for card in cards if card.role == role])
+    largest = max(groups, key=len, default=[])
+    return [(card, {"name": _title_of(card), "text": card.text}) for card in largest]
+
+
+def _title_of(card: Node) -> str:
+    for role in ("heading", "link"):
+        if titles := [node.label for node in card.walk() if node.role == role and node.label]:
+            return titles[0]
+    return card.pieces()[0]
+
+
+def column(rows: Sequence[Row], header: str = "") -> list[str]:
+    """What the rows have under this header, in any letter case. With none, their names."""
+    return [_cell(row, header) for row in rows]
+
+
+def _cell(row: Row, header: str) -> str:
+    if not header:
+        named = [text for name, text in row.items() if re.fullmatch("(?i)name|title", name)]
+        return next(text for text in (*named, *row.values()) if text)
+    for name, text in row.items():
+        if fit_of(header, name):
+            return text
+    raise NoElement(f'The list has no column "{header}".{near_matches(header, row)}')
+
+
+def where(rows: Sequence[Row], header: str, test: str, value: object = "") -> list[Row]:
+    """The rows whose cell passes a test.
+
+    The tests are "is", "not", "with" and "without" (any value), "above", "at least", "below"
+    and "at most" (a number or a date), "highest" and "lowest" (the value is a rank, by default
+    the first), "next" (the earliest from today) and "place" (in the list).
+    """
+    if test == "place":
+        place = int(str(value or 1))
+        return list(rows[place - 1 : place])
+    if test == "next":
+        return where(where(rows, header, "at least", date.today()), header, "lowest", value)
+    if test in ("highest", "lowest"):
+        sized = [(_size(_cell(row, header)), row) for row in rows if _has_size(row, header)]
+        sizes = sorted((size for size, _ in sized), reverse=test == "highest")
+        rank = int(str(value or 1))
+        return [row for size, row in sized if size in sizes[rank - 1 : rank]]
+    if test in _ORDERS:
+        rows = [row for row in rows if _has_size(row, header)]
+        return [row for row in rows if _order(_cell(row, header), str(value)) in _ORDERS[test]]
+    if test in ("is", "not"):
+        return [row for row in rows if bool(fit_of(value, _cell(row, header))) == (test == "is")]
+    if test in ("with", "without"):
+        return [
+            row for row in rows if (not _EMPTY.fullmatch(_cell(row, header))) == (test == "with")
+        ]
+    raise ValueError(f"There is no test {test!r}.")
+
+
+def _has_size(row: Row, header: str) -> bool:
+    return re.search(r"\d", _cell(row, header)) is not None
+
+
+def _size(text: str) -> Decimal:
+    if not dates_in(text):
+        if re.search(r"\bago\b", text):
+            raise ValueError(f"{text!r} is too rough a time to compare.")
+        return parse_number(text.partition(" (")[0])
+    minutes = 0
+    if clock := re.search(r"(\d\d?):(\d\d)(?::\d\d)? ?([ap])?", text, re.IGNORECASE):
+        hours = int(clock[1])
+        if clock[3]:
+            hours = hours % 12 + (12 if clock[3].lower() == "p" else 0)
+        minutes = 60 * hours + int(clock[2])
+    return parse_date(text).toordinal() + Decimal(minutes) / 1440
+
+
+def _order(text: str, bound: str) -> int:
+    """A day is level with the month or year that it falls in."""
+    if dates_in(text):
+        day = str(parse_date(text))
+        return 0 if day.startswith(bound) else 1 if day > bound else -1
+    return int(_size(text).compare(parse_number(bound)))
+
+
+def only(rows: Sequence[Row]) -> Row:
+    """The one row of a list."""
+    if not rows:
+        raise NotFound("No row fits.")
+    if len(rows) > 1:
+        raise Ambiguous(f"{len(rows)} rows fit: {', '.join(map(repr, column(rows[:5])))}.")
+    return rows[0]
+
+
+def stated_count(page: Page, noun: str = "") -> int:
+    """The number in "1-10 of 12", "12 results" or "12 invoices"."""
+    root = front_of(tree_of(page))
+    text = " ".join(
+        node.name
+        for node in root.walk()
+        if not node.children and not node.inside("cell", "gridcell", "combobox", "complementary")
+    )
+    if ranged := re.search(r"\d+ ?(?:[-–]|to) ?\d+ of (\d[\d,]*)", text):
+        return int(parse_number(ranged[1]))
+    counts = re.findall(r"(?<![\w.#/:-])(\d[\d,]*) ?(?:[个张条] ?)?([^\W\d]+)", text)
+    results = [count for count, word in counts if re.match("(?i)result|match|结果", word)]
+    nouns = [
+        count for count, word in counts if set(stems_of(word)) & set(stems_of(noun)) or word in noun
+    ]
+    if not results + nouns:
+        raise NoElement(f"The page states no count of {noun or 'results'}.")
+    return int(parse_number((results + nouns)[0]))

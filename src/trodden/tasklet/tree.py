@@ -1,0 +1,98 @@
+"""Playwright's accessibility snapshot, as a tree that the helpers read in one round trip."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, cast
+
+from playwright.sync_api import Locator, Page
+
+from trodden.tasklet.names import one_line
+
+INPUT_ROLES = ("textbox", "searchbox", "spinbutton", "slider", "combobox", "listbox")
+TOGGLE_ROLES = ("checkbox", "radio", "switch")
+CELL_ROLES = ("cell", "gridcell", "rowheader", "columnheader")
+FRAME_ROLES = ("navigation", "banner", "contentinfo", "complementary")  # what every page repeats
+
+
+@dataclass(eq=False)
+class Node:
+    role: str
+    name: str  # of a `text` node, its text
+    facts: dict[str, Any]  # `ref`, `url`, `checked` and the like
+    parent: "Node | None"
+    children: list["Node"]
+
+    @property
+    def ref(self) -> str:
+        """Its own, or that of the nearest element around it."""
+        refs = (node.facts["ref"] for node in (self, *self.ancestors()) if "ref" in node.facts)
+        return str(next(refs, ""))
+
+    @property
+    def is_clickable(self) -> bool:
+        return self.role in ("link", "button") or self.facts.get("cursor") == "pointer"
+
+    def walk(self) -> Iterator["Node"]:
+        yield self
+        for child in self.children:
+            yield from child.walk()
+
+    def ancestors(self) -> Iterator["Node"]:
+        node = self.parent
+        while node:
+            yield node
+            node = node.parent
+
+    def inside(self, *roles: str) -> "Node | None":
+        return next((node for node in (self, *self.ancestors()) if node.role in roles), None)
+
+    def pieces(self, buttons: bool = True) -> list[str]:
+        """The texts that it shows, without what its fields hold."""
+        if self.role in INPUT_ROLES or (self.role == "button" and not buttons):
+            return []
+        inner = [piece for child in self.children for piece in child.pieces(buttons)]
+        if inner or self.role in TOGGLE_ROLES or (self.children and self.role in CELL_ROLES):
+            return inner
+        return [self.name] if self.name else []
+
+    @property
+    def text(self) -> str:
+        return " ".join(self.pieces())
+
+    @property
+    def label(self) -> str:
+        return self.name or self.text
+
+
+def page_of(scope: Page | Locator) -> Page:
+    return cast(Page, scope) if hasattr(scope, "frames") else scope.page
+
+
+def tree_of(scope: Page | Locator) -> Node:
+    """The node of a locator keeps its place in the tree of the whole page."""
+    page = page_of(scope)
+    own = None if hasattr(scope, "frames") else _grow(scope.aria_snapshot_json(mode="ai"))
+    whole = _grow(page.aria_snapshot_json(mode="ai"))  # last, as only its references hold
+    if own is None:
+        return whole
+    ref = own.children[0].ref if len(own.children) == 1 else None
+    return next((node for node in whole.walk() if ref and node.facts.get("ref") == ref), own)
+
+
+def front_of(root: Node) -> Node:
+    """The dialog that is open, or else the whole page."""
+    dialogs = [node for node in root.walk() if node.role in ("dialog", "alertdialog")]
+    return next((dialog for dialog in reversed(dialogs) if dialog.children), root)
+
+
+def _grow(snapshot: list[Any]) -> Node:
+    return node_from({"role": "page", "children": snapshot}, None)
+
+
+def node_from(data: dict[str, Any] | str, parent: Node | None) -> Node:
+    if isinstance(data, str):
+        return Node("text", one_line(data), {}, parent, [])
+    node = Node(data["role"], one_line(data.get("name", "")), data, parent, [])
+    children = data.get("children") or ([data["text"]] if data.get("text") else [])
+    node.children = [node_from(child, node) for child in children]
+    return node
