@@ -23,7 +23,7 @@ from trodden.core.errors import StepError
 from trodden.core.site import Site
 from trodden.solvers.search.acting.locate import describe, locate
 from trodden.solvers.search.acting.playing import bring_up
-from trodden.solvers.search.checks.policy import DefaultPolicy
+from trodden.solvers.search.checks.policy import SearchPolicy
 from trodden.solvers.search.language.choices import is_blank
 from trodden.suites.files import load_suite
 from trodden.suites.grading import grade_folder
@@ -222,7 +222,7 @@ async def played(chromium, app, way, task, steps, others, folder):
         Site(origins=(app.url,)),
         {"storage_state": app.auth, "record_har_path": folder / "network.har"},
     )
-    tab = await Session(*await chromium.running(), site, DefaultPolicy(site), options).open_tab()
+    tab = await Session(*await chromium.running(), site, SearchPolicy(site), options).open_tab()
     tab.gate.disposable = True
     with suppress(StepError, IndexError, KeyError):
         await way(Agent(tab, app.url, f"{task.task_id} {way.__name__}"), steps, others)

@@ -31,7 +31,7 @@ from trodden.api.run import replay_with
 from trodden.browser.chromium import find_chromium, runs_as_root
 from trodden.browser.contexts import Guarded, open_session
 from trodden.core.site import Site
-from trodden.solvers.search.checks.policy import DefaultPolicy
+from trodden.solvers.search.checks.policy import SearchPolicy
 from trodden.store.database import Store
 
 TASK = "Change the credit limit of Aspen Foods to $7,500"
@@ -148,7 +148,7 @@ def table(controls):
 def windows_on(office, *sizes):
     stack, site = AsyncExitStack(), Site(origins=(office.url,))
     stack.push_async_callback((chromium := Guarded()).aclose)
-    session = in_loop(stack.enter_async_context(open_session(site, DefaultPolicy(site), chromium)))
+    session = in_loop(stack.enter_async_context(open_session(site, SearchPolicy(site), chromium)))
     tabs = [in_loop(session.open_tab()) for _ in sizes]
     for tab, size in zip(tabs, sizes, strict=True):
         office.pages[f"/table{size}"] = table(size)

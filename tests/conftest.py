@@ -4,14 +4,16 @@ from contextlib import AsyncExitStack
 import pytest
 from hypothesis import settings
 from support.driver import Driver
+from support.library import released, tasklet_file
 from support.office import Office
 from support.remote import users_chromium
 from support.server import Server, in_loop
 
 import trodden
-from trodden.browser.contexts import Guarded, open_session
+from trodden.solvers.search.acting.tab import Tabs
+from trodden.browser.contexts import Guarded, open_contexts
 from trodden.core.site import Site
-from trodden.solvers.search.checks.policy import DefaultPolicy
+from trodden.solvers.search.checks.policy import SearchPolicy
 from trodden.store.database import Store
 from trodden.store.library import Library
 
@@ -28,10 +30,8 @@ def _shared():
     with Server() as server:
         stack, site = AsyncExitStack(), Site(origins=(server.url,))
         stack.push_async_callback((chromium := Guarded()).aclose)
-        yield (
-            server,
-            in_loop(stack.enter_async_context(open_session(site, DefaultPolicy(site), chromium))),
-        )
+        contexts = in_loop(stack.enter_async_context(open_contexts(site, chromium)))
+        yield server, Tabs(contexts, SearchPolicy(site))
         in_loop(stack.aclose())
 
 
@@ -88,29 +88,24 @@ def cdp(tmp_path):
         yield address
 
 
-@pytest.fixture(scope="session")
-def _learned(tmp_path_factory):
-    """Each sentence is searched for once in a test run."""
-    found = {}
-
-    def learned(task):
-        if task not in found:
-            home = tmp_path_factory.mktemp("learned")
-            with Office() as app:
-                outcome = trodden.run(task, app.url, home=home, yes=True)
-            assert outcome.status == "done", outcome.message
-            found[task] = trodden.load_tasklet(outcome.tasklet, home=home)
-        return found[task]
-
-    return learned
-
-
 @pytest.fixture
-def know(_learned, office, home):
-    """Stores the tasklet for a sentence, for this test's office, and returns its id."""
+def know(office, home):
+    """Stores the release's tasklet for a sentence, for this test's office, and returns its id."""
 
     def stored(task):
-        Library(Store(home)).add(tasklet := _learned(task).but(url=office.url))
+        Library(Store(home)).add(tasklet := released(task, office.url))
         return tasklet.id
 
     return stored
+
+
+@pytest.fixture
+def replay(other, home, tmp_path):
+    """Runs a program, given without its header, against the server `other`."""
+
+    def ran(body, values=None, task="Do it", header="", url=None, **options):
+        path = tmp_path / "tasklet.py"
+        path.write_text(tasklet_file(body, task, url or other.url, header))
+        return trodden.replay(path, values, **{"home": home, "yes": True, "timeout": 60} | options)
+
+    return ran

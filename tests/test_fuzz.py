@@ -18,7 +18,7 @@ from trodden.core.tasklet import Tasklet
 from trodden.core.writes import Request
 from trodden.export.script import script_of
 from trodden.solvers.search.changes import change_readings
-from trodden.solvers.search.checks.policy import DefaultPolicy, is_noise
+from trodden.solvers.search.checks.policy import SearchPolicy, is_noise
 from trodden.solvers.search.checks.requests import carries, fits, pattern_of
 from trodden.solvers.search.claims import title_claims
 from trodden.solvers.search.goal import Goal
@@ -114,7 +114,7 @@ def test_any_sentence_is_refused_or_read_against_any_page(pages, text):
 def test_any_body_has_fields_that_can_be_judged_and_stored(content_type, body, query):
     url = f"{SITE}/notes?{query}"
     request = Request(method="POST", url=url, fields=request_fields(url, content_type, body))
-    assert DefaultPolicy(Site(writes=("POST /notes",))).is_write(request) and DefaultPolicy(
+    assert SearchPolicy(Site(writes=("POST /notes",))).is_write(request) and SearchPolicy(
         Site()
     ).is_write(request) in (
         True,

@@ -11,7 +11,7 @@ from trodden.browser.bodies import body_fields
 from trodden.core.site import Site
 from trodden.core.urls import without_credentials
 from trodden.core.writes import Request
-from trodden.solvers.search.checks.policy import DefaultPolicy
+from trodden.solvers.search.checks.policy import SearchPolicy
 from trodden.solvers.search.checks.requests import carries, fits, pattern_of
 
 SITE = "http://127.0.0.1:1"
@@ -40,11 +40,11 @@ def request(method, path, **fields):
     ],
 )
 def test_what_counts_as_a_write(sent, writes):
-    assert DefaultPolicy(Site()).is_write(sent) == writes
+    assert SearchPolicy(Site()).is_write(sent) == writes
 
 
 def test_a_site_can_name_more():
-    policy = DefaultPolicy(Site(reads=("POST /report*",), writes=("/tick/*",)))
+    policy = SearchPolicy(Site(reads=("POST /report*",), writes=("/tick/*",)))
     assert (
         policy.is_write(request("POST", "/reports")),
         policy.is_write(request("GET", "/tick/4")),

@@ -11,20 +11,18 @@ from support.model import number_of
 
 class Assistant:
     def __init__(self, client):
-        self.client, self.page = client, ""
+        self.client = client
 
     async def __call__(self, tool, **arguments):
         """The structured result, or the text of an error."""
         result = await self.client.call_tool(tool, arguments)
         if result.is_error:
             return result.content[0].text
-        self.page = result.structured_content.get("page", self.page)
         return result.structured_content
 
     async def act(self, action, name=None, value=""):
-        return await self(
-            "act", action=action, target=name and number_of(self.page, name), value=value
-        )
+        target = name and number_of((await self("observe"))["page"], name)
+        return await self("act", action=action, target=target, value=value)
 
 
 @asynccontextmanager

@@ -11,11 +11,8 @@ from support.server import Server
 def number_of(page, name):
     """The number of the first control with this name, or of the first after `row text > `."""
     row, _, name = name.rpartition(" > ")
-    return int(
-        re.search(
-            rf'{re.escape(row) + " [|]" * bool(row)}.*?\[(\d+)\] \w+ "{re.escape(name)}"', page
-        )[1]
-    )
+    row = re.escape(row) + " [|]" * bool(row)
+    return int(re.search(rf'{row}.*?\[(\d+)\] \w+ "{re.escape(name)}"', page)[1])
 
 
 def step(action, name=None, value="", **rest):

@@ -39,7 +39,7 @@ class StepTools:
             ]
             for fit in fitting(task, url, state.store)[:1] if task else ():
                 notes.append(f"The stored tasklet {fit.tasklet.id} fits this task: call run_task.")
-            page = (await state.steered.observe("", BUDGET, screenshot=False)).text
+            page = await state.steered.changes()
             return self._reply([*notes, *state.steered.bench.news()], page)
 
     async def observe(

@@ -61,6 +61,7 @@ class Driver:
     may_upload: Callable[[str], bool] = lambda _: False
     reads: int = 0  # how often the program has looked at the page
     _snapshot: Snapshot | None = None
+    _resolved: Proxy | None = None  # known to match, until the next action
 
     def __post_init__(self) -> None:
         self.window.confirms = False
@@ -85,7 +86,7 @@ class Driver:
         return self._snapshot
 
     def forget_page(self) -> None:
-        self._snapshot = None
+        self._snapshot = self._resolved = None
 
     async def element_of(self, locator: Locator) -> Element | None:
         """The control that the locator matches, or the one around its match."""
@@ -125,12 +126,15 @@ class Driver:
         return value
 
     async def _resolve(self, proxy: Proxy, timeout: float | None) -> None:
+        if proxy is self._resolved:
+            return
         if proxy.origin and not await _appears(proxy.target(), _BEFORE_HEALING_MS):
             await self.listener.lost(proxy)
         if not await _appears(proxy.target(), timeout):
             raise WaitTimeoutError(f"Nothing matches {proxy}.")
         if proxy.origin:
             await self.listener.found(proxy)
+        self._resolved = proxy
 
     async def _announced(
         self, proxy: Proxy, method: str, arguments: tuple[Any, ...], options: dict[str, Any]
@@ -220,6 +224,8 @@ class Driver:
         """Playwright's errors become those that a program can catch."""
         try:
             return await work
+        except WaitTimeoutError:
+            raise
         except StepError as error:
             raise RuntimeError(str(error)) from None
         except Error as error:

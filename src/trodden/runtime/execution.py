@@ -19,7 +19,6 @@ from trodden.runtime.blocks import Block, Commit, Rehearsal
 from trodden.runtime.errors import (
     EXPIRED,
     DriftError,
-    MissingRecordError,
     NeedsApprovalError,
     ProgramError,
     RejectedError,
@@ -156,29 +155,26 @@ class Execution:
         return True
 
     async def _explain_true_check(self) -> None:
-        cause = "run would make the change again"
+        """A removal's check is also true where the record never was, which `run` then reports."""
         try:
             first = next(iter(await self._rehearsals(stop=True)), None)
-        except MissingRecordError:
-            raise
         except ProgramError as error:
-            cause = f"run fails ({error})"
-        else:
-            if first is None or first.changes_nothing:
-                self.session.remark = "It is already so, and nothing was sent"
-                return
-        raise UnsureError(
-            f"the check is true before any change, and {cause}. Nothing was sent. If the change is"
-            " meant to be made twice, the tasklet needs a `before`"
-        )
+            raise type(error)(f"{error} Nothing was sent; the check is true already.") from None
+        if first and not first.changes_nothing:
+            raise UnsureError(
+                "the check is true before any change, so nothing was sent. If the change is meant"
+                " to be made twice, the tasklet needs a `before`"
+            )
+        self.session.remark = "It is already so, and nothing was sent"
 
     def _needs_plan(self) -> bool:
         if self.resumes:  # its window cannot be had twice, so each commit is asked for when reached
             return False
-        is_risky = self.program.commits_in_a_loop or bool(self.program.rules.reads)
-        return not self.session.approval.waives_plan(self.doubts) or (
-            self.tasklet.draft and is_risky
-        )
+        if self.tasklet.draft and self.program.commits_in_a_loop:
+            return True
+        if self.program.rules.reads and not self.tasklet.requests:  # one may match the write
+            return True
+        return not self.session.approval.waives_plan(self.doubts)
 
     async def rehearse(self) -> Plan | None:
         """Runs with every commit held. None if it reaches none."""

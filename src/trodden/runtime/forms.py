@@ -49,6 +49,9 @@ class FormWatch:
             for ref, name, value in hidden
             if not is_token_name(name)
         ]
+        for element in page.elements:
+            if element.hidden and not element.field:  # a part of a pop-up, such as a calendar
+                self._fields.pop(element.ref, None)
         for element in elements:
             self._note(page, element)
 
@@ -140,7 +143,12 @@ def _searches(element: Element) -> bool:
 
 
 def _is_a_row(record: Record) -> bool:
-    return record.region not in CHROME and sum(bool(cell.text) for cell in record.cells) > 1
+    has_words = any(char.isalpha() for char in record.text)
+    return (
+        record.region not in CHROME
+        and has_words
+        and sum(bool(cell.text) for cell in record.cells) > 1
+    )
 
 
 def _text_of(record: Record) -> str:

@@ -42,13 +42,15 @@ class Healer:
     code: str
     fingerprints: dict[int, Fingerprint]
     notes: list[str] = field(default_factory=list)  # what has drifted
+    _noted: set[int] = field(default_factory=set)
 
     @classmethod
     def of(cls, tasklet: Tasklet) -> Healer:
         return cls(tasklet.code, dict(tasklet.fingerprints))
 
     async def note(self, driver: Driver, place: int, locator: Locator) -> None:
-        if element := await driver.element_of(locator):
+        if place not in self._noted and (element := await driver.element_of(locator)):
+            self._noted.add(place)
             self.fingerprints[place] = fingerprint_of(await driver.look(), element)
 
     async def successor(self, driver: Driver, place: int, scope: Proxy) -> Locator | None:

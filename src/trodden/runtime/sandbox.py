@@ -11,6 +11,7 @@ from datetime import datetime
 from typing import Any, NamedTuple
 from uuid import UUID
 
+from playwright.async_api import TimeoutError as PlaywrightTimeout
 from pydantic_monty import (
     AsyncFunctionSnapshot,
     AsyncMonty,
@@ -73,8 +74,11 @@ class SandboxError(Exception):
         self.kind, self.message, self.lines = kind, message, lines
 
 
-class WaitTimeoutError(RuntimeError):
+class WaitTimeoutError(RuntimeError, PlaywrightTimeout):
     """Reaches the program as a `TimeoutError`. The host keeps that class for a run's own limit."""
+
+    def __init__(self, message: str) -> None:
+        PlaywrightTimeout.__init__(self, message)
 
 
 @dataclass

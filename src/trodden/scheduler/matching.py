@@ -83,7 +83,7 @@ def _read(
             return None
         try:
             values[parameter.name] = read_value(
-                parameter, value if parameter.type == "list" else unquoted(value)
+                parameter, value if parameter.type == "list" else unquoted(value), text
             )
         except InputError:
             return None

@@ -12,8 +12,11 @@ from trodden.text.values import AmbiguousValueError, convert, plain
 SECRET_PREFIX = "TRODDEN_SECRET_"
 
 
-def read_value(parameter: Parameter, text: str) -> str:
-    """Its plain spelling. Only a value in words, such as "next Friday", needs the parser."""
+def read_value(parameter: Parameter, text: str, sentence: str = "") -> str:
+    """Its plain spelling. Only a value in words, such as "next Friday", needs the parser.
+
+    The sentence that it stands in may give a date its year.
+    """
     try:
         if parameter.type != "period":
             return plain(convert(parameter, text))
@@ -26,7 +29,7 @@ def read_value(parameter: Parameter, text: str) -> str:
             raise
     from trodden.solvers.search.language.values import value_in_words
 
-    return plain(convert(parameter, value_in_words(parameter, text)))
+    return plain(convert(parameter, value_in_words(parameter, text, sentence)))
 
 
 def arguments_for(

@@ -73,7 +73,10 @@ def _loose_fit(name: str, text: str) -> Fit:
         return Fit.PART
     if wanted and any(stems_of(part) == wanted for part in parts):
         return Fit.PART
-    is_description = len(wanted) > 1 and any(word.islower() for word in content_words(name))
+    is_title = content_words(name)[0].istitle() and len(wanted) < 4 if wanted else True
+    is_description = (
+        not is_title and len(wanted) > 1 and any(word[0].islower() for word in content_words(name))
+    )
     return Fit.DESCRIBED if is_description and _describes(wanted, stems_of(text)) else Fit.NONE
 
 

@@ -1,5 +1,6 @@
 """Playwright's accessibility snapshot, as a tree that the helpers read in one round trip."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, cast
@@ -12,6 +13,7 @@ INPUT_ROLES = ("textbox", "searchbox", "spinbutton", "slider", "combobox", "list
 TOGGLE_ROLES = ("checkbox", "radio", "switch")
 CELL_ROLES = ("cell", "gridcell", "rowheader", "columnheader")
 FRAME_ROLES = ("navigation", "banner", "contentinfo", "complementary")  # what every page repeats
+_CONSENT = re.compile("cookie|consent", re.IGNORECASE)
 
 
 @dataclass(eq=False)
@@ -82,7 +84,8 @@ def tree_of(scope: Page | Locator) -> Node:
 def front_of(root: Node) -> Node:
     """The dialog that is open, or else the whole page."""
     dialogs = [node for node in root.walk() if node.role in ("dialog", "alertdialog")]
-    return next((dialog for dialog in reversed(dialogs) if dialog.children), root)
+    dialogs = [node for node in dialogs if node.children and not _CONSENT.search(node.text)]
+    return dialogs[-1] if dialogs else root
 
 
 def _grow(snapshot: list[Any]) -> Node:

@@ -30,11 +30,12 @@ def solution_of(task: str, url: str, template: str, code: str, rules: Rules) -> 
         raise InputError(
             f"The template must be the task word for word, with {{name}} for each value: {task}"
         )
-    texts = {name: unquoted(text) for name, text in found[0].items()}
+    lists = {parameter.name for parameter in tasklet.parameters if parameter.type == "list"}
+    texts = {name: text if name in lists else unquoted(text) for name, text in found[0].items()}
     values = {}
     for parameter in tasklet.parameters:
         if parameter.name in texts:
-            values[parameter.name] = read_value(parameter, texts[parameter.name])
+            values[parameter.name] = read_value(parameter, texts[parameter.name], task)
         elif not parameter.optional:
             raise InputError(f"run takes {parameter.name}, which the template does not have.")
     return Solution(tasklet.but(draft=tasklet.writes), values)

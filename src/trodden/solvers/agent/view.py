@@ -13,7 +13,9 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import groupby
 from typing import NamedTuple
+from urllib.parse import urljoin
 
 from playwright.async_api import Error, Page
 
@@ -34,6 +36,7 @@ _UNSAID = (
 )  # fmt: skip
 _STATES = ("checked", "selected", "disabled", "expanded", "pressed")
 _LINE, _TEXT, _OPTIONS, _KEPT_ROWS, _MOST_HINTS = 400, 1500, 12, 4, 30
+_URL, _SHOWN_ROWS = 70, 12
 _MARKUP = """el => {
   const name = el.getAttribute("name"), inner = el.querySelector("[class]");
   const classes = (el.getAttribute("class") || inner?.getAttribute("class") || "").trim().split(/\\s+/);
@@ -54,6 +57,7 @@ class _Line(NamedTuple):
 class View:
     """Follows one session's pages."""
 
+    task: str = ""  # a long list keeps the rows that have its words
     refs: dict[int, str] = field(default_factory=dict)  # of the page as it was last read
     _numbers: dict[object, int] = field(default_factory=dict)
     _lines: list[_Line] = field(default_factory=list)
@@ -86,9 +90,9 @@ class View:
 
     def changes(self) -> str:
         """The lines that are new since the model last saw the page, with a little around them."""
-        old, new = self._shown, _within(self._lines, BUDGET)
+        old, new = self._shown, _within(_with_short_lists(self._lines, self.task), BUDGET)
         self._shown, texts = new, []
-        if old == new:
+        if old == new and old:
             return f"{self._head} (unchanged)"
         matcher = difflib.SequenceMatcher(None, old, new, autojunk=False)
         for tag, old_start, old_end, start, end in matcher.get_opcodes():
@@ -164,7 +168,7 @@ class _Writer:
         if facts.get("placeholder"):
             parts.append(f"placeholder={_quoted(facts['placeholder'])}")
         if (url := facts.get("url", "#")) != "#":
-            parts.append("→" + without_credentials(url.removeprefix(origin(self.url)))[:120])
+            parts += self._target(node, url)
         parts += self._value(node) if is_field else []
         nested = [inner for inner in list(node.walk())[1:] if inner in self.numbers]
         return " ".join(
@@ -177,6 +181,17 @@ class _Writer:
                 ),
             ]
         )
+
+    def _target(self, link: Node, href: str) -> list[str]:
+        """A list's first rows show what its URLs are like."""
+        row = link.inside("row")
+        if row and row.parent and row not in row.parent.children[:_KEPT_ROWS]:
+            return []
+        try:
+            url = without_credentials(urljoin(self.url, href).removeprefix(origin(self.url)))
+        except ValueError:
+            return []
+        return [f"→{url}" if len(url) <= _URL else f"→{url[:_URL]}…"]
 
     def _value(self, field: Node) -> list[str]:
         options = [
@@ -237,6 +252,25 @@ def _matching(lines: Sequence[_Line], find: str) -> list[_Line]:
     near = {place + offset for place in hits for offset in (-1, 0, 1)}
     found = [line._replace(group=None) for place, line in enumerate(lines) if place in near]
     return found or [_Line(0, f"No line has {_quoted(find)}.", None)]
+
+
+def _with_short_lists(lines: Sequence[_Line], task: str) -> list[_Line]:
+    """A long table keeps its first rows, its last, and those with most words of the task."""
+    words = {word for word in re.findall(r"\w+", task.casefold()) if len(word) > 2}
+    rows = [place for place, line in enumerate(lines) if line.text.startswith("row: ")]
+    dropped: set[int] = set()
+    for group, count in Counter(lines[place].group for place in rows).items():
+        if count > 2 * _SHOWN_ROWS:
+            places = [place for place in rows if lines[place].group is group][_SHOWN_ROWS // 2 : -1]
+            places.sort(
+                key=lambda place: -sum(word in lines[place].text.casefold() for word in words)
+            )
+            dropped.update(places[_SHOWN_ROWS // 2 :])
+    kept: list[_Line] = []
+    for is_dropped, run in groupby(enumerate(lines), lambda pair: pair[0] in dropped):
+        part = [line for _, line in run]
+        kept += [_Line(part[0].depth, f"… {len(part)} more rows", None)] if is_dropped else part
+    return kept
 
 
 def _within(lines: Sequence[_Line], budget: int | None) -> list[str]:

@@ -58,6 +58,9 @@ class Workbench:
     _told: tuple[int, int] = (0, 0)  # how many held requests and writes the model knows of
     _solution: Solution | None = None
 
+    def __post_init__(self) -> None:
+        self.view.task = self.session.log.task
+
     @property
     def runner(self) -> Runner:
         assert self._runner

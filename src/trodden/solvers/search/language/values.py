@@ -30,7 +30,7 @@ KEYWORDS, WORDS = (
 )  # styles of a search: by stems, and for a site that finds only whole words
 
 
-def value_in_words(parameter: Parameter, text: str) -> str:
+def value_in_words(parameter: Parameter, text: str, sentence: str) -> str:
     """The plain spelling of a value that was given for this parameter."""
     if not text.strip():
         raise InputError(f"The value for {parameter.name} is empty.")
@@ -50,7 +50,9 @@ def value_in_words(parameter: Parameter, text: str) -> str:
             raise InputError(
                 f"The date {text} may be {found[0].value} or {found[0].other}: write one of those."
             )
-        return found[0].value
+        in_sentence = find_dates(sentence, date.today())
+        same = [when for when in in_sentence if sentence[when.start : when.end] == text]
+        return (same or found)[0].value
     return text
 
 
