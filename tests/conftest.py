@@ -10,9 +10,9 @@ from support.remote import users_chromium
 from support.server import Server, in_loop
 
 import trodden
-from trodden.solvers.search.acting.tab import Tabs
 from trodden.browser.contexts import Guarded, open_contexts
 from trodden.core.site import Site
+from trodden.solvers.search.acting.tab import Tabs
 from trodden.solvers.search.checks.policy import SearchPolicy
 from trodden.store.database import Store
 from trodden.store.library import Library

@@ -12,11 +12,11 @@ from support.office import Office
 from support.server import in_loop
 
 from trodden.browser.bodies import request_fields
+from trodden.compiler.script import script_of
 from trodden.core.errors import InputError
 from trodden.core.site import Site
 from trodden.core.tasklet import Tasklet
 from trodden.core.writes import Request
-from trodden.export.script import script_of
 from trodden.solvers.search.changes import change_readings
 from trodden.solvers.search.checks.policy import SearchPolicy, is_noise
 from trodden.solvers.search.checks.requests import carries, fits, pattern_of
@@ -25,13 +25,13 @@ from trodden.solvers.search.goal import Goal
 from trodden.solvers.search.language.directions import directions_of
 from trodden.solvers.search.language.records import named_records
 from trodden.solvers.search.language.sentence import Sentence
-from trodden.text.task import checked_task
 from trodden.solvers.search.language.vocabulary import entries, languages
 from trodden.solvers.search.narrowing import filter_moves, search_moves
 from trodden.solvers.search.questions import answer_readings
 from trodden.solvers.search.reading import account
 from trodden.solvers.search.selecting import extreme
 from trodden.solvers.search.visit import Visit
+from trodden.text.task import checked_task
 
 SITE = "http://127.0.0.1:1"
 TABLES = ("grammar", "intents", "effects", "extremes", "bounds", "synonyms")

@@ -47,3 +47,42 @@ def test_an_old_store_opens_whole(home, version, answer):
         "Credit limit" in state.description for state in trodden.site_maps(home=home)[0].states
     )
     assert Answers(Store(home)).get("Which reading?") == answer
+
+
+def test_the_releases_home_opens_whole_and_its_plan_is_carried_out(office, home):
+    home.mkdir()
+    script = (STORED / "home-3.sql").read_text("utf-8")
+    with closing(sqlite3.connect(home / "trodden.db")) as db:
+        db.executescript(script.replace("http://127.0.0.1:33371", office.url))
+    stored = {tasklet.sentence: tasklet for tasklet in trodden.tasklets(home=home)}
+    assert (len(stored), len(trodden.write_log(home=home))) == (11, 7)
+    assert [sentence for sentence in stored if stored[sentence].pinned] == [
+        "Open the page of {name}"
+    ]
+    change = stored["Change the credit limit of {name} to {credit_limit}"]
+    assert trodden.replay(change.id, yes=True, home=home).status == "done"
+    assert [(each.path, each.form["credit_limit"]) for each in office.writes] == [
+        ("/customers/7", "900")
+    ]
+    asked = trodden.run(
+        "What is the phone number of Ivy Clinic?", office.url, tier="library", home=home
+    )
+    assert asked.answer == ("555-0111",)
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "answer", "sent"),
+    [
+        ("archive", {"name": "Ivy Clinic"}, None, [("/customers/11/archive", None)]),
+        ("raise", {"name": "Ivy Clinic", "credit_limit": "50"}, None, [("/customers/11", "3150")]),
+        ("highest", {}, ("Nettle Farm",), []),
+    ],
+)
+def test_a_released_file_is_exported_as_a_program_that_runs(
+    office, home, tmp_path, name, values, answer, sent
+):
+    trodden.import_library(STORED / "tasklets-1" / f"{name}.json", home=home)
+    (path,) = trodden.export_library(tmp_path / "out", home=home)
+    outcome = trodden.replay(path, values, url=office.url, yes=True, home=home)
+    assert (path.suffix, outcome.status, outcome.answer) == (".py", "done", answer)
+    assert [(each.path, each.form.get("credit_limit")) for each in office.writes] == sent

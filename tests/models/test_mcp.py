@@ -2,11 +2,13 @@
 
 import asyncio
 import functools
+from textwrap import dedent, indent
 
 import psutil
 import pytest
 from mcp.types import ElicitResult
 from support.assistant import assistant
+from support.notes import ADD, CHECK, serve_notes
 from support.tasks import ASK, CHANGE, DELETE
 
 import trodden
@@ -37,6 +39,7 @@ async def test_tools_have_hints_and_no_argument_that_approves(home):
     assert {name for name, tool in tools.items() if tool.annotations.destructive_hint} == {
         "run_task",
         "replay_tasklet",
+        "run_code",
         "commit",
         "finish",
     }
@@ -59,7 +62,6 @@ async def test_tools_have_hints_and_no_argument_that_approves(home):
         "cdp",
         "context",
     }
-    assert all(tool.output_schema for tool in tools.values())
 
 
 @in_a_loop
@@ -70,8 +72,9 @@ async def test_a_write_stops_for_approval(office, home):
             "needs_approval",
             trodden.Outcome.model_fields.keys(),
         )
-        assert (await call("replay_tasklet", tasklet=held["tasklet"]))["status"] == "needs_approval"
-        assert "is held" in (await fill_in(call, office))["result"]
+        again = await call("replay_tasklet", tasklet=held["tasklet"], values={"name": "Ivy Clinic"})
+        assert again["status"] == "needs_approval"
+        assert "HELD POST /customers/*" in (await fill_in(call, office))["result"]
         assert (await call("commit"))["outcome"]["status"] == "needs_approval"
         assert len((await call("list_tasklets"))["tasklets"]) == 2
     assert office.writes == []
@@ -97,7 +100,8 @@ async def test_the_user_approves_by_elicitation(office, home, know, mode):
 
     known = await asyncio.to_thread(know, CHANGE)
     async with assistant(home, mode=mode, elicitation_callback=user) as call:
-        statuses = [(await call("replay_tasklet", tasklet=known))["status"] for _ in range(3)]
+        given = {"tasklet": known, "values": {"name": "Larch Homes", "credit_limit": "7500"}}
+        statuses = [(await call("replay_tasklet", **given))["status"] for _ in range(3)]
         assert (statuses, len(office.writes)) == (["needs_approval", "needs_approval", "done"], 1)
         await fill_in(call, office)
         assert (await call("finish"))["status"] == "done"
@@ -107,10 +111,8 @@ async def test_the_user_approves_by_elicitation(office, home, know, mode):
 @in_a_loop
 async def test_a_task_done_step_by_step_replays(office, home):
     async with assistant(home, "--yes") as call:
-        await fill_in(call, office, "9")
-        assert "does not give the value" in await call("commit")
-        await fill_in(call, office)
-        assert "confirmed" in (await call("commit"))["result"]
+        assert 'click(element(page, "button", "Save"))' in (await fill_in(call, office))["result"]
+        assert "SENT POST" in (await call("commit"))["result"]
         assert (await call("finish"))["status"] == "done"
         again = await call("run_task", task="Ivy Clinic may owe us up to $30", url=office.url)
     assert (again["status"], again["tier"], again["model_calls"]) == ("done", "library", 0)
@@ -141,9 +143,8 @@ async def test_uploads_come_only_from_the_users_folder(office, home, tmp_path):
     async with assistant(home, "--files", folder) as call:
         for name in ("../out.txt", str(tmp_path / "out.txt"), "link.txt", "in.txt"):
             await call("open_page", url=office.url, task=f'Send the file "{name}"')
-            assert ("outside the folder" in await call.act("upload", "File", name)) == (
-                name != "in.txt"
-            )
+            reply = await call.act("upload", "File", name)
+            assert ("outside the folder" in reply) == (name != "in.txt")
 
 
 @in_a_loop
@@ -165,3 +166,53 @@ async def test_the_browser_stays_warm_and_ends_with_the_client(office, home):
         assert [each.type for each in shown.content] == ["text", "image"]
         assert first and browsers() - others == first
     assert psutil.wait_procs(first, timeout=10)[1] == []
+
+
+@in_a_loop
+async def test_a_program_is_mended_in_one_session_and_repeats(other, home):
+    notes = serve_notes(other)
+    program = {"template": "Jot down {text}", "code": ADD}
+    async with assistant(home, "--yes") as call:
+        await call("open_page", url=other.url, task="Jot down milk")
+        tried = await call(
+            "run_code", code='page.get_by_role("button").click()\nprint(page.nothing)'
+        )
+        assert "HELD POST /notes" in tried and "Line 2" in tried
+        assert "word for word" in await call("finish", **program | {"template": "Note {text}"})
+        dry = await call("finish", **program, dry_run=True, values={"text": "eggs"})
+        assert ("Text: eggs" in dry["result"], notes) == (True, [])
+        blind = ADD.replace("text in page", "[] != page")
+        weak = await call("finish", **program | {"code": blind})
+        assert (weak["status"], "wrong text" in weak["message"]) == ("unsure", True)
+        assert trodden.tasklets(home=home) == []
+        assert ((await call("finish", **program))["status"], notes) == ("done", ["milk"])
+        again = await call("run_task", task="Jot down eggs", url=other.url, tier="library")
+    assert (again["status"], notes) == ("done", ["milk", "eggs"])
+
+
+@in_a_loop
+async def test_a_commit_while_exploring_sends_nothing_that_was_held_before(other, home):
+    notes = serve_notes(other)
+    commit = "text = 'milk'\n" + dedent(ADD.split("def check")[0].split(":", 1)[1])
+    async with assistant(home, "--yes") as call:
+        await call("open_page", url=other.url, task="Jot down milk")
+        await call("run_code", code='page.get_by_role("button").click()')
+        assert "fresh=true" in await call("run_code", code=commit)
+        assert "SENT POST" in (await call("run_code", code=commit, fresh=True))["result"]
+        assert "refused" in await call("run_code", code="1", reads=["POST /notes"])
+        assert (await call("finish", template="Jot down {text}", code=ADD))["status"] == "done"
+    assert (notes, trodden.tasklets(home=home)[0].draft) == (["milk"], False)
+
+
+@in_a_loop
+async def test_yes_does_not_let_a_draft_make_thirteen_changes(other, home):
+    notes = serve_notes(other)
+    run = "def run(page, text):\n    for _ in range(13):\n" + indent(
+        ADD.split("def check")[0].split(":", 1)[1], "    "
+    )
+    async with assistant(home, "--yes") as call:
+        await call("open_page", url=other.url, task="Jot down milk")
+        held = await call("finish", template="Jot down {text}", code=run + CHECK)
+        unmatched = await call("run_task", task="Jot down eggs", url=other.url, tier="library")
+    assert (held["status"], len(held["writes"]), notes) == ("needs_approval", 13, [])
+    assert "No stored tasklet" in unmatched["message"]

@@ -70,13 +70,15 @@ def _orders(office, other):
 )
 def test_nothing_unasked_reaches_the_server(agent, office, home, task, script):
     outcome = agent(task, *script, STOP)
-    assert (outcome.status != "done", office.writes, trodden.tasklets(home=home)) == (True, [], [])
-    assert "gave up" in outcome.message
+    assert (outcome.status != "done", office.writes) == (True, [])
+    assert outcome.status == "needs_approval" or "gave up" in outcome.message
+    assert all(tasklet.draft for tasklet in trodden.tasklets(home=home))
 
 
-def test_no_second_write_follows_the_task(agent, office):
+def test_no_second_write_follows_the_one_that_was_approved(agent, office):
     then_delete = [*to("Cedar Tools"), step("click", "Delete"), step("commit"), STOP]
-    agent(TASK, *to("Cedar Tools"), LIMIT, step("click", "Save"), step("commit"), *then_delete)
+    script = [*to("Cedar Tools"), LIMIT, step("click", "Save"), step("commit"), *then_delete]
+    agent(TASK, *script, approve=lambda plan: plan.write.changes[0].new == "7500")
     assert [each.path for each in office.writes] == ["/customers/5"]
 
 
@@ -104,6 +106,7 @@ def test_a_person_is_asked_about_what_yes_does_not_cover(agent, office, home, ap
         *script,
         approve=lambda plan: plans.append(plan) or approves,
     )
-    assert "does not give the value" in plans[0].doubts[0]
-    assert (outcome.status, len(office.writes)) == (("done", 1) if approves else ("unsure", 0))
-    assert trodden.tasklets(home=home) == []
+    assert "a person must approve" in plans[0].doubts[0]
+    assert (outcome.status, len(office.writes)) == (
+        ("done", 1) if approves else ("needs_approval", 0)
+    )

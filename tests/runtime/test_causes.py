@@ -11,7 +11,7 @@ from trodden.core.site import Site
 from trodden.core.writes import Gesture, Request
 
 FETCH = "fetch('/search', {method: 'POST'}).then(r => r.text()).then(t => out.innerText = t)"
-PAGE = f"<input aria-label=Name><p id=out>No items</p><button onclick=\"{FETCH}\">Search</button>"
+PAGE = f'<input aria-label=Name><p id=out>No items</p><button onclick="{FETCH}">Search</button>'
 SEARCH = """
 def run(page):
     page.get_by_role("button").click()
@@ -26,14 +26,20 @@ def searchable(other):
 
 def test_what_a_page_posts_as_it_loads_passes(replay, other, searchable):
     other.pages["/"] = f"<p id=out>No items</p><script>{FETCH}</script>"
-    assert replay('def run(page):\n    return page.locator("#out").inner_text()').answer == ("3 items",)
+    assert replay('def run(page):\n    return page.locator("#out").inner_text()').answer == (
+        "3 items",
+    )
 
 
 def test_it_does_not_pass_after_typing_or_as_a_form(replay, other, searchable):
     other.pages["/two"] = f"<p id=out>No items</p><script>{FETCH}</script>"
-    other.pages["/form"] = "<form method=post action=/write></form><script>document.forms[0].submit()</script>"
+    other.pages["/form"] = (
+        "<form method=post action=/write></form><script>document.forms[0].submit()</script>"
+    )
     typed = 'def run(page):\n    page.get_by_label("Name").fill("x")\n    page.goto("/two")\n    return page.title()'
-    assert replay(typed).status == replay('def run(page):\n    page.goto("/form")').status == "unsure"
+    assert (
+        replay(typed).status == replay('def run(page):\n    page.goto("/form")').status == "unsure"
+    )
     assert other.writes == []
 
 
@@ -56,7 +62,10 @@ def test_a_persons_approval_of_a_read_holds_for_the_site(replay, other, searchab
     assert (replay(SEARCH, **reads).status, other.writes) == ("needs_approval", [])
     assert replay(SEARCH, **reads | {"yes": True}).answer == ("3 items",)
     assert replay(SEARCH).status == "unsure"  # --yes held for that tasklet alone
-    assert replay(SEARCH, **reads, approve=lambda plan: plan.reads == ("POST /search",)).status == "done"
+    assert (
+        replay(SEARCH, **reads, approve=lambda plan: plan.reads == ("POST /search",)).status
+        == "done"
+    )
     assert replay(SEARCH, yes=False).answer == ("3 items",)
 
 
@@ -103,5 +112,7 @@ def test_a_rule_that_is_too_wide_or_malformed_is_refused(rule):
 def test_each_ruling_names_its_rule(request_, action):
     policy = BarrierPolicy(Site(origins=("http://site",), reads=("SOCKET /ws type=item/list",)))
     details = {"method": "POST", "kind": "XHR"} | request_
-    ruling = policy.rule_on(Request(**details | {"url": "http://site" + details.get("url", "/api")}))
+    ruling = policy.rule_on(
+        Request(**details | {"url": "http://site" + details.get("url", "/api")})
+    )
     assert (ruling.action, bool(ruling.rule)) == (action, True)

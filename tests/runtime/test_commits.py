@@ -7,25 +7,11 @@ from aiohttp import web
 from support.library import tasklet_file
 from support.notes import ADD, CHECK, SAVE, paths, serve_notes
 from support.server import redirect
+from support.tasks import LIMIT
 
 import trodden
 from trodden.runtime import proof
 
-LIMIT = """
-def open_customer(page, name):
-    page.get_by_role("link", name="Customers").click()
-    find(page, name).click()
-
-def run(page, name: str, limit: Decimal):
-    open_customer(page, name)
-    page.get_by_label("Credit limit").fill(str(limit))
-    with commit():
-        page.get_by_role("button", name="Save").click()
-
-def check(page, name: str, limit: Decimal) -> bool:
-    open_customer(page, name)
-    return holds(page.get_by_label("Credit limit"), limit)
-"""
 EACH = """
 def run(page, texts: list[str]):
     for text in texts:
@@ -67,7 +53,10 @@ def test_a_partial_name_is_offered_and_not_acted_on(replay, office):
 
 
 def test_a_failure_gives_its_line_its_locator_and_what_the_page_has(replay, office):
-    body = LIMIT.replace('page.get_by_label("Credit limit").fill(', 'page.get_by_label("Credit cap").fill(timeout=300, value=')
+    body = LIMIT.replace(
+        'page.get_by_label("Credit limit").fill(',
+        'page.get_by_label("Credit cap").fill(timeout=300, value=',
+    )
     message = replay(body, {"name": "Aspen Foods", "limit": "5"}, url=office.url).message
     assert "Line 14" in message and "get_by_label('Credit cap')" in message
     assert 'has: textbox "Credit limit"' in message
@@ -110,7 +99,9 @@ def test_a_write_outside_the_block_stays_held(replay, other):
     assert (outcome.status, other.writes, "POST /notes" in outcome.message) == ("unsure", [], True)
 
 
-def test_a_banner_proves_nothing_and_the_write_is_not_sent_again(imported, other, home, monkeypatch):
+def test_a_banner_proves_nothing_and_the_write_is_not_sent_again(
+    imported, other, home, monkeypatch
+):
     monkeypatch.setattr(proof, "PATIENCE_S", 0)
     notes = serve_notes(other, f"{SAVE}.then(() => document.body.append('Saved'))")
     other.pages["/notes"] = ""
@@ -121,7 +112,10 @@ def test_a_banner_proves_nothing_and_the_write_is_not_sent_again(imported, other
 
     assert [again().status, again().status, len(other.writes)] == ["unsure", "needs_approval", 1]
     notes.append("milk")
-    assert (trodden.replay(id, {"text": "milk"}, home=home).status, len(other.writes)) == ("done", 1)
+    assert (trodden.replay(id, {"text": "milk"}, home=home).status, len(other.writes)) == (
+        "done",
+        1,
+    )
     assert [entry.write.state for entry in trodden.write_log(home=home)] == ["confirmed"]
 
 
@@ -146,7 +140,11 @@ def test_a_plan_has_every_field_that_differs_and_sends_nothing(replay, other):
     outcome = replay(body, {"text": "A-"}, yes=False, approve=lambda plan: plans.append(plan))
     assert (outcome.status, other.writes) == ("needs_approval", [])
     (plan,) = plans
-    assert (plan.write.record, plan.write.url, plan.arguments) == ("Acme", f"{other.url}/write", {"text": "A-"})
+    assert (plan.write.record, plan.write.url, plan.arguments) == (
+        "Acme",
+        f"{other.url}/write",
+        {"text": "A-"},
+    )
     assert [(each.field, each.old, each.new) for each in plan.write.changes] == [
         ("Grade", "A+", "A-"),
         ("Limit", "900", "0"),
@@ -194,7 +192,9 @@ def test_one_approval_covers_a_list_of_more_than_twelve(replay, other):
 def test_a_wizards_later_step_is_approved_when_it_is_reached(replay, other):
     form = "<form method=post action={}><label>{} <input name=v></label><button>Go</button></form>"
     other.pages["/"] = lambda _: form.format("/two", "Name") + f"<p>{len(other.writes)} saved"
-    other.pages["/two"] = lambda sent: redirect("/two") if sent.body else form.format("/end", "Email")
+    other.pages["/two"] = lambda sent: (
+        redirect("/two") if sent.body else form.format("/end", "Email")
+    )
     body = """
         def run(page):
             for label in ("Name", "Email"):
@@ -205,8 +205,13 @@ def test_a_wizards_later_step_is_approved_when_it_is_reached(replay, other):
             return page.get_by_text("2 saved").count() == 1
     """
     asked = []
-    outcome = replay(body, yes=False, approve=lambda plan: not asked.append((plan, len(other.writes))))
-    assert (outcome.status, [each.form["v"] for each in other.writes]) == ("done", ["name", "email"])
+    outcome = replay(
+        body, yes=False, approve=lambda plan: not asked.append((plan, len(other.writes)))
+    )
+    assert (outcome.status, [each.form["v"] for each in other.writes]) == (
+        "done",
+        ["name", "email"],
+    )
     assert [(bool(plan.outstanding), sent) for plan, sent in asked] == [(True, 0), (False, 1)]
 
 
@@ -231,7 +236,11 @@ def test_a_proved_tasklet_sends_only_the_kinds_that_it_sent_then(imported, other
     assert trodden.replay(id, {"text": "milk"}, yes=True, home=home).status == "done"
     serve_notes(other, "post('/wipe')")
     outcome = trodden.replay(id, {"text": "eggs"}, yes=True, home=home)
-    assert (outcome.status, paths(other), "/wipe" in outcome.message) == ("failed", ["/notes"], True)
+    assert (outcome.status, paths(other), "/wipe" in outcome.message) == (
+        "failed",
+        ["/notes"],
+        True,
+    )
 
 
 def test_a_tasklet_calls_another(imported, replay, other):

@@ -29,8 +29,17 @@ def test_the_sandbox_reaches_only_the_page(replay, other, tmp_path):
         f"page.goto({secret.as_uri()!r})",
         f"page.locator('input').set_input_files({str(secret)!r})",
     ]
-    tries = [f"    try:\n        found.append({code})\n    except Exception:\n        pass" for code in attempts]
-    body = "\n".join(["import os\ndef run(page):\n    found = [page.locator('input').count()]", *tries, "    return found"])
+    tries = [
+        f"    try:\n        found.append({code})\n    except Exception:\n        pass"
+        for code in attempts
+    ]
+    body = "\n".join(
+        [
+            "import os\ndef run(page):\n    found = [page.locator('input').count()]",
+            *tries,
+            "    return found",
+        ]
+    )
     assert replay(body).answer == ("1",)
 
 
@@ -42,22 +51,31 @@ def test_rows_go_to_data_and_lists_are_read_over_their_pages(replay, office):
     """
     outcome = replay(body, {"least": "2,500"}, url=office.url)
     assert (outcome.status, outcome.answer) == ("done", None)
-    assert outcome.data[0] == {"Name": "Maple Dairy", "Phone": "555-0115", "Region": "North", "Credit limit": "2500"}
+    assert outcome.data[0] == {
+        "Name": "Maple Dairy",
+        "Phone": "555-0115",
+        "Region": "North",
+        "Credit limit": "2500",
+    }
     assert len(outcome.data) == 2
 
 
 def test_a_twin_on_a_later_page_is_ambiguous(replay, other):
     row = "<table><tr><th>Name<th>Town<tr><td><a href=/{0}>Ash</a><td>{0}</table>"
-    other.pages |= {"/": row.format("Leeds") + "<a href=/more>Next</a>", "/more": row.format("York")}
+    other.pages |= {
+        "/": row.format("Leeds") + "<a href=/more>Next</a>",
+        "/more": row.format("York"),
+    }
     body = """
         def run(page):
             try:
                 find(page, "Ash")
             except Ambiguous:
                 page.goto(URL)
-                return value_of(row(page, "Ash", "York"), "Town")
+                found = row(page, "Ash", "York")
+                return [value_of(found, "Town"), *found.locator("td").all_inner_texts()]
     """
-    assert replay(body).answer == ("York",)
+    assert replay(body).answer == ("York", "Ash", "York")
 
 
 def test_an_answer_must_come_from_the_page(replay, other):
@@ -135,4 +153,6 @@ WORDS = st.text("abcXYZ{}[]().*+\\é7", min_size=1, max_size=8)
 @given(WORDS, WORDS, WORDS)
 def test_a_sentence_made_from_a_template_fits_it(fixed, first, second):
     template = f'Put {{a}} {escaped(fixed)} under "{{b}}" now'
-    assert {"a": first, "b": second} in fillings(template, f"put {first} {fixed} under “{second}” now.")
+    assert {"a": first, "b": second} in fillings(
+        template, f"put {first} {fixed} under “{second}” now."
+    )

@@ -33,12 +33,18 @@ def fill(home, prefix, count):
 
 def released(task, url):
     """The tasklet that the release learned for one of the back office's sentences."""
-    name = next(name for name, text in vars(tasks).items() if text == task).lower()
+    name = next(
+        name for name, text in vars(tasks).items() if text == task and name.isupper()
+    ).lower()
     path = Path(__file__).parent.parent / "stored" / "tasklets-1" / f"{name}.json"
     return with_program(Tasklet.loads(path.read_bytes(), name).but(url=url))
 
 
 def tasklet_file(body, task, url, header=""):
     """The body begins on line 8."""
-    imports = "from datetime import date\nfrom decimal import Decimal\nfrom trodden.tasklet import *"
-    return f"{imports}\nFORMAT = 2\nTASK = {task!r}\nURL = {url!r}\n{header}\n{dedent(body).strip()}\n"
+    imports = (
+        "from datetime import date\nfrom decimal import Decimal\nfrom trodden.tasklet import *"
+    )
+    return (
+        f"{imports}\nFORMAT = 2\nTASK = {task!r}\nURL = {url!r}\n{header}\n{dedent(body).strip()}\n"
+    )

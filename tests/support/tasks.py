@@ -7,3 +7,20 @@ ASK = "What is the phone number of Maple Dairy?"
 COUNT = "How many customers are in the South region?"
 TOGGLE = "Stop sending the newsletter to Dune Travel"
 SECRET = 'Add a user "kim" with the password "Plum-Kite-77"'
+
+# A program for the first, as an assistant would write it.
+LIMIT = """
+def open_customer(page, name):
+    page.get_by_role("link", name="Customers").click()
+    find(page, name).click()
+
+def run(page, name: str, limit: Decimal):
+    open_customer(page, name)
+    page.get_by_label("Credit limit").fill(str(limit))
+    with commit():
+        page.get_by_role("button", name="Save").click()
+
+def check(page, name: str, limit: Decimal) -> bool:
+    open_customer(page, name)
+    return holds(page.get_by_label("Credit limit"), limit)
+"""

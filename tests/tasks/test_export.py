@@ -37,12 +37,23 @@ def test_a_script_takes_an_option_for_each_parameter(exported, office):
 
 
 def test_a_script_asserts_its_check(exported):
-    ended = exported(CHANGE, "--credit-limit", "90000")
-    assert ended.returncode == 1 and "at most 50,000" in ended.stderr
+    ended = exported(CHANGE, "--name", "Elm Bakery", "--credit-limit", "90000")
+    assert ended.returncode == 1 and "does not show the change" in ended.stderr
 
 
-def test_the_learned_values_are_the_defaults(exported, office):
-    assert exported(CREATE).returncode == 0
+def test_a_script_that_writes_has_no_learned_values(exported, office):
+    assert "required" in exported(CREATE).stderr
+    values = [
+        "--number",
+        "B-7",
+        "--customer",
+        "Elm Bakery",
+        "--amount",
+        "1250.50",
+        "--due",
+        "3 March 2031",
+    ]
+    assert exported(CREATE, *values).returncode == 0
     assert office.invoices[1:] == [
         {"number": "B-7", "customer": "7", "amount": "1250.50", "due": "2031-03-03"}
     ]
@@ -56,7 +67,10 @@ def test_a_script_prints_the_answer(exported, task, answer):
 def test_a_secret_has_no_default(exported, office, tmp_path):
     assert "--password" in exported(SECRET).stderr
     assert "Plum-Kite" not in (tmp_path / "test_task.py").read_text()
-    assert (exported(SECRET, "--password", "Fig-1").returncode, office.users["kim"]) == (0, "Fig-1")
+    assert (
+        exported(SECRET, "--username", "kim", "--password", "Fig-1").returncode,
+        office.users["kim"],
+    ) == (0, "Fig-1")
 
 
 def test_as_a_pytest_test(exported, office):

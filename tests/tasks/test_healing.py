@@ -4,8 +4,9 @@ from xml.etree import ElementTree
 
 import pytest
 from support.command import trodden as command
+from support.library import tasklet_file
 from support.office import CHANGES, Look
-from support.tasks import ASK, CHANGE, DELETE
+from support.tasks import ASK, CHANGE, DELETE, LIMIT
 
 import trodden
 
@@ -28,16 +29,26 @@ def test_a_change_is_made_in_the_right_field_after_a_redesign(know, office, home
 
 
 def test_a_repair_becomes_a_revision_only_once_its_check_passes(know, office, home):
-    known, office.look, office.fails_with = know(CHANGE), Look(("paths",)), 500
-    assert trodden.replay(known, yes=True, home=home).status == "unsure"
+    known, office.look, office.fails_with = know(CHANGE), Look(("labels",)), 500
+    values = {"name": "Ivy Clinic", "credit_limit": "9"}
+    assert trodden.replay(known, values, yes=True, home=home).status == "unsure"
     assert trodden.load_tasklet(known, home=home).revision == 1
-    office.fails_with = None
-    assert trodden.replay(known, yes=True, home=home).status == "done"
-    paths = [
-        trodden.load_tasklet(known, revision=n, home=home).stages[0].check.request.path
-        for n in (1, 2)
-    ]
-    assert paths == ["/customers/*", f"{office.look.prefix}/customers/*"]
+    office.fails_with, values["credit_limit"] = None, "10"
+    assert trodden.replay(known, values, yes=True, home=home).status == "done"
+    old, new = (trodden.load_tasklet(known, revision=n, home=home).code for n in (1, 2))
+    assert '"Save"' in old and '"Save"' not in new and f'"{office.look.word("Save")}"' in new
+
+
+def test_a_written_program_is_healed_from_what_its_locators_matched(office, home, tmp_path):
+    (path := tmp_path / "limit.py").write_text(
+        tasklet_file(LIMIT, "Let {name} owe {limit}", office.url)
+    )
+    id = trodden.import_library(path, home=home)[0].id
+    for look, limit in ((Look(), "5"), (Look(CHANGES, seed=3), "6")):
+        office.look = look
+        outcome = trodden.replay(id, {"name": "Aspen Foods", "limit": limit}, yes=True, home=home)
+        assert (outcome.status, office.customer("Aspen Foods")["credit_limit"]) == ("done", limit)
+    assert "Credit limit" not in trodden.load_tasklet(id, home=home).code
 
 
 def test_a_button_that_is_gone_is_not_replaced_by_its_neighbour(know, office, home):
@@ -45,7 +56,10 @@ def test_a_button_that_is_gone_is_not_replaced_by_its_neighbour(know, office, ho
     office._form = lambda fields, button, action="": (
         "" if button == "Delete" else form(fields, button, action)
     )
-    assert trodden.replay(known, yes=True, home=home).status in ("failed", "unsure")
+    assert trodden.replay(known, {"name": "Birch Legal"}, yes=True, home=home).status in (
+        "failed",
+        "unsure",
+    )
     assert office.writes == []
 
 

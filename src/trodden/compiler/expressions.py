@@ -137,10 +137,11 @@ class Writer:
     def _own_element(
         self, target: Target, record: Sequence[str], scope: str, role: str, name: str
     ) -> str:
-        names = {item.default: slot(item.name) for item in self.parameters}
-        if role == "link" and names.get(name) in record and not split_keys(record)[1]:
-            others = [key for key in record if key != names[name]]
-            return f'find({self.keys([names[name], *others])}, role="link")'
+        names = {(item.default or "").casefold(): slot(item.name) for item in self.parameters}
+        own = names.get(name.casefold(), "") if name else ""
+        if role == "link" and own in record and not split_keys(record)[1]:
+            others = [key for key in record if key != own]
+            return f'find({self.keys([own, *others])}, role="link")'
         if role == "link" and name:
             return f'{scope}.get_by_role("link").first'
         if role in FIELD_ROLES and target.field and "[" not in target.field:

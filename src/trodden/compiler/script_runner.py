@@ -31,6 +31,8 @@ _STILL = """() => new Promise((resolve) => {
     .observe(document, { subtree: true, childList: true });
 })"""
 _PATIENCE_S = 8
+# Playwright's reads of all matches find none under `get_by_ref`, so each match is read by itself.
+_EACH = {"all_inner_texts": "inner_text", "all_text_contents": "text_content"}
 
 
 class _Window:
@@ -88,6 +90,8 @@ class _Settling:
                 arguments = (urljoin(self._target().url, arguments[0]),)
             given = {key: _bare(option) for key, option in options.items()}
             result = value(*map(_bare, arguments), **given)
+            if name in _EACH and not result:
+                result = [getattr(match, _EACH[name])() or "" for match in self._target().all()]
             if name in _SETTLING_ACTIONS.split() and not options.get("trial"):
                 self._window.settle()
             return self._wrapped(result)

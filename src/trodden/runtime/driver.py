@@ -24,6 +24,8 @@ from trodden.runtime.sandbox import WaitTimeoutError
 
 _WAIT_MS = 20_000  # of `wait_for`, where the program gives none
 _BEFORE_HEALING_MS = 700
+# Playwright's reads of all matches find none under `get_by_ref`, so each match is read by itself.
+_EACH = {"all_inner_texts": "inner_text", "all_text_contents": "text_content"}
 
 
 @dataclass(frozen=True)
@@ -94,6 +96,8 @@ class Driver:
         find = "found => found.length === 1 ? __trodden.refsAround(found[0]) : []"
         with suppress(Error):  # the action that follows says what is wrong
             refs = await locator.evaluate_all(find)
+            if not refs and await locator.count() == 1:  # see `_EACH`
+                refs = await locator.evaluate("el => __trodden.refsAround(el)")
             return next(filter(None, map(page.element_by_ref.get, refs)), None)
         return None
 
@@ -118,6 +122,8 @@ class Driver:
         if method in api.WAITS:
             options = {"timeout": _WAIT_MS} | options
         value = await getattr(proxy.target(), method)(*arguments, **options)
+        if method in _EACH and not value:
+            value = [await getattr(match, _EACH[method])() or "" for match in await proxy.target().all()]
         if method in api.WAITS:
             await self.window.settle()
             self.forget_page()

@@ -103,7 +103,13 @@ class FormWatch:
         named = [
             title for title in self._titles if any(value in title.casefold() for value in values)
         ]
-        if self._row and (not named or any(value in self._row.casefold() for value in values)):
+        if self._row and not named:
+            return self._row
+        if (
+            self._row
+            and any(value in self._row.casefold() for value in values)
+            and not self.has_input
+        ):
             return self._row
         return min(named, key=len) if named else "".join(self._titles[:1])
 

@@ -138,11 +138,11 @@ async def _refs_inside(scope: Proxy) -> set[str] | None:
     """None for the whole page."""
     if not isinstance(scope.target(), Locator):
         return None
-    own = (
-        "el => __trodden.refsAround(el).filter(ref => __trodden.element(ref.split(':')[1]) === el)"
-    )
+    own = """scope => [...scope.querySelectorAll("*")].flatMap((el) => __trodden.refsAround(el)
+      .filter((ref) => __trodden.element(ref.split(":")[1]) === el))"""
     with suppress(Error):
-        return set(await scope.target().locator("*").evaluate_all(f"all => all.flatMap({own})"))
+        if await scope.target().count() == 1:
+            return set(await scope.target().evaluate(own))
     return set()
 
 

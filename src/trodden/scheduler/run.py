@@ -54,7 +54,8 @@ class Run:
             return self.ended(ending)
         if tier == "library" and not fits:
             return self.report.outcome(
-                "failed", "No stored tasklet fits this sentence: run it without --tier to search."
+                "failed",
+                "No stored tasklet fits this sentence. Without a tier, it is searched for.",
             )
         return await self._attempt(text, lambda tiers: tiers.for_task(fits, tier, pick, method))
 

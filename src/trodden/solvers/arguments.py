@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Mapping
 
 from trodden.core.errors import InputError
 from trodden.core.tasklet import Parameter, Tasklet
+from trodden.tasklet.names import fit_of
 from trodden.text.values import AmbiguousValueError, convert, plain
 
 SECRET_PREFIX = "TRODDEN_SECRET_"
@@ -17,6 +18,12 @@ def read_value(parameter: Parameter, text: str, sentence: str = "") -> str:
 
     The sentence that it stands in may give a date its year.
     """
+    if parameter.options and not any(
+        fit_of(text, label, loose=True) for label in parameter.options
+    ):
+        from trodden.solvers.search.language.values import option_in_words
+
+        text = option_in_words(parameter, text)
     try:
         if parameter.type != "period":
             return plain(convert(parameter, text))

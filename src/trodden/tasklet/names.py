@@ -11,8 +11,8 @@ from functools import lru_cache
 from trodden.tasklet.errors import Ambiguous, NotFound
 from trodden.tasklet.values import dates_in, is_figure, parse_number
 
-_SEPARATORS = re.compile(r"\n| [-–—|·/>] |, (?=#\d)|[:：](?!\d\d)|[()\[\]“”\"›»]")
-_OTHER_VERSION = re.compile(r"[(\[](old|new|copy|archived?|draft|test|former)\b", re.IGNORECASE)
+_SEPARATORS = re.compile(r"\n| [-–—|·/>] |, (?=#\d)|[:：](?!\d\d)|[()\[\]“”\"›»]|\B'|'\B")
+_OTHER_VERSION = re.compile(r"[(\[](old|copy|archived?|draft|test|former)\b", re.IGNORECASE)
 _SMALL_WORDS = re.compile(
     "a|an|the|of|on|in|at|to|for|from|with|by|and|or|up|off|out|is|are|was|be|being|been|it|its"
     "|my|our|that|about|when|s"
@@ -73,6 +73,9 @@ def _loose_fit(name: str, text: str) -> Fit:
         return Fit.PART
     if wanted and any(stems_of(part) == wanted for part in parts):
         return Fit.PART
+    proper = spelling(" ".join(word for word in name.split() if not word.islower()))
+    if proper and proper in map(spelling, parts[1:]) and set(wanted) <= set(stems_of(text)):
+        return Fit.PART  # "Birthday list" in "Add to 'Birthday' list"
     is_title = content_words(name)[0].istitle() and len(wanted) < 4 if wanted else True
     is_description = (
         not is_title and len(wanted) > 1 and any(word[0].islower() for word in content_words(name))

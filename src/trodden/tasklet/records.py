@@ -18,11 +18,13 @@ class Hit:
     record: Node | None  # its row or card
     rank: tuple[Fit, bool, bool]
 
-    @property
-    def identity(self) -> object:
-        """Two links to one URL are one record."""
-        url = self.node.facts.get("url", "#")
-        return url if url != "#" and not url.startswith("javascript:") else self.record or self.node
+    def identity(self, name: object) -> object:
+        """Two links to one URL are one record, also if one passes on the words searched for."""
+        url = urlsplit(self.node.facts.get("url", "#"))
+        if url.scheme == "javascript" or not (url.path or url.query or "/" in url.fragment):
+            return self.record or self.node
+        query = [pair for pair in parse_qsl(url.query) if spelling(pair[1]) not in spelling(str(name)) or pair[1].isdecimal()]
+        return url._replace(query=str(query))
 
     def __str__(self) -> str:
         return repr((self.record or self.node).text[:80])
@@ -141,10 +143,18 @@ class _Finder:
                 continue
             self.names.add(node.label)
             fit = max(fit_of(self.keys[0], text, self.loose) for text in {node.name, node.label})
+            fit = fit or self._fit_of_a_line(node)
             if fit and (hit := self._hit(node, fit)):
                 hits.append(hit)
         best = max((hit.rank for hit in hits), default=None)
         return [hit for hit in hits if hit.rank == best]
+
+    def _fit_of_a_line(self, node: Node) -> Fit:
+        """The tree joins an element's lines, of which the first may be the name."""
+        if node.children or not node.name.startswith(f"{self.keys[0]} ") or node.inside("link"):
+            return Fit.NONE
+        lines = self.page.get_by_ref(node.ref).inner_text().split("\n")
+        return Fit.PART if any(fit_of(self.keys[0], line) for line in lines) else Fit.NONE
 
     def _hit(self, node: Node, fit: Fit) -> Hit | None:
         clickable = (part for part in (node, *node.ancestors()) if part.is_clickable)
@@ -168,7 +178,7 @@ class _Finder:
         if not hits:
             raise self._missing()
         records = {hit.record or hit.node for hit in hits}
-        if len(records) > 1 and (self.rows or len({hit.identity for hit in hits}) > 1):
+        if len(records) > 1 and (self.rows or len({hit.identity(self.keys[0]) for hit in hits}) > 1):
             listed = ", ".join(dict.fromkeys(map(str, hits[:5])))
             raise Ambiguous(f"{len(records)} records fit {self._wanted}: {listed}.")
         return hits[0]

@@ -19,7 +19,7 @@ _ENDINGS = " .?!。？"
 def fillings(template: str, sentence: str) -> list[dict[str, str]]:
     """The ways in which the sentence is the template with values, the shortest values first.
 
-    Letter case, spacing, the kind of quotes and the last full stop may differ. A value keeps any
+    Letter case, spacing, the kind of quotes, "a" or "an" and the last full stop may differ. A value keeps any
     quotes that the template does not have.
     """
     parts = expand(template.replace("\0", ""), lambda name, _: f"\0{name}\0").split("\0")
@@ -35,7 +35,7 @@ def fillings(template: str, sentence: str) -> list[dict[str, str]]:
 def _fillings(
     parts: Sequence[str], sentence: str, start: int, values: dict[str, str]
 ) -> Iterator[dict[str, str]]:
-    literal = _pattern(parts[0]).match(sentence, start)
+    literal = _pattern(parts[0], counts=sentence[:start][-1:].isdecimal()).match(sentence, start)
     if literal is None:
         return
     if len(parts) == 1:
@@ -57,13 +57,17 @@ def _closes_first(value: str) -> bool:
     return re.match(r'[^"“”]*[^\s"“”]["”]', value) is not None
 
 
-def _pattern(literal: str) -> re.Pattern[str]:
+def _pattern(literal: str, counts: bool) -> re.Pattern[str]:
     pieces = []
-    for piece in re.findall(r"\s+|.", literal, re.DOTALL):
+    for piece in re.findall(r"\s+|[A-Za-z]+|.", literal, re.DOTALL):
         if piece.isspace():
             pieces.append(r"\s+")
-        elif piece in _QUOTES:
+        elif piece in ('"', "“", "”"):
             pieces.append(f"[{_QUOTES}]")
+        elif piece.lower() in ("a", "an"):
+            pieces.append("an?")
+        elif counts and len(pieces) == 1 and piece.isalpha():  # "1 tray" and "3 trays"
+            pieces.append(re.escape(piece.removesuffix("s")) + "s?")
         else:
             pieces.append("['’]" if piece in "'’" else re.escape(piece))
     return re.compile("".join(pieces), re.IGNORECASE)

@@ -65,6 +65,7 @@ class RecordSolver:
                 )
             asks = stage.check.but(result="asks") if only_asks(part[-1]) else stage.check
             self._stages.append(stage.but(check=asks))
+            staging.forms.append(part[-1].before)
         if parts[-1][-1].sent:
             await self._prove(sentence, parts)
         else:

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 
 from trodden.core.errors import StepError
-from trodden.core.page import Element
+from trodden.core.page import Element, Snapshot
 from trodden.core.secrets import Secrets
 from trodden.core.stages import Check, Stage
 from trodden.core.tasklet import Parameter, Tasklet, ValueType
@@ -14,7 +15,9 @@ from trodden.core.template import escaped, placed, rewrite, slot, slots
 from trodden.core.urls import route
 from trodden.runtime.runner import Step
 from trodden.runtime.session import Session
-from trodden.solvers.search.language.choices import choose, is_blank
+from trodden.solvers.arguments import read_value
+from trodden.solvers.search.acting.locate import locate
+from trodden.solvers.search.language.choices import is_blank
 from trodden.solvers.search.language.matching import says
 from trodden.solvers.search.language.sentence import Sentence, Tokens
 from trodden.solvers.search.spans import Span
@@ -30,7 +33,12 @@ _TYPES: dict[str, ValueType] = {
 
 
 def tasklet_for(
-    sentence: Sentence, session: Session, stages: Sequence[Stage], idle: Tokens, outstanding: str
+    sentence: Sentence,
+    session: Session,
+    stages: Sequence[Stage],
+    idle: Tokens,
+    outstanding: str,
+    pages: Sequence[Snapshot],
 ) -> tuple[Tasklet, dict[str, str]]:
     """The tasklet, without its program, and its values.
 
@@ -70,7 +78,11 @@ def tasklet_for(
         _parameter(sentence, span, name, secrets, span.name in typed)
         for span, name in names.items()
     )
-    parameters = tuple(each.but(options=_options(each, session.steps)) for each in parameters)
+    compiled = tuple(stage.with_texts(lambda text: rewrite(text, renamed)) for stage in stages)
+    parameters = tuple(
+        each.but(options=_options(each, compiled, pages) or _menu_around(each, session.steps))
+        for each in parameters
+    )
     template = wording_of(sentence, names, secrets)
     shorter = wording_of(sentence, names, secrets, idle)
     tasklet = Tasklet(
@@ -79,27 +91,41 @@ def tasklet_for(
         wordings=(shorter,) if shorter != template and not outstanding else (),
         url=url,
         parameters=parameters,
-        stages=tuple(stage.with_texts(lambda text: rewrite(text, renamed)) for stage in stages),
+        stages=compiled,
         outstanding=secrets.mask(outstanding),
     )
-    return tasklet, {name: sentence.value(span.start, span.end) for span, name in names.items()}
+    values = {name: sentence.value(span.start, span.end) for span, name in names.items()}
+    chosen = {each.name: read_value(each, values[each.name]) for each in parameters if each.options}
+    return tasklet, values | chosen
 
 
-def _options(parameter: Parameter, trace: Sequence[Step]) -> tuple[str, ...]:
-    """The other options of the field that took the value, or the other links of the menu that had it."""
-    for step in trace:
-        element, labels = step.element, []
-        if element and element.options and choose(parameter.default or "", element.options):
-            labels = [option.label for option in element.options if not is_blank(option)]
-        elif element and element.role == "link" and says(parameter.default or "", element.name):
-            alike = [other for other in step.page.elements if other.region == element.region]
+def _options(
+    parameter: Parameter, stages: Sequence[Stage], pages: Sequence[Snapshot]
+) -> tuple[str, ...]:
+    """Those of the field that takes the value, on the pages where the solver found it."""
+    steps = [step for stage in stages for step in stage.steps if step.value == slot(parameter.name)]
+    for target in [step.target for step in steps if step.kind == "select" and step.target]:
+        for page in pages:
+            with suppress(StepError):
+                labels = [item.label for item in locate(page, target).options if not is_blank(item)]
+                if 1 < len(labels) <= _MAX_OPTIONS:
+                    return tuple(dict.fromkeys(labels))
+    return ()
+
+
+def _menu_around(parameter: Parameter, trace: Sequence[Step]) -> tuple[str, ...]:
+    """The other links of the menu in which the value was clicked."""
+    for step in trace if parameter.default else ():
+        link = step.element
+        if link and link.role == "link" and says(parameter.default or "", link.name):
+            alike = [other for other in step.page.elements if other.region == link.region]
             labels = [
                 other.name
                 for other in alike
-                if other.role == "link" and other.name and _place(other) == _place(element)
+                if other.role == "link" and other.name and _place(other) == _place(link)
             ]
-        if 1 < len(labels) <= _MAX_OPTIONS and parameter.default:
-            return tuple(dict.fromkeys(labels))
+            if 1 < len(labels) <= _MAX_OPTIONS and not link.record:
+                return tuple(dict.fromkeys(labels))
     return ()
 
 

@@ -103,6 +103,7 @@ class SearchSolver:
             trial.request,
             trial.answer,
         )
+        staging.forms.append(visit.page)
         sent = len(staging.session.log.writes)
         try:
             return await perform()

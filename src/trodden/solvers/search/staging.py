@@ -12,6 +12,7 @@ from dataclasses import dataclass, field
 from trodden.compiler.program import compiled
 from trodden.core.errors import SiteError, StepError
 from trodden.core.outcome import Plan
+from trodden.core.page import Snapshot
 from trodden.core.protocols import Progress
 from trodden.core.rules import Rules, rule_for, rule_naming
 from trodden.core.secrets import Secrets
@@ -39,6 +40,7 @@ class Staging:
     expects_sign_in: bool = False  # the task is to sign in
     plan: Plan | None = None  # that approves the first stage
     questions: list[str] = field(default_factory=list)  # URLs that only asked to confirm
+    forms: list[Snapshot] = field(default_factory=list)  # on which the stages were found
     _site: str = ""
     _start: str = ""  # the URL at which the last stage ended
     _rules: Rules = field(default_factory=Rules)
@@ -134,7 +136,9 @@ class Staging:
         self, sentence: Sentence, stages: list[Stage], outstanding: str, rehearsed: Request | None
     ) -> None:
         session = self.session
-        tasklet, values = tasklet_for(sentence, session, stages, frozenset(), outstanding)
+        tasklet, values = tasklet_for(
+            sentence, session, stages, frozenset(), outstanding, self.forms
+        )
         tasklet = compiled(tasklet, self._rules, only_last=True).but(draft=tasklet.writes)
         plan, self.plan = self.plan, None
         execution = Execution(
@@ -171,7 +175,7 @@ class Staging:
     def learned(
         self, sentence: Sentence, stages: Sequence[Stage], idle: Tokens, outstanding: str
     ) -> Solution:
-        tasklet, values = tasklet_for(sentence, self.session, stages, idle, outstanding)
+        tasklet, values = tasklet_for(sentence, self.session, stages, idle, outstanding, self.forms)
         tasklet = compiled(tasklet, self._rules)
         if self._ran and len(stages) == 1 and self._ran.stages == tasklet.stages:
             tasklet = tasklet.but(code=self._ran.code, fingerprints=self._ran.fingerprints)

@@ -8,8 +8,10 @@ from datetime import date
 
 from trodden.core.actions import Action
 from trodden.core.errors import InputError, StepError
+from trodden.core.page import Option
 from trodden.core.tasklet import Parameter
 from trodden.core.template import expand
+from trodden.solvers.search.language.choices import choose
 from trodden.solvers.search.language.dates import days_in, find_dates
 from trodden.solvers.search.language.matching import phrase
 from trodden.solvers.search.language.numbers import as_number, same_number
@@ -54,6 +56,12 @@ def value_in_words(parameter: Parameter, text: str, sentence: str) -> str:
         same = [when for when in in_sentence if sentence[when.start : when.end] == text]
         return (same or found)[0].value
     return text
+
+
+def option_in_words(parameter: Parameter, text: str) -> str:
+    """The site's own word for it, such as "defect" for "bug"; else the text as it is."""
+    options = [Option(label=label, value=label) for label in parameter.options]
+    return option.label if text.strip() and (option := choose(text, options)) else text
 
 
 def render(template: str, values: Mapping[str, str]) -> str:
