@@ -11,12 +11,16 @@ from support.tasks import CHANGE
 from typer.main import get_command
 
 import trodden
+from trodden import tasklet as helpers
+from trodden.demo.nursery import serving
+from trodden.runtime.program import tasklet_of
+from trodden.runtime.proxy import ATTRIBUTES, METHODS
 from trodden.cli import app
 from trodden.core.site import Site
 from trodden.solvers.search.reward.config import RewardConfig
 
 ROOT = Path(__file__).parent.parent
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md"))]
 TESTED_ELSEWHERE = re.compile(
     r"trodden (login|serve|mcp|synth|grade|eval|train)|--model|--ray|Ray|--strategy|eu\.example"
 )
@@ -34,7 +38,10 @@ def command_lines(text):
 def test_commands_parse_and_links_lead_somewhere(page):
     for line in command_lines("\n".join(blocks(page, "sh"))):
         _, name, *arguments = shlex.split(line, comments=True)
-        get_command(app).commands[name].make_context(name, arguments)
+        found = get_command(app).commands[name]
+        if name == "library":
+            found = found.commands[arguments.pop(0)]
+        found.make_context(name, arguments)
     for block in blocks(page, "json"):
         json.loads(block)
     for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
@@ -89,3 +96,21 @@ def test_the_examples_run(know, office, home, tmp_path, monkeypatch, page, limit
                 ended = command(*arguments, *["--yes"] * (arguments[0] in ("run", "batch")))
                 assert ended.returncode == 0, ended.stdout + ended.stderr
     assert [office.customers[number]["credit_limit"] for number in (1, 2, 3)] == limits
+
+
+def test_the_tutorial_runs(home, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with serving() as url:
+        texts = [*blocks("docs/tutorial.md", "python"), "".join(blocks("docs/tutorial.md", "sh"))]
+        program, shell = (text.replace("http://127.0.0.1:8765", url) for text in texts)
+        Path("price.py").write_text(program)
+        ends = [command(*shlex.split(line)[1:], "--home", home) for line in command_lines(shell)]
+    assert [ended.returncode for ended in ends] == [0, 3, 0, 0]
+    assert [each.write.record for each in trodden.write_log(home=home)] == ["Witch Hazel"]
+
+
+def test_the_reference_has_every_helper_and_member():
+    text = (ROOT / "docs" / "tasklets.md").read_text("utf-8")
+    members = set().union(*METHODS.values(), *ATTRIBUTES.values()) - {"name"}
+    assert [name for name in (*helpers.__all__, *members) if not re.search(rf"`(with )?{name}\b", text)] == []
+    assert tasklet_of(blocks("docs/tasklets.md", "python")[0], "The example").writes

@@ -164,6 +164,9 @@ def test_a_link_that_writes_is_held_in_a_rehearsal(replay, other):
     assert (replay(body, yes=False).status, other.writes) == ("needs_approval", [])
     outcome = replay(body)
     assert (outcome.status, outcome.writes[0].method, paths(other)) == ("done", "GET", ["/write"])
+    other.received.clear()
+    again = body.replace("def check(page):", "def check(page):\n            open_result(page)")
+    assert (replay(again).status, paths(other)) == ("done", ["/write"])
 
 
 def test_a_plan_is_carried_out_once_and_for_its_own_values(imported, other, home):

@@ -86,7 +86,9 @@ def test_text_stays_text(know, home, tmp_path):
         for step in tasklet.stages[0].steps
     ]
     tasklet = tasklet.but(
+        format=1,
         sentence=hostile,
+        code="",
         parameters=tuple(each.but(default=hostile) for each in tasklet.parameters),
         stages=(tasklet.stages[0].but(steps=tuple(steps)),),
     )

@@ -44,7 +44,8 @@ class _Window:
         )
         self.context.set_default_timeout(10_000)
         self.open: set[object] = set()
-        self.writes, self.committing = 0, False
+        self.calls: list[str] = []  # the URLs of what may have been writes
+        self.committing = False
         self.context.on("request", self._began)
         self.context.on("requestfinished", lambda request: self.open.discard(request))
         self.context.on("requestfailed", lambda request: self.open.discard(request))
@@ -57,7 +58,9 @@ class _Window:
     def _began(self, request: Any) -> None:
         if request.resource_type in ("document", "xhr", "fetch", "script"):
             self.open.add(request)
-            self.writes += request.method != "GET" or request.resource_type == "document"
+            may_write = request.method != "GET" or request.resource_type == "document"
+            if may_write and not request.redirected_from:
+                self.calls.append(request.url)
 
     def settle(self, until: Callable[[], bool] = lambda: True, most: float = 5) -> None:
         deadline = time.monotonic() + most
@@ -112,11 +115,12 @@ def _bare(value: Any) -> Any:
 @contextmanager
 def commit(reply: str | None = None) -> Iterator[None]:
     window = _WINDOWS[-1]
-    began, writes, window.committing = window.page.url, window.writes, True
+    began, writes, window.committing = window.page.url, len(window.calls), True
     yield
-    window.settle(lambda: window.writes > writes)
+    window.settle(lambda: len(window.calls) > writes)
     window.committing = False
-    _SAVES.append((began, window.page.url))
+    is_the_write = window.page.url in window.calls[writes:]  # to load it could repeat the write
+    _SAVES.append((began, began if is_the_write else window.page.url))
 
 
 def reopen(page: Page, number: int = -1) -> bool:

@@ -7,6 +7,8 @@ from typing import Literal
 
 from trodden.core.frozen import Frozen
 
+HIDDEN = " (hidden)"  # ends the name of a field that the page does not show
+
 
 class Gesture(Frozen):
     """What was being done in the page when a request left it."""
@@ -67,11 +69,12 @@ class Write(Frozen):
     state: Literal["held", "sent", "confirmed", "rejected"] = "held"
 
     def __str__(self) -> str:
+        shown = [change for change in self.changes if not change.field.endswith(HIDDEN)]
         parts = [
             f"{change.old} removed"
             if change.new is None
             else f"{change.field}: {f'{change.old} → ' if change.old else ''}{change.new}"
-            for change in self.changes
+            for change in shown or self.changes
         ]
         names_record = self.record and all(change.new is not None for change in self.changes)
         subject = f" for {self.record}" if names_record else ""

@@ -33,7 +33,7 @@ Plant = dict[str, str]
 
 
 @contextmanager
-def serving() -> Iterator[str]:
+def serving(port: int = 0) -> Iterator[str]:
     """Yields the app's URL."""
     names = [name.strip() for name in _PLANTS.split(",")]
     plants = [
@@ -70,7 +70,7 @@ def serving() -> Iterator[str]:
         def log_message(self, format: str, *args: object) -> None:
             """The demo prints its own account."""
 
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+    with ThreadingHTTPServer(("127.0.0.1", port), Handler) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
         try:
             yield f"http://127.0.0.1:{server.server_port}/"

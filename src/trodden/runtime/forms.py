@@ -10,11 +10,10 @@ from trodden.browser.policy import says_remove
 from trodden.core.page import CHROME, TOGGLE_ROLES, Element, Record, Snapshot
 from trodden.core.secrets import MASK
 from trodden.core.urls import address, is_token_name
-from trodden.core.writes import Change
+from trodden.core.writes import HIDDEN, Change
 from trodden.runtime.driver import Act
 from trodden.runtime.proxy import INPUTS
 
-HIDDEN = " (hidden)"
 _LONGEST_HIDDEN = 200
 
 

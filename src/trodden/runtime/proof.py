@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 
 from playwright.async_api import Error
 
+from trodden.core.writes import HIDDEN
 from trodden.core.errors import SiteError
 from trodden.core.rules import rule_for
 from trodden.core.writes import Request
@@ -170,7 +171,7 @@ def _written(execution: Execution) -> list[str]:
     entered = [
         change.new
         for change in changes
-        if change.new and change.field != "action" and not change.field.endswith("(hidden)")
+        if change.new and change.field != "action" and not change.field.endswith(HIDDEN)
     ]
     names = []
     for parameter in execution.tasklet.parameters:

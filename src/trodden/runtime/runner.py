@@ -231,7 +231,7 @@ class Runner(Listener):
         finally:
             self._leave_block()
             if block.requests and not isinstance(block, Rehearsal):
-                self.session.saves.append((self._block_url, window.gate.shown_url))
+                self.session.note_save(self._block_url, window.gate.shown_url, block.requests)
 
     def _leave_block(self) -> None:
         window = self.driver.window

@@ -16,7 +16,8 @@ from trodden.core.protocols import Adviser, Progress
 from trodden.core.rules import Rules
 from trodden.core.secrets import Secrets
 from trodden.core.tasklet import Tasklet
-from trodden.core.writes import Write
+from trodden.core.writes import Request, Write
+from trodden.core.urls import address
 from trodden.runtime.approval import Approval
 from trodden.runtime.driver import Driver
 from trodden.runtime.errors import EXPIRED
@@ -126,6 +127,11 @@ class Session:
             steps = tuple(step.text for step in self.steps)
             plan = Plan(steps=steps, write=write, doubts=tuple(doubts), url=self.url)
             await self.approval.obtain(self.log.task, self.secrets.mask_all(plan))
+
+    def note_save(self, began: str, ended: str, requests: Sequence[Request]) -> None:
+        """A page that a write itself answered with is never loaded again: that could repeat it."""
+        is_the_write = any(address(request.url) == address(ended) for request in requests)
+        self.saves.append((began, began if is_the_write else ended))
 
     async def announce(self, write: Write) -> None:
         self.progress(self.secrets.mask(f"Committing: {write.record or write.url}"))

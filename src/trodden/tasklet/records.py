@@ -147,6 +147,7 @@ class _Finder:
             if fit and (hit := self._hit(node, fit)):
                 hits.append(hit)
         best = max((hit.rank for hit in hits), default=None)
+        hits.sort(key=lambda hit: (hit.node.role != "link", not hit.node.is_clickable))
         return [hit for hit in hits if hit.rank == best]
 
     def _fit_of_a_line(self, node: Node) -> Fit:

@@ -115,7 +115,8 @@ class RecordSolver:
         tasklet, values = self.learned()
         if "before" not in parse(tasklet.code).functions:
             ends = [part[-1] for part in parts if not only_asks(part[-1])]
-            session.saves += [(step.before.url, step.after.url) for step in ends]
+            for step in ends:
+                session.note_save(step.before.url, step.after.url, [step.sent] if step.sent else [])
             await Execution(session, tasklet.but(draft=False), values).prove()
         elif unproved := next((found for found in verdicts if found.state != "confirmed"), None):
             raise UnsureError(unproved.reason)

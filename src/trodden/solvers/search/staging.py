@@ -154,7 +154,9 @@ class Staging:
         self._ran = execution.proved()
         self._kinds += self._ran.requests
         if execution.has_sent and session.live:
-            self._start = session.live.driver.window.page.url
+            shown = session.live.driver.window.page.url
+            leads_on = stages[-1].check.result in ("asks", "advances")
+            self._start = shown if leads_on or not session.saves else session.saves[-1][1]
 
     async def _only_asks(self, execution: Execution) -> bool:
         """Whether a link that looked like a write has opened a page that asks to confirm."""
