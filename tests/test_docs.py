@@ -12,11 +12,11 @@ from typer.main import get_command
 
 import trodden
 from trodden import tasklet as helpers
+from trodden.cli import app
+from trodden.core.site import Site
 from trodden.demo.nursery import serving
 from trodden.runtime.program import tasklet_of
 from trodden.runtime.proxy import ATTRIBUTES, METHODS
-from trodden.cli import app
-from trodden.core.site import Site
 from trodden.solvers.search.reward.config import RewardConfig
 
 ROOT = Path(__file__).parent.parent
@@ -112,5 +112,7 @@ def test_the_tutorial_runs(home, tmp_path, monkeypatch):
 def test_the_reference_has_every_helper_and_member():
     text = (ROOT / "docs" / "tasklets.md").read_text("utf-8")
     members = set().union(*METHODS.values(), *ATTRIBUTES.values()) - {"name"}
-    assert [name for name in (*helpers.__all__, *members) if not re.search(rf"`(with )?{name}\b", text)] == []
+    assert [
+        name for name in (*helpers.__all__, *members) if not re.search(rf"`(with )?{name}\b", text)
+    ] == []
     assert tasklet_of(blocks("docs/tasklets.md", "python")[0], "The example").writes

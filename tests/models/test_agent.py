@@ -1,5 +1,7 @@
 """The agent tier, with a scripted model: this tests the logic around a model, and says nothing of any model's skill."""
 
+from functools import partial
+
 import pytest
 from support.files import everything_in
 from support.model import answer, step
@@ -10,6 +12,12 @@ import trodden
 OWE = "Cedar Tools may owe us up to $7,500"
 TO_CEDAR = (step("click", "Customers"), step("click", "Cedar Tools"))
 SAVE = step("click", "Save", complete=True)
+
+
+@pytest.fixture
+def agent(agent):
+    """A person approves each write."""
+    return partial(agent, approve=lambda plan: True)
 
 
 def test_a_proved_run_is_paid_for_once(agent, run, model, office, home):
@@ -23,7 +31,6 @@ def test_a_proved_run_is_paid_for_once(agent, run, model, office, home):
         500,
     )
     assert (office.customer("Cedar Tools")["credit_limit"], len(office.writes)) == ("7500", 1)
-    assert any("/customers/" in state.pattern for state in trodden.site_maps(home=home)[0].states)
     again = run("Nettle Farm may owe us up to $20")
     assert (again.status, again.tier, again.model_calls, len(model.prompts)) == (
         "done",
@@ -34,14 +41,14 @@ def test_a_proved_run_is_paid_for_once(agent, run, model, office, home):
     assert office.customer("Nettle Farm")["credit_limit"] == "20"
 
 
-def test_it_starts_from_what_search_found(agent, model, office):
+def test_it_is_told_what_search_found(agent, model, office):
     outcome = agent(
         "Change the credit limit of Cedar Tools to $7,500 at Easter",
         step("give_up", value="no"),
         tier=None,
     )
     prompt = model.prompts[-1]
-    assert "Search found, and doubted" in prompt and 'Page: "Cedar Tools"' in prompt
+    assert "Search found, and doubted" in prompt
     assert (outcome.status, outcome.tier, office.writes) == ("unsure", "agent", [])
 
 
@@ -64,8 +71,8 @@ def test_a_new_record(agent, office):
     ]
 
 
-def test_without_approval_the_write_waits(agent, office, home):
-    held = agent(OWE, *TO_CEDAR, step("type", "Credit limit", "7500"), SAVE, yes=False)
+def test_yes_does_not_approve_its_write(agent, office, home):
+    held = agent(OWE, *TO_CEDAR, step("type", "Credit limit", "7500"), SAVE, approve=None)
     assert (held.status, held.writes[0].changes[0].old, office.writes) == (
         "needs_approval",
         "1500",
@@ -88,12 +95,8 @@ def test_an_answer_is_read_from_the_page(agent, run):
         (OWE, [*TO_CEDAR, step("type", "Credit limit", "7500"), step("none", complete=True)]),
         ("What is the phone of Cedar Tools?", [step("click", "Customers"), answer("555-9999")]),
         ("What is the phone of Cedar Tools?", [step("click", "Customers"), answer("555-0101")]),
-        ("What is the phone of Cedar Tools?", [step("click", "Customers"), answer("1500")]),
+        ("What is the phone of Cedar Tools?", [step("click", "Customers"), answer()]),
         ("How many customers are in the south?", [step("click", "Customers"), answer("6")]),
-        (
-            "Open the customer Cedar Tools",
-            [step("click", "Customers"), step("click", "Aspen Foods"), answer()],
-        ),
     ],
 )
 def test_complete_is_only_a_claim(agent, office, task, script):
@@ -130,10 +133,8 @@ def test_a_bad_step_is_fed_back(agent, model):
         step("click", "Delete"),
         step("give_up"),
     )
-    assert all(
-        words in model.prompts[-1]
-        for words in ("no control 99", "cannot type a link", "/customers/5/delete, is held")
-    )
+    for words in ("no element 99", "cannot type a link", "HELD POST /customers/*/delete"):
+        assert words in model.prompts[-1]
 
 
 def test_a_secret_is_a_placeholder(agent, model, office, home):

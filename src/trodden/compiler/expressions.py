@@ -185,7 +185,7 @@ class Writer:
         element = self.element(step.target)
         if step.kind == "type" and step.edit != "replace":
             new = self.new_value(step, "field_value(box)")
-            return [f"box = {element}", f"set_field(box, {new})"]
+            return [f"box = {element}", f"{_setter(step, following)}(box, {new})"]
         if step.kind in ("type", "select", "check", "upload"):
             helper = _setter(step, following)
             return [f"{helper}({element}, {self.new_value(step, '')})"]

@@ -9,11 +9,10 @@ from dataclasses import dataclass, field
 
 from playwright.async_api import Error
 
-from trodden.core.writes import HIDDEN
 from trodden.browser.window import Window
 from trodden.core.errors import StepError
 from trodden.core.tasklet import RequestKind
-from trodden.core.writes import Request, Ruling, Write
+from trodden.core.writes import HIDDEN, Request, Ruling, Write
 from trodden.runtime.errors import DriftError, RejectedError, UnsureError
 from trodden.runtime.forms import FormWatch
 from trodden.runtime.kinds import is_of_kind, subject_of

@@ -123,7 +123,9 @@ class Driver:
             options = {"timeout": _WAIT_MS} | options
         value = await getattr(proxy.target(), method)(*arguments, **options)
         if method in _EACH and not value:
-            value = [await getattr(match, _EACH[method])() or "" for match in await proxy.target().all()]
+            value = [
+                await getattr(match, _EACH[method])() or "" for match in await proxy.target().all()
+            ]
         if method in api.WAITS:
             await self.window.settle()
             self.forget_page()

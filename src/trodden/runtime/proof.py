@@ -13,10 +13,9 @@ from typing import TYPE_CHECKING, Any
 
 from playwright.async_api import Error
 
-from trodden.core.writes import HIDDEN
 from trodden.core.errors import SiteError
 from trodden.core.rules import rule_for
-from trodden.core.writes import Request
+from trodden.core.writes import HIDDEN, Request
 from trodden.runtime.errors import EXPIRED, ProgramError, UnsureError
 from trodden.runtime.failures import doubtful, is_signed_out
 from trodden.runtime.sandbox import Call, SandboxError, open_sandbox

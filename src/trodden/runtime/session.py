@@ -16,8 +16,8 @@ from trodden.core.protocols import Adviser, Progress
 from trodden.core.rules import Rules
 from trodden.core.secrets import Secrets
 from trodden.core.tasklet import Tasklet
-from trodden.core.writes import Request, Write
 from trodden.core.urls import address
+from trodden.core.writes import Request, Write
 from trodden.runtime.approval import Approval
 from trodden.runtime.driver import Driver
 from trodden.runtime.errors import EXPIRED

@@ -134,7 +134,11 @@ class Tiers:
             for found in nearest[:3]
         ]
         return AgentSolver(
-            self.session, candidates=nearest, notes=notes, placeholders=placeholders(self._sentence)
+            self.session,
+            candidates=nearest,
+            notes=notes,
+            placeholders=placeholders(self._sentence),
+            intent=self._sentence.intent,
         )
 
     @cached_property

@@ -19,6 +19,8 @@ def choose(target: Locator, name: object) -> None:
         radio = radios.nth(option_index(name, [radio_label(radio) for radio in radios.all()]))
         if not radio.is_checked():
             click(radio)
+    elif (stars := stars_of(target)).count():
+        click(stars.nth(option_index(name, [str(n + 1) for n in range(stars.count())])))
     elif not has_tag(target, "select"):
         _choose_in_dropdown(target, name)
     elif _is_filled_by_search(target):
@@ -29,6 +31,12 @@ def choose(target: Locator, name: object) -> None:
 
 def radios_of(target: Locator) -> Locator:
     return target.locator("xpath=descendant-or-self::*[@type='radio' or @role='radio']")
+
+
+def stars_of(target: Locator) -> Locator:
+    """Those of a rating that sets a hidden input."""
+    star = "*[contains(@class, 'star')]"
+    return target.locator(f"xpath=self::*[count({star}) > 2]/{star}")
 
 
 def radio_label(radio: Locator) -> str:

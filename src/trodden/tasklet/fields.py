@@ -7,7 +7,7 @@ from decimal import Decimal
 from playwright.sync_api import Locator
 
 from trodden.tasklet.calendar import pick_day
-from trodden.tasklet.choices import choose, pair_around, radio_label, radios_of
+from trodden.tasklet.choices import choose, pair_around, radio_label, radios_of, stars_of
 from trodden.tasklet.elements import click, has_tag, reveal
 from trodden.tasklet.errors import Ambiguous, NotFound
 from trodden.tasklet.names import one_line, option_index, spelling
@@ -46,6 +46,8 @@ def field_value(target: Locator) -> str | bool:
         return ", ".join(map(one_line, target.locator("option:checked").all_text_contents()))
     if _is_toggle(target):
         return target.is_checked()
+    if stars_of(target).count():
+        return target.locator("xpath=..//input").first.input_value()
     if (editor := target.locator(_CODE_EDITOR)).count():
         return "\n".join(editor.locator(_CODE_LINES).all_text_contents()).replace("\u200b", "")
     if not (has_tag(target, "input") or has_tag(target, "textarea")):
@@ -87,7 +89,7 @@ def _is_same(shown: str, value: object) -> bool:
 
 
 def _is_choice(target: Locator) -> bool:
-    if radios_of(target).count() or has_tag(target, "select"):
+    if radios_of(target).count() or has_tag(target, "select") or stars_of(target).count():
         return True
     takes_any_text = target.get_attribute("list") is not None
     return target.get_attribute("role") in ("combobox", "listbox") and not takes_any_text

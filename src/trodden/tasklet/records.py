@@ -23,7 +23,11 @@ class Hit:
         url = urlsplit(self.node.facts.get("url", "#"))
         if url.scheme == "javascript" or not (url.path or url.query or "/" in url.fragment):
             return self.record or self.node
-        query = [pair for pair in parse_qsl(url.query) if spelling(pair[1]) not in spelling(str(name)) or pair[1].isdecimal()]
+        query = [
+            pair
+            for pair in parse_qsl(url.query)
+            if spelling(pair[1]) not in spelling(str(name)) or pair[1].isdecimal()
+        ]
         return url._replace(query=str(query))
 
     def __str__(self) -> str:
@@ -41,6 +45,8 @@ def find(
         return page.get_by_ref(_Finder(page, (name, *details), loose, role).only().node.ref)
     except NotFound:
         if role in ("", "link") and not details and (hidden := _hidden_link(page, name, loose)):
+            return hidden
+        if not (role or details) and (hidden := _hidden_choice(page, name)):
             return hidden
         raise
 
@@ -143,7 +149,7 @@ class _Finder:
                 continue
             self.names.add(node.label)
             fit = max(fit_of(self.keys[0], text, self.loose) for text in {node.name, node.label})
-            fit = fit or self._fit_of_a_line(node)
+            fit = fit or self._fit_of_a_line(node) or self._fit_beside_a_count(node)
             if fit and (hit := self._hit(node, fit)):
                 hits.append(hit)
         best = max((hit.rank for hit in hits), default=None)
@@ -156,6 +162,14 @@ class _Finder:
             return Fit.NONE
         lines = self.page.get_by_ref(node.ref).inner_text().split("\n")
         return Fit.PART if any(fit_of(self.keys[0], line) for line in lines) else Fit.NONE
+
+    def _fit_beside_a_count(self, node: Node) -> Fit:
+        """A link may end in a badge, which says how many it leads to."""
+        name, _, count = node.label.rpartition(" ")
+        if node.role != "link" or not count.isdecimal() or not fit_of(self.keys[0], name):
+            return Fit.NONE
+        last = self.page.get_by_ref(node.ref).locator("xpath=*[last()]").all_inner_texts()
+        return Fit.SPELLING if last == [count] else Fit.NONE
 
     def _hit(self, node: Node, fit: Fit) -> Hit | None:
         clickable = (part for part in (node, *node.ancestors()) if part.is_clickable)
@@ -179,7 +193,9 @@ class _Finder:
         if not hits:
             raise self._missing()
         records = {hit.record or hit.node for hit in hits}
-        if len(records) > 1 and (self.rows or len({hit.identity(self.keys[0]) for hit in hits}) > 1):
+        if len(records) > 1 and (
+            self.rows or len({hit.identity(self.keys[0]) for hit in hits}) > 1
+        ):
             listed = ", ".join(dict.fromkeys(map(str, hits[:5])))
             raise Ambiguous(f"{len(records)} records fit {self._wanted}: {listed}.")
         return hits[0]
@@ -253,3 +269,10 @@ def _hidden_link(page: Page, name: object, loose: bool) -> Locator | None:
     fits = [fit_of(name, text, loose) for text in links.all_text_contents()]
     best = [links.nth(place) for place, fit in enumerate(fits) if fit and fit == max(fits)]
     return best[0] if len({link.get_attribute("href") for link in best}) == 1 else None
+
+
+def _hidden_choice(page: Page, name: object) -> Locator | None:
+    """An item, worked by a script, of a menu that is closed."""
+    items = page.locator("a:not([href]), a[href^='#'], [role=menuitem]").filter(visible=False)
+    places = [place for place, text in enumerate(items.all_text_contents()) if fit_of(name, text)]
+    return items.nth(places[0]) if len(places) == 1 else None

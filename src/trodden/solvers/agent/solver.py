@@ -44,6 +44,7 @@ class AgentSolver(Workbench):
     doubts: tuple[str, ...] = (READS_PAGES,)
     notes: Sequence[str] = ()  # what the tiers before it have found, or how they failed
     placeholders: Mapping[str, str] = field(default_factory=dict)  # for the task's secrets
+    intent: str = ""  # of the task: "change", "ask" or "go"
 
     async def solve(self) -> None:
         assert self.session.adviser
@@ -73,6 +74,7 @@ class AgentSolver(Workbench):
             try:
                 result = await self._do(step)
                 if step.complete:
+                    self._refuse_an_empty_claim(step)
                     return await self.finish(step.answer)
             except StepError as error:
                 result = str(error)
@@ -80,6 +82,12 @@ class AgentSolver(Workbench):
             if tried[key] > 1:
                 result += " You have done this here before: try another way."
             history.append(f"{order} → {result}")
+
+    def _refuse_an_empty_claim(self, step: Decision) -> None:
+        if self.intent == "change" and not (self.holds_a_write or self.has_written):
+            raise StepError("The task asks for a change, and none was made.")
+        if self.intent == "ask" and not step.answer:
+            raise StepError("The task is a question, and no answer was given.")
 
     async def _decide(self, adviser: Adviser, page: str, history: list[str], plan: str) -> Decision:
         session, task = self.session, self.session.log.task

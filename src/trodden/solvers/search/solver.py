@@ -29,7 +29,7 @@ from trodden.solvers.search.language.sentence import Tokens
 from trodden.solvers.search.language.values import render
 from trodden.solvers.search.scout import Scout
 from trodden.solvers.search.searcher import Ranked, Searcher
-from trodden.solvers.search.spans import SpanValues
+from trodden.solvers.search.spans import Span, SpanValues
 from trodden.solvers.search.visit import Visit
 from trodden.solvers.solver import NotSolvedError, Solution
 
@@ -101,7 +101,7 @@ class SearchSolver:
             self.stages,
             self.outstanding,
             trial.request,
-            trial.answer,
+            None if self.tier == "graph" else trial.answer,  # the map's may be out of date
         )
         staging.forms.append(visit.page)
         sent = len(staging.session.log.writes)
@@ -111,7 +111,7 @@ class SearchSolver:
             is_reachable = visit.steps != visit.since and not needs_credentials(visit.anchor)
             if len(staging.session.log.writes) > sent or self.keeps or not is_reachable:
                 raise
-            if any(slots(text) for step in visit.steps for text in _record_keys(step)):
+            if any(_names_a_record(step) for step in visit.steps):
                 raise  # the URL is one record's, and the tasklet must find any
         await staging.start_over()
         steps = (Action(kind="goto", value=escaped(visit.anchor)), *visit.since, *trial.actions)
@@ -251,8 +251,9 @@ class SearchSolver:
                 self.job.staging.secrets.add(render(action.value, SpanValues(self.goal.sentence)))
 
 
-def _record_keys(step: Action) -> tuple[str, ...]:
-    return (step.value, step.target.says, *step.target.record) if step.target else ()
+def _names_a_record(step: Action) -> bool:
+    texts = (step.value, step.target.says, *step.target.record) if step.target else ()
+    return any(Span.parse(name).hint != "page" for text in texts for name in slots(text))
 
 
 def _not_found(goal: Goal, searcher: Searcher, shortlist: list[Ranked]) -> NotSolvedError:
