@@ -1,11 +1,12 @@
 """What each weight and each doubt of the search is worth, from recorded searches.
 
-SEARCHES=DIR testbed score --cmd "python benchmarks/ablation.py"    # trodden, which also records each search
-python benchmarks/ablation.py report DIR
+SEARCHES=DIR testbed score --cmd "python benchmarks/ablation.py" # trodden, which also records each
+search python benchmarks/ablation.py report DIR
 
-A weight of a reading or a field is set to 0, or a doubt is passed over, and the recorded pages are read again: the
-report counts the searches whose best reading, or its rivals, are then others. A weight of a move cannot be replayed,
-as other pages would be loaded. For it the report estimates the loads that it saved on the way to the page that was acted on.
+A weight of a reading or a field is set to 0, or a doubt is passed over, and the recorded pages are
+read again: the report counts the searches whose best reading, or its rivals, are then others. A
+weight of a move cannot be replayed, as other pages would be loaded. For it the report estimates the
+loads that it saved on the way to the page that was acted on.
 """
 
 import os
@@ -73,7 +74,9 @@ def record(folder):
 
 
 def loads_saved(pops, way):
-    """For each weight: the moves that would have gone before one of the way, less those that would then have waited."""
+    """For each weight: the moves that would have gone before one of the way, less those that would
+    then have waited.
+    """
     saved = Counter()
     for taken, waiting in pops:
         on_way = next((move for _, move in waiting if move in way), None)

@@ -1,8 +1,11 @@
 """Measures `trodden batch` on the tests' back office, which has a customer for each row.
 
-python benchmarks/batches.py kills [ROWS [KILLS [SEED]]]   kills it at random moments, and reads the server's log
-python benchmarks/batches.py speed [ROWS [ROUNDS]]         rows a second and CPU, beside a hand-written Playwright loop
-python benchmarks/batches.py memory [ROWS]                 memory, with the browser's, near row 100 and near the last
+python benchmarks/batches.py kills [ROWS [KILLS [SEED]]]
+    Kills it at random moments, and reads the server's log.
+python benchmarks/batches.py speed [ROWS [ROUNDS]]
+    Rows a second and CPU, beside a hand-written Playwright loop.
+python benchmarks/batches.py memory [ROWS]
+    Memory, with the browser's, near row 100 and near the last.
 """
 
 import asyncio
@@ -33,11 +36,16 @@ from trodden.browser.chromium import SWITCHES, find_chromium, runs_as_root
 
 os.environ["TRODDEN_EMBEDDINGS"] = "off"
 AT_ONCE = 4
-FORM = "<h1>New invoice</h1><form method=post><label>Number <input name=number></label><button>Create</button></form>"
+FORM = (
+    "<h1>New invoice</h1><form method=post><label>Number <input"
+    " name=number></label><button>Create</button></form>"
+)
 
 
 def prepare(office, folder, count):
-    """Learns the tasklet by search, and returns the command for a batch of `count` rows, with those rows."""
+    """Learns the tasklet by search, and returns the command for a batch of `count` rows, with those
+    rows.
+    """
     office.reset(count + 16)
     learned = trodden.run(
         "Change the credit limit of Firm 0017 to $7,500",
@@ -71,7 +79,9 @@ def family(pid):
 
 
 def kills(office, folder, count=1000, times=20, seed=1):
-    """In turn: trodden alone, trodden with its driver and browser, and the browser alone, which trodden outlives."""
+    """In turn: trodden alone, trodden with its driver and browser, and the browser alone, which
+    trodden outlives.
+    """
     (command, rows), chance, left_behind = prepare(office, folder, count), random.Random(seed), 0
     for number, after in enumerate(sorted(chance.sample(range(count - 30), times))):
         with subprocess.Popen(
@@ -111,7 +121,8 @@ def kills(office, folder, count=1000, times=20, seed=1):
         sum(each not in ("done", "unknown") for each in status.values()),
     )
     print(
-        f"unknown: {len(unknown)}, of which the site received {sum(name in received for name in unknown)}"
+        f"unknown: {len(unknown)}, of which the site received"
+        f" {sum(name in received for name in unknown)}"
     )
     print(
         "received, and neither done nor unknown:",
@@ -131,12 +142,14 @@ def kills(office, folder, count=1000, times=20, seed=1):
     )
     once = Counter(each.form["name"] for each in office.writes) == dict.fromkeys(status, 1)
     print(
-        f"after --mark-done and --retry: {outcome['counts']}; each row received exactly once: {once}"
+        f"after --mark-done and --retry: {outcome['counts']}; each row received exactly once:"
+        f" {once}"
     )
 
 
 async def by_hand(url, path):
-    """What a careful person would write: a context for each lane, straight to the list, and a wait for the notice.
+    """What a careful person would write: a context for each lane, straight to the list, and a wait
+    for the notice.
 
     Its browser gets trodden's switches, so that they count for neither side.
     """
@@ -162,7 +175,10 @@ async def by_hand(url, path):
 
 
 def watched(office, command, count, every=0.5):
-    """Runs it to its end. Returns the time of each write, and samples of (writes, CPU seconds by kind of process, PSS)."""
+    """Runs it to its end.
+
+    Returns the time of each write, and samples of (writes, CPU seconds by kind of process, PSS).
+    """
     office.reset(count + 16)
     times, samples, used, answer = [], [], {}, office.answer
 
@@ -209,7 +225,8 @@ def speed(office, folder, count=100, rounds=3):
             }
             load = os.getloadavg()[0]
             print(
-                f"{name}: {rates[name][-1]:.2f} rows/s; CPU ms a row {sum(cpu.values())} {cpu}; load {load:.1f}",
+                f"{name}: {rates[name][-1]:.2f} rows/s; CPU ms a row {sum(cpu.values())}"
+                f" {cpu}; load {load:.1f}",
                 flush=True,
             )
     ratios = [ours / theirs for ours, theirs in zip(*rates.values(), strict=True)]
@@ -217,7 +234,9 @@ def speed(office, folder, count=100, rounds=3):
 
 
 def memory(office, folder, count=1000):
-    """Contexts are replaced as it goes, so each figure is the median over the 100 rows around its point."""
+    """Contexts are replaced as it goes, so each figure is the median over the 100 rows around its
+    point.
+    """
     (stage,) = INVOICE.stages
     numbered = stage.but(
         steps=(*stage.steps[:3], stage.steps[-1])
@@ -244,7 +263,8 @@ def memory(office, folder, count=1000):
     }
     print({point: round(size) for point, size in sizes.items()}, "MB of PSS")
     print(
-        f"ratio {sizes[count] / sizes[100]:.2f}; peak {max(size for *_, size in samples) / 2**20:.0f} MB"
+        f"ratio {sizes[count] / sizes[100]:.2f}; peak"
+        f" {max(size for *_, size in samples) / 2**20:.0f} MB"
     )
 
 

@@ -1,8 +1,10 @@
-"""How the share of tasks done trades against the share of `done` that is true, from the rows of `testbed score --out`.
+"""How the share of tasks done trades against the share of `done` that is true, from the rows of
+`testbed score --out`.
 
 python benchmarks/calibration.py ROWS.json...
 
-A run's lead is its best candidate's score less the next one's. Each line keeps the runs with at least that lead.
+A run's lead is its best candidate's score less the next one's. Each line keeps the runs with at
+least that lead.
 """
 
 import json
@@ -38,7 +40,8 @@ def main(*paths):
     ]
     misses = sum(row["stage"] == "impossible" for row in stopped)
     print(
-        f"{len(stopped)} runs stopped with a candidate in doubt. {misses} of them were near misses, where any act is wrong."
+        f"{len(stopped)} runs stopped with a candidate in doubt. {misses} of them were near"
+        " misses, where any act is wrong."
     )
 
 

@@ -2,9 +2,10 @@
 
     python benchmarks/graders.py TESTBED SUITES OUT APP...
 
-SUITES has a suite for each app, in a folder of its name. Each task that changes data is done in a real browser, with no
-barrier, in right and wrong ways, and Playwright records the HAR. A run is right if it leaves the app's facts as the
-reference steps do, whatever it was meant to be. OUT gets the runs, as OUT/APP/WAY/ID, and OUT/APP.json a row for each.
+SUITES has a suite for each app, in a folder of its name. Each task that changes data is done in a
+real browser, with no barrier, in right and wrong ways, and Playwright records the HAR. A run is
+right if it leaves the app's facts as the reference steps do, whatever it was meant to be. OUT gets
+the runs, as OUT/APP/WAY/ID, and OUT/APP.json a row for each.
 """
 
 import asyncio
@@ -17,12 +18,13 @@ from pathlib import Path
 
 from testbed import load
 
-from trodden.browser.contexts import Guarded, Session
+from trodden.browser.contexts import Contexts, Guarded
 from trodden.core.actions import Action
 from trodden.core.errors import StepError
 from trodden.core.site import Site
 from trodden.solvers.search.acting.locate import describe, locate
 from trodden.solvers.search.acting.playing import bring_up
+from trodden.solvers.search.acting.tab import Tabs
 from trodden.solvers.search.checks.policy import SearchPolicy
 from trodden.solvers.search.language.choices import is_blank
 from trodden.suites.files import load_suite
@@ -222,7 +224,8 @@ async def played(chromium, app, way, task, steps, others, folder):
         Site(origins=(app.url,)),
         {"storage_state": app.auth, "record_har_path": folder / "network.har"},
     )
-    tab = await Session(*await chromium.running(), site, SearchPolicy(site), options).open_tab()
+    contexts = Contexts(*await chromium.running(), site, options)
+    tab = await Tabs(contexts, SearchPolicy(site)).open_tab()
     tab.gate.disposable = True
     with suppress(StepError, IndexError, KeyError):
         await way(Agent(tab, app.url, f"{task.task_id} {way.__name__}"), steps, others)
@@ -290,7 +293,8 @@ def main(testbed, suites, out, *names):
         for keys in (("right", "passed"), ("right",), ("passed",))
     )
     print(
-        f"{len(rows)} runs; precision {both}/{passed} = {both / passed:.1%}; recall {both}/{right} = {both / right:.1%}"
+        f"{len(rows)} runs; precision {both}/{passed} = {both / passed:.1%}; recall"
+        f" {both}/{right} = {both / right:.1%}"
     )
 
 

@@ -3,8 +3,10 @@
 python benchmarks/healing.py [SEEDS]
 """
 
+import shutil
 import sys
 from collections import Counter
+from itertools import product
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -19,45 +21,42 @@ TASKS = (tasks.CHANGE, tasks.CREATE, tasks.DELETE, tasks.TOGGLE, tasks.ASK, task
 KINDS = {name: (name,) for name in CHANGES} | {"all": CHANGES}
 
 
-def replayed(office, tasklet, look):
-    """The outcome of a replay from a file, which learns nothing from the one before, and the data after it."""
+def replayed(office, learned, tasklet, look):
+    """The outcome and the data after it. A copy of the home keeps one replay from the next."""
     office.reset()
     office.look = look
+    values = {parameter.name: parameter.default for parameter in tasklet.parameters}
+    with TemporaryDirectory() as folder:
+        home = shutil.copytree(learned, Path(folder) / "home")
+        return trodden.replay(tasklet.id, values, yes=True, home=home, timeout=60), office.facts()
+
+
+def verdict_on(outcome, facts, answer, wanted, untouched):
+    if facts == wanted and outcome.answer == answer:
+        return "mended" if outcome.status == "done" else "stopped"
+    return "wrong" if outcome.status == "done" or facts not in (untouched, wanted) else "stopped"
+
+
+def verdicts(office, task, seeds):
+    office.reset()
+    office.look = Look()
+    untouched = office.facts()
     with TemporaryDirectory() as home:
-        (path := Path(home) / "tasklet.json").write_text(tasklet.dumps())
-        return trodden.replay(path, yes=True, home=home, timeout=60), office.facts()
+        first = trodden.run(task, office.url, yes=True, home=home)
+        tasklet, wanted = trodden.load_tasklet(first.tasklet, home=home), office.facts()
+        for (kind, changes), seed in product(KINDS.items(), seeds):
+            outcome, facts = replayed(office, home, tasklet, Look(changes, seed))
+            verdict = verdict_on(outcome, facts, first.answer, wanted, untouched)
+            if verdict != "mended":
+                print(f"{verdict}: {task} ({kind}, seed {seed}): {outcome.message}", flush=True)
+            yield kind, verdict
 
 
 def main(seeds):
     counts = Counter()
     with Office() as office:
-        untouched = office.facts()
         for number, task in enumerate(TASKS):
-            office.reset()
-            office.look = Look()
-            with TemporaryDirectory() as home:
-                first = trodden.run(task, office.url, yes=True, home=home)
-                tasklet, wanted = trodden.load_tasklet(first.tasklet, home=home), office.facts()
-            for kind, changes in KINDS.items():
-                for seed in range(number * seeds, (number + 1) * seeds):
-                    outcome, facts = replayed(office, tasklet, Look(changes, seed))
-                    right = facts == wanted and outcome.answer == first.answer
-                    wrong = not right and (
-                        outcome.status == "done" or facts not in (untouched, wanted)
-                    )
-                    verdict = (
-                        "wrong"
-                        if wrong
-                        else "mended"
-                        if right and outcome.status == "done"
-                        else "stopped"
-                    )
-                    counts[kind, verdict] += 1
-                    if verdict != "mended":
-                        print(
-                            f"{verdict}: {task} ({kind}, seed {seed}): {outcome.message}",
-                            flush=True,
-                        )
+            counts.update(verdicts(office, task, range(number * seeds, (number + 1) * seeds)))
     for kind in KINDS:
         print(
             f"{kind:9}",

@@ -1,4 +1,5 @@
-"""Runs the client, the reply's schema and the image path against a real model server. It gives no success rate.
+"""Runs the client, the reply's schema and the image path against a real model server. It gives no
+success rate.
 
 OPENAI_BASE_URL=http://127.0.0.1:8080/v1 python benchmarks/local_model.py openai:NAME
 """
@@ -35,7 +36,8 @@ async def main(name):
             )
         )
         print(
-            f"image taken: {adviser.sees}; {adviser.calls} calls, {adviser.tokens} tokens, {time.monotonic() - began:.0f} s"
+            f"image taken: {adviser.sees}; {adviser.calls} calls, {adviser.tokens} tokens,"
+            f" {time.monotonic() - began:.0f} s"
         )
         print(
             "choice:",
@@ -47,7 +49,8 @@ async def main(name):
             TASK, office.url, tier="agent", model=name, max_steps=3, home=home, timeout=900
         )
         print(
-            f"{ran.status}: {ran.message} {ran.model_calls} calls, {ran.model_tokens} tokens, {len(office.writes)} writes"
+            f"{ran.status}: {ran.message} {ran.model_calls} calls, {ran.model_tokens} tokens,"
+            f" {len(office.writes)} writes"
         )
 
 

@@ -15,17 +15,24 @@ sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
 
 from support.library import tasklet
 
-from trodden.scheduler.tiers import fitting
-from trodden.solvers.search.language.sentence import Sentence
+from trodden.scheduler.matching import fitting
 from trodden.store.database import Store
-from trodden.store.graph import Graph
 from trodden.store.library import Library
 
 URL = "http://127.0.0.1:1"
-QUALITIES = "annual daily main net gross local spare final opening legal blue red green north south east west upper lower inner"
-FIELDS = "price owner limit title status budget margin weight height rating discount deposit balance colour size code"
+QUALITIES = (
+    "annual daily main net gross local spare final opening legal blue red green north south east"
+    " west upper lower inner"
+)
+FIELDS = (
+    "price owner limit title status budget margin weight height rating discount deposit balance"
+    " colour size code"
+)
 FIELDS += " language currency manager carrier quota tariff licence warranty supplier"
-RECORDS = "customer invoice order ticket project product vehicle course patient lease claim shipment asset contract room"
+RECORDS = (
+    "customer invoice order ticket project product vehicle course patient lease claim shipment"
+    " asset contract room"
+)
 RECORDS += " recipe survey server domain campaign"
 QUERIES = 300
 
@@ -45,18 +52,14 @@ def main():
         for _, (size, store) in product(range(QUERIES), stores.items()):
             wanted = chance.randrange(size)
             began = time.perf_counter()
-            fits = fitting(
-                Sentence(wordings[wanted].format(name="Acme")),
-                URL,
-                Library(store),
-                Graph(store, URL),
-            )
+            fits = fitting(wordings[wanted].format(name="Acme"), URL, store)
             seconds[size].append(time.perf_counter() - began)
             found[size] += [fit.tasklet.id for fit in fits] == [f"t{wanted}"]
     small, large = (statistics.median(seconds[size]) for size in stores)
     for size in stores:
         print(
-            f"{size:6,} tasklets: {1000 * statistics.median(seconds[size]):.1f} ms; found {found[size]} of {QUERIES}"
+            f"{size:6,} tasklets: {1000 * statistics.median(seconds[size]):.1f} ms; found"
+            f" {found[size]} of {QUERIES}"
         )
     print(f"ratio {large / small:.2f}")
 

@@ -1,8 +1,10 @@
-"""The peak memory of a command and all its children, on Linux. It also wraps a scored run, as its `--cmd`.
+"""The peak memory of a command and all its children, on Linux. It also wraps a scored run, as its
+`--cmd`.
 
     python benchmarks/memory.py LOG trodden run ...
 
-Appends a line to LOG: the peaks, in MB, of the summed proportional set sizes (a shared page counts once) and resident sizes.
+Appends a line to LOG: the peaks, in MB, of the summed proportional set sizes (a shared page counts
+once) and resident sizes.
 """
 
 import sys

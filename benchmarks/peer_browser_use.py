@@ -1,4 +1,5 @@
-"""browser-use's side of `speed.py`, run by the Python of its own environment. It answers each line with the seconds taken.
+"""browser-use's side of `speed.py`, run by the Python of its own environment. It answers each line
+with the seconds taken.
 
 snapshot URL | record URL | replay default | replay brisk
 """
@@ -36,9 +37,13 @@ AboutBlankWatchdog._show_dvd_screensaver_loading_animation_cdp = _no_logo
 def browser():
     offline = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
     return BrowserSession(
-        executable_path=sys.argv[1], headless=True, chromium_sandbox=os.geteuid() != 0, user_data_dir=None,
-        enable_default_extensions=False, args=[offline],
-    )  # fmt: skip
+        executable_path=sys.argv[1],
+        headless=True,
+        chromium_sandbox=os.geteuid() != 0,
+        user_data_dir=None,
+        enable_default_extensions=False,
+        args=[offline],
+    )
 
 
 class Scripted:

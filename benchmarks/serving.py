@@ -1,7 +1,7 @@
 """Measures `trodden serve`, started on loopback against the tests' back office.
 
 python benchmarks/serving.py clients [COUNT]      many clients at once, against a queue of 20
-python benchmarks/serving.py schema [PROGRAM]     schemathesis, with every check, on the OpenAPI document
+python benchmarks/serving.py schema [PROGRAM]     schemathesis on the OpenAPI document
 """
 
 import os
@@ -26,7 +26,10 @@ os.environ["TRODDEN_EMBEDDINGS"] = "off"
 
 
 def clients(api, office, home, count="50"):
-    """Each sends its run twice with one key, reads the lists and follows the run. Every other run needs approval."""
+    """Each sends its run twice with one key, reads the lists and follows the run.
+
+    Every other run needs approval.
+    """
     path, codes, seconds, together = (
         f"/api/tasklets/{stored(INVOICE, office, home)}/runs",
         Counter(),
@@ -62,19 +65,25 @@ def clients(api, office, home, count="50"):
     with ThreadPoolExecutor(int(count)) as threads:
         runs = list(threads.map(client, range(int(count))))
     print(
-        f"{len(runs)} runs accepted, {len(api.get('/api/runs?limit=1000'))} listed: {Counter(run['status'] for run in runs)}"
+        f"{len(runs)} runs accepted, {len(api.get('/api/runs?limit=1000'))} listed:"
+        f" {Counter(run['status'] for run in runs)}"
     )
     print(
-        f"responses by status: {dict(codes)}; times that the site received an invoice: {Counter(posted(office).values())}"
+        f"responses by status: {dict(codes)}; times that the site received an invoice:"
+        f" {Counter(posted(office).values())}"
     )
     slow = statistics.quantiles(seconds, n=100)
     print(
-        f"median {slow[49]:.2f} s, 99th {slow[98]:.2f} s; {time.monotonic() - began:.0f} s in all; load {os.getloadavg()[0]:.1f}"
+        f"median {slow[49]:.2f} s, 99th {slow[98]:.2f} s; {time.monotonic() - began:.0f} s in"
+        f" all; load {os.getloadavg()[0]:.1f}"
     )
 
 
 def schema(api, office, home, program="schemathesis"):
-    """A run that waits for approval is there first. Real ids and the site's URL are mixed into what it generates."""
+    """A run that waits for approval is there first.
+
+    Real ids and the site's URL are mixed into what it generates.
+    """
     stored(INVOICE, office, home)
     run = api.rested(api.post(f"/api/tasklets/{stored(LIMIT, office, home)}/runs", {}))
     (home / "schemathesis.toml").write_text(

@@ -1,8 +1,10 @@
-"""trodden beside its peers. The two sides of each ratio take turns, and the server checks every write.
+"""trodden beside its peers. The two sides of each ratio take turns, and the server checks every
+write.
 
 python benchmarks/speed.py [PART...] [--peer PYTHON]
 
-The parts are help, process, warm, peer, scale and records. PYTHON is that of an environment with browser-use.
+The parts are help, process, warm, peer, scale and records. PYTHON is that of an environment with
+browser-use.
 """
 
 import argparse
@@ -29,12 +31,16 @@ import trodden
 from trodden.api.calls import settings_for
 from trodden.api.run import replay_with
 from trodden.browser.chromium import find_chromium, runs_as_root
-from trodden.browser.contexts import Guarded, open_session
+from trodden.browser.contexts import Guarded, open_contexts
 from trodden.core.site import Site
+from trodden.solvers.search.acting.tab import Tabs
 from trodden.solvers.search.checks.policy import SearchPolicy
 from trodden.store.database import Store
 
 TASK = "Change the credit limit of Aspen Foods to $7,500"
+VALUES = {"name": "Aspen Foods", "credit_limit": "7500"}
+FLAGS = ("--name", "Aspen Foods", "--credit-limit", "7500")
+SETTINGS = ("--set", "name=Aspen Foods", "--set", "credit_limit=7500")
 COMMAND = Path(sys.executable).with_name("trodden")
 
 
@@ -52,7 +58,8 @@ def compare(title, ours, theirs, rounds):
         [1000 * median(side) for side in zip(*pairs, strict=True)],
     )
     print(
-        f"{title}: {sides[0]:.0f} ms to {sides[1]:.0f} ms, ratio {median(ratios):.3f} ± {stdev(ratios) / rounds**0.5:.3f}"
+        f"{title}: {sides[0]:.0f} ms to {sides[1]:.0f} ms, ratio {median(ratios):.3f} ±"
+        f" {stdev(ratios) / rounds**0.5:.3f}"
     )
 
 
@@ -106,15 +113,15 @@ def part_process(_):
     with learned() as (office, home, tasklet):
         (script := Path(home) / "exported.py").write_text(trodden.export_script(tasklet, home=home))
         ours, theirs = (
-            process(COMMAND, "replay", tasklet, "--yes", "--home", home),
-            process(sys.executable, script),
+            process(COMMAND, "replay", tasklet, *SETTINGS, "--yes", "--home", home),
+            process(sys.executable, script, *FLAGS),
         )
         compare("replay to its exported script", writing(office, ours), writing(office, theirs), 12)
 
 
 def part_warm(_):
     with learned() as (office, home, tasklet):
-        ours = writing(office, lambda: trodden.replay(tasklet, yes=True, home=home))
+        ours = writing(office, lambda: trodden.replay(tasklet, VALUES, yes=True, home=home))
         compare(
             "warm replay to a script, each launching",
             ours,
@@ -127,7 +134,7 @@ def part_warm(_):
             replace(settings_for(office.url, {"yes": True}), warm=Guarded()),
         )
         stack.push_async_callback(settings.warm.aclose)
-        ours = writing(office, lambda: in_loop(replay_with(Store(home), settings, found, None)))
+        ours = writing(office, lambda: in_loop(replay_with(Store(home), settings, found, VALUES)))
         compare(
             "the same, each keeping its browser",
             ours,
@@ -139,17 +146,21 @@ def part_warm(_):
 
 def table(controls):
     """Small enough for the window, as browser-use leaves out what is far from it."""
-    cells = "<td><a href=/{0}>Item {0}</a><td><input aria-label='Count {0}' size=3><td><input type=checkbox><td><button>Edit</button>"
+    cells = (
+        "<td><a href=/{0}>Item {0}</a><td><input aria-label='Count {0}' size=3><td><input"
+        " type=checkbox><td><button>Edit</button>"
+    )
     rows = "".join(f"<tr>{cells.format(n)}" for n in range(controls // 4))
-    return f"<style>*{{font-size:3px;padding:0;margin:0;border:0;height:auto}}input{{height:3px}}</style><table>{rows}</table>"
+    style = "*{font-size:3px;padding:0;margin:0;border:0;height:auto}input{height:3px}"
+    return f"<style>{style}</style><table>{rows}</table>"
 
 
 @contextmanager
 def windows_on(office, *sizes):
     stack, site = AsyncExitStack(), Site(origins=(office.url,))
     stack.push_async_callback((chromium := Guarded()).aclose)
-    session = in_loop(stack.enter_async_context(open_session(site, SearchPolicy(site), chromium)))
-    tabs = [in_loop(session.open_tab()) for _ in sizes]
+    contexts = in_loop(stack.enter_async_context(open_contexts(site, chromium)))
+    tabs = [in_loop(Tabs(contexts, SearchPolicy(site)).open_tab()) for _ in sizes]
     for tab, size in zip(tabs, sizes, strict=True):
         office.pages[f"/table{size}"] = table(size)
         assert len(in_loop(tab.arrive(f"{office.url}/table{size}")).elements) == size
@@ -176,7 +187,7 @@ def part_peer(python):
             )
 
         asked(f"record {office.url}")
-        ours = writing(office, lambda: trodden.replay(tasklet, yes=True, home=home))
+        ours = writing(office, lambda: trodden.replay(tasklet, VALUES, yes=True, home=home))
         compare(
             "rerun_history to replay", writing(office, lambda: asked("replay default")), ours, 3
         )
@@ -221,7 +232,8 @@ def part_records(_):
 
     for task in (ASK, CHANGE, CREATE, DELETE, "What is the phone number of Firm 0050?"):
         print(
-            f"pages loaded among 1,000 records and among 100: {pages(task, 1000)} to {pages(task, 100)}, for: {task}"
+            f"pages loaded among 1,000 records and among 100: {pages(task, 1000)} to"
+            f" {pages(task, 100)}, for: {task}"
         )
 
 

@@ -1,4 +1,6 @@
-"""Loads a testbed: a folder with `bed.py` and `apps/`, whose apps have tasks, reference scripts and a judge."""
+"""Loads a testbed: a folder with `bed.py` and `apps/`, whose apps have tasks, reference scripts and
+a judge.
+"""
 
 import importlib.util
 import sys

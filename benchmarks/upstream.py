@@ -1,8 +1,10 @@
-"""The real `webarena-verified` package on synthesised suites. Run it in an environment that has that package alone.
+"""The real `webarena-verified` package on synthesised suites. Run it in an environment that has
+that package alone.
 
     python benchmarks/upstream.py SUITES [OUT]
 
-It grades each suite's reference runs and, with the OUT of graders.py, lists where it and trodden disagree.
+It grades each suite's reference runs and, with the OUT of graders.py, lists where it and trodden
+disagree.
 """
 
 import json
@@ -67,7 +69,8 @@ def main(suites, out=None):
                 if (row["way"], row["right"], row["passed"]) == (way, right, ours)
             ]
             print(
-                f"  {count} {'right' if right else 'wrong'} runs ({way}) that it {'fails' if ours else 'passes'}: tasks {tasks}"
+                f"  {count} {'right' if right else 'wrong'} runs ({way}) that it"
+                f" {'fails' if ours else 'passes'}: tasks {tasks}"
             )
 
 

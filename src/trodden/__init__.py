@@ -1,6 +1,7 @@
 """Does a web task from one sentence, proves that it worked, and keeps a script that does it again.
 
-The names in `__all__` are the public API. They load on first use, so that `trodden --help` starts no browser library.
+The names in `__all__` are the public API. They load on first use, so that `trodden --help` starts
+no browser library.
 """
 
 from __future__ import annotations
@@ -103,12 +104,21 @@ __all__ = [
     "synth_async",
     "tasklets",
     "write_log",
-]  # fmt: skip
+]
 
 _HOMES = (  # the lightest first
-    "core.errors", "core.outcome", "core.tasklet", "core.graph", "suites.format", "api.library", "api.grading", "api.run",
-    "api.multi_site", "api.batch", "api.suites",
-)  # fmt: skip
+    "core.errors",
+    "core.outcome",
+    "core.tasklet",
+    "core.graph",
+    "suites.format",
+    "api.library",
+    "api.grading",
+    "api.run",
+    "api.multi_site",
+    "api.batch",
+    "api.suites",
+)
 
 
 def __getattr__(name: str) -> object:

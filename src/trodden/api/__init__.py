@@ -1,1 +1,4 @@
-"""The public Python API, whose names `trodden.__all__` lists. The command line is a thin front for it."""
+"""The public Python API, whose names `trodden.__all__` lists.
+
+The command line is a thin front for it.
+"""

@@ -71,7 +71,10 @@ async def run_batch_async(
     site: str | Path | None = None,
     allow_origins: Sequence[str] = (),
 ) -> BatchOutcome:
-    """Checks every row, then runs those that are not done yet. The timeout is for each row; see docs/batches.md."""
+    """Checks every row, then runs those that are not done yet.
+
+    The timeout is for each row; see docs/batches.md.
+    """
     began, store, source = time.monotonic(), Store(home), Path(rows)
     found = load_tasklet(tasklet, home=store.home)
     options = Options(
@@ -146,7 +149,8 @@ run_batch = blocking(run_batch_async)
 def _check_call(tasklet: Tasklet, settings: Settings, layout: Layout, ray: str | None) -> None:
     if is_unfinished(tasklet):
         raise InputError(
-            f"The tasklet has not been carried out to its end: do it once with `trodden replay {tasklet.id}`."
+            "The tasklet has not been carried out to its end: do it once with `trodden"
+            f" replay {tasklet.id}`."
         )
     if layout.spelling.dates not in (None, "dmy", "mdy") or layout.spelling.decimal not in (
         None,
@@ -156,17 +160,19 @@ def _check_call(tasklet: Tasklet, settings: Settings, layout: Layout, ray: str |
         raise InputError("--dates takes dmy or mdy, and --decimal takes point or comma.")
     if layout.url_column and settings.site.http_auth:
         raise InputError(
-            "--url-column cannot go with [http_auth], as every site in the column would get the password."
+            "--url-column cannot go with [http_auth], as every site in the column would get"
+            " the password."
         )
     moves_files = tasklet.uploads or re.search(r"\b(download|set_input_files)\(", tasklet.code)
     if ray and (moves_files or settings.headed or settings.cdp):
         raise InputError(
-            "--ray cannot go with --headed, --cdp, or a tasklet that uploads or downloads: those need this machine."
+            "--ray cannot go with --headed, --cdp, or a tasklet that uploads or downloads:"
+            " those need this machine."
         )
 
 
 def _fixed(tasklet: Tasklet, given: Mapping[str, str], layout: Layout) -> dict[str, str]:
-    """The values that are the same for every row: those given, and the secrets in the environment."""
+    """The values that every row shares: those given, and the secrets in the environment."""
     check_names(tasklet, [*given, *layout.columns])
     if both := given.keys() & layout.columns.keys():
         raise InputError(f"The parameter {min(both)} is given to both --set and --column.")

@@ -23,7 +23,10 @@ Arguments = ParamSpec("Arguments")
 
 
 class Options(TypedDict, total=False):
-    """What the calls that open a browser share. Each is the command's option of the same name; see docs/python.md."""
+    """What the calls that open a browser share.
+
+    Each is the command's option of the same name; see docs/python.md.
+    """
 
     storage_state: str | Path | None
     yes: bool
@@ -58,9 +61,17 @@ def settings_for(url: str, options: Options) -> Settings:
     if site.storage_state:
         storage.read_state(site.storage_state)
     return Settings(
-        url, site, timeout, options.get("yes", False), options.get("approve"), options.get("sandbox", False),
-        options.get("headed", False), options.get("cdp"), options.get("progress") or _ignore, options.get("notify") or _ignore,
-    )  # fmt: skip
+        url,
+        site,
+        timeout,
+        options.get("yes", False),
+        options.get("approve"),
+        options.get("sandbox", False),
+        options.get("headed", False),
+        options.get("cdp"),
+        options.get("progress") or _ignore,
+        options.get("notify") or _ignore,
+    )
 
 
 def named_origins(options: Options) -> list[str]:
@@ -71,7 +82,8 @@ def named_origins(options: Options) -> list[str]:
     )
     if site.http_auth and len(origins) != 1:
         raise InputError(
-            "A site file with [http_auth] must name that one origin, so that no other site gets the password."
+            "A site file with [http_auth] must name that one origin, so that no other site"
+            " gets the password."
         )
     return origins
 
@@ -81,7 +93,10 @@ def _ignore(text: str) -> None:
 
 
 def wait(work: Coroutine[Any, Any, Result]) -> Result:
-    """Runs on a thread of its own, as the caller's may have a loop. Ctrl-C cancels it, and waits for the browser to close."""
+    """Runs on a thread of its own, as the caller's may have a loop.
+
+    Ctrl-C cancels it, and waits for the browser to close.
+    """
     started: Future[asyncio.Task[Any]] = Future()
 
     async def main() -> Result:

@@ -25,7 +25,10 @@ def described_map(found: SiteMap, advice: Advice) -> SiteMap:
     async def work() -> SiteMap:
         titles, states, actions = {state.id: state.title for state in found.states}, [], []
         for state in found.states:
-            facts = f"A page at {state.pattern}. {state.description} There one can {'; '.join(state.can) or 'follow links'}."
+            facts = (
+                f"A page at {state.pattern}. {state.description} There one can"
+                f" {'; '.join(state.can) or 'follow links'}."
+            )
             states.append(state.but(description=await advice.description(facts, state.description)))
         for action in found.actions:
             facts = f'On the page "{titles[action.source]}": {action.description}. It changes data.'

@@ -11,7 +11,10 @@ from trodden.suites.grading import grade_folder, summed
 
 
 def grade(suite: str | Path, runs: str | Path) -> Grades:
-    """`runs` has a folder for each task, named by its id. One that is missing or broken fails that task alone."""
+    """`runs` has a folder for each task, named by its id.
+
+    One that is missing or broken fails that task alone.
+    """
     loaded = load_suite(suite)
     if not Path(runs).is_dir():
         raise InputError(f"There is no folder of runs at {runs}.")

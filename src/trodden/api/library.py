@@ -73,7 +73,7 @@ def import_library(source: str | Path, *, home: Home = None) -> list[Tasklet]:
 
 
 def export_script(tasklet: str | Path, format: Format = "script", *, home: Home = None) -> str:
-    """The source of a Playwright script, or of a pytest test, that does the task without trodden."""
+    """The source of a Playwright script or pytest test that does the task without trodden."""
     if format not in ("script", "pytest"):
         raise InputError(f"The format must be script or pytest, and is {format!r}.")
     return script_of(load_tasklet(tasklet, home=home), format)

@@ -19,7 +19,10 @@ _AT_ONCE = 3
 
 
 async def run_each_async(task: str, urls: Sequence[str], **options: Any) -> Outcomes:
-    """`run` at each URL, with its options. Each site has the whole timeout, and gets a tasklet of its own."""
+    """`run` at each URL, with its options.
+
+    Each site has the whole timeout, and gets a tasklet of its own.
+    """
     urls = list(dict.fromkeys(map(checked_url, [urls] if isinstance(urls, str) else urls)))
     if not urls:
         raise InputError("Give at least one URL.")
@@ -31,7 +34,8 @@ async def run_each_async(task: str, urls: Sequence[str], **options: Any) -> Outc
         and Site.load(Path(path)).http_auth
     ):
         raise InputError(
-            "A site file with [http_auth] is for one site, so that no other gets the password: give one --url."
+            "A site file with [http_auth] is for one site, so that no other gets the"
+            " password: give one --url."
         )
     turns = asyncio.Semaphore(1 if options.get("approve") or options.get("sandbox") else _AT_ONCE)
     one_run = {origin(url): asyncio.Lock() for url in urls}
@@ -52,7 +56,10 @@ async def run_each_async(task: str, urls: Sequence[str], **options: Any) -> Outc
             run.cancel()
         await asyncio.gather(*runs, return_exceptions=True)
     counts = Counter(each.status for each in sites)
-    message = f"Of {len(sites)} sites: {', '.join(f'{count} {name}' for name, count in counts.most_common())}."
+    message = (
+        f"Of {len(sites)} sites:"
+        f" {', '.join(f'{count} {name}' for name, count in counts.most_common())}."
+    )
     return Outcomes(status=_together(set(counts)), message=message, sites=tuple(sites))
 
 

@@ -132,7 +132,9 @@ async def record_async(
     finished: Callable[[], Awaitable[object]] | None = None,
     **options: Unpack[Options],
 ) -> Outcome:
-    """Opens a window, and makes a tasklet of what is done there until it is closed or `finished` returns. Its writes are real."""
+    """Opens a window, and makes a tasklet of what is done there until it is closed or `finished`
+    returns. Its writes are real.
+    """
     task = task and checked_task(task)
     defaults: Options = {"timeout": RECORDING_S}
     run = Run(Store(options.get("home")), settings_for(url, defaults | options | {"headed": True}))
@@ -142,7 +144,10 @@ async def record_async(
 async def explore_async(
     url: str, *, pages: int = PAGES, rate: float = RATE, **options: Unpack[Options]
 ) -> Exploration:
-    """Adds to the site's map, changing nothing. Raises `TroddenError` if the site cannot be used."""
+    """Adds to the site's map, changing nothing.
+
+    Raises `TroddenError` if the site cannot be used.
+    """
     if pages < 1 or not (rate > 0 and math.isfinite(rate)):
         raise InputError("--pages and --rate must be above 0.")
     settings = settings_for(url, options)
@@ -158,7 +163,10 @@ async def check_async(
     url: str | None = None,
     **options: Unpack[Options],
 ) -> list[Checked]:
-    """Plays these tasklets, or all the stored ones, up to their first write. The timeout is for each."""
+    """Plays these tasklets, or all the stored ones, up to their first write.
+
+    The timeout is for each.
+    """
     store, values = Store(options.get("home")), values or {}
     chosen = [load_tasklet(name, home=store.home) for name in names] or tasklets(home=store.home)
     if unknown := values.keys() - {each.name for tasklet in chosen for each in tasklet.parameters}:

@@ -62,7 +62,10 @@ async def evaluate_async(
     ray: str | None = None,
     **options: Unpack[Options],
 ) -> Grades:
-    """Runs trodden, or the command `agent`, on every task. The timeout is for each. Only `home` lets tasks share a memory."""
+    """Runs trodden, or the command `agent`, on every task.
+
+    The timeout is for each. Only `home` lets tasks share a memory.
+    """
     loaded, folder = load_suite(suite), folder_of(suite)
     if not (url := url or loaded.url):
         raise InputError("The suite does not say which site it is for: give --url.")

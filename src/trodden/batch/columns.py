@@ -68,8 +68,12 @@ def find_table(
     if missing or not best.places:
         name = (missing or list(names))[0]
         raise InputError(
-            f"{path} has no column {names[name][0]!r}; its header seems to be {', '.join(best.header.cells)[:200]!r}."
-            + f" Name the column with --column {name}=HEADER, or give one value with --set {name}=VALUE."
+            f"{path} has no column {names[name][0]!r}; its header seems to be"
+            f" {', '.join(best.header.cells)[:200]!r}."
+            + (
+                f" Name the column with --column {name}=HEADER, or give one value with --set"
+                f" {name}=VALUE."
+            )
             * name.isidentifier()
         )
     if (
@@ -83,7 +87,8 @@ def find_table(
         > 1
     ):
         raise InputError(
-            f"The sheets {', '.join(map(repr, sheets))} of {path} all have these columns: choose one with --sheet."
+            f"The sheets {', '.join(map(repr, sheets))} of {path} all have these columns:"
+            " choose one with --sheet."
         )
     for name, place in best.places.items():
         if [squash(cell) for cell in best.header.cells].count(

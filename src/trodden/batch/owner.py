@@ -1,4 +1,6 @@
-"""The one process that owns a batch: it hands rows to the pool, within each site's limits, and alone keeps the ledger."""
+"""The one process that owns a batch: it hands rows to the pool, within each site's limits, and
+alone keeps the ledger.
+"""
 
 from __future__ import annotations
 
@@ -48,7 +50,10 @@ class Owner:
     _committing: set[object] = field(default_factory=set)  # lanes
 
     async def run(self, commits: bool) -> None:
-        """Runs the rows that are left. Without `commits`, each is played up to its write, and nothing is stored."""
+        """Runs the rows that are left.
+
+        Without `commits`, each is played up to its write, and nothing is stored.
+        """
         rows, lanes = self.standing.left, []
         self._total = len(rows)
         with self.standing.ledger.running(self.standing.afresh) if commits else nullcontext():
@@ -97,7 +102,8 @@ class Owner:
                 site.faults = 0 if result.status in ("done", "held") else site.faults + 1
                 if site.faults == MAX_FAULTS:
                     self.standing.notes.append(
-                        f"{origin(row.url)} got no more rows after {MAX_FAULTS} faults in a row. {result.message}"
+                        f"{origin(row.url)} got no more rows after {MAX_FAULTS} faults in a"
+                        f" row. {result.message}"
                     )
 
     async def do(self, row: Row, commits: bool) -> bool:
@@ -170,7 +176,9 @@ def _result(so_far: RowResult, reply: Reply) -> RowResult:
 
 
 def _by_site(tasklet: Tasklet, rows: Sequence[Row]) -> dict[str, list[list[Row]]]:
-    """Rows that write to one record form a chain, and run in the file's order: a form sends all its fields, new and old."""
+    """Rows that write to one record form a chain, and run in the file's order: a form sends all its
+    fields, new and old.
+    """
     naming = [text for stage in tasklet.stages for text in stage.check.shows]
     targets = [step.target for stage in tasklet.stages for step in stage.steps if step.target]
     naming += [text for target in targets for text in (target.says, *target.record)]

@@ -63,7 +63,10 @@ class Layout:
 def read_sheet(
     path: Path, tasklet: Tasklet, url: str, fixed: Mapping[str, str], layout: Layout
 ) -> Sheet:
-    """`fixed` are the values that need no column. Raises `InputError`, naming the rows, if any cannot be run."""
+    """`fixed` are the values that need no column.
+
+    Raises `InputError`, naming the rows, if any cannot be run.
+    """
     secret = {each.name for each in tasklet.parameters if each.type == "secret"}
     names = {
         each.name: [layout.columns[each.name]]
@@ -123,7 +126,8 @@ def read_sheet(
         and (first := next(filter(str.strip, rows[-1].cells), "")).strip(" :").casefold() in _TOTALS
     ):
         faults.append(
-            f"Row {rows[-1].number}: It begins with {first!r} and comes last, so it seems to be a sum: remove or move it."
+            f"Row {rows[-1].number}: It begins with {first!r} and comes last, so it seems to"
+            " be a sum: remove or move it."
         )
     if faults:
         more = [f"… and {len(faults) - _NAMED:,} more."] * (len(faults) > _NAMED)
@@ -144,7 +148,8 @@ def _values(
     width = len(table.header.cells)
     if any(cell.strip() for cell in line.cells[width:]):
         raise InputError(
-            "It has more cells than the header; put a value with a separator in it between quotation marks."
+            "It has more cells than the header; put a value with a separator in it between"
+            " quotation marks."
         )
     cells = {
         name: line.cells[place] if place < len(line.cells) else ""
@@ -180,7 +185,10 @@ def _notes(table: Table, tasklet: Tasklet, rows: Sequence[Row]) -> Iterable[str]
             if choose(value, options) is None
         }
         if numbers := [row.number for row in rows if row.values[each.name] in new]:
-            yield f"These rows have a {each.name} that the site did not offer when the tasklet was learned: {in_short(numbers)}."
+            yield (
+                f"These rows have a {each.name} that the site did not offer when the tasklet was"
+                f" learned: {in_short(numbers)}."
+            )
 
 
 def in_short(numbers: Sequence[int]) -> str:

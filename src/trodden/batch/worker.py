@@ -42,7 +42,9 @@ class Order(NamedTuple):
 class Reply(NamedTuple):
     outcome: Outcome
     played_out: bool  # it was not cut short, so a write that the outcome lacks was not sent
-    own_fault: bool  # it failed over one of its own values, such as a missing record, which says nothing of other rows
+    # It failed over one of its own values, such as a missing record, which says nothing of other
+    # rows.
+    own_fault: bool
 
 
 class RowWorker:

@@ -1,7 +1,7 @@
 """Stops writes inside the browser.
 
-Requests are intercepted on the browser's own CDP session, because interception on a page or context misses popups,
-workers and what a page sends as it closes.
+Requests are intercepted on the browser's own CDP session, because interception on a page or context
+misses popups, workers and what a page sends as it closes.
 """
 
 from __future__ import annotations
@@ -130,7 +130,10 @@ class Barrier:
         return action
 
     async def _gate_of(self, event: Event) -> Gate | None:
-        """A frame that is no target is looked for in the open contexts. Failing that, where its request comes from tells."""
+        """A frame that is no target is looked for in the open contexts.
+
+        Failing that, where its request comes from tells.
+        """
         frame = event["frameId"]
         if frame not in self._contexts and len(self._open) > 1:
             await self._look_for(frame)

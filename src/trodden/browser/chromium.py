@@ -20,7 +20,8 @@ INSTALL = f"{Path(sys.executable).name} -m playwright install --with-deps chromi
 _SHELLS = ("chromium-headless-shell", "chrome-headless-shell", "headless_shell")
 _FULL = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
 _BUNDLED = ("Chromium", "Google Chrome for Testing")
-# A page keeps its renderer's frame from one document to the next, which saves a quarter of the CPU time of a load.
+# A page keeps its renderer's frame from one document to the next, which saves a quarter of the CPU
+# time of a load.
 # Chromium heeds only the last such switch, so the first two are Playwright's own.
 SWITCHES = (
     "--enable-features=CDPScreenshotNewSurface,SkipListAccountsWithoutGaiaCookies,RenderDocument:level/subframe",

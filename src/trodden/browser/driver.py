@@ -1,4 +1,7 @@
-"""Playwright's driver. It is a process of its own, which takes as long to start as the rest of trodden takes to load."""
+"""Playwright's driver.
+
+It is a process of its own, which takes as long to start as the rest of trodden takes to load.
+"""
 
 from __future__ import annotations
 

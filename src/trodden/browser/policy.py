@@ -83,7 +83,7 @@ class BarrierPolicy:
         return is_form and crosses and any(fields <= names for fields in _SIGN_ON_FIELDS)
 
     def _is_part_of_loading(self, request: Request) -> bool:
-        """After typing or a held write, a page may send what it had queued, so only repeats pass."""
+        """After typing or a held write, a page may send what it queued, so only repeats pass."""
         if not request.on_load or request.method not in ("GET", "POST", "SOCKET"):
             return False
         key = (request.method, request.url, request.fields)

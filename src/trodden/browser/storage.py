@@ -23,7 +23,8 @@ def read_state(path: Path) -> State:
         ) from None
     if not isinstance(state, dict) or not state.keys() & {"cookies", "origins"}:
         raise InputError(
-            f"The storage state {path} is not in Playwright's format: it has neither cookies nor origins."
+            f"The storage state {path} is not in Playwright's format: it has neither cookies"
+            " nor origins."
         )
     return state
 

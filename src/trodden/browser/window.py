@@ -66,7 +66,7 @@ def page_script(names: tuple[str, ...] = _SCRIPTS, preamble: str = "") -> str:
 
 class Window:
     def __init__(self, context: BrowserContext, gate: Gate, endless: set[str]) -> None:
-        """`endless` has the addresses whose requests have stayed open, in this window or another."""
+        """`endless` has the addresses whose requests have stayed open, in any window."""
         self.context, self.gate, self._endless = context, gate, endless
         self.downloads: list[Download] = []
         self.alerts: list[Notice] = []
@@ -122,7 +122,10 @@ class Window:
         self._started += 1
 
     async def _dialog(self, dialog: Dialog) -> None:
-        """Accepting is safe, as the write that follows meets the barrier. A question is a sign that there is one."""
+        """Accepting is safe, as the write that follows meets the barrier.
+
+        A question is a sign that there is one.
+        """
         if dialog.type == "confirm" and self.confirms:
             self.gate.gesture = self.gate.gesture.but(purpose="effect")
         if self.attended:
@@ -138,7 +141,8 @@ class Window:
                 await dialog.dismiss()
 
     def _request_began(self, request: Request) -> None:
-        # A shared worker's script is fetched with none of the page's headers, and its end is never reported.
+        # A shared worker's script is fetched with none of the page's headers, and its end is never
+        # reported.
         is_workers = request.resource_type == "script" and "user-agent" not in request.headers
         if (
             request.resource_type in _AWAITED
@@ -160,7 +164,9 @@ class Window:
         self._changed.set()
 
     def forget_requests(self) -> None:
-        """The page is about to be left, and Playwright reports no end for what it was still fetching."""
+        """The page is about to be left, and Playwright reports no end for what it was still
+        fetching.
+        """
         self._open.clear()
 
     def take_as_still(self) -> None:
@@ -173,7 +179,10 @@ class Window:
         for _ in range(10):
             await self._idle()
             started = self._started
-            quiet = f"window.__trodden?.quiet({_QUIET_MS}, {int(self.brisk and started == self._settled)})"
+            quiet = (
+                f"window.__trodden?.quiet({_QUIET_MS},"
+                f" {int(self.brisk and started == self._settled)})"
+            )
             try:
                 self.heap = (
                     await asyncio.gather(*(frame.evaluate(quiet) for frame in self._live_frames()))
@@ -315,8 +324,13 @@ class Window:
         return self._frames[int(ref.partition(":")[0])]
 
     async def call(self, ref: str, function: str) -> Any:
-        """As `ask`, with no handle: Playwright sets a large script up in each document where one is used. None if it has left."""
-        call = "([ref, name]) => { const el = __trodden.element(ref); return el && __trodden[name](el); }"
+        """As `ask`, with no handle: Playwright sets a large script up in each document where one is
+        used. None if it has left.
+        """
+        call = (
+            "([ref, name]) => { const el = __trodden.element(ref); return el &&"
+            " __trodden[name](el); }"
+        )
         return await self.frame_of(ref).evaluate(call, [ref.partition(":")[2], function])
 
     async def handle(self, ref: str) -> ElementHandle:

@@ -11,7 +11,10 @@ from trodden.cli import batch, library, mapping, models, run, serving, setup, su
 from trodden.core.errors import InputError, TroddenError
 
 app = typer.Typer(
-    help="Does a web task from one sentence, proves that it worked, and keeps a script that does it again.",
+    help=(
+        "Does a web task from one sentence, proves that it worked, and keeps a script that does"
+        " it again."
+    ),
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
@@ -71,7 +74,8 @@ def main() -> None:
         if hasattr(error, "format_message"):  # a usage error, whose class typer does not export
             _fail(error.format_message(), 2)
         _fail(
-            f"trodden met an unexpected {type(error).__name__}; `trodden log` shows any write that was sent.",
+            f"trodden met an unexpected {type(error).__name__}; `trodden log` shows any write"
+            " that was sent.",
             1,
         )
 

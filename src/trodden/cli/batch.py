@@ -83,12 +83,31 @@ def batch(
         raise InputError("--column takes NAME=HEADER.")
     terminal, meter = Terminal(), _Meter()
     work = run_batch_async(
-        tasklet, rows, o.values_of(settings), url=url, columns=o.values_of(column), url_column=url_column, sheet=sheet,
-        dates=dates, decimal=decimal, output=output, workers=workers, per_site=per_site, rate=rate, ray=ray, dry_run=dry_run,
-        afresh=afresh, mark_done=_numbers(mark_done), retry=_numbers(retry), yes=yes, home=home, timeout=timeout,
-        approve=lambda preview: _approve(terminal, preview), progress=lambda *state: terminal.progress(meter.line(*state)),
+        tasklet,
+        rows,
+        o.values_of(settings),
+        url=url,
+        columns=o.values_of(column),
+        url_column=url_column,
+        sheet=sheet,
+        dates=dates,
+        decimal=decimal,
+        output=output,
+        workers=workers,
+        per_site=per_site,
+        rate=rate,
+        ray=ray,
+        dry_run=dry_run,
+        afresh=afresh,
+        mark_done=_numbers(mark_done),
+        retry=_numbers(retry),
+        yes=yes,
+        home=home,
+        timeout=timeout,
+        approve=lambda preview: _approve(terminal, preview),
+        progress=lambda *state: terminal.progress(meter.line(*state)),
         **shared,
-    )  # fmt: skip
+    )
     outcome = terminal.until_done(work)
     if as_json:
         print(outcome.model_dump_json())

@@ -1,4 +1,4 @@
-"""The commands for what is stored: `list`, `show`, `pin`, `forget`, `export`, `library` and `log`."""
+"""The commands for stored tasklets, and for the log of writes."""
 
 from __future__ import annotations
 

@@ -65,7 +65,8 @@ def draw_map(
         return
     if not (maps := trodden.site_maps(url, home=home)):
         raise InputError(
-            f"There is no map{f' of {url}' if url else ''} yet: `trodden explore --url URL` makes one."
+            f"There is no map{f' of {url}' if url else ''} yet: `trodden explore --url URL`"
+            " makes one."
         )
     if model:
         from trodden.api.describing import described_map

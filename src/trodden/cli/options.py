@@ -68,7 +68,10 @@ _SITE_OPTIONS = {  # by their names in the API, each with its default
 
 
 def on_a_site(*left_out: str) -> Callable[[Command], Command]:
-    """Gives a command the options of all that open a browser. They arrive in its last parameter, `**shared`."""
+    """Gives a command the options of all that open a browser.
+
+    They arrive in its last parameter, `**shared`.
+    """
 
     def extended(command: Command) -> Command:
         *own, _ = inspect.signature(command, eval_str=True).parameters.values()

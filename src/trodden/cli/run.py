@@ -37,7 +37,10 @@ def run(
         str,
         Option(
             metavar="NAME",
-            help="How to find a new task: search, random, hill-climbing, mcts, hierarchical, or a trained policy's folder.",
+            help=(
+                "How to find a new task: search, random, hill-climbing, mcts, hierarchical, or a"
+                " trained policy's folder."
+            ),
         ),
     ] = "search",
     model: o.Model = None,
@@ -58,7 +61,7 @@ def run(
     ] = False,
     **shared: Any,
 ) -> int:
-    """Do a task: from the library if it is known, else by search, else by a model if one is named."""
+    """Do a task: from the library, else by search, else by a model if one is named."""
     from trodden.cli.terminal import Terminal, report, report_each
 
     terminal = Terminal()
@@ -125,7 +128,8 @@ def record(
 
     terminal = Terminal()
     terminal.notify(
-        "Do the task in the window; for a question, mark the answer. Then close the window, or press Enter here."
+        "Do the task in the window; for a question, mark the answer. Then close the window,"
+        " or press Enter here."
     )
     return report(
         terminal.until_done(

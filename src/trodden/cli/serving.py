@@ -35,7 +35,10 @@ def serve(
     home: o.Home = None,
     **shared: Any,
 ) -> None:
-    """Serve an HTTP API and a web page. Calls need the token in TRODDEN_TOKEN, or the one that is printed."""
+    """Serve an HTTP API and a web page.
+
+    Calls need the token in TRODDEN_TOKEN, or the one that is printed.
+    """
     import secrets
 
     try:

@@ -49,14 +49,16 @@ def demo(home: o.Home = None, headed: o.Headed = False) -> int:
         out.print("", plain(f'trodden run "{task}" --yes', "bold"), changes_table(outcome.writes))
         out.print(
             plain(
-                f"{outcome.status} in {outcome.seconds:.1f} s by {outcome.tier}, {outcome.pages_loaded} pages loaded"
+                f"{outcome.status} in {outcome.seconds:.1f} s by {outcome.tier},"
+                f" {outcome.pages_loaded} pages loaded"
             )
         )
         if outcome.status != "done":
             out.print(plain(outcome.message))
             return 1
     out.print(
-        f"\nLearned in {outcomes[0].seconds:.1f} s; replayed in {outcomes[1].seconds:.1f} s, with no search.",
+        f"\nLearned in {outcomes[0].seconds:.1f} s; replayed in {outcomes[1].seconds:.1f} s,"
+        " with no search.",
         highlight=False,
     )
     return 0

@@ -37,7 +37,10 @@ def synth(
     timeout: o.Timeout = 600,
     **shared: Any,
 ) -> int:
-    """Make benchmark tasks with tested graders. Tasks that change data need --sandbox and --reset."""
+    """Make benchmark tasks with tested graders.
+
+    Tasks that change data need --sandbox and --reset.
+    """
     from trodden.cli.terminal import Terminal
 
     terminal = Terminal()
@@ -114,6 +117,7 @@ def _report(grades: Grades, as_json: bool) -> int:
         if failed:
             out.print(table(("Task", "Why it failed"), failed))
         print(
-            f"Passed {grades.passed} of {grades.of}: {grades.rate:.1%} ± {grades.standard_error:.1%} (standard error)."
+            f"Passed {grades.passed} of {grades.of}: {grades.rate:.1%} ±"
+            f" {grades.standard_error:.1%} (standard error)."
         )
     return int(bool(failed))

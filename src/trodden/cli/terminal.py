@@ -1,4 +1,7 @@
-"""What a person sees: progress, the plan, and the outcome. Page text is printed as text, never as markup or control codes."""
+"""What a person sees: progress, the plan, and the outcome.
+
+Page text is printed as text, never as markup or control codes.
+"""
 
 from __future__ import annotations
 

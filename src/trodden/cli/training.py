@@ -81,9 +81,19 @@ def train(
     terminal = Terminal()
     with terminal.working():
         trained = trainer.train(
-            env_id, options, out, algorithm=algorithm, steps=steps, seed=seed, envs=envs, clone=clone, resume=resume,
-            search_weights=search_weights, test_episodes=test_episodes, progress=terminal.progress,
-        )  # fmt: skip
+            env_id,
+            options,
+            out,
+            algorithm=algorithm,
+            steps=steps,
+            seed=seed,
+            envs=envs,
+            clone=clone,
+            resume=resume,
+            search_weights=search_weights,
+            test_episodes=test_episodes,
+            progress=terminal.progress,
+        )
     if as_json:
         print(trained.model_dump_json())
         return

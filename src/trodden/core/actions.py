@@ -17,7 +17,10 @@ LIST = "the list"  # what `scroll` moves on by a window's worth, in place of pix
 
 
 class Target(Frozen):
-    """The signals by which a control is found again. `says` and `record` must hold; the others vote."""
+    """The signals by which a control is found again.
+
+    `says` and `record` must hold; the others vote.
+    """
 
     role: str
     name: str = ""

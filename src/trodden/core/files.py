@@ -8,7 +8,10 @@ from trodden.core.errors import InputError
 
 
 def write_file(path: Path, content: str | bytes, *, whole: bool = False) -> Path:
-    """With `whole`, a fault leaves the old file as it was. That replaces the path, which a link or a device must not be."""
+    """With `whole`, a fault leaves the old file as it was.
+
+    That replaces the path, which a link or a device must not be.
+    """
     draft = path.with_name(f".{path.name}.new") if whole else path
     try:
         path.parent.mkdir(parents=True, exist_ok=True)

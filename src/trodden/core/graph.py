@@ -1,4 +1,6 @@
-"""A site's state-action graph: the raw level, which is executed, and the abstract level, which merges like pages."""
+"""A site's state-action graph: the raw level, which is executed, and the abstract level, which
+merges like pages.
+"""
 
 from __future__ import annotations
 

@@ -46,9 +46,12 @@ class Element(Frozen):
     font_size: float = 0
     record: str = ""  # the innermost record that holds it
     form: str = ""  # shared by the controls that are sent together
-    region: str = ""  # navigation, banner, contentinfo, complementary, search, dialog, consent; empty in the content
+    # Navigation, banner, contentinfo, complementary, search, dialog, consent; empty in the content.
+    region: str = ""
     tag: str = ""
-    type: str = ""  # an input's; `editor` for rich text and code, `picker` for a dropdown of plain elements, `chooser` for a dialog
+    # An input's; `editor` for rich text and code, `picker` for a dropdown of plain elements,
+    # `chooser` for a dialog.
+    type: str = ""
     field: str = ""  # the name that it is sent under
     id: str = ""
     path: str = ""  # tags and positions from the root

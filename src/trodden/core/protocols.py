@@ -61,7 +61,10 @@ class Adviser(Protocol):
 
 
 class Author(Protocol):
-    """A language model that helps to make benchmark tasks. Where it gives no usable reply, each question has a default."""
+    """A language model that helps to make benchmark tasks.
+
+    Where it gives no usable reply, each question has a default.
+    """
 
     async def pick(self, task: str, question: str, options: Sequence[str]) -> list[int]:
         """The places of the options that fit; by default none."""

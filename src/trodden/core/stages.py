@@ -88,11 +88,13 @@ class Check(Frozen):
         parts = [f"the page is about {', '.join(self.shows)}"] if self.shows else []
         if self.request:
             parts.append(
-                f"{self.request.method} {self.request.path} carries the values, is accepted, and the page agrees"
+                f"{self.request.method} {self.request.path} carries the values, is accepted,"
+                " and the page agrees"
             )
         if self.answer:
             parts.append(
-                f'the answer is the {self.answer.kind} "{self.answer.label}" of {", ".join(self.answer.record) or "the page"}'
+                f'the answer is the {self.answer.kind} "{self.answer.label}" of'
+                f" {', '.join(self.answer.record) or 'the page'}"
             )
         return "; ".join([*parts, *["a file is saved"] * self.downloads]) or "the page loads"
 

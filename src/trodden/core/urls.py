@@ -43,7 +43,10 @@ def checked_url(url: str) -> str:
 
 
 def origin(url: str) -> str:
-    """Scheme, host and port; a socket has the origin of its web server. Empty for what is not a web address."""
+    """Scheme, host and port; a socket has the origin of its web server.
+
+    Empty for what is not a web address.
+    """
     try:
         parts = urlsplit(url)
         scheme, port = _WEB_SCHEMES.get(parts.scheme, parts.scheme), parts.port

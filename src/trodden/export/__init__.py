@@ -1,1 +1,4 @@
-"""Pure: what is written for other programs and for people. Text from users and pages stays text in each."""
+"""Pure: what is written for other programs and for people.
+
+Text from users and pages stays text in each.
+"""

@@ -1,4 +1,6 @@
-"""An environment's browser, on a thread of its own, so that its calls are plain ones also where a loop runs, as in a notebook."""
+"""An environment's browser, on a thread of its own, so that its calls are plain ones also where a
+loop runs, as in a notebook.
+"""
 
 from __future__ import annotations
 
@@ -23,7 +25,10 @@ _CLOSING_S = 10.0
 
 
 class _AnyWrite:
-    """In a sandbox every write goes through. This permit only has the step keep the first, with its response."""
+    """In a sandbox every write goes through.
+
+    This permit only has the step keep the first, with its response.
+    """
 
     def __init__(self, policy: SearchPolicy) -> None:
         self._policy, self.used = policy, False
@@ -57,7 +62,10 @@ class Runner:
             future.cancel()  # on Ctrl-C
 
     async def clean_tab(self, spoiled: bool) -> Tab:
-        """As at the first episode. The last tab serves again if it has stored nothing, as a new context is slow."""
+        """As at the first episode.
+
+        The last tab serves again if it has stored nothing, as a new context is slow.
+        """
         restores = self._writes.used and self._settings.site.reset
         if spoiled or restores or self._episodes == _EPISODES or not await self._is_clean():
             await self._leave()

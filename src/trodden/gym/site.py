@@ -55,7 +55,10 @@ class SiteEnv(BrowserEnv):
         home: str | Path | None = None,
         **options: Unpack[EnvOptions],
     ) -> None:
-        """Of several sentences, each episode draws one. A `tasklet` gives the sentence, the URL and the sub-goals."""
+        """Of several sentences, each episode draws one.
+
+        A `tasklet` gives the sentence, the URL and the sub-goals.
+        """
         self._home, self._oracle = home, success
         self._tasks = [*map(checked_task, [task] if isinstance(task, str) else task)]
         self._steps: list[Action] = []

@@ -97,11 +97,13 @@ class ModelAdviser:
     ) -> Reply:
         if self.calls >= self.max_steps:
             raise ModelError(
-                f"The model has been called {self.calls} times, which is the limit: raise --max-steps."
+                f"The model has been called {self.calls} times, which is the limit: raise"
+                " --max-steps."
             )
         if self.tokens >= self.max_tokens:
             raise ModelError(
-                f"The model has used {self.tokens:,} tokens of {self.max_tokens:,}: raise --max-tokens."
+                f"The model has used {self.tokens:,} tokens of {self.max_tokens:,}: raise"
+                " --max-tokens."
             )
         client = self._client
         try:

@@ -14,10 +14,14 @@ from trodden.core.protocols import Progress
 from trodden.llm.adviser import DATA, ModelAdviser, Reply
 
 _REWORD = (
-    "Reword this task as a user of the site would ask for it: one sentence that states the goal, not the clicks, and "
+    "Reword this task as a user of the site would ask for it: one sentence that states the"
+    " goal, not the clicks, and "
     "asks for no more and no less. Keep every {{slot}} exactly as it is."
 )
-_LOOK = "The screenshot is the last page of a run. Say whether it agrees with the task having been done, or answered so."
+_LOOK = (
+    "The screenshot is the last page of a run. Say whether it agrees with the task having been"
+    " done, or answered so."
+)
 
 
 class Picks(Frozen):

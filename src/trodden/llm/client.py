@@ -15,7 +15,9 @@ from trodden.core.errors import InputError, ModelError
 
 _REPLY_TOKENS = 4000  # a reply is short, but a model's thinking counts too
 _ATTEMPT_S = 120
-_RETRIES = 2  # of a malformed reply. The providers' own clients retry a 429 or a 5xx as often, and heed Retry-After.
+# Of a malformed reply. The providers' own clients retry a 429 or a 5xx as often, and heed
+# Retry-After.
+_RETRIES = 2
 _MEANINGS: tuple[tuple[type[Exception], str], ...] = (
     (faults.ModelAuthenticationError, "refused the API key: check it"),
     (faults.ModelNotFoundError, "is not known to its provider: check the name"),
@@ -41,13 +43,15 @@ class Client:
             name = name.replace("openai", "openai-chat", 1)
         if ":" not in name:
             raise InputError(
-                f"The model {name!r} needs its provider in front, as in anthropic:NAME, openai:NAME or ollama:NAME."
+                f"The model {name!r} needs its provider in front, as in anthropic:NAME,"
+                " openai:NAME or ollama:NAME."
             )
         try:
             self._model = infer_model(name, _provider)
         except (faults.UserError, ValueError) as error:
             raise InputError(
-                f"The model {self._name} cannot be used: {str(error).split(' or pass ')[0].rstrip('.')}."
+                f"The model {self._name} cannot be used:"
+                f" {str(error).split(' or pass ')[0].rstrip('.')}."
             ) from None
 
     async def ask(

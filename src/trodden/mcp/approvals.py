@@ -1,7 +1,8 @@
 """Carries a plan to the user by elicitation. No argument of a tool can stand in for the answer.
 
-Older protocol versions let a server ask in the middle of a call. From 2026-07-28 the call returns the question, and the
-client calls again with the answer; the work waits meanwhile, with no request paused.
+Older protocol versions let a server ask in the middle of a call. From 2026-07-28 the call returns
+the question, and the client calls again with the answer; the work waits meanwhile, with no request
+paused.
 """
 
 from __future__ import annotations

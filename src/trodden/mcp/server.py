@@ -1,4 +1,6 @@
-"""Registers the tools with their hints, and serves them on standard input and output until the client leaves."""
+"""Registers the tools with their hints, and serves them on standard input and output until the
+client leaves.
+"""
 
 from __future__ import annotations
 

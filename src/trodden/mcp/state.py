@@ -1,4 +1,6 @@
-"""What the server keeps between calls: the user's settings, the warm browser, and the task that is open step by step."""
+"""What the server keeps between calls: the user's settings, the warm browser, and the task that is
+open step by step.
+"""
 
 from __future__ import annotations
 

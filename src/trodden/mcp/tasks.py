@@ -61,7 +61,9 @@ class TaskTools:
         return await state.approvals.attend(context, asker, lambda: run.task(task, tier, pick))
 
     async def list_tasklets(self, url: str | None = None) -> Listing:
-        """List the stored scripts and their parameters, the last used first; with a url, only those of that site."""
+        """List the stored scripts and their parameters, the last used first; with a url, only those
+        of that site.
+        """
         found = [
             each
             for each in Library(self.state.store).all()
@@ -83,7 +85,10 @@ class TaskTools:
     async def replay_tasklet(
         self, tasklet: str, context: Context, values: dict[str, str] | None = None
     ) -> Outcome | InputRequiredResult:
-        """Do a stored tasklet again, by its id, with other values for its parameters. A write needs the user's approval."""
+        """Do a stored tasklet again, by its id, with other values for its parameters.
+
+        A write needs the user's approval.
+        """
         state, asker = self.state, self.state.approvals.asker(context)
         found = with_program(Library(state.store).get(tasklet))
         run = Run(state.store, state.settings(found.url, asker))
@@ -93,7 +98,10 @@ class TaskTools:
         )
 
     async def explore_site(self, url: str, pages: int = 50) -> Exploration:
-        """Map a site, changing nothing, so that later tasks on it load fewer pages. A second call goes on from the first."""
+        """Map a site, changing nothing, so that later tasks on it load fewer pages.
+
+        A second call goes on from the first.
+        """
         if not 0 < pages <= PAGES:
             raise InputError(f"pages must be from 1 to {PAGES}.")
         from trodden.scheduler.exploring import explore

@@ -1,4 +1,4 @@
-"""Compares requests: with those of a plan, and with those that a tasklet sent when it was proved."""
+"""Compares requests with a plan's, and with those that a tasklet sent when it was proved."""
 
 from __future__ import annotations
 

@@ -76,7 +76,7 @@ class Origin:
 
 
 class Proxy:
-    """Its methods block until `perform` has done them, so they must run inside a greenback portal."""
+    """Its methods block until `perform` has done them, so they need a greenback portal."""
 
     def __init__(
         self,

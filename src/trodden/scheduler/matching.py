@@ -31,7 +31,10 @@ class Fit(NamedTuple):
 def fitting(
     text: str, url: str, store: Store, advised: bool = False, secrets: Secrets | None = None
 ) -> list[Fit]:
-    """The tasklets that account for the whole sentence. A known wording is trusted over a new one."""
+    """The tasklets that account for the whole sentence.
+
+    A known wording is trusted over a new one.
+    """
     nearest = _usable(Library(store).nearest(text, url))
     fits = [Fit(found, values) for found in nearest if (values := _values(text, found)) is not None]
     fits.sort(key=lambda fit: -len(expand(fit.tasklet.sentence, lambda *_: "")))

@@ -38,7 +38,7 @@ class Steered:
 
     @asynccontextmanager
     async def step(self) -> AsyncIterator[None]:
-        """Work that does not end the task. Its failures are `TroddenError`s, in words for a model."""
+        """Work that does not end the task. It raises `TroddenError`s, in words for a model."""
         self.bench.session.deadline = time.monotonic() + self._settings.timeout
         try:
             async with asyncio.timeout(self._settings.timeout):
@@ -49,7 +49,8 @@ class Steered:
             raise StepError(
                 "The user has declined that."
                 if waiting.declined
-                else "That needs the user's approval, and nobody can be asked here. Nothing was sent."
+                else "That needs the user's approval, and nobody can be asked here."
+                " Nothing was sent."
                 " Give finish the whole program, and the user gets a plan to approve."
             ) from None
         except (StepError, InputError, UnsureError, RejectedError, RuntimeError) as error:

@@ -1,4 +1,6 @@
-"""One attempt at a job: the run itself, watched for its steps, and what it leaves for the next attempt."""
+"""One attempt at a job: the run itself, watched for its steps, and what it leaves for the next
+attempt.
+"""
 
 from __future__ import annotations
 

@@ -30,7 +30,9 @@ Key = Annotated[
     Header(
         alias="Idempotency-Key",
         max_length=200,
-        description="The same request with the same key returns the first one's run, and starts no other.",
+        description=(
+            "The same request with the same key returns the first one's run, and starts no other."
+        ),
     ),
 ]
 Limit = Annotated[int, Query(ge=1, le=1000)]

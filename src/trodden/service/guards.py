@@ -20,7 +20,8 @@ _PUBLIC = re.compile(
 )  # these tell nothing of any run or site
 _HOST = re.compile(r"(?:\[([\da-f:.]+)\]|([\w.-]+))(?::\d+)?")
 _HEADERS = {
-    "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' blob:; "
+    "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; "
+    "img-src 'self' blob:; "
     "connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
     "X-Content-Type-Options": "nosniff",
     "Referrer-Policy": "same-origin",
@@ -47,7 +48,8 @@ class Access:
         ) or not _name(host):
             raise Refusal(
                 403,
-                "The Host is foreign. If it is this service's own name, start it with --allow-host.",
+                "The Host is foreign. If it is this service's own name,"
+                " start it with --allow-host.",
             )
         if any(
             origin.lower() not in (f"http://{host}", f"https://{host}")

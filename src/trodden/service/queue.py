@@ -23,11 +23,16 @@ from trodden.store.plans import Plans
 
 _LAST_WRITES_S = 15  # for which a service that stops waits for the writes that are under way
 _SILENCE_S = 15
-_CUT_SHORT = "The service stopped while a write was being sent: look at the site and the write log before you try again."
+_CUT_SHORT = (
+    "The service stopped while a write was being sent: look at the site and the write log before"
+    " you try again."
+)
 
 
 class Board:
-    """All of it runs on one event loop, and no change of state awaits, so two calls cannot interleave."""
+    """All of it runs on one event loop, and no change of state awaits, so two calls cannot
+    interleave.
+    """
 
     def __init__(self, bounds: Bounds) -> None:
         self.bounds, self.jobs = bounds, Jobs(bounds.store)
@@ -78,9 +83,15 @@ class Board:
         return job
 
     def submit(
-        self, key: str | None, task: str, url: str, yes: bool, private: Private | None, tasklet: str | None = None,
+        self,
+        key: str | None,
+        task: str,
+        url: str,
+        yes: bool,
+        private: Private | None,
+        tasklet: str | None = None,
         values: Mapping[str, str] | None = None,
-    ) -> RunDetail:  # fmt: skip
+    ) -> RunDetail:
         """`task` and `values` are without the secrets, which are in `private`."""
         request = hashlib.sha256(
             json.dumps([task, url, yes, tasklet, values], sort_keys=True).encode()
@@ -142,7 +153,10 @@ class Board:
         return job.run
 
     async def events(self, id: str, after: int) -> AsyncIterator[Event | None]:
-        """Until the run has ended, or waits for approval. None is a sign of life, for proxies that drop a silent stream."""
+        """Until the run has ended, or waits for approval.
+
+        None is a sign of life, for proxies that drop a silent stream.
+        """
         while True:
             changed, job = self._changed, self.get(id)
             for event in job.events[after:]:

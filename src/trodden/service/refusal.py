@@ -14,7 +14,10 @@ _MEANINGS = {
     401: "The token is missing or wrong.",
     403: "The Host or Origin is foreign, or the site is not one that the operator has named.",
     404: "There is no such thing.",
-    409: "The call does not fit the run's state, the tasklet's parameters, or an earlier call with this key.",
+    409: (
+        "The call does not fit the run's state, the tasklet's parameters, or an earlier call with"
+        " this key."
+    ),
     413: "The body is too large.",
     422: "The call does not fit the schema.",
     429: "The queue is full.",

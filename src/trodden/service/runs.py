@@ -94,7 +94,10 @@ async def follow_run(
     board: TheBoard,
     after: Annotated[int, Header(alias="Last-Event-ID", ge=0, le=calls.MAX_NUMBER)] = 0,
 ) -> Response:
-    """Server-sent events, each with `number`, `time`, `kind` and `text`. The stream ends when the run ends or waits."""
+    """Server-sent events, each with `number`, `time`, `kind` and `text`.
+
+    The stream ends when the run ends or waits.
+    """
     events = board.events(
         job.run.id, after
     )  # FastAPI's own framing logs a traceback when a client leaves early
@@ -123,7 +126,10 @@ async def get_screenshot(
 
 @router.post("/runs/{run}/approve", status_code=202, responses=_QUEUES | documented(404))
 async def approve_run(run: str, call: calls.ApproveCall, board: TheBoard) -> RunDetail:
-    """Carries out the plan that waits. If the record has changed since, the run waits again with a new plan."""
+    """Carries out the plan that waits.
+
+    If the record has changed since, the run waits again with a new plan.
+    """
     return board.approve(run, call.plan)
 
 
@@ -135,5 +141,8 @@ async def pick_candidate(run: str, call: calls.PickCall, board: TheBoard) -> Run
 
 @router.post("/runs/{run}/cancel", responses=documented(404, 409))
 async def cancel_run(run: str, board: TheBoard) -> RunDetail:
-    """Returns once the run has stopped. A run that has begun to write is not stopped: its outcome tells what was made."""
+    """Returns once the run has stopped.
+
+    A run that has begun to write is not stopped: its outcome tells what was made.
+    """
     return await board.cancel(run)

@@ -1,4 +1,7 @@
-"""The small questions that the cheaper tiers may put to a model. With no model, or no reply, each has a default."""
+"""The small questions that the cheaper tiers may put to a model.
+
+With no model, or no reply, each has a default.
+"""
 
 from __future__ import annotations
 
@@ -30,7 +33,8 @@ class Advice:
         if not options:
             return None
         asked = self._secrets.mask(
-            f"The user's task: {json.dumps(self._secrets.mask(task), ensure_ascii=False)}\n{question}"
+            "The user's task:"
+            f" {json.dumps(self._secrets.mask(task), ensure_ascii=False)}\n{question}"
         )
         listed = [self._secrets.mask(option)[:600] for option in options]
 

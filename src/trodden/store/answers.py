@@ -1,4 +1,7 @@
-"""A model's answers to small questions, kept so that each is paid for once. Questions are kept only as digests."""
+"""A model's answers to small questions, kept so that each is paid for once.
+
+Questions are kept only as digests.
+"""
 
 from __future__ import annotations
 

@@ -20,39 +20,50 @@ _MIGRATIONS = (
     (
         """CREATE TABLE tasklets (
             id TEXT PRIMARY KEY, origin TEXT NOT NULL, body TEXT NOT NULL,
-            pinned INTEGER NOT NULL, created REAL NOT NULL, used REAL NOT NULL, uses INTEGER NOT NULL DEFAULT 0)""",
+            pinned INTEGER NOT NULL, created REAL NOT NULL, used REAL NOT NULL,
+            uses INTEGER NOT NULL DEFAULT 0)""",
         "CREATE INDEX tasklets_by_origin ON tasklets (origin, used)",
         """CREATE TABLE revisions (
-            tasklet TEXT REFERENCES tasklets ON DELETE CASCADE, revision INTEGER, body TEXT NOT NULL,
+            tasklet TEXT REFERENCES tasklets ON DELETE CASCADE, revision INTEGER,
+            body TEXT NOT NULL,
             PRIMARY KEY (tasklet, revision))""",
         """CREATE TABLE terms (
             origin TEXT, term TEXT, tasklet TEXT REFERENCES tasklets ON DELETE CASCADE,
             PRIMARY KEY (origin, term, tasklet)) WITHOUT ROWID""",
         "CREATE INDEX terms_by_tasklet ON terms (tasklet)",
         """CREATE TABLE pages (
-            origin TEXT, key TEXT, seen REAL NOT NULL, outline TEXT NOT NULL, snapshot BLOB NOT NULL,
+            origin TEXT, key TEXT, seen REAL NOT NULL, outline TEXT NOT NULL,
+            snapshot BLOB NOT NULL,
             PRIMARY KEY (origin, key))""",
         """CREATE TABLE edges (
-            origin TEXT, source TEXT, action TEXT, link TEXT, target TEXT NOT NULL, body TEXT NOT NULL,
-            seen REAL NOT NULL, failures INTEGER NOT NULL DEFAULT 0, PRIMARY KEY (origin, source, action, link))""",
+            origin TEXT, source TEXT, action TEXT, link TEXT, target TEXT NOT NULL,
+            body TEXT NOT NULL,
+            seen REAL NOT NULL, failures INTEGER NOT NULL DEFAULT 0,
+            PRIMARY KEY (origin, source, action, link))""",
         "CREATE INDEX edges_by_link ON edges (origin, link)",
         """CREATE TABLE plans (
-            tasklet TEXT PRIMARY KEY REFERENCES tasklets ON DELETE CASCADE, arguments TEXT NOT NULL, write TEXT NOT NULL)""",
-        "CREATE TABLE writes (id INTEGER PRIMARY KEY, time REAL NOT NULL, task TEXT NOT NULL, body TEXT NOT NULL)",
+            tasklet TEXT PRIMARY KEY REFERENCES tasklets ON DELETE CASCADE,
+            arguments TEXT NOT NULL, write TEXT NOT NULL)""",
+        "CREATE TABLE writes (id INTEGER PRIMARY KEY, time REAL NOT NULL, task TEXT NOT NULL,"
+        " body TEXT NOT NULL)",
     ),
     ("CREATE TABLE advice (question TEXT PRIMARY KEY, answer TEXT NOT NULL, time REAL NOT NULL)",),
     (
         "CREATE TABLE batches (id INTEGER PRIMARY KEY, interrupted INTEGER NOT NULL DEFAULT 0)",
         """CREATE TABLE batch_names (
-            tasklet TEXT, name TEXT, batch INTEGER NOT NULL REFERENCES batches ON DELETE CASCADE, PRIMARY KEY (tasklet, name))""",
+            tasklet TEXT, name TEXT,
+            batch INTEGER NOT NULL REFERENCES batches ON DELETE CASCADE,
+            PRIMARY KEY (tasklet, name))""",
         """CREATE TABLE batch_rows (
             batch INTEGER REFERENCES batches ON DELETE CASCADE, key TEXT, body TEXT NOT NULL,
             PRIMARY KEY (batch, key))""",
         """CREATE TABLE jobs (
-            number INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, key TEXT UNIQUE, state TEXT NOT NULL, body TEXT NOT NULL)""",
+            number INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, key TEXT UNIQUE,
+            state TEXT NOT NULL, body TEXT NOT NULL)""",
         "CREATE INDEX jobs_by_state ON jobs (state)",
         """CREATE TABLE screenshots (
-            job TEXT REFERENCES jobs (id) ON DELETE CASCADE, step INTEGER, png BLOB NOT NULL, PRIMARY KEY (job, step))""",
+            job TEXT REFERENCES jobs (id) ON DELETE CASCADE, step INTEGER,
+            png BLOB NOT NULL, PRIMARY KEY (job, step))""",
     ),
     (
         """CREATE TABLE waiting_plans (
@@ -123,7 +134,8 @@ class Store:
             raise InputError(f"{self.path} is another program's database; it was left as it is.")
         if version > VERSION:
             raise InputError(
-                f"The store {self.path} has version {version}, and this trodden reads up to {VERSION}: upgrade trodden."
+                f"The store {self.path} has version {version}, and this trodden reads up to"
+                f" {VERSION}: upgrade trodden."
             )
         if version < VERSION:
             for statement in (

@@ -70,12 +70,15 @@ class Graph:
             }
             db.execute(
                 "DELETE FROM edges WHERE origin = :origin AND (failures >= :failures OR seen < :old"
-                " OR (source != '' AND source NOT IN (SELECT key FROM pages WHERE origin = :origin)))",
+                " OR (source != '' AND source NOT IN (SELECT key FROM pages WHERE origin ="
+                " :origin)))",
                 limits,
             )
             db.execute(
-                "DELETE FROM pages WHERE origin = :origin AND key NOT IN (SELECT key FROM pages WHERE origin = :origin"
-                " AND key IN (SELECT target FROM edges WHERE origin = :origin) ORDER BY seen DESC LIMIT :most)",
+                "DELETE FROM pages WHERE origin = :origin AND key NOT IN (SELECT key FROM"
+                " pages WHERE origin = :origin"
+                " AND key IN (SELECT target FROM edges WHERE origin = :origin) ORDER BY seen"
+                " DESC LIMIT :most)",
                 limits,
             )
 
@@ -103,7 +106,10 @@ class Graph:
     def edges(self, newer_than: float = 0) -> list[Edge]:
         """Those that worked the last time."""
         with self._store.transaction() as db:
-            query = "SELECT body FROM edges WHERE origin = ? AND NOT failures AND seen > ? ORDER BY rowid"
+            query = (
+                "SELECT body FROM edges WHERE origin = ? AND NOT failures AND seen > ? ORDER BY"
+                " rowid"
+            )
             rows = db.execute(query, (self.origin, newer_than)).fetchall()
         try:
             return [Edge.model_validate_json(body) for (body,) in rows]
@@ -130,7 +136,8 @@ class Graph:
 
     def _damaged(self) -> InputError:
         return InputError(
-            f"The map of {self.origin} in {self._store.path} is damaged: `trodden map --forget` removes it."
+            f"The map of {self.origin} in {self._store.path} is damaged: `trodden map"
+            " --forget` removes it."
         )
 
 

@@ -29,7 +29,10 @@ class Journal:
         self._store = store
 
     def begin(self, task: str, write: Write) -> int:
-        """On disk before the request leaves. An entry that stays `sent` is a write whose fate is unknown."""
+        """On disk before the request leaves.
+
+        An entry that stays `sent` is a write whose fate is unknown.
+        """
         with self._store.transaction() as db:
             return begin_entry(db, task, write)
 

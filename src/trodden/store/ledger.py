@@ -17,7 +17,9 @@ from trodden.store.journal import begin_entry, settle_entry
 
 class Ledger:
     def __init__(self, store: Store, tasklet: str, source: str, digest: str) -> None:
-        """A batch is known again by its rows, as files get moved, or else by its file's place, as rows get mended."""
+        """A batch is known again by its rows, as files get moved, or else by its file's place, as
+        rows get mended.
+        """
         self._store, self._names = store, [(tasklet, digest), (tasklet, source)]
         with store.transaction() as db:
             query = "SELECT batch FROM batch_names WHERE tasklet = ? AND name = ?"
@@ -62,7 +64,10 @@ class Ledger:
             ) from None
 
     def intend(self, key: str, result: RowResult) -> int:
-        """Notes the row and logs its last write, both or neither. Returns the entry in the write log."""
+        """Notes the row and logs its last write, both or neither.
+
+        Returns the entry in the write log.
+        """
         with self._store.transaction() as db:
             self._put(db, key, result)
             return begin_entry(db, result.task, result.writes[-1])

@@ -28,13 +28,17 @@ class Library:
         self._store = store
 
     def add(self, *tasklets: Tasklet) -> None:
-        """All or none. A tasklet with other steps than the stored one of its id becomes that one's next revision."""
+        """All or none.
+
+        A tasklet with other steps than the stored one of its id becomes that one's next revision.
+        """
         cap = os.environ.get(CAP_SETTING, str(CAP))
         if not cap.isdecimal():
             raise InputError(f"{CAP_SETTING} must be a whole number, and is {cap!r}.")
         if len(tasklets) > max(int(cap), 1):
             raise InputError(
-                f"{len(tasklets):,} tasklets are more than the library's cap of {cap}: raise {CAP_SETTING}."
+                f"{len(tasklets):,} tasklets are more than the library's cap of {cap}: raise"
+                f" {CAP_SETTING}."
             )
         with self._store.transaction() as db:
             now = time.time()
@@ -43,7 +47,8 @@ class Library:
             (excess,) = db.execute("SELECT count(*) - ? FROM tasklets", (int(cap),)).fetchone()
             if excess > 0:
                 db.execute(
-                    "DELETE FROM tasklets WHERE id IN (SELECT id FROM tasklets WHERE NOT pinned AND used != ?"
+                    "DELETE FROM tasklets WHERE id IN (SELECT id FROM tasklets WHERE NOT"
+                    " pinned AND used != ?"
                     " ORDER BY used + min(uses, 52) * ? LIMIT ?)",
                     (now, _USE_S, excess),
                 )
@@ -57,7 +62,7 @@ class Library:
         return draft
 
     def add_proved(self, tasklet: Tasklet) -> Tasklet:
-        """A draft that has been carried out becomes the next revision of the one it stood beside."""
+        """A draft that was carried out becomes the next revision of the one it stood beside."""
         self.add(proved := tasklet.but(id=tasklet.id.removesuffix(_DRAFT)))
         with self._store.transaction() as db:
             update = "UPDATE tasklets SET used = ?, uses = uses + 1 WHERE id = ?"
@@ -72,7 +77,8 @@ class Library:
     def get(self, id: str, revision: int | None = None) -> Tasklet:
         if (found := self.find(id)) is None:
             raise InputError(
-                f"There is no tasklet {id!r} in {self._store.home}: `trodden list` shows those that there are."
+                f"There is no tasklet {id!r} in {self._store.home}: `trodden list` shows"
+                " those that there are."
             )
         if revision in (None, found.revision):
             return found
@@ -90,7 +96,9 @@ class Library:
         )
 
     def nearest(self, text: str, url: str, count: int = 12) -> list[Tasklet]:
-        """The site's tasklets that share the rarest terms with the text; where those are few, the last used too."""
+        """The site's tasklets that share the rarest terms with the text; where those are few, the
+        last used too.
+        """
         scores: dict[str, float] = defaultdict(float)
         with self._store.transaction() as db:
             for term in sorted(terms_of(text)):
@@ -134,7 +142,9 @@ class Library:
 
 
 def _after_earlier(db: sqlite3.Connection, tasklet: Tasklet) -> Tasklet:
-    """Keeps the pin and the wordings of the stored one, and the stored one itself if its steps differ."""
+    """Keeps the pin and the wordings of the stored one, and the stored one itself if its steps
+    differ.
+    """
     row = db.execute("SELECT body FROM tasklets WHERE id = ?", (tasklet.id,)).fetchone()
     if row is None:
         return tasklet
@@ -155,8 +165,10 @@ def _after_earlier(db: sqlite3.Connection, tasklet: Tasklet) -> Tasklet:
 def _put(db: sqlite3.Connection, tasklet: Tasklet, now: float) -> None:
     site = origin(tasklet.url)
     db.execute(
-        "INSERT INTO tasklets (id, origin, body, pinned, created, used) VALUES (:id, :origin, :body, :pinned, :now, :now)"
-        " ON CONFLICT (id) DO UPDATE SET origin = :origin, body = :body, pinned = :pinned, used = :now",
+        "INSERT INTO tasklets (id, origin, body, pinned, created, used) VALUES (:id, :origin,"
+        " :body, :pinned, :now, :now)"
+        " ON CONFLICT (id) DO UPDATE SET origin = :origin, body = :body, pinned = :pinned,"
+        " used = :now",
         {
             "id": tasklet.id,
             "origin": site,

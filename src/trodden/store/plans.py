@@ -19,7 +19,8 @@ class Plans:
         subject = json.dumps([plan.url, plan.arguments], sort_keys=True)
         with self._store.transaction() as db:
             db.execute(
-                "INSERT OR REPLACE INTO waiting_plans SELECT ?, id, ?, ? FROM tasklets WHERE id = ?",
+                "INSERT OR REPLACE INTO waiting_plans SELECT ?, id, ?, ? FROM tasklets WHERE"
+                " id = ?",
                 (plan.id, subject, plan.model_dump_json(), tasklet),
             )
 

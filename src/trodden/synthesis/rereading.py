@@ -72,7 +72,9 @@ def _only_chooses(trace: Sequence[Step]) -> bool:
 
 
 async def shows_up(tab: Tab, trace: Sequence[Step]) -> bool | None:
-    """Whether the change stands on the page that the reply names, on the write's own page, or on the one before that."""
+    """Whether the change stands on the page that the reply names, on the write's own page, or on
+    the one before that.
+    """
     last = trace[-1]
     passed = [*dict.fromkeys(step.before.url for step in reversed(trace))][:2]
     for url in dict.fromkeys(filter(None, [address_in_reply(last), *passed])):
@@ -90,7 +92,9 @@ async def shows_up(tab: Tab, trace: Sequence[Step]) -> bool | None:
 
 
 async def _has_new_state(tab: Tab, trace: Sequence[Step]) -> bool:
-    """Whether the row whose button was pressed, or else its page, now has another word under one of its labels."""
+    """Whether the row whose button was pressed, or else its page, now has another word under one of
+    its labels.
+    """
     first = next(
         (at for at, step in enumerate(trace) if step.action.target and step.action.target.record),
         None,
@@ -113,7 +117,10 @@ async def _has_new_state(tab: Tab, trace: Sequence[Step]) -> bool:
 
 
 async def is_gone(tab: Tab, trace: Sequence[Step]) -> bool | None:
-    """Whether the page that listed the record no longer does. None where the way to that page cannot be retraced."""
+    """Whether the page that listed the record no longer does.
+
+    None where the way to that page cannot be retraced.
+    """
     naming = [
         at
         for at, step in enumerate(trace)
@@ -204,7 +211,9 @@ def _shows_value(page: Snapshot, action: Action, element: Element) -> bool | Non
 
 
 async def _retrace(tab: Tab, trace: Sequence[Step], until: int) -> bool:
-    """Comes to the page on which that step was done, from the last one on the way that an address loads."""
+    """Comes to the page on which that step was done, from the last one on the way that an address
+    loads.
+    """
     start = max(
         (at + 1 for at, step in enumerate(trace[:until]) if _loads_address(step)), default=0
     )

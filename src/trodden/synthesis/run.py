@@ -107,6 +107,7 @@ def _resumed(folder: Path, settings: Settings, seed: int | None) -> Suite:
         )
     if seed not in (None, suite.seed):
         raise InputError(
-            f"{folder} holds a suite with the seed {suite.seed}: leave --seed out, or give another --out."
+            f"{folder} holds a suite with the seed {suite.seed}: leave --seed out, or give"
+            " another --out."
         )
     return suite.but(**rules)

@@ -10,7 +10,7 @@ from playwright.sync_api import Locator, Page
 
 from trodden.tasklet.errors import Ambiguous, NoElement, NotFound
 from trodden.tasklet.names import fit_of, near_matches, one_line, stems_of
-from trodden.tasklet.paging import pages_of
+from trodden.tasklet.paging import next_page, pages_of
 from trodden.tasklet.records import has_detail
 from trodden.tasklet.tree import CELL_ROLES, FRAME_ROLES, Node, front_of, page_of, tree_of
 from trodden.tasklet.values import dates_in, parse_date, parse_number
@@ -29,16 +29,25 @@ def table(scope: Page | Locator, *details: object, pages: bool = True) -> list[R
     page, start = page_of(scope), page_of(scope).url
     rows: list[Row] = []
     shown: set[tuple[str, ...]] = set()  # a list that scrolls or grows shows a row again
+    scrolled: list[str] = []  # the rows that were last drawn, if no pager leads on from them
     for tree in pages_of(page) if pages else [tree_of(page)]:
         records = _records_in(page, front_of(tree) if hasattr(scope, "frames") else tree_of(scope))
-        for node, cells in records:
+        texts = [node.text for node, _ in records]
+        for node, cells in records[_overlap(scrolled, texts) :]:
             is_new = (page.url, node.ref, node.text) not in shown
             if is_new and all(has_detail(node, key, loose=True) for key in details):
                 rows.append(cells)
         shown |= {(page.url, node.ref, node.text) for node, _ in records}
+        scrolled = [] if next_page(tree, page.url) else texts
     if page.url != start:
         page.goto(start)
     return rows
+
+
+def _overlap(before: list[str], after: list[str]) -> int:
+    """How many rows at the end of one view begin the next."""
+    sizes = range(min(len(before), len(after)), 0, -1)
+    return next((size for size in sizes if before[-size:] == after[:size]), 0)
 
 
 def headers_of(page: Page, row: Node) -> list[str]:

@@ -19,8 +19,8 @@ _ENDINGS = " .?!。？"
 def fillings(template: str, sentence: str) -> list[dict[str, str]]:
     """The ways in which the sentence is the template with values, the shortest values first.
 
-    Letter case, spacing, the kind of quotes, "a" or "an" and the last full stop may differ. A value keeps any
-    quotes that the template does not have.
+    Letter case, spacing, the kind of quotes, "a" or "an" and the last full stop may differ. A value
+    keeps any quotes that the template does not have.
     """
     parts = expand(template.replace("\0", ""), lambda name, _: f"\0{name}\0").split("\0")
     parts[0] = parts[0].lstrip()

@@ -39,8 +39,10 @@ _LINE, _TEXT, _OPTIONS, _KEPT_ROWS, _MOST_HINTS = 400, 1500, 12, 4, 30
 _URL, _SHOWN_ROWS = 70, 12
 _MARKUP = """el => {
   const name = el.getAttribute("name"), inner = el.querySelector("[class]");
-  const classes = (el.getAttribute("class") || inner?.getAttribute("class") || "").trim().split(/\\s+/);
-  return name ? `[name=${JSON.stringify(name)}]` : el.id ? `#${el.id}` : classes[0] ? "." + classes.slice(0, 3).join(".") : "";
+  const listed = el.getAttribute("class") || inner?.getAttribute("class") || "";
+  const classes = listed.trim().split(/\\s+/);
+  if (name) return `[name=${JSON.stringify(name)}]`;
+  return el.id ? `#${el.id}` : classes[0] ? "." + classes.slice(0, 3).join(".") : "";
 }"""
 
 

@@ -103,7 +103,7 @@ class RecordSolver:
         return recorder
 
     async def _prove(self, sentence: Sentence, parts: list[Sequence[Step]]) -> None:
-        """No `before` can be read now, so a check that needs one gives way to what the trace shows."""
+        """`before` cannot be read now, so a check that needs it gives way to the trace."""
         session = self.job.staging.session
         verdicts = [
             judge(tuple(shortened(part)), stage.check)
@@ -138,7 +138,7 @@ def _parts(steps: Sequence[Step]) -> list[Sequence[Step]]:
 
 
 def completed(task: str, steps: Sequence[Step], asks: bool) -> str:
-    """The task with each record and value that it leaves out, so that these become parameters too."""
+    """The task with each record and value that it leaves out, so that these are parameters too."""
     last = steps[-1].action.target if steps else None
     writes = any(step.sent for step in steps)
     task = task.rstrip(". ") or (
@@ -166,7 +166,8 @@ def completed(task: str, steps: Sequence[Step], asks: bool) -> str:
             and "\n" not in value
         ):
             if not value_tokens(Sentence(task), control, step.action):
-                task += f", with {control.caption} {value if as_number(value) and control.type != 'password' else _quoted(value)}"
+                is_bare = as_number(value) and control.type != "password"
+                task += f", with {control.caption} {value if is_bare else _quoted(value)}"
     return task
 
 

@@ -156,7 +156,7 @@ class Recorder:
             )
 
     def _only_opened(self, step: Step, before: Snapshot, now: Snapshot) -> bool:
-        """Whether a click was on a day or an item of a field's own popup, which has closed since."""
+        """Whether a click was on an item of a field's own popup, which has closed since."""
         target = step.action.target
         stays = any(
             target and each.path == target.path and not each.hidden for each in now.elements

@@ -1,4 +1,6 @@
-"""Turns stages whose slots point into a sentence into a tasklet with named, typed parameters, and back."""
+"""Turns stages whose slots point into a sentence into a tasklet with named, typed parameters, and
+back.
+"""
 
 from __future__ import annotations
 
@@ -136,7 +138,10 @@ def _place(link: Element) -> object:
 def _owners(
     sentence: Sentence, stages: Sequence[Stage], stepped: set[str]
 ) -> dict[str, Span | None]:
-    """The parameter of each slot. A search takes that of the record it found; None keeps a slot's words as they are."""
+    """The parameter of each slot.
+
+    A search takes that of the record it found; None keeps a slot's words as they are.
+    """
     queries = [
         name
         for stage in stages
@@ -221,7 +226,8 @@ def as_spans(tasklet: Tasklet, values: Mapping[str, str]) -> tuple[Sentence, lis
     spans = {name: Span(*place, name).name for name, place in places.items()}
     if unsaid := values.keys() - spans.keys():
         raise StepError(
-            f"The tasklet's sentence does not have its parameter {min(unsaid)}, so it cannot be searched for."
+            f"The tasklet's sentence does not have its parameter {min(unsaid)}, so it cannot"
+            " be searched for."
         )
     return Sentence(text), [
         stage.with_texts(lambda each: rewrite(each, lambda name, style: slot(spans[name], style)))

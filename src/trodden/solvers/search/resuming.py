@@ -1,4 +1,4 @@
-"""Searches on from a compiled tasklet: for what it does not do yet, or for a way that has broken."""
+"""Searches on from a compiled tasklet: for what it does not do yet, or for a broken way."""
 
 from __future__ import annotations
 
@@ -66,7 +66,10 @@ class ResumingSolver:
             await self._search.solve()
 
     def learned(self) -> Solution:
-        """Scripts name the old parameters, so it keeps them. Other parameters make another tasklet."""
+        """Scripts name the old parameters, so it keeps them.
+
+        Other parameters make another tasklet.
+        """
         if not self.failure and not self.job.staging.session.log.writes:
             return Solution(self.tasklet, self.values)
         found, values = self._search.learned()

@@ -92,7 +92,7 @@ class SearchSolver:
         )
 
     async def _carry_out(self, found: Ranked) -> None:
-        """Where the clicks do not lead where their links did, the stage begins at its page's URL."""
+        """If the clicks do not lead where their links did, the stage begins at its URL."""
         trial, visit, staging = found.trial, found.reading.visit, self.job.staging
         assert trial
         perform = partial(
@@ -130,13 +130,16 @@ class SearchSolver:
             stage = stage.but(check=stage.check.but(request=pattern))
         if self.keeps and not any(still_checks(old, stage.check) for old in self.keeps):
             raise NotSolvedError(
-                "the site has changed, and the way that was found does not meet the tasklet's check",
+                "the site has changed, and the way that was found does not meet the tasklet's"
+                " check",
                 plausible=True,
             )
         return stage
 
     async def _look_ahead(self, goal: Goal, stage: Stage) -> Ranked | None:
-        """A second change that does not build on the first is found before either is made, so that neither is left alone."""
+        """A second change that does not build on the first is found before either is made, so that
+        neither is left alone.
+        """
         if (
             self.stages
             or not self._left
@@ -205,7 +208,10 @@ class SearchSolver:
         return starts
 
     async def _asked_again(self, scout: Scout, tab: Tab) -> Visit:
-        """The question came in a dialog, which no address loads. The request that fetched it has been seen to change nothing."""
+        """The question came in a dialog, which no address loads.
+
+        The request that fetched it has been seen to change nothing.
+        """
         staging = self.job.staging
         tab.gate.known_reads.update(staging.questions)
         here = [step for step in staging.session.steps if step.page.url == tab.page.url]
@@ -285,12 +291,14 @@ def _not_found(goal: Goal, searcher: Searcher, shortlist: list[Ranked]) -> NotSo
             ]
             if near:
                 return NotSolvedError(
-                    f'no record is called "{literal.value}"; the nearest are {", ".join(map(repr, near))}',
+                    f'no record is called "{literal.value}"; the nearest are'
+                    f" {', '.join(map(repr, near))}",
                     plausible=False,
                 )
     if searcher.met_sign_in and (best is None or best.account.score < 0.5):
         return NotSolvedError(
-            "part of the site asks to sign in, so the sign-in may have expired: run `trodden login URL`",
+            "part of the site asks to sign in, so the sign-in may have expired: run `trodden"
+            " login URL`",
             plausible=False,
         )
     if best is None:
@@ -298,6 +306,7 @@ def _not_found(goal: Goal, searcher: Searcher, shortlist: list[Ranked]) -> NotSo
             "no page fits it; name the record and the field as the site does", plausible=False
         )
     return NotSolvedError(
-        f"in the best candidate, {best.account.doubts[0]}; reword the task, or choose with --pick N",
+        f"in the best candidate, {best.account.doubts[0]}; reword the task, or choose with"
+        " --pick N",
         best.account.score > 0.5,
     )

@@ -111,7 +111,8 @@ class Staging:
     ) -> None:
         """Of the last stage, whose result becomes `asks` if its request only opens a question.
 
-        `rehearsed` and `answer` are what the solver's own trial came to, which the program must too.
+        `rehearsed` and `answer` are what the solver's own trial came to, which the program must
+        too.
         """
         if self.session.approval.waives_plan():
             reads = self.tabs.policy.proposed.reads

@@ -167,7 +167,8 @@ class Tab:
             if browser is None or not browser.is_connected():
                 raise SiteError("The browser closed unexpectedly.") from None
             raise StepError(
-                f"Could not {action.but(value=MASK) if action.kind == 'type' else action}: {reason(error)}."
+                f"Could not {action.but(value=MASK) if action.kind == 'type' else action}:"
+                f" {reason(error)}."
             ) from None
         finally:
             self.gate.permit, self.gate.gesture = None, Gesture()
@@ -181,7 +182,8 @@ class Tab:
             and not step.sent
         ):
             raise StepError(
-                f"{self.gate.refused} is outside the allowed origins or off limits; --allow-origin widens them."
+                f"{self.gate.refused} is outside the allowed origins or off limits;"
+                " --allow-origin widens them."
             )
         await self._answer_cookie_banner()
         return step.but(after=self.page)
@@ -203,7 +205,10 @@ class Tab:
             await self.window.settle()
 
     async def _fill(self, action: Action, element: Element) -> Snapshot | None:
-        """Types and ticks with few round trips. The page that was read back; None where `_perform` is needed."""
+        """Types and ticks with few round trips.
+
+        The page that was read back; None where `_perform` is needed.
+        """
         if action.kind == "type":
             return await text_input.insert(
                 self.window, element, edited(element.value, action)[0], leave=action.sets
@@ -312,7 +317,9 @@ class Tab:
 
 
 def foresee(page: Snapshot, action: Action, element: Element | None) -> Step:
-    """The step as far as it is known before it is done: its record, and the value that it will change."""
+    """The step as far as it is known before it is done: its record, and the value that it will
+    change.
+    """
     record = (
         page.record_by_ref[element.record].text
         if element and element.record and action.target and action.target.record

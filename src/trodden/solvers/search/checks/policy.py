@@ -111,14 +111,20 @@ def acting_menu(page: Snapshot, item: Element) -> Element | None:
 
 
 def _clears_search(control: Element, label: str) -> bool:
-    """ "Remove filters" by a plain link. A saved search is a record, and is removed by a form or with its number."""
+    """ "Remove filters" by a plain link.
+
+    A saved search is a record, and is removed by a form or with its number.
+    """
     words = tokenize(label)
     plain = control.href.startswith("http") and not link_writes(control.href) and not control.record
     return plain and len(words) > 1 and is_just(words[-1].word, "interface.search")
 
 
 def _filters_by(url: str, label: str) -> bool:
-    """Whether a link such as "Void" is the state by which a whole list is narrowed. With a record's number it may set one."""
+    """Whether a link such as "Void" is the state by which a whole list is narrowed.
+
+    With a record's number it may set one.
+    """
     path, query = route(url)
     names_record = re.search(r"\d", " ".join([path, *query.values()])) or any(
         has(name, "synonyms.number") for name in query
@@ -131,7 +137,10 @@ def _filters_by(url: str, label: str) -> bool:
 
 
 def only_views(link: Element) -> bool:
-    """Whether a link's label outweighs its address. It must speak of any verb there, as "Manage subscriptions" does."""
+    """Whether a link's label outweighs its address.
+
+    It must speak of any verb there, as "Manage subscriptions" does.
+    """
     spoken = {word[:6] for word in words(link.name)}
     explained = all(
         verb[:6].lower() in spoken
@@ -152,7 +161,7 @@ def changes_data(control: Element) -> bool:
 
 
 def link_writes(url: str) -> bool:
-    """Whether an address, by itself, suggests an effect: by a verb, or by a token against forgery."""
+    """Whether an address alone suggests an effect: by a verb, or by a token against forgery."""
     guarded = carries_token(url)
     return (
         any(_verbs_in(url))
@@ -162,7 +171,10 @@ def link_writes(url: str) -> bool:
 
 
 def _returns_at_once(url: str) -> bool:
-    """/orders/7/ship?next=/orders does its work and sends the browser back. A form to edit is told the way back too."""
+    """/orders/7/ship?next=/orders does its work and sends the browser back.
+
+    A form to edit is told the way back too.
+    """
     path, query = route(url)
     command = _COMMAND.search(path)
     shows = command and has(
@@ -276,7 +288,9 @@ def operation(request: Request) -> dict[str, str]:
 
 
 def view_of(url: str) -> tuple[str, ...]:
-    """The part of the query that says which kind of page it is, on a site that has one path for many."""
+    """The part of the query that says which kind of page it is, on a site that has one path for
+    many.
+    """
     query = route(url)[1]
     return tuple(
         value
@@ -372,7 +386,9 @@ def _reads(request: Request) -> bool:
 
 
 def _calls_a_query(fields: dict[str, str], pressed: str) -> bool:
-    """The "list" of a record's type, of its tags or of a rule that is being added is data, and no operation."""
+    """The "list" of a record's type, of its tags or of a rule that is being added is data, and no
+    operation.
+    """
     calls = (
         value.rpartition(".")[2] for name, value in fields.items() if _CALL_NAME.fullmatch(name)
     )

@@ -1,4 +1,6 @@
-"""Parameters' values: reading them, writing them into templates, and placing them in a field's text."""
+"""Parameters' values: reading them, writing them into templates, and placing them in a field's
+text.
+"""
 
 from __future__ import annotations
 
@@ -77,7 +79,9 @@ def _styled(value: str, style: str) -> str:
 
 
 def keywords(description: str, stems: bool = True) -> str:
-    """What to search for, given a description whose words may be inflected otherwise than the record's."""
+    """What to search for, given a description whose words may be inflected otherwise than the
+    record's.
+    """
     wanted = phrase(description)
     kept = []
     for at in sorted(wanted.content):

@@ -1,4 +1,6 @@
-"""The graph tier: picks the likely states of the site's map, and searches along the paths to them without loading a page."""
+"""The graph tier: picks the likely states of the site's map, and searches along the paths to them
+without loading a page.
+"""
 
 from __future__ import annotations
 
@@ -24,7 +26,10 @@ _EMBEDDED = 12  # states, of those that share the most words with the task
 
 @dataclass
 class GraphSolver(SearchSolver):
-    """A path fits if the search's own account of its last page does. Past the map's edge it walks on in the browser."""
+    """A path fits if the search's own account of its last page does.
+
+    Past the map's edge it walks on in the browser.
+    """
 
     tier: Tier = "graph"
 
@@ -65,7 +70,9 @@ class GraphSolver(SearchSolver):
 def likely_states(
     goal: Goal, states: Sequence[State], pages: Mapping[str, Outline], meaning: Meaning
 ) -> list[State]:
-    """By the task's words that a state has, a rare one counting more, and by the embeddings of the task and the description."""
+    """By the task's words that a state has, a rare one counting more, and by the embeddings of the
+    task and the description.
+    """
 
     sentence, words = goal.sentence, goal.sentence.soft & goal.wanted
 
