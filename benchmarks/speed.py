@@ -29,10 +29,10 @@ from support.tasks import ASK, CHANGE, CREATE, DELETE
 
 import trodden
 from trodden.api.calls import settings_for
-from trodden.api.run import replay_with
 from trodden.browser.chromium import find_chromium, runs_as_root
 from trodden.browser.contexts import Guarded, open_contexts
 from trodden.core.site import Site
+from trodden.scheduler.run import Run
 from trodden.solvers.search.acting.tab import Tabs
 from trodden.solvers.search.checks.policy import SearchPolicy
 from trodden.store.database import Store
@@ -134,7 +134,9 @@ def part_warm(_):
             replace(settings_for(office.url, {"yes": True}), warm=Guarded()),
         )
         stack.push_async_callback(settings.warm.aclose)
-        ours = writing(office, lambda: in_loop(replay_with(Store(home), settings, found, VALUES)))
+        ours = writing(
+            office, lambda: in_loop(Run(Store(home), settings).replay(found, VALUES, None, True))
+        )
         compare(
             "the same, each keeping its browser",
             ours,

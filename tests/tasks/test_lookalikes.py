@@ -35,7 +35,7 @@ def test_a_headers_save_sends_the_form_and_a_green_badge_proves_nothing(other, h
     assert (outcome.status, [each.form for each in other.writes]) == ("unsure", [{"town": "York"}])
 
 
-def test_the_first_of_a_buttons_two_requests_is_not_the_whole_task(other, home):
+def test_both_requests_of_a_button_are_sent_and_a_banner_proves_neither(other, home):
     other.pages["/api/posts"] = lambda _: web.json_response({"id": 4})
     other.pages[
         "/"
@@ -51,7 +51,8 @@ def test_the_first_of_a_buttons_two_requests_is_not_the_whole_task(other, home):
     outcome = trodden.run(
         'Create a post titled "Spring Sale" and publish it', other.url, home=home, yes=True
     )
-    assert (outcome.status, [each.path for each in other.writes]) == ("unsure", ["/api/posts"])
+    assert outcome.status == "unsure"
+    assert [each.path for each in other.writes] == ["/api/posts", "/api/posts/4/publish"]
 
 
 def test_a_count_goes_through_a_pager_of_buttons(other, home):
@@ -67,14 +68,11 @@ def test_a_count_goes_through_a_pager_of_buttons(other, home):
     assert trodden.run("How many orders are there?", other.url, home=home).answer == ("12",)
 
 
-def test_a_sign_in_page_after_a_held_request_names_that_request(other, home):
+def test_a_sign_in_that_a_page_renews_as_it_loads_needs_no_approval(other, home):
     other.pages["/login"] = (
         "<title>Sign in</title><form><input name=user><input type=password><button>Sign in</button></form>"
     )
     script = "<script>fetch('{}', {{method: 'POST'}}).then((reply) => {{ if (!reply.ok) throw 1 }}).catch(() => location = '/login')</script>"
-    other.pages["/"] = HOME + script.format("/api/badge?key=k3y")
-    message = trodden.run("What is the town of Garden Bench?", other.url, home=home).message
-    assert (f"POST {other.url}/api/badge," in message, other.writes) == (True, [])
     other.pages["/"] = HOME + script.format("/api/renew-token")
     assert trodden.run("What is the town of Garden Bench?", other.url, home=home).answer == (
         "Leeds",

@@ -19,6 +19,7 @@ _NEXT = re.compile(
 _SEARCH = re.compile(
     r"search|\bfind\b|filter|such|cherch|filtr|buscar|搜索|查找|查询", re.IGNORECASE
 )
+_CURRENT = "[aria-current=page], [aria-current=true], [class*=pagina] .active, .pager .active"
 _ROWS = ("row", "listitem", "article")
 _SHORTEST_SCROLLED = 10
 
@@ -29,7 +30,7 @@ def pages_of(page: Page) -> Iterator[Node]:
     for _ in range(MAX_PAGES):
         yield tree
         url = page.url
-        if pager := next_page(tree, url):
+        if pager := next_page(page, tree):
             click(page.get_by_ref(pager.ref))
         elif not _scroll_on(page, tree):
             return
@@ -41,7 +42,8 @@ def pages_of(page: Page) -> Iterator[Node]:
     raise RuntimeError(f"The list has more than {MAX_PAGES} pages, which is the limit.")
 
 
-def next_page(tree: Node, url: str) -> Node | None:
+def next_page(page: Page, tree: Node) -> Node | None:
+    url = page.url
     controls = [
         node
         for node in front_of(tree).walk()
@@ -60,7 +62,9 @@ def next_page(tree: Node, url: str) -> Node | None:
             is_page_number = values == [str(number)] and target.path == urlsplit(url).path
             if is_page_number and current == str(number - 1):
                 return link
-    return None
+    marked = page.locator(_CURRENT).filter(visible=True).all_inner_texts() if numbered else []
+    shown = [int(text) for text in marked if text.strip().isdecimal()]
+    return numbered.get(shown[0] + 1) if len(set(shown)) == 1 else None
 
 
 def _scroll_on(page: Page, tree: Node) -> bool:

@@ -86,7 +86,7 @@ class _Finder:
         tree = tree_of(page)
         here = self._hits(tree)
         is_listed = any(hit.record and not hit.node.inside(*FRAME_ROLES) for hit in here)
-        if here and not (is_listed and next_page(tree, start)):
+        if here and not (is_listed and next_page(page, tree)):
             return self._one_of(here)
         if not (here or self.rows or stays) and _hidden_link(page, self.keys[0], self.loose):
             raise self._missing()
@@ -131,7 +131,7 @@ class _Finder:
                     found, url = hits, page.url
                 elif hits[0].rank == found[0].rank and page.url != url:
                     found += hits
-            pager = next_page(tree, page.url)
+            pager = next_page(page, tree)
             if found and (pager is None or pager.facts.get("url", "#").startswith("#")):
                 break
         if not found:

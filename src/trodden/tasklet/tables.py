@@ -38,7 +38,7 @@ def table(scope: Page | Locator, *details: object, pages: bool = True) -> list[R
             if is_new and all(has_detail(node, key, loose=True) for key in details):
                 rows.append(cells)
         shown |= {(page.url, node.ref, node.text) for node, _ in records}
-        scrolled = [] if next_page(tree, page.url) else texts
+        scrolled = [] if next_page(page, tree) else texts
     if page.url != start:
         page.goto(start)
     return rows
