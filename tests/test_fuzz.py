@@ -12,6 +12,7 @@ from support.office import Office
 from support.server import in_loop
 
 from trodden.browser.bodies import request_fields
+from trodden.compiler.program import with_program
 from trodden.compiler.script import script_of
 from trodden.core.errors import InputError
 from trodden.core.site import Site
@@ -145,4 +146,4 @@ def test_a_damaged_tasklet_is_refused_or_whole(place, value):
     with suppress(InputError):
         tasklet = Tasklet.loads(json.dumps(body), "The file")
         assert Tasklet.loads(tasklet.dumps(), "Its copy") == tasklet
-        compile(script_of(tasklet, "script"), "exported", "exec")
+        compile(script_of(with_program(tasklet), "script"), "exported", "exec")

@@ -111,7 +111,7 @@ def test_download(browse, server, tmp_path):
     )
     driver = browse("<a href=/file>Report</a>")
     driver.do("click", "Report")
-    (saved,) = in_loop(driver.tab.save_downloads(tmp_path))
+    (saved,) = in_loop(driver.tab.window.save_downloads(tmp_path))
     assert (saved.parent, saved.read_text()) == (tmp_path, "a,b")
 
 

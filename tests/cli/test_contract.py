@@ -7,7 +7,7 @@ import pytest
 from support.command import as_json, trodden
 from support.tasks import ASK, CHANGE
 
-KEYS = "status message answer final_url tier tasklet steps writes candidates downloads model_calls model_tokens pages_loaded seconds"
+KEYS = "status message answer final_url tier tasklet steps writes candidates downloads model_calls model_tokens pages_loaded seconds data"
 
 
 def test_a_write_waits_with_status_3_and_a_replay_carries_it_out(office, home):
@@ -35,9 +35,9 @@ def test_explain_prints_the_parts_of_each_score(office, home):
 
 
 def test_list_show_replay_from_a_file_and_forget(know, office, home, tmp_path):
-    known, path = know(CHANGE), tmp_path / "change.json"
+    known, path = know(CHANGE), tmp_path / "change.py"
     assert known in trodden("list", "--home", home).stdout
-    assert 'type "{credit_limit}"' in trodden("show", known, "--home", home).stdout
+    assert "def check(page" in trodden("show", known, "--home", home).stdout
     trodden("show", known, "-o", path, "--home", home)
     assert trodden("forget", known, "--home", home).returncode == 0
     assert (

@@ -45,22 +45,22 @@ def test_eviction_goes_by_age_and_use_and_spares_the_pinned(home, monkeypatch):
     library = Library(Store(home))
     library.add(tasklet("pinned"))
     trodden.pin("pinned", home=home)
-    library.add(tasklet("used"))
-    library.note_success("used")
+    library.add_proved(tasklet("used"))
     for name in ("old", "newer", "newest"):
         library.add(tasklet(name))
     assert ids(home) == {"pinned", "used", "newer", "newest"}
 
 
 def test_a_library_moves_whole_or_not_at_all(home, tmp_path):
-    Library(Store(home)).add(
-        tasklet("one"), tasklet("two").but(pinned=True, wordings=("See {name}",))
-    )
+    two = tasklet("two", "Show {name}").but(pinned=True, wordings=("See {name}",))
+    Library(Store(home)).add(tasklet("one"), two)
     paths = trodden.export_library(folder := tmp_path / "shared", home=home)
     trodden.import_library(folder, home=tmp_path / "copy")
-    assert trodden.load_tasklet("two", home=tmp_path / "copy") == trodden.load_tasklet(
-        "two", home=home
-    )
+    copies = trodden.tasklets(home=tmp_path / "copy")
+    assert {copy.sentence: (copy.pinned, copy.wordings) for copy in copies} == {
+        "Open the page of {name}": (False, ()),
+        "Show {name}": (True, ("See {name}",)),
+    }
     paths[0].write_text("{")
     with pytest.raises(trodden.InputError, match=paths[0].name):
         trodden.import_library(folder, home=tmp_path / "none")

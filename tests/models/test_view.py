@@ -26,17 +26,15 @@ def test_the_tree_has_text_and_numbered_controls_in_order(observe, server):
         <label><input type=checkbox checked> Paid</label> <label>Size <select><option>S<option selected>M</select></label>
         <iframe src=/inner></iframe>""")
     assert seen.text.split("\n")[1:] == [
-        "navigation:",
-        ' [1] link "Home"',
-        ' [2] link "Menu" hidden',
-        "heading Staff",
+        'navigation: [1] link "Home" →/a',
+        'heading "Staff"',
         "See (1) below.",
         "table:",
-        " row Name | Role",
-        ' row [3] link "Ada" | Cook',
-        '[4] checkbox "Paid" checked [5] combobox "Size" = "M" options "S|M"',
-        "frame:",
-        ' [6] button "Pay" disabled',
+        " row: Name | Role",
+        ' row: [2] link "Ada" →/1 | Cook',
+        '[3] checkbox "Paid" checked Paid',
+        'Size [4] combobox "Size" = "M" options "S|M"',
+        'iframe: [5] button "Pay" disabled',
     ]
 
 
@@ -50,14 +48,11 @@ def test_a_large_page_is_cut_by_relevance_and_says_so(observe):
         "Open Quince Orchard",
         budget=2000,
     ).text
-    assert len(text) <= 2000 and all(
-        part in text
-        for part in ('[701] link "Quince Orchard"', "Name | Size", '[1001] button "Save"')
-    )
-    assert (
-        len(re.findall(r"\[\d+\]", text)) + sum(map(int, re.findall(r"(\d+) controls", text)))
-        == 1001
-    )
+    assert len(text) <= 2000
+    for part in ('[701] link "Quince Orchard"', "Name | Size", '[1001] button "Save"'):
+        assert part in text
+    left_out = sum(map(int, re.findall(r"(\d+) more rows", text)))
+    assert len(re.findall(r"\[\d+\] link", text)) + left_out == 1000
 
 
 def test_the_screenshot_has_marks_and_no_secret(observe):

@@ -2,6 +2,7 @@
 
 CHANGE = "Change the credit limit of Larch Homes to $7,500"
 DELETE = "Delete the customer Birch Legal"
+ARCHIVE = "Archive the customer Birch Legal"
 CREATE = 'Create an invoice "B-7" for Elm Bakery for $1,250.50, due 3 March 2031'
 ASK = "What is the phone number of Maple Dairy?"
 COUNT = "How many customers are in the South region?"

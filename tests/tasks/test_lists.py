@@ -84,3 +84,24 @@ def test_a_row_is_dragged_to_its_place(other, home):
         "library",
         ["Sweep Floor", "Wash Up", "Lock Door", "Dry Up"],
     )
+
+
+def test_a_dropdown_that_draws_only_what_is_in_view_is_scrolled(replay, other):
+    other.pages["/"] = """<button role=combobox id=face onclick="list.hidden = false">Part</button>
+        <div role=listbox id=list hidden style="height: 180px; overflow: auto">
+        <div id=all style="height: 1800px; box-sizing: border-box"></div></div><script>
+        const option = (n) => `<div role=option style="height: 30px">Part ${n}</div>`;
+        list.onscroll = () => {
+          const from = Math.floor(list.scrollTop / 30);
+          all.style.paddingTop = `${30 * from}px`;
+          const count = Math.min(8, 60 - from);
+          all.innerHTML = Array.from({length: count}, (_, n) => option(from + n)).join('');
+        };
+        list.onclick = ({target}) => { face.textContent = target.textContent; list.hidden = true };
+        list.onscroll()</script>"""
+    outcome = replay("""
+        def run(page):
+            choose(page.get_by_role("combobox"), "Part 31")
+            return page.get_by_role("combobox").inner_text()
+    """)
+    assert outcome.answer == ("Part 31",)

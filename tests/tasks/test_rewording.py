@@ -1,7 +1,7 @@
 """What the library takes, and what it must leave to search."""
 
 import pytest
-from support.tasks import ASK, CHANGE, CREATE, DELETE
+from support.tasks import ARCHIVE, ASK, CHANGE, CREATE, DELETE
 
 import trodden
 
@@ -50,7 +50,7 @@ def test_a_question_in_other_words(run, know):
     ("known", "task"),
     [
         (DELETE, "Archive the customer Ivy Clinic"),
-        ("Archive the customer Birch Legal", "Delete the customer Ivy Clinic"),
+        (ARCHIVE, "Delete the customer Ivy Clinic"),
         (DELETE, "Don't delete the customer Ivy Clinic"),
         (DELETE, "The customer Ivy Clinic left, but don't delete it"),
         (DELETE, "Delete the customer Ivy Clinic and notify them"),
@@ -70,7 +70,9 @@ def test_what_a_tasklet_does_not_account_for_is_not_run(run, know, office, known
 
 
 def test_a_replay_stops_at_a_record_that_is_not_there(know, office, home):
-    outcome = trodden.replay(know(CHANGE), {"name": "Larch"}, yes=True, home=home)
+    outcome = trodden.replay(
+        know(CHANGE), {"name": "Larch", "credit_limit": "5"}, yes=True, home=home
+    )
     assert (outcome.status, office.writes) == ("failed", [])
     assert "Larch" in outcome.message
 

@@ -189,11 +189,15 @@ async def observe_async(
     url: str, task: str = "", *, budget: int | None = BUDGET, **options: Unpack[Options]
 ) -> Observation:
     """The page as a model would see it for this task, in at most `budget` characters."""
+    from trodden.solvers.search.language.sentence import Sentence
+
     if budget is not None and budget < MIN_BUDGET:
         raise InputError(f"--budget must be at least {MIN_BUDGET}.")
     async with aclosing(
         Steered(Store(options.get("home")), settings_for(url, options), task and checked_task(task))
     ) as steered:
+        for secret in Sentence(task).secrets():
+            steered.secrets.add(secret)
         if problem := await steered.open():
             raise SiteError(problem)
         return await steered.observe("", budget, screenshot=True)

@@ -30,13 +30,15 @@ def read_tasklet(data: bytes, source: str) -> Tasklet:
 
 
 def tasklet_file(tasklet: Tasklet) -> str:
-    """Its program, with the URL and the wordings that the library has for it."""
+    """Its program, with the URL, the pin and the wordings that the library has for it."""
     lines = tasklet.code.split("\n")
     for node in reversed(parse(tasklet.code).tree.body):
         name = ast.unparse(node.targets[0]) if isinstance(node, ast.Assign) else ""
-        if name not in ("URL", "WORDINGS"):
+        if name not in ("URL", "WORDINGS", "PINNED"):
             continue
         header = [f"URL = {literal(tasklet.url)}"] if name == "URL" else []
+        if header and tasklet.pinned:
+            header.append("PINNED = True")
         if header and tasklet.wordings:
             header += ["WORDINGS = [", *(f"    {literal(text)}," for text in tasklet.wordings), "]"]
         lines[node.lineno - 1 : node.end_lineno] = header

@@ -26,7 +26,7 @@ _TYPES: dict[str, ValueType] = {
     "Secret": "secret",
     "File": "file",
 }
-_HEADER = ("FORMAT", "TASK", "URL", "READS", "IGNORED", "WORDINGS")
+_HEADER = ("FORMAT", "TASK", "URL", "READS", "IGNORED", "WORDINGS", "PINNED")
 
 
 @dataclass(frozen=True)
@@ -95,6 +95,7 @@ def tasklet_of(code: str, source: str) -> Tasklet:
         return Tasklet(
             id=tasklet_id(task, checked_url(url)),
             sentence=task,
+            pinned=program.header.get("PINNED") is True,
             wordings=program.texts("WORDINGS"),
             url=checked_url(url),
             parameters=parameters,

@@ -72,7 +72,7 @@ _MIGRATIONS = (
         """INSERT INTO waiting_plans
             SELECT id, tasklet, arguments, json_object(
                 'id', id, 'steps', json('[]'), 'write', json(write), 'arguments', json(arguments))
-            FROM (SELECT lower(hex(randomblob(6))) AS id, * FROM plans LIMIT -1)""",
+            FROM (SELECT printf('%012x', rowid) AS id, * FROM plans)""",
         "DROP TABLE plans",
         """CREATE TABLE site_rules (
             origin TEXT, class TEXT, rule TEXT, PRIMARY KEY (origin, class, rule))""",

@@ -2,11 +2,12 @@
 
 import re
 
-from playwright.sync_api import Locator
+from playwright.sync_api import Locator, Page
 
 from trodden.tasklet.elements import click, has_tag
 from trodden.tasklet.errors import NotFound
 from trodden.tasklet.names import one_line, option_index, search_words
+from trodden.tasklet.paging import MAX_PAGES, scroll_past
 from trodden.tasklet.tree import INPUT_ROLES, Node, tree_of
 
 _OPTION_ROLES = ("option", "menuitem", "menuitemradio", "menuitemcheckbox", "treeitem")
@@ -94,9 +95,8 @@ def _choose_in_dropdown(faces: Locator, name: object) -> None:
         box = page.locator("input:focus:not([readonly], [type=checkbox], [type=button])")
         if box.count():
             box.last.fill(query, force=True)
-        offered = _offered(tree_of(page), shown)
         try:
-            option = offered[option_index(name, [_option_label(node) for node in offered])]
+            option = _scroll_to_option(page, name, shown)
         except NotFound as error:
             missing = error
             if box.count():
@@ -108,6 +108,22 @@ def _choose_in_dropdown(faces: Locator, name: object) -> None:
             page.locator("body").dispatch_event("click")  # a list that stays open saves on closing
         return
     raise missing
+
+
+def _scroll_to_option(page: Page, name: object, shown_before: set[str | None]) -> Node:
+    """A long list may draw only the options that are in view."""
+    seen: list[list[str]] = []
+    while True:
+        offered = _offered(tree_of(page), shown_before)
+        labels = [_option_label(node) for node in offered]
+        try:
+            return offered[option_index(name, labels)]
+        except NotFound:
+            is_list = len(offered) > 4 and offered[0].role == "option"
+            if not is_list or labels in seen or len(seen) == MAX_PAGES:
+                raise
+        seen.append(labels)
+        scroll_past(page, offered[-1])
 
 
 def _offered(root: Node, shown_before: set[str | None]) -> list[Node]:

@@ -74,12 +74,16 @@ def _scroll_on(page: Page, tree: Node) -> bool:
     if not lists:
         return False
     longest = max(lists, key=lambda node: (node.children[-1].role in _ROWS, len(node.children)))
-    last = page.get_by_ref(longest.children[-1].ref)
+    scroll_past(page, longest.children[-1])
+    return True
+
+
+def scroll_past(page: Page, row: Node) -> None:
+    last = page.get_by_ref(row.ref)
     last.scroll_into_view_if_needed()
     if last.count() and (box := last.bounding_box()):
         page.mouse.move(box["x"] + min(box["width"] / 2, 20), box["y"] + box["height"] / 2)
         page.mouse.wheel(0, 4 * box["height"])
-    return True
 
 
 def search_box(tree: Node) -> Node | None:

@@ -77,7 +77,9 @@ class View:
         writer = _Writer(page.url, await _markup_hints(page, root), await _passwords(page))
         self.refs, seen = {}, Counter[object]()
         for node in filter(_is_worked, root.walk()):
-            key = (node.role, node.label[:80], node.facts.get("url"))
+            row = node.inside("row", "listitem")  # a number must not pass to another record
+            owner = tuple(row.pieces(buttons=False)[:3]) if row and node.role == "button" else ()
+            key = (node.role, node.label[:80], node.facts.get("url"), owner)
             seen[key] += 1
             number = self._numbers.setdefault((key, seen[key]), len(self._numbers) + 1)
             self.refs[number], writer.numbers[node] = node.ref, number
@@ -86,6 +88,8 @@ class View:
 
     def whole(self, find: str = "", budget: int | None = BUDGET) -> str:
         lines = _matching(self._lines, find) if find.strip() else self._lines
+        if budget and not find.strip() and sum(len(str(line)) + 1 for line in lines) > budget:
+            lines = _with_short_lists(lines, self.task)
         texts = _within(lines, budget and budget - len(self._head))
         self._shown = self._shown if find.strip() else texts
         return "\n".join([self._head, *texts])

@@ -17,7 +17,7 @@ from trodden.core.actions import Action, Kind, Target
 from trodden.core.errors import InputError, StepError
 from trodden.core.outcome import Candidate, Tier
 from trodden.core.rules import Rules, rule_for, rule_naming
-from trodden.core.template import escaped
+from trodden.core.template import escaped, slots
 from trodden.core.writes import Request, Write
 from trodden.runtime.blocks import Block, Commit
 from trodden.runtime.errors import ProgramError, RejectedError, UnsureError
@@ -296,6 +296,10 @@ class Workbench:
             self._of_code(template, code, rules or Rules()) if code else await self._of_acts(answer)
         )
         tasklet, values = self._solution = solution
+        if not code and len(slots(template)) > len(tasklet.parameters):
+            raise InputError(
+                f'The acts alone give the template "{tasklet.sentence}". For yours, also give code.'
+            )
         to_be_stored(tasklet, values, self.session.secrets)
         held = self._done[-1].held if self.holds_a_write and not code else None
         execution = Execution(
