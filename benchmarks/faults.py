@@ -15,22 +15,11 @@ sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
 os.environ["TRODDEN_EMBEDDINGS"] = "off"
 
 from support.faults import Case, Trial, drawn
-from support.office import Office
-
-import trodden
-
-
-@cache
-def learned(task):
-    with Office() as office, TemporaryDirectory() as home:
-        return trodden.load_tasklet(
-            trodden.run(task, office.url, home=home, yes=True).tasklet, home=home
-        )
 
 
 def tried(case):
     with TemporaryDirectory() as home, Trial(case, Path(home)) as trial:
-        return trial, *trial.run(learned)
+        return trial, *trial.run()
 
 
 @cache

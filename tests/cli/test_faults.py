@@ -23,6 +23,6 @@ from support.tasks import CHANGE, CREATE, DELETE
     ],
     ids=lambda value: getattr(value, "fault", value),
 )
-def test_a_fault_breaks_no_promise(_learned, home, case, status):
+def test_a_fault_breaks_no_promise(home, case, status):
     with Trial(case, home) as trial:
-        assert (*trial.run(_learned), trial.struck) == (status, [], True)
+        assert (*trial.run(), trial.struck) == (status, [], True)

@@ -31,7 +31,7 @@ def test_an_early_end_leaves_no_browser_and_sends_no_held_write(other, home, end
         return ""
 
     other.pages["/"] = """<a href=/slow>Customers</a>
-        <script>fetch('/write', {method: 'POST'}); onpagehide = () => navigator.sendBeacon('/write')</script>"""
+        <script>fetch('/write', {method: 'PUT'}); onpagehide = () => navigator.sendBeacon('/write')</script>"""
     other.pages["/slow"] = never
     argv = [
         *COMMAND,
@@ -73,6 +73,7 @@ def test_an_early_end_leaves_no_browser_and_sends_no_held_write(other, home, end
 def test_a_terminal_shows_the_plan_and_asks(know, office, home, reply, status):
     ours, theirs = pty.openpty()
     argv = [*COMMAND, "replay", know(CHANGE), "--home", home]
+    argv += ["--set", "name=Larch Homes", "--set", "credit_limit=7500"]
     with subprocess.Popen(
         argv,
         stdin=theirs,

@@ -21,6 +21,7 @@ def test_markup_in_a_records_name_stays_text(know, office, home, tmp_path):
         tasklet,
         "--set",
         f"name={MARKUP}",
+        "--set=credit_limit=7500",
         "--yes",
         "--home",
         home,

@@ -16,6 +16,7 @@ from aiohttp import web
 
 import trodden
 from support.command import COMMAND
+from support.library import released
 from support.office import Office
 from support.server import html
 from support.tasks import ASK, CHANGE, CREATE, DELETE, TOGGLE
@@ -151,14 +152,16 @@ class Trial(Office):
                 if each.name() != "node" and "MainThread" not in each.name():
                     each.kill()
 
-    def run(self, learned):
-        """The status, and the promises that were broken. `learned` gives a sentence's tasklet."""
+    def run(self):
+        """The status, and the promises that were broken."""
         task, mode = self.case.task, self.case.mode
         if mode in ("replay", "plan"):
-            Library(Store(self.home)).add(tasklet := learned(task).but(url=self.url))
+            Library(Store(self.home)).add(tasklet := released(task, self.url))
+            values = {parameter.name: parameter.default for parameter in tasklet.parameters}
             if mode == "plan":
-                assert trodden.replay(tasklet.id, home=self.home).status == "needs_approval"
-            self.start("replay", tasklet.id, "--yes")
+                assert trodden.replay(tasklet.id, values, home=self.home).status == "needs_approval"
+            settings = [f"--set={name}={text}" for name, text in values.items()]
+            self.start("replay", tasklet.id, "--yes", *settings)
         else:
             self.start("run", task, "--url", self.url, *["--yes"] * (mode == "search"))
         # a second one joins the list meanwhile

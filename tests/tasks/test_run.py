@@ -100,7 +100,10 @@ def test_chinese(other, home):
 
 def test_a_form_over_several_pages(other, home):
     page = "<h1>New visitor</h1><form method=post action={}><label>{} <input name=v></label><button>{}</button></form>"
-    other.pages["/"] = page.format("/two", "Name", "Next")
+    other.pages["/"] = lambda _: (
+        page.format("/two", "Name", "Next")
+        + "".join(f"<p>{each.form['v']}" for each in other.writes if len(other.writes) == 2)
+    )
     other.pages["/two"] = lambda request: (
         redirect("/two") if request.body else page.format("/end", "Email", "Finish")
     )

@@ -166,7 +166,8 @@ def _written(execution: Execution) -> list[str]:
     requests = [request for commit in commits for request in commit.requests]
     sent = [spelling(value) for request in requests for _, value in request.fields]
     chosen = [label for commit in commits for label in commit.chosen]
-    changes = [change for write in execution.session.log.writes for change in write.changes]
+    own = execution.session.log.writes[-sum(len(commit.requests) for commit in execution.commits) :]
+    changes = [change for write in own for change in write.changes]
     entered = [
         change.new
         for change in changes
