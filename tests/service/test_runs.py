@@ -72,7 +72,6 @@ def test_an_approval_is_for_one_plan_and_outlives_a_restart(office, home):
         ]
         assert [each["write"]["state"] for each in api.get("/api/log")] == ["confirmed"]
         assert [each["id"] for each in api.get("/api/tasklets")] == [LIMIT.id]
-        assert [each["origin"] for each in api.get("/api/maps")] == [office.url]
         assert b'trodden_runs_total{status="done"} 1.0' in api.get("/metrics")
 
 

@@ -142,6 +142,8 @@ class Writer:
         if role == "link" and own in record and not split_keys(record)[1]:
             others = [key for key in record if key != own]
             return f'find({self.keys([own, *others])}, role="link")'
+        if role == "generic" and name:  # the card itself
+            return scope
         if role == "link" and name:
             return f'{scope}.get_by_role("link").first'
         if role in FIELD_ROLES and target.field and "[" not in target.field:

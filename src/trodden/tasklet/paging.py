@@ -20,6 +20,10 @@ _SEARCH = re.compile(
     r"search|\bfind\b|filter|such|cherch|filtr|buscar|搜索|查找|查询", re.IGNORECASE
 )
 _CURRENT = "[aria-current=page], [aria-current=true], [class*=pagina] .active, .pager .active"
+_ARROW = (
+    ":is([class*=pagina], .pager) :is(a[href], button:enabled):not(.disabled *)"
+    ":has([class*=right]:not([class*=double]), [class*=next]):visible"
+)
 _ROWS = ("row", "listitem", "article")
 _SHORTEST_SCROLLED = 10
 
@@ -62,6 +66,8 @@ def next_page(page: Page, tree: Node) -> Node | None:
             is_page_number = values == [str(number)] and target.path == urlsplit(url).path
             if is_page_number and current == str(number - 1):
                 return link
+    if not all(node.label for node in controls) and page.locator(_ARROW).count() == 1:
+        return tree_of(page.locator(_ARROW))
     marked = page.locator(_CURRENT).filter(visible=True).all_inner_texts() if numbered else []
     shown = [int(text) for text in marked if text.strip().isdecimal()]
     return numbered.get(shown[0] + 1) if len(set(shown)) == 1 else None

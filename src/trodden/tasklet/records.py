@@ -157,10 +157,13 @@ class _Finder:
         return [hit for hit in hits if hit.rank == best]
 
     def _fit_of_a_line(self, node: Node) -> Fit:
-        """The tree joins an element's lines, of which the first may be the name."""
+        """The tree joins an element's lines or parts, of which the first may be the name."""
         if node.children or not node.name.startswith(f"{self.keys[0]} ") or node.inside("link"):
             return Fit.NONE
-        lines = self.page.get_by_ref(node.ref).inner_text().split("\n")
+        holder = self.page.get_by_ref(node.ref)
+        lines = holder.inner_text().split("\n")
+        if not holder.locator("xpath=self::*[text()[normalize-space()]]").count():
+            lines += holder.locator("xpath=*").all_inner_texts()
         return Fit.PART if any(fit_of(self.keys[0], line) for line in lines) else Fit.NONE
 
     def _fit_beside_a_count(self, node: Node) -> Fit:
