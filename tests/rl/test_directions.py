@@ -1,6 +1,7 @@
 import pytest
 from support.server import in_loop
 
+import trodden
 from trodden.api.calls import settings_for
 from trodden.core.errors import StepError
 from trodden.scheduler.run import Run
@@ -30,11 +31,12 @@ def followed(driver, task):
     return follower.doubts
 
 
-def test_directions_are_approved_proved_and_kept(run, office):
+def test_directions_are_approved_proved_and_kept(run, office, home):
     held = run(STEPS.replace("Elm Bakery", "Dune Travel").replace("West", "South"), yes=False)
     assert (held.status, office.writes) == ("needs_approval", [])
+    assert trodden.replay(held.tasklet, yes=True, home=home).status == "done"
     done = run(STEPS.replace("Elm Bakery", "Cedar Tools").replace("West", "North"))
-    assert (done.status, done.tier, len(office.writes)) == ("done", "library", 1)
+    assert (done.status, done.tier, len(office.writes)) == ("done", "library", 2)
     assert (
         office.customer("Cedar Tools").items()
         >= {"credit_limit": "7500", "region": "North", "newsletter": ""}.items()
@@ -54,7 +56,7 @@ def test_directions_that_save_nothing_or_leave_a_guess_are_not_done(office, home
         Run(Store(home), settings_for(office.url + "/customers/1", {"yes": True})),
         Sentence(task),
     )
-    outcome = in_loop(run.attempt(sentence, lambda job: [DirectedSolver(job, sentence)]))
+    outcome = in_loop(run._attempt(task, lambda tiers: [DirectedSolver(tiers._job, sentence)]))
     assert (outcome.status, office.writes) == ("unsure", [])
 
 

@@ -41,6 +41,7 @@ def test_the_hierarchical_learner_finds_a_change_that_waits_for_approval_and_rep
     assert (held.status, held.tier, office.writes) == ("needs_approval", "search", [])
     assert [(each.field, each.new) for each in held.writes[0].changes] == [("Credit limit", "7500")]
     assert "par_sim" in held.candidates[0].parts
+    assert trodden.replay(held.tasklet, yes=True, home=home).status == "done"
     again = run("Change the credit limit of Elm Bakery to $12")
     assert (
         again.status,
@@ -51,7 +52,7 @@ def test_the_hierarchical_learner_finds_a_change_that_waits_for_approval_and_rep
         "done",
         "library",
         "12",
-        1,
+        2,
     )
 
 

@@ -6,6 +6,8 @@ from batch.office_rows import INVOICE, LIMIT, NEVER, USER, posted, stored
 from service.serving import command, service
 from support.files import everything_in
 
+import trodden
+
 
 def invoice(number, **more):
     return {"values": {"number": number, "amount": "5", "day": "2031-03-04"}} | more
@@ -71,6 +73,8 @@ def test_an_approval_is_for_one_plan_and_outlives_a_restart(office, home):
             (run["id"], "done")
         ]
         assert [each["write"]["state"] for each in api.get("/api/log")] == ["confirmed"]
+        trodden.explore(office.url, home=home, pages=2)
+        assert [each["origin"] for each in api.get("/api/maps")] == [office.url]
         assert [each["id"] for each in api.get("/api/tasklets")] == [LIMIT.id]
         assert b'trodden_runs_total{status="done"} 1.0' in api.get("/metrics")
 

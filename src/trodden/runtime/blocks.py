@@ -121,6 +121,11 @@ class Commit(Block):
     _has_drifted: bool = False
     _first_entry: int | None = None
 
+    @property
+    def is_unanswered(self) -> bool:
+        sent = [entry for entry in self.window.gate.all_sent if entry.request in self.requests]
+        return any(not entry.response and entry.request.method != "SOCKET" for entry in sent)
+
     async def before_action(self) -> None:
         if not self._is_approved:
             await self.approve(self.foreseen())

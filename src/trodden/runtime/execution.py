@@ -255,6 +255,8 @@ class Execution:
         except (RejectedError, UnsureError, ProgramError) as error:
             if not self.has_sent or "check" not in self.program.functions:
                 raise
+            if isinstance(error, ProgramError) and self.commits[-1].is_unanswered:
+                raise UnsureError("the server gave no response") from None
             is_last = self.commits[-1].requests and not isinstance(error, ProgramError)
             if is_last and await proof.passes(self):
                 return

@@ -18,6 +18,7 @@ _FIELDS = (
     " [role=radiogroup], [role=slider], [role=spinbutton]"
 )
 _DIALOGS = "dialog[open], [role=dialog], [role=alertdialog], [aria-modal=true]"
+_IN_DIALOG = "xpath=self::*[ancestor::dialog or ancestor::*[@aria-modal='true']]"
 _OPENERS = "summary, [aria-expanded=false], [aria-haspopup], [data-toggle], [data-bs-toggle]"
 _CLICK_MS = 1500
 
@@ -30,7 +31,8 @@ def element(scope: Page | Locator, role: str, name: str = "", css: str = "") -> 
     """
     for found in _by_role(scope, role, name):
         if found.count():
-            return _single(found, css, f'{role} "{name}"')
+            in_front = found.filter(visible=True).locator(_IN_DIALOG)
+            return _single(in_front if in_front.count() else found, css, f'{role} "{name}"')
     raise NoElement(f'The page has no {role} "{name}".')
 
 

@@ -67,7 +67,8 @@ def holds(target: Locator, value: object) -> bool:
     if not _is_choice(target):
         return _is_same(shown, value)
     if value == "":
-        return not target.input_value()
+        is_first = target.locator("option").first.and_(target.locator(":checked")).count() > 0
+        return is_first or not target.input_value()
     labels = target.locator("option:checked").all_text_contents() or shown.split("\n")
     if (pair := pair_around(target)).count():
         labels = pair.locator("select").last.locator("option").all_text_contents()
