@@ -36,7 +36,7 @@ def test_markup_in_a_records_name_stays_text(know, office, home, tmp_path):
     command(
         "check",
         "--set",
-        f"name={MARKUP} Ltd",
+        "name=<img src=x onerror=alert(2)> Ltd",
         "--junit",
         report := tmp_path / "junit.xml",
         "--home",

@@ -13,7 +13,7 @@ from trodden.core.tasklet import Tasklet
 from trodden.core.trace import Trace
 from trodden.gym.base import BrowserEnv, EnvOptions
 from trodden.runtime.errors import EXPIRED
-from trodden.scheduler.matching import fitting
+from trodden.scheduler.matching import fitting, fitting_drafts
 from trodden.solvers.arguments import arguments_for
 from trodden.solvers.search.acting.tab import Tab
 from trodden.solvers.search.checks.pages import asks_to_sign_in
@@ -95,7 +95,8 @@ class SiteEnv(BrowserEnv):
     def demonstration(self) -> Sequence[Action]:
         """The tasklet's steps, or those of the library's tasklet that fits the sentence."""
         store, url = Store(self._home), self.settings.url
-        fits = [] if self._steps else fitting(self.episode.sentence.text, url, store)
+        text = self.episode.sentence.text
+        fits = [] if self._steps else fitting(text, url, store) or fitting_drafts(text, url, store)
         steps = steps_of(fits[0].tasklet, fits[0].values) if fits else self._steps
         return [
             step.but(value=url) if (step.kind, step.value) == ("goto", START) else step

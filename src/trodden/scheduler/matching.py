@@ -43,6 +43,12 @@ def fitting(
     return [fit._replace(tasklet=with_program(fit.tasklet)) for fit in fits[:_TRIES]]
 
 
+def fitting_drafts(text: str, url: str, store: Store) -> list[Fit]:
+    """Those that have not been proved. They may be learned from, and are not to be run."""
+    drafts = [tasklet for tasklet in Library(store).nearest(text, url) if tasklet.draft]
+    return [Fit(draft, values) for draft in drafts if (values := _values(text, draft)) is not None]
+
+
 async def confirmed(text: str, fits: Sequence[Fit], advice: Advice) -> list[Fit]:
     if not any(fit.loose for fit in fits):
         return list(fits)
