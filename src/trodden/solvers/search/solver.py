@@ -29,7 +29,7 @@ from trodden.solvers.search.language.sentence import Tokens
 from trodden.solvers.search.language.values import render
 from trodden.solvers.search.scout import Scout
 from trodden.solvers.search.searcher import Ranked, Searcher
-from trodden.solvers.search.spans import Span, SpanValues
+from trodden.solvers.search.spans import SpanValues
 from trodden.solvers.search.visit import Visit
 from trodden.solvers.solver import NotSolvedError, Solution
 
@@ -111,11 +111,16 @@ class SearchSolver:
             is_reachable = visit.steps != visit.since and not needs_credentials(visit.anchor)
             if len(staging.session.log.writes) > sent or self.keeps or not is_reachable:
                 raise
-            if any(_names_a_record(step) for step in visit.steps):
+            if trial.request and any(map(_names_a_record, visit.steps)):
                 raise  # the URL is one record's, and the tasklet must find any
         await staging.start_over()
         steps = (Action(kind="goto", value=escaped(visit.anchor)), *visit.since, *trial.actions)
-        self.stages[-1] = self.stages[-1].but(steps=steps)
+        stage = self.stages[-1].but(steps=steps)
+        if any(map(_names_a_record, visit.steps)):  # so the tasklet is for this sentence alone
+            values = SpanValues(self.goal.sentence)
+            stage = stage.but(check=stage.check.but(shows=()))
+            stage = stage.with_texts(lambda text: escaped(render(text, values)))
+        self.stages[-1] = stage
         return await perform()
 
     def _stage(self, found: Ranked, values: SpanValues) -> Stage:
@@ -259,7 +264,7 @@ class SearchSolver:
 
 def _names_a_record(step: Action) -> bool:
     texts = (step.value, step.target.says, *step.target.record) if step.target else ()
-    return any(Span.parse(name).hint != "page" for text in texts for name in slots(text))
+    return any(map(slots, texts))
 
 
 def _not_found(goal: Goal, searcher: Searcher, shortlist: list[Ranked]) -> NotSolvedError:
