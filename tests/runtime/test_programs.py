@@ -156,3 +156,15 @@ def test_a_sentence_made_from_a_template_fits_it(fixed, first, second):
     assert {"a": first, "b": second} in fillings(
         template, f"put {first} {fixed} under “{second}” now."
     )
+
+
+def test_fill_replaces_the_text_of_a_field_that_moves_its_caret(replay, other):
+    other.pages["/"] = """<form action=/found><input name=q aria-label=Query value=open
+        onfocus="this.setSelectionRange(99, 99)"></form>"""
+    other.pages["/found"] = "<h1>Found</h1>"
+    replay("""
+        def run(page):
+            page.get_by_label("Query").fill("closed")
+            page.keyboard.press("Enter")
+    """)
+    assert [each.query for each in other.received if each.path == "/found"] == [{"q": "closed"}]

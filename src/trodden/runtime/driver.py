@@ -24,6 +24,7 @@ from trodden.runtime.sandbox import WaitTimeoutError
 
 _WAIT_MS = 20_000  # of `wait_for`, where the program gives none
 _BEFORE_HEALING_MS = 700
+_REDRAWN_MS = 500
 # Playwright's reads of all matches find none under `get_by_ref`, so each match is read by itself.
 _EACH = {"all_inner_texts": "inner_text", "all_text_contents": "text_content"}
 
@@ -177,6 +178,8 @@ class Driver:
             else:
                 arguments, options = self._adapted(target, method, arguments, options)
                 value = await getattr(target, method)(*arguments, **options)
+                if method == "fill" and isinstance(target, Locator):
+                    await _fill_again_if_appended(target, *arguments, **options)
             if method not in ("move", "down"):
                 await window.settle()
         finally:
@@ -242,6 +245,14 @@ class Driver:
                 raise SiteError("The browser closed unexpectedly.") from None
             kind = WaitTimeoutError if isinstance(error, PlaywrightTimeout) else RuntimeError
             raise kind(_in_short(error, proxy)) from None
+
+
+async def _fill_again_if_appended(target: Locator, value: str, **options: Any) -> None:
+    """A field that moves its caret on getting the focus keeps its old text beside the new."""
+    with suppress(Error):  # it is no input, or has been redrawn
+        shown = await target.input_value(timeout=_REDRAWN_MS)
+        if shown != value and value in shown:
+            await target.fill(value, **options)
 
 
 async def _appears(locator: Locator, timeout: float | None) -> bool:
