@@ -9,7 +9,7 @@ demo: browser
 	$(BIN)/trodden demo
 
 test: browser .venv/installed
-	$(BIN)/pytest -q -n 2
+	$(BIN)/pytest -q -n 3 --dist worksteal
 
 lint: .venv/installed
 	$(BIN)/ruff check .

@@ -8,6 +8,7 @@ from support.library import released, tasklet_file
 from support.office import Office
 from support.remote import users_chromium
 from support.server import Server, in_loop
+from support.warm import one_browser
 
 import trodden
 from trodden.browser.contexts import Guarded, open_contexts
@@ -22,6 +23,12 @@ os.environ.pop("TRODDEN_MODEL", None)
 settings.register_profile("quick", max_examples=60, derandomize=True, deadline=None, database=None)
 settings.register_profile("long", settings.get_profile("quick"), max_examples=5000)
 settings.load_profile("quick")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _one_browser():
+    with one_browser():
+        yield
 
 
 @pytest.fixture(scope="session")

@@ -117,13 +117,18 @@ def _scroll_to_option(page: Page, name: object, shown_before: set[str | None]) -
         offered = _offered(tree_of(page), shown_before)
         labels = [_option_label(node) for node in offered]
         try:
-            return offered[option_index(name, labels)]
+            option = offered[option_index(name, labels)]
         except NotFound:
             is_list = len(offered) > 4 and offered[0].role == "option"
             if not is_list or labels in seen or len(seen) == MAX_PAGES:
                 raise
-        seen.append(labels)
-        scroll_past(page, offered[-1])
+            seen.append(labels)
+            scroll_past(page, offered[-1])
+            continue
+        if not seen:
+            return option
+        page.get_by_ref(option.ref).scroll_into_view_if_needed()  # which may draw it anew
+        seen = []
 
 
 def _offered(root: Node, shown_before: set[str | None]) -> list[Node]:
