@@ -125,7 +125,11 @@ def _by_role(scope: Page | Locator, role: Any, name: str) -> Iterator[Locator]:
         return
     whole = _whole(name)
     for part in parts:
-        yield part.get_by_role(role, name=name, exact=True)
+        named = part.get_by_role(role, name=name, exact=True)
+        titled = part.get_by_role(role).and_(part.get_by_title(name, exact=True))
+        if named.and_(titled).count() == named.count() == titled.count():
+            yield titled  # its name may change under the mouse
+        yield named
         yield part.get_by_role(role, name=whole)
         yield part.get_by_role(role).filter(has_text=whole)
         yield part.get_by_role(role).and_(part.get_by_title(whole))
