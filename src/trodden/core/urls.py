@@ -12,7 +12,8 @@ from trodden.core.errors import InputError
 _DEFAULT_PORTS = {"http": 80, "https": 443}
 _WEB_SCHEMES = {"ws": "http", "wss": "https"}
 _CREDENTIAL = re.compile(
-    r"([?&;#][^=&#]*(?:csrf|xsrf|nonce|sess(?:ion|key|id)\w*|tok(?:en)?|api_?key|secret|password|signature)=)[^&#]+",
+    r"([?&;#](?:[^=&#]*(?:csrf|xsrf|nonce|sess(?:ion|key|id)\w*|tok(?:en)?|api_?key|secret|password"
+    r"|signature)=|key=(?=[0-9a-f]{32})))[^&#]+",
     re.IGNORECASE,
 )
 _FORGERY_TOKEN = re.compile(r"csrf|xsrf|nonce|sesskey|authenticity|tok(en)?$", re.IGNORECASE)
