@@ -3,12 +3,15 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint browser
+.PHONY: demo test test-all lint browser
 
 demo: browser
 	$(BIN)/trodden demo
 
 test: browser .venv/installed
+	$(BIN)/pytest -q -n 3 --dist worksteal -m "not slow"
+
+test-all: browser .venv/installed
 	$(BIN)/pytest -q -n 3 --dist worksteal
 
 lint: .venv/installed

@@ -174,6 +174,7 @@ def test_a_site_that_keeps_failing_gets_no_more_rows_and_a_500_is_never_sent_aga
     assert posted(office) == {f"N-{n}": 1 for n in range(3)}
 
 
+@pytest.mark.slow
 def test_each_site_has_its_own_limit_and_rate(office, home, rows):
     busy, most, arrivals = {}, {}, []
 
@@ -212,6 +213,7 @@ def test_each_site_has_its_own_limit_and_rate(office, home, rows):
         assert arrivals[2] > 2
 
 
+@pytest.mark.slow
 def test_rows_in_frames_do_not_take_each_others_leave_to_write(office, home, rows):
     office.pages["/invoices/new"] = "<iframe src=/framed width=900 height=500></iframe>"
     office.pages["/framed"] = lambda request: office._invoices(request, "new")
@@ -252,6 +254,7 @@ def test_a_row_that_cannot_be_noted_is_not_sent(office, home, rows):
     assert office.writes == []
 
 
+@pytest.mark.slow
 def test_one_task_is_learned_on_each_of_several_sites(office, home):
     with Office() as second:
         outcomes = run_each("Open the Invoices page", [office.url, second.url], home=home)

@@ -58,6 +58,7 @@ def test_eval_runs_on_the_cluster(cluster, office, tmp_path):
     assert any(each.path == "/invoices" for each in office.received) and not office.writes
 
 
+@pytest.mark.slow
 def test_a_lost_node_loses_no_row_and_repeats_none(cluster, office, home, tmp_path):
     stalled, all_busy, go_on = [], threading.Event(), asyncio.Event()
 

@@ -1,5 +1,6 @@
 """The small questions of the cheaper tiers."""
 
+import pytest
 from support.command import as_json, trodden
 from support.model import choosing, refusal
 from support.tasks import CHANGE
@@ -7,6 +8,7 @@ from support.tasks import CHANGE
 OWE = "Update Ivy Clinic so they may owe $900"
 
 
+@pytest.mark.slow
 def test_a_tasklet_in_words_that_the_site_does_not_use(run, know, model, office):
     know(CHANGE)
     model.adviser = choosing("credit limit of Ivy Clinic to 900")
@@ -76,6 +78,7 @@ def test_the_way_on_when_search_is_lost(run, model, office):
     assert (outcome.status, outcome.model_calls, outcome.pages_loaded < 15) == ("done", 1, True)
 
 
+@pytest.mark.slow
 def test_descriptions(run, model, home):
     known = run(CHANGE, tier="search").tasklet
     model.adviser = lambda _: {"sentence": "Keeps the books."}

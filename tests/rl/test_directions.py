@@ -31,6 +31,7 @@ def followed(driver, task):
     return follower.doubts
 
 
+@pytest.mark.slow
 def test_directions_are_approved_proved_and_kept(run, office, home):
     held = run(STEPS.replace("Elm Bakery", "Dune Travel").replace("West", "South"), yes=False)
     assert (held.status, office.writes) == ("needs_approval", [])

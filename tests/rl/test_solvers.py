@@ -34,6 +34,7 @@ def run_of(world, *choices):
     return node
 
 
+@pytest.mark.slow
 def test_the_hierarchical_learner_finds_a_change_that_waits_for_approval_and_replays(
     run, office, home
 ):

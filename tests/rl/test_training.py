@@ -10,6 +10,7 @@ from trodden.gym.training.trainer import train
 SITE = "trodden/Site-v0"
 
 
+@pytest.mark.slow
 def test_a_cloned_policy_is_reported_resumed_and_used_as_a_solver(app, home, tmp_path):
     out = tmp_path / "trained"
     assert trodden.run(TASK, app.url, home=home, strategy="hierarchical").status == "needs_approval"
@@ -38,7 +39,8 @@ def test_a_cloned_policy_is_reported_resumed_and_used_as_a_solver(app, home, tmp
     assert (out / trained["tests"][0]["replay"]).is_file()
 
     done = trodden.run(task_for(*PEOPLE[1]), app.url, home=tmp_path / "new", yes=True, strategy=out)
-    assert (done.status, [each.form["email"] for each in app.writes]) == ("done", [PEOPLE[1][1]])
+    assert [each.form["email"] for each in app.writes] == [PEOPLE[1][1]]
+    assert done.status == "unsure"  # no page of the app shows the email again
 
     options = {"task": TASK, "url": app.url, "reward": {"judge": {"model": out / "judge.json"}}}
     with pytest.raises(trodden.InputError, match="--resume"):
@@ -56,6 +58,7 @@ def test_a_cloned_policy_is_reported_resumed_and_used_as_a_solver(app, home, tmp
     )  # untrained, it would succeed about once in 50 episodes
 
 
+@pytest.mark.slow
 def test_dqn_with_a_search_over_the_weights_reports_failures_by_cause(app, tmp_path):
     said = []
     options = {"task": TASK, "url": app.url, "max_steps": 2}  # too few to succeed

@@ -2,6 +2,7 @@
 
 import threading
 
+import pytest
 from batch.office_rows import INVOICE, LIMIT, NEVER, USER, posted, stored
 from service.serving import command, service
 from support.files import everything_in
@@ -123,6 +124,7 @@ def test_after_a_kill_queued_runs_go_on_and_a_write_is_not_repeated(office, home
         assert "Plum-Kite" not in everything_in(home) + str([waiting, api.events(waiting)])
 
 
+@pytest.mark.slow
 def test_a_picked_candidate_waits_for_approval(other, home):
     forms = (
         f"<form method=post action=/write/{n}><label>Title <input name=title></label><button>Save</button></form>"

@@ -3,6 +3,7 @@
 import json
 import time
 
+import pytest
 from support.command import as_json
 from support.command import trodden as command
 from support.office import Office
@@ -42,6 +43,7 @@ def test_it_keeps_to_its_budget_and_rate_and_resumes(office, home):
     assert second.states > first.states and times[-1] - times[0] >= 1
 
 
+@pytest.mark.slow
 def test_the_graph_tier_loads_fewer_pages_than_search(run, office, home, tmp_path):
     searched = run(CHANGE, home=tmp_path / "other")
     office.reset()
@@ -57,6 +59,7 @@ def test_an_answer_comes_from_the_site_and_not_from_its_map(run, office, home):
     assert run("What is the phone number of Aspen Foods?").answer == ("555-7777",)
 
 
+@pytest.mark.slow
 def test_a_record_that_the_map_lacks_is_still_found(run, office, home):
     trodden.explore(office.url, home=home, rate=50)
     office.customers[1]["name"] = "Zinnia Tiles"

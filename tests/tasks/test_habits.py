@@ -5,6 +5,8 @@ from support.server import redirect
 
 import trodden
 
+pytestmark = pytest.mark.slow
+
 SAVE = "<button>Save</button></form>"
 TILES = "".join(
     f"<div class='col-3 tile'><a href=/plants/{n}><img alt=''></a><p><a href=/plants/{n}>{name}</a><p><a href=/growers/{n}>Grower {n}</a></div>"

@@ -4,6 +4,8 @@ import pytest
 
 import trodden
 
+pytestmark = pytest.mark.slow
+
 STAFF = [
     ("Priya Nair", "2021-03-04", "Yes", "Pollen", 41000),
     ("Tom Ash", "2019-06-01", "No", "Nuts", 30000),

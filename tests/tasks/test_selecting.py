@@ -18,6 +18,7 @@ def test_a_question_reads_the_whole_list(run, office, task, answer):
     assert (outcome.status, outcome.answer, office.writes) == ("done", (answer,), [])
 
 
+@pytest.mark.slow
 def test_a_superlative_names_whichever_record_it_fits_at_the_time(run, office, home):
     office.customer("Ivy Clinic")["credit_limit"] = "9000"
     outcome = run("Archive the customer with the highest credit limit")

@@ -4,6 +4,8 @@ import pytest
 
 import trodden
 
+pytestmark = pytest.mark.slow
+
 PLANTS = ("Rowan", "Hazel", "Alder")
 SEND = "fetch('/write', {method: 'POST', body: %s})"
 

@@ -5,6 +5,8 @@ from support.server import redirect
 
 import trodden
 
+pytestmark = pytest.mark.slow
+
 TITLES = [
     "Delete the old price lists",
     "Unsubscribe link leads to an error page",

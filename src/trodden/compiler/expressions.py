@@ -101,6 +101,8 @@ class Writer:
             return f"page.{target.locator}"
         record = self.record_of(target)
         scope = f"row({self.keys(record)})" if record else "page"
+        if not record and target.role == "button" and re.search(r"/dialog\d*/", target.path):
+            scope = 'page.locator("dialog")'  # which may be closed, behind a button of this name
         role = "generic" if target.role == "clickable" else target.role
         if target.says:
             return self._chosen_by_value(target, scope, role)
