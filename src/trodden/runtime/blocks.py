@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 
 from playwright.async_api import Error
 
+from trodden.browser.gate import Sent
 from trodden.browser.window import Window
 from trodden.core.errors import StepError
 from trodden.core.tasklet import RequestKind
@@ -123,8 +124,11 @@ class Commit(Block):
 
     @property
     def is_unanswered(self) -> bool:
-        sent = [entry for entry in self.window.gate.all_sent if entry.request in self.requests]
-        return any(not entry.response and entry.request.method != "SOCKET" for entry in sent)
+        return any(not entry.response for entry in self._sent(sockets=False))
+
+    def _sent(self, sockets: bool) -> list[Sent]:
+        own = [entry for entry in self.window.gate.all_sent if entry.request in self.requests]
+        return [entry for entry in own if sockets or entry.request.method != "SOCKET"]
 
     async def before_action(self) -> None:
         if not self._is_approved:
@@ -198,8 +202,7 @@ class Commit(Block):
         if patient and not self.has_written and not self.strangers:
             await self._await_call(_AFTER_GET_S if self.requests else _FIRST_WRITE_S)
         for _ in range(100):
-            sent = [entry for entry in self.window.gate.all_sent if entry.request in self.requests]
-            for entry in sent:
+            for entry in self._sent(sockets=True):
                 most = _SOCKET_REPLY_S if entry.request.method == "SOCKET" else _RESPONSE_S
                 with suppress(TimeoutError):
                     await asyncio.wait_for(entry.answered.wait(), most)
@@ -218,8 +221,7 @@ class Commit(Block):
 
     async def _check_replies(self) -> None:
         """A later commit must not build on one that the site has plainly not taken."""
-        sent = [entry for entry in self.window.gate.all_sent if entry.request in self.requests]
-        sent = [entry for entry in sent if entry.request.method != "SOCKET"]
+        sent = self._sent(sockets=False)
         if not sent:
             return
         refusals = [await refusal_of(entry, self.window) for entry in sent]
