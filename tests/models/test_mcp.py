@@ -45,10 +45,7 @@ async def test_tools_have_hints_and_no_argument_that_approves(home):
     }
     assert {name for name, tool in tools.items() if tool.annotations.read_only_hint} == {
         "list_tasklets",
-        "explore_site",
-        "open_page",
         "observe",
-        "act",
     }
     arguments = {name for tool in tools.values() for name in tool.input_schema["properties"]}
     assert not arguments & {

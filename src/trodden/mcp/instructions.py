@@ -9,6 +9,8 @@ other values and no model. Only the status "done" is success.
 request that is not a GET is HELD. A plain link can write too, so do not click one that acts.
 3. finish(template, code). It runs your program from the URL in a fresh browser, reads the change \
 back, and stores the program. If it fails, it says why and you can call it again.
+If you already know the site's start page, skip open_page: give `url` and `task` to your first \
+run_code, or straight to finish if you can write the program.
 
 template: the sentence with {name} for each value, e.g. 'Set the limit of {customer} to {limit}'.
 code (imports and header are supplied):

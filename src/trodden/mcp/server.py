@@ -23,6 +23,8 @@ from trodden.mcp.tasks import TaskTools
 from trodden.solvers.agent.solver import ACTIONS
 
 _READS = ToolAnnotations(read_only_hint=True, destructive_hint=False, open_world_hint=True)
+# The barrier holds what these would write, but a site may change data when a plain link is opened.
+_BROWSES = ToolAnnotations(read_only_hint=False, destructive_hint=False, open_world_hint=True)
 _WRITES = ToolAnnotations(
     read_only_hint=False, destructive_hint=True, idempotent_hint=False, open_world_hint=True
 )
@@ -37,10 +39,10 @@ async def serve(state: ServerState) -> None:
         tasks.run_task: _WRITES,
         tasks.list_tasklets: _READS.model_copy(update={"open_world_hint": False}),
         tasks.replay_tasklet: _WRITES,
-        tasks.explore_site: _READS,
-        steps.open_page: _READS,
+        tasks.explore_site: _BROWSES,
+        steps.open_page: _BROWSES,
         steps.observe: _READS,
-        steps.act: _READS,  # the barrier holds what it would write
+        steps.act: _BROWSES,
         steps.run_code: _WRITES,  # it may commit
         steps.commit: _WRITES,
         steps.finish: _WRITES,

@@ -11,7 +11,7 @@ from pathlib import Path
 from trodden.api.calls import Options, named_origins, settings_for
 from trodden.browser.contexts import Guarded
 from trodden.core.errors import InputError
-from trodden.core.urls import origin
+from trodden.core.urls import checked_url, origin
 from trodden.mcp.approvals import Approvals, Asker
 from trodden.scheduler.settings import Settings
 from trodden.scheduler.steering import Steered
@@ -52,6 +52,10 @@ class ServerState:
         if self._steered is None:
             raise InputError("No task is open: call open_page first.")
         return self._steered
+
+    def has_open(self, url: str, task: str) -> bool:
+        session = self._steered.bench.session if self._steered else None
+        return session is not None and (session.url, session.log.task) == (checked_url(url), task)
 
     async def open(self, url: str, task: str, asker: Asker | None) -> str:
         steered = Steered(self.store, self.settings(url, asker), task)

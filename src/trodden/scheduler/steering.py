@@ -63,9 +63,11 @@ class Steered:
             text = self.secrets.mask(view.whole(find, budget))
             return Observation(url=self.url, text=text, screenshot=picture)
 
-    async def changes(self) -> str:
+    async def changes(self, shown: bool = True) -> str:
+        """If they are not to be `shown`, only the page's title and URL."""
         async with self.step():
-            return self.secrets.mask((await self.bench.look()).changes())
+            view = await self.bench.look()
+            return self.secrets.mask(view.changes() if shown else view.head)
 
     @property
     def url(self) -> str:

@@ -28,7 +28,7 @@ BUDGET, MIN_BUDGET = 12_000, 1000  # characters
 
 _WORKED = frozenset(
     (*INPUT_ROLES, *TOGGLE_ROLES, "link", "button", "tab", "option", "treeitem", "menuitem")
-) | {"menuitemcheckbox", "menuitemradio"}
+) | {"menuitemcheckbox", "menuitemradio", "editor"}
 _UNSAID = (
     "page", "generic", "paragraph", "rowgroup", "group", "strong", "emphasis", "code", "time",
     "none", "presentation", "listitem", "list", "term", "definition", "separator", "figure",
@@ -37,6 +37,7 @@ _UNSAID = (
 _STATES = ("checked", "selected", "disabled", "expanded", "pressed")
 _LINE, _TEXT, _OPTIONS, _KEPT_ROWS, _MOST_HINTS = 400, 1500, 12, 4, 30
 _URL, _SHOWN_ROWS = 70, 12
+_EDITORS = "[contenteditable]:not([contenteditable=false], [role]):visible"
 _MARKUP = """el => {
   const name = el.getAttribute("name"), inner = el.querySelector("[class]");
   const listed = el.getAttribute("class") || inner?.getAttribute("class") || "";
@@ -61,10 +62,10 @@ class View:
 
     task: str = ""  # a long list keeps the rows that have its words
     refs: dict[int, str] = field(default_factory=dict)  # of the page as it was last read
+    head: str = ""  # its title and URL
     _numbers: dict[object, int] = field(default_factory=dict)
     _lines: list[_Line] = field(default_factory=list)
     _shown: list[str] = field(default_factory=list)  # what the model has seen of it
-    _head: str = ""
 
     def ref_of(self, number: int) -> str:
         if number not in self.refs:
@@ -72,8 +73,12 @@ class View:
         return self.refs[number]
 
     async def read(self, page: Page) -> None:
+        editors = await _editors(page)  # first, as only the last snapshot's references hold
         snapshot = await page.aria_snapshot_json(mode="ai")
         root = node_from({"role": "page", "children": snapshot}, None)
+        for node in root.walk():
+            if node.facts.get("ref") in editors:
+                node.role = "editor"
         writer = _Writer(page.url, await _markup_hints(page, root), await _passwords(page))
         self.refs, seen = {}, Counter[object]()
         for node in filter(_is_worked, root.walk()):
@@ -84,22 +89,22 @@ class View:
             number = self._numbers.setdefault((key, seen[key]), len(self._numbers) + 1)
             self.refs[number], writer.numbers[node] = node.ref, number
         self._lines = list(writer.lines(root, 0))
-        self._head = f"{_quoted(await page.title())} at {without_credentials(page.url)[:500]}"
+        self.head = f"{_quoted(await page.title())} at {without_credentials(page.url)[:500]}"
 
     def whole(self, find: str = "", budget: int | None = BUDGET) -> str:
         lines = _matching(self._lines, find) if find.strip() else self._lines
         if budget and not find.strip() and sum(len(str(line)) + 1 for line in lines) > budget:
             lines = _with_short_lists(lines, self.task)
-        texts = _within(lines, budget and budget - len(self._head))
+        texts = _within(lines, budget and budget - len(self.head))
         self._shown = self._shown if find.strip() else texts
-        return "\n".join([self._head, *texts])
+        return "\n".join([self.head, *texts])
 
     def changes(self) -> str:
         """The lines that are new since the model last saw the page, with a little around them."""
         old, new = self._shown, _within(_with_short_lists(self._lines, self.task), BUDGET)
         self._shown, texts = new, []
         if old == new and old:
-            return f"{self._head} (unchanged)"
+            return f"{self.head} (unchanged)"
         matcher = difflib.SequenceMatcher(None, old, new, autojunk=False)
         for tag, old_start, old_end, start, end in matcher.get_opcodes():
             if tag == "equal" and end - start > 3:
@@ -108,7 +113,7 @@ class View:
                 texts.append(f"… {old_end - old_start} lines are gone")
             else:
                 texts += new[start:end]
-        return "\n".join([self._head, *texts])
+        return "\n".join([self.head, *texts])
 
 
 @dataclass
@@ -229,7 +234,7 @@ async def _markup_hints(page: Page, root: Node) -> dict[Node, str]:
     nameless = [
         node
         for node in filter(_is_worked, root.walk())
-        if not re.search(r"\w", node.name if node.role in INPUT_ROLES else node.label)
+        if not re.search(r"\w", node.name if node.role in (*INPUT_ROLES, "editor") else node.label)
         and node.facts.get("url", "#") == "#"
     ]
     hints = {}
@@ -238,6 +243,16 @@ async def _markup_hints(page: Page, root: Node) -> dict[Node, str]:
             if selector := await page.get_by_ref(node.ref).evaluate(_MARKUP, timeout=500):
                 hints[node] = f" css={selector[:80]}"
     return hints
+
+
+async def _editors(page: Page) -> set[str]:
+    """The references of the elements that take text, and have no role that says so."""
+    refs = set()
+    with suppress(Error):  # it has been redrawn
+        for editor in (await page.locator(_EDITORS).all())[:_MOST_HINTS]:
+            nodes = await editor.aria_snapshot_json(mode="ai", timeout=500)
+            refs |= {node["ref"] for node in nodes[:1] if "ref" in node}
+    return refs
 
 
 async def _passwords(page: Page) -> list[str]:
