@@ -14,8 +14,9 @@ from trodden.browser.window import Window
 from trodden.core.errors import StepError
 from trodden.core.tasklet import RequestKind
 from trodden.core.writes import HIDDEN, Request, Ruling, Write
+from trodden.runtime.driver import Act
 from trodden.runtime.errors import DriftError, RejectedError, UnsureError
-from trodden.runtime.forms import FormWatch
+from trodden.runtime.forms import Form, FormWatch
 from trodden.runtime.kinds import is_of_kind, subject_of
 from trodden.runtime.log import WriteLog
 from trodden.runtime.replies import refusal_of
@@ -36,7 +37,8 @@ class Block:
     write: Write | None = None  # as it stood when its first write was made
     requests: list[Request] = field(default_factory=list)  # its writes, or else its first GET
     has_written: bool = False
-    removes: bool = False
+    form: Form = field(default_factory=Form)  # likewise
+    acts: Sequence[Act] = ()  # that led to it, since the block before
     _called: asyncio.Event = field(default_factory=asyncio.Event)
 
     def rule_on(self, request: Request, ruling: Ruling) -> Ruling:
@@ -63,7 +65,7 @@ class Block:
 
     def _note(self, request: Request, is_write: bool) -> None:
         if not self.has_written:
-            self.write, self.requests, self.removes = self.foreseen(request), [], self.forms.removes
+            self.write, self.requests, self.form = self.foreseen(request), [], self.forms.form()
         self.requests.append(request)
         self.has_written |= is_write
         self._called.set()

@@ -36,3 +36,11 @@ class RejectedError(Exception):
 
 class DriftError(Exception):
     """A commit would differ from its plan, so it was not sent."""
+
+
+class OutOfActionsError(Exception):
+    """A runner has done as many actions as it may. No program can catch it."""
+
+
+class FlawError(UnsureError):
+    """The check is true, and yet the save has gone wrong."""

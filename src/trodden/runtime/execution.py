@@ -12,6 +12,7 @@ from typing import Any
 
 from trodden.core.errors import SiteError, StepError
 from trodden.core.outcome import Plan
+from trodden.core.page import Snapshot
 from trodden.core.tasklet import Tasklet
 from trodden.core.writes import Request, Write, in_words
 from trodden.runtime import proof
@@ -19,6 +20,7 @@ from trodden.runtime.blocks import Block, Commit, Rehearsal
 from trodden.runtime.errors import (
     EXPIRED,
     DriftError,
+    FlawError,
     NeedsApprovalError,
     ProgramError,
     RejectedError,
@@ -31,12 +33,13 @@ from trodden.runtime.kinds import kind_of, subject_of
 from trodden.runtime.program import parse
 from trodden.runtime.runner import Runner
 from trodden.runtime.session import Session
+from trodden.store.journal import Unsettled
 from trodden.text.values import convert
 
 MAX_UNSEEN_COMMITS = 12  # that `--yes` lets a draft make
 TOO_MANY = f"--yes allows a new tasklet only {MAX_UNSEEN_COMMITS} changes"
 _DRIFTED = "the record has changed since the plan was shown"
-_RESENDS = "an earlier run sent this write, and the site does not show it; it would be sent again"
+_RESENDS = "an earlier run sent this write, but {}; it would be sent again"
 
 
 @dataclass
@@ -54,6 +57,8 @@ class Execution:
     commits: list[Commit] = field(default_factory=list)
     check_error: str = ""  # why the check last raised
     held_in_check: list[Request] = field(default_factory=list)
+    check_actions: int = 0  # that it last took
+    pages_before: list[Snapshot] = field(default_factory=list)  # as `before` and `check` saw them
     _by_person: bool = False
 
     def __post_init__(self) -> None:
@@ -139,19 +144,33 @@ class Execution:
         if "check" not in self.program.functions:
             return False
         if (earlier := log.unsettled(self.key)) and not self.resumes:
-            self.before = await proof.value_of_literal(earlier.before)
-            if await proof.passes(self):
-                log.expect(self.key, earlier.before)
-                log.adopt(earlier.writes)
-                log.settle("confirmed")
-                self.session.remark = "An earlier run's write is there, so nothing was sent"
+            if await self._settles(earlier):
                 return True
-            self.doubts += () if self.plan else (_RESENDS,)
+            found = earlier.flaw or proof.why_false(self)
+            self.doubts += () if self.plan else (_RESENDS.format(found),)
         if "before" in self.program.functions:
             self.before = await proof.read(self, "before")
         if not await proof.passes(self):
             return False
         await self._explain_true_check()
+        return True
+
+    async def _settles(self, earlier: Unsettled) -> bool:
+        """Whether an earlier run's write is there. If it is not shown, it may still be."""
+        self.before = await proof.value_of_literal(earlier.before)
+        is_there = await proof.passes(self)
+        if is_there and earlier.flaw and "before" not in self.program.functions:
+            self.session.log.forget(self.key)  # the user has now been told twice
+            raise FlawError(
+                f"an earlier run made this change, but {earlier.flaw}. Nothing was sent"
+            )
+        if not is_there or earlier.flaw:
+            return False
+        log = self.session.log
+        log.expect(self.key, earlier.before)
+        log.adopt(earlier.writes)
+        log.settle("confirmed")
+        self.session.remark = "An earlier run's write is there, so nothing was sent"
         return True
 
     async def _explain_true_check(self) -> None:

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import PurePath
+from typing import Literal, NamedTuple
 
 from trodden.browser.policy import says_remove
-from trodden.core.page import CHROME, TOGGLE_ROLES, Element, Record, Snapshot
+from trodden.core.page import CHROME, TEXT_ROLES, TOGGLE_ROLES, Element, Record, Snapshot
 from trodden.core.secrets import MASK
 from trodden.core.urls import address, is_token_name
 from trodden.core.writes import HIDDEN, Change
@@ -22,6 +24,39 @@ class _Field:
     element: Element
     old: str
     new: str
+
+
+class FormField(NamedTuple):
+    label: str
+    kind: Literal["text", "choice", "toggle"]
+    old: str
+    new: str
+    is_name: bool = False  # it is the form's first text
+
+    @property
+    def is_changed(self) -> bool:
+        return self.old != self.new
+
+
+@dataclass(frozen=True)
+class Form:
+    """As it stood when it was sent."""
+
+    url: str = ""
+    fields: tuple[FormField, ...] = ()
+    removes: bool = False
+
+    @property
+    def changed(self) -> list[FormField]:
+        return [field for field in self.fields if field.is_changed]
+
+    @property
+    def typed(self) -> list[str]:
+        return [field.new for field in self.changed if field.kind == "text" and field.new.strip()]
+
+    @property
+    def name(self) -> str:
+        return next((field.new for field in self.fields if field.is_name), "")
 
 
 @dataclass
@@ -127,6 +162,21 @@ class FormWatch:
             return (*changes, Change(field="record", old=self.record, new=None))
         return (*changes, Change(field="action", old=None, new=self._pressed[-1].caption))
 
+    def form(self) -> Form:
+        """The fields that are sent together with those that were changed."""
+        known = [known for known in self._fields.values() if known.element.role != "hidden"]
+        forms = {field.element.form for field in known if field.old != field.new}
+        fields = [
+            _form_field(field)
+            for field in known
+            if field.element.form in forms and field.element.type not in ("password", "file")
+        ]
+        for place, first in enumerate(fields):
+            if first.kind == "text" and re.search(r"[^\W\d]", first.new):
+                fields[place] = first._replace(is_name=True)
+                break
+        return Form(self._page.url if self._page else "", tuple(fields), self.removes)
+
     @property
     def changes_nothing(self) -> bool:
         """Whether the form already held what the program put into it."""
@@ -136,6 +186,23 @@ class FormWatch:
         """The options that were chosen, which a request carries by their ids."""
         choices = (known for known in self._fields.values() if known.element.options)
         return [known.new for known in choices if known.old != known.new]
+
+
+def stored_value(element: Element) -> str:
+    """Empty also for a list's "Choose…"."""
+    chosen = [option for option in element.options if option.selected]
+    is_prompt = len(chosen) == 1 and element.tag == "select" and not chosen[0].value
+    return "" if is_prompt else element.shown_value
+
+
+def _form_field(known: _Field) -> FormField:
+    element = known.element
+    if element.role in TOGGLE_ROLES:
+        return FormField(element.caption, "toggle", known.old, known.new)
+    if element.role in TEXT_ROLES:
+        return FormField(element.caption, "text", known.old, known.new)
+    new = stored_value(element) if known.new == element.shown_value else known.new
+    return FormField(element.caption, "choice", new if known.old == known.new else known.old, new)
 
 
 def _is_saved(element: Element) -> bool:

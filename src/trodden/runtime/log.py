@@ -22,14 +22,25 @@ class WriteLog:
     _entries: list[int] = field(default_factory=list)  # in the journal, one for each write
     _key: str = ""
     _before: str = "None"
+    _flaw: str = ""
 
     def unsettled(self, key: str) -> Unsettled | None:
         """An earlier run with this key whose writes were not proved."""
         return self.journal.unsettled(key) if self.journal else None
 
+    def forget(self, key: str) -> None:
+        if self.journal:
+            self.journal.note_unsettled(key, None)
+
     def expect(self, key: str, before: str) -> None:
         """Says how a later run can settle the writes that follow."""
         self._key, self._before = key, self.secrets.mask(before)
+
+    def note_flaw(self, flaw: str) -> None:
+        """A later run must not take the check's word for this write."""
+        self._flaw = self.secrets.mask(flaw)
+        with suppress(InputError):  # a full disk must not hide what became of it
+            self._note_unsettled()
 
     def adopt(self, writes: Mapping[int, Write]) -> None:
         """Takes an earlier run's writes as this one's."""
@@ -71,5 +82,5 @@ class WriteLog:
         pairs = zip(self._entries, self.writes, strict=True)
         writes = {entry: write for entry, write in pairs if write.state == "sent"}
         if self.journal and self._key:
-            run = Unsettled(before=self._before, writes=writes) if writes else None
+            run = Unsettled(before=self._before, writes=writes, flaw=self._flaw) if writes else None
             self.journal.note_unsettled(self._key, run)

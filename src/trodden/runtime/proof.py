@@ -16,8 +16,10 @@ from playwright.async_api import Error
 from trodden.core.errors import SiteError
 from trodden.core.rules import rule_for
 from trodden.core.writes import HIDDEN, Request
-from trodden.runtime.errors import EXPIRED, ProgramError, UnsureError
+from trodden.runtime.comparison.visit import flaw_of
+from trodden.runtime.errors import EXPIRED, FlawError, OutOfActionsError, ProgramError, UnsureError
 from trodden.runtime.failures import doubtful, is_signed_out
+from trodden.runtime.runner import Runner
 from trodden.runtime.sandbox import Call, SandboxError, open_sandbox
 from trodden.runtime.session import Session
 from trodden.tasklet.names import fit_of, spelling
@@ -44,26 +46,45 @@ class WeakCheckError(UnsureError):
 async def read(
     execution: Execution, function: str, arguments: Mapping[str, Value] | None = None
 ) -> Any:
-    """Runs `before` or `check` in a context of its own."""
-    session = execution.session
-    runner = await session.open_reader()
+    """Runs `before` or `check` in a context of its own. Other `arguments` only test the check."""
+    runner = await execution.session.open_reader()
     runner.healer = None if arguments else execution.healer
+    if arguments:  # a check that ignores a value takes much the same way with a wrong one
+        runner.most_actions = 2 * execution.check_actions + 3
     try:
         given = {**(arguments or execution.arguments), "before": execution.before}
         value = await runner.call(execution.healer.code, function, given)
-        window = runner.driver.window
         if function == "check" and value:
-            if not session.signs_in and is_signed_out(runner.driver, await runner.driver.look()):
-                raise SiteError(EXPIRED)
-            if failed := [status for status in window.statuses if status >= 500 or status == 429]:
-                raise ProgramError(f"The site answered {failed[0]} while the check ran.")
-            if not runner.driver.reads and not execution.tasklet.stages:
-                raise ProgramError("The check does not read the page.")
-        if function == "check" and not value:
-            execution.held_in_check = doubtful(window.gate.held)
+            await _vouch_for_check(execution, runner)
+        if not arguments:
+            await _note(execution, runner, is_proof=function == "check" and bool(value))
         return value
     finally:
         await runner.close()
+
+
+async def _vouch_for_check(execution: Execution, runner: Runner) -> None:
+    driver = runner.driver
+    if not execution.session.signs_in and is_signed_out(driver, await driver.look()):
+        raise SiteError(EXPIRED)
+    if failed := [status for status in driver.window.statuses if status >= 500 or status == 429]:
+        raise ProgramError(f"The site answered {failed[0]} while the check ran.")
+    if not driver.reads and not execution.tasklet.stages:
+        raise ProgramError("The check does not read the page.")
+
+
+async def _note(execution: Execution, runner: Runner, is_proof: bool) -> None:
+    """Keeps what was seen before the change. After it, compares."""
+    execution.held_in_check = doubtful(runner.driver.window.gate.held)
+    execution.check_actions = runner.actions
+    commits = [commit for commit in execution.commits if commit.requests]
+    if not commits:
+        execution.pages_before += await runner.pages()
+    elif is_proof:
+        arguments, may_repeat = list(execution.values.values()), execution.before is not None
+        if flaw := await flaw_of(runner, commits, arguments, execution.pages_before, may_repeat):
+            execution.session.log.note_flaw(flaw)
+            raise FlawError(flaw)
 
 
 async def passes(execution: Execution) -> bool:
@@ -90,7 +111,7 @@ async def read_back(execution: Execution) -> None:
     deadline, pause = now() + min(patience, session.time_left - _RESERVE_S), 0.25
     while not await passes(execution):
         if now() + pause > deadline:
-            raise UnsureError(_why_false(execution))
+            raise UnsureError(why_false(execution))
         await asyncio.sleep(pause)
         pause *= 2
     if execution.tasklet.draft:
@@ -107,7 +128,7 @@ async def _without_a_write(execution: Execution) -> None:
     await execution.vouch_for_answer()
 
 
-def _why_false(execution: Execution) -> str:
+def why_false(execution: Execution) -> str:
     cause = "the site does not show the change"
     if execution.check_error:
         cause = f"the check failed ({execution.check_error.rstrip('.')})"
@@ -150,7 +171,7 @@ async def _test_check(execution: Execution) -> None:
         arguments = execution.arguments | {name: wrong_value(execution.arguments[name])}
         async with turns:
             most = min(_WRONG_VALUE_S, execution.session.time_left - _RESERVE_S)
-            with suppress(ProgramError, SiteError, TimeoutError):
+            with suppress(ProgramError, SiteError, TimeoutError, OutOfActionsError):
                 return bool(await asyncio.wait_for(read(execution, "check", arguments), most))
         return False
 
@@ -162,7 +183,7 @@ async def _test_check(execution: Execution) -> None:
 
 def _written(execution: Execution) -> list[str]:
     """The parameters that were entered into fields and saved. A removal's check has none."""
-    commits = [commit for commit in execution.commits if not commit.removes]
+    commits = [commit for commit in execution.commits if not commit.form.removes]
     requests = [request for commit in commits for request in commit.requests]
     sent = [spelling(value) for request in requests for _, value in request.fields]
     chosen = [label for commit in commits for label in commit.chosen]

@@ -17,7 +17,7 @@ from trodden.core.page import Element, Snapshot
 from trodden.runtime import proxy as api
 from trodden.runtime.blocks import Block, Rehearsal
 from trodden.runtime.driver import Act, Driver, Listener
-from trodden.runtime.errors import ProgramError, UnsureError
+from trodden.runtime.errors import OutOfActionsError, ProgramError, UnsureError
 from trodden.runtime.failures import explained
 from trodden.runtime.forms import FormWatch
 from trodden.runtime.healing import LOCATING_HELPERS, Healer, healable_places
@@ -34,6 +34,7 @@ if TYPE_CHECKING:
 MAX_CALL_DEPTH = 4
 _LATE_ELEMENT_S = 3.0
 _DOWNLOAD_S = 30.0
+_KEPT_ACTS = 60
 
 
 @dataclass(frozen=True)
@@ -56,6 +57,9 @@ class Runner(Listener):
     block: Block | None = None  # that is open
     extras: dict[str, Callable[..., Any]] = field(default_factory=dict)  # more names for the code
     output: str = ""  # what the code has printed
+    acts: list[Act] = field(default_factory=list)  # the latest, since the last commit
+    actions: int = 0  # how many it has done in all
+    most_actions: int | None = None
     _places: Mapping[tuple[int, int], int] = field(default_factory=dict)
     _depth: int = 0
     _block_url: str = ""
@@ -192,12 +196,20 @@ class Runner(Listener):
     async def before(self, act: Act) -> None:
         if act.element and act.element.type == "password" and act.method in api.INPUTS:
             self.session.secrets.add(str(act.arguments[0]) if act.arguments else "")
+        if self.actions == self.most_actions:
+            raise OutOfActionsError
+        self.acts, self.actions = [*self.acts[-_KEPT_ACTS:], act], self.actions + 1
         if self.new_block is None:
             return
         await self._see(act.page)
         self.forms.foresee(act)
         if self.block:
+            self.block.acts = self.block.acts if self.block.has_written else self.acts
             await self.block.before_action()
+
+    async def pages(self) -> list[Snapshot]:
+        """Before each of `acts`, and now."""
+        return [*(act.page for act in self.acts), await self.driver.look()]
 
     async def _see(self, page: Snapshot) -> None:
         hidden = await self.driver.window.page.evaluate("window.__trodden?.hiddenFields()") or {}
@@ -237,6 +249,7 @@ class Runner(Listener):
         window = self.driver.window
         self.block, window.gate.permit, window.confirms = None, None, False
         self.forms.saved()
+        self.acts = []
         self.driver.forget_page()
 
     async def _reopen(self, page: Proxy, number: int = -1) -> bool:

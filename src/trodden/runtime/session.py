@@ -46,6 +46,7 @@ class Session:
     intends: Callable[[Write], Awaitable[None]] = _unheeded  # before a commit; it may raise
     stepped: Callable[[Runner], Awaitable[None]] = _unheeded
     files: Sequence[str] = ()  # the values that may name a file to upload, beside the task
+    is_alone: bool = True  # no other run of ours changes the site's records meanwhile
 
     # What the run has come to.
     live: Runner | None = None  # the window in which `run` last ran

@@ -22,6 +22,7 @@ class Unsettled(Frozen):
 
     before: str  # what the tasklet's `before` returned, as a Python expression
     writes: dict[int, Write]  # by entry in the log
+    flaw: str = ""  # how the save went wrong, although its check was true
 
 
 class Journal:

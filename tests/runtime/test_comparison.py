@@ -1,0 +1,48 @@
+"""A bad save behind a banner is `unsure`, also where the tasklet's own check is weak."""
+
+import pytest
+from support.crm import PROGRAMS, Crm
+
+VALUES = {
+    "create": {"name": "Larch Homes", "email": "post@larch.example", "city": "Derby"},
+    "edit": {"name": "Elm Bakery", "label": "Credit limit", "value": "7500"},
+    "delete": {"name": "Elm Bakery"},
+}
+
+
+@pytest.mark.parametrize(
+    ("style", "task", "fault", "words"),
+    [
+        ("list", "create", "blanked", '"Email" is now empty, and should be "post@larch.example"'),
+        ("record", "create", "blanked", '"Email" is now empty'),
+        ("reload", "create", "cut", '"Email" was cut short: it has "post@lar"'),
+        ("banner", "create", "twice", 'lists "Larch Homes" 2 times'),
+        ("list", "create", "over another", 'another record, "Cedar Tools", now has'),
+        ("banner", "edit", "another blanked", '"Notes" is now empty'),
+        ("record", "edit", "twice", '"Elm Bakery" 2 times'),
+        ("list", "edit", "also elsewhere", 'another record, "Cedar Tools", now has "7500"'),
+        ("reload", "delete", "another too", 'also lost "Cedar Tools"'),
+    ],
+)
+def test_a_bad_save_is_unsure_and_the_message_says_what_differs(replay, style, task, fault, words):
+    with Crm(style) as crm:
+        crm.reset(fault)
+        outcome = replay(PROGRAMS[task], VALUES[task], url=crm.url)
+    assert (outcome.status, len(crm.writes)) == ("unsure", 1)
+    assert words in outcome.message
+
+
+def test_the_next_call_does_not_take_a_bad_save_for_done(replay):
+    with Crm() as crm:
+        crm.reset("twice")
+        outcomes = [replay(PROGRAMS["create"], VALUES["create"], url=crm.url) for _ in range(2)]
+    assert ([outcome.status for outcome in outcomes], len(crm.writes)) == (["unsure"] * 2, 1)
+    assert "an earlier run made this change, but the site now lists" in outcomes[1].message
+
+
+@pytest.mark.parametrize(
+    ("style", "task"), [("record", "create"), ("banner", "edit"), ("list", "delete")]
+)
+def test_a_good_save_is_done(replay, style, task):
+    with Crm(style) as crm:
+        assert replay(PROGRAMS[task], VALUES[task], url=crm.url).status == "done"
