@@ -201,10 +201,18 @@ def _of_addition(writer: Writer, change: Change, opening: str, saved: list[Actio
         values.insert(0, writer.value(owners[-1]))
     listed = ", ".join(["page", *dict.fromkeys(values)])
     way = _way_to_page(steps[:first]) if change.begins_at_start else []
+    if change.begins_at_start and _only_picks_a_radio(entered):
+        count = f"mentions({listed})[0]"
+        return ReadBack(way, [opening, f"return {count} > before"], [opening, f"return {count}"])
     check = [f"if {change.call('open_result')} and shows({listed}):", "    return True"]
     check += ["page.goto(URL)", opening, f"if shows({listed}):", "    return True"]
     check += [f"return {change.call('reopen')} and shows_in_a_section({listed})"]
     return ReadBack(way, check)
+
+
+def _only_picks_a_radio(entered: list[Action]) -> bool:
+    """Its label stands on the form's page before the change too, so it has to be counted."""
+    return len(entered) == 1 and bool(entered[0].target and entered[0].target.role == "radio")
 
 
 def _is_text(writer: Writer, step: Action) -> bool:

@@ -113,3 +113,14 @@ def rule_for(request: Request) -> str:
     path = "/".join("*" if re.search(r"\d\d|^\d$|[\[?]", part) else part for part in segments)
     fields = [f"{name}={value}" for name, value in operation_of(request).items()]
     return " ".join([request.method, path, *fields])
+
+
+def rule_apart(read: Request, write: Request) -> str | None:
+    """A rule for the read that does not match the write. None if no field tells them apart."""
+    rule = rule_for(read)
+    written = {name for name, _ in write.fields}
+    own = [
+        name for name, _ in read.fields if name not in written and re.fullmatch(r"[^\s=]+", name)
+    ]
+    narrower = (f"{rule} {name}=*" for name in own)
+    return next((text for text in (rule, *narrower) if not rule_naming([text], write)), None)

@@ -13,6 +13,7 @@ from playwright.async_api import Error, Locator, Page
 from playwright.async_api import TimeoutError as PlaywrightTimeout
 
 from trodden.browser.chromium import reason
+from trodden.browser.consent import answer_cookie_banner
 from trodden.browser.window import Window
 from trodden.core.errors import SiteError, StepError
 from trodden.core.page import Element, Snapshot
@@ -109,7 +110,21 @@ class Driver:
         options = {name: _unwrapped(value) for name, value in options.items()}
         if method not in api.ACTIONS | api.READS | api.WAITS and method != "title":
             return getattr(proxy.target(), method)(*arguments, **options)
+        try:
+            return await self.guarded(self._do(proxy, method, arguments, options), proxy)
+        except WaitTimeoutError:
+            if method in api.NAVIGATIONS or not await self._clears_cookie_banner():
+                raise
         return await self.guarded(self._do(proxy, method, arguments, options), proxy)
+
+    async def _clears_cookie_banner(self) -> bool:
+        """One may come late, and hide the page. Inside a commit its answer would be sent."""
+        if self.window.gate.permit:
+            return False
+        self.forget_page()
+        had_one = await self.guarded(answer_cookie_banner(self.window, await self.look()))
+        self.forget_page()
+        return bool(had_one)
 
     async def _do(
         self, proxy: Proxy, method: str, arguments: tuple[Any, ...], options: dict[str, Any]

@@ -71,10 +71,13 @@ def _by_markup(scope: Page | Locator, root: Node, label: str) -> list[str]:
     words = re.findall(r"\w+", label)
     for attribute in ("itemprop", "data-label", "class") if words else ():
         selector = "".join(f'[{attribute}*="{word}" i]' for word in words)
-        marked = scope.locator(f"{selector}:not(:has({selector}))").filter(visible=True)
+        every = scope.locator(f"{selector}:not(:has({selector}))")
+        marked = every.filter(visible=True)
         if hasattr(scope, "frames"):  # what other records' cards show is not the page's own
             own = marked.locator("xpath=self::*[not(ancestor::li or ancestor::nav)]")
             marked = own if own.count() else marked
+        elif not marked.count():  # a row may keep its details folded
+            marked = every
         if texts := [one_line(text) for text in marked.all_inner_texts() if text.strip()]:
             return texts
     return []

@@ -13,18 +13,19 @@ from playwright.sync_api import Locator, Page
 from trodden.tasklet.elements import click, field
 from trodden.tasklet.errors import Ambiguous, NoElement, NotFound
 from trodden.tasklet.fields import field_value, holds
-from trodden.tasklet.names import one_line, spelling, stems_of
+from trodden.tasklet.names import fit_of, one_line, spelling, stems_of
 from trodden.tasklet.records import listed_row
 from trodden.tasklet.tree import FRAME_ROLES, TOGGLE_ROLES, Node, tree_of
 from trodden.tasklet.values import dates_in, numbers_in
 
 _SECTIONS = 8
+_RATINGS = ("one", "two", "three", "four", "five")
 
 
 def mentions(scope: Page | Locator, *values: object) -> list[int]:
     """How often each value stands in the text, or as a field's value. Notices do not count."""
     lines = list(_lines(tree_of(scope)))
-    return [_count(lines, value) for value in values]
+    return [_count(lines, value) or _count_ratings(scope, value) for value in values]
 
 
 def digest(page: Page) -> str:
@@ -53,18 +54,35 @@ def expect_title(page: Page, name: object) -> None:
 
 
 def shows_in_a_section(page: Page, *values: object) -> bool:
-    """Whether a page of the site's menu has a row with all these values."""
-    links = [
-        node for node in tree_of(page).walk() if node.role == "link" and node.inside(*FRAME_ROLES)
-    ]
-    urls = [urljoin(page.url, link.facts.get("url", "#")) for link in links]
-    site = urlsplit(page.url).netloc
-    own = [url for url in dict.fromkeys(urls) if "#" not in url and urlsplit(url).netloc == site]
-    for url in own[:_SECTIONS]:
+    """Whether a page of the site's menu has a row with all these values.
+
+    One of them may instead name a link there, to the page that has the row.
+    """
+    menu = [node for node in _links(page) if node.inside(*FRAME_ROLES)]
+    owners: dict[str, object] = {}
+    for url in _own_urls(page, menu)[:_SECTIONS]:
         page.goto(url)
         if _has_row_with(page, values[0], values[1:]):
             return True
+        links = _links(page)
+        for value in values[1:]:
+            named = [link for link in links if isinstance(value, str) and fit_of(value, link.label)]
+            owners |= dict.fromkeys(_own_urls(page, named), value)
+    for url, owner in list(owners.items())[:_SECTIONS]:
+        page.goto(url)
+        if _has_row_with(page, values[0], [value for value in values[1:] if value is not owner]):
+            return True
     return False
+
+
+def _links(page: Page) -> list[Node]:
+    return [node for node in tree_of(page).walk() if node.role == "link"]
+
+
+def _own_urls(page: Page, links: Sequence[Node]) -> list[str]:
+    urls = dict.fromkeys(urljoin(page.url, link.facts.get("url", "#")) for link in links)
+    site = urlsplit(page.url).netloc
+    return [url for url in urls if "#" not in url and urlsplit(url).netloc == site]
 
 
 def shows(page: Page, name: object, *values: object) -> bool:
@@ -128,6 +146,16 @@ def _lines(node: Node) -> list[str]:
     if inner or unchosen or node.role in ("textbox", "spinbutton", "combobox"):
         return inner
     return [node.name] if node.name else []
+
+
+def _count_ratings(scope: Page | Locator, value: object) -> int:
+    """Stars are pictures. Their number is in their element's class or label."""
+    words = {str(number): word for number, word in enumerate(_RATINGS, 1)}
+    if (number := str(value)) not in words:
+        return 0
+    says = [f"[class~={words[number]} i]", f"[class$='-{number}']", f"[data-rating='{number}']"]
+    says += [f"[{attribute}^='{number} ']" for attribute in ("aria-label", "title")]
+    return scope.locator(f":is([class*=rating], [class*=star]):is({', '.join(says)})").count()
 
 
 def _count(lines: Sequence[str], value: object) -> int:

@@ -262,6 +262,7 @@ class Scout:
             narrowed=_is_narrowed(move, page),
             downloaded=downloaded,
             stray=_stray(goal, move, page) or origin.stray,
+            detour_of=origin if move.href and move.kind == "open" and not gained else None,
         )
         visit = self._seen(visit, (*kept, *made))
         gained |= (claimed(visit.claims) - held) & goal.wanted
@@ -289,6 +290,9 @@ class Scout:
         site-wide search box.
         """
         start, target = self._start, move.actions[0].target
+        earlier = move.origin.detour_of
+        if earlier and target and not target.record and _offers(earlier.page, move):
+            return earlier.steps
         if (
             start is None
             or target is None
@@ -302,10 +306,7 @@ class Scout:
                 box == target or (box.id and box == target.but(path=box.path)) for box in boxes
             )
         else:
-            there = any(
-                move.href and (each.href, each.name) == (move.href, move.label)
-                for each in start.page.elements
-            )
+            there = _offers(start.page, move)
         return start.steps if there and not target.record else move.origin.steps
 
     def _loaded_by_get(self, move: Move, page: Snapshot) -> bool:
@@ -433,6 +434,12 @@ class Scout:
             named=(),
         )
         return Trial(leads_to=after, failure="it leads on to another step")
+
+
+def _offers(page: Snapshot, move: Move) -> bool:
+    """Whether the page has the move's link."""
+    links = ((address(link.href), link.name) for link in page.elements if link.href)
+    return bool(move.href) and (address(move.href), move.label) in links
 
 
 def _is_fragment(page: Snapshot, origin: Snapshot) -> bool:

@@ -14,7 +14,7 @@ from trodden.core.errors import SiteError, StepError
 from trodden.core.outcome import Plan
 from trodden.core.page import Snapshot
 from trodden.core.protocols import Progress
-from trodden.core.rules import Rules, rule_for, rule_naming
+from trodden.core.rules import Rules, rule_for
 from trodden.core.secrets import Secrets
 from trodden.core.stages import Stage
 from trodden.core.tasklet import RequestKind, Tasklet
@@ -95,7 +95,8 @@ class Staging:
     async def ask_for_reads(self) -> bool:
         """Whether the requests that were held, and look like reads, may now pass."""
         policy = self.tabs.policy
-        if not (wanted := policy.proposed - policy.rules) or self.session.approval.waives_plan():
+        wanted = policy.proposed() - policy.rules
+        if not wanted or self.session.approval.waives_plan():
             return False
         await self.session.allow(wanted)
         policy.rules |= wanted
@@ -115,9 +116,7 @@ class Staging:
         too.
         """
         if self.session.approval.waives_plan():
-            reads = self.tabs.policy.proposed.reads
-            own = [rule for rule in reads if not (rehearsed and rule_naming([rule], rehearsed))]
-            self._rules |= Rules(reads=tuple(own))
+            self._rules |= self.tabs.policy.proposed(rehearsed)
         try:
             await self._perform(sentence, stages, outstanding, rehearsed)
         except UnsureError:

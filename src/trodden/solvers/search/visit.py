@@ -40,6 +40,7 @@ class Visit:
     narrowed: bool = False
     downloaded: bool = False
     stray: Stray | None = None
+    detour_of: Visit | None = None  # if a link led here that accounted for nothing: its page
 
 
 @dataclass(frozen=True, eq=False)

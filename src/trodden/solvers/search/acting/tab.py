@@ -12,6 +12,7 @@ from typing import Protocol
 from playwright.async_api import Error
 
 from trodden.browser.chromium import reason
+from trodden.browser.consent import answer_cookie_banner
 from trodden.browser.contexts import Contexts
 from trodden.browser.storage import State
 from trodden.browser.window import Window, ask
@@ -30,7 +31,6 @@ from trodden.solvers.search.language.choices import choose
 from trodden.solvers.search.language.clock import clock_time
 from trodden.solvers.search.language.ordering import drop_of
 from trodden.solvers.search.language.values import edited
-from trodden.solvers.search.language.vocabulary import has
 
 _WRITE_S = 1.0  # how long a page may take to make the write that an action is expected to cause
 _RESPONSE_S = 30.0
@@ -185,7 +185,8 @@ class Tab:
                 f"{self.gate.refused} is outside the allowed origins or off limits;"
                 " --allow-origin widens them."
             )
-        await self._answer_cookie_banner()
+        if await answer_cookie_banner(self.window, self.page):
+            self.page = await self.window.snapshot()
         return step.but(after=self.page)
 
     @property
@@ -293,21 +294,6 @@ class Tab:
         except Error as error:
             if "ERR_ABORTED" not in error.message and "Download is starting" not in error.message:
                 raise StepError(f"The site did not answer: {reason(error)}.") from None
-
-    async def _answer_cookie_banner(self) -> None:
-        """Refuses what can be refused. Any request that this makes stays held."""
-        buttons = [
-            each
-            for each in self.page.elements
-            if each.region == "consent" and not each.hidden and not each.is_field
-        ]
-        for sense in ("interface.consent_refuse", "interface.consent_accept"):
-            if button := next((each for each in buttons if has(each.name, sense)), None):
-                with suppress(Error, StepError):  # the banner left by itself
-                    await pointer.click(await self.window.handle(button.ref))
-                await self.window.settle()
-                self.page = await self.window.snapshot()
-                return
 
     async def storage(self) -> State:
         return await self.window.storage()

@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 
 from trodden.browser.policy import BarrierPolicy, is_graphql_query
 from trodden.core.page import Element, Snapshot
-from trodden.core.rules import Rules, rule_for
+from trodden.core.rules import Rules, rule_apart, rule_for
 from trodden.core.site import Site
 from trodden.core.urls import carries_token, route
 from trodden.core.writes import Gesture, Request, Ruling
@@ -44,14 +44,21 @@ class SearchPolicy(BarrierPolicy):
     def __init__(self, site: Site, approves_reads: bool = False) -> None:
         super().__init__(site)
         self._approves_reads = approves_reads
-        self.proposed = Rules()  # let through if `approves_reads`, and else held
+        self._proposed: dict[str, Request] = {}  # let through if `approves_reads`, and else held
 
     def rule_on(self, request: Request) -> Ruling:
         ruling = super().rule_on(request)
         if ruling.action != "hold" or self.by_site_rule(request) or not _reads(request):
             return ruling
-        self.proposed |= Rules(reads=(rule_for(request),))
+        self._proposed[rule_for(request)] = request
         return Ruling(action="pass", rule=rule_for(request)) if self._approves_reads else ruling
+
+    def proposed(self, write: Request | None = None) -> Rules:
+        """For the requests that looked like reads, and not for this write."""
+        if write is None:
+            return Rules(reads=tuple(self._proposed))
+        rules = (rule_apart(read, write) for read in self._proposed.values())
+        return Rules(reads=tuple(filter(None, rules)))
 
     def why_get_may_write(self, request: Request) -> str:
         return "its label or URL speaks of a change" if _get_writes(request) else ""
