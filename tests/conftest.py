@@ -116,3 +116,14 @@ def replay(other, home, tmp_path):
         return trodden.replay(path, values, **{"home": home, "yes": True, "timeout": 60} | options)
 
     return ran
+
+
+@pytest.fixture
+def imported(home, tmp_path):
+    """Stores a program, given without its header, and returns its id."""
+
+    def stored(body, task, url, header=""):
+        (path := tmp_path / "imported.py").write_text(tasklet_file(body, task, url, header))
+        return trodden.import_library(path, home=home)[0].id
+
+    return stored

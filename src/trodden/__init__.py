@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from trodden.api.batch import run_batch, run_batch_async
     from trodden.api.grading import grade
     from trodden.api.library import (
+        discard,
         export_library,
         export_script,
         forget,
@@ -20,12 +21,15 @@ if TYPE_CHECKING:
         import_library,
         load_tasklet,
         pin,
+        plans,
         site_maps,
         tasklets,
         write_log,
     )
     from trodden.api.multi_site import run_each, run_each_async
     from trodden.api.run import (
+        approve,
+        approve_async,
         check,
         check_async,
         explore,
@@ -54,6 +58,7 @@ if TYPE_CHECKING:
         RowResult,
     )
     from trodden.core.tasklet import Tasklet
+    from trodden.store.plans import WaitingPlan
     from trodden.suites.format import Grades, Synthesis
 
 __all__ = [
@@ -72,8 +77,12 @@ __all__ = [
     "Synthesis",
     "Tasklet",
     "TroddenError",
+    "WaitingPlan",
+    "approve",
+    "approve_async",
     "check",
     "check_async",
+    "discard",
     "evaluate",
     "evaluate_async",
     "explore",
@@ -89,6 +98,7 @@ __all__ = [
     "observe",
     "observe_async",
     "pin",
+    "plans",
     "record",
     "record_async",
     "replay",

@@ -94,7 +94,7 @@ def test_nothing_is_written_without_approval_or_while_any_row_is_bad(office, hom
     assert office.writes == []
 
 
-def test_a_killed_batch_resumes_and_leaves_the_unknown_row_to_a_person(office, home, rows):
+def test_a_killed_batch_resumes_and_leaves_a_row_that_is_not_there_to_a_person(office, home, rows):
     call = [
         "batch",
         stored(INVOICE, office, home),
@@ -126,14 +126,58 @@ def test_a_killed_batch_resumes_and_leaves_the_unknown_row_to_a_person(office, h
         "unsure",
         ["done", "unknown", "done", "done"],
     )
-    assert "unknown (3)" in outcome.message
+    assert "unknown rows (3)" in outcome.message and "--retry unknown" in outcome.message
+    assert "the site does not show the change" in outcome.rows[1].message
     assert posted(office) == {f"N-{n}": 1 for n in range(4)}
     assert [each.write.state for each in trodden.write_log(home=home)].count("sent") == 1
     with pytest.raises(trodden.InputError, match="Row 2 is done"):
         run_batch("invoice", rows, yes=True, home=home, retry=[2])
-    assert run_batch("invoice", rows, yes=True, home=home, retry=[3]).status == "done"
+    assert run_batch("invoice", rows, yes=True, home=home, retry="unknown").status == "done"
     assert posted(office).most_common(2)[0] == ("N-1", 2)
     assert len(office.writes) == 5
+
+
+def test_a_row_whose_reply_was_lost_is_settled_by_its_check(office, home, rows, imported):
+    counted = """
+        def run(page, number):
+            page.goto("/invoices/new")
+            page.get_by_label("Number").fill(number)
+            with commit():
+                page.get_by_role("button").click()
+        def before(page):
+            page.goto("/invoices")
+            return page.get_by_role("row").count()
+        def check(page, before):
+            page.goto("/invoices")
+            return page.get_by_role("row").count() == before + 1
+    """
+    tasklet, written = imported(counted, "Bill {number}", office.url), threading.Event()
+
+    def write_and_stall(request):
+        reply = office._invoices(request, "new")
+        if request.method == "GET":
+            return reply
+        written.set()
+        return NEVER.wait()
+
+    office.pages["/invoices/new"] = write_and_stall
+    call = [*COMMAND, "batch", tasklet, str(invoices(rows, 1)), "--home", str(home), "--yes"]
+    with subprocess.Popen(call, stderr=subprocess.DEVNULL) as process:
+        assert written.wait(60)
+        process.kill()
+    outcome = run_batch(tasklet, rows, yes=True, home=home, retry=[2])
+    assert (outcome.status, posted(office)) == ("done", {"N-0": 1})
+    assert [each.write.state for each in trodden.write_log(home=home)] == ["confirmed"]
+
+
+def test_yes_after_a_preview_is_for_the_rows_that_it_showed(office, home, rows):
+    tasklet = stored(INVOICE, office, home)
+    assert run_batch(tasklet, invoices(rows, 1), home=home).status == "needs_approval"
+    rows.write_text(rows.read_text().replace(",100,", ",100000,"))
+    again = run_batch(tasklet, rows, yes=True, home=home)
+    assert (again.status, office.writes) == ("needs_approval", [])
+    assert "changed since their preview" in again.notes[-1] and "100000" in again.rows[0].task
+    assert run_batch(tasklet, rows, yes=True, home=home).status == "done"
 
 
 def test_a_batch_that_is_cancelled_first_proves_the_write_under_way(office, home, rows):

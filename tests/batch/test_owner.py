@@ -8,7 +8,7 @@ from batch.office_rows import INVOICE, invoices
 from trodden.batch.owner import Owner
 from trodden.batch.progress import Standing
 from trodden.batch.sheet import Layout, read_sheet
-from trodden.batch.worker import Reply
+from trodden.batch.worker import Intent, Reply
 from trodden.core.outcome import Outcome
 from trodden.core.writes import Write
 from trodden.pool.interface import LostError
@@ -49,7 +49,7 @@ def test_only_a_row_that_cannot_have_written_is_given_out_again(
         async def run(self, order, listen):
             orders.append(order)
             if asks:
-                await listen(Write(method="POST", url=order.url))
+                await listen(Intent(Write(method="POST", url=order.url), "None"))
             if reply is None:
                 raise LostError("Its worker was lost.")
             return reply

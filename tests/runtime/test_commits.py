@@ -4,7 +4,6 @@ import asyncio
 
 import pytest
 from aiohttp import web
-from support.library import tasklet_file
 from support.notes import ADD, CHECK, SAVE, paths, serve_notes
 from support.server import redirect
 from support.tasks import LIMIT
@@ -22,15 +21,6 @@ def run(page, texts: list[str]):
 def check(page, texts):
     return page.get_by_role("listitem").all_inner_texts() == texts
 """
-
-
-@pytest.fixture
-def imported(home, tmp_path):
-    def stored(body, task, url, header=""):
-        (path := tmp_path / "imported.py").write_text(tasklet_file(body, task, url, header))
-        return trodden.import_library(path, home=home)[0].id
-
-    return stored
 
 
 def test_an_imported_file_is_matched_to_a_sentence_at_once(imported, run, office):
@@ -167,19 +157,6 @@ def test_a_link_that_writes_is_held_in_a_rehearsal(replay, other):
     other.received.clear()
     again = body.replace("def check(page):", "def check(page):\n            open_result(page)")
     assert (replay(again).status, paths(other)) == ("done", ["/write"])
-
-
-def test_a_plan_is_carried_out_once_and_for_its_own_values(imported, other, home):
-    notes, id = serve_notes(other), imported(ADD, "Note {text}", other.url)
-    for text in ("milk", "eggs"):
-        assert trodden.replay(id, {"text": text}, home=home).status == "needs_approval"
-    with pytest.raises(trodden.InputError, match="2 plans wait"):
-        trodden.replay(id, yes=True, home=home)
-    assert trodden.replay(id, {"text": "eggs"}, yes=True, home=home).status == "done"
-    assert trodden.replay(id, yes=True, home=home).status == "done"
-    with pytest.raises(trodden.InputError, match="needs a value for text"):
-        trodden.replay(id, yes=True, home=home)
-    assert notes == ["eggs", "milk"]
 
 
 def test_one_approval_covers_a_list_of_more_than_twelve(replay, other):

@@ -18,7 +18,14 @@ LABELS = {
     "appointment": "Appointment",
     "notes": "Notes",
 }
-_NAMES = ("Apex Dental", "Cedar Tools", "Delta Print", "Elm Bakery", "Harbor Books", "Union Hardware")
+_NAMES = (
+    "Apex Dental",
+    "Cedar Tools",
+    "Delta Print",
+    "Elm Bakery",
+    "Harbor Books",
+    "Union Hardware",
+)
 _CITIES = ("Leeds", "York", "Bath")
 _BY_SCRIPT = """<script>for (const form of document.forms) form.onsubmit = async (event) => {
   event.preventDefault();

@@ -10,6 +10,7 @@ import time
 from collections.abc import Awaitable, Callable, Collection, Mapping, Sequence
 from functools import partial
 from pathlib import Path
+from typing import Literal
 
 from trodden.api.calls import DEFAULT_TIMEOUT, Options, blocking, settings_for
 from trodden.api.library import load_tasklet
@@ -18,6 +19,7 @@ from trodden.batch.grids import format_of
 from trodden.batch.owner import Owner
 from trodden.batch.progress import Standing
 from trodden.batch.results import results_path, write_results
+from trodden.batch.settling import settle_unknown
 from trodden.batch.sheet import Layout, Sheet, read_sheet
 from trodden.batch.worker import Brief, RowWorker
 from trodden.browser.storage import read_state
@@ -57,7 +59,7 @@ async def run_batch_async(
     dry_run: bool = False,
     afresh: bool = False,
     mark_done: Collection[int] = (),
-    retry: Collection[int] = (),
+    retry: Collection[int] | Literal["unknown"] = (),
     yes: bool = False,
     approve: Callable[[Preview], Awaitable[bool] | bool] | None = None,
     progress: Callable[[RowResult, int, int], None] | None = None,
@@ -116,19 +118,18 @@ async def run_batch_async(
                 "This batch was stopped before its end: finish it first, without --afresh."
             )
         standing = Standing(table, ledger, afresh or restores, found.writes)
-        standing.decide(mark_done, retry)
+        again = [row.number for row in standing.unknown] if retry == "unknown" else list(retry)
+        again = [number for number in again if retry != "unknown" or number not in mark_done]
+        standing.check_decision(mark_done, again)
         async with open_pool(
             partial(RowWorker, _brief(found, settings, store)), workers, ray, _ROWS_PER_CPU
         ) as pool:
             owner = Owner(pool, standing, found, per_site, rate, progress or (lambda *_: None))
-            approved = (
-                yes
-                or sandbox
-                or dry_run
-                or not found.writes
-                or not standing.left
-                or await _ask(owner, table, approve)
-            )
+            await settle_unknown(owner, approves_reads=yes or sandbox)
+            standing.decide(mark_done, again)
+            needs_none = sandbox or dry_run or not found.writes or not standing.left
+            approved = needs_none or await _is_approved(owner, table, yes, approve)
+            ledger.note_preview(table.digest if dry_run or not approved else None)
             if approved:
                 write_results(output, table, standing.results)
                 if restores:
@@ -203,6 +204,20 @@ def _brief(tasklet: Tasklet, settings: Settings, store: Store) -> Brief:
         settings.headed,
         settings.cdp,
     )
+
+
+async def _is_approved(
+    owner: Owner,
+    table: Sheet,
+    yes: bool,
+    approve: Callable[[Preview], Awaitable[bool] | bool] | None,
+) -> bool:
+    """After a preview, `--yes` is for the rows that it showed."""
+    if owner.standing.ledger.previewed not in (None, table.digest):
+        owner.standing.notes.append("The rows have changed since their preview: here is a new one.")
+    elif yes:
+        return True
+    return await _ask(owner, table, approve)
 
 
 async def _ask(

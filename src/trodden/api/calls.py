@@ -13,7 +13,7 @@ from typing import Any, ParamSpec, TypedDict, TypeVar
 from trodden.browser import storage
 from trodden.core.errors import InputError
 from trodden.core.protocols import Person, Progress
-from trodden.core.site import Site
+from trodden.core.site import Access, Site
 from trodden.core.urls import checked_url, origin
 from trodden.scheduler.settings import Settings
 
@@ -69,9 +69,31 @@ def settings_for(url: str, options: Options) -> Settings:
         options.get("sandbox", False),
         options.get("headed", False),
         options.get("cdp"),
+        _access(options),
         options.get("progress") or _ignore,
         options.get("notify") or _ignore,
     )
+
+
+def _access(options: Options) -> Access:
+    """A browser's URL is left out if it has a path or a query, where a key may stand."""
+    state, site, cdp = options.get("storage_state"), options.get("site"), options.get("cdp")
+    return Access(
+        storage_state=Path(state).absolute() if state else None,
+        site=Path(site).absolute() if site else None,
+        allow_origins=tuple(options.get("allow_origins", ())),
+        cdp=cdp if cdp and cdp.rstrip("/") == origin(cdp) else None,
+    )
+
+
+def with_access(options: Options, access: Access) -> Options:
+    """What the call itself gives comes first."""
+    return options | {
+        "storage_state": options.get("storage_state") or access.storage_state,
+        "site": options.get("site") or access.site,
+        "allow_origins": options.get("allow_origins") or access.allow_origins,
+        "cdp": options.get("cdp") or access.cdp,
+    }
 
 
 def named_origins(options: Options) -> list[str]:

@@ -16,7 +16,7 @@ from trodden.store.database import Store
 from trodden.store.graph import Graph, mapped_origins
 from trodden.store.journal import Journal, LoggedWrite
 from trodden.store.library import Library
-from trodden.store.plans import SiteRules
+from trodden.store.plans import Plans, SiteRules, WaitingPlan
 
 _SUFFIXES = (".py", ".json")
 Home = str | Path | None
@@ -95,6 +95,16 @@ def forget_map(url: str, *, home: Home = None) -> None:
     """Removes a site's map, and the reads that were approved for it."""
     Graph(Store(home), checked_url(url)).forget()
     SiteRules(Store(home), url).forget()
+
+
+def plans(*, home: Home = None) -> list[WaitingPlan]:
+    """The plans that wait for approval, the oldest first."""
+    return Plans(Store(home)).waiting()
+
+
+def discard(plan: str, *, home: Home = None) -> None:
+    """Removes a plan that waits, so that nothing can carry it out."""
+    Plans(Store(home)).discard(plan)
 
 
 def write_log(*, home: Home = None) -> list[LoggedWrite]:

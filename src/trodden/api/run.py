@@ -5,31 +5,34 @@ from __future__ import annotations
 import asyncio
 import math
 import os
-import shlex
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from contextlib import aclosing
 from dataclasses import replace
 from pathlib import Path
 from typing import Unpack, get_args
 
-from trodden.api.calls import Options, blocking, settings_for, wait
+from trodden.api.calls import Options, blocking, settings_for, wait, with_access
 from trodden.api.library import is_id, load_tasklet, tasklets
 from trodden.browser import storage
 from trodden.browser.contexts import sign_in
+from trodden.compiler.program import with_program
 from trodden.core.errors import InputError, SiteError
 from trodden.core.graph import Exploration
-from trodden.core.outcome import Checked, Observation, Outcome, Plan, Tier
+from trodden.core.outcome import Checked, Observation, Outcome, Tier
+from trodden.core.rules import Rules
+from trodden.core.secrets import MASK
 from trodden.core.site import Site
-from trodden.core.tasklet import Tasklet
 from trodden.core.urls import checked_url
 from trodden.llm.adviser import MAX_STEPS, MAX_TOKENS, SETTING, ModelAdviser
 from trodden.scheduler import checking
+from trodden.scheduler.plans import replay_of
 from trodden.scheduler.run import Run
 from trodden.scheduler.steering import Steered
 from trodden.solvers.agent.view import BUDGET, MIN_BUDGET
-from trodden.solvers.arguments import arguments_for, read_value
+from trodden.solvers.arguments import arguments_for
 from trodden.store.database import Store
-from trodden.store.plans import Plans
+from trodden.store.library import Library
+from trodden.store.plans import Plans, SiteRules
 from trodden.text.task import checked_task
 
 PAGES, RATE = 200, 4.0  # of an exploration: its budget, and actions a second
@@ -85,44 +88,45 @@ async def replay_async(
     """Does a stored tasklet, or one in a file, again. With no values, those of its waiting plan."""
     store = Store(options.get("home"))
     found = load_tasklet(tasklet, home=store.home)
-    plan = _waiting_plan(store, found, url, values) if is_id(tasklet) else None
-    settings = settings_for(url or (plan and plan.url) or found.url, options)
-    arguments = arguments_for(
-        found, {**(plan.arguments if plan else {}), **(values or {})}, ask_secret
-    )
-    if not (settings.yes or settings.sandbox):
-        plan = None  # it is made again, and asked for
-    elif plan and Plans(store).claim(plan.id) is None:
-        raise InputError("Another process has carried that plan out.")
-    return await Run(store, settings).replay(found, arguments, plan, is_id(tasklet))
+    if not is_id(tasklet):
+        arguments = arguments_for(found, values or {}, ask_secret)
+        run = Run(store, settings_for(url or found.url, options))
+        return await run.replay(found, arguments, None, stored=False)
+    url, arguments, waiting = replay_of(store, found, url, values or {}, ask_secret)
+    if waiting is None:
+        return await Run(store, settings_for(url, options)).replay(found, arguments, None, True)
+    run = Run(store, settings_for(url, with_access(options, waiting.access)))
+    return await run.carry_out(waiting.plan.id, found, arguments)
 
 
-def _waiting_plan(
-    store: Store, tasklet: Tasklet, url: str | None, values: Mapping[str, str] | None
-) -> Plan | None:
-    """The one plan that the call can mean."""
-    given = {
-        parameter.name: read_value(parameter, str(values[parameter.name]))
-        for parameter in tasklet.parameters
-        if values and parameter.name in values and parameter.type != "secret"
-    }
-    plans = [
-        plan
-        for plan in Plans(store).waiting(tasklet.id)
-        if given in ({}, plan.arguments) and (not url or plan.url in ("", checked_url(url)))
-    ]
-    if len(plans) > 1:
-        commands = [
-            shlex.join(
-                ["trodden", "replay", tasklet.id, "--yes", "--url", plan.url or tasklet.url]
-                + [f"--set={name}={text}" for name, text in plan.arguments.items()]
-            )
-            for plan in plans[:10]
-        ]
-        raise InputError(
-            "\n".join([f"{len(plans)} plans wait. Name one by its values:", *commands])
-        )
-    return plans[0] if plans else None
+async def approve_async(
+    plan: str, *, ask_secret: Callable[[str], str] | None = None, **options: Unpack[Options]
+) -> Outcome:
+    """Carries out a plan that waits, on its own site and with its own values."""
+    store = Store(options.get("home"))
+    waiting = Plans(store).get(plan)
+    options = with_access(options, waiting.access)
+    if waiting.tasklet is None:
+        _approve_reads(store, plan)
+        if MASK in waiting.task:
+            raise InputError("The reads are approved. Give the task again, as it holds a secret.")
+        return await run_async(waiting.task, waiting.plan.url, **options)
+    found = waiting.file or with_program(Library(store).latest(waiting.tasklet))
+    arguments = arguments_for(found, waiting.plan.arguments, ask_secret)
+    url = waiting.plan.url or found.url
+    if waiting.plan.reads:
+        run = Run(store, settings_for(url, options))
+        _approve_reads(store, plan)
+        return await run.replay(found, arguments, None, stored=waiting.file is None)
+    run = Run(store, settings_for(url, options | {"yes": True}))
+    return await run.carry_out(plan, found, arguments)
+
+
+def _approve_reads(store: Store, id: str) -> None:
+    """They hold for the site. A write that the task then comes to has a plan of its own."""
+    plan = Plans(store).claim(id).plan
+    reads = tuple(rule for rule in plan.reads if rule not in plan.ignored)
+    SiteRules(store, plan.url).add(Rules(reads=reads, ignored=plan.ignored))
 
 
 async def record_async(
@@ -204,6 +208,7 @@ async def observe_async(
 
 
 run, replay, record = blocking(run_async), blocking(replay_async), blocking(record_async)
+approve = blocking(approve_async)
 explore, check, observe = blocking(explore_async), blocking(check_async), blocking(observe_async)
 
 

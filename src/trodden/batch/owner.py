@@ -12,24 +12,24 @@ from dataclasses import dataclass, field
 
 from trodden.batch.progress import Standing
 from trodden.batch.sheet import Row
-from trodden.batch.worker import Order, Reply
+from trodden.batch.worker import Intent, Order, Reply
 from trodden.core.outcome import RowResult
 from trodden.core.tasklet import Tasklet
 from trodden.core.template import slots
 from trodden.core.urls import origin
-from trodden.core.writes import Write
 from trodden.pool.interface import LostError, Pool
 from trodden.text.tokens import squash
 
 MAX_FAULTS = 10  # in a row, after which a site gets no more rows
 _ATTEMPTS = 3  # of a row whose workers are lost before it can have written
 _LAST_WRITES_S = 15  # for which a batch that is stopped waits for the writes that are under way
-_CUT_SHORT = "trodden was stopped while this row's write was being sent: look at the site."
+_CUT_SHORT = "trodden was stopped while this row's write was being sent. The next call checks it."
 
 
 @dataclass
 class _Site:
     chains: Iterator[list[Row]]
+    lanes: int
     next_start: float = 0
     faults: int = 0
 
@@ -58,10 +58,9 @@ class Owner:
         self._total = len(rows)
         with self.standing.ledger.running(self.standing.afresh) if commits else nullcontext():
             for chains in _by_site(self.tasklet, rows).values():
-                site = _Site(iter(chains))
+                site = _Site(iter(chains), lanes=min(self.per_site, len(chains)))
                 lanes += [
-                    asyncio.ensure_future(self._lane(site, commits))
-                    for _ in range(min(self.per_site, len(chains)))
+                    asyncio.ensure_future(self._lane(site, commits)) for _ in range(site.lanes)
                 ]
             try:
                 await asyncio.shield(asyncio.gather(*lanes))
@@ -92,7 +91,7 @@ class Owner:
             failed_before = (
                 self.standing.of(row).status == "failed"
             )  # such rows must not keep every call from the rest
-            own_fault = await self.do(row, commits)
+            own_fault = await self.do(row, commits, is_alone=site.lanes == 1)
             self._committing.discard(asyncio.current_task())
             self._ended += 1
             self.progress(result := self.standing.of(row), self._ended, self._total)
@@ -106,29 +105,27 @@ class Owner:
                         f" row. {result.message}"
                     )
 
-    async def do(self, row: Row, commits: bool) -> bool:
+    async def do(self, row: Row, commits: bool, is_alone: bool = True) -> bool:
         """Returns whether the row failed by a fault of its own."""
-        ledger, result, own_fault = (
-            self.standing.ledger,
-            RowResult(row=row.number, task=row.task),
-            False,
-        )
+        ledger, result = self.standing.ledger, RowResult(row=row.number, task=row.task)
         entries: list[int] = []
+        own_fault, flaw = False, ""
 
-        async def intend(write: Write) -> None:
+        async def intend(intent: Intent) -> None:
             nonlocal result
             self._committing.add(asyncio.current_task())
             result = result.but(
                 status="unknown",
                 message=_CUT_SHORT,
-                writes=(*result.writes, write.but(state="sent")),
+                writes=(*result.writes, intent.write.but(state="sent")),
             )
             self.standing.note(row, result)
-            entries.append(await asyncio.to_thread(ledger.intend, row.key, result))
+            entry = await asyncio.to_thread(ledger.intend, row.key, result, intent.before, entries)
+            entries.append(entry)
 
         for _ in range(_ATTEMPTS):
             try:
-                reply = await self.pool.run(Order(row.url, row.values, commits), intend)
+                reply = await self.pool.run(Order(row.url, row.values, commits, is_alone), intend)
             except LostError as error:
                 advice = " Its write may have been sent: look at the site." * bool(entries)
                 result = result.but(
@@ -137,10 +134,10 @@ class Owner:
                 if not entries:
                     continue
             else:
-                result, own_fault = _result(result, reply), reply.own_fault
+                result, own_fault, flaw = _result(result, reply), reply.own_fault, reply.flaw
             break
         if commits:
-            await asyncio.to_thread(ledger.settle, row.key, result, entries)
+            await asyncio.to_thread(ledger.settle, row.key, result, entries, flaw)
         self.standing.note(row, result)
         return own_fault
 

@@ -55,14 +55,17 @@ class Standing:
             if self.of(row).status in ("pending", "held", "failed")
         ]
 
+    @property
+    def unknown(self) -> list[Row]:
+        return [row for row in self._rows.values() if self.of(row).status == "unknown"]
+
     def of(self, row: Row) -> RowResult:
         return self._results[row.key]
 
     def note(self, row: Row, result: RowResult) -> None:
         self._results[row.key] = result
 
-    def decide(self, done: Collection[int], again: Collection[int]) -> None:
-        """Takes a person's word on rows whose write was sent."""
+    def check_decision(self, done: Collection[int], again: Collection[int]) -> None:
         if both := set(done) & set(again):
             raise InputError(f"Row {min(both)} is given to both --mark-done and --retry.")
         for number in (*done, *again):
@@ -72,7 +75,12 @@ class Standing:
                 raise InputError(
                     f"Row {number} is {status}, so there is nothing to decide about it."
                 )
+
+    def decide(self, done: Collection[int], again: Collection[int]) -> None:
+        """Takes a person's word on rows whose write was sent, unless their check has found it."""
         for row in (self._rows[number] for number in (*done, *again)):
+            if self.of(row).status == "done":
+                continue
             marked = self.of(row).but(status="done", message="Marked as done by a person.")
             self.note(
                 row, marked if row.number in done else RowResult(row=row.number, task=row.task)
@@ -90,8 +98,8 @@ class Standing:
         if unknown := [each.row for each in rows if each.status == "unknown"]:
             status = "unsure"
             message += (
-                f" Look at the site for the unknown ({in_short(unknown)}), then give each to "
-                "--mark-done or --retry."
+                f" The read-back does not confirm the unknown rows ({in_short(unknown)}). To send"
+                " them all again, add `--retry unknown`; or name rows in --retry and --mark-done."
             )
         if not approved or (
             dry and counts["held"] and counts["held"] + counts["done"] == len(rows)

@@ -13,10 +13,13 @@ from trodden.core.outcome import Outcome
 from trodden.core.secrets import Secrets
 from trodden.core.site import Site
 from trodden.core.tasklet import Tasklet
+from trodden.core.writes import Write
 from trodden.pool.interface import Tell
 from trodden.runtime.approval import Approval
+from trodden.runtime.errors import FlawError
 from trodden.runtime.execution import Execution
 from trodden.runtime.log import WriteLog
+from trodden.runtime.proof import why_false
 from trodden.runtime.session import Session
 from trodden.scheduler.report import ENDINGS, Report
 
@@ -37,6 +40,16 @@ class Order(NamedTuple):
     url: str
     values: dict[str, str]
     commits: bool  # else it stops at the write
+    is_alone: bool = True  # no other row runs on its site meanwhile
+    # If set, only the check is run, with this as the result of `before`.
+    settles: str | None = None
+
+
+class Intent(NamedTuple):
+    """A commit that is about to be made, and how a later call can tell whether it was."""
+
+    write: Write
+    before: str
 
 
 class Reply(NamedTuple):
@@ -45,6 +58,7 @@ class Reply(NamedTuple):
     # It failed over one of its own values, such as a missing record, which says nothing of other
     # rows.
     own_fault: bool
+    flaw: str = ""  # how its save went wrong, although its check was true
 
 
 class RowWorker:
@@ -59,6 +73,7 @@ class RowWorker:
             secrets, brief.timeout, tasklet=brief.tasklet.id, approving="Nothing was sent."
         )
         site = brief.site.but(origins=(order.url, *brief.site.origins))
+        log = WriteLog("", secrets, journal=None)
         try:
             async with (
                 asyncio.timeout(brief.timeout),
@@ -68,21 +83,34 @@ class RowWorker:
                     contexts,
                     order.url,
                     Approval.of(yes=order.commits),
-                    WriteLog("", secrets, journal=None),
+                    log,
                     report.began + brief.timeout,
-                    intends=tell,
+                    intends=lambda write: tell(Intent(write, log.before)),
+                    is_alone=order.is_alone,
                 )
-                self._tasklet = await Execution(session, self._tasklet, order.values).perform()
+                execution = Execution(session, self._tasklet, order.values)
+                if order.settles is not None:
+                    return await _settled(execution, order.settles)
+                self._tasklet = await execution.perform()
                 if session.live:
                     saved = await session.live.driver.window.save_downloads(brief.downloads)
                     report.downloads = tuple(map(str, saved))
         except ENDINGS as ending:
             played_out = not isinstance(ending, SiteError | TimeoutError)
             names_value = any(value in str(ending) for value in order.values.values())
-            return Reply(
-                report.of(ending), played_out, isinstance(ending, StepError) and names_value
-            )
+            own_fault = isinstance(ending, StepError) and names_value
+            flaw = secrets.mask(str(ending)) if isinstance(ending, FlawError) else ""
+            return Reply(report.of(ending), played_out, own_fault, flaw)
         return Reply(report.of(None), played_out=True, own_fault=False)
 
     async def aclose(self) -> None:
         await self._chromium.aclose()
+
+
+async def _settled(execution: Execution, before: str) -> Reply:
+    await execution.allow_rules()
+    outcome = Outcome(status="done", message="An earlier call's write is there.")
+    if not await execution.shows_change(before):
+        found = execution.session.secrets.mask(why_false(execution))
+        outcome = Outcome(status="unsure", message=f"Its write may have been sent, but {found}.")
+    return Reply(outcome, played_out=True, own_fault=False)

@@ -2,12 +2,24 @@
 
 from __future__ import annotations
 
+import io
 import sys
 from collections.abc import Callable
 
 import typer
 
-from trodden.cli import batch, library, mapping, models, run, serving, setup, suites, training
+from trodden.cli import (
+    batch,
+    library,
+    mapping,
+    models,
+    plans,
+    run,
+    serving,
+    setup,
+    suites,
+    training,
+)
 from trodden.core.errors import InputError, TroddenError
 
 app = typer.Typer(
@@ -23,6 +35,9 @@ app = typer.Typer(
 COMMANDS: dict[str, Callable[..., object]] = {
     "run": run.run,
     "replay": run.replay,
+    "plans": plans.plans,
+    "approve": plans.approve,
+    "discard": plans.discard,
     "batch": batch.batch,
     "record": run.record,
     "login": setup.login,
@@ -59,6 +74,9 @@ app.add_typer(library_app, name="library")
 
 def main() -> None:
     """Every end is a message and an exit status; with `--json`, one object on standard output."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # a pipe on Windows has few characters
+            stream.reconfigure(errors="backslashreplace")
     try:
         sys.exit(app(standalone_mode=False))
     except InputError as error:
@@ -87,7 +105,7 @@ def _fail(message: str, status: int) -> None:
         print(
             Outcome(
                 status="failed", message=message.encode(errors="replace").decode()
-            ).model_dump_json()
+            ).model_dump_json(ensure_ascii=True)
         )
     else:
         print(message, file=sys.stderr)

@@ -64,7 +64,11 @@ def batch(
         Option(metavar="ROWS", help="Unknown rows that the site shows as written, such as 7,12."),
     ] = "",
     retry: Annotated[
-        str, Option(metavar="ROWS", help="Unknown or rejected rows to run again.")
+        str,
+        Option(
+            metavar="ROWS",
+            help="Unknown or rejected rows to run again; `unknown` for all of those.",
+        ),
     ] = "",
     url: o.OtherUrl = None,
     yes: Annotated[bool, Option("--yes", help="Approve the write of every row.")] = False,
@@ -100,7 +104,7 @@ def batch(
         dry_run=dry_run,
         afresh=afresh,
         mark_done=_numbers(mark_done),
-        retry=_numbers(retry),
+        retry="unknown" if retry == "unknown" else _numbers(retry),
         yes=yes,
         home=home,
         timeout=timeout,
@@ -110,7 +114,7 @@ def batch(
     )
     outcome = terminal.until_done(work)
     if as_json:
-        print(outcome.model_dump_json())
+        print(outcome.model_dump_json(ensure_ascii=True))
         return EXIT_STATUS[outcome.status]
     console = Console()
     if outcome.results:

@@ -34,7 +34,7 @@ def explore(
         )
     )
     print(
-        found.model_dump_json()
+        found.model_dump_json(ensure_ascii=True)
         if as_json
         else f"{found.message} It loaded {found.pages_loaded} pages."
     )
@@ -82,7 +82,7 @@ def draw_map(
     elif output:
         write_file(output, maps[0].model_dump_json(indent=1))
     else:
-        print(maps[0].model_dump_json())
+        print(maps[0].model_dump_json(ensure_ascii=True))
 
 
 @o.on_a_site()

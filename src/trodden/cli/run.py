@@ -100,12 +100,10 @@ def replay(
     **shared: Any,
 ) -> int:
     """Do a tasklet again, with no search."""
-    from getpass import getpass
-
     from trodden.cli.terminal import Terminal, report
 
     values, terminal = o.values_of(settings), Terminal()
-    ask = (lambda name: getpass(f"{name}: ")) if terminal.interactive else None
+    ask = terminal.ask_secret
     options = terminal.options(yes=yes, home=home, timeout=timeout, **shared)
     work = _with_head_start(
         lambda: trodden.replay_async(tasklet, values, url=url, ask_secret=ask, **options)

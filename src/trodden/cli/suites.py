@@ -50,7 +50,7 @@ def synth(
             url, out, count=count, per_class=per_class, seed=seed, model=model, **options
         )
     )
-    print(made.model_dump_json() if as_json else made.message)
+    print(made.model_dump_json(ensure_ascii=True) if as_json else made.message)
     return int(not made.tasks)
 
 
@@ -112,7 +112,7 @@ def _report(grades: Grades, as_json: bool) -> int:
 
     failed = [(row.task_id, row.reason) for row in grades.rows if not row.passed]
     if as_json:
-        print(grades.model_dump_json())
+        print(grades.model_dump_json(ensure_ascii=True))
     else:
         if failed:
             out.print(table(("Task", "Why it failed"), failed))

@@ -11,8 +11,9 @@ import re
 import signal
 import sys
 import threading
-from collections.abc import Coroutine, Iterable, Iterator, Sequence
+from collections.abc import Callable, Coroutine, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from getpass import getpass
 from typing import TYPE_CHECKING, Any, TypeVar, Unpack
 
 import typer
@@ -59,6 +60,14 @@ def changes_table(writes: Iterable[Write]) -> Table:
     return table(("Write", "Record", "Field", "Old", "New"), rows)
 
 
+def parts_of(plan: Plan) -> list[RenderableType]:
+    parts: list[RenderableType] = [table(("#", "Step"), enumerate(plan.steps, 1)), ""]
+    parts += [changes_table([plan.write, *plan.further]), ""]
+    if plan.outstanding:
+        parts.append(plain(f"Left for after this write: {plan.outstanding}"))
+    return [*parts, *(plain(f"Take care: {doubt}.", "yellow") for doubt in plan.doubts)]
+
+
 class Terminal:
     """Progress and questions go to standard error."""
 
@@ -97,17 +106,12 @@ class Terminal:
         self._console.print(plain(text), soft_wrap=True)
 
     def approve(self, plan: Plan) -> bool:
-        shown: list[RenderableType] = [
-            table(("#", "Step"), enumerate(plan.steps, 1)),
-            "",
-            changes_table([plan.write, *plan.further]),
-            "",
-        ]
-        shown += [plain(f"Left for after this write: {plan.outstanding}")] * bool(plan.outstanding)
-        return self.confirm(
-            [*shown, *(plain(f"Take care: {doubt}.", "yellow") for doubt in plan.doubts)],
-            "Remember this for the site?" if plan.reads else "Make this change?",
-        )
+        question = "Remember this for the site?" if plan.reads else "Make this change?"
+        return self.confirm(parts_of(plan), question)
+
+    @property
+    def ask_secret(self) -> Callable[[str], str] | None:
+        return (lambda name: getpass(f"{name}: ")) if self.interactive else None
 
     def confirm(self, shown: Iterable[RenderableType], question: str) -> bool:
         """Where nobody can be asked, it only shows."""
@@ -168,7 +172,7 @@ def report(outcome: Outcome, as_json: bool, explain: bool = False) -> int:
                 )  # so that it all fits on a screen
                 console.print(line, no_wrap=not whole, overflow="fold" if whole else "ellipsis")
     if as_json:
-        print(outcome.model_dump_json())
+        print(outcome.model_dump_json(ensure_ascii=True))
     else:
         if outcome.writes:
             console.print(changes_table(outcome.writes))
@@ -199,7 +203,7 @@ def report(outcome: Outcome, as_json: bool, explain: bool = False) -> int:
 def report_each(outcomes: Outcomes, as_json: bool, explain: bool = False) -> int:
     """The same, for one task on several sites."""
     if as_json:
-        print(outcomes.model_dump_json())
+        print(outcomes.model_dump_json(ensure_ascii=True))
     else:
         for each in outcomes.sites:
             out.print(plain(each.url, "bold"))

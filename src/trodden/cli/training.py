@@ -95,7 +95,7 @@ def train(
             progress=terminal.progress,
         )
     if as_json:
-        print(trained.model_dump_json())
+        print(trained.model_dump_json(ensure_ascii=True))
         return
     print(f"Trained for {trained.steps:,} steps, in {trained.episodes:,} episodes.")
     for test in trained.tests:

@@ -35,7 +35,9 @@ class Plan(Frozen):
     arguments: dict[str, str] = Field(default_factory=dict)  # all but the secrets
     further: tuple[Write, ...] = ()  # the later commits, as far as they could be rehearsed
     reads: tuple[str, ...] = ()  # rules to be approved, in place of a write
+    ignored: tuple[str, ...] = ()  # those of them whose requests are answered, and not sent
     requests: tuple[str, ...] = ()  # what the first commit's rehearsal would have sent
+    resends: bool = False  # an earlier run has sent this write, and its fate is unknown
 
 
 class Outcome(Frozen):
@@ -54,6 +56,7 @@ class Outcome(Frozen):
     pages_loaded: int = 0
     seconds: float = 0
     data: tuple[dict[str, JsonValue], ...] | None = None  # the rows that a tasklet returned
+    plan: str | None = None  # the id of the plan that waits
 
 
 class SiteOutcome(Outcome):

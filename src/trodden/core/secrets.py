@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any, TypeVar
 from urllib.parse import quote, quote_plus
 
@@ -17,6 +17,7 @@ _FIXED = (
     "method",
     "tasklet",
     "id",
+    "plan",
     "kind",
     "edit",
     "role",
@@ -47,6 +48,10 @@ class Secrets:
         for form in sorted(self._forms, key=len, reverse=True):
             text = text.replace(form, MASK)
         return text
+
+    def without(self, values: Mapping[str, str]) -> dict[str, str]:
+        """Those that hold no secret."""
+        return {name: text for name, text in values.items() if self.mask(text) == text}
 
     def mask_all(self, model: Model) -> Model:
         """A copy with every free text in it masked."""

@@ -22,6 +22,15 @@ class Certificate(Frozen):
     key: Path
 
 
+class Access(Frozen):
+    """The options by which a run reached its site, and by which its plan is carried out."""
+
+    storage_state: Path | None = None
+    site: Path | None = None
+    allow_origins: tuple[str, ...] = ()
+    cdp: str | None = None
+
+
 class Site(Frozen):
     origins: tuple[str, ...] = ()
     storage_state: Path | None = None

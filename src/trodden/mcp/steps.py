@@ -212,7 +212,16 @@ def _cut(text: str) -> str:
 def _as_text(outcome: Outcome, hint: str = "") -> TextContent:
     brief = outcome.model_dump(
         mode="json",
-        include={"status", "message", "answer", "data", "final_url", "tasklet", "downloads"},
+        include={
+            "status",
+            "message",
+            "answer",
+            "data",
+            "final_url",
+            "tasklet",
+            "downloads",
+            "plan",
+        },
     )
     text = json.dumps({key: value for key, value in brief.items() if value}, ensure_ascii=False)
     return TextContent(text=f"{_cut(text)}\n{hint}".strip())

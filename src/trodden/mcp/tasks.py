@@ -1,6 +1,7 @@
 """The tools for whole tasks. Their docstrings are what the client's model reads."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Literal
 
 from mcp.server.mcpserver import Context
@@ -15,8 +16,8 @@ from trodden.core.outcome import Outcome
 from trodden.core.tasklet import Parameter
 from trodden.core.urls import checked_url, origin
 from trodden.mcp.state import ServerState
+from trodden.scheduler.plans import replay_of
 from trodden.scheduler.run import Run
-from trodden.solvers.arguments import arguments_for
 from trodden.store.library import Library
 from trodden.text.task import checked_task
 
@@ -87,15 +88,17 @@ class TaskTools:
     ) -> Outcome | InputRequiredResult:
         """Do a stored tasklet again, by its id, with other values for its parameters.
 
-        A write needs the user's approval.
+        With no values, it takes those of its plan that waits. A write needs the user's approval.
         """
         state, asker = self.state, self.state.approvals.asker(context)
         found = with_program(Library(state.store).get(tasklet))
-        run = Run(state.store, state.settings(found.url, asker))
-        arguments = arguments_for(found, values or {})
-        return await state.approvals.attend(
-            context, asker, lambda: run.replay(found, arguments, None, stored=True)
-        )
+        url, arguments, waiting = replay_of(state.store, found, None, values or {})
+        run = Run(state.store, state.settings(url, asker))
+        if waiting:
+            work = partial(run.carry_out, waiting.plan.id, found, arguments)
+        else:
+            work = partial(run.replay, found, arguments, None, stored=True)
+        return await state.approvals.attend(context, asker, work)
 
     async def explore_site(self, url: str, pages: int = 50) -> Exploration:
         """Map a site, changing nothing, so that later tasks on it load fewer pages.

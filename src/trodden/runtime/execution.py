@@ -5,7 +5,7 @@ from __future__ import annotations
 import hashlib
 import json
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
@@ -60,6 +60,7 @@ class Execution:
     check_actions: int = 0  # that it last took
     pages_before: list[Snapshot] = field(default_factory=list)  # as `before` and `check` saw them
     _by_person: bool = False
+    _resends: bool = False
 
     def __post_init__(self) -> None:
         parameters = [item for item in self.tasklet.parameters if item.name in self.values]
@@ -84,8 +85,10 @@ class Execution:
 
     async def perform(self) -> Tasklet:
         """Returns only if the task is proved done, with the tasklet as it should now be stored."""
-        if await self.carry_out():
-            await self.prove()
+        journal = self.session.log.journal
+        async with journal.turn(self.key) if journal and self.tasklet.writes else nullcontext():
+            if await self.carry_out():
+                await self.prove()
         return self.proved()
 
     async def carry_out(self) -> bool:
@@ -146,8 +149,10 @@ class Execution:
         if (earlier := log.unsettled(self.key)) and not self.resumes:
             if await self._settles(earlier):
                 return True
-            found = earlier.flaw or proof.why_false(self)
-            self.doubts += () if self.plan else (_RESENDS.format(found),)
+            self._resends = True
+            if not (self.plan and self.plan.resends):
+                found = earlier.flaw or proof.why_false(self)
+                self.plan, self.doubts = None, (*self.doubts, _RESENDS.format(found))
         if "before" in self.program.functions:
             self.before = await proof.read(self, "before")
         if not await proof.passes(self):
@@ -155,10 +160,14 @@ class Execution:
         await self._explain_true_check()
         return True
 
+    async def shows_change(self, before: str) -> bool:
+        """Whether the check is true, given what `before` returned in an earlier run."""
+        self.before = await proof.value_of_literal(before)
+        return await proof.passes(self)
+
     async def _settles(self, earlier: Unsettled) -> bool:
         """Whether an earlier run's write is there. If it is not shown, it may still be."""
-        self.before = await proof.value_of_literal(earlier.before)
-        is_there = await proof.passes(self)
+        is_there = await self.shows_change(earlier.before)
         if is_there and earlier.flaw and "before" not in self.program.functions:
             self.session.log.forget(self.key)  # the user has now been told twice
             raise FlawError(
@@ -226,6 +235,7 @@ class Execution:
             doubts=doubts,
             url=self.session.url,
             requests=tuple(map(subject_of, blocks[0].requests)),
+            resends=self._resends,
         )
         return self.session.secrets.mask_all(self._with_arguments(plan))
 
@@ -238,10 +248,7 @@ class Execution:
             raise
 
     def _with_arguments(self, plan: Plan) -> Plan:
-        mask = self.session.secrets.mask
-        return plan.but(
-            arguments={key: text for key, text in self.values.items() if mask(text) == text}
-        )
+        return plan.but(arguments=self.session.secrets.without(self.values))
 
     def _refuse_rules_for_writes(self, blocks: list[Rehearsal]) -> None:
         for block in blocks:

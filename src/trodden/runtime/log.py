@@ -19,9 +19,9 @@ class WriteLog:
     secrets: Secrets
     journal: Journal | None  # None where a batch's owner keeps the log
     writes: list[Write] = field(default_factory=list)
+    before: str = "None"  # what the tasklet's `before` returned, as a Python expression
     _entries: list[int] = field(default_factory=list)  # in the journal, one for each write
     _key: str = ""
-    _before: str = "None"
     _flaw: str = ""
 
     def unsettled(self, key: str) -> Unsettled | None:
@@ -34,7 +34,7 @@ class WriteLog:
 
     def expect(self, key: str, before: str) -> None:
         """Says how a later run can settle the writes that follow."""
-        self._key, self._before = key, self.secrets.mask(before)
+        self._key, self.before = key, self.secrets.mask(before)
 
     def note_flaw(self, flaw: str) -> None:
         """A later run must not take the check's word for this write."""
@@ -82,5 +82,5 @@ class WriteLog:
         pairs = zip(self._entries, self.writes, strict=True)
         writes = {entry: write for entry, write in pairs if write.state == "sent"}
         if self.journal and self._key:
-            run = Unsettled(before=self._before, writes=writes, flaw=self._flaw) if writes else None
+            run = Unsettled(before=self.before, writes=writes, flaw=self._flaw) if writes else None
             self.journal.note_unsettled(self._key, run)

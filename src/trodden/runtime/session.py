@@ -115,6 +115,7 @@ class Session:
             doubts=tuple(doubts),
             url=self.url,
             reads=(*new.reads, *new.ignored),
+            ignored=new.ignored,
         )
         by_person = await self.approval.obtain(self.log.task, plan)
         if by_person and self.site_rules:

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import shlex
 import time
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from trodden.core.errors import SiteError, StepError, StrayWriteError
 from trodden.core.outcome import Outcome, Plan, Status
@@ -39,6 +41,8 @@ class Report:
     plan: Plan | None = None  # that waits
     downloads: tuple[str, ...] = ()
     approving: str = ""  # how to approve a plan that waits, where that is not by the command
+    home: Path | None = None  # if the command has to name it
+    was_cut_short: bool = False  # by the site or the time, and so may go well another time
 
     @property
     def writes(self) -> list[Write]:
@@ -96,13 +100,20 @@ class Report:
         if self.made:
             message = f"Sent: {in_words(self.made)}. Not approved: {subject}."
             return self.outcome("partial", message, held)
-        how = f"To approve it, run: trodden replay {self.tasklet} --yes"
-        if self.tasklet is None:
-            how = "To approve it, run the task again with --yes"
+        if waiting.declined:
+            message = f"Nothing was changed, as the plan was declined. It was: {subject}."
+            return self.outcome("needs_approval", message, held)
         doubts = "".join(f" Take care: {doubt}." for doubt in plan.doubts)
-        state = "The plan was declined" if waiting.declined else "Nothing has been changed yet"
-        message = f"{state}. The plan is: {subject}.{doubts} {self.approving or how}"
-        return self.outcome("needs_approval", message, held)
+        message = f"Nothing has been changed yet. The plan is: {subject}.{doubts} {self._how}"
+        outcome = self.outcome("needs_approval", message.rstrip(), held)
+        return outcome.but(plan=self.plan.id if self.plan else None)
+
+    @property
+    def _how(self) -> str:
+        if self.approving or self.plan is None:
+            return self.approving
+        home = ["--home", str(self.home)] if self.home else []
+        return f"To approve it, run: {shlex.join(['trodden', 'approve', self.plan.id, *home])}"
 
     def _stopped(self, status: Status, message: str, between_commits: bool) -> Outcome:
         reason = message.rstrip(".")

@@ -9,7 +9,7 @@ from contextlib import asynccontextmanager, suppress
 from typing import TYPE_CHECKING
 
 from trodden.compiler.program import with_program
-from trodden.core.errors import InputError, StepError
+from trodden.core.errors import InputError, SiteError, StepError
 from trodden.core.outcome import Outcome, Plan, Tier
 from trodden.core.secrets import Secrets
 from trodden.core.tasklet import Tasklet
@@ -25,10 +25,10 @@ from trodden.scheduler.tiers import Tiers
 from trodden.solvers.advice import Advice
 from trodden.solvers.solver import NotSolvedError, Solver
 from trodden.store.answers import Answers
-from trodden.store.database import Store
+from trodden.store.database import Store, home_folder
 from trodden.store.journal import Journal
 from trodden.store.library import Library
-from trodden.store.plans import Plans, SiteRules
+from trodden.store.plans import Plans, SiteRules, WaitingPlan
 
 if TYPE_CHECKING:  # it loads numpy
     from trodden.solvers.search.learning.solver import Method
@@ -40,6 +40,7 @@ class Run:
         self._secrets = Secrets()
         self._advice = Advice(settings.adviser, Answers(store), self._secrets, settings.notify)
         self.report = Report(self._secrets, settings.timeout, adviser=settings.adviser)
+        self.report.home = None if store.home == home_folder(None) else store.home.absolute()
 
     async def task(
         self, text: str, tier: Tier | None, pick: int | None, method: Method | None = None
@@ -68,6 +69,18 @@ class Run:
         return await self._attempt(
             text, lambda tiers: tiers.for_tasklet(with_program(tasklet), values, plan), stored
         )
+
+    async def carry_out(self, id: str, tasklet: Tasklet, values: Mapping[str, str]) -> Outcome:
+        """A plan that waits. Without `--yes` it is made again, and asked for."""
+        plans, settings = Plans(self._store), self._settings
+        is_approved = settings.yes or settings.sandbox
+        waiting = plans.claim(id) if is_approved or settings.approve else plans.get(id)
+        plan = waiting.plan if is_approved else None
+        outcome = await self.replay(tasklet, values, plan, stored=waiting.file is None)
+        if not self.report.was_cut_short or self.report.writes:
+            return outcome
+        plans.hold(waiting)
+        return outcome.but(message=f"{outcome.message} The plan {id} still waits.", plan=id)
 
     async def record(self, task: str, finished: Callable[[], Awaitable[object]]) -> Outcome:
         return await self._attempt(
@@ -133,6 +146,7 @@ class Run:
 
     def ended(self, ending: Exception | None, keeps: bool = True) -> Outcome:
         """Stores what was learned, and reports. A store that fails hides no answer and no write."""
+        self.report.was_cut_short = isinstance(ending, SiteError | TimeoutError)
         try:
             self._keep(ending, keeps)
         except InputError as error:
@@ -144,27 +158,33 @@ class Run:
 
     def _keep(self, ending: Exception | None, keeps: bool) -> None:
         """The tasklet of a task that is done, or whose plan waits."""
-        report, library = self.report, self._library
-        waits = isinstance(ending, NeedsApprovalError) and not report.made
-        is_stored = report.solver is not None and report.solver.tier == "library"
-        learned = (
-            report.solver.learned()
-            if report.solver and (not ending or waits or is_stored)
-            else None
-        )
-        if learned is None:
-            return
-        tasklet = learned.tasklet
-        report.tasklet = tasklet.id
-        if not keeps:
-            report.approving = "To approve it, run the same command with --yes"
-        elif ending is None and not tasklet.draft:
-            report.tasklet = library.add_proved(tasklet).id
-        elif tasklet.draft and (ending is None or waits):
-            report.tasklet = library.add_draft(tasklet).id
-        elif waits:
-            library.add(tasklet)
-        if keeps and waits and isinstance(ending, NeedsApprovalError):
-            report.plan = ending.plan
-            if not ending.declined:
-                Plans(self._store).hold(report.tasklet, ending.plan)
+        report, plan = self.report, None
+        if isinstance(ending, NeedsApprovalError) and not (ending.declined or report.made):
+            plan = ending.plan
+        solver, learned, report.plan = report.solver, None, None
+        if solver and (not ending or plan or solver.tier == "library"):
+            learned = solver.learned()
+        if learned:
+            report.tasklet = learned.tasklet.id
+            if report.made:
+                shown = self._secrets.without(learned.values)
+                Plans(self._store).supersede(report.tasklet, self._settings.url, shown)
+            if keeps and (plan or not ending):
+                report.tasklet = self._store_tasklet(learned.tasklet, is_done=not ending)
+        if plan and report.session:
+            waiting = WaitingPlan(
+                plan=plan,
+                task=self._secrets.mask(report.session.log.task),
+                tasklet=report.tasklet,
+                access=self._settings.access,
+                file=learned.tasklet if learned and not keeps else None,
+            )
+            report.plan = Plans(self._store).hold(waiting)
+
+    def _store_tasklet(self, tasklet: Tasklet, is_done: bool) -> str:
+        if tasklet.draft:
+            return self._library.add_draft(tasklet).id
+        if is_done:
+            return self._library.add_proved(tasklet).id
+        self._library.add(tasklet)
+        return tasklet.id

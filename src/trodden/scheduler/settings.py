@@ -12,7 +12,7 @@ from trodden.browser.contexts import Contexts, Guarded, open_contexts
 from trodden.browser.window import Window
 from trodden.core.errors import SiteError
 from trodden.core.protocols import Adviser, Person, Progress
-from trodden.core.site import Site
+from trodden.core.site import Access, Site
 from trodden.runtime.session import Session
 
 
@@ -26,6 +26,7 @@ class Settings:
     sandbox: bool = False
     headed: bool = False
     cdp: str | None = None
+    access: Access = Access()  # noqa: RUF009 - it is frozen
     progress: Progress = lambda _: None
     notify: Progress = lambda _: None
     adviser: Adviser | None = None

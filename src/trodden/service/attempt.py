@@ -27,7 +27,6 @@ from trodden.service.refusal import Refusal
 from trodden.solvers.arguments import arguments_for
 from trodden.store.jobs import Event, Job, Proposal, SeenStep, State
 from trodden.store.library import Library
-from trodden.store.plans import Plans
 from trodden.text.task import checked_task
 
 MAX_EVENTS = 1000  # of progress, in one job
@@ -97,17 +96,12 @@ class Attempt:
         run.report.approving = "Approve it, or cancel the run."
         if job.tasklet is None:
             return await run.task(checked_task(task), None, job.pick)
-        tasklet = with_program(Library(store).get(job.tasklet))
+        tasklet = with_program(Library(store).latest(job.tasklet))
         arguments = arguments_for(tasklet, job.values | hidden)
-        return await run.replay(tasklet, arguments, self._approved_plan(), stored=True)
-
-    def _approved_plan(self) -> Plan | None:
-        job = self.job
-        if not job.plan_id:
-            return Plan(steps=(), write=job.shown) if job.shown else None
-        if (plan := Plans(self.bounds.store).claim(job.plan_id)) is None:
-            raise TroddenError("The plan has been carried out or replaced elsewhere.")
-        return plan
+        if job.plan_id and job.yes:
+            return await run.carry_out(job.plan_id, tasklet, arguments)
+        shown = Plan(steps=(), write=job.shown) if job.shown else None
+        return await run.replay(tasklet, arguments, shown, stored=True)
 
     def _watch(self, session: Session) -> None:
         session.intends, session.stepped = self.intend, self.picture

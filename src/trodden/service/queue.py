@@ -145,12 +145,19 @@ class Board:
         if job.run.state == "ended" and not was_running:
             raise Refusal(409, "The run has ended.")
         if job.run.state in ("queued", "waiting"):
-            Plans(self.bounds.store).claim(job.plan_id)
+            self._discard_plan(job)
             self.jobs.put(job := in_state(job, "cancelled"))
             self._queued.pop(id, None)
             self._unstored.pop(id, None)
             self._rest(job)
         return job.run
+
+    def _discard_plan(self, job: Job) -> None:
+        plans = Plans(self.bounds.store)
+        for waiting in plans.waiting(job.tasklet) if job.run.plan or job.plan_id else ():
+            plan = waiting.plan
+            if plan.arguments == job.values and plan.url in ("", job.run.url):
+                plans.discard(plan.id)
 
     async def events(self, id: str, after: int) -> AsyncIterator[Event | None]:
         """Until the run has ended, or waits for approval.

@@ -61,7 +61,10 @@ def arguments_for(
             missing.append(parameter.name)
     if missing:
         options = " ".join(f"--set {name}=VALUE" for name in missing)
-        raise InputError(f"The tasklet needs a value for {', '.join(missing)}: give {options}.")
+        raise InputError(
+            f"The tasklet needs a value for {', '.join(missing)}: give {options}. No plan with"
+            " values of its own was named; `trodden plans` lists those that wait."
+        )
     return values
 
 

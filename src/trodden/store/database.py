@@ -78,6 +78,18 @@ _MIGRATIONS = (
             origin TEXT, class TEXT, rule TEXT, PRIMARY KEY (origin, class, rule))""",
         "CREATE TABLE unsettled (key TEXT PRIMARY KEY, body TEXT NOT NULL)",
     ),
+    (
+        """CREATE TABLE plans (
+            id TEXT PRIMARY KEY, tasklet TEXT NOT NULL, subject TEXT NOT NULL, body TEXT NOT NULL,
+            UNIQUE (tasklet, subject))""",
+        """INSERT INTO plans
+            SELECT plan.id, tasklet, subject, json_object(
+                'plan', json(plan.body), 'tasklet', tasklet, 'created', used,
+                'task', json_extract(tasklets.body, '$.sentence'))
+            FROM waiting_plans AS plan JOIN tasklets ON tasklets.id = tasklet""",
+        "DROP TABLE waiting_plans",
+        "ALTER TABLE batches ADD COLUMN previewed TEXT",
+    ),
 )
 VERSION = len(_MIGRATIONS)
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sqlite3
 import time
+from contextlib import AbstractAsyncContextManager
 from datetime import UTC, datetime
 
 from trodden.core.frozen import Frozen
@@ -37,17 +38,20 @@ class Journal:
         with self._store.transaction() as db:
             return begin_entry(db, task, write)
 
+    def turn(self, key: str) -> AbstractAsyncContextManager[object]:
+        """Runs with one key take turns, across processes, so the later one sees what was made."""
+        from filelock import AsyncFileLock
+
+        return AsyncFileLock(self._store.home / "locks" / f"run-{key[:3]}")
+
     def note_unsettled(self, key: str, run: Unsettled | None) -> None:
         """None once the fate of its writes is known."""
         with self._store.transaction() as db:
-            db.execute("DELETE FROM unsettled WHERE key = ?", (key,))
-            if run:
-                db.execute("INSERT INTO unsettled VALUES (?, ?)", (key, run.model_dump_json()))
+            put_unsettled(db, key, run)
 
     def unsettled(self, key: str) -> Unsettled | None:
         with self._store.transaction() as db:
-            row = db.execute("SELECT body FROM unsettled WHERE key = ?", (key,)).fetchone()
-        return Unsettled.model_validate_json(row[0]) if row else None
+            return get_unsettled(db, key)
 
     def settle(self, entry: int, write: Write | None) -> None:
         with self._store.transaction() as db:
@@ -84,3 +88,14 @@ def settle_entry(db: sqlite3.Connection, entry: int, write: Write | None) -> Non
         db.execute("UPDATE writes SET body = ? WHERE id = ?", (write.model_dump_json(), entry))
     else:
         db.execute("DELETE FROM writes WHERE id = ?", (entry,))
+
+
+def put_unsettled(db: sqlite3.Connection, key: str, run: Unsettled | None) -> None:
+    db.execute("DELETE FROM unsettled WHERE key = ?", (key,))
+    if run:
+        db.execute("INSERT INTO unsettled VALUES (?, ?)", (key, run.model_dump_json()))
+
+
+def get_unsettled(db: sqlite3.Connection, key: str) -> Unsettled | None:
+    row = db.execute("SELECT body FROM unsettled WHERE key = ?", (key,)).fetchone()
+    return Unsettled.model_validate_json(row[0]) if row else None

@@ -12,7 +12,7 @@ from pydantic import ValidationError
 from trodden.core.errors import InputError
 from trodden.core.outcome import RowResult
 from trodden.store.database import Store
-from trodden.store.journal import begin_entry, settle_entry
+from trodden.store.journal import Unsettled, begin_entry, get_unsettled, put_unsettled, settle_entry
 
 
 class Ledger:
@@ -63,24 +63,54 @@ class Ledger:
                 f"The record of this batch in {self._store.path} is damaged, so no row was run."
             ) from None
 
-    def intend(self, key: str, result: RowResult) -> int:
+    def intend(self, key: str, result: RowResult, before: str, entries: Sequence[int]) -> int:
         """Notes the row and logs its last write, both or neither.
 
-        Returns the entry in the write log.
+        Returns the entry in the write log, which follows the row's earlier `entries`.
         """
         with self._store.transaction() as db:
             self._put(db, key, result)
-            return begin_entry(db, result.task, result.writes[-1])
+            entry = begin_entry(db, result.task, result.writes[-1])
+            writes = dict(zip([*entries, entry], result.writes, strict=True))
+            put_unsettled(db, self._own(key), Unsettled(before=before, writes=writes))
+            return entry
 
-    def settle(self, key: str, result: RowResult, entries: Sequence[int] = ()) -> None:
+    def settle(
+        self, key: str, result: RowResult, entries: Sequence[int] = (), flaw: str = ""
+    ) -> None:
         """An entry for which the result has no write leaves the log."""
         with self._store.transaction() as db:
             self._put(db, key, result)
             for entry, write in zip_longest(entries, result.writes[: len(entries)]):
                 settle_entry(db, entry, write)
+            logged = dict(zip(entries, result.writes, strict=False))
             for write in result.writes[len(entries) :] if entries else ():
                 if write.state != "held":  # a commit's further requests
-                    begin_entry(db, result.task, write)
+                    logged[begin_entry(db, result.task, write)] = write
+            earlier = get_unsettled(db, self._own(key))
+            if result.status != "unknown":
+                put_unsettled(db, self._own(key), None)
+            elif earlier and entries:
+                put_unsettled(db, self._own(key), earlier.but(writes=logged, flaw=flaw))
+
+    def unsettled(self, key: str) -> Unsettled | None:
+        with self._store.transaction() as db:
+            return get_unsettled(db, self._own(key))
+
+    def _own(self, key: str) -> str:
+        return f"batch {self.id} {key}"
+
+    @property
+    def previewed(self) -> str | None:
+        """The digest of the rows that were last shown for approval, until they are run."""
+        with self._store.transaction() as db:
+            query = "SELECT previewed FROM batches WHERE id = ?"
+            digest: str | None = db.execute(query, (self.id,)).fetchone()[0]
+        return digest
+
+    def note_preview(self, digest: str | None) -> None:
+        with self._store.transaction() as db:
+            db.execute("UPDATE batches SET previewed = ? WHERE id = ?", (digest, self.id))
 
     def _put(self, db: sqlite3.Connection, key: str, result: RowResult) -> None:
         body = result.model_dump_json(exclude_defaults=True)

@@ -48,7 +48,7 @@ class Library:
             if excess > 0:
                 db.execute(
                     "DELETE FROM tasklets WHERE id IN (SELECT id FROM tasklets WHERE NOT"
-                    " pinned AND used != ?"
+                    " pinned AND used != ? AND id NOT IN (SELECT tasklet FROM plans)"
                     " ORDER BY used + min(uses, 52) * ? LIMIT ?)",
                     (now, _USE_S, excess),
                 )
@@ -73,6 +73,10 @@ class Library:
 
     def find(self, id: str) -> Tasklet | None:
         return next(iter(self._select("SELECT id, body FROM tasklets WHERE id = ?", id)), None)
+
+    def latest(self, id: str) -> Tasklet:
+        """A draft that has been carried out since goes by another id."""
+        return self.find(id) or self.get(id.removesuffix(_DRAFT))
 
     def get(self, id: str, revision: int | None = None) -> Tasklet:
         if (found := self.find(id)) is None:
@@ -139,6 +143,7 @@ class Library:
         with self._store.transaction() as db:
             if not db.execute("DELETE FROM tasklets WHERE id = ?", (id,)).rowcount:
                 raise InputError(f"There is no tasklet {id!r} in {self._store.home}.")
+            db.execute("DELETE FROM plans WHERE tasklet = ?", (id,))
 
 
 def _after_earlier(db: sqlite3.Connection, tasklet: Tasklet) -> Tasklet:

@@ -3,39 +3,94 @@
 from __future__ import annotations
 
 import json
+import sqlite3
+from collections.abc import Mapping
+from datetime import UTC, datetime
 
+from pydantic import Field
+
+from trodden.core.errors import InputError
+from trodden.core.frozen import Frozen
 from trodden.core.outcome import Plan
 from trodden.core.rules import Rules
+from trodden.core.site import Access
+from trodden.core.tasklet import Tasklet
 from trodden.core.urls import origin
 from trodden.store.database import Store
+
+
+class WaitingPlan(Frozen):
+    plan: Plan
+    task: str
+    tasklet: str | None = None  # None where a search has only proposed reads
+    created: datetime = Field(default_factory=lambda: datetime.now(UTC))
+    access: Access = Access()
+    file: Tasklet | None = None  # the tasklet, if it came from a file and is not in the library
 
 
 class Plans:
     def __init__(self, store: Store) -> None:
         self._store = store
 
-    def hold(self, tasklet: str, plan: Plan) -> None:
-        """It replaces an earlier plan for the same URL and arguments."""
-        subject = json.dumps([plan.url, plan.arguments], sort_keys=True)
+    def hold(self, waiting: WaitingPlan) -> Plan:
+        """It replaces a plan for the same URL and arguments, whose id lasts if nothing differs."""
+        plan = waiting.plan
+        key = (waiting.tasklet or waiting.task, _subject(plan.url, plan.arguments))
+        with self._store.transaction() as db:
+            query = "SELECT body FROM plans WHERE tasklet = ? AND subject = ?"
+            for (body,) in db.execute(query, key).fetchall():
+                old = WaitingPlan.model_validate_json(body).plan
+                plan = old if plan.but(id=old.id) == old else plan
+            body = waiting.but(plan=plan).model_dump_json()
+            db.execute("INSERT OR REPLACE INTO plans VALUES (?, ?, ?, ?)", (plan.id, *key, body))
+        return plan
+
+    def waiting(self, tasklet: str | None = None) -> list[WaitingPlan]:
+        """The oldest first."""
+        with self._store.transaction() as db:
+            query = "SELECT body FROM plans WHERE tasklet = coalesce(?, tasklet) ORDER BY rowid"
+            rows = db.execute(query, (tasklet,)).fetchall()
+        return [WaitingPlan.model_validate_json(body) for (body,) in rows]
+
+    def get(self, id: str) -> WaitingPlan:
+        with self._store.transaction() as db:
+            return _existing(db, id)
+
+    def claim(self, id: str) -> WaitingPlan:
+        """Takes a plan out, so that it is carried out at most once."""
+        with self._store.transaction() as db:
+            waiting = _existing(db, id)
+            db.execute("DELETE FROM plans WHERE id = ?", (id,))
+        return waiting
+
+    def discard(self, id: str) -> None:
+        """A draft goes with its last plan, as nobody wants what it does."""
+        tasklet = self.claim(id).tasklet
         with self._store.transaction() as db:
             db.execute(
-                "INSERT OR REPLACE INTO waiting_plans SELECT ?, id, ?, ? FROM tasklets WHERE"
-                " id = ?",
-                (plan.id, subject, plan.model_dump_json(), tasklet),
+                "DELETE FROM tasklets WHERE id = ? AND json_extract(body, '$.draft')"
+                " AND id NOT IN (SELECT tasklet FROM plans)",
+                (tasklet,),
             )
 
-    def waiting(self, tasklet: str) -> list[Plan]:
+    def supersede(self, tasklet: str, url: str, arguments: Mapping[str, str]) -> None:
+        """A run has made this very change, so its plan must not make it again."""
         with self._store.transaction() as db:
-            query = "SELECT body FROM waiting_plans WHERE tasklet = ? ORDER BY rowid"
-            rows = db.execute(query, (tasklet,)).fetchall()
-        return [Plan.model_validate_json(body) for (body,) in rows]
+            query = "DELETE FROM plans WHERE tasklet = ? AND subject = ?"
+            db.execute(query, (tasklet, _subject(url, arguments)))
 
-    def claim(self, id: str) -> Plan | None:
-        """Takes a plan out, so that it is carried out at most once. None if it is gone."""
-        with self._store.transaction() as db:
-            row = db.execute("SELECT body FROM waiting_plans WHERE id = ?", (id,)).fetchone()
-            db.execute("DELETE FROM waiting_plans WHERE id = ?", (id,))
-        return Plan.model_validate_json(row[0]) if row else None
+
+def _subject(url: str, arguments: Mapping[str, str]) -> str:
+    return json.dumps([url, arguments], sort_keys=True)
+
+
+def _existing(db: sqlite3.Connection, id: str) -> WaitingPlan:
+    if row := db.execute("SELECT body FROM plans WHERE id = ?", (id,)).fetchone():
+        return WaitingPlan.model_validate_json(row[0])
+    raise InputError(
+        f"No plan {id} waits: it has been carried out, replaced or discarded. `trodden plans` lists"
+        " those that do."
+    )
 
 
 class SiteRules:

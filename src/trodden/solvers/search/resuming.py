@@ -72,7 +72,7 @@ class ResumingSolver:
         """
         if not self.failure and not self.job.staging.session.log.writes:
             return Solution(self.tasklet, self.values)
-        found, values = self._search.learned()
+        found, values = self._search.learned() or (self.tasklet, self.values)
         names = {
             new: old
             for new, text in values.items()

@@ -54,7 +54,9 @@ class SearchSolver:
     def outstanding(self) -> str:
         return self.goal.sentence.said(self._left)
 
-    def learned(self) -> Solution:
+    def learned(self) -> Solution | None:
+        if not self.stages:  # it has only proposed reads
+            return None
         return self.job.staging.learned(
             self.goal.sentence, self.stages, self._idle, self.outstanding
         )
