@@ -112,7 +112,7 @@ def test_graphql_queries_pass_and_mutations_do_not(browse, server, body, passes)
 def test_a_search_by_post_is_held_and_proposed_as_a_read(browse, server):
     driver = browse("<form method=post action=/results><input name=q><button>Search</button>")
     driver.do("click", "Search")
-    assert (server.writes, driver.tab.gate.policy.proposed.reads[-1]) == ([], "POST /results")
+    assert (server.writes, driver.tab.gate.policy.proposed().reads[-1]) == ([], "POST /results")
 
 
 @pytest.mark.parametrize("label", ["Keywords", "Filter"])

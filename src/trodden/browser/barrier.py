@@ -23,14 +23,16 @@ from trodden.core.writes import Gesture, Request, Response
 MAX_BODY = 1_000_000  # characters kept of a JSON response
 _REMEMBERED = 32  # closed contexts, whose last requests may still arrive
 _FRAMES_S = 2.0
+_NO_SOCKETS = "connect-src http: https: data: blob:"
 
 Event = dict[str, Any]
 
 
 class Barrier:
-    def __init__(self, session: CDPSession, shared: bool) -> None:
+    def __init__(self, session: CDPSession, users: BrowserContext | None) -> None:
         self._session = session
-        self._shared = shared  # the browser has the user's own tabs, which are left alone
+        self._users = users  # the context of the user's own tabs, which are left alone
+        self._shared = users is not None
         self._gates: dict[str, Gate] = {}  # by browser context
         self._contexts: dict[
             str, str
@@ -46,7 +48,7 @@ class Barrier:
     @classmethod
     async def around(cls, browser: Browser, shared: bool) -> Barrier:
         session = await browser.new_browser_cdp_session()
-        barrier = cls(session, shared)
+        barrier = cls(session, browser.contexts[0] if shared else None)
         session.on("Target.targetCreated", barrier._target_created)
         session.on("Fetch.requestPaused", barrier._paused)
         await session.send("Target.setDiscoverTargets", {"discover": True})
@@ -101,16 +103,37 @@ class Barrier:
         try:
             if "responseStatusCode" in event or "responseErrorReason" in event:
                 command, details = "Fetch.continueRequest", {}
-                await self._note_response(event)
+                if event["requestId"] in self._committed:
+                    await self._note_response(event)
+                elif "responseStatusCode" in event:
+                    command, details = await self._made_safe(event)
                 return
-            action = self._action_for(event, await self._gate_of(event))
+            gate = await self._gate_of(event)
+            action = self._action_for(event, gate)
             if action == "ignore":
                 command, details = "Fetch.fulfillRequest", _success(event)
             elif action != "hold":
-                command, details = "Fetch.continueRequest", {"interceptResponse": action == "send"}
+                is_seen = action == "send" or (gate is not None and _may_start_a_channel(event))
+                command, details = "Fetch.continueRequest", {"interceptResponse": is_seen}
         finally:
             with suppress(Error):  # its page has closed
                 await self._session.send(command, {"requestId": event["requestId"], **details})
+
+    async def _made_safe(self, event: Event) -> tuple[str, dict[str, object]]:
+        """Speculation rules are withheld, and a worker's script may open no socket."""
+        headers = event.get("responseHeaders", [])
+        kinds = [header["value"] for header in headers if header["name"].lower() == "content-type"]
+        if "speculationrules" in "".join(kinds).lower():
+            return "Fetch.failRequest", {"errorReason": "Aborted"}
+        if "script" not in "".join(kinds).lower() or event["responseStatusCode"] != 200:
+            return "Fetch.continueRequest", {}
+        return "Fetch.continueResponse", {
+            "responseCode": 200,
+            "responseHeaders": [
+                *headers,
+                {"name": "Content-Security-Policy", "value": _NO_SOCKETS},
+            ],
+        }
 
     def _action_for(self, event: Event, gate: Gate | None) -> str:
         if gate is None:
@@ -135,7 +158,7 @@ class Barrier:
         Failing that, where its request comes from tells.
         """
         frame = event["frameId"]
-        if frame not in self._contexts and len(self._open) > 1:
+        if frame not in self._contexts and (len(self._open) > 1 or self._users):
             await self._look_for(frame)
         if frame in self._contexts:
             return self._gates.get(self._contexts[frame])
@@ -151,9 +174,10 @@ class Barrier:
         return self._gates[near[0]] if near else None
 
     async def _look_for(self, frame: str) -> None:
+        contexts = self._open | ({"": self._users} if self._users else {})
         asked = [
             self._begin(self._list_frames(name, page))
-            for name, each in self._open.items()
+            for name, each in contexts.items()
             for page in each.pages
         ]
         with suppress(TimeoutError):  # a page that waits for this very request cannot answer
@@ -211,6 +235,11 @@ def _request_of(event: Event, gate: Gate) -> Request:
         on_load=kind in ("XHR", "Fetch") and gate.is_loading(referrer),
         untouched=gate.untouched,
     )
+
+
+def _may_start_a_channel(event: Event) -> bool:
+    """Chromium has no type of its own for a worker's script, or for speculation rules."""
+    return bool(event["resourceType"] == "Other")
 
 
 def _success(event: Event) -> dict[str, object]:

@@ -58,5 +58,10 @@ def _parts(content_type: str, body: bytes) -> Iterator[tuple[str, str]]:
             part.get_param("name", header="content-disposition"),
             part.get_payload(decode=True),
         )
-        if isinstance(name, str) and isinstance(content, bytes):
+        if not (isinstance(name, str) and isinstance(content, bytes)):
+            continue
+        if part.get_filename() == "blob" and "json" in part.get_content_type():
+            for inner, value in body_fields(part.get_content_type(), content):
+                yield ".".join(filter(None, [name, inner])), value
+        else:
             yield name, part.get_filename() or content.decode(errors="replace")

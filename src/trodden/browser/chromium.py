@@ -20,11 +20,14 @@ INSTALL = f"{Path(sys.executable).name} -m playwright install --with-deps chromi
 _SHELLS = ("chromium-headless-shell", "chrome-headless-shell", "headless_shell")
 _FULL = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
 _BUNDLED = ("Chromium", "Google Chrome for Testing")
-# A page keeps its renderer's frame from one document to the next, which saves a quarter of the CPU
-# time of a load.
-# Chromium heeds only the last such switch, so the first two are Playwright's own.
 SWITCHES = (
+    # The last feature has a page keep its renderer's frame from one document to the next, which
+    # saves a quarter of the CPU time of a load. The first two are Playwright's own, as Chromium
+    # heeds only the last such switch.
     "--enable-features=CDPScreenshotNewSurface,SkipListAccountsWithoutGaiaCookies,RenderDocument:level/subframe",
+    # These share one connection, and Chromium sends a request again when a used connection breaks.
+    "--disable-http2",
+    "--disable-quic",
 )
 
 
@@ -82,7 +85,10 @@ async def chromium_report() -> str:
 async def _connect(playwright: Playwright, headed: bool, cdp: str | None) -> Browser:
     try:
         if cdp:
-            return await playwright.chromium.connect_over_cdp(cdp)
+            browser = await playwright.chromium.connect_over_cdp(cdp, no_defaults=True)
+            for context in browser.contexts:  # with no listener, Playwright dismisses dialogs
+                context.on("dialog", lambda _: None)
+            return browser
         return await playwright.chromium.launch(
             executable_path=find_chromium(headed),
             headless=not headed,

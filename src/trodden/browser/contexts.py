@@ -14,7 +14,14 @@ from playwright.async_api import Browser, Error
 from trodden.browser.barrier import Barrier
 from trodden.browser.chromium import open_chromium, reason
 from trodden.browser.gate import Gate
-from trodden.browser.storage import State, read_state
+from trodden.browser.storage import (
+    ENTRIES,
+    State,
+    read_state,
+    session_storage_of,
+    session_storage_script,
+    state_of,
+)
 from trodden.browser.window import Window, page_script
 from trodden.core.errors import InputError, SiteError
 from trodden.core.protocols import Progress, WritePolicy
@@ -61,8 +68,8 @@ class Contexts:
         gate = Gate(policy, self._origins, self.site.off_limits, self.uploads, self.shut_out)
         options = self._options | ({"storage_state": state} if state else {})
         # Chromium sends a request again, below the barrier, if it was on a connection used before
-        # and that breaks. A sign-in by NTLM lasts only as long as its connection.
-        if commits and not self.site.http_auth:
+        # and that breaks.
+        if commits and not (self.site.http_auth and self.site.http_auth.keep_alive):
             options["extra_http_headers"] = {"Connection": "close"}
         try:
             context = await self._barrier.guard(self._browser, gate, **options)
@@ -72,6 +79,8 @@ class Contexts:
             context.once("close", lambda _: self._forget(window))
             self.opened(window)
             await context.add_init_script(page_script())
+            if script := session_storage_script(options.get("storage_state") or {}):
+                await context.add_init_script(script)
             await context.new_page()
         except Error as error:
             if not self.is_alive or "has been closed" in error.message:
@@ -137,7 +146,7 @@ async def sign_in(site: Site, finished: Callable[[], Awaitable[object]], cdp: st
             context = await browser.new_context(**_context_options(site.but(storage_state=None)))
             await (await context.new_page()).goto(site.origins[0])
             await finished()
-            return dict(await context.storage_state(indexed_db=True))
+            return await state_of(context)
         except Error as error:
             raise SiteError(f"The sign-in was not saved: {reason(error)}.") from None
 
@@ -145,11 +154,12 @@ async def sign_in(site: Site, finished: Callable[[], Awaitable[object]], cdp: st
 async def _users_state(browser: Browser, site: Site) -> State:
     context, origins = browser.contexts[0], {origin(url) for url in site.origins}
     pages = {origin(page.url): page for page in context.pages if origin(page.url) in origins}
-    read = "Object.entries(localStorage).map(([name, value]) => ({name, value}))"
     stored = [
-        {"origin": name, "localStorage": await page.evaluate(read)} for name, page in pages.items()
+        {"origin": name, "localStorage": await page.evaluate(ENTRIES.format("localStorage"))}
+        for name, page in pages.items()
     ]
-    return {"cookies": await context.cookies(), "origins": stored}
+    state = {"cookies": await context.cookies(), "origins": stored}
+    return state | await session_storage_of(pages.values())
 
 
 def _context_options(site: Site) -> dict[str, Any]:

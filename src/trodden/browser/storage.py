@@ -1,15 +1,25 @@
-"""Playwright's storage state: the cookies and local storage of a signed-in browser."""
+"""Playwright's storage state: the cookies and storage of a signed-in browser.
+
+Playwright leaves session storage out, so it stands under a key of our own.
+"""
 
 from __future__ import annotations
 
 import json
-import os
+from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from playwright.async_api import BrowserContext, Error, Page
+
 from trodden.core.errors import InputError
+from trodden.core.files import write_file
+from trodden.core.urls import origin
 
 State = dict[str, Any]
+ENTRIES = "Object.entries({}).map(([name, value]) => ({{name, value}}))"
+_SESSION = "sessionStorage"
 
 
 def read_state(path: Path) -> State:
@@ -30,11 +40,28 @@ def read_state(path: Path) -> State:
 
 
 def write_state(path: Path, state: object) -> None:
-    """For the owner's eyes only: it is as good as a password."""
-    try:
-        with os.fdopen(
-            os.open(path, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "w", encoding="utf-8"
-        ) as file:
-            json.dump(state, file, indent=1)
-    except OSError as error:
-        raise InputError(f"The storage state {path} cannot be written: {error.strerror}.") from None
+    write_file(path, json.dumps(state, indent=1))
+
+
+async def state_of(context: BrowserContext) -> State:
+    state = dict(await context.storage_state(indexed_db=True))
+    return state | await session_storage_of(context.pages)
+
+
+async def session_storage_of(pages: Iterable[Page]) -> State:
+    stored = {}
+    for page in pages:
+        with suppress(Error):  # it has closed, or is no web page
+            if entries := await page.evaluate(ENTRIES.format("sessionStorage")):
+                stored[origin(page.url)] = entries
+    return {_SESSION: stored} if stored else {}
+
+
+def session_storage_script(state: State) -> str:
+    """Gives each new tab the state's session storage, if it has any."""
+    if not state.get(_SESSION):
+        return ""
+    return (
+        f"if (window === top && !sessionStorage.length) for (const {{name, value}} of"
+        f" {json.dumps(state[_SESSION])}[location.origin] ?? []) sessionStorage.setItem(name, value)"
+    )

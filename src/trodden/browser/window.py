@@ -24,8 +24,9 @@ from playwright.async_api import (
 
 from trodden.browser.chromium import reason
 from trodden.browser.gate import Gate
-from trodden.browser.storage import State
+from trodden.browser.storage import State, state_of
 from trodden.core.errors import StepError
+from trodden.core.files import make_private
 from trodden.core.page import Line, Notice, Snapshot
 from trodden.core.writes import Gesture
 
@@ -33,6 +34,7 @@ MAX_NODES = 200_000
 MAX_TEXT = 500_000
 MAX_FRAMES = 30
 _SCRIPTS = (
+    "channels",
     "tree",
     "names",
     "layers",
@@ -299,7 +301,7 @@ class Window:
         return Snapshot.model_validate_json(read) if read else Snapshot(url=frame.url)
 
     async def storage(self) -> State:
-        return dict(await self.context.storage_state())
+        return await state_of(self.context)
 
     async def save_downloads(self, folder: Path) -> list[Path]:
         """Never over an older file."""
@@ -309,7 +311,9 @@ class Window:
             names = (f"{name.stem} ({n}){name.suffix}" if n else name for n in count())
             saved.append(next(folder / free for free in names if not (folder / free).exists()))
             try:
+                folder.mkdir(parents=True, exist_ok=True, mode=0o700)
                 await download.save_as(saved[-1])
+                make_private(saved[-1])
             except Error as error:
                 raise StepError(f"The download of {name} failed: {reason(error)}.") from None
         self.downloads.clear()
