@@ -10,6 +10,8 @@ from trodden.core.actions import Action
 from trodden.core.frozen import Frozen
 from trodden.core.urls import address, without_credentials
 
+ANY_NAME = "{name}"  # stands for a record's name
+
 
 def page_key(url: str, since: Iterable[Action] = ()) -> str:
     """A page is known by the address that loads it, and by what was clicked after that."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from functools import cached_property
 from typing import Literal
 
@@ -18,6 +19,10 @@ CHROME = (
     "complementary",
 )  # the regions that every page of a site repeats
 FIELD_ROLES = TEXT_ROLES | CHOICE_ROLES | TOGGLE_ROLES
+_ONE_TIME_CODE = re.compile(
+    r"\b(t?otp|2fa|(one.time|verification|authenticat\w+|recovery) (code|password))\b",
+    re.IGNORECASE,
+)
 
 
 class Option(Frozen):
@@ -75,6 +80,10 @@ class Element(Frozen):
     @property
     def is_field(self) -> bool:
         return self.role in FIELD_ROLES
+
+    @property
+    def takes_a_secret(self) -> bool:
+        return self.type == "password" or _ONE_TIME_CODE.search(self.caption) is not None
 
     @property
     def caption(self) -> str:

@@ -7,13 +7,14 @@ from collections.abc import Iterable
 from fnmatch import fnmatchcase
 from functools import lru_cache
 from typing import NamedTuple
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
 
 from trodden.core.errors import InputError
 from trodden.core.frozen import Frozen
 from trodden.core.writes import Request
 
 _OPERATION = re.compile(r"[_@:]?(action|do|op|cmd|command|method|operationName)", re.IGNORECASE)
+_METHODS = ("GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS", "SOCKET")
 _MESSAGE_TYPE = re.compile("type|event|0")
 
 
@@ -47,8 +48,8 @@ class Rules(Frozen):
     def checked(self) -> Rules:
         """Raises `InputError` for a proposed rule that is malformed or plainly too wide."""
         for text in (*self.reads, *self.ignored):
-            rule = _parse(text)
-            if not rule.method or not rule.glob.startswith(("/", "*", "http", "ws")):
+            rule = _parse(checked_rule(text))
+            if not rule.method:
                 raise InputError(f'The rule "{text}" must be like "POST /api/search [name=value]".')
             if text in self.reads and rule.method not in ("GET", "POST", "SOCKET"):
                 raise InputError(f'The rule "{text}" is refused: a {rule.method} is no read.')
@@ -71,6 +72,30 @@ def _parse(text: str) -> _Rule:
     return _Rule(method, words[0], fields)
 
 
+def checked_rule(text: str) -> str:
+    """Raises `InputError` for a rule that can match no request."""
+    if cause := _fault_of(text):
+        raise InputError(f'The rule "{text}" can never match: {cause}.')
+    return text
+
+
+def _fault_of(text: str) -> str:
+    rule = _parse(text)
+    if re.match(r"\s*[A-Za-z]+ *[,|/] *[A-Za-z]+\S*\s+[/*]", text):
+        return "give each method a rule of its own"
+    if rule.method not in ("", *_METHODS):
+        return f"the methods are {', '.join(_METHODS)}"
+    if not re.match(r"[/*]|(https?|wss?|http\*)://", rule.glob):
+        return 'it must be like "POST /api/search [name=value]", with a path that begins with /'
+    if re.search(r"\{[^}]*\}|<[^>]*>|/:\w|\\[dw]|\.[*+]\??[/$)]|\$$", rule.glob):
+        return "write * for a part that varies"
+    if "#" in rule.glob:
+        return "what follows # in a URL is not sent"
+    if any("=" not in word for word in text.split()[2 if rule.method else 1 :]):
+        return "after its path it may only have fields, as name=value"
+    return ""
+
+
 def rule_naming(rules: Iterable[str], request: Request) -> str | None:
     """The first rule that matches.
 
@@ -78,7 +103,7 @@ def rule_naming(rules: Iterable[str], request: Request) -> str | None:
     whole URL; and any fields of the query or body, as `name=glob`.
     """
     parts = urlsplit(request.url)
-    forms = (parts.path, f"{parts.path}?{parts.query}", request.url)
+    forms = (parts.path, unquote(parts.path), f"{parts.path}?{parts.query}", request.url)
     for text in rules:
         rule = _parse(text)
         if rule.method not in ("", request.method):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Iterator, Mapping
 from typing import Any, TypeVar
 from urllib.parse import quote, quote_plus
@@ -10,6 +11,11 @@ from urllib.parse import quote, quote_plus
 from trodden.core.frozen import Frozen
 
 MASK = "••••"
+_SECRET_LABEL = re.compile(
+    r"pass ?(word|phrase|code|wor[dt])|secret|\b(pwd?|pin|otp|totp|token|api ?key)\b"
+    r"|(one.time|verification|recovery|security) code|kennwort|mot de passe|contraseña|密码",
+    re.IGNORECASE,
+)
 _FIXED = (
     "status",
     "state",
@@ -23,6 +29,10 @@ _FIXED = (
     "role",
 )  # these hold one of a few set words
 Model = TypeVar("Model", bound=Frozen)
+
+
+def names_a_secret(label: str) -> bool:
+    return _SECRET_LABEL.search(label.replace("_", " ")) is not None
 
 
 class Secrets:

@@ -9,11 +9,13 @@ from pydantic import ValidationError
 
 from trodden.core.errors import InputError, first_fault
 from trodden.core.frozen import Frozen
+from trodden.core.rules import checked_rule
 
 
 class HttpAuth(Frozen):
     username: str
     password_env: str  # the name of the environment variable, so that the file can live in git
+    keep_alive: bool = False  # for NTLM, whose sign-in lasts only as long as its connection
 
 
 class Certificate(Frozen):
@@ -57,6 +59,11 @@ class Site(Frozen):
             raise InputError(f"The site file {path} is wrong ({first_fault(error)}).") from None
         except (ValueError, RecursionError) as error:
             raise InputError(f"The site file {path} is not UTF-8 TOML: {error}.") from None
+        try:
+            for rule in (*site.reads, *site.ignored, *site.writes, *site.off_limits):
+                checked_rule(rule)
+        except InputError as error:
+            raise InputError(f"The site file {path} is wrong. {error}") from None
         certificates = tuple(
             each.but(cert=path.parent / each.cert, key=path.parent / each.key)
             for each in site.certificates

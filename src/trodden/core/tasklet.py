@@ -30,6 +30,7 @@ class Parameter(Frozen):
     # What the site offered in its place, by which a new wording's value is recognised.
     options: tuple[str, ...] = ()
     choices: tuple[str, ...] = ()  # the only values that it takes
+    unit: str = ""  # "%" or a currency's sign, if the learned number had one in its slot
     optional: bool = False  # the program's signature has a default
 
 

@@ -5,12 +5,13 @@ from __future__ import annotations
 import os
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 import platformdirs
 
 from trodden.core.errors import InputError
+from trodden.core.files import make_private
 
 SETTING = "TRODDEN_HOME"
 _APPLICATION_ID = 0x74726F64  # "trod"
@@ -92,6 +93,7 @@ _MIGRATIONS = (
     ),
 )
 VERSION = len(_MIGRATIONS)
+_MAPS_WITHOUT_DATA = 5  # the first such version
 
 
 def home_folder(given: Path | str | None) -> Path:
@@ -108,10 +110,16 @@ class Store:
         self.home, self.path = home, home / "trodden.db"
         try:
             home.mkdir(parents=True, exist_ok=True, mode=0o700)
+            make_private(self.path)
+            if (home / "downloads").is_dir():
+                (home / "downloads").chmod(0o700)
         except OSError as error:
             raise InputError(f"The home folder {home} cannot be made: {error.strerror}.") from None
         with self.transaction() as db:
-            self._migrate(db)
+            has_freed_data = self._migrate(db)
+        if has_freed_data:  # it would stay in the file's free pages
+            with suppress(sqlite3.Error), closing(sqlite3.connect(self.path, timeout=30)) as db:
+                db.execute("VACUUM")
 
     @contextmanager
     def transaction(self) -> Iterator[sqlite3.Connection]:
@@ -137,7 +145,8 @@ class Store:
         with held:
             yield
 
-    def _migrate(self, db: sqlite3.Connection) -> None:
+    def _migrate(self, db: sqlite3.Connection) -> bool:
+        """Returns whether it has taken data out."""
         (version,), (owner,) = (
             db.execute("PRAGMA user_version").fetchone(),
             db.execute("PRAGMA application_id").fetchone(),
@@ -156,3 +165,9 @@ class Store:
                 db.execute(statement)
             db.execute(f"PRAGMA user_version = {VERSION}")
             db.execute(f"PRAGMA application_id = {_APPLICATION_ID}")
+        if has_data := 0 < version < _MAPS_WITHOUT_DATA:
+            from trodden.store.scrubbing import scrub_maps
+
+            db.execute("PRAGMA secure_delete = ON")
+            scrub_maps(db)
+        return bool(has_data)

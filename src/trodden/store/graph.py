@@ -13,6 +13,7 @@ from trodden.core.graph import Edge, Outline
 from trodden.core.page import Snapshot
 from trodden.core.urls import origin
 from trodden.store.database import Store
+from trodden.store.structure import outline_without_data, skeleton_of
 
 MAX_PAGES = 1000  # a site; those seen longest ago go first
 MAX_FAILURES = 2  # in a row, after which an edge is dropped
@@ -29,14 +30,16 @@ class Graph:
         edges: Iterable[Edge],
         failed: Iterable[Edge],
     ) -> None:
-        now = time.time()
+        """Only the pages' structure and labels are kept."""
+        now, edges = time.time(), list(edges)
+        listed = {edge.target for edge in edges if edge.listed}
         rows = [
             (
                 self.origin,
                 key,
                 now,
-                outline.model_dump_json(),
-                zlib.compress(page.model_dump_json(exclude_defaults=True).encode(), 1),
+                outline_without_data(outline, page, key in listed).model_dump_json(),
+                zlib.compress(skeleton_of(page).model_dump_json(exclude_defaults=True).encode(), 1),
             )
             for key, (outline, page) in pages.items()
         ]
@@ -82,7 +85,7 @@ class Graph:
                 limits,
             )
 
-    def page(self, key: str) -> Snapshot | None:
+    def skeleton(self, key: str) -> Snapshot | None:
         """None also for one that cannot be read: the site itself is the original."""
         with self._store.transaction() as db:
             row = db.execute(

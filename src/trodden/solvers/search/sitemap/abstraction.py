@@ -6,7 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 
-from trodden.core.graph import Edge, Outline, SiteMap, State, Transition
+from trodden.core.graph import ANY_NAME, Edge, Outline, SiteMap, State, Transition
 from trodden.core.urls import route
 from trodden.solvers.search.checks.policy import view_of
 from trodden.store.graph import Graph
@@ -82,7 +82,7 @@ def describe_edge(edge: Edge) -> str:
     target = edge.action.target
     if target is None:
         return str(edge.action)
-    if edge.listed and edge.link and not edge.writes:
+    if (edge.listed or not target.name) and edge.link and not edge.writes:
         return "open a record"
     return str(edge.action.but(target=target.but(record=("a record",) * edge.listed)))
 
@@ -90,7 +90,7 @@ def describe_edge(edge: Edge) -> str:
 def _state(id: str, keys: Sequence[str], outlines: Sequence[Outline]) -> State:
     first = outlines[0]
     kept = [
-        word if all(word in each.title.split() for each in outlines) else "{name}"
+        word if all(word in each.title.split() for each in outlines) else ANY_NAME
         for word in first.title.split()
     ]
     title = (
@@ -103,7 +103,7 @@ def _state(id: str, keys: Sequence[str], outlines: Sequence[Outline]) -> State:
     common = tuple(operation for operation, count in can.items() if count >= len(outlines) / 2)
     kind = "A list" if first.columns else "A form" if len(first.fields) > 1 else "A page"
     parts = first.columns or first.fields
-    named = f'titled "{title}"' if title != "{name}" else f'for one record, such as "{first.title}"'
+    named = f'titled "{title}"' if title != ANY_NAME else "for one record"
     description = f"{kind} {named}" + (f", with {', '.join(parts[:8])}." if parts else ".")
     return State(
         id=id,

@@ -84,11 +84,8 @@ class Explorer:
             () if link else (*way.origin.since, Action(kind="click", target=describe(way.control)))
         )
         key = page_key(link or before.url, since)
-        page = (
-            self.graph.page(self._known[key])
-            if self.graph and key in self._known
-            else await self._load(way, since)
-        )
+        known = self.graph.skeleton(self._known[key]) if self.graph and key in self._known else None
+        page = known or await self._load(way, since)
         if not page or page.looks == before.looks or asks_to_sign_in(page):
             return None
         self.offer(

@@ -1,6 +1,4 @@
-"""The graph tier: picks the likely states of the site's map, and searches along the paths to them
-without loading a page.
-"""
+"""The graph tier: picks the likely states of the site's map, and searches the paths to them first."""
 
 from __future__ import annotations
 
@@ -10,11 +8,11 @@ from dataclasses import dataclass
 
 from trodden.core.graph import Edge, Outline, State, page_key
 from trodden.core.outcome import Tier
+from trodden.core.urls import route, shape
 from trodden.solvers.search.goal import Goal
 from trodden.solvers.search.language.embeddings import Meaning
 from trodden.solvers.search.language.matching import overlap
 from trodden.solvers.search.language.sentence import Tokens
-from trodden.solvers.search.recall import way_of
 from trodden.solvers.search.searcher import Ranked
 from trodden.solvers.search.sitemap.abstraction import abstract, describe_edge
 from trodden.solvers.search.solver import SearchSolver
@@ -26,23 +24,14 @@ _EMBEDDED = 12  # states, of those that share the most words with the task
 
 @dataclass
 class GraphSolver(SearchSolver):
-    """A path fits if the search's own account of its last page does.
-
-    Past the map's edge it walks on in the browser.
-    """
-
     tier: Tier = "graph"
 
     async def solve(self) -> None:
-        if not (edges := self.job.graph.edges()):
+        if not self.job.graph.edges():
             raise NotSolvedError(
                 "this site has no map yet; `trodden explore` makes one", plausible=False
             )
-        self.job.recall.use_map(self.job.graph, edges)
-        try:
-            await super().solve()
-        finally:
-            self.job.recall.drop_map()
+        await super().solve()
 
     async def _find(self, goal: Goal) -> Ranked:
         job = self.job
@@ -61,9 +50,8 @@ class GraphSolver(SearchSolver):
         )
         for words in found if fits is None else [[*found][fits]]:
             job.staging.progress(f"Path: {words}")
-            job.recall.favoured |= {
-                way_of(edge) for edge in found[words] if edge.link and not edge.listed
-            }
+            links = (edge.link for edge in found[words] if edge.link)
+            job.recall.favoured |= {link for link in links if "*" not in shape(link)}
         return await super()._find(goal)
 
 
@@ -78,7 +66,13 @@ def likely_states(
 
     def shared(state: State) -> Tokens:
         first = pages[state.pages[0]]
-        labels = (state.title, *first.fields, *first.columns, *first.buttons)
+        labels = (
+            state.title,
+            *route(first.url)[0].split("/")[-3:],
+            *first.fields,
+            *first.columns,
+            *first.buttons,
+        )
         return frozenset().union(*(overlap(sentence, label, words).tokens for label in labels))
 
     found = {state.id: shared(state) for state in states}

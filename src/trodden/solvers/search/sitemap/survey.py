@@ -7,11 +7,12 @@ from trodden.core.graph import Edge, page_key
 from trodden.core.page import Snapshot
 from trodden.core.secrets import Secrets
 from trodden.core.trace import Step
-from trodden.core.urls import address, without_credentials
+from trodden.core.urls import address
 from trodden.solvers.search.checks.pages import asks_to_sign_in
-from trodden.solvers.search.checks.policy import is_noise
+from trodden.solvers.search.checks.policy import changes_data, is_noise
 from trodden.solvers.search.sitemap.outlines import outline_of
 from trodden.store.graph import Graph
+from trodden.store.structure import action_without_data, labels_of
 
 _LARGEST = 5000  # controls; a larger page is not kept
 
@@ -31,11 +32,11 @@ class Survey:
     def save(self) -> None:
         mask = self._secrets.mask_all
         kept = {
-            self._secrets.mask(key): mask(_storable(page))
+            self._secrets.mask(key): mask(page.but(tree=()))
             for key, page in self.pages.items()
             if len(page.elements) < _LARGEST
         }
-        pages = {key: (outline_of(page), page) for key, page in kept.items()}
+        pages = {key: (outline_of(page), _without_acting_links(page)) for key, page in kept.items()}
         if self.edges or self.failed:
             self._graph.add(pages, map(mask, self.edges.values()), map(mask, self.failed.values()))
         self.pages, self.edges, self.failed = {}, {}, {}
@@ -60,7 +61,7 @@ class Trail:
         if page.status >= 400 or asks_to_sign_in(page):
             self._key, self._untouched = "", False
             if page.status in (404, 410):
-                self._fail(source, action, step.link)
+                self._fail(source, _plain(step), step.link)
         elif moved and not step.sent:
             self._key, self._untouched = page_key(page.url), True
             # a form's result does not replace what its address loads
@@ -71,19 +72,20 @@ class Trail:
             self._key, self._untouched = page_key(page.url), False
             if not step.link or step.sent:
                 self._add(source, step, self._key * bool(step.sent), True)
-        elif action.kind == "click" and self._untouched and not step.link:
+        elif self._untouched and not step.link and _is_a_labelled_click(step):
             if page.looks != step.before.looks:
-                self._key = f"{source}\n{action}"
+                self._key = f"{source}\n{_plain(step)}"
                 self._survey.pages[self._key] = page
             self._add(source, step, self._key, False)
         else:
             self._untouched = False
 
     def failed(self, action: Action, link: str) -> None:
-        self._fail(self._key, action, link)
+        page = self._survey.pages.get(self._key)
+        self._fail(self._key, action_without_data(action, labels_of(page) if page else set()), link)
 
     def _fail(self, source: str, action: Action, link: str) -> None:
-        edge = Edge(source=source, action=_plain(action), link=link and page_key(link))
+        edge = Edge(source=source, action=action, link=link and page_key(link))
         self._survey.failed[edge.link or (source, str(action))] = edge
 
     def _add(self, source: str, step: Step, target: str, writes: bool) -> None:
@@ -100,7 +102,7 @@ class Trail:
         )
         edge = Edge(
             source=source,
-            action=_plain(action),
+            action=_plain(step),
             target=target,
             link=step.link and page_key(step.link),
             listed=listed or bool(step.record),
@@ -109,18 +111,21 @@ class Trail:
         self._survey.edges[source, str(edge.action), edge.link] = edge
 
 
-def _plain(action: Action) -> Action:
-    return action.but(
-        value=without_credentials(action.value) if action.kind in ("goto", "press") else ""
-    )
+def _is_a_labelled_click(step: Step) -> bool:
+    target = _plain(step).target if step.action.kind == "click" else None
+    return target is not None and bool(target.name or target.label)
 
 
-def _storable(page: Snapshot) -> Snapshot:
-    elements = tuple(
-        each.but(href=without_credentials(each.href)) if "=" in each.href else each
-        for each in page.elements
+def _plain(step: Step) -> Action:
+    return action_without_data(step.action, labels_of(step.before))
+
+
+def _without_acting_links(page: Snapshot) -> Snapshot:
+    """The map keeps a record's link without its words, by which one could tell that it acts."""
+    elements = (
+        element.but(href="")
+        if element.record and element.href and changes_data(element)
+        else element
+        for element in page.elements
     )
-    return Snapshot(
-        **{name: getattr(page, name) for name in Snapshot.model_fields}
-        | {"url": without_credentials(page.url), "elements": elements, "tree": ()}
-    )
+    return page.but(elements=tuple(elements))
