@@ -8,11 +8,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from trodden.browser.bodies import body_fields
+from trodden.core.errors import InputError
+from trodden.core.rules import rule_apart
 from trodden.core.site import Site
 from trodden.core.urls import without_credentials
-from trodden.core.writes import Request
+from trodden.core.writes import Gesture, Request
 from trodden.solvers.search.checks.policy import SearchPolicy
-from trodden.solvers.search.checks.requests import carries, fits, pattern_of
+from trodden.solvers.search.checks.requests import carries, fits, pattern_of, task_write
 
 SITE = "http://127.0.0.1:1"
 
@@ -87,3 +89,42 @@ def test_a_body_has_the_same_fields_in_each_encoding(fields):
 def test_a_stored_address_has_no_credentials(name, value):
     stored = without_credentials(f"{SITE}/a?page=2&{name}={value}")
     assert "page=2" in stored and value not in stored
+
+
+@pytest.mark.parametrize(
+    ("path", "label", "is_the_write"),
+    [
+        ("/api/posts/draft", "Save", True),
+        ("/api/issues/3/lock", "Lock conversation", True),
+        ("/admin/sso/providers", "Create", True),
+        ("/api/posts/draft", "Next", False),
+        ("/analytics/collect", "Save", False),
+    ],
+)
+def test_a_word_in_the_url_does_not_hide_the_write_that_a_button_makes(path, label, is_the_write):
+    sent = request("POST", path).but(gesture=Gesture(label=label, purpose="plain"))
+    assert SearchPolicy(Site(), approves_reads=True).rule_on(sent).action == "hold"
+    assert (task_write([sent], []) is sent) == is_the_write
+
+
+@pytest.mark.parametrize(
+    ("rule", "words"),
+    [
+        ("customers/*", "begins with /"),
+        ("/orders/{id}/ship", r"write \* for a part"),
+        ("/orders/:id/ship", r"write \* for a part"),
+        ("GET,POST /orders/*/ship", "each method a rule of its own"),
+        ("FETCH /orders", "the methods are"),
+        ("/app#/admin", "is not sent"),
+        ("/orders /invoices", "only have fields"),
+    ],
+)
+def test_a_site_files_rule_that_can_never_match_is_refused(tmp_path, rule, words):
+    (path := tmp_path / "site.toml").write_text(f"off_limits = [{json.dumps(rule)}]")
+    with pytest.raises(InputError, match=f"can never match: .*{words}"):
+        Site.load(path)
+
+
+def test_a_read_is_told_from_a_write_on_the_same_endpoint():
+    read, write = request("POST", "/admin", q="a", find="1"), request("POST", "/admin", q="a")
+    assert (rule_apart(read, write), rule_apart(write, read)) == ("POST /admin find=*", None)

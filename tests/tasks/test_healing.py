@@ -74,3 +74,17 @@ def test_check_reports_drift_and_changes_nothing(know, office, home, tmp_path):
     }
     assert (ended.returncode, cases, office.writes) == (1, {change: ["drifted"], ask: []}, [])
     assert trodden.load_tasklet(change, home=home).revision == 1
+
+
+def test_a_record_that_is_gone_is_not_healed_to_the_one_in_its_place(imported, office, home):
+    body = """
+        def run(page):
+            page.goto("/customers")
+            page.get_by_role("link", name="Aspen Foods").click(timeout=500)
+            return page.get_by_label("Phone").input_value()
+    """
+    id = imported(body, "Get their phone", office.url)
+    assert trodden.replay(id, home=home).answer == ("555-0102",)
+    del office.customers[2]
+    outcome = trodden.replay(id, home=home)
+    assert (outcome.status, outcome.answer) == ("failed", None)

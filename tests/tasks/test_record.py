@@ -1,5 +1,8 @@
 """A person does a task once, with real mouse and key events."""
 
+from pathlib import Path
+
+from aiohttp import web
 from support.files import everything_in
 from support.remote import hands_on
 
@@ -89,3 +92,18 @@ def test_a_typed_password_is_not_kept(office, home, cdp):
         "secret",
     ]
     assert "Plum-Kite" not in everything_in(home) + outcome.model_dump_json()
+
+
+def test_a_download_is_kept_as_a_step(other, home, cdp):
+    other.pages["/"] = "<h1>Reports</h1><a href=/yearly>Yearly figures</a>"
+    other.pages["/yearly"] = lambda _: web.Response(
+        text="1,2", headers={"Content-Disposition": "attachment; filename=year.csv"}
+    )
+
+    async def download(page):
+        async with page.expect_download():
+            await page.get_by_role("link").click()
+
+    id = recorded(other, home, cdp, "Get the report", download).tasklet
+    (saved,) = trodden.replay(id, home=home).downloads
+    assert (Path(saved).read_text(), Path(saved).stat().st_mode & 0o077) == ("1,2", 0)

@@ -27,6 +27,7 @@ from trodden.compiler.program import is_unfinished
 from trodden.core.errors import InputError
 from trodden.core.outcome import BatchOutcome, Preview, RowResult
 from trodden.core.tasklet import Tasklet
+from trodden.core.threads import in_background
 from trodden.core.urls import origin
 from trodden.pool.opening import open_pool
 from trodden.scheduler.settings import Settings
@@ -232,5 +233,7 @@ async def _ask(
         sites=sites,
         notes=tuple(standing.notes),
     )
-    reply = approve is not None and approve(preview)
+    if approve is None:
+        return False
+    reply = await in_background(partial(approve, preview))
     return await reply if inspect.isawaitable(reply) else reply

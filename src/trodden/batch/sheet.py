@@ -15,7 +15,7 @@ from trodden.batch.columns import Table, find_table, headers_for
 from trodden.batch.grids import Line, read_grids
 from trodden.core.errors import InputError
 from trodden.core.page import Option
-from trodden.core.secrets import MASK
+from trodden.core.secrets import MASK, names_a_secret
 from trodden.core.tasklet import Tasklet
 from trodden.core.template import slots
 from trodden.core.urls import address, checked_url
@@ -91,6 +91,8 @@ def read_sheet(
         [cell.strip() for cell in table.header.cells],
         {table.places.get(name) for name in secret},
     )
+    unused = set(range(len(header))) - set(table.places.values())
+    hidden |= {place for place in unused if names_a_secret(header[place])}
     rows: list[Row] = []
     faults: list[str] = []
     seen = Counter[str]()

@@ -12,7 +12,7 @@ from typer import Argument, Option
 
 import trodden
 from trodden.cli import options as o
-from trodden.core.errors import InputError
+from trodden.core.extras import missing_extra
 
 if TYPE_CHECKING:
     from trodden.solvers.advice import Advice
@@ -86,9 +86,7 @@ def mcp(
         from trodden.mcp.server import serve
         from trodden.mcp.state import ServerState
     except ImportError as error:
-        raise InputError(
-            f"The MCP server needs the mcp extra: pip install 'trodden[mcp]' ({error})."
-        ) from None
+        raise missing_extra("The MCP server", "mcp", error) from None
     options = Terminal().options(
         yes=yes, home=home, timeout=timeout, allow_origins=allow_origin or (), **shared
     )

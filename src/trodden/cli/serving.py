@@ -8,7 +8,7 @@ from typing import Annotated, Any
 from typer import Option
 
 from trodden.cli import options as o
-from trodden.core.errors import InputError
+from trodden.core.extras import missing_extra
 
 TOKEN_SETTING = "TRODDEN_TOKEN"
 
@@ -44,9 +44,7 @@ def serve(
     try:
         from trodden.service.server import listen, serve_on
     except ImportError as error:
-        raise InputError(
-            f"The service needs the serve extra: pip install 'trodden[serve]' ({error})."
-        ) from None
+        raise missing_extra("The service", "serve", error) from None
     from trodden.service.bounds import Bounds
     from trodden.service.guards import Access
 

@@ -70,6 +70,7 @@ def doctor(home: o.Home = None, as_json: o.Json = False) -> int:
 
     from trodden.browser.chromium import chromium_report
     from trodden.cli.terminal import out, table
+    from trodden.core.extras import install_command
     from trodden.solvers.search.language.embeddings import local_files
     from trodden.store.database import home_folder
 
@@ -103,7 +104,7 @@ def doctor(home: o.Home = None, as_json: o.Json = False) -> int:
         rows[f"{extra} extra"] = (
             (True, "installed")
             if find_spec(module)
-            else (False, f"optional; pip install 'trodden[{extra}]'")
+            else (False, f"optional; {install_command(extra)}")
         )
     if as_json:
         print(

@@ -10,7 +10,6 @@ import os
 import re
 import signal
 import sys
-import threading
 from collections.abc import Callable, Coroutine, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from getpass import getpass
@@ -21,6 +20,8 @@ from rich.console import Console, RenderableType
 from rich.prompt import Confirm
 from rich.table import Table
 from rich.text import Text
+
+from trodden.core.threads import in_background
 
 if TYPE_CHECKING:
     from trodden.api.calls import Options
@@ -141,12 +142,9 @@ def until_stopped(work: Coroutine[Any, Any, Result]) -> Result:
 
 
 async def enter_pressed() -> None:
-    """Never returns if standard input has ended. Its thread does not keep the process alive."""
-    pressed, loop = asyncio.Event(), asyncio.get_running_loop()
-    threading.Thread(
-        target=lambda: os.read(0, 1) and loop.call_soon_threadsafe(pressed.set), daemon=True
-    ).start()
-    await pressed.wait()
+    """Never returns if standard input has ended."""
+    if not await in_background(lambda: os.read(0, 1)):
+        await asyncio.Event().wait()
 
 
 def report(outcome: Outcome, as_json: bool, explain: bool = False) -> int:

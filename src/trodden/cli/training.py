@@ -9,6 +9,7 @@ from typer import Argument, Option
 
 from trodden.cli import options as o
 from trodden.core.errors import InputError
+from trodden.core.extras import missing_extra
 
 
 @o.on_a_site()
@@ -64,9 +65,7 @@ def train(
     try:
         from trodden.gym.training import trainer
     except ImportError as error:
-        raise InputError(
-            f"Training needs the rl extra: pip install 'trodden[rl]' ({error})."
-        ) from None
+        raise missing_extra("Training", "rl", error) from None
     options = shared | {"reward": reward, "timeout": timeout}
     options |= {} if max_steps is None else {"max_steps": max_steps}
     if miniwob:

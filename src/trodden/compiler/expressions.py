@@ -20,6 +20,7 @@ from trodden.runtime.program import variable_for
 _TAKEN = frozenset(
     {*helpers.__all__, "page", "before", "rows", "box", "str", "len", "sum", "URL", "open_page"}
 )
+_IN_A_CELL = re.compile(r"/tbody\d*/tr\d*/t[dh]\d*/a\d*$")
 _EDITS = {
     "append": "with_item({old}, {value})",
     "remove": "without_item({old}, {value})",
@@ -109,6 +110,8 @@ class Writer:
         if target.role == "handle":
             return scope
         name = target.label or target.name or target.hint.split(" · ")[0]
+        if role == "link" and not record and "*" in target.href and _IN_A_CELL.search(target.path):
+            return f'find(page, {literal(name)}, role="link")'  # it may be on a later page
         if record and self._is_the_records(name):
             return self._own_element(target, record, scope, role, name)
         if target.role in FIELD_ROLES:

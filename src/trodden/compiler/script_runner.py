@@ -140,6 +140,7 @@ def download(target: Locator) -> str:
         click(target)
     name = Path(caught.value.suggested_filename).name
     caught.value.save_as(name)
+    Path(name).chmod(0o600)
     return str(name)
 
 

@@ -3,14 +3,12 @@
 Importing this registers the three.
 """
 
-from trodden.core.errors import InputError
+from trodden.core.extras import missing_extra
 
 try:
     from gymnasium import register
 except ImportError as error:
-    raise InputError(
-        f"Environments and training need the rl extra: pip install 'trodden[rl]' ({error})."
-    ) from None
+    raise missing_extra("An environment", "rl", error) from None
 
 from trodden.gym.text import TextEnv
 from trodden.gym.video import Video

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any, Unpack
 
 from trodden.core.errors import InputError
+from trodden.core.extras import missing_extra
 from trodden.core.page import Snapshot
 from trodden.core.trace import Trace
 from trodden.core.writes import Request
@@ -44,7 +45,7 @@ _START = (
 def _folder() -> Path:
     found = find_spec("miniwob")
     if found is None or not found.submodule_search_locations:
-        raise InputError("trodden/MiniWoB-v0 needs the rl extra: pip install 'trodden[rl]'.")
+        raise missing_extra("trodden/MiniWoB-v0", "rl", "it has no miniwob")
     return Path(found.submodule_search_locations[0]) / "html"
 
 

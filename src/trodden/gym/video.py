@@ -25,7 +25,7 @@ class Video(gymnasium.Wrapper[Any, Any, Any, Any], RecordConstructorArgs):
             raise InputError("Video wraps one of trodden's environments.")
         self._base, self._folder, self._frames = base, Path(folder), list[Image.Image]()
         try:
-            self._folder.mkdir(parents=True, exist_ok=True)
+            self._folder.mkdir(parents=True, exist_ok=True, mode=0o700)
         except OSError as error:
             raise InputError(f"The folder {folder} cannot be made: {error.strerror}.") from None
 

@@ -11,7 +11,8 @@ from typing import TYPE_CHECKING, Annotated, TypeVar
 from pydantic import Field
 
 from trodden.core.decision import Decision
-from trodden.core.errors import InputError, ModelError
+from trodden.core.errors import ModelError
+from trodden.core.extras import missing_extra
 from trodden.core.frozen import Frozen
 
 if TYPE_CHECKING:
@@ -88,9 +89,7 @@ class ModelAdviser:
 
             return Client(self.name)
         except ImportError as error:
-            raise InputError(
-                f"A model needs the llm extra: pip install 'trodden[llm]' ({error})."
-            ) from None
+            raise missing_extra("A model", "llm", error) from None
 
     async def ask(
         self, reply: type[Reply], instructions: str, prompt: str, image: bytes = b""

@@ -11,6 +11,7 @@ from contextlib import contextmanager, redirect_stdout
 from urllib.parse import urlsplit
 
 from trodden.core.errors import InputError
+from trodden.core.extras import missing_extra
 
 _LOOPBACK = ("127.0.0.1", "localhost", "::1")
 _CONNECT_S = 5
@@ -45,9 +46,7 @@ def join(address: str) -> bool:
     try:
         import ray
     except ImportError as error:
-        raise InputError(
-            f"--ray needs the cluster extra: pip install 'trodden[cluster]' ({error})."
-        ) from None
+        raise missing_extra("--ray", "cluster", error) from None
     if ray.is_initialized():
         return False
     try:

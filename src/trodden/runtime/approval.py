@@ -10,6 +10,7 @@ from typing import Protocol
 
 from trodden.core.outcome import Plan
 from trodden.core.protocols import Person
+from trodden.core.threads import in_background
 from trodden.runtime.errors import NeedsApprovalError
 
 
@@ -47,7 +48,7 @@ class AskPerson:
         return False
 
     async def __call__(self, task: str, plan: Plan) -> Verdict:
-        reply = self.person(plan)
+        reply = await in_background(lambda: self.person(plan))  # the barrier must keep answering
         approves = await reply if inspect.isawaitable(reply) else reply
         return Verdict.APPROVE if approves else Verdict.REJECT
 

@@ -194,7 +194,7 @@ class Runner(Listener):
                 locator.target = lambda: successor
 
     async def before(self, act: Act) -> None:
-        if act.element and act.element.type == "password" and act.method in api.INPUTS:
+        if act.element and act.element.takes_a_secret and act.method in api.INPUTS:
             self.session.secrets.add(str(act.arguments[0]) if act.arguments else "")
         if self.actions == self.most_actions:
             raise OutOfActionsError

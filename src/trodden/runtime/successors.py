@@ -43,11 +43,37 @@ def fingerprint_of(page: Snapshot, element: Element) -> Fingerprint:
 
 def successor_of(old: Fingerprint, page: Snapshot, pool: Sequence[Element]) -> Element | None:
     """The one element that the page's markup ties to the old one."""
-    scored = [(_score(old, fingerprint_of(page, element)), element) for element in pool]
+    prints = [(fingerprint_of(page, element), element) for element in pool]
+    is_one_record = all(element.record for element in pool) and len(pool) < len(page.elements)
+    scored = [
+        (_score(old, new), element)
+        for new, element in prints
+        if is_one_record or not _may_be_anothers(old, new, element, prints)
+    ]
     best = max((score for score, _ in scored), default=0)
     tied = [element for score, element in scored if score == best]
     is_one = len(tied) == 1 or (tied and tied[0].href and len({link.href for link in tied}) == 1)
     return tied[0] if best and is_one else None
+
+
+def _may_be_anothers(
+    old: Fingerprint,
+    new: Fingerprint,
+    element: Element,
+    prints: Sequence[tuple[Fingerprint, Element]],
+) -> bool:
+    """Where markup differs between records only by a number, the name alone tells them apart."""
+    if old.name == new.name:
+        return False
+    for signal in ("href", "field", "action"):
+        pattern = getattr(new, signal)
+        if not (pattern and _agrees(signal, old, new)):
+            continue
+        names = {other.name for other, _ in prints if getattr(other, signal) == pattern}
+        varies = "*" in pattern or "?" in pattern
+        if varies and (element.record or len(names) > 1 or pattern.rstrip("/").endswith("*")):
+            return True
+    return False
 
 
 def _score(old: Fingerprint, new: Fingerprint) -> float:

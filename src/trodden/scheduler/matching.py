@@ -17,6 +17,7 @@ from trodden.store.database import Store
 from trodden.store.graph import Graph
 from trodden.store.library import Library
 from trodden.text.templates import fillings, unquoted
+from trodden.text.values import is_same_unit, unit_of
 
 _TRIES = 3
 
@@ -40,6 +41,7 @@ def fitting(
     fits.sort(key=lambda fit: -len(expand(fit.tasklet.sentence, lambda *_: "")))
     if not fits and nearest:
         fits = _reworded(text, url, store, advised, secrets or Secrets())
+    fits = [fit for fit in fits if not _has_another_verb(text, fit)]
     return [fit._replace(tasklet=with_program(fit.tasklet)) for fit in fits[:_TRIES]]
 
 
@@ -56,6 +58,18 @@ async def confirmed(text: str, fits: Sequence[Fit], advice: Advice) -> list[Fit]
     question = "Which of these asks for exactly the same, no more and no less?"
     same = await advice.choice(text, question, tasks)
     return [] if same is None else [fits[same]]
+
+
+def _has_another_verb(text: str, fit: Fit) -> bool:
+    """Whether a value has taken the verb's place, as in a template that begins with a slot."""
+    for parameter in fit.tasklet.parameters if fit.tasklet.writes else ():
+        value = fit.values.get(parameter.name, "").casefold()
+        is_learned = value == (parameter.default or "").casefold()
+        if value and not is_learned and not parameter.choices and text.casefold().startswith(value):
+            from trodden.solvers.search.library import begins_with_a_verb
+
+            return begins_with_a_verb(text) or fit.tasklet.sentence.count(" ") < len(fit.values)
+    return False
 
 
 def _usable(tasklets: Sequence[Tasklet]) -> list[Tasklet]:
@@ -86,6 +100,9 @@ def _read(
                 return None
             continue
         value = written[parameter.name]
+        is_number = parameter.type in ("number", "integer")
+        if is_number and not is_same_unit(parameter.unit, unit_of(value)):
+            return None
         is_quoted = unquoted(value) != value or re.search(f'["“]{{{parameter.name}}}', template)
         is_free = parameter.type in ("text", "list", "secret", "file") and not parameter.choices
         if is_free and not is_quoted and _may_hold_more(text, value, tasklet):

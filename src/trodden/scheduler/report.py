@@ -42,6 +42,7 @@ class Report:
     downloads: tuple[str, ...] = ()
     approving: str = ""  # how to approve a plan that waits, where that is not by the command
     home: Path | None = None  # if the command has to name it
+    last_progress: str = ""
     was_cut_short: bool = False  # by the site or the time, and so may go well another time
 
     @property
@@ -77,8 +78,12 @@ class Report:
                 return self._stopped("unsure", str(ending), False)
             case TimeoutError():
                 stopped = f"The run was stopped at its timeout of {self.timeout:g} s"
-                return self._stopped("failed", f"{stopped}: raise --timeout.", False)
+                return self._stopped("failed", f"{stopped}{self._where}: raise --timeout.", False)
         return self._stopped("failed", str(ending), isinstance(ending, ProgramError))
+
+    @property
+    def _where(self) -> str:
+        return f', after "{self.last_progress}"' if self.last_progress else ""
 
     def _done(self) -> Outcome:
         value = self.session.value if self.session else None

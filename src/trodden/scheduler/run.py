@@ -56,7 +56,7 @@ class Run:
         if tier == "library" and not fits:
             return self.report.outcome(
                 "failed",
-                "No stored tasklet fits this sentence. Without a tier, it is searched for.",
+                "No stored tasklet fits this sentence, so the task has to be learned first.",
             )
         return await self._attempt(text, lambda tiers: tiers.for_task(fits, tier, pick, method))
 
@@ -114,7 +114,7 @@ class Run:
                 Approval.of(settings.yes, settings.sandbox, settings.approve),
                 WriteLog(task, secrets, Journal(self._store)),
                 self.report.began + settings.timeout,
-                lambda text: settings.progress(secrets.mask(text)),
+                self._progress,
                 SiteRules(self._store, settings.url),
                 settings.adviser,
                 self._find_tasklet,
@@ -122,6 +122,10 @@ class Run:
             )
             settings.watch(self.report.session)
             yield self.report.session
+
+    def _progress(self, text: str) -> None:
+        self.report.last_progress = self._secrets.mask(text)[:200]
+        self._settings.progress(self._secrets.mask(text))
 
     def _find_tasklet(self, id: str) -> Tasklet | None:
         found = self._library.find(id)

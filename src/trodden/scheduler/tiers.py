@@ -27,8 +27,7 @@ if TYPE_CHECKING:
     from trodden.solvers.search.learning.solver import Method
     from trodden.solvers.search.sitemap.survey import Survey
 
-_GRAPH_SHARE = 0.55  # of the time left
-_BEFORE_AGENT = 0.35  # and each tier's, where a model may need the rest
+_BEFORE_AGENT = 0.35  # of the time left, where a model may need the rest
 
 
 @dataclass
@@ -114,12 +113,8 @@ class Tiers:
             return
         if tier != "graph" and not pick and is_step_by_step(directions_of(sentence)):
             yield DirectedSolver(job, sentence)
-        if tier == "graph" or (not tier and not pick and job.graph.is_worth_asking()):
-            yield GraphSolver(
-                job, Goal(sentence), pick, share=1.0 if tier else _GRAPH_SHARE * share
-            )
-        if tier != "graph":
-            yield SearchSolver(job, Goal(sentence), pick, share=share)
+        has_map = tier == "graph" or (not tier and not pick and job.graph.is_worth_asking())
+        yield (GraphSolver if has_map else SearchSolver)(job, Goal(sentence), pick, share=share)
 
     def _agent(self) -> Solver:
         from trodden.solvers.agent.solver import AgentSolver

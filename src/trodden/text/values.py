@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 from collections.abc import Callable
 from datetime import date, datetime, time
 from decimal import Decimal
@@ -41,6 +42,17 @@ def convert(parameter: Parameter, text: str) -> Value:
         raise InputError(
             f"The value {text!r} for {parameter.name} is not a {noun or parameter.type}."
         ) from None
+
+
+def unit_of(text: str) -> str:
+    """The percent or currency sign of a number, which `convert` leaves out."""
+    signs = (char for char in text if char in "%‰" or unicodedata.category(char) == "Sc")
+    return "%" if re.search(r"\d ?per ?cent", text, re.IGNORECASE) else next(signs, "")
+
+
+def is_same_unit(one: str, other: str) -> bool:
+    """An amount need not name its currency, but a share always says that it is one."""
+    return one == other or (not (one and other) and {one, other}.isdisjoint("%‰"))
 
 
 def plain(value: Value) -> str:

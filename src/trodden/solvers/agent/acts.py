@@ -19,7 +19,7 @@ from trodden.core.writes import Request
 from trodden.runtime.successors import fingerprint_of
 from trodden.text.templates import tasklet_id
 from trodden.text.tokens import words
-from trodden.text.values import convert
+from trodden.text.values import convert, unit_of
 
 _ENTERS = ("type", "select", "check", "upload")
 
@@ -163,7 +163,12 @@ def tasklet_from(
             )
             kind = "secret" if text in secrets else place[2]
             found[text] = (
-                Parameter(name=name, type=kind, default=None if kind == "secret" else text),
+                Parameter(
+                    name=name,
+                    type=kind,
+                    default=None if kind == "secret" else text,
+                    unit=unit_of(task[place[0] : place[1]]) if kind == "number" else "",
+                ),
                 place[:2],
             )
     template, end = "", 0

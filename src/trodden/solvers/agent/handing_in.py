@@ -15,6 +15,7 @@ from trodden.runtime.program import parse, tasklet_of
 from trodden.solvers.arguments import read_value
 from trodden.solvers.solver import Solution
 from trodden.text.templates import fillings, unquoted
+from trodden.text.values import unit_of
 
 _SUPPLIED = ("FORMAT", "TASK", "URL", "READS", "IGNORED")
 
@@ -38,7 +39,13 @@ def solution_of(task: str, url: str, template: str, code: str, rules: Rules) -> 
             values[parameter.name] = read_value(parameter, texts[parameter.name], task)
         elif not parameter.optional:
             raise InputError(f"run takes {parameter.name}, which the template does not have.")
-    return Solution(tasklet.but(draft=tasklet.writes), values)
+    parameters = tuple(
+        parameter.but(unit=unit_of(texts.get(parameter.name, "")))
+        if parameter.type in ("number", "integer")
+        else parameter
+        for parameter in tasklet.parameters
+    )
+    return Solution(tasklet.but(draft=tasklet.writes, parameters=parameters), values)
 
 
 def to_be_stored(tasklet: Tasklet, values: Mapping[str, str], secrets: Secrets) -> Tasklet:

@@ -42,7 +42,9 @@ _MARKUP = """el => {
   const name = el.getAttribute("name"), inner = el.querySelector("[class]");
   const listed = el.getAttribute("class") || inner?.getAttribute("class") || "";
   const classes = listed.trim().split(/\\s+/);
-  if (name) return `[name=${JSON.stringify(name)}]`;
+  const isOwn = name && document.getElementsByName(name).length === 1;
+  if (isOwn) return `[name=${JSON.stringify(name)}]`;
+  if (name && !el.id) return `[name=${JSON.stringify(name)}]:visible`;
   return el.id ? `#${el.id}` : classes[0] ? "." + classes.slice(0, 3).join(".") : "";
 }"""
 

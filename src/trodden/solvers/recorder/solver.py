@@ -5,6 +5,8 @@ from __future__ import annotations
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
+from typing import NamedTuple
 
 from trodden.core.outcome import Candidate
 from trodden.core.stages import Stage
@@ -32,6 +34,11 @@ from trodden.solvers.search.language.sentence import Sentence
 from trodden.solvers.solver import NotSolvedError, Solution
 
 
+class Part(NamedTuple):
+    steps: Sequence[Step]
+    downloads: bool
+
+
 @dataclass
 class RecordSolver:
     job: Job
@@ -50,26 +57,29 @@ class RecordSolver:
         recorder = await self._watch()
         if not recorder.steps:
             raise NotSolvedError("nothing was done in the window", plausible=False)
-        parts = _parts([_as_meant(step) for step in recorder.steps])
-        steps = [step for part in parts for step in shortened(part)]
+        parts = _parts([_as_meant(step) for step in recorder.steps], recorder.downloading)
+        steps = [step for part in parts for step in shortened(part.steps, part.downloads)]
         self.task = completed(self.task, steps, bool(recorder.selected))
         sentence = Sentence(self.task)
+        writes = any(part.steps[-1].sent for part in parts)
+        answer = [recorder.selected] if recorder.selected and not writes else []
         for part in parts:
-            request = part[-1].sent
-            answer = [recorder.selected] if recorder.selected and not request else []
-            stage = stage_of(sentence, part, request, staging.site, answer)
-            if stage is None:
-                raise NotSolvedError(
-                    f'the marked text "{recorder.selected}" is not a labelled value of the page',
-                    plausible=False,
-                )
-            asks = stage.check.but(result="asks") if only_asks(part[-1]) else stage.check
-            self._stages.append(stage.but(check=asks))
-            staging.forms.append(part[-1].before)
-        if parts[-1][-1].sent:
-            await self._prove(sentence, parts)
+            self._stages.append(self._stage(sentence, part, answer if part is parts[-1] else []))
+            staging.forms.append(part.steps[-1].before)
+        if writes:
+            await self._prove(sentence, [part.steps for part in parts])
         else:
             await staging.perform(sentence, self._stages, "", None, answer or None)
+
+    def _stage(self, sentence: Sentence, part: Part, answer: Sequence[str]) -> Stage:
+        last, site = part.steps[-1], self.job.staging.site
+        stage = stage_of(sentence, part.steps, last.sent, site, answer, part.downloads)
+        if stage is None:
+            raise NotSolvedError(
+                f'the marked text "{answer[0]}" is not a labelled value of the page',
+                plausible=False,
+            )
+        return stage.but(check=stage.check.but(result="asks")) if only_asks(last) else stage
 
     async def _watch(self) -> Recorder:
         """Until the person has finished. Their writes are logged, and go through."""
@@ -108,13 +118,14 @@ class RecordSolver:
         verdicts = [
             judge(tuple(shortened(part)), stage.check)
             for part, stage in zip(parts, self._stages, strict=True)
+            if part[-1].sent
         ]
         if refusal := next((found for found in verdicts if found.state == "rejected"), None):
             session.log.settle("rejected")
             raise RejectedError(refusal.reason)
         tasklet, values = self.learned()
         if "before" not in parse(tasklet.code).functions:
-            ends = [part[-1] for part in parts if not only_asks(part[-1])]
+            ends = [part[-1] for part in parts if part[-1].sent and not only_asks(part[-1])]
             for step in ends:
                 session.note_save(step.before.url, step.after.url, [step.sent] if step.sent else [])
             await Execution(session, tasklet.but(draft=False), values).prove()
@@ -131,10 +142,13 @@ def _as_meant(step: Step) -> Step:
     return step
 
 
-def _parts(steps: Sequence[Step]) -> list[Sequence[Step]]:
-    """Each ends in a write. What comes after the last write is only looking."""
-    ends = [at + 1 for at, step in enumerate(steps) if step.sent] or [len(steps)]
-    return [steps[start:end] for start, end in zip([0, *ends], ends, strict=False)]
+def _parts(steps: Sequence[Step], downloading: set[int]) -> list[Part]:
+    """Each ends in a write or a download. What comes after the last one is only looking."""
+    ends = [at + 1 for at, step in enumerate(steps) if step.sent or at in downloading]
+    return [
+        Part(steps[start:end], downloads=end - 1 in downloading and not steps[end - 1].sent)
+        for start, end in pairwise([0, *(ends or [len(steps)])])
+    ]
 
 
 def completed(task: str, steps: Sequence[Step], asks: bool) -> str:

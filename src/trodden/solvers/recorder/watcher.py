@@ -48,6 +48,7 @@ class Recorder:
         self._tab, self._secrets, self._counts, self._journal = tab, secrets, counts, journal
         self.steps: list[Step] = []
         self.selected = ""  # the last text that the person marked
+        self.downloading: set[int] = set()  # the places of the steps that began a download
         self.closed = asyncio.Event()
         self._seen: dict[float, Snapshot] = {}  # by document
         self._touched: dict[tuple[float, str], str] = {}  # with a password's text
@@ -64,6 +65,7 @@ class Recorder:
         await window.context.add_init_script(
             page_script(("watching",), f"const LIMITS = {json.dumps(limits)};")
         )
+        window.page.on("download", lambda _: self.downloading.add(len(self.steps) - 1))
         window.page.on("close", lambda _: self.closed.set())
 
     async def stop(self) -> None:

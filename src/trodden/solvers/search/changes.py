@@ -26,6 +26,7 @@ def change_readings(goal: Goal, visit: Visit, refused: Container[Action]) -> Ite
                 *doubts,
                 *_drops_the_verb(goal, each),
                 *_takes_a_part(goal, each),
+                *_takes_from_a_later_clause(goal, each),
                 *each.doubts,
             ),
         )
@@ -88,6 +89,15 @@ def _drops_the_verb(goal: Goal, reading: Reading) -> Iterator[str]:
         and not verb & claimed(reading.claims)
     ):
         yield f'nothing here accounts for "{goal.sentence.said(verb)}"'
+
+
+def _takes_from_a_later_clause(goal: Goal, reading: Reading) -> Iterator[str]:
+    """Its value is for the record that it names, and so goes with that or not at all."""
+    sentence = goal.sentence
+    for clause in (clause for clause in sentence.clauses if clause is not goal.clause):
+        taken = claimed(reading.claims, "value") & clause.tokens & goal.later
+        if taken and (left := reading.outstanding & clause.tokens & sentence.hard):
+            yield f'"{sentence.said(taken)}" goes with "{sentence.said(left)}"'
 
 
 def _takes_a_part(goal: Goal, reading: Reading) -> Iterator[str]:

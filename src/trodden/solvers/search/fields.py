@@ -228,8 +228,19 @@ class Filler:
         return [
             fill
             for fill in found
-            if not fill.tokens & self._goal.later or (fill.cue and min(fill.cue) > last)
+            if not fill.tokens & self._goal.later
+            or (fill.cue and min(fill.cue) > last and not self._is_for_another_record(fill))
         ]
+
+    def _is_for_another_record(self, fill: Fill) -> bool:
+        """As the 9 of "… and set the price of Wild Cherry to 9"."""
+        sentence = self._sentence
+        clause = next(each.tokens for each in sentence.clauses if min(fill.tokens) in each.tokens)
+        owners = sentence.having("grammar.owner")
+        return any(
+            at - 1 in owners and sentence.literal_at[at].kind in ("name", "quote")
+            for at in clause & self._free & sentence.literal_at.keys() - fill.tokens
+        )
 
     def _is_opposite(self, field: Field, label: Match) -> bool:
         """ "The end date" shares most of its words with "Start date"."""
@@ -450,6 +461,9 @@ class Filler:
             sentence.tokens[min(value) - 1].word,
         ):
             evidence["hinted"] = max(evidence.get("hinted", 0), 0.2)  # "Deliver to", "From"
+        follows_as = min(value) - 1 in sentence.having("grammar.manner")
+        if follows_as and sentence.having("interface.signin") and field.is_for("synonyms.username"):
+            evidence["hinted"] = 0.5
         sides = (
             ("=" in sentence.gap(max(value) + 1), "interface.key"),
             ("=" in sentence.gap(min(value)), "interface.value"),

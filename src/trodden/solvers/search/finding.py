@@ -10,7 +10,12 @@ from trodden.core.actions import LIST, Action
 from trodden.core.page import Element, Snapshot
 from trodden.core.urls import address, origin, route
 from trodden.solvers.search.acting.locate import describe
-from trodden.solvers.search.checks.policy import acting_menu, changes_data, searches
+from trodden.solvers.search.checks.policy import (
+    acting_menu,
+    changes_data,
+    may_be_a_command,
+    searches,
+)
 from trodden.solvers.search.language.vocabulary import begins, has, is_just
 from trodden.text.tokens import tokenize
 
@@ -27,7 +32,7 @@ def is_file(link: str) -> bool:
 def is_explorable(page: Snapshot, control: Element, origins: set[str], named: bool = False) -> bool:
     """Whether a control may show something new, and changes nothing.
 
-    A toolbar's counts only if the task `named` it.
+    A toolbar's, or a link that may be a command, counts only if the task `named` it.
     """
     if (
         control.is_field
@@ -44,6 +49,8 @@ def is_explorable(page: Snapshot, control: Element, origins: set[str], named: bo
     ):
         return False
     if link := page.destination(control):
+        if not named and may_be_a_command(page, control):
+            return False
         # a script takes the click as a choice
         if _in_dropdown(page, control) and route(link)[0] != route(page.url)[0]:
             return False

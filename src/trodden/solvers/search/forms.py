@@ -466,10 +466,11 @@ def _edits_record(
 
 def _missing(fields: Sequence[Field], fills: Sequence[Fill]) -> Iterator[str]:
     filled = {fill.field.element.ref for fill in fills}
+    has_password = any(fill.field.element.type == "password" for fill in fills)
     empty = [
         each.label
         for each in fields
-        if each.element.required
+        if (each.element.required or (has_password and each.is_for("synonyms.username")))
         and not each.element.value
         and not each.element.hidden
         and each.element.ref not in filled

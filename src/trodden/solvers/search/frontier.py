@@ -51,14 +51,6 @@ class Frontier:
             ]
         ]
 
-    def share_of_links(self, wanted: Callable[[Move], bool]) -> float:
-        links = [
-            move
-            for _, move in self._waiting.values()
-            if move.href and "stranger" not in move.promise
-        ]
-        return sum(map(wanted, links)) / (len(links) or 1)
-
     def _promise(self, promise: float, move: Move) -> float:
         names_record = any(claim.keys for claim in move.claims) or move.kind == "page"
         barren = 0 if move.claims or names_record else self._barren[move.origin.page.title]

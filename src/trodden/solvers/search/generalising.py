@@ -31,9 +31,9 @@ from trodden.tasklet.edits import labelled_part
 from trodden.text.tokens import squash
 
 
-def shortened(trace: Sequence[Step]) -> list[Step]:
+def shortened(trace: Sequence[Step], downloads: bool = False) -> list[Step]:
     """Without scrolling, without what was typed over, and without any round that came back to the
-    same page or menu.
+    same page or menu. If the last step `downloads`, it stays although it leads nowhere.
     """
     kept: list[Step] = []
     for at, step in enumerate(trace):
@@ -47,7 +47,7 @@ def shortened(trace: Sequence[Step]) -> list[Step]:
             (n for n, each in enumerate([*kept, step]) if each.before.looks == step.after.looks),
             None,
         )
-        if left and earlier is not None and not (is_last and (step.held or step.sent)):
+        if left and earlier is not None and not (is_last and (step.held or step.sent or downloads)):
             del kept[earlier:]
         elif (shortcut := _earlier_offer(kept, step)) is not None:
             kept[shortcut:] = [step.but(before=kept[shortcut].before)]
@@ -86,12 +86,13 @@ def stage_of(
     request: Request | None,
     site: str,
     answer: Sequence[str] = (),
+    downloads: bool = False,
 ) -> Stage | None:
     """The trace ends in the step that makes `request`, or on the page that the task asks for.
 
     None if that lacks the answer.
     """
-    trace = shortened(trace)
+    trace = shortened(trace, downloads)
     page = trace[-1].before if request else trace[-1].after
     saved = _saved(trace) if request else range(0)
     steps = [generalised(sentence, step, at in saved) for at, step in enumerate(trace)]
@@ -106,7 +107,7 @@ def stage_of(
         for at, step in enumerate(steps)
         if not (any(seeks[at + 1 :]) and _turns_page(trace[at]))
     ]
-    check = Check(shows=_shown(sentence, page), answer=lookup)
+    check = Check(shows=_shown(sentence, page), answer=lookup, downloads=downloads)
     if request:
         values = SpanValues(sentence)
         pattern = pattern_of(

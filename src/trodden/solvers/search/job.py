@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import asyncio
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 
 from trodden.core.actions import Action
 from trodden.core.outcome import Candidate
 from trodden.core.protocols import Progress
+from trodden.core.threads import in_background
 from trodden.solvers.advice import Advice
 from trodden.solvers.search.language.embeddings import Meaning, load_meaning
 from trodden.solvers.search.recall import Recall
@@ -16,6 +17,7 @@ from trodden.solvers.search.staging import Staging
 from trodden.store.graph import Graph
 
 MAX_STAGES = 12
+_DOWNLOAD_S = 20.0
 
 
 @dataclass
@@ -37,4 +39,13 @@ class Job:
 
     @cached_property
     def meaning(self) -> asyncio.Future[Meaning]:
-        return asyncio.ensure_future(asyncio.to_thread(load_meaning, self.notify))
+        return asyncio.ensure_future(self._load_meaning())
+
+    async def _load_meaning(self) -> Meaning:
+        """A download that is slow must leave the search its time."""
+        most = min(_DOWNLOAD_S, self.staging.session.time_left / 4)
+        try:
+            return await asyncio.wait_for(in_background(partial(load_meaning, self.notify)), most)
+        except TimeoutError:
+            self.notify("The matching model did not load in time, so labels are matched literally.")
+            return Meaning()

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from trodden.core.secrets import Secrets
 from trodden.core.tasklet import Tasklet
+from trodden.solvers.search.language.agreement import measures_alike
 from trodden.solvers.search.language.binding import Binding, bind
 from trodden.solvers.search.language.rewording import rebind
 from trodden.solvers.search.language.sentence import Sentence
@@ -19,6 +20,10 @@ Rewording = tuple[Tasklet, dict[str, str], str, bool]  # values, new wording, wh
 
 def with_synonyms(text: str) -> str:
     return " ".join([text, *synonyms_of(text)])
+
+
+def begins_with_a_verb(text: str) -> bool:
+    return 0 in Sentence(text).verbs
 
 
 def holds_a_clause(text: str, value: str, strictly: bool) -> bool:
@@ -53,7 +58,9 @@ def rewordings(
         wording = wording_of(sentence, places, secrets) if is_new else ""
         return tasklet, values if tasklet.writes else learned | values, wording, loose
 
-    tasklets = [tasklet for tasklet in tasklets if tasklet.stages]
+    tasklets = [item for item in tasklets if item.stages and measures_alike(sentence, item)]
+    if sentence.ambiguity:
+        return []
     known = [
         fit(item, found, False) for item in tasklets if (found := bind(sentence, item)) is not None
     ]

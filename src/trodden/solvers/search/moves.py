@@ -36,7 +36,6 @@ WEIGHTS = {
     "own": 0.9,  # the user's profile or settings, for a task about "my" something
     "section": 0.3,  # a hub, such as "Admin"
     "list": 0.3,  # it searches, or turns the page of, a list
-    "mapped": 0.3,  # the site's graph has its page, so it costs no load
     "favoured": 0.7,  # it lies on the graph's path to a likely state
     "stranger": -0.7,  # a record that the sentence does not name
     "button": -0.25,  # it has no address, so it costs a reload
@@ -317,8 +316,13 @@ def _is_explorable(goal: Goal, visit: Visit, element: Element, origins: set[str]
         visit.page,
         element,
         origins,
-        named=overlap(goal.sentence, element.name, goal.sentence.soft).fit > 0.6,
+        named=overlap(goal.sentence, element.name, _nouns_of(goal)).fit > 0.6,
     )
+
+
+def _nouns_of(goal: Goal) -> Tokens:
+    """A sentence's first word may be a verb that the vocabulary lacks."""
+    return goal.sentence.soft - {0} - goal.sentence.verbs
 
 
 def _is_section(goal: Goal, visit: Visit, named: Named) -> bool:

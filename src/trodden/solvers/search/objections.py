@@ -27,6 +27,10 @@ def against_verb(
         for fill in fills
         if fill.actions[-1].kind == "type" and fill.shown and fill.actions[-1].edit != "remove"
     ]
+    for fill in fills:
+        hints = [sentence.hints[at] for at in fill.tokens if at in sentence.hints]
+        if hints and not any(overlap(phrase(hints[0]), name) for name in fill.field.names if name):
+            yield f'no field is called "{hints[0]}"; put a value that has brackets in quotes'
     if goal.continues:
         yield from (
             f'"{fill.shown}" has been used already'

@@ -24,6 +24,7 @@ from trodden.solvers.search.language.matching import says
 from trodden.solvers.search.language.sentence import Sentence, Tokens
 from trodden.solvers.search.spans import Span
 from trodden.text.templates import tasklet_id
+from trodden.text.values import unit_of
 
 _MAX_OPTIONS = 80
 _TYPES: dict[str, ValueType] = {
@@ -168,6 +169,10 @@ def _owners(
             name not in stepped and span.start <= owner.start and owner.end <= span.end
         )  # a title: "Order {number}"
         owners[name] = owner if name in queries or wraps or owner[:2] == span[:2] else None
+    verbs = sentence.verbs if sentence.intent == "change" else frozenset()
+    for span in kept:  # with another verb it is another task
+        if sentence.tokens_in(span.start, span.end) & verbs:
+            owners |= {name: None for name, owner in owners.items() if owner is span}
     for span in kept:  # a section beside a value could not be told from it in a new sentence
         if span.hint == "page" and any(
             other is not span and _adjoin(sentence, span, other) for other in kept
@@ -196,7 +201,8 @@ def _parameter(
     ):  # it names a record or an option, and the next may be "3.0 Beta"
         kind = "text"
     shape = "words" if not (typed and literal) else "quote" if literal.kind == "quote" else "name"
-    return Parameter.model_validate({"name": name, "type": kind, "default": value, "shape": shape})
+    unit = unit_of(sentence.text[span.start : span.end]) if kind == "number" else ""
+    return Parameter(name=name, type=kind, default=value, unit=unit).but(shape=shape)
 
 
 def wording_of(

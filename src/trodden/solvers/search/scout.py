@@ -90,10 +90,7 @@ class Scout:
 
     def bonus(self, move: Move) -> dict[str, float]:
         way = self.way(move) if move.href or move.kind == "open" else ""
-        known: dict[str, float] = {
-            "mapped": bool(way) and self._recall.is_mapped(way),
-            "favoured": way in self._recall.favoured,
-        }
+        known: dict[str, float] = {"favoured": way in self._recall.favoured}
         if self._is_in_sites_menu(move):  # it leads away from most of what its page accounts for
             kept = (
                 each
@@ -135,7 +132,7 @@ class Scout:
     async def take(self, move: Move) -> Visit | None:
         """None where the move fails, tries to write, or changes nothing."""
         origin, downloads = move.origin, len(self._tab.window.downloads)
-        page = self._recall.page(way := self.way(move))
+        page = self._recall.pages.get(way := self.way(move))
         if page is None and (page := await self._load(move)) is None:
             return None
         if (
@@ -144,11 +141,11 @@ class Scout:
             and len(self._tab.window.downloads) == downloads
             and _is_fragment(page, origin.page)
         ):
-            self._recall.note(way, page)
+            self._recall.pages[way] = page
             return await self.take(replace(move, href=""))
         if len(self._tab.window.downloads) > downloads:
             return self._arrival(move, origin.page, downloaded=True)
-        self._recall.note(way, page)
+        self._recall.pages[way] = page
         same_list = (
             [each.cells for each in page.records]
             == [each.cells for each in origin.page.records]

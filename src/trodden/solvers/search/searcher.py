@@ -6,7 +6,7 @@ from __future__ import annotations
 
 import time
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from trodden.core.actions import Action
 from trodden.core.outcome import Candidate
@@ -17,6 +17,7 @@ from trodden.solvers.advice import Advice
 from trodden.solvers.search.changes import change_readings
 from trodden.solvers.search.checks.pages import asks_to_sign_in
 from trodden.solvers.search.claims import claimed
+from trodden.solvers.search.finding import turning
 from trodden.solvers.search.frontier import Frontier
 from trodden.solvers.search.goal import Goal
 from trodden.solvers.search.language.embeddings import Meaning
@@ -34,10 +35,10 @@ MAX_VISITS = 120
 MARGIN = 0.02  # a different result that scores within this is a rival
 PATIENCE = 10  # more visits, after a reading that leaves a word over
 DESPAIR = 35  # visits in a row that bring no better reading
+DESPAIR_S = 20.0  # or seconds
 LOST = 8  # such visits, after which a model is asked the way
 SHOWN = 5
-# of the start page's links: a rival to a sure reading is then looked for in the map alone
-_WELL_MAPPED = 0.7
+_LONG_LIST = 3  # pages turned
 
 
 @dataclass(frozen=True)
@@ -61,6 +62,25 @@ class Ranked:
             parts=account.parts,
             doubts=account.doubts,
         )
+
+
+@dataclass
+class _Progress:
+    """When the search last came nearer."""
+
+    score: float = -1.0
+    share: float = 0.0  # of the sentence that a page has accounted for
+    visits: int = 0
+    moment: float = field(default_factory=time.monotonic)
+
+    def note(self, visits: int, score: float, share: float) -> None:
+        if score > self.score + MARGIN:
+            self.score, self.visits, self.moment = score, visits, time.monotonic()
+        if share > self.share:
+            self.share, self.moment = share, time.monotonic()
+
+    def is_hopeless(self, visits: int) -> bool:
+        return visits - self.visits > DESPAIR or time.monotonic() - self.moment > DESPAIR_S
 
 
 class Searcher:
@@ -87,40 +107,34 @@ class Searcher:
         self._accounts: dict[Reading, Account] = {}
         self._refused: set[Action] = set()
         self._seen: set[object] = set()
-        self.met_sign_in = False
+        self.met_sign_in = self.ran_out_of_time = False
+        self._most_claimed = 0.0
+        self._pages_turned = 0  # of a list that has more
         self.names: dict[str, None] = {}  # of the records seen, to suggest the nearest
 
     async def search(self, starts: list[Visit], deadline: float) -> Ranked | None:
         """The reading to act on, if there is one."""
         for start in starts:
             self._read(start)
-        mapped = self._frontier.share_of_links(_is_mapped) > _WELL_MAPPED
         sure_since: int | None = None
-        high, high_since = -1.0, 0
+        progress = _Progress()
         for visits in range(MAX_VISITS):
             best = await self._best_tried()
             sure_since = None if best is None else visits if sure_since is None else sure_since
             if best and (closer := self._closer_to(best)):
                 await self._take(closer)
                 continue
-            if best and (
-                self._is_complete(best)
-                or visits - (sure_since or 0) >= PATIENCE * (1 if best.account.left else 0.4)
-            ):
+            patience = PATIENCE * (1 if best and best.account.left else 0.4)
+            if best and (self._is_complete(best) or visits - (sure_since or 0) >= patience):
                 break
-            if (
-                score := max((each.score for each in self._accounts.values()), default=0)
-            ) > high + MARGIN:
-                high, high_since = score, visits
-            if time.monotonic() > deadline or visits - high_since > DESPAIR:
+            score = max((each.score for each in self._accounts.values()), default=0)
+            progress.note(visits, score, self._most_claimed)
+            self.ran_out_of_time = time.monotonic() > deadline
+            if self.ran_out_of_time or progress.is_hopeless(visits):
                 break
-            advised = (
-                await self._advised_move() if best is None and visits - high_since == LOST else None
-            )
-            move = advised or (
-                self._frontier.pop(_is_mapped if best else _is_worth_a_load) if mapped else None
-            )
-            if (move := move or (None if best and mapped else self._frontier.pop())) is None:
+            is_lost = best is None and visits - progress.visits == LOST
+            advised = await self._advised_move() if is_lost else None
+            if (move := advised or self._frontier.pop()) is None:
                 break
             await self._take(move)
         best = await self._best_tried()
@@ -135,6 +149,13 @@ class Searcher:
         )
         return None if meant is None else close[meant]
 
+    @property
+    def limit(self) -> str:
+        """What it has left unread."""
+        if self._pages_turned < _LONG_LIST:
+            return ""
+        return f"it has read only the first {self._pages_turned + 1} pages of a longer list"
+
     async def _advised_move(self) -> Move | None:
         moves = self._frontier.best(20) if self._advice else []
         ways = [f"{move.label} (on the page {move.origin.page.title})" for move in moves]
@@ -146,6 +167,9 @@ class Searcher:
     async def _take(self, move: Move) -> None:
         self._progress(f"Looking: {move.label}")
         if visit := await self._scout.take(move):
+            if visit.paged:
+                turned = visit.depth - visit.paged.depth
+                self._pages_turned = turned if turning(visit.page) else 0
             self._read(visit)
 
     def _closer_to(self, best: Ranked) -> Move | None:
@@ -178,6 +202,7 @@ class Searcher:
         if state in self._seen:
             return
         self._seen.add(state)
+        self._most_claimed = max(self._most_claimed, self._goal.share(claimed(visit.claims)))
         self.met_sign_in |= asks_to_sign_in(page)
         labels = [
             text
@@ -326,23 +351,6 @@ class Searcher:
                 ):
                     rivals.append(other)
         return rivals
-
-
-def _is_mapped(move: Move) -> bool:
-    return "mapped" in move.promise
-
-
-def _is_worth_a_load(move: Move) -> bool:
-    """On a well-mapped site, a page that the map lacks is a record's, so only a move towards the
-    task's record leads on.
-    """
-    towards = any(move.promise.get(name, 0) > 0 for name in ("gain", "verb", "own"))
-    return (
-        _is_mapped(move)
-        or towards
-        or move.kind in ("search", "filter")
-        or bool(claimed(move.origin.claims, "record"))
-    )
 
 
 def _same_effect(one: Ranked, other: Ranked) -> bool:

@@ -12,12 +12,10 @@ from rapidfuzz import fuzz, process
 
 from trodden.core.actions import START, Action
 from trodden.core.errors import InputError, StepError
-from trodden.core.graph import page_key
 from trodden.core.outcome import Candidate, Tier
-from trodden.core.page import Snapshot
 from trodden.core.stages import Check, Stage
 from trodden.core.template import escaped, slots
-from trodden.core.urls import address, needs_credentials, origin
+from trodden.core.urls import address, needs_credentials
 from trodden.solvers.search.acting.playing import play
 from trodden.solvers.search.acting.tab import Tab
 from trodden.solvers.search.checks.pages import confirmation_button
@@ -34,6 +32,10 @@ from trodden.solvers.search.visit import Visit
 from trodden.solvers.solver import NotSolvedError, Solution
 
 _RESERVE = 0.2  # of the time left, for the commit and its proof
+_NEXT = (
+    "An assistant (`trodden mcp`) or a model (--model) can do what search cannot, or you can show"
+    " the task once with `trodden record`"
+)
 
 
 @dataclass
@@ -62,6 +64,8 @@ class SearchSolver:
         )
 
     async def solve(self) -> None:
+        if ambiguity := self.goal.sentence.ambiguity:
+            raise NotSolvedError(ambiguity[0].lower() + ambiguity[1:-1], plausible=True)
         try:
             await self._solve()
         except NotSolvedError:
@@ -72,15 +76,18 @@ class SearchSolver:
 
     async def _solve(self) -> None:
         goal, values = self.goal, SpanValues(self.goal.sentence)
-        ahead: Ranked | None = None
+        ahead: list[Ranked] = []  # the later changes, where they could be found beforehand
         while len(self.stages) < MAX_STAGES:
-            found = ahead or await self._find(goal)
+            is_found = bool(ahead)
+            found = ahead.pop(0) if ahead else await self._find(goal)
             stage = self._stage(found, values)
-            if ahead and not any(step.kind == "goto" for step in stage.steps[:1]):
+            if is_found and not any(step.kind == "goto" for step in stage.steps[:1]):
                 stage = stage.but(steps=(Action(kind="goto", value=START), *stage.steps))
-            self._left = found.reading.outstanding & (goal.sentence.hard | goal.sentence.soft)
+            self._left = _left_by(found, goal)
             self._idle |= found.account.left
-            ahead = await self._look_ahead(goal, stage)
+            if not self.stages:
+                ahead = await self._look_ahead(goal, stage, values)
+            self._refuse_a_part(stage, bool(ahead))
             self.stages.append(stage)
             await self._carry_out(found)
             self.job.recall.drop_all()
@@ -88,7 +95,7 @@ class SearchSolver:
             if not self._left and not asks:
                 return
             goal = Goal.after(goal.sentence, self.stages, self.outstanding)
-            ahead = None if asks else ahead
+            ahead = [] if asks else ahead
         raise NotSolvedError(
             f"the task has more than {MAX_STAGES} stages, which is the limit", plausible=True
         )
@@ -103,7 +110,7 @@ class SearchSolver:
             self.stages,
             self.outstanding,
             trial.request,
-            None if self.tier == "graph" else trial.answer,  # the map's may be out of date
+            trial.answer,
         )
         staging.forms.append(visit.page)
         sent = len(staging.session.log.writes)
@@ -143,30 +150,47 @@ class SearchSolver:
             )
         return stage
 
-    async def _look_ahead(self, goal: Goal, stage: Stage) -> Ranked | None:
-        """A second change that does not build on the first is found before either is made, so that
-        neither is left alone.
+    async def _look_ahead(self, goal: Goal, first: Stage, values: SpanValues) -> list[Ranked]:
+        """Changes that do not build on each other are all found before any is made.
+
+        Returns nothing if one of them can be found only after an earlier one is made.
         """
+        stages, left, ahead = [first], self._left, list[Ranked]()
+        while left and len(stages) < MAX_STAGES:
+            is_apart = goal.is_repeated or stages[-1].check.result in ("edits", "removes")
+            goal = Goal.after(goal.sentence, stages, goal.sentence.said(left))
+            if not is_apart or goal.continues or goal.refers_back:
+                return []
+            ahead.append(await self._find(goal))
+            stages.append(self._stage(ahead[-1], values))
+            left = _left_by(ahead[-1], goal)
+        return ahead
+
+    def _refuse_a_part(self, stage: Stage, is_rest_found: bool) -> None:
+        """Only a person may have a change made while the rest of the task may not be found."""
+        is_a_step = stage.check.result in ("asks", "advances")
+        is_unasked = self.job.staging.session.approval.waives_plan() and not self.job.sandbox
+        is_first = not any(done.check.result not in ("asks", "advances") for done in self.stages)
         if (
-            self.stages
-            or not self._left
-            or not (goal.is_repeated or stage.check.result in ("edits", "removes"))
+            self._left
+            and is_unasked
+            and is_first
+            and not (is_a_step or is_rest_found or self.keeps)
         ):
-            return None
-        following = Goal.after(goal.sentence, [stage], self.outstanding)
-        return None if following.continues or following.refers_back else await self._find(following)
+            raise NotSolvedError(
+                f'"{self.outstanding}" can be looked for only after a first change is made, and'
+                " might not be found. Without --yes, you can approve that first change",
+                plausible=True,
+            )
 
     async def _find(self, goal: Goal) -> Ranked:
         job, staging = self.job, self.job.staging
         meaning = job.meaning
-        home = None if self.stages else job.recall.page(page_key(staging.url))
-        if home is not None and origin(home.url) != origin(staging.site):
-            home = None
-        tab = await (staging.tabs.open_tab() if home else staging.fork())
+        tab = await staging.fork()
         try:
             tab.gate.disposable = job.sandbox and not self.stages
             scout = Scout(tab, goal, job.recall)
-            starts = await self._starts(scout, tab, goal, home)
+            starts = await self._starts(scout, tab, goal)
             searcher = Searcher(
                 scout, goal, tab.gate.origins, await meaning, staging.progress, job.advice
             )
@@ -197,13 +221,11 @@ class SearchSolver:
         finally:
             await tab.close()
 
-    async def _starts(
-        self, scout: Scout, tab: Tab, goal: Goal, home: Snapshot | None
-    ) -> list[Visit]:
+    async def _starts(self, scout: Scout, tab: Tab, goal: Goal) -> list[Visit]:
         staging = self.job.staging
         if goal.confirming and not confirmation_button(tab.page):
             return [await self._asked_again(scout, tab)]
-        starts = [scout.start(home or tab.page)]
+        starts = [scout.start(tab.page)]
         if self.stages and not goal.confirming and address(tab.page.url) != address(staging.site):
             await tab.act(goto := Action(kind="goto", value=staging.url))
             starts.append(replace(scout.start(tab.page, (goto.but(value=START),)), depth=1))
@@ -257,11 +279,15 @@ class SearchSolver:
 
     def _note_secrets(self, ranked: Ranked) -> None:
         passwords = {
-            each.path for each in ranked.reading.visit.page.elements if each.type == "password"
+            each.path for each in ranked.reading.visit.page.elements if each.takes_a_secret
         }
         for action in ranked.reading.actions:
             if action.kind == "type" and action.target and action.target.path in passwords:
                 self.job.staging.secrets.add(render(action.value, SpanValues(self.goal.sentence)))
+
+
+def _left_by(found: Ranked, goal: Goal) -> Tokens:
+    return found.reading.outstanding & (goal.sentence.hard | goal.sentence.soft)
 
 
 def _names_a_record(step: Action) -> bool:
@@ -296,7 +322,7 @@ def _not_found(goal: Goal, searcher: Searcher, shortlist: list[Ranked]) -> NotSo
                     literal.value, list(searcher.names), scorer=fuzz.ratio, limit=3, score_cutoff=60
                 )
             ]
-            if near:
+            if near and not searcher.limit:
                 return NotSolvedError(
                     f'no record is called "{literal.value}"; the nearest are'
                     f" {', '.join(map(repr, near))}",
@@ -308,12 +334,12 @@ def _not_found(goal: Goal, searcher: Searcher, shortlist: list[Ranked]) -> NotSo
             " login URL`",
             plausible=False,
         )
+    stop = " in the time that it had" if searcher.ran_out_of_time else ""
+    limit = f"; {searcher.limit}" if searcher.limit else ""
     if best is None:
-        return NotSolvedError(
-            "no page fits it; name the record and the field as the site does", plausible=False
-        )
+        return NotSolvedError(f"search found no page for it{stop}{limit}. {_NEXT}", plausible=False)
     return NotSolvedError(
-        f"in the best candidate, {best.account.doubts[0]}; reword the task, or choose with"
-        " --pick N",
+        f"search found no sure way{stop}{limit}. In its best candidate, {best.account.doubts[0]}."
+        f" If a candidate is right, choose with --pick N. {_NEXT}",
         best.account.score > 0.5,
     )

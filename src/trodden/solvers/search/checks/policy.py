@@ -35,6 +35,7 @@ _SIGNATURE = re.compile(
 _COMMAND = re.compile(r"\d[^/]*/([a-z_-]*[^s/])/?$")  # after a record's number; a plural is a list
 _HEARTBEAT = re.compile(r"\d{0,2}(probe|ping|pong)?")
 _LANGUAGE = re.compile(r"(set[-_]?)?(lang|language|locale)")  # /lang/de changes the user's language
+_SHOWING = ("interface.viewing", "interface.editing", "interface.new", "interface.next_page")
 _EXPLORABLE = {"effects.buy", "effects.complete"}  # these words also name pages
 
 
@@ -44,21 +45,21 @@ class SearchPolicy(BarrierPolicy):
     def __init__(self, site: Site, approves_reads: bool = False) -> None:
         super().__init__(site)
         self._approves_reads = approves_reads
-        self._proposed: dict[str, Request] = {}  # let through if `approves_reads`, and else held
+        # One of each kind. They are let through if `approves_reads`, and else held.
+        self._proposed: dict[object, Request] = {}
 
     def rule_on(self, request: Request) -> Ruling:
         ruling = super().rule_on(request)
         if ruling.action != "hold" or self.by_site_rule(request) or not _reads(request):
             return ruling
-        self._proposed[rule_for(request)] = request
+        self._proposed[rule_for(request), frozenset(dict(request.fields))] = request
         return Ruling(action="pass", rule=rule_for(request)) if self._approves_reads else ruling
 
     def proposed(self, write: Request | None = None) -> Rules:
         """For the requests that looked like reads, and not for this write."""
-        if write is None:
-            return Rules(reads=tuple(self._proposed))
-        rules = (rule_apart(read, write) for read in self._proposed.values())
-        return Rules(reads=tuple(filter(None, rules)))
+        reads = self._proposed.values()
+        rules = (rule_apart(read, write) if write else rule_for(read) for read in reads)
+        return Rules(reads=tuple(dict.fromkeys(filter(None, rules))))
 
     def why_get_may_write(self, request: Request) -> str:
         return "its label or URL speaks of a change" if _get_writes(request) else ""
@@ -165,6 +166,32 @@ def changes_data(control: Element) -> bool:
     return has_effect(control) or (
         control.href.startswith("http") and link_writes(control.href) and not only_views(control)
     )
+
+
+def may_be_a_command(page: Snapshot, link: Element) -> bool:
+    """Whether a link names an operation on one record, and nothing says that it only shows.
+
+    /orders/7/ship and /flag?id=7 may do their work when they are opened, whatever their words.
+    """
+    path, query = route(link.href)
+    label = link.name or link.hint
+    if link.region == "navigation" or link.role == "tab" or link.in_prose or link.entitles:
+        return False
+    if not re.search(r"\d", " ".join([path, *query.values()])) or len(words(label)) > 3:
+        return False
+    if has(label, *_SHOWING) or re.search(r"\d", label) or _leads_its_record(page, link):
+        return False
+    parts = [*path.split("/"), *query, *(query[name] for name in query if names_view(name))]
+    operations = {word for part in parts for word in words(part) if not word.endswith("s")}
+    command = _COMMAND.search(path)
+    is_command = command is not None and not has(command[1], *_SHOWING)
+    return is_command or not operations.isdisjoint(words(label)[:1])
+
+
+def _leads_its_record(page: Snapshot, link: Element) -> bool:
+    """Its words are the record's own, and do not stand in each row."""
+    alike = sum(bool(other.record) and other.name == link.name for other in page.elements)
+    return bool(link.record and link.name) and alike == 1 and len(page.records) > 1
 
 
 def link_writes(url: str) -> bool:
@@ -317,12 +344,23 @@ def names_view(name: str) -> bool:
 
 
 def is_noise(request: Request) -> bool:
-    """Analytics, heartbeats, previews and drafts: held, and never taken for the task's write."""
+    """Analytics, heartbeats, previews and drafts, unless the button that was pressed asks for it."""
+    if request.kind == "Ping":
+        return True
+    spoken, label = set(words(_operation_words(request))), request.gesture.label
+    is_saved_draft = "draft" in spoken and has(label, "interface.save")
+    is_asked_for = is_saved_draft or bool(spoken.intersection(words(label)) - {"preview"})
+    return sounds_like_noise(request) and not is_asked_for
+
+
+def sounds_like_noise(request: Request) -> bool:
+    return request.kind != "Document" and has(_operation_words(request), "interface.noise")
+
+
+def _operation_words(request: Request) -> str:
     flags = [name for name, value in request.fields if name == "preview" and value]
-    text = " ".join(
-        [*urlsplit(request.url).path.split("/")[-2:], *operation(request).values(), *flags]
-    )
-    return request.kind == "Ping" or (request.kind != "Document" and has(text, "interface.noise"))
+    path = urlsplit(request.url).path.split("/")
+    return " ".join([*path[-2:], *operation(request).values(), *flags])
 
 
 def _get_writes(request: Request) -> bool:
@@ -377,11 +415,7 @@ def _reads(request: Request) -> bool:
         path and path[-1].endswith("s") and is_just(path[-1], "interface.search")
     ):  # a POST to /filters makes one
         return False
-    if (
-        request.gesture.purpose == "search"
-        or (request.kind != "Document" and has(" ".join(path), "interface.session"))
-        or any(name == "SAMLResponse" for name, _ in request.fields)
-    ):
+    if request.gesture.purpose == "search":
         return True
     unasked = request.kind != "Document" and not has(
         request.gesture.label, "interface.submit", "interface.new"

@@ -14,7 +14,7 @@ from trodden.core.trace import UNSEEN_ID
 from trodden.core.urls import origin
 from trodden.core.writes import Request
 from trodden.runtime.kinds import segments_of
-from trodden.solvers.search.checks.policy import is_noise, operation
+from trodden.solvers.search.checks.policy import is_noise, operation, sounds_like_noise
 from trodden.solvers.search.language.dates import days_in
 from trodden.solvers.search.language.values import same_value
 from trodden.text.tokens import squash
@@ -49,7 +49,8 @@ def task_write(held: Iterable[Request], carried: Sequence[Sequence[str]]) -> Req
         for request in held
         if not is_noise(request) and all(carries(request, forms) for forms in carried)
     ]
-    return min(fitting, key=lambda request: request.kind != "Document", default=None)
+    fitting.sort(key=lambda request: (request.kind != "Document", sounds_like_noise(request)))
+    return fitting[0] if fitting else None
 
 
 def pattern_of(request: Request, site: str, values: Iterable[str]) -> RequestPattern:

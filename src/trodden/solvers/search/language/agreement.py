@@ -4,21 +4,37 @@ more.
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 
+from trodden.core.tasklet import Tasklet
 from trodden.solvers.search.language.binding import Binding
 from trodden.solvers.search.language.learned import Learned
-from trodden.solvers.search.language.matching import means, overlap
+from trodden.solvers.search.language.matching import means, overlap, phrase
 from trodden.solvers.search.language.records import parts_named
 from trodden.solvers.search.language.sentence import Sentence, Tokens
 from trodden.solvers.search.language.shifts import shift_of
+from trodden.text.values import unit_of
 
 MAX_UNKNOWN = 3  # words that neither the tasklet nor the site has
 
 
+def measures_alike(sentence: Sentence, tasklet: Tasklet) -> bool:
+    """Whether its numbers have the tasklet's units, and its `[labels]` are the tasklet's."""
+    old = Learned(tasklet).sentence
+    units = set(_units(sentence)) - {""}
+    known = {*_units(old), *(parameter.unit for parameter in tasklet.parameters)} - {""}
+    shares = {"%", "‰"}
+    has_other_currency = bool(known - shares) and not units - shares <= known
+    if units & shares != known & shares or has_other_currency or _shift(sentence) != _shift(old):
+        return False
+    hints = (phrase(hint) for hint in sentence.hints.values())
+    return all(any(overlap(hint, label) for label in tasklet.labels) for hint in hints)
+
+
 def asks_the_same(sentence: Sentence, learned: Learned) -> bool:
     old = learned.sentence
-    if sentence.intent != old.intent or _shift(sentence) != _shift(old):
+    if sentence.intent != old.intent:
         return False
     if sentence.intent != "change":
         wants_money = bool(old.having("intents.money"))
@@ -52,8 +68,25 @@ def asks_the_same(sentence: Sentence, learned: Learned) -> bool:
 
 
 def _shift(sentence: Sentence) -> object:
-    shift = shift_of(sentence)
-    return shift and (shift.edit, shift.unit, shift.fixed)
+    """ "Raise it 10" is neither a difference nor a new value for certain."""
+    if shift := shift_of(sentence):
+        return shift.edit, shift.unit, shift.fixed
+    moves = sentence.having("grammar.raising", "grammar.lowering") & sentence.verbs
+    is_outright = any(at + 1 in sentence.literal_at for at in sentence.having("grammar.towards"))
+    return bool(moves) and not is_outright
+
+
+def _units(sentence: Sentence) -> list[str]:
+    numbers = [each for each in sentence.literals if each.kind in ("number", "money")]
+    return [
+        unit_of(sentence.text[each.start : each.end] + _sign_after(sentence, each.end))
+        for each in numbers
+    ]
+
+
+def _sign_after(sentence: Sentence, end: int) -> str:
+    sign = re.match(r" ?([%‰]|per ?cent)", sentence.text[end:])
+    return sign[0] if sign else ""
 
 
 def _adds(learned: Learned) -> bool:

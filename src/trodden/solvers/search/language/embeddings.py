@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
 REPOSITORY = "Xenova/all-MiniLM-L6-v2"
+REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
 FILES = ("tokenizer.json", "onnx/model_quantized.onnx")
 SETTING = "TRODDEN_EMBEDDINGS"  # `off`, or a folder that holds the two files
 
@@ -74,7 +75,7 @@ def local_files() -> list[Path] | None:
         return paths if all(path.is_file() for path in paths) else None
     from huggingface_hub import try_to_load_from_cache
 
-    cached = [try_to_load_from_cache(REPOSITORY, name) for name in FILES]
+    cached = [try_to_load_from_cache(REPOSITORY, name, revision=REVISION) for name in FILES]
     return (
         [Path(str(path)) for path in cached]
         if all(isinstance(path, str) for path in cached)
@@ -108,6 +109,6 @@ def _download(notify: Progress) -> list[Path] | None:
 
     notify(f"Downloading the matching model {REPOSITORY} (23 MB, once).")
     try:
-        return [Path(hf_hub_download(REPOSITORY, name)) for name in FILES]
-    except OSError:
+        return [Path(hf_hub_download(REPOSITORY, name, revision=REVISION)) for name in FILES]
+    except Exception:  # noqa: BLE001 - its HTTP client, and so its errors, differ by version
         return None

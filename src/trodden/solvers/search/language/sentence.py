@@ -10,12 +10,17 @@ from itertools import pairwise
 from typing import Literal as OneOf
 from typing import NamedTuple
 
+from trodden.core.errors import InputError
+from trodden.core.tasklet import Parameter
 from trodden.solvers.search.language.literals import Literal, find_literals
 from trodden.solvers.search.language.numbers import as_ordinal
 from trodden.solvers.search.language.typos import with_verb_mended
 from trodden.solvers.search.language.vocabulary import Sense, senses
 from trodden.text.tokens import tokenize
+from trodden.text.values import AmbiguousValueError, convert
 
+# An unquoted secret may be several words.
+_PHRASE_END = re.compile(r"[.,;]?\s+(?:and|for|then|with|on|in|at)\s|[.,;]\s|[，。]|\.?$")
 _HINT = re.compile(r" ?\[([^\[\]]{1,40})\]")
 _CHANGING = ("intents.create", "intents.edit", "intents.place", "effects.")
 _ASKING = ("intents.ask", "intents.count", "intents.list", "intents.money", "intents.time")
@@ -484,6 +489,20 @@ class Sentence:
         )
         return whole.value if whole else self.text[start:end]
 
+    @cached_property
+    def ambiguity(self) -> str:
+        """Why one of its amounts cannot be read, if there is one."""
+        for literal in (literal for literal in self.literals if literal.kind == "money"):
+            try:
+                convert(
+                    Parameter(name="amount", type="number"), self.text[literal.start : literal.end]
+                )
+            except AmbiguousValueError as error:
+                return str(error)
+            except InputError:  # it is in words
+                continue
+        return ""
+
     def secrets(self) -> list[str]:
         """The words that follow "password" and the like, to be masked before anything is known
         about the site.
@@ -506,8 +525,9 @@ class Sentence:
                 )
                 if quoted and (not bare or bare[1][0] in "\"“'‘「«`"):
                     found.append(quoted.value)
-                elif bare and not senses(bare[1]):
-                    found.append(bare[1])
+                elif bare and (rest[: bare.start(1)].strip() or not senses(bare[1])):
+                    phrase = _PHRASE_END.split(rest[bare.start(1) :])[0]
+                    found += dict.fromkeys([bare[1], phrase])
         return found
 
 
