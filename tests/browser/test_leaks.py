@@ -5,7 +5,9 @@ import json
 
 import pytest
 from aiohttp import web
-from support.server import html, in_loop
+from support.notes import ADD, paths, serve_notes
+from support.remote import hands_on
+from support.server import Server, html, in_loop
 
 RULES = {"urls": ["/write/7/delete"]}
 SEND = "s = new WebSocket('ws://HOST/live'); s.onopen = () => s.send('drop 7');"
@@ -78,3 +80,44 @@ def test_json_in_a_multipart_blob_is_read(browse):
         fetch('/write', {method: 'POST', body: f})"""
     (held,) = browse(f'<button onclick="{send}">Go</button>').do("click", "Go").held
     assert held.fields == (("data.id", "7"),)
+
+
+def test_a_write_is_not_sent_again_when_its_connection_breaks(replay, tmp_path, monkeypatch):
+    class Dropping(Server):
+        async def _handle(self, raw):
+            reply = await super()._handle(raw)
+            if raw.method == "POST":
+                raw.transport.abort()
+            return reply
+
+    monkeypatch.setenv("SITE_PASSWORD", "x")
+    (site := tmp_path / "site.toml").write_text(
+        '[http_auth]\nusername = "kim"\npassword_env = "SITE_PASSWORD"'
+    )
+    with Dropping() as server:
+        notes = serve_notes(server)
+        outcome = replay(ADD, {"text": "milk"}, url=server.url, site=site)
+    assert (outcome.status, notes) == ("done", ["milk"])
+
+
+def test_a_tab_that_the_user_opens_later_is_left_alone(replay, other, cdp):
+    serve_notes(other)
+    other.pages["/mine"] = "<iframe src=/framed></iframe>"
+    other.pages["/framed"] = (
+        "<button onclick=\"confirm('Sure?') && fetch('/theirs', {method: 'POST'})\">Go</button>"
+    )
+
+    async def use_a_new_tab():
+        async with hands_on(cdp) as first:
+            page = await first.context.new_page()
+            page.on("dialog", lambda dialog: dialog.accept())
+            await page.goto(f"{other.url}/mine")
+            async with page.expect_response("**/theirs"):
+                await page.frame_locator("iframe").get_by_role("button").click()
+
+    def approve(plan):  # as a terminal's prompt does, it blocks
+        in_loop(use_a_new_tab())
+        return False
+
+    outcome = replay(ADD, {"text": "milk"}, yes=False, approve=approve, cdp=cdp)
+    assert (outcome.status, paths(other)) == ("needs_approval", ["/theirs"])

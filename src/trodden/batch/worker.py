@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import asyncio
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,6 +12,7 @@ from trodden.core.outcome import Outcome
 from trodden.core.secrets import Secrets
 from trodden.core.site import Site
 from trodden.core.tasklet import Tasklet
+from trodden.core.timeouts import time_limit
 from trodden.core.writes import Write
 from trodden.pool.interface import Tell
 from trodden.runtime.approval import Approval
@@ -76,7 +76,7 @@ class RowWorker:
         log = WriteLog("", secrets, journal=None)
         try:
             async with (
-                asyncio.timeout(brief.timeout),
+                time_limit(brief.timeout),
                 open_contexts(site, self._chromium, brief.state) as contexts,
             ):
                 session = report.session = Session(

@@ -62,6 +62,7 @@ def session_storage_script(state: State) -> str:
     if not state.get(_SESSION):
         return ""
     return (
-        f"if (window === top && !sessionStorage.length) for (const {{name, value}} of"
-        f" {json.dumps(state[_SESSION])}[location.origin] ?? []) sessionStorage.setItem(name, value)"
+        "if (window === top && !sessionStorage.length)"
+        f" for (const {{name, value}} of {json.dumps(state[_SESSION])}[location.origin] ?? [])"
+        " sessionStorage.setItem(name, value)"
     )

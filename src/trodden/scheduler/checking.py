@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import asyncio
 import time
 from collections.abc import Mapping
 
 from trodden.core.errors import SiteError, StepError
 from trodden.core.outcome import Checked
 from trodden.core.tasklet import Tasklet
+from trodden.core.timeouts import time_limit
 from trodden.runtime.blocks import Rehearsal
 from trodden.runtime.errors import MissingRecordError, NeedsApprovalError, UnsureError
 from trodden.runtime.execution import Execution
@@ -23,7 +23,7 @@ async def check(
 ) -> Checked:
     run, state, message = Run(store, settings), "ok", "Its steps hold."
     try:
-        async with asyncio.timeout(settings.timeout), run.session(tasklet.sentence) as session:
+        async with time_limit(settings.timeout), run.session(tasklet.sentence) as session:
             execution = Execution(session, tasklet, values)
             await execution.dry_run()
             if drift := _drift(execution):

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import asyncio
 import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
@@ -10,6 +9,7 @@ from contextlib import asynccontextmanager, suppress
 from trodden.core.errors import InputError, SiteError
 from trodden.core.graph import Exploration
 from trodden.core.secrets import Secrets
+from trodden.core.timeouts import time_limit
 from trodden.runtime.errors import EXPIRED
 from trodden.scheduler.settings import Settings
 from trodden.solvers.search.acting.tab import Tabs
@@ -42,7 +42,7 @@ async def explore(store: Store, settings: Settings, pages: int, rate: float) -> 
     survey, complete, started = Survey(graph, Secrets()), False, False
     try:
         budget = max(settings.timeout - _CLOSING_S, settings.timeout / 2)
-        async with asyncio.timeout(budget), open_tabs(settings, survey) as tabs:
+        async with time_limit(budget), open_tabs(settings, survey) as tabs:
             tabs.policy.rules |= SiteRules(store, settings.url).all()
             tab = await tabs.open_tab()
             if asks_to_sign_in(page := await tab.arrive(settings.url)):

@@ -14,6 +14,7 @@ from trodden.core.outcome import Outcome, Plan, Tier
 from trodden.core.secrets import Secrets
 from trodden.core.tasklet import Tasklet
 from trodden.core.template import placed
+from trodden.core.timeouts import time_limit
 from trodden.runtime.approval import Approval
 from trodden.runtime.errors import NeedsApprovalError
 from trodden.runtime.log import WriteLog
@@ -92,7 +93,7 @@ class Run:
     ) -> Outcome:
         try:
             left = self.report.began + self._settings.timeout - time.monotonic()
-            async with asyncio.timeout(left), self.session(text) as session:
+            async with time_limit(left), self.session(text) as session:
                 tiers = Tiers(session, self._store, self._settings, self._advice)
                 try:
                     await self._first_that_solves(tiers, solvers(tiers))

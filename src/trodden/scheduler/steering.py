@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import asyncio
 import time
 from collections.abc import AsyncIterator, Awaitable
 from contextlib import AsyncExitStack, asynccontextmanager
@@ -10,6 +9,7 @@ from contextlib import AsyncExitStack, asynccontextmanager
 from trodden.browser.screenshot import screenshot_of
 from trodden.core.errors import InputError, SiteError, StepError
 from trodden.core.outcome import Observation, Outcome
+from trodden.core.timeouts import time_limit
 from trodden.core.urls import without_credentials
 from trodden.runtime.errors import EXPIRED, NeedsApprovalError, RejectedError, UnsureError
 from trodden.runtime.failures import is_signed_out
@@ -41,7 +41,7 @@ class Steered:
         """Work that does not end the task. It raises `TroddenError`s, in words for a model."""
         self.bench.session.deadline = time.monotonic() + self._settings.timeout
         try:
-            async with asyncio.timeout(self._settings.timeout):
+            async with time_limit(self._settings.timeout):
                 yield
         except TimeoutError:
             raise SiteError(f"The call was stopped after {self._settings.timeout:g} s.") from None
@@ -81,7 +81,7 @@ class Steered:
         report.began, report.tasklet = time.monotonic(), None
         self.bench.session.deadline = report.began + self._settings.timeout
         try:
-            async with asyncio.timeout(self._settings.timeout):
+            async with time_limit(self._settings.timeout):
                 await work
                 await self._run.save_downloads()
         except InputError as error:

@@ -225,7 +225,10 @@ def _chosen(goal: Goal, visit: Visit, rows: Sequence[Record]) -> tuple[Claim | N
         each._replace(keys=tuple(key for key in each.keys if not key.match.tokens & taken))
         for each in visit.named
     ]
-    rest = [each for each in rest if each.record in rows and each.tokens - claimed(visit.claims)]
+    refs = {row.ref for row in rows}
+    rest = [
+        each for each in rest if each.record.ref in refs and each.tokens - claimed(visit.claims)
+    ]
     best = max(rest, key=lambda each: len(each.tokens), default=None)
     if best is None:
         return Claim(

@@ -188,11 +188,13 @@ def chosen_rows(
     names, criteria = split_keys(keys)
     rows = []
     for page in pages:
-        named = records_known_by(page, names, best_only=False) if names else None
+        named = (
+            {row.ref for row in records_known_by(page, names, best_only=False)} if names else None
+        )
         rows += [
             (page, row)
             for row in main_list(page)
-            if set(headers) <= set(columns(row)) and (named is None or row in named)
+            if set(headers) <= set(columns(row)) and (named is None or row.ref in named)
         ]
     kept = {id(row) for row in meeting([row for _, row in rows], criteria)}
     return [(page, row) for page, row in rows if id(row) in kept]

@@ -179,13 +179,14 @@ def may_be_a_command(page: Snapshot, link: Element) -> bool:
         return False
     if not re.search(r"\d", " ".join([path, *query.values()])) or len(words(label)) > 3:
         return False
-    if has(label, *_SHOWING) or re.search(r"\d", label) or _leads_its_record(page, link):
+    if has(label, *_SHOWING) or re.search(r"\d", label):
         return False
     parts = [*path.split("/"), *query, *(query[name] for name in query if names_view(name))]
     operations = {word for part in parts for word in words(part) if not word.endswith("s")}
     command = _COMMAND.search(path)
     is_command = command is not None and not has(command[1], *_SHOWING)
-    return is_command or not operations.isdisjoint(words(label)[:1])
+    is_named_in_url = not operations.isdisjoint(words(label)[:1])
+    return (is_command or is_named_in_url) and not _leads_its_record(page, link)
 
 
 def _leads_its_record(page: Snapshot, link: Element) -> bool:
@@ -344,7 +345,7 @@ def names_view(name: str) -> bool:
 
 
 def is_noise(request: Request) -> bool:
-    """Analytics, heartbeats, previews and drafts, unless the button that was pressed asks for it."""
+    """Analytics, heartbeats, previews and drafts, unless the pressed button asks for one."""
     if request.kind == "Ping":
         return True
     spoken, label = set(words(_operation_words(request))), request.gesture.label

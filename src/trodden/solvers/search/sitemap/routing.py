@@ -1,4 +1,4 @@
-"""The graph tier: picks the likely states of the site's map, and searches the paths to them first."""
+"""The graph tier: picks the map's likeliest states, and searches the paths to them first."""
 
 from __future__ import annotations
 
