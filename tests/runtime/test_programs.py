@@ -168,3 +168,12 @@ def test_fill_replaces_the_text_of_a_field_that_moves_its_caret(replay, other):
             page.keyboard.press("Enter")
     """)
     assert [each.query for each in other.received if each.path == "/found"] == [{"q": "closed"}]
+
+
+def test_a_pager_of_bare_arrows_is_followed(replay, other):
+    other.pages["/"] = """<style>.pagination div { width: 9px; height: 9px; cursor: pointer }</style>
+        <table><tr><th>Name<th>Town<tr><td id=who>Ada<td id=town>Leeds</table>
+        <div class=pagination><div class=arrow-right-double></div><div class=arrow-right onclick="
+          who.textContent = 'Bea'; town.textContent = 'York'; this.classList.add('disabled')"></div></div>"""
+    body = 'def run(page):\n    return value_of(row(page, "Bea"), "Town")'
+    assert replay(body).answer == ("York",)

@@ -20,9 +20,11 @@ _SEARCH = re.compile(
     r"search|\bfind\b|filter|such|cherch|filtr|buscar|搜索|查找|查询", re.IGNORECASE
 )
 _CURRENT = "[aria-current=page], [aria-current=true], [class*=pagina] .active, .pager .active"
-_ARROW = (
+_ARROWS = (  # with no words: a button around an icon, or an icon that is its own button
     ":is([class*=pagina], .pager) :is(a[href], button:enabled):not(.disabled *)"
-    ":has([class*=right]:not([class*=double]), [class*=next]):visible"
+    ":has([class*=right]:not([class*=double]), [class*=next]):visible",
+    ":is([class*=pagina], .pager) :is([class*=arrow-right], [class*=next]):empty"
+    ":not([class*=double], [class*=disabled], [class*=disabled] *, :disabled, :disabled *):visible",
 )
 _ROWS = ("row", "listitem", "article")
 _SHORTEST_SCROLLED = 10
@@ -66,8 +68,9 @@ def next_page(page: Page, tree: Node) -> Node | None:
             is_page_number = values == [str(number)] and target.path == urlsplit(url).path
             if is_page_number and current == str(number - 1):
                 return link
-    if not all(node.label for node in controls) and page.locator(_ARROW).count() == 1:
-        return tree_of(page.locator(_ARROW))
+    for arrow in () if all(node.label for node in controls) else _ARROWS:
+        if page.locator(arrow).count() == 1:
+            return tree_of(page.locator(arrow))
     marked = page.locator(_CURRENT).filter(visible=True).all_inner_texts() if numbered else []
     shown = [int(text) for text in marked if text.strip().isdecimal()]
     return numbered.get(shown[0] + 1) if len(set(shown)) == 1 else None
