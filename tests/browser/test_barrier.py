@@ -23,6 +23,7 @@ WAYS = {
         <button onclick="go = () => s.send('{&quot;text&quot;: 1}'); s.readyState ? go() : s.onopen = go">Go</button>""",
     "link by its address": "<a href=/write/7/delete>Go</a>",
     "link with a token": "<a href='/write?item=7&csrf_token=abc'>Go</a>",
+    "link with a token in its path": f"<a href=/write/7/claim/{'5e' * 32}>Go</a>",
     "link that asks": "<a href=/write onclick=\"return confirm('Sure?')\">Go</a>",
 }
 

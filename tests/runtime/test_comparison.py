@@ -2,6 +2,8 @@
 
 import pytest
 from support.crm import PROGRAMS, Crm
+from support.notes import paths
+from support.server import redirect
 
 VALUES = {
     "create": {"name": "Larch Homes", "email": "post@larch.example", "city": "Derby"},
@@ -46,3 +48,27 @@ def test_the_next_call_does_not_take_a_bad_save_for_done(replay):
 def test_a_good_save_is_done(replay, style, task):
     with Crm(style) as crm:
         assert replay(PROGRAMS[task], VALUES[task], url=crm.url).status == "done"
+
+
+def test_the_comparison_follows_no_link_of_a_row_but_its_name(replay, other):
+    def listing(_):
+        rows = "".join(
+            f"<tr><td><a href=/write/claim><img alt=Claim></a><td>{request.form['name']}<td>open"
+            for request in other.writes
+            if request.method == "POST"
+        )
+        return f"<table><tr><th><th>Name<th>State{rows}</table><a href=/new>New</a>"
+
+    other.pages |= {"/": listing, "/add": lambda _: redirect("/")}
+    other.pages["/new"] = """<form method=post action=/add><label>Name <input name=name></label>
+        <label>Notes <input name=notes value=None></label><button>Save</button></form>"""
+    body = """
+        def run(page, name):
+            page.get_by_role("link", name="New").click()
+            page.get_by_label("Name").fill(name)
+            with commit():
+                page.get_by_role("button").click()
+        def check(page, name):
+            return page.get_by_text(name).count() == 1
+    """
+    assert (replay(body, {"name": "Order plates"}).status, paths(other)) == ("done", ["/add"])

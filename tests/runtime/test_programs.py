@@ -177,3 +177,13 @@ def test_a_pager_of_bare_arrows_is_followed(replay, other):
           who.textContent = 'Bea'; town.textContent = 'York'; this.classList.add('disabled')"></div></div>"""
     body = 'def run(page):\n    return value_of(row(page, "Bea"), "Town")'
     assert replay(body).answer == ("York",)
+
+
+def test_a_double_arrow_that_leads_to_the_next_page_is_followed(replay, other):
+    def listing(request):
+        page = int(request.query.get("page", 1))
+        more = f"<a href=?page={page + 1}>»</a>" * (page < 3)
+        return f"<table><tr><th>Name<th>Page<tr><td>Ada<td>{page}</table>{more}"
+
+    other.pages["/"] = listing
+    assert replay("def run(page):\n    return len(table(page))").answer == ("3",)

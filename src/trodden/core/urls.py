@@ -17,6 +17,7 @@ _CREDENTIAL = re.compile(
     re.IGNORECASE,
 )
 _FORGERY_TOKEN = re.compile(r"csrf|xsrf|nonce|sesskey|authenticity|tok(en)?$", re.IGNORECASE)
+_SIGNED_COMMAND = re.compile(r"/\d+/[a-z][\w/-]*/[0-9a-f]{48,}$")  # a git hash is shorter
 WITHHELD = "withheld"
 
 
@@ -100,6 +101,8 @@ def is_token_name(name: str) -> bool:
 
 
 def carries_token(url: str) -> bool:
-    """Whether its query has a token against forgery, as only a request that writes needs."""
+    """Whether it has a token against forgery, as only a request that writes needs."""
+    if _SIGNED_COMMAND.search(route(url)[0]):
+        return True
     names = [name for name, value in route(url)[1].items() if value and is_token_name(name)]
     return any(not re.search("(?i)page|next|continu|access|cursor|sync", name) for name in names)

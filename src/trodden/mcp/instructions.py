@@ -44,7 +44,7 @@ then give finish the whole program: it then only runs check.
 
 Helpers; they raise NotFound or Ambiguous with the near matches:
 find(page, name, *details) -> the record's link or text, by exact name, through the search box, \
-pages or scrolling (loose=True: a title described in some of its words); row(page, name, *details) \
+pages or scrolling (loose=True: a title described in two or more of its words); row(page, name, *details) \
 -> its row or card; exists(page, name) -> bool; table(page) -> rows as dicts by header, over all \
 pages; value_of(page_or_row, label) -> the text under that label or header; field(page, label); \
 set_field(locator, value) for any widget; choose(locator, option); field_value(locator); \

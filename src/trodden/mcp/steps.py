@@ -188,7 +188,7 @@ class StepTools:
                 async with steered.step():
                     said = await work()
             except TroddenError as error:
-                said, failed = Said([*steered.bench.news(), str(error)], shows_failure), True
+                said, failed = Said([str(error), *steered.bench.news()], shows_failure), True
             reply = self._reply(said.lines, await steered.changes(said.show_page))
             return reply.model_copy(update={"is_error": failed})
 

@@ -82,4 +82,7 @@ def _instead(page: Snapshot, message: str) -> str:
     near = sorted(
         names, key=lambda name: -difflib.SequenceMatcher(None, wanted, name.casefold()).ratio()
     )
-    return f" The page {_url(page)} has: {', '.join(near[:_LISTED]) or 'no such elements'}."
+    listed = f" The page {_url(page)} has: {', '.join(near[:_LISTED]) or 'no such elements'}."
+    if "exact=True" in message and any(repr(element.name) in message for element in shown):
+        listed += " An icon may be part of the name: element(page, role, name) allows for that."
+    return listed

@@ -114,8 +114,13 @@ class Runner(Listener):
                 self._leave_block()
         return value
 
-    async def close(self) -> None:
+    async def end_code(self) -> None:
+        """Ends the sandbox of `run_code`, and with it the variables."""
+        self._sandbox = None
         await self._stack.aclose()
+
+    async def close(self) -> None:
+        await self.end_code()
         await self.driver.window.close()
 
     async def _serve(self, call: Call) -> Any:

@@ -31,6 +31,7 @@ class Steered:
         """Returns what the user should know of the start page."""
         session = await self._stack.enter_async_context(self._run.session(self._task))
         self.bench = self._run.report.solver = Workbench(session)
+        self._stack.push_async_callback(self.bench.close)
         async with self.step():
             await self.bench.open()
             driver = self.bench.runner.driver

@@ -51,7 +51,7 @@ def field_value(target: Locator) -> str | bool:
     if (editor := target.locator(_CODE_EDITOR)).count():
         return "\n".join(editor.locator(_CODE_LINES).all_text_contents()).replace("\u200b", "")
     if not (has_tag(target, "input") or has_tag(target, "textarea")):
-        return target.inner_text().strip()
+        return re.sub(r"(?m)^[×✕✖]\n|\n[×✕✖]$", "", target.inner_text().strip())  # a chip's button
     text = target.input_value()
     if not text and target.get_attribute("role") == "combobox":  # it is shown beside the input
         around = target.locator("xpath=ancestor::*[normalize-space()][1]")

@@ -16,6 +16,7 @@ _NEXT = re.compile(
     r"|(page )?suivante?|(página )?siguiente|下一页|加载更多)\W*|[›>→]",
     re.IGNORECASE,
 )
+_NEXT_OR_LAST = ("»", ">>")
 _SEARCH = re.compile(
     r"search|\bfind\b|filter|such|cherch|filtr|buscar|搜索|查找|查询", re.IGNORECASE
 )
@@ -61,19 +62,26 @@ def next_page(page: Page, tree: Node) -> Node | None:
     if named:
         return named[-1]
     numbered = {int(node.label): node for node in controls if re.fullmatch(r"\d{1,4}", node.label)}
-    for number, link in numbered.items():
-        target = urlsplit(urljoin(url, link.facts.get("url", "")))
-        for name, values in parse_qs(target.query).items():
-            current = parse_qs(urlsplit(url).query).get(name, ["1"])[0]
-            is_page_number = values == [str(number)] and target.path == urlsplit(url).path
-            if is_page_number and current == str(number - 1):
-                return link
+    counted = [node for node in controls if node.label in _NEXT_OR_LAST]
+    for link in [*numbered.values(), *counted]:
+        if _leads_one_page_on(url, link):
+            return link
     for arrow in () if all(node.label for node in controls) else _ARROWS:
         if page.locator(arrow).count() == 1:
             return tree_of(page.locator(arrow))
     marked = page.locator(_CURRENT).filter(visible=True).all_inner_texts() if numbered else []
     shown = [int(text) for text in marked if text.strip().isdecimal()]
     return numbered.get(shown[0] + 1) if len(set(shown)) == 1 else None
+
+
+def _leads_one_page_on(url: str, link: Node) -> bool:
+    here, target = urlsplit(url), urlsplit(urljoin(url, link.facts.get("url", "")))
+    for name, (number, *_) in parse_qs(target.query).items():
+        current = parse_qs(here.query).get(name, ["1"])[0]
+        is_its_number = link.label == number or link.label in _NEXT_OR_LAST
+        if is_its_number and current.isdecimal() and number == str(int(current) + 1):
+            return target.path == here.path
+    return False
 
 
 def _scroll_on(page: Page, tree: Node) -> bool:

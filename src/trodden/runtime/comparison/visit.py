@@ -67,7 +67,8 @@ def _record_url(form: Form, after: Sequence[Snapshot], reader: Runner) -> str:
 
 async def _visit(reader: Runner, url: str, name: str = "") -> list[Snapshot]:
     """The pages that are seen on opening the URL, and on looking there for the name."""
-    if not url or needs_credentials(url):
+    links = [write.url for write in reader.session.log.writes if write.method == "GET"]
+    if not url or needs_credentials(url) or address(url).partition("?")[0] in links:
         return []
     page = reader.driver.page
     steps: list[Callable[[], object]] = [lambda: page.goto(url)]

@@ -54,6 +54,8 @@ class AgentSolver(Workbench):
         except ModelError as error:
             reason = str(error).rstrip(".").replace("The", "the", 1)
             raise NotSolvedError(reason, bool(self.candidates)) from None
+        finally:
+            await self.runner.end_code()
 
     async def _steer(self, adviser: Adviser) -> None:
         history: list[str] = []

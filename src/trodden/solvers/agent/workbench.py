@@ -88,6 +88,10 @@ class Workbench:
         self._done = [step for step in self._done if self.has_written]
         self._has_loose_code = False
 
+    async def close(self) -> None:
+        if self._runner:
+            await self._runner.close()
+
     async def _adopt(self, runner: Runner) -> None:
         if self._runner and self._runner is not runner:
             await self._runner.close()
