@@ -187,3 +187,14 @@ def test_a_double_arrow_that_leads_to_the_next_page_is_followed(replay, other):
 
     other.pages["/"] = listing
     assert replay("def run(page):\n    return len(table(page))").answer == ("3",)
+
+
+def test_a_list_that_is_still_loading_is_not_read_as_empty(replay, other):
+    grid = (
+        "<table role=grid><thead><tr><td role=gridcell>Name<td role=gridcell>Town"
+        "<tbody><tr><td>Ada<td>Leeds</table>"
+    )
+    other.pages["/"] = f"""<main><p role=alert>Loading content.</main>
+        <script>setTimeout(() => document.querySelector("main").innerHTML = "{grid}", 1500)</script>"""
+    outcome = replay("def run(page):\n    return table(page)")
+    assert outcome.data == ({"Name": "Ada", "Town": "Leeds"},)

@@ -77,7 +77,12 @@ def cell_text(cell: Node) -> str:
 
 
 def _is_header_row(node: Node) -> bool:
-    return node.role == "row" and any(cell.role == "columnheader" for cell in cells_of(node))
+    """A grid may give its head the role of plain cells."""
+    if node.role != "row":
+        return False
+    group, grid = node.parent, node.inside("grid")
+    is_head = group and grid and grid.children[:-1] == [group] and group.children == [node]
+    return bool(is_head) or any(cell.role == "columnheader" for cell in cells_of(node))
 
 
 def _records_in(page: Page, root: Node) -> list[tuple[Node, Row]]:

@@ -13,6 +13,8 @@ INPUT_ROLES = ("textbox", "searchbox", "spinbutton", "slider", "combobox", "list
 TOGGLE_ROLES = ("checkbox", "radio", "switch")
 CELL_ROLES = ("cell", "gridcell", "rowheader", "columnheader")
 FRAME_ROLES = ("navigation", "banner", "contentinfo", "complementary")  # what every page repeats
+_LOADING = re.compile("loading|chargement|cargando|wird geladen|加载", re.IGNORECASE)
+_LOADING_MS = 20_000
 _CONSENT = re.compile("cookie|consent", re.IGNORECASE)
 
 
@@ -72,6 +74,23 @@ def page_of(scope: Page | Locator) -> Page:
 
 def tree_of(scope: Page | Locator) -> Node:
     """The node of a locator keeps its place in the tree of the whole page."""
+    tree = _read(scope)
+    if notice := _loading_notice(tree):  # a list that has not come yet is not an empty one
+        page_of(scope).get_by_ref(notice.ref).wait_for(state="hidden", timeout=_LOADING_MS)
+        return _read(scope)
+    return tree
+
+
+def _loading_notice(root: Node) -> Node | None:
+    """One that is about all that the main part of the page has."""
+    main = next((node for node in root.walk() if node.role == "main"), None)
+    if main is None or len(main.pieces()) > 3:
+        return None
+    notices = (node for node in main.walk() if node.role in ("alert", "status", "progressbar"))
+    return next((node for node in notices if _LOADING.match(node.label)), None)
+
+
+def _read(scope: Page | Locator) -> Node:
     page = page_of(scope)
     own = None if hasattr(scope, "frames") else _grow(scope.aria_snapshot_json(mode="ai"))
     whole = _grow(page.aria_snapshot_json(mode="ai"))  # last, as only its references hold

@@ -317,6 +317,7 @@ class Workbench:
         if self.has_written:
             await self._prove_afterwards(execution, before)
         elif await self._carry_out(execution):
+            self._told = (self._told[0], len(self.session.log.writes))  # the outcome lists them
             await execution.prove()
         found = answer_of(self.session.value)
         if answer and not code and found != tuple(answer):
