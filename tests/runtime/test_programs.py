@@ -198,3 +198,13 @@ def test_a_list_that_is_still_loading_is_not_read_as_empty(replay, other):
         <script>setTimeout(() => document.querySelector("main").innerHTML = "{grid}", 1500)</script>"""
     outcome = replay("def run(page):\n    return table(page)")
     assert outcome.data == ({"Name": "Ada", "Town": "Leeds"},)
+
+
+def test_a_folded_section_is_opened_for_the_field_in_it(replay, other):
+    other.pages["/"] = "<details><summary>Comments</summary><input id=new></details>"
+    body = """
+        def run(page):
+            page.locator("#new").fill("Hello", timeout=300)
+            return page.locator("#new").input_value()
+    """
+    assert replay(body).answer == ("Hello",)

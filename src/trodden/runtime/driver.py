@@ -26,6 +26,10 @@ from trodden.runtime.sandbox import WaitTimeoutError
 _WAIT_MS = 20_000  # of `wait_for`, where the program gives none
 _BEFORE_HEALING_MS = 700
 _REDRAWN_MS = 500
+_UNFOLD = """found => {
+  const section = found.length === 1 && found[0].closest("details:not([open])");
+  return Boolean(section) && (section.open = true);
+}"""
 # Playwright's reads of all matches find none under `get_by_ref`, so each match is read by itself.
 _EACH = {"all_inner_texts": "inner_text", "all_text_contents": "text_content"}
 
@@ -113,18 +117,23 @@ class Driver:
         try:
             return await self.guarded(self._do(proxy, method, arguments, options), proxy)
         except WaitTimeoutError:
-            if method in api.NAVIGATIONS or not await self._clears_cookie_banner():
+            if method in api.NAVIGATIONS or not await self._clears_the_way(proxy):
                 raise
         return await self.guarded(self._do(proxy, method, arguments, options), proxy)
 
-    async def _clears_cookie_banner(self) -> bool:
-        """One may come late, and hide the page. Inside a commit its answer would be sent."""
+    async def _clears_the_way(self, proxy: Proxy) -> bool:
+        """A cookie banner may come late, and a section may be folded for one record alone.
+
+        Inside a commit, whatever that causes would be sent.
+        """
         if self.window.gate.permit:
             return False
         self.forget_page()
-        had_one = await self.guarded(answer_cookie_banner(self.window, await self.look()))
+        is_cleared = await self.guarded(answer_cookie_banner(self.window, await self.look()))
+        if not is_cleared and isinstance(target := proxy.target(), Locator):
+            is_cleared = await self.guarded(target.evaluate_all(_UNFOLD))
         self.forget_page()
-        return bool(had_one)
+        return bool(is_cleared)
 
     async def _do(
         self, proxy: Proxy, method: str, arguments: tuple[Any, ...], options: dict[str, Any]

@@ -132,6 +132,9 @@ def why_false(execution: Execution) -> str:
     cause = "the site does not show the change"
     if execution.check_error:
         cause = f"the check failed ({execution.check_error.rstrip('.')})"
+    silent = [place for place, commit in enumerate(execution.commits, 1) if not commit.requests]
+    if silent:
+        cause += f"; commit {silent[0]} of {len(execution.commits)} sent no request"
     held = [request for commit in execution.commits for request in commit.strangers]
     if held:
         cause += f"; {held[0]} was held, as the tasklet sent no such request when it was proved"

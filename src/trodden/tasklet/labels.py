@@ -62,7 +62,7 @@ def _value_after(node: Node, label: str) -> str:
     following = siblings[siblings.index(node) + 1 :]
     if not following or following[0].role == "columnheader" or node.role in ("link", "listitem"):
         return ""
-    return cell_text(following[0]).lstrip(": ")
+    return re.sub(r"^[: ]+| [-–·|]$", "", cell_text(following[0]))  # a link may follow a dash
 
 
 def _by_markup(scope: Page | Locator, root: Node, label: str) -> list[str]:
