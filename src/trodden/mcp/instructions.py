@@ -47,7 +47,7 @@ find(page, name, *details) -> the record's link or text, by exact name, through 
 pages or scrolling (loose=True: a title described in two or more of its words); row(page, name, *details) \
 -> its row or card; exists(page, name) -> bool; table(page) -> rows as dicts by header, over all \
 pages; value_of(page_or_row, label) -> the text under that label or header; field(page, label); \
-set_field(locator, value) for any widget; choose(locator, option); field_value(locator); \
+element(page, role, name); set_field(locator, value) for any widget; choose(locator, option); field_value(locator); \
 holds(locator, value); click(locator), also if hidden or covered; drag(row, "above X" | "into X"); \
 parse_number(text); parse_date(text); quote(text) for URLs; download(locator).
 
