@@ -15,7 +15,7 @@ sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
 from support.office import Office
 
 import trodden
-from trodden.llm.adviser import ModelAdviser
+from trodden.llm.model import NamedModel
 from trodden.solvers.agent.solver import INSTRUCTIONS
 
 TASK = "Open the invoices"
@@ -25,7 +25,7 @@ async def main(name):
     with Office() as office, TemporaryDirectory() as home:
         seen, adviser, began = (
             await trodden.observe_async(office.url, TASK, home=home),
-            ModelAdviser(name),
+            NamedModel(name),
             time.monotonic(),
         )
         print(

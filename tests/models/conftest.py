@@ -1,5 +1,5 @@
 import pytest
-from support.model import Model
+from support.model import Model, intent
 
 
 @pytest.fixture
@@ -15,8 +15,8 @@ def model(monkeypatch):
 def agent(run, model):
     """Runs the agent tier alone, with this script."""
 
-    def ran(task, *script, **options):
-        model.script = list(script)
+    def ran(task, *script, kind="change", values=("7500",), **options):
+        model.script, model.intent = list(script), intent(kind, values)
         return run(task, **{"tier": "agent"} | options)
 
     return ran

@@ -1,48 +1,6 @@
-"""The small questions of the cheaper tiers."""
+"""The small questions that search puts to a model."""
 
-import pytest
-from support.command import as_json, trodden
 from support.model import choosing, refusal
-from support.tasks import CHANGE
-
-OWE = "Update Ivy Clinic so they may owe $900"
-
-
-@pytest.mark.slow
-def test_a_tasklet_in_words_that_the_site_does_not_use(run, know, model, office):
-    know(CHANGE)
-    model.adviser = choosing("credit limit of Ivy Clinic to 900")
-    outcome = run(OWE, tier="library")
-    assert (outcome.status, outcome.model_calls, office.customer("Ivy Clinic")["credit_limit"]) == (
-        "done",
-        1,
-        "900",
-    )
-    assert run("Update Elm Bakery so they may owe $5", tier="library").model_calls == 0
-
-
-def test_an_answer_is_cached(run, know, model, office):
-    know(CHANGE)
-    assert [
-        (each.status, each.model_calls)
-        for each in (run(OWE, tier="library"), run(OWE, tier="library"))
-    ] == [
-        ("failed", 1),
-        ("failed", 0),
-    ]
-    assert office.writes == []
-
-
-def test_another_verb_or_clause_is_not_put_to_the_model(run, know, model):
-    know(CHANGE)
-    model.adviser = choosing("Ivy Clinic")
-    for task in (
-        "Archive Ivy Clinic at $900",
-        f"{OWE} and notify them",
-        f"{OWE} unless they are late",
-    ):
-        assert run(task, tier="library").status == "failed"
-    assert model.received == []
 
 
 def two_forms(office):
@@ -76,16 +34,3 @@ def test_the_way_on_when_search_is_lost(run, model, office):
     model.adviser = choosing("Upper lane")
     outcome = run("Open the canteen", tier="search")
     assert (outcome.status, outcome.model_calls, outcome.pages_loaded < 15) == ("done", 1, True)
-
-
-@pytest.mark.slow
-def test_descriptions(run, model, home):
-    known = run(CHANGE, tier="search").tasklet
-    model.adviser = lambda _: {"sentence": "Keeps the books."}
-    _, found = as_json("map", "--home", home, "--model", "openai:scripted")
-    assert {each["description"] for each in found["states"]} == {"Keeps the books."}
-    assert (
-        "Keeps the books."
-        in trodden("show", known, "--home", home, "--model", "openai:scripted").stdout
-    )
-    assert "Keeps the books." not in trodden("map", "--home", home, "--json").stdout

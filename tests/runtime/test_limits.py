@@ -8,7 +8,7 @@ import pytest
 import trodden
 from trodden.core.timeouts import time_limit
 from trodden.solvers.search import job
-from trodden.solvers.search.language import embeddings
+from trodden.text import embeddings
 
 
 def test_the_time_limit_stops_work_that_never_awaits():

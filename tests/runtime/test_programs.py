@@ -171,7 +171,9 @@ def test_fill_replaces_the_text_of_a_field_that_moves_its_caret(replay, other):
 
 
 def test_a_pager_of_bare_arrows_is_followed(replay, other):
-    other.pages["/"] = """<style>.pagination div { width: 9px; height: 9px; cursor: pointer }</style>
+    other.pages[
+        "/"
+    ] = """<style>.pagination div { width: 9px; height: 9px; cursor: pointer }</style>
         <table><tr><th>Name<th>Town<tr><td id=who>Ada<td id=town>Leeds</table>
         <div class=pagination><div class=arrow-right-double></div><div class=arrow-right onclick="
           who.textContent = 'Bea'; town.textContent = 'York'; this.classList.add('disabled')"></div></div>"""

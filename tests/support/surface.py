@@ -4,13 +4,13 @@ import inspect
 from tempfile import TemporaryDirectory
 
 from pydantic import BaseModel
+from trodden.mcp.steps import StepTools
+from trodden.mcp.tasks import TaskTools
 from typer.main import get_command
 
 import trodden
 from trodden.api.calls import Options
 from trodden.cli import app
-from trodden.mcp.steps import StepTools
-from trodden.mcp.tasks import TaskTools
 from trodden.service.app import make_app
 from trodden.service.bounds import Bounds
 from trodden.service.guards import Access

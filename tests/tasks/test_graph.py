@@ -8,7 +8,6 @@ from support.command import as_json
 from support.command import trodden as command
 from support.office import Office
 from support.server import html
-from support.tasks import CHANGE
 
 import trodden
 from trodden.store.database import Store
@@ -45,12 +44,17 @@ def test_it_keeps_to_its_budget_and_rate_and_resumes(office, home):
 
 @pytest.mark.slow
 def test_the_graph_tier_loads_fewer_pages_than_search(run, office, home, tmp_path):
-    searched = run(CHANGE, home=tmp_path / "other")
-    office.reset()
+    names = [
+        f"{side}{part}" for side in ("North", "South", "East") for part in ("wing", "hall", "yard")
+    ]
+    office.pages |= {f"/{name}": f"<h1>{name}</h1>" for name in names}
+    office.pages["/"] = "".join(f"<a href=/{name}>{name}</a> " for name in names)
+    office.pages["/Eastyard"] = "<h1>Canteen</h1>"
+    searched = run("Open the canteen", home=tmp_path / "other")
     trodden.explore(office.url, home=home, rate=50)
-    mapped = run(CHANGE)
-    assert (mapped.status, mapped.tier, len(office.writes)) == ("done", "graph", 1)
-    assert mapped.pages_loaded < searched.pages_loaded
+    mapped = run("Open the canteen")
+    assert (mapped.status, mapped.tier, mapped.final_url) == ("done", "graph", searched.final_url)
+    assert mapped.pages_loaded < searched.pages_loaded / 2
 
 
 def test_an_answer_comes_from_the_site_and_not_from_its_map(run, office, home):

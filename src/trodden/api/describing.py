@@ -1,48 +1,67 @@
-"""Descriptions in a model's words, in place of those that are put together from a page's labels."""
+"""Has a model describe a map or a tasklet. Its words are stored, and searched from then on."""
 
 from __future__ import annotations
 
-from trodden.api.calls import wait
-from trodden.core.graph import SiteMap
-from trodden.core.protocols import Progress
-from trodden.core.secrets import Secrets
+from collections.abc import Sequence
+from typing import Annotated
+
+from pydantic import Field
+
+from trodden.core.errors import ModelError
+from trodden.core.frozen import Frozen
+from trodden.core.prompts import DATA, numbered
+from trodden.core.protocols import LanguageModel, Progress
 from trodden.core.tasklet import Tasklet
-from trodden.llm.adviser import ModelAdviser
-from trodden.solvers.advice import Advice
-from trodden.store.answers import Answers
+from trodden.llm.model import NamedModel
 from trodden.store.database import Store
+from trodden.store.graph import Graph
+from trodden.store.library import Library
 
-_CALLS = 100
-
-
-def advice_of(model: str, store: Store, notify: Progress) -> Advice:
-    return Advice(ModelAdviser(model, max_steps=_CALLS), Answers(store), Secrets(), notify)
-
-
-def described_map(found: SiteMap, advice: Advice) -> SiteMap:
-    """The states, and the actions that write."""
-
-    async def work() -> SiteMap:
-        titles, states, actions = {state.id: state.title for state in found.states}, [], []
-        for state in found.states:
-            facts = (
-                f"A page at {state.pattern}. {state.description} There one can"
-                f" {'; '.join(state.can) or 'follow links'}."
-            )
-            states.append(state.but(description=await advice.description(facts, state.description)))
-        for action in found.actions:
-            facts = f'On the page "{titles[action.source]}": {action.description}. It changes data.'
-            actions.append(
-                action.but(description=await advice.description(facts, action.description))
-                if action.writes
-                else action
-            )
-        return found.but(states=tuple(states), actions=tuple(actions))
-
-    return wait(work())
+_AT_ONCE = 40
+_INSTRUCTIONS = f"For each item, say what a user does with it, in at most 20 words. {DATA}"
 
 
-def described_tasklet(tasklet: Tasklet, advice: Advice) -> str:
-    return wait(
-        advice.description(f"A script for: {tasklet.sentence}\n{tasklet.code}", tasklet.sentence)
-    )
+class Descriptions(Frozen):
+    """What the items are for."""
+
+    sentences: Annotated[tuple[str, ...], Field(description="One for each item, in their order.")]
+
+
+async def describe_map(store: Store, url: str, model: str, notify: Progress) -> None:
+    """Its states, and its actions that write, as far as they have no description yet."""
+    from trodden.solvers.search.sitemap.abstraction import abstract, facts_of
+
+    graph, named = Graph(store, url), NamedModel(model)
+    facts = facts_of(abstract(graph.origin, graph.outlines(), graph.edges())).values()
+    known = graph.descriptions(facts)
+    new = [fact for fact in dict.fromkeys(facts) if fact not in known]
+    for start in range(0, len(new), _AT_ONCE):
+        if not (described := await _described(named, new[start : start + _AT_ONCE], notify)):
+            return
+        graph.describe(described)
+
+
+async def summary_of(store: Store, tasklet: Tasklet, model: str, notify: Progress) -> str:
+    if tasklet.summary:
+        return tasklet.summary
+    fact, library = f"A script for: {tasklet.sentence}\n{tasklet.code}", Library(store)
+    summary = (await _described(NamedModel(model), [fact], notify)).get(fact, "")
+    stored = library.find(tasklet.id)
+    if summary and stored and stored.revision == tasklet.revision:
+        library.add(stored.but(summary=summary))
+    return summary
+
+
+async def _described(
+    model: LanguageModel, facts: Sequence[str], notify: Progress
+) -> dict[str, str]:
+    try:
+        reply = await model.ask(Descriptions, _INSTRUCTIONS, numbered(f[:3000] for f in facts))
+    except ModelError as error:
+        notify(f"{error} Going on without its descriptions.")
+        return {}
+    if len(reply.sentences) != len(facts):
+        notify(f"The model gave {len(reply.sentences)} descriptions for {len(facts)} items.")
+        return {}
+    sentences = (" ".join(sentence.split())[:300] for sentence in reply.sentences)
+    return dict(zip(facts, sentences, strict=True))

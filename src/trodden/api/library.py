@@ -16,6 +16,7 @@ from trodden.store.database import Store
 from trodden.store.graph import Graph, mapped_origins
 from trodden.store.journal import Journal, LoggedWrite
 from trodden.store.library import Library
+from trodden.store.notes import Notes
 from trodden.store.plans import Plans, SiteRules, WaitingPlan
 
 _SUFFIXES = (".py", ".json")
@@ -85,14 +86,14 @@ def site_maps(url: str | None = None, *, home: Home = None) -> list[SiteMap]:
 
     store = Store(home)
     found = [
-        map_of(Graph(store, each))
+        map_of(Graph(store, each)).but(notes=tuple(Notes(store, each).all()))
         for each in ([checked_url(url)] if url else mapped_origins(store))
     ]
-    return [each for each in found if each.states]
+    return [each for each in found if each.states or each.notes]
 
 
 def forget_map(url: str, *, home: Home = None) -> None:
-    """Removes a site's map, and the reads that were approved for it."""
+    """Removes a site's map, its notes, and the reads that were approved for it."""
     Graph(Store(home), checked_url(url)).forget()
     SiteRules(Store(home), url).forget()
 

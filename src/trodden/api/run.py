@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import math
-import os
+import sys
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from contextlib import aclosing
 from dataclasses import replace
@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Unpack, get_args
 
 from trodden.api.calls import Options, blocking, settings_for, wait, with_access
+from trodden.api.describing import describe_map
 from trodden.api.library import is_id, load_tasklet, tasklets
 from trodden.browser import storage
 from trodden.browser.contexts import sign_in
@@ -23,10 +24,11 @@ from trodden.core.rules import Rules
 from trodden.core.secrets import MASK
 from trodden.core.site import Site
 from trodden.core.urls import checked_url
-from trodden.llm.adviser import MAX_STEPS, MAX_TOKENS, SETTING, ModelAdviser
+from trodden.llm.model import MAX_STEPS, MAX_TOKENS, SETTING, TIMEOUT_S, NamedModel, model_named
 from trodden.scheduler import checking
 from trodden.scheduler.plans import replay_of
 from trodden.scheduler.run import Run
+from trodden.scheduler.settings import Settings
 from trodden.scheduler.steering import Steered
 from trodden.solvers.agent.view import BUDGET, MIN_BUDGET
 from trodden.solvers.arguments import arguments_for
@@ -54,14 +56,11 @@ async def run_async(
     **options: Unpack[Options],
 ) -> Outcome:
     """Does the task. Raises `InputError` for a bad call; every other end is an `Outcome`."""
-    task, settings = checked_task(task), settings_for(url, options)
+    task, model = checked_task(task), model_named(model)
+    settings = _with_model(url, options, model, max_steps, max_tokens, text_only)
     if tier not in (None, *get_args(Tier)):
         raise InputError(f"The tiers are {', '.join(get_args(Tier))}; there is no {tier}.")
-    if min(max_steps, max_tokens) < 1:
-        raise InputError("--max-steps and --max-tokens must be above 0.")
-    if model := model or os.environ.get(SETTING):
-        settings = replace(settings, adviser=ModelAdviser(model, max_steps, max_tokens, text_only))
-    elif tier == "agent":
+    if tier == "agent" and not model:
         raise InputError(f"The agent tier needs a model: give --model, or set {SETTING}.")
     if pick is not None and pick < 1:
         raise InputError("--pick counts from 1.")
@@ -77,24 +76,47 @@ async def run_async(
     return await Run(Store(options.get("home")), settings).task(task, tier, pick, method)
 
 
+def _with_model(
+    url: str,
+    options: Options,
+    name: str | None,
+    max_steps: int = MAX_STEPS,
+    max_tokens: int = MAX_TOKENS,
+    text_only: bool = False,
+) -> Settings:
+    if min(max_steps, max_tokens) < 1:
+        raise InputError("--max-steps and --max-tokens must be above 0.")
+    if name is None:
+        return settings_for(url, options)
+    defaults: Options = {"timeout": TIMEOUT_S}
+    settings = settings_for(url, defaults | options)
+    model = NamedModel(name, max_steps, max_tokens, text_only, settings.timeout)
+    return replace(settings, model=model)
+
+
 async def replay_async(
     tasklet: str | Path,
     values: Mapping[str, str] | None = None,
     *,
     url: str | None = None,
+    model: str | None = None,
     ask_secret: Callable[[str], str] | None = None,
     **options: Unpack[Options],
 ) -> Outcome:
-    """Does a stored tasklet, or one in a file, again. With no values, those of its waiting plan."""
-    store = Store(options.get("home"))
+    """Does a stored tasklet, or one in a file, again. With no values, those of its waiting plan.
+
+    A model repairs a stored one that has broken, and answers what a tasklet asks.
+    """
+    store, model = Store(options.get("home")), model_named(model)
     found = load_tasklet(tasklet, home=store.home)
     if not is_id(tasklet):
         arguments = arguments_for(found, values or {}, ask_secret)
-        run = Run(store, settings_for(url or found.url, options))
+        run = Run(store, _with_model(url or found.url, options, model))
         return await run.replay(found, arguments, None, stored=False)
     url, arguments, waiting = replay_of(store, found, url, values or {}, ask_secret)
     if waiting is None:
-        return await Run(store, settings_for(url, options)).replay(found, arguments, None, True)
+        run = Run(store, _with_model(url, options, model))
+        return await run.replay(found, arguments, None, stored=True)
     run = Run(store, settings_for(url, with_access(options, waiting.access)))
     return await run.carry_out(waiting.plan.id, found, arguments)
 
@@ -146,9 +168,14 @@ async def record_async(
 
 
 async def explore_async(
-    url: str, *, pages: int = PAGES, rate: float = RATE, **options: Unpack[Options]
+    url: str,
+    *,
+    pages: int = PAGES,
+    rate: float = RATE,
+    model: str | None = None,
+    **options: Unpack[Options],
 ) -> Exploration:
-    """Adds to the site's map, changing nothing.
+    """Adds to the site's map, changing nothing. A model then describes it.
 
     Raises `TroddenError` if the site cannot be used.
     """
@@ -157,7 +184,11 @@ async def explore_async(
     settings = settings_for(url, options)
     from trodden.scheduler import exploring
 
-    return await exploring.explore(Store(options.get("home")), settings, pages, rate)
+    store = Store(options.get("home"))
+    found = await exploring.explore(store, settings, pages, rate)
+    if model:
+        await describe_map(store, settings.url, model, settings.notify)
+    return found
 
 
 async def check_async(
@@ -204,7 +235,8 @@ async def observe_async(
             steered.secrets.add(secret)
         if problem := await steered.open():
             raise SiteError(problem)
-        return await steered.observe("", budget, screenshot=True)
+        seen = await steered.tools.observe(screenshot=True, budget=budget or sys.maxsize)
+        return Observation(url=seen.url, text=seen.page, screenshot=seen.picture)
 
 
 run, replay, record = blocking(run_async), blocking(replay_async), blocking(record_async)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -10,8 +9,8 @@ from typing import Unpack
 
 from trodden.api.calls import Options, blocking, settings_for
 from trodden.core.errors import InputError
-from trodden.llm.adviser import MAX_STEPS, MAX_TOKENS, SETTING, ModelAdviser
 from trodden.llm.author import ModelAuthor
+from trodden.llm.model import MAX_STEPS, MAX_TOKENS, NamedModel, model_named
 from trodden.scheduler.settings import Settings
 from trodden.store.database import Store
 from trodden.suites.files import RUNS, folder_of, load_suite
@@ -39,16 +38,13 @@ async def synth_async(
         raise InputError(f"--count must be from 1 to {MAX_COUNT}, and --per-class above 0.")
     defaults: Options = {"timeout": SYNTH_S}
     settings, calls = settings_for(url, defaults | options), _CALLS_A_TASK * count + MAX_STEPS
-    adviser = (
-        ModelAdviser(model, calls, calls * MAX_TOKENS // MAX_STEPS)
-        if (model := model or os.environ.get(SETTING))
-        else None
-    )
-    author = ModelAuthor(adviser, settings.notify) if adviser else None
+    name = model_named(model)
+    named = NamedModel(name, calls, calls * MAX_TOKENS // MAX_STEPS) if name else None
+    author = ModelAuthor(named, settings.notify) if named else None
     made = await synthesise(
         Store(options.get("home")), settings, Path(out), count, per_class, seed, author
     )
-    return made.but(model_calls=adviser.calls if adviser else 0)
+    return made.but(model_calls=named.usage.calls if named else 0)
 
 
 async def evaluate_async(
@@ -88,7 +84,7 @@ async def evaluate_async(
         headed=settings.headed,
         cdp=settings.cdp,
     )
-    own = partial(_with_model, portable, model or os.environ.get(SETTING))
+    own = partial(_with_model, portable, model_named(model))
     return await evaluate_suite(
         loaded.but(url=url), settings, own, agent, Path(home) if home else None, runs, jobs, ray
     )
@@ -96,7 +92,7 @@ async def evaluate_async(
 
 def _with_model(settings: Settings, model: str | None) -> Settings:
     """Each task has the model's whole budget."""
-    return replace(settings, adviser=ModelAdviser(model) if model else None)
+    return replace(settings, model=NamedModel(model, timeout=settings.timeout) if model else None)
 
 
 synth, evaluate = blocking(synth_async), blocking(evaluate_async)

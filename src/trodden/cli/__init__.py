@@ -16,6 +16,7 @@ from trodden.cli import (
     plans,
     run,
     serving,
+    session,
     setup,
     suites,
     training,
@@ -46,6 +47,7 @@ COMMANDS: dict[str, Callable[..., object]] = {
     "check": mapping.check,
     "observe": models.observe,
     "mcp": models.mcp,
+    "skill": models.skill,
     "serve": serving.serve,
     "synth": suites.synth,
     "grade": suites.grade,
@@ -70,6 +72,7 @@ library_app = typer.Typer(
 library_app.command("export")(library.export_library)
 library_app.command("import")(library.import_library)
 app.add_typer(library_app, name="library")
+app.add_typer(session.app, name="session")
 
 
 def main() -> None:

@@ -81,7 +81,8 @@ def batch(
     from rich.console import Console
 
     from trodden.api.batch import run_batch_async
-    from trodden.cli.terminal import EXIT_STATUS, Terminal, plain
+    from trodden.cli.output import EXIT_STATUS
+    from trodden.cli.terminal import Terminal, plain
 
     if any("=" not in each for each in column or ()):
         raise InputError("--column takes NAME=HEADER.")

@@ -10,7 +10,7 @@ from typer import Argument, Option
 
 import trodden
 from trodden.cli import options as o
-from trodden.cli.models import Describer, describer
+from trodden.cli.models import Describer
 
 Id = Annotated[str, Argument(metavar="ID")]
 
@@ -60,7 +60,7 @@ def show(
     as_json: o.Json = False,
 ) -> None:
     """Show a tasklet's parameters and program. With -o, write it as a tasklet file."""
-    from trodden.cli.terminal import out, plain, table
+    from trodden.cli.terminal import Terminal, out, plain, table
     from trodden.compiler.files import tasklet_file
     from trodden.core.files import write_file
 
@@ -72,9 +72,14 @@ def show(
     else:
         out.print(plain(found.sentence, "bold"), *map(plain, found.wordings), sep="\n")
         if model:
-            from trodden.api.describing import described_tasklet
+            from trodden.api.calls import wait
+            from trodden.api.describing import summary_of
+            from trodden.store.database import Store
 
-            out.print(plain(described_tasklet(found, describer(model, home))))
+            summary = wait(summary_of(Store(home), found, model, Terminal().notify))
+            found = found.but(summary=summary)
+        if found.summary:
+            out.print(plain(found.summary))
         out.print(
             plain(f"{found.url}, revision {found.revision}{', pinned' * found.pinned}\n", "dim")
         )

@@ -10,7 +10,7 @@ from typer import Argument, Option
 
 import trodden
 from trodden.cli import options as o
-from trodden.cli.models import Describer, describer
+from trodden.cli.models import Describer
 from trodden.core.errors import InputError
 
 
@@ -19,6 +19,7 @@ def explore(
     url: o.Url,
     pages: Annotated[int, Option(metavar="N", help="Stop after loading this many pages.")] = 200,
     rate: Annotated[float, Option(metavar="N", help="At most this many actions a second.")] = 4,
+    model: Describer = None,
     as_json: o.Json = False,
     home: o.Home = None,
     timeout: o.Timeout = 120,
@@ -30,7 +31,11 @@ def explore(
     terminal = Terminal()
     found = terminal.until_done(
         trodden.explore_async(
-            url, pages=pages, rate=rate, **terminal.options(home=home, timeout=timeout, **shared)
+            url,
+            pages=pages,
+            rate=rate,
+            model=model,
+            **terminal.options(home=home, timeout=timeout, **shared),
         )
     )
     print(
@@ -48,7 +53,7 @@ def draw_map(
     output: o.Output = None,
     as_json: o.Json = False,
     forget: Annotated[
-        bool, Option("--forget", help="Remove the site's map, and the pages that it keeps.")
+        bool, Option("--forget", help="Remove the site's map, its notes and its reads.")
     ] = False,
     model: Describer = None,
     home: o.Home = None,
@@ -69,10 +74,14 @@ def draw_map(
             " makes one."
         )
     if model:
-        from trodden.api.describing import described_map
+        from trodden.api.calls import wait
+        from trodden.api.describing import describe_map
+        from trodden.cli.terminal import Terminal
+        from trodden.store.database import Store
 
-        advice = describer(model, home)
-        maps = [described_map(each, advice) for each in maps]
+        for site in maps:
+            wait(describe_map(Store(home), site.origin, model, Terminal().notify))
+        maps = trodden.site_maps(url, home=home)
     if not as_json and not (output and output.suffix.lower() == ".json"):
         print(f"Wrote {write_file(output or Path('map.html'), picture_of(maps))}.")
     elif len(maps) > 1:

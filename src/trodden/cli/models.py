@@ -1,24 +1,22 @@
-"""`observe` and `mcp`."""
+"""`observe`, `mcp` and `skill`."""
 
 from __future__ import annotations
 
 import json
-import sys
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
 import trodden
 from trodden.cli import options as o
+from trodden.core.errors import InputError
 from trodden.core.extras import missing_extra
 
-if TYPE_CHECKING:
-    from trodden.solvers.advice import Advice
-
 Describer = Annotated[
-    str | None, Option(metavar="NAME", help="Have this language model word the descriptions.")
+    str | None,
+    Option(metavar="NAME", help="Have this language model write descriptions, which are kept."),
 ]
 
 
@@ -80,22 +78,34 @@ def mcp(
     """Serve trodden's tools to an MCP client, on standard input and output."""
     from asyncio import CancelledError
 
+    from trodden.assistant.state import AssistantState
     from trodden.cli.terminal import Terminal, until_stopped
 
+    if files and not files.is_dir():
+        raise InputError(f"--files names {files}, which is not a folder.")
     try:
-        from trodden.mcp.server import serve
-        from trodden.mcp.state import ServerState
+        from trodden.mcp.server import Server
     except ImportError as error:
         raise missing_extra("The MCP server", "mcp", error) from None
     options = Terminal().options(
         yes=yes, home=home, timeout=timeout, allow_origins=allow_origin or (), **shared
     )
+    state = AssistantState(options | {"approve": None, "progress": None}, (files,) if files else ())
     with suppress(CancelledError):
-        until_stopped(serve(ServerState(options | {"approve": None, "progress": None}, files)))
+        until_stopped(Server(state).serve())
 
 
-def describer(model: str, home: Path | None) -> Advice:
-    from trodden.api.describing import advice_of
-    from trodden.store.database import Store
+def skill(
+    install: Annotated[
+        Path | None,
+        Option(metavar="DIR", help="Write it into this folder of skills, such as .claude/skills."),
+    ] = None,
+) -> None:
+    """Print the Agent Skill that teaches a coding assistant `trodden session`."""
+    from trodden.assistant.skill import NAME, SKILL
+    from trodden.core.files import write_file
 
-    return advice_of(model, Store(home), lambda text: print(text, file=sys.stderr))
+    if install:
+        print(f"Wrote {write_file(install.expanduser() / NAME / 'SKILL.md', SKILL)}.")
+    else:
+        print(SKILL, end="")

@@ -25,6 +25,9 @@ StorageState = Annotated[
     Option(metavar="FILE", help="A signed-in state, in Playwright's format. It is only read."),
 ]
 Timeout = Annotated[float, Option(metavar="S", help="Seconds for the whole run.")]
+ModelTimeout = Annotated[
+    float | None, Option(metavar="S", help="Seconds for the whole run: 120, or 600 with a model.")
+]
 Headed = Annotated[bool, Option("--headed", help="Show the browser.")]
 Cdp = Annotated[
     str | None, Option(metavar="URL", help="Attach to a running Chromium, and use its sign-in.")

@@ -29,7 +29,7 @@ def run(
     yes: o.Yes = False,
     as_json: o.Json = False,
     home: o.Home = None,
-    timeout: o.Timeout = 120,
+    timeout: o.ModelTimeout = None,
     tier: Annotated[
         Literal["library", "graph", "search", "agent"] | None, Option(help="Run this tier alone.")
     ] = None,
@@ -61,12 +61,12 @@ def run(
     ] = False,
     **shared: Any,
 ) -> int:
-    """Do a task: from the library, else by search, else by a model if one is named."""
+    """Do a task: from the library, else by a model if one is named, else by search."""
     from trodden.cli.terminal import Terminal, report, report_each
 
     terminal = Terminal()
     options: dict[str, Any] = {
-        **terminal.options(yes=yes, home=home, timeout=timeout, **shared),
+        **terminal.options(yes=yes, home=home, **shared, **_given(timeout)),
         "tier": tier,
         "strategy": strategy,
         "pick": pick,
@@ -93,20 +93,23 @@ def replay(
     tasklet: Annotated[str, Argument(metavar="ID", help="A stored tasklet, or a tasklet file.")],
     settings: o.Values = None,
     url: o.OtherUrl = None,
+    model: o.Model = None,
     yes: o.Yes = False,
     as_json: o.Json = False,
     home: o.Home = None,
-    timeout: o.Timeout = 120,
+    timeout: o.ModelTimeout = None,
     **shared: Any,
 ) -> int:
-    """Do a tasklet again, with no search."""
+    """Do a tasklet again. A model is called only if it has broken, or if it asks one."""
     from trodden.cli.terminal import Terminal, report
 
     values, terminal = o.values_of(settings), Terminal()
     ask = terminal.ask_secret
-    options = terminal.options(yes=yes, home=home, timeout=timeout, **shared)
+    options = terminal.options(yes=yes, home=home, **shared, **_given(timeout))
     work = _with_head_start(
-        lambda: trodden.replay_async(tasklet, values, url=url, ask_secret=ask, **options)
+        lambda: trodden.replay_async(
+            tasklet, values, url=url, model=model, ask_secret=ask, **options
+        )
     )
     return report(terminal.until_done(work), as_json)
 
@@ -140,6 +143,10 @@ def record(
         ),
         as_json,
     )
+
+
+def _given(timeout: float | None) -> dict[str, Any]:
+    return {} if timeout is None else {"timeout": timeout}
 
 
 async def _with_head_start(call: Callable[[], Awaitable[Result]]) -> Result:

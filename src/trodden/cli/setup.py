@@ -71,8 +71,8 @@ def doctor(home: o.Home = None, as_json: o.Json = False) -> int:
     from trodden.browser.chromium import chromium_report
     from trodden.cli.terminal import out, table
     from trodden.core.extras import install_command
-    from trodden.solvers.search.language.embeddings import local_files
     from trodden.store.database import home_folder
+    from trodden.text.embeddings import local_files
 
     def attempt(look: Callable[[], str]) -> tuple[bool, str]:
         try:

@@ -7,7 +7,6 @@ from __future__ import annotations
 
 import asyncio
 import os
-import re
 import signal
 import sys
 from collections.abc import Callable, Coroutine, Iterable, Iterator, Sequence
@@ -21,6 +20,7 @@ from rich.prompt import Confirm
 from rich.table import Table
 from rich.text import Text
 
+from trodden.cli.output import EXIT_STATUS, without_controls
 from trodden.core.threads import in_background
 
 if TYPE_CHECKING:
@@ -29,14 +29,12 @@ if TYPE_CHECKING:
     from trodden.core.writes import Write
 
 Result = TypeVar("Result")
-EXIT_STATUS = {"done": 0, "unsure": 1, "partial": 1, "failed": 1, "needs_approval": 3}
 out = Console()
 _COLOURS = {"done": "green", "failed": "red"}
-_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
 def plain(text: object, style: str = "") -> Text:
-    return Text(_CONTROL.sub(" ", "" if text is None else str(text)), style)
+    return Text(without_controls("" if text is None else str(text)), style)
 
 
 def table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> Table:
@@ -192,10 +190,14 @@ def report(outcome: Outcome, as_json: bool, explain: bool = False) -> int:
                 soft_wrap=True,
             )
         if outcome.model_calls:
-            console.print(
-                plain(f"{outcome.model_calls} model calls, {outcome.model_tokens:,} tokens", "dim")
-            )
+            console.print(plain(_usage_of(outcome), "dim"))
     return EXIT_STATUS[outcome.status]
+
+
+def _usage_of(outcome: Outcome) -> str:
+    cached = f" ({outcome.model_cached_tokens:,} cached)" if outcome.model_cached_tokens else ""
+    cost = "" if outcome.model_cost is None else f", about ${outcome.model_cost:.3f}"
+    return f"{outcome.model_calls} model calls, {outcome.model_tokens:,} tokens{cached}{cost}"
 
 
 def report_each(outcomes: Outcomes, as_json: bool, explain: bool = False) -> int:

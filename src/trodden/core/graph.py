@@ -61,6 +61,7 @@ class SiteMap(Frozen):
     origin: str
     states: tuple[State, ...]
     actions: tuple[Transition, ...]
+    notes: tuple[str, ...] = ()  # that solvers have left
 
 
 class Exploration(Frozen):

@@ -38,6 +38,7 @@ class Plan(Frozen):
     ignored: tuple[str, ...] = ()  # those of them whose requests are answered, and not sent
     requests: tuple[str, ...] = ()  # what the first commit's rehearsal would have sent
     resends: bool = False  # an earlier run has sent this write, and its fate is unknown
+    typed: tuple[str, ...] = ()  # each text that the steps enter
 
 
 class Outcome(Frozen):
@@ -57,6 +58,8 @@ class Outcome(Frozen):
     seconds: float = 0
     data: tuple[dict[str, JsonValue], ...] | None = None  # the rows that a tasklet returned
     plan: str | None = None  # the id of the plan that waits
+    model_cached_tokens: int = 0  # of `model_tokens`, those read from the provider's cache
+    model_cost: float | None = None  # in US dollars, where the model's list price is known
 
 
 class SiteOutcome(Outcome):
@@ -121,3 +124,27 @@ class Observation(Frozen):
     url: str
     text: str
     screenshot: bytes = Field(default=b"", exclude=True, repr=False)  # PNG
+
+
+class Reply(Frozen):
+    """What a step tool gives back to a model."""
+
+    result: str = ""
+    url: str = ""
+    page: str = ""
+    picture: bytes = Field(default=b"", exclude=True, repr=False)  # PNG
+    failed: bool = False
+    outcome: Outcome | None = None  # if the step has ended the task, or has tried to
+
+    @property
+    def text(self) -> str:
+        return "\n".join(filter(None, [self.result, self.page])) or "Done."
+
+
+class Usage(Frozen):
+    """What a run's model has used."""
+
+    calls: int = 0
+    tokens: int = 0
+    cached_tokens: int = 0
+    cost: float | None = None

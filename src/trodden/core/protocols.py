@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Awaitable, Callable, Sequence
-from typing import Protocol
+from typing import Protocol, TypeVar
 
 from trodden.core.actions import Action
-from trodden.core.decision import Decision
-from trodden.core.outcome import Plan
+from trodden.core.frozen import Frozen
+from trodden.core.outcome import Plan, Reply, Usage
 from trodden.core.trace import Step
 from trodden.core.writes import Request, Ruling
 
 Progress = Callable[[str], None]
 Person = Callable[[Plan], Awaitable[bool] | bool]  # is shown a plan, and says whether to go on
+Tool = Callable[..., Awaitable[Reply]]  # a model is shown its name, signature and docstring
+Shape = TypeVar("Shape", bound=Frozen)
 
 
 class WritePolicy(Protocol):
@@ -38,26 +40,23 @@ class Witness(Protocol):
     def failed(self, action: Action, link: str) -> None: ...
 
 
-class Adviser(Protocol):
-    """A language model. Each question raises `ModelError` where it gives no usable reply."""
+class LanguageModel(Protocol):
+    """Each method raises `ModelError` where the model gives no usable reply."""
 
     name: str
-    calls: int
-    tokens: int
+    usage: Usage
 
     @property
     def sees(self) -> bool:
         """Whether it is shown screenshots."""
 
-    async def decide(self, instructions: str, situation: str, screenshot: bytes) -> Decision: ...
+    async def ask(
+        self, shape: type[Shape], instructions: str, prompt: str, image: bytes = b""
+    ) -> Shape:
+        """One question, which shares nothing with any other. No field may have a default."""
 
-    async def choose(self, question: str, options: Sequence[str]) -> int | None:
-        """The option's place, or None for none of them."""
-
-    async def describe(self, facts: str) -> str: ...
-
-    async def read(self, text: str, question: str) -> str:
-        """Answers a question about a piece of prose."""
+    async def converse(self, instructions: str, prompt: str, tools: Sequence[Tool]) -> str:
+        """Lets it call tools until one of them raises. If it will only talk, returns its words."""
 
 
 class Author(Protocol):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, TypeVar
 from urllib.parse import quote, quote_plus
 
@@ -37,10 +37,12 @@ def names_a_secret(label: str) -> bool:
 
 class Secrets:
     def __init__(self) -> None:
+        self.as_given: list[str] = []
         self._forms: set[str] = set()
 
     def add(self, secret: str) -> None:
         if secret:
+            self.as_given.append(secret)
             self._forms |= {
                 secret,
                 quote(secret, safe=""),
@@ -78,3 +80,32 @@ class Secrets:
         if isinstance(value, dict):
             return {key: self._masked(inner) for key, inner in value.items()}
         return self.mask(value) if isinstance(value, str) else value
+
+
+class StandIns:
+    """Names such as <secret-1>, which a model and its code have in place of the secrets."""
+
+    def __init__(self, secrets: Iterable[str] = ()) -> None:
+        longest_first = sorted(dict.fromkeys(filter(None, secrets)), key=len, reverse=True)
+        self._names = {secret: f"<secret-{n}>" for n, secret in enumerate(longest_first, 1)}
+        self._secrets = {name: secret for secret, name in self._names.items()}
+
+    def __bool__(self) -> bool:
+        return bool(self._names)
+
+    def hide(self, value: Any) -> Any:
+        """A text, or a list or dict of texts, with a name for each secret."""
+        if not self._names:
+            return value
+        if isinstance(value, list):
+            return [self.hide(item) for item in value]
+        if isinstance(value, dict):
+            return {self.hide(key): self.hide(item) for key, item in value.items()}
+        return _replaced(value, self._names) if isinstance(value, str) else value
+
+    def reveal(self, text: str) -> str:
+        return _replaced(text, self._secrets) if self._secrets else text
+
+
+def _replaced(text: str, replacements: Mapping[str, str]) -> str:
+    return re.sub("|".join(map(re.escape, replacements)), lambda old: replacements[old[0]], text)

@@ -62,7 +62,8 @@ class Tasklet(Frozen):
     id: Annotated[str, Field(pattern=r"^[\w-]{1,80}$")]
     revision: int = 1
     pinned: bool = False  # never evicted
-    sentence: str  # a template, and the tasklet's summary
+    sentence: str  # a template
+    summary: str = ""  # what it does, in a model's or its author's words
     wordings: tuple[str, ...] = ()  # other templates that ask for the same
     url: str
     parameters: tuple[Parameter, ...] = ()

@@ -60,6 +60,10 @@ class Change(Frozen):
     old: str | None
     new: str | None
 
+    @property
+    def is_hidden(self) -> bool:
+        return self.field.endswith(HIDDEN)
+
 
 class Write(Frozen):
     method: str
@@ -69,7 +73,7 @@ class Write(Frozen):
     state: Literal["held", "sent", "confirmed", "rejected"] = "held"
 
     def __str__(self) -> str:
-        shown = [change for change in self.changes if not change.field.endswith(HIDDEN)]
+        shown = [change for change in self.changes if not change.is_hidden]
         parts = [
             f"{change.old} removed"
             if change.new is None

@@ -23,7 +23,6 @@ from trodden.core.errors import InputError, SiteError, StepError
 from trodden.gym.layouts import Redesign, checked_changes
 from trodden.gym.runner import Runner
 from trodden.solvers.search.acting.tab import Tab
-from trodden.solvers.search.language.embeddings import load_meaning
 from trodden.solvers.search.learning.choices import MAX_CHOICES, Choice
 from trodden.solvers.search.learning.episode import Bounds, Brief, Episode
 from trodden.solvers.search.learning.features import FEATURES
@@ -35,6 +34,7 @@ from trodden.solvers.search.reward.judge import Rule
 from trodden.solvers.search.reward.network import Network
 from trodden.solvers.search.reward.progress import VIEWPORT, Progress
 from trodden.solvers.search.reward.similarity import cosine
+from trodden.text.embeddings import load_meaning
 
 Info = dict[str, Any]
 _STEP_S = 45.0

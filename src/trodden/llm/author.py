@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Sequence
 from typing import Annotated
 
@@ -10,8 +9,8 @@ from pydantic import Field
 
 from trodden.core.errors import ModelError
 from trodden.core.frozen import Frozen
-from trodden.core.protocols import Progress
-from trodden.llm.adviser import DATA, ModelAdviser, Reply
+from trodden.core.prompts import DATA, numbered, quoted
+from trodden.core.protocols import LanguageModel, Progress, Shape
 
 _REWORD = (
     "Reword this task as a user of the site would ask for it: one sentence that states the"
@@ -47,15 +46,14 @@ class Look(Frozen):
 class ModelAuthor:
     """After its first failure it is asked no more."""
 
-    def __init__(self, model: ModelAdviser, notify: Progress) -> None:
+    def __init__(self, model: LanguageModel, notify: Progress) -> None:
         self._model, self._notify, self._failed = model, notify, False
 
     async def pick(self, task: str, question: str, options: Sequence[str]) -> list[int]:
-        listed = (f"{number}. {_quoted(option)}" for number, option in enumerate(options, 1))
         picks = await self._ask(
             Picks,
             "Choose the options that fit.",
-            "\n".join([f"Task: {_quoted(task)}", question, *listed]),
+            "\n".join([f"Task: {quoted(task)}", question, numbered(options)]),
         )
         return [
             number - 1
@@ -65,7 +63,7 @@ class ModelAuthor:
 
     async def reword(self, template: str, example: str) -> str:
         wording = await self._ask(
-            Wording, _REWORD, f"Template: {_quoted(template)}\nWith its values: {_quoted(example)}"
+            Wording, _REWORD, f"Template: {quoted(template)}\nWith its values: {quoted(example)}"
         )
         return " ".join(wording.template.split())[:1000] if wording else template
 
@@ -75,13 +73,13 @@ class ModelAuthor:
         if self._failed or not (screenshot and self._model.sees):
             return None
         look = await self._ask(
-            Look, _LOOK, f"Task: {_quoted(intent)}\nAnswer: {_quoted(answer)}", screenshot
+            Look, _LOOK, f"Task: {quoted(intent)}\nAnswer: {quoted(answer)}", screenshot
         )
         return look.agrees if look and self._model.sees else None
 
     async def _ask(
-        self, reply: type[Reply], instructions: str, prompt: str, image: bytes = b""
-    ) -> Reply | None:
+        self, reply: type[Shape], instructions: str, prompt: str, image: bytes = b""
+    ) -> Shape | None:
         try:
             return (
                 None
@@ -92,7 +90,3 @@ class ModelAuthor:
             self._failed = True
             self._notify(f"{error} Going on without it.")
             return None
-
-
-def _quoted(value: object) -> str:
-    return json.dumps(value, ensure_ascii=False)

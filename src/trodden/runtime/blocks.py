@@ -13,8 +13,8 @@ from trodden.browser.gate import Sent
 from trodden.browser.window import Window
 from trodden.core.errors import StepError
 from trodden.core.tasklet import RequestKind
-from trodden.core.writes import HIDDEN, Request, Ruling, Write
-from trodden.runtime.driver import Act
+from trodden.core.writes import Request, Ruling, Write
+from trodden.runtime.act import Act
 from trodden.runtime.errors import DriftError, RejectedError, UnsureError
 from trodden.runtime.forms import Form, FormWatch
 from trodden.runtime.kinds import is_of_kind, subject_of
@@ -114,13 +114,13 @@ class Commit(Block):
     """All that the block's actions cause may pass, each request logged before it leaves."""
 
     log: WriteLog = field(kw_only=True)
-    approve: Callable[[Write], Awaitable[None]] = field(kw_only=True)  # before its first action
+    approve: Callable[[Commit], Awaitable[None]] = field(kw_only=True)  # before each action
     planned: Write | None = None
     subjects: Sequence[str] = ()  # its first write must be one of these, if there are any
     kinds: Sequence[RequestKind] = ()  # only these may pass, if there are any
     chosen: list[str] = field(default_factory=list)
     strangers: list[Request] = field(default_factory=list)  # writes that it did not let through
-    _is_approved: bool = False
+    has_begun: bool = False  # its first action has been approved
     _has_drifted: bool = False
     _first_entry: int | None = None
 
@@ -133,10 +133,17 @@ class Commit(Block):
         return [entry for entry in own if sockets or entry.request.method != "SOCKET"]
 
     async def before_action(self) -> None:
-        if not self._is_approved:
-            await self.approve(self.foreseen())
-            self._is_approved = True
-            self.window.gate.permit = self
+        await self.approve(self)
+        self.has_begun, self.window.gate.permit = True, self
+
+    def is_unshown(self, is_new: bool, is_doubted: bool) -> bool:
+        """Whether its next action needs an approval that no plan has given.
+
+        A rehearsal ends at the first write, so no plan shows what a new program does after that.
+        """
+        if not self.has_begun:
+            return self.planned is None
+        return is_new and (self.has_written or (is_doubted and self.planned is None))
 
     def rule_on(self, request: Request, ruling: Ruling) -> Ruling:
         is_write = ruling.action == "hold"
@@ -168,8 +175,8 @@ class Commit(Block):
 
     def _is_unplanned(self, request: Request) -> bool:
         """A plan may have ended at a GET, which only leads to the write."""
-        has_begun = any(subject_of(earlier) in self.subjects for earlier in self.requests)
-        return not has_begun and subject_of(request) not in self.subjects
+        is_led_to = any(subject_of(earlier) in self.subjects for earlier in self.requests)
+        return not is_led_to and subject_of(request) not in self.subjects
 
     def _log(self, request: Request, is_write: bool) -> None:
         """A GET may be the write, so it stands in the log until a request that surely is."""
@@ -187,7 +194,7 @@ class Commit(Block):
             self.forms.saved()
 
     async def finish(self, failed: bool) -> bool:
-        if self._is_approved:
+        if self.has_begun:
             await self._await_saved(patient=not failed)
         if self.window.gate.fault:
             raise self.window.gate.fault
@@ -237,5 +244,5 @@ class Commit(Block):
 
 def _is_within(write: Write, planned: Write) -> bool:
     """A hidden field may hold a time or a random key, so it is shown and not compared."""
-    changes = {change for change in write.changes if not change.field.endswith(HIDDEN)}
+    changes = {change for change in write.changes if not change.is_hidden}
     return write.record == planned.record and changes <= set(planned.changes)

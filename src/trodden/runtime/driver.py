@@ -17,9 +17,11 @@ from trodden.browser.consent import answer_cookie_banner
 from trodden.browser.window import Window
 from trodden.core.errors import SiteError, StepError
 from trodden.core.page import Element, Snapshot
+from trodden.core.secrets import StandIns, names_a_secret
 from trodden.core.urls import origin
 from trodden.core.writes import Gesture
 from trodden.runtime import proxy as api
+from trodden.runtime.act import TYPING, Act
 from trodden.runtime.proxy import Proxy
 from trodden.runtime.sandbox import WaitTimeoutError
 
@@ -32,18 +34,6 @@ _UNFOLD = """found => {
 }"""
 # Playwright's reads of all matches find none under `get_by_ref`, so each match is read by itself.
 _EACH = {"all_inner_texts": "inner_text", "all_text_contents": "text_content"}
-
-
-@dataclass(frozen=True)
-class Act:
-    """An action that is about to be done."""
-
-    method: str
-    arguments: tuple[Any, ...]
-    options: dict[str, Any]
-    code: str  # of its locator
-    page: Snapshot
-    element: Element | None
 
 
 class Listener:
@@ -67,6 +57,7 @@ class Driver:
     window: Window
     listener: Listener = field(default_factory=Listener)
     may_upload: Callable[[str], bool] = lambda _: False
+    stand_ins: StandIns = field(default_factory=StandIns)
     reads: int = 0  # how often the program has looked at the page
     _snapshot: Snapshot | None = None
     _resolved: Proxy | None = None  # known to match, until the next action
@@ -156,7 +147,7 @@ class Driver:
             self.forget_page()
         if method == "aria_snapshot":  # which ends the references that helpers have returned
             await self.window.page.aria_snapshot_json(mode="ai")
-        return value
+        return self.stand_ins.hide(value)
 
     async def _resolve(self, proxy: Proxy, timeout: float | None) -> None:
         if proxy is self._resolved:
@@ -176,12 +167,22 @@ class Driver:
             return await self._act(proxy, method, arguments, options)
         target = proxy.target()
         element = await self.element_of(target) if isinstance(target, Locator) else None
+        if method in TYPING and self.stand_ins:
+            text = arguments[0] if arguments else options.pop("value", "") + options.pop("text", "")
+            arguments = (self._revealed(text, element),)
         act = Act(method, arguments, options, proxy.code, await self.look(), element)
         await self.listener.before(act)
         label = element.name if element and not (element.is_field or element.entitles) else ""
         value = await self._act(proxy, method, arguments, options, label)
         await self.listener.after(act)
         return value
+
+    def _revealed(self, text: str, element: Element | None) -> str:
+        secret = self.stand_ins.reveal(text)
+        is_for_secrets = element and (element.takes_a_secret or names_a_secret(element.caption))
+        if secret != text and not (is_for_secrets and element and element.tag == "input"):
+            raise RuntimeError("A secret may be typed only into a password field.")
+        return secret
 
     async def _act(
         self,
@@ -268,7 +269,7 @@ class Driver:
             if browser is None or not browser.is_connected():
                 raise SiteError("The browser closed unexpectedly.") from None
             kind = WaitTimeoutError if isinstance(error, PlaywrightTimeout) else RuntimeError
-            raise kind(_in_short(error, proxy)) from None
+            raise kind(self.stand_ins.hide(_in_short(error, proxy))) from None
 
 
 async def _fill_again_if_appended(target: Locator, value: str, **options: Any) -> None:

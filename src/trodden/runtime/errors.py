@@ -26,6 +26,10 @@ class NeedsApprovalError(Exception):
         self.plan, self.declined = plan, declined
 
 
+class UnaskedError(Exception):
+    """The question did not reach the person, or they gave no answer."""
+
+
 class UnsureError(Exception):
     """The result cannot be proved."""
 
@@ -44,3 +48,7 @@ class OutOfActionsError(Exception):
 
 class FlawError(UnsureError):
     """The check is true, and yet the save has gone wrong."""
+
+
+class BrokenCheckError(UnsureError):
+    """The check cannot get through the site's pages, whether or not the change is there."""

@@ -14,8 +14,9 @@ from trodden.core.errors import SiteError, StepError
 from trodden.core.outcome import Plan
 from trodden.core.page import Snapshot
 from trodden.core.tasklet import Tasklet
-from trodden.core.writes import Request, Write, in_words
+from trodden.core.writes import Request, in_words
 from trodden.runtime import proof
+from trodden.runtime.approval import READS_PAGES
 from trodden.runtime.blocks import Block, Commit, Rehearsal
 from trodden.runtime.errors import (
     EXPIRED,
@@ -56,10 +57,11 @@ class Execution:
     before: Any = None
     commits: list[Commit] = field(default_factory=list)
     check_error: str = ""  # why the check last raised
+    check_is_broken: bool = False  # it raised, and not for want of a record
     held_in_check: list[Request] = field(default_factory=list)
     check_actions: int = 0  # that it last took
     pages_before: list[Snapshot] = field(default_factory=list)  # as `before` and `check` saw them
-    _by_person: bool = False
+    _has_asked: bool = False
     _resends: bool = False
 
     def __post_init__(self) -> None:
@@ -71,6 +73,8 @@ class Execution:
         self.session.files = tuple(self.values.values())
         self.healer, self.program = Healer.of(self.tasklet), parse(self.tasklet.code)
         self._first_write = len(self.session.log.writes)
+        if self.plan and READS_PAGES in self.plan.doubts:  # only what it shows has been approved
+            self.doubts += (READS_PAGES,)
 
     @property
     def has_sent(self) -> bool:
@@ -236,6 +240,7 @@ class Execution:
             url=self.session.url,
             requests=tuple(map(subject_of, blocks[0].requests)),
             resends=self._resends,
+            typed=tuple(self.session.live.typed if self.session.live else ()),
         )
         return self.session.secrets.mask_all(self._with_arguments(plan))
 
@@ -271,8 +276,8 @@ class Execution:
 
     async def _get_approval(self, plan: Plan | None) -> None:
         if plan:
-            self._by_person = await self.session.approval.obtain(self.session.log.task, plan)
-            self.plan = plan
+            await self.session.obtain_approval(plan)
+            self.plan, self._has_asked = plan, True
 
     async def _commit(self) -> None:
         self.commits, log = [], self.session.log
@@ -300,7 +305,7 @@ class Execution:
             runner.driver.window,
             runner.forms,
             log=self.session.log,
-            approve=partial(self._approve_commit, number, number < len(listed)),
+            approve=partial(self._approve_action, runner, number),
             planned=listed[number] if number < len(listed) else None,
             subjects=subjects,
             kinds=() if plan and not number else self.tasklet.requests,
@@ -308,17 +313,19 @@ class Execution:
         self.commits.append(commit)
         return commit
 
-    async def _approve_commit(self, number: int, is_listed: bool, write: Write) -> None:
-        """A commit that no plan could list is approved when it is reached."""
-        doubts = self.doubts
-        if self.plan and self.plan.outstanding and not self._by_person:
-            doubts = ()  # whoever approved the plan was told that more would follow
-        if self.tasklet.draft and number >= MAX_UNSEEN_COMMITS:
+    async def _approve_action(self, runner: Runner, number: int, commit: Commit) -> None:
+        """What no plan could show is approved when it is reached."""
+        doubts, write = self.doubts, commit.foreseen()
+        was_foretold = self.plan and self.plan.outstanding and not self._has_asked
+        if was_foretold and READS_PAGES not in doubts:
+            doubts = ()
+        if self.tasklet.draft and number >= MAX_UNSEEN_COMMITS and not commit.has_begun:
             doubts += (TOO_MANY,)
-        if not is_listed:
+        if commit.is_unshown(self.tasklet.draft, READS_PAGES in doubts):
             with self._naming_arguments():
-                await self.session.approve_reached(write, doubts)
-        await self.session.announce(write)
+                await self.session.approve_reached(runner, write, doubts)
+        if not commit.has_begun:
+            await self.session.announce(write)
 
     def _forbidden(self, runner: Runner) -> Block:
         raise RuntimeError("A tasklet that commits must define check.")

@@ -13,7 +13,7 @@ from trodden.core.page import CHROME, TEXT_ROLES, TOGGLE_ROLES, Element, Record,
 from trodden.core.secrets import MASK
 from trodden.core.urls import address, is_token_name
 from trodden.core.writes import HIDDEN, Change
-from trodden.runtime.driver import Act
+from trodden.runtime.act import Act, searches
 from trodden.runtime.proxy import INPUTS
 
 _LONGEST_HIDDEN = 200
@@ -113,7 +113,7 @@ class FormWatch:
             self._row = _text_of(record)
         if not element.is_field:
             self._pressed.append(element)
-        if not (element.is_field or element.role == "option") or _searches(element):
+        if not (element.is_field or element.role == "option") or searches(element):
             return
         self.has_input = True
         if element.role == "radio":
@@ -145,7 +145,15 @@ class FormWatch:
             and not self.has_input
         ):
             return self._row
-        return min(named, key=len) if named else "".join(self._titles[:1])
+        if named:
+            return min(named, key=len)
+        return ": ".join(filter(None, [*self._titles[:1], self._name_in_form(values)]))
+
+    def _name_in_form(self, values: list[str]) -> str:
+        """Under a heading such as "Edit bill", only a field says which record it is."""
+        texts = (known.old for known in self._fields.values() if known.element.role == "textbox")
+        named = (text for text in texts if text.casefold() in values)
+        return next((text for text in named if re.search(r"[^\W\d]", text)), "")
 
     @property
     def removes(self) -> bool:
@@ -156,7 +164,7 @@ class FormWatch:
         changes = [_change(known) for known in self._fields.values() if known.old != known.new]
         if self.removes and self._pressed and says_remove(self._pressed[-1].caption):
             return (*changes, Change(field="record", old=self.record, new=None))
-        if any(not change.field.endswith(HIDDEN) for change in changes) or not self._pressed:
+        if any(not change.is_hidden for change in changes) or not self._pressed:
             return tuple(changes)
         if self.removes:
             return (*changes, Change(field="record", old=self.record, new=None))
@@ -207,11 +215,7 @@ def _form_field(known: _Field) -> FormField:
 
 def _is_saved(element: Element) -> bool:
     is_group = element.role != "radio" or bool(element.options)
-    return element.is_field and is_group and not element.hidden and not _searches(element)
-
-
-def _searches(element: Element) -> bool:
-    return element.region == "search" or element.role == "searchbox" or element.method == "GET"
+    return element.is_field and is_group and not element.hidden and not searches(element)
 
 
 def _is_a_row(record: Record) -> bool:

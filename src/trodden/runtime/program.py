@@ -26,7 +26,7 @@ _TYPES: dict[str, ValueType] = {
     "Secret": "secret",
     "File": "file",
 }
-_HEADER = ("FORMAT", "TASK", "URL", "READS", "IGNORED", "WORDINGS", "PINNED")
+HEADER = ("FORMAT", "TASK", "URL", "READS", "IGNORED", "WORDINGS", "PINNED")
 
 
 @dataclass(frozen=True)
@@ -95,6 +95,7 @@ def tasklet_of(code: str, source: str) -> Tasklet:
         return Tasklet(
             id=tasklet_id(task, checked_url(url)),
             sentence=task,
+            summary=" ".join((ast.get_docstring(program.functions["run"]) or "").split())[:300],
             pinned=program.header.get("PINNED") is True,
             wordings=program.texts("WORDINGS"),
             url=checked_url(url),
@@ -123,7 +124,7 @@ def _called_in(node: ast.AST) -> set[str]:
 
 def _header_of(tree: ast.Module) -> Iterator[tuple[str, object]]:
     for node in tree.body:
-        if isinstance(node, ast.Assign) and (name := ast.unparse(node.targets[0])) in _HEADER:
+        if isinstance(node, ast.Assign) and (name := ast.unparse(node.targets[0])) in HEADER:
             try:
                 yield name, ast.literal_eval(node.value)
             except (ValueError, TypeError):

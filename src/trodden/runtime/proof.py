@@ -15,9 +15,17 @@ from playwright.async_api import Error
 
 from trodden.core.errors import SiteError
 from trodden.core.rules import rule_for
-from trodden.core.writes import HIDDEN, Request
+from trodden.core.writes import Request
 from trodden.runtime.comparison.visit import flaw_of
-from trodden.runtime.errors import EXPIRED, FlawError, OutOfActionsError, ProgramError, UnsureError
+from trodden.runtime.errors import (
+    EXPIRED,
+    BrokenCheckError,
+    FlawError,
+    MissingRecordError,
+    OutOfActionsError,
+    ProgramError,
+    UnsureError,
+)
 from trodden.runtime.failures import doubtful, is_signed_out
 from trodden.runtime.runner import Runner
 from trodden.runtime.sandbox import Call, SandboxError, open_sandbox
@@ -90,10 +98,11 @@ async def _note(execution: Execution, runner: Runner, is_proof: bool) -> None:
 async def passes(execution: Execution) -> bool:
     """A check that raises is not true."""
     try:
-        execution.check_error = ""
+        execution.check_error, execution.check_is_broken = "", False
         return bool(await read(execution, "check"))
     except ProgramError as error:
         execution.check_error = str(error)
+        execution.check_is_broken = not isinstance(error, MissingRecordError)
         return False
 
 
@@ -111,7 +120,8 @@ async def read_back(execution: Execution) -> None:
     deadline, pause = now() + min(patience, session.time_left - _RESERVE_S), 0.25
     while not await passes(execution):
         if now() + pause > deadline:
-            raise UnsureError(why_false(execution))
+            kind = BrokenCheckError if execution.check_is_broken else UnsureError
+            raise kind(why_false(execution))
         await asyncio.sleep(pause)
         pause *= 2
     if execution.tasklet.draft:
@@ -195,7 +205,7 @@ def _written(execution: Execution) -> list[str]:
     entered = [
         change.new
         for change in changes
-        if change.new and change.field != "action" and not change.field.endswith(HIDDEN)
+        if change.new and change.field != "action" and not change.is_hidden
     ]
     names = []
     for parameter in execution.tasklet.parameters:

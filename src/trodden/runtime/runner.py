@@ -6,17 +6,22 @@ import asyncio
 from collections.abc import Callable, Mapping
 from contextlib import AsyncExitStack, suppress
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Annotated, Any
 from urllib.parse import urljoin
 
 import greenback
 from playwright.async_api import Error
+from pydantic import Field
 
 from trodden import tasklet as helpers
+from trodden.core.errors import ModelError
+from trodden.core.frozen import Frozen
 from trodden.core.page import Element, Snapshot
+from trodden.core.prompts import DATA, quoted
 from trodden.runtime import proxy as api
+from trodden.runtime.act import Act
 from trodden.runtime.blocks import Block, Rehearsal
-from trodden.runtime.driver import Act, Driver, Listener
+from trodden.runtime.driver import Driver, Listener
 from trodden.runtime.errors import OutOfActionsError, ProgramError, UnsureError
 from trodden.runtime.failures import explained
 from trodden.runtime.forms import FormWatch
@@ -58,6 +63,7 @@ class Runner(Listener):
     extras: dict[str, Callable[..., Any]] = field(default_factory=dict)  # more names for the code
     output: str = ""  # what the code has printed
     acts: list[Act] = field(default_factory=list)  # the latest, since the last commit
+    typed: list[str] = field(default_factory=list)  # each text that it has entered
     actions: int = 0  # how many it has done in all
     most_actions: int | None = None
     _places: Mapping[tuple[int, int], int] = field(default_factory=dict)
@@ -75,7 +81,7 @@ class Runner(Listener):
         for variable in parse(code).variables_of(function):
             key = variable if variable == "before" else name_of(variable)
             if key in values:
-                given[variable] = values[key]
+                given[variable] = self.session.stand_ins.hide(values[key])
         outer, self._places = self._places, {}
         if self.healer and not self._depth:
             self._places = healable_places(code)
@@ -208,6 +214,8 @@ class Runner(Listener):
             return
         await self._see(act.page)
         self.forms.foresee(act)
+        if text := act.entered_text(is_committing=self.block is not None):
+            self.typed.append(text)
         if self.block:
             self.block.acts = self.block.acts if self.block.has_written else self.acts
             await self.block.before_action()
@@ -222,7 +230,7 @@ class Runner(Listener):
 
     async def after(self, act: Act) -> None:
         if self.new_block:
-            text = self.session.secrets.mask(_in_words(act))
+            text = self.session.secrets.mask(str(act))
             self.steps.append(Step(text, act.page, act.element, self.driver.window.page.url))
             await self.session.stepped(self)
         if self.block:
@@ -237,6 +245,7 @@ class Runner(Listener):
         self.block, self._block_url = self.new_block(self), window.page.url
         self.blocks.append(self.block)
         window.confirms, window.reply = True, reply
+        self.typed += [reply] if reply else []
         if isinstance(self.block, Rehearsal):
             window.gate.permit = self.block
 
@@ -299,13 +308,22 @@ class Runner(Listener):
 
     async def _ask(self, text: str, question: str) -> str:
         session = self.session
-        if session.adviser is None:
+        if session.model is None:
             raise UnsureError(
                 f'the tasklet needs a model (--model) to answer "{question}" of: {text}'
             )
-        return await session.adviser.read(
-            session.secrets.mask(text), session.secrets.mask(question)
-        )
+        prompt = session.secrets.mask(f"{question}\nText: {quoted(text)}")
+        try:
+            reading = await session.model.ask(Reading, f"Answer from the text. {DATA}", prompt)
+        except ModelError as error:
+            raise UnsureError(f'"{question}" was not answered. {error}'.rstrip(".")) from None
+        return reading.answer
+
+
+class Reading(Frozen):
+    """What the text says."""
+
+    answer: Annotated[str, Field(description="The value alone.")]
 
 
 _NEXT_CHANGE = """most => new Promise((resolve) => {
@@ -328,18 +346,3 @@ def _named(value: Any, call: Call) -> Any:
         words = [repr(argument) for argument in call.arguments[1:]]
         value.code = f"{call.name}({', '.join([str(call.arguments[0]), *words])})"
     return value
-
-
-def _in_words(act: Act) -> str:
-    element, value = act.element, act.arguments[0] if act.arguments else ""
-    target = f'{element.role} "{element.caption}"' if element else act.code
-    if act.method == "goto":
-        return f"go to {str(value).partition('?')[0]}"
-    if act.method in ("fill", "type", "press_sequentially", "insert_text"):
-        return f'type "{value}" in {target}'
-    if act.method == "press":
-        return f"press {value} in {target}"
-    if act.method == "select_option":
-        return f"choose in {target}"
-    verb = "click" if act.method == "dispatch_event" else act.method.replace("_", " ")
-    return verb if act.method in api.NAVIGATIONS else f"{verb} {target}"

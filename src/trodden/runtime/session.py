@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import time
 from collections.abc import Awaitable, Callable, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -12,10 +13,11 @@ from trodden.browser.policy import BarrierPolicy
 from trodden.browser.storage import State
 from trodden.core.errors import SiteError
 from trodden.core.outcome import Plan
-from trodden.core.protocols import Adviser, Progress
+from trodden.core.protocols import LanguageModel, Progress
 from trodden.core.rules import Rules
-from trodden.core.secrets import Secrets
+from trodden.core.secrets import Secrets, StandIns
 from trodden.core.tasklet import Tasklet
+from trodden.core.timeouts import clock_stopped
 from trodden.core.urls import address
 from trodden.core.writes import Request, Write
 from trodden.runtime.approval import Approval
@@ -40,13 +42,15 @@ class Session:
     deadline: float  # by the monotonic clock
     progress: Progress = lambda _: None
     site_rules: SiteRules | None = None
-    adviser: Adviser | None = None
+    model: LanguageModel | None = None
     find_tasklet: Callable[[str], Tasklet | None] = lambda _: None
     reset: Callable[[], Awaitable[None]] = _unheeded  # restores a sandbox before the first commit
     intends: Callable[[Write], Awaitable[None]] = _unheeded  # before a commit; it may raise
     stepped: Callable[[Runner], Awaitable[None]] = _unheeded
     files: Sequence[str] = ()  # the values that may name a file to upload, beside the task
     is_alone: bool = True  # no other run of ours changes the site's records meanwhile
+    is_patient: bool = False  # the time that an approval takes does not count
+    stand_ins: StandIns = field(default_factory=StandIns)  # all that code has of the secrets
 
     # What the run has come to.
     live: Runner | None = None  # the window in which `run` last ran
@@ -76,12 +80,15 @@ class Session:
     def time_left(self) -> float:
         return self.deadline - time.monotonic()
 
+    def for_a_model(self, text: str) -> str:
+        return self.secrets.mask(self.stand_ins.hide(text))
+
     async def open(
         self, commits: bool = False, state: State | None = None, url: str = ""
     ) -> Runner:
         """A fresh context, at the start URL unless another is given."""
         window = await self.contexts.open(self.policy, state, commits)
-        runner = Runner(self, Driver(window, may_upload=self._names_file))
+        runner = Runner(self, Driver(window, may_upload=self._names_file, stand_ins=self.stand_ins))
         await runner.driver.arrive(url or self.url)
         page = await runner.driver.look()
         if not url and not self.signs_in and is_signed_out(runner.driver, page):
@@ -117,18 +124,33 @@ class Session:
             reads=(*new.reads, *new.ignored),
             ignored=new.ignored,
         )
-        by_person = await self.approval.obtain(self.log.task, plan)
+        by_person = await self.obtain_approval(plan)
         if by_person and self.site_rules:
             self.site_rules.add(new)
         self.policy.rules |= new
         return not by_person
 
-    async def approve_reached(self, write: Write, doubts: Sequence[str]) -> None:
-        """Of a commit that no plan could list. It has not been rehearsed, and has sent nothing."""
+    async def obtain_approval(self, plan: Plan) -> bool:
+        """Returns only if the plan is approved, and says whether that was by a person."""
+        left = self.time_left
+        with clock_stopped() if self.is_patient else nullcontext():
+            try:
+                return await self.approval.obtain(self.log.task, self.secrets.mask_all(plan))
+            finally:
+                self.deadline = time.monotonic() + left if self.is_patient else self.deadline
+
+    async def approve_reached(self, runner: Runner, write: Write, doubts: Sequence[str]) -> None:
+        """Of an action that no plan could show. It is about to be done, in a commit."""
         if not self.approval.waives_plan(doubts):
-            steps = tuple(step.text for step in self.steps)
-            plan = Plan(steps=steps, write=write, doubts=tuple(doubts), url=self.url)
-            await self.approval.obtain(self.log.task, self.secrets.mask_all(plan))
+            steps = (*(step.text for step in runner.steps), str(runner.acts[-1]))
+            plan = Plan(
+                steps=steps,
+                write=write,
+                doubts=tuple(doubts),
+                url=self.url,
+                typed=tuple(runner.typed),
+            )
+            await self.obtain_approval(plan)
 
     def note_save(self, began: str, ended: str, requests: Sequence[Request]) -> None:
         """A page that a write itself answered with is never loaded again: that could repeat it."""

@@ -10,8 +10,7 @@ from trodden.compiler.program import with_program
 from trodden.core.errors import InputError
 from trodden.core.secrets import Secrets
 from trodden.core.tasklet import Tasklet
-from trodden.core.template import expand, placed
-from trodden.solvers.advice import Advice
+from trodden.core.template import expand
 from trodden.solvers.arguments import read_value
 from trodden.store.database import Store
 from trodden.store.graph import Graph
@@ -26,12 +25,9 @@ class Fit(NamedTuple):
     tasklet: Tasklet
     values: Mapping[str, str]
     wording: str = ""  # the sentence as a template, if that is a new one
-    loose: bool = False  # it is run only if a model says that it fits
 
 
-def fitting(
-    text: str, url: str, store: Store, advised: bool = False, secrets: Secrets | None = None
-) -> list[Fit]:
+def fitting(text: str, url: str, store: Store, secrets: Secrets | None = None) -> list[Fit]:
     """The tasklets that account for the whole sentence.
 
     A known wording is trusted over a new one.
@@ -40,7 +36,7 @@ def fitting(
     fits = [Fit(found, values) for found in nearest if (values := _values(text, found)) is not None]
     fits.sort(key=lambda fit: -len(expand(fit.tasklet.sentence, lambda *_: "")))
     if not fits and nearest:
-        fits = _reworded(text, url, store, advised, secrets or Secrets())
+        fits = _reworded(text, url, store, secrets or Secrets())
     fits = [fit for fit in fits if not _has_another_verb(text, fit)]
     return [fit._replace(tasklet=with_program(fit.tasklet)) for fit in fits[:_TRIES]]
 
@@ -49,15 +45,6 @@ def fitting_drafts(text: str, url: str, store: Store) -> list[Fit]:
     """Those that have not been proved. They may be learned from, and are not to be run."""
     drafts = [tasklet for tasklet in Library(store).nearest(text, url) if tasklet.draft]
     return [Fit(draft, values) for draft in drafts if (values := _values(text, draft)) is not None]
-
-
-async def confirmed(text: str, fits: Sequence[Fit], advice: Advice) -> list[Fit]:
-    if not any(fit.loose for fit in fits):
-        return list(fits)
-    tasks = [placed(fit.tasklet.sentence, fit.values)[0] for fit in fits]
-    question = "Which of these asks for exactly the same, no more and no less?"
-    same = await advice.choice(text, question, tasks)
-    return [] if same is None else [fits[same]]
 
 
 def _has_another_verb(text: str, fit: Fit) -> bool:
@@ -79,13 +66,15 @@ def _usable(tasklets: Sequence[Tasklet]) -> list[Tasklet]:
 def _values(text: str, tasklet: Tasklet) -> dict[str, str] | None:
     """None unless the sentence is one of the tasklet's wordings, in just one way."""
     for template in (tasklet.sentence, *tasklet.wordings):
-        ways = fillings(template, text)
-        found = [
-            values for way in ways if (values := _read(text, template, tasklet, way)) is not None
-        ]
-        if len(found) == 1:
-            return found[0]
+        if (values := values_in(text, tasklet, template)) is not None:
+            return values
     return None
+
+
+def values_in(text: str, tasklet: Tasklet, template: str) -> dict[str, str] | None:
+    readings = (_read(text, template, tasklet, way) for way in fillings(template, text))
+    found = [values for values in readings if values is not None]
+    return found[0] if len(found) == 1 else None
 
 
 def _read(
@@ -128,8 +117,8 @@ def _may_hold_more(text: str, value: str, tasklet: Tasklet) -> bool:
     return holds_a_clause(text, value, strictly=bool(tasklet.stages))
 
 
-def _reworded(text: str, url: str, store: Store, advised: bool, secrets: Secrets) -> list[Fit]:
+def _reworded(text: str, url: str, store: Store, secrets: Secrets) -> list[Fit]:
     from trodden.solvers.search.library import rewordings, with_synonyms
 
     nearest = _usable(Library(store).nearest(with_synonyms(text), url))
-    return [Fit(*found) for found in rewordings(text, nearest, Graph(store, url), advised, secrets)]
+    return [Fit(*found) for found in rewordings(text, nearest, Graph(store, url), secrets)]

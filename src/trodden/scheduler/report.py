@@ -9,7 +9,7 @@ from pathlib import Path
 
 from trodden.core.errors import SiteError, StepError, StrayWriteError
 from trodden.core.outcome import Outcome, Plan, Status
-from trodden.core.protocols import Adviser
+from trodden.core.protocols import LanguageModel
 from trodden.core.secrets import Secrets
 from trodden.core.writes import Write, in_words
 from trodden.runtime.errors import NeedsApprovalError, ProgramError, RejectedError, UnsureError
@@ -34,7 +34,7 @@ class Report:
     secrets: Secrets
     timeout: float
     began: float = field(default_factory=time.monotonic)
-    adviser: Adviser | None = None
+    model: LanguageModel | None = None
     session: Session | None = None
     solver: Finder | None = None
     tasklet: str | None = None
@@ -137,8 +137,14 @@ class Report:
         outcome = Outcome(
             status=status, message=message, tasklet=self.tasklet, downloads=self.downloads
         )
-        if adviser := self.adviser:
-            outcome = outcome.but(model_calls=adviser.calls, model_tokens=adviser.tokens)
+        if self.model:
+            used = self.model.usage
+            outcome = outcome.but(
+                model_calls=used.calls,
+                model_tokens=used.tokens,
+                model_cached_tokens=used.cached_tokens,
+                model_cost=used.cost,
+            )
         if solver := self.solver:
             outcome = outcome.but(tier=solver.tier, candidates=solver.candidates)
         if session := self.session:

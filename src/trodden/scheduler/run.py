@@ -9,17 +9,17 @@ from contextlib import asynccontextmanager, suppress
 from typing import TYPE_CHECKING
 
 from trodden.compiler.program import with_program
-from trodden.core.errors import InputError, SiteError, StepError
+from trodden.core.errors import InputError, ModelError, SiteError, StepError
 from trodden.core.outcome import Outcome, Plan, Tier
 from trodden.core.secrets import Secrets
 from trodden.core.tasklet import Tasklet
 from trodden.core.template import placed
 from trodden.core.timeouts import time_limit
 from trodden.runtime.approval import Approval
-from trodden.runtime.errors import NeedsApprovalError
+from trodden.runtime.errors import BrokenCheckError, NeedsApprovalError
 from trodden.runtime.log import WriteLog
 from trodden.runtime.session import Session
-from trodden.scheduler.matching import confirmed, fitting
+from trodden.scheduler.matching import fitting
 from trodden.scheduler.report import ENDINGS, Report
 from trodden.scheduler.settings import Settings
 from trodden.scheduler.tiers import Tiers
@@ -31,7 +31,8 @@ from trodden.store.journal import Journal
 from trodden.store.library import Library
 from trodden.store.plans import Plans, SiteRules, WaitingPlan
 
-if TYPE_CHECKING:  # it loads numpy
+if TYPE_CHECKING:  # a replay need not load them
+    from trodden.scheduler.intake import Intake
     from trodden.solvers.search.learning.solver import Method
 
 
@@ -39,27 +40,39 @@ class Run:
     def __init__(self, store: Store, settings: Settings) -> None:
         self._store, self._library, self._settings = store, Library(store), settings
         self._secrets = Secrets()
-        self._advice = Advice(settings.adviser, Answers(store), self._secrets, settings.notify)
-        self.report = Report(self._secrets, settings.timeout, adviser=settings.adviser)
+        self._advice = Advice(settings.model, Answers(store), self._secrets, settings.notify)
+        self.report = Report(self._secrets, settings.timeout, model=settings.model)
         self.report.home = None if store.home == home_folder(None) else store.home.absolute()
 
     async def task(
         self, text: str, tier: Tier | None, pick: int | None, method: Method | None = None
     ) -> Outcome:
-        fits = []
+        fits, intake = [], self._intake(text)
         if tier in (None, "library") and not pick:
-            fits = fitting(text, self._settings.url, self._store, bool(self._advice), self._secrets)
-        try:
-            confirming = confirmed(text, fits, self._advice)
-            fits = await asyncio.wait_for(confirming, self._settings.timeout)
-        except TimeoutError as ending:
-            return self.ended(ending)
+            fits = fitting(text, self._settings.url, self._store, self._secrets)
+            try:
+                if intake and not fits:
+                    matching = intake.fits(self._settings.url)
+                    fits = await asyncio.wait_for(matching, self._settings.timeout)
+            except (TimeoutError, ModelError) as ending:
+                return self.ended(ending)
         if tier == "library" and not fits:
             return self.report.outcome(
                 "failed",
                 "No stored tasklet fits this sentence, so the task has to be learned first.",
             )
-        return await self._attempt(text, lambda tiers: tiers.for_task(fits, tier, pick, method))
+        return await self._attempt(
+            text, lambda tiers: tiers.for_task(fits, tier, pick, method), intake
+        )
+
+    def _intake(self, text: str) -> Intake | None:
+        if self._settings.model is None:
+            return None
+        from trodden.scheduler.intake import Intake
+        from trodden.scheduler.memory import Memory
+
+        memory = Memory(self._store, self._settings.notify)
+        return Intake(text, self._settings.model, memory, self._secrets)
 
     async def replay(
         self, tasklet: Tasklet, values: Mapping[str, str], plan: Plan | None, stored: bool
@@ -68,7 +81,10 @@ class Run:
         unsaid = {parameter.name: parameter.default or "" for parameter in tasklet.parameters}
         text = placed(tasklet.sentence, unsaid | dict(values))[0]
         return await self._attempt(
-            text, lambda tiers: tiers.for_tasklet(with_program(tasklet), values, plan), stored
+            text,
+            lambda tiers: tiers.for_tasklet(with_program(tasklet), values, plan, stored),
+            self._intake(text),
+            stored,
         )
 
     async def carry_out(self, id: str, tasklet: Tasklet, values: Mapping[str, str]) -> Outcome:
@@ -89,12 +105,16 @@ class Run:
         )
 
     async def _attempt(
-        self, text: str, solvers: Callable[[Tiers], Iterator[Solver]], keeps: bool = True
+        self,
+        text: str,
+        solvers: Callable[[Tiers], Iterator[Solver]],
+        intake: Intake | None = None,
+        keeps: bool = True,
     ) -> Outcome:
         try:
             left = self.report.began + self._settings.timeout - time.monotonic()
             async with time_limit(left), self.session(text) as session:
-                tiers = Tiers(session, self._store, self._settings, self._advice)
+                tiers = Tiers(session, self._store, self._settings, self._advice, intake)
                 try:
                     await self._first_that_solves(tiers, solvers(tiers))
                     await self.save_downloads()
@@ -117,9 +137,10 @@ class Run:
                 self.report.began + settings.timeout,
                 self._progress,
                 SiteRules(self._store, settings.url),
-                settings.adviser,
+                settings.model,
                 self._find_tasklet,
                 settings.reset,
+                is_patient=settings.is_patient,
             )
             settings.watch(self.report.session)
             yield self.report.session
@@ -138,10 +159,9 @@ class Run:
             self.report.solver = solver
             try:
                 return await solver.solve()
-            except (NotSolvedError, StepError) as error:
-                if self.report.writes:  # no later tier starts again what has been sent
+            except (NotSolvedError, StepError, BrokenCheckError) as error:
+                if not tiers.hands_on(solver, error):
                     raise
-                tiers.failure = error
         raise tiers.failure
 
     async def save_downloads(self) -> None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import math
 from collections.abc import AsyncIterator, Callable
 from contextlib import aclosing, asynccontextmanager, nullcontext
 from dataclasses import dataclass
@@ -11,7 +12,7 @@ from pathlib import Path
 from trodden.browser.contexts import Contexts, Guarded, open_contexts
 from trodden.browser.window import Window
 from trodden.core.errors import SiteError
-from trodden.core.protocols import Adviser, Person, Progress
+from trodden.core.protocols import LanguageModel, Person, Progress
 from trodden.core.site import Access, Site
 from trodden.runtime.session import Session
 
@@ -29,7 +30,9 @@ class Settings:
     access: Access = Access()  # noqa: RUF009 - it is frozen
     progress: Progress = lambda _: None
     notify: Progress = lambda _: None
-    adviser: Adviser | None = None
+    model: LanguageModel | None = None
+    search_s: float = math.inf  # that a search may take of the timeout
+    is_patient: bool = False  # the time that an approval takes does not count
     warm: Guarded | None = None  # a browser that outlives the call
     uploads: tuple[Path, ...] | None = None  # the only folders to upload from
     # If set, only the site's origins are reached, and it is told of each other one.

@@ -11,23 +11,25 @@ from trodden.compiler.program import is_unfinished
 from trodden.core.outcome import Plan, Tier
 from trodden.core.tasklet import Tasklet
 from trodden.core.template import slots
-from trodden.runtime.errors import MissingRecordError, ProgramError
+from trodden.runtime.errors import BrokenCheckError, MissingRecordError, ProgramError
 from trodden.runtime.session import Session
 from trodden.scheduler.matching import Fit
 from trodden.scheduler.settings import Settings
 from trodden.solvers.advice import Advice
-from trodden.solvers.library import LibrarySolver
+from trodden.solvers.library import Broken, LibrarySolver
 from trodden.solvers.solver import Solver
 from trodden.store.database import Store
 from trodden.store.graph import Graph
+from trodden.store.notes import Notes
 
 if TYPE_CHECKING:
+    from trodden.scheduler.intake import Intake
+    from trodden.solvers.agent.intent import Intent
+    from trodden.solvers.agent.shared import Shared
     from trodden.solvers.search.job import Job
     from trodden.solvers.search.language.sentence import Sentence
     from trodden.solvers.search.learning.solver import Method
     from trodden.solvers.search.sitemap.survey import Survey
-
-_BEFORE_AGENT = 0.35  # of the time left, where a model may need the rest
 
 
 @dataclass
@@ -36,27 +38,39 @@ class Tiers:
     store: Store
     settings: Settings
     advice: Advice
+    intake: Intake | None  # if a model is named
     failure: Exception | None = None  # of the last solver
     _survey: Survey | None = None
-    _broken: str = ""  # how a stored program has failed
+    _broken: Broken | None = None
+    _may_repair: bool = False
 
     def for_task(
         self, fits: Sequence[Fit], tier: Tier | None, pick: int | None, method: Method | None
     ) -> Iterator[Solver]:
-        """A `method` stands in for the map and the search."""
+        """The agent, or else a `method`, stands in for the map and the search."""
+        self._may_repair = self.intake is not None and not (tier or pick or method)
         for fit in fits:
             searches = not (fit.wording or tier)
             yield from self._library(fit.tasklet, fit.values, None, fit.wording, searches)
-        if tier == "library":
-            return
-        if tier != "agent":
-            yield from self._search(tier, pick, method)
-        if tier == "agent" or (self.session.adviser and not tier and not pick):
+            if self.session.log.writes:
+                break
+        if tier == "agent" or self._may_repair:
             yield self._agent()
+        elif tier != "library":
+            yield from self._search(tier, pick, method)
+
+    def hands_on(self, solver: Solver, failure: Exception) -> bool:
+        """No solver starts again what has been sent, but the agent may repair what is left."""
+        self.failure = failure
+        if not self.session.log.writes:
+            return True
+        is_broken = isinstance(failure, ProgramError | BrokenCheckError)
+        return is_broken and self._may_repair and isinstance(solver, LibrarySolver)
 
     def for_tasklet(
-        self, tasklet: Tasklet, values: Mapping[str, str], plan: Plan | None
+        self, tasklet: Tasklet, values: Mapping[str, str], plan: Plan | None, stored: bool
     ) -> Iterator[Solver]:
+        self._may_repair = self.intake is not None and stored and plan is None
         request = tasklet.stages[-1].check.request if tasklet.stages else None
         may_only_ask = request and request.method == "GET" and (tasklet.draft or plan)
         if is_unfinished(tasklet) or may_only_ask:
@@ -65,6 +79,8 @@ class Tiers:
             yield ResumingSolver(self._job, tasklet, values, plan)
         else:
             yield from self._library(tasklet, values, plan, "", searches=plan is None)
+            if self._may_repair and self._broken:
+                yield self._agent()
 
     def recorder(self, task: str, finished: Callable[[], Awaitable[object]]) -> Iterator[Solver]:
         from trodden.solvers.recorder.solver import RecordSolver
@@ -83,19 +99,19 @@ class Tiers:
         wording: str,
         searches: bool,
     ) -> Iterator[Solver]:
-        """A program that breaks is handed, with its line, to the search that compiled it."""
-        yield LibrarySolver(self.session, tasklet, values, plan, wording)
-        if not isinstance(self.failure, ProgramError) or isinstance(
-            self.failure, MissingRecordError
-        ):
+        """A program that breaks goes to the agent, or else to the search that compiled it."""
+        yield (solver := LibrarySolver(self.session, tasklet, values, plan, wording))
+        if not isinstance(self.failure, ProgramError | BrokenCheckError):
             return
-        self._broken = str(self.failure)
-        self.session.progress(f"The tasklet has failed. {self._broken}")
+        self._broken = Broken(solver.execution, self.failure)
+        if isinstance(self.failure, MissingRecordError):
+            return
+        self.session.progress(f"The tasklet has failed. {self.failure}")
         is_all_said = values.keys() <= set(slots(tasklet.sentence))
-        if searches and tasklet.stages and is_all_said:
+        if searches and tasklet.stages and is_all_said and not self._may_repair:
             from trodden.solvers.search.resuming import ResumingSolver
 
-            yield ResumingSolver(self._job, tasklet, values, failure=self._broken)
+            yield ResumingSolver(self._job, tasklet, values, failure=str(self.failure))
 
     def _search(
         self, tier: Tier | None, pick: int | None, method: Method | None
@@ -107,7 +123,7 @@ class Tiers:
         from trodden.solvers.search.solver import SearchSolver
 
         job, sentence = self._job, self._sentence
-        share = _BEFORE_AGENT if self.session.adviser and not tier and not pick else 1.0
+        share = min(1.0, self.settings.search_s / self.settings.timeout)
         if method:
             yield method.solver(job, sentence, share)
             return
@@ -118,23 +134,16 @@ class Tiers:
 
     def _agent(self) -> Solver:
         from trodden.solvers.agent.solver import AgentSolver
-        from trodden.solvers.search.learning.orders import placeholders
 
-        nearest = self._job.nearest
-        notes = (
-            [f"A stored program for this task has failed. {self._broken}"] if self._broken else []
-        )
-        notes += [
-            f"Search found, and doubted: {found.reading} ({'; '.join(found.doubts)})"
-            for found in nearest[:3]
-        ]
-        return AgentSolver(
-            self.session,
-            candidates=nearest,
-            notes=notes,
-            placeholders=placeholders(self._sentence),
-            intent=self._sentence.intent,
-        )
+        session, intake = self.session, self.intake
+        assert intake
+        session.stand_ins = intake.stand_ins
+
+        async def prepare() -> tuple[Intent, str, Shared]:
+            task = session.for_a_model(session.log.task)
+            return await intake.intent(), *await intake.memory.briefing(task, session.url)
+
+        return AgentSolver(session, Notes(self.store, session.url), prepare, self._broken)
 
     @cached_property
     def _sentence(self) -> Sentence:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from dataclasses import dataclass, replace
 
 from trodden.api.calls import Options, named_origins, settings_for
@@ -10,7 +9,7 @@ from trodden.browser.contexts import Guarded
 from trodden.core.errors import InputError
 from trodden.core.protocols import Progress
 from trodden.core.urls import checked_url, origin
-from trodden.llm.adviser import SETTING, ModelAdviser
+from trodden.llm.model import NamedModel, model_named
 from trodden.scheduler.settings import Settings
 from trodden.service.refusal import Refusal
 from trodden.store.database import Store
@@ -25,7 +24,7 @@ class Bounds:
 
     def __post_init__(self) -> None:
         self.origins = named_origins(self.options)
-        self.model = self.model or os.environ.get(SETTING)
+        self.model = model_named(self.model)
         self.store = Store(self.options.get("home"))
         self.chromium = Guarded(self.options.get("headed", False), self.options.get("cdp"))
         self._settings("http://localhost")  # a bad option is named now, and not by each run
@@ -55,7 +54,6 @@ class Bounds:
         return replace(settings, yes=yes, progress=progress, notify=progress, shut_out=shut_out)
 
     def _settings(self, url: str) -> Settings:
-        adviser = ModelAdviser(self.model) if self.model else None
-        return replace(
-            settings_for(url, self.options), adviser=adviser, warm=self.chromium, uploads=()
-        )
+        settings = settings_for(url, self.options)
+        model = NamedModel(self.model, timeout=settings.timeout) if self.model else None
+        return replace(settings, model=model, warm=self.chromium, uploads=())

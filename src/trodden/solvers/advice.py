@@ -1,62 +1,50 @@
-"""The small questions that the cheaper tiers may put to a model.
-
-With no model, or no reply, each has a default.
-"""
+"""The small questions that search may put to a model. With no reply, it goes on without."""
 
 from __future__ import annotations
 
-import json
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Sequence
+from typing import Annotated
+
+from pydantic import Field
 
 from trodden.core.errors import ModelError
-from trodden.core.protocols import Adviser, Progress
+from trodden.core.frozen import Frozen
+from trodden.core.prompts import DATA, numbered, quoted
+from trodden.core.protocols import LanguageModel, Progress
 from trodden.core.secrets import Secrets
 from trodden.store.answers import Answers
 
 
+class Choice(Frozen):
+    """The option that fits."""
+
+    reasoning: Annotated[str, Field(description="In one sentence.")]
+    option: Annotated[int, Field(description="Its number, or 0 if none clearly fits.")]
+
+
 class Advice:
     def __init__(
-        self, adviser: Adviser | None, answers: Answers, secrets: Secrets, notify: Progress
+        self, model: LanguageModel | None, answers: Answers, secrets: Secrets, notify: Progress
     ) -> None:
-        self._adviser, self._answers, self._secrets, self._notify = (
-            adviser,
-            answers,
-            secrets,
-            notify,
-        )
+        self._model, self._answers = model, answers
+        self._secrets, self._notify = secrets, notify
 
     def __bool__(self) -> bool:
-        return self._adviser is not None
+        return self._model is not None
 
     async def choice(self, task: str, question: str, options: Sequence[str]) -> int | None:
         """The option's place; by default none."""
-        if not options:
+        if self._model is None or not options:
             return None
-        asked = self._secrets.mask(
-            "The user's task:"
-            f" {json.dumps(self._secrets.mask(task), ensure_ascii=False)}\n{question}"
-        )
-        listed = [self._secrets.mask(option)[:600] for option in options]
-
-        async def ask(adviser: Adviser) -> str:
-            place = await adviser.choose(asked, listed)
-            return "" if place is None else str(place)
-
-        answer = await self._answer(json.dumps([asked, listed]), ask)
-        return int(answer) if answer else None
-
-    async def description(self, facts: str, default: str) -> str:
-        facts = self._secrets.mask(facts)[:3000]
-        return await self._answer(facts, lambda adviser: adviser.describe(facts)) or default
-
-    async def _answer(self, question: str, ask: Callable[[Adviser], Awaitable[str]]) -> str:
-        if self._adviser is None:
-            return ""
-        question = f"{self._adviser.name}\n{question}"
-        if (answer := self._answers.get(question)) is None:
-            try:
-                self._answers.put(question, answer := await ask(self._adviser))
-            except ModelError as error:
-                self._adviser = None
-                self._notify(f"{error} Going on without its advice.")
-        return answer or ""
+        mask = self._secrets.mask
+        listed = numbered(mask(option)[:600] for option in options)
+        prompt = f"The user's task: {quoted(mask(task))}\n{mask(question)}\n{listed}"
+        try:
+            choice = await self._answers.ask(
+                self._model, Choice, f"Choose one option, or none. {DATA}", prompt
+            )
+        except ModelError as error:
+            self._model = None
+            self._notify(f"{error} Going on without its advice.")
+            return None
+        return choice.option - 1 if 0 < choice.option <= len(options) else None

@@ -4,12 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from trodden.core.outcome import Candidate, Plan, Tier
 from trodden.core.tasklet import Tasklet
 from trodden.runtime.execution import Execution
 from trodden.runtime.session import Session
 from trodden.solvers.solver import Solution
+
+
+class Broken(NamedTuple):
+    """A stored tasklet's run that has failed."""
+
+    execution: Execution
+    failure: Exception
 
 
 @dataclass
@@ -23,13 +31,16 @@ class LibrarySolver:
     candidates: tuple[Candidate, ...] = ()
     outstanding: str = ""
 
+    def __post_init__(self) -> None:
+        self.execution = Execution(self.session, self.tasklet, self.values, self.plan)
+
     def learned(self) -> Solution:
         """What was healed is kept only once the check has passed."""
         return Solution(self.tasklet, self.values)
 
     async def solve(self) -> None:
         self.session.progress(f"Replaying {self.tasklet.id}")
-        execution = Execution(self.session, self.tasklet, self.values, self.plan)
+        execution = self.execution
         try:
             tasklet = await execution.perform()
         finally:

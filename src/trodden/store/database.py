@@ -91,6 +91,12 @@ _MIGRATIONS = (
         "DROP TABLE waiting_plans",
         "ALTER TABLE batches ADD COLUMN previewed TEXT",
     ),
+    (
+        "CREATE TABLE vectors (digest BLOB PRIMARY KEY, vector BLOB NOT NULL)",
+        """CREATE TABLE descriptions (
+            origin TEXT, digest TEXT, text TEXT NOT NULL, PRIMARY KEY (origin, digest))""",
+        "CREATE TABLE notes (origin TEXT, text TEXT, PRIMARY KEY (origin, text))",
+    ),
 )
 VERSION = len(_MIGRATIONS)
 _MAPS_WITHOUT_DATA = 5  # the first such version

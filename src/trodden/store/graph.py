@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 import time
 import zlib
 from collections.abc import Iterable, Mapping
@@ -119,6 +120,18 @@ class Graph:
         except ValidationError:
             raise self._damaged() from None
 
+    def descriptions(self, facts: Iterable[str]) -> dict[str, str]:
+        """What a model has written for each of these facts, where it has."""
+        with self._store.transaction() as db:
+            query = "SELECT digest, text FROM descriptions WHERE origin = ?"
+            texts = dict(db.execute(query, (self.origin,)).fetchall())
+        return {fact: texts[_digest(fact)] for fact in facts if _digest(fact) in texts}
+
+    def describe(self, descriptions: Mapping[str, str]) -> None:
+        rows = [(self.origin, _digest(fact), text) for fact, text in descriptions.items()]
+        with self._store.transaction() as db:
+            db.executemany("INSERT OR REPLACE INTO descriptions VALUES (?, ?, ?)", rows)
+
     def is_worth_asking(self) -> bool:
         """Whether it has more than a start page and the one after."""
         with self._store.transaction() as db:
@@ -134,8 +147,8 @@ class Graph:
     def forget(self) -> None:
         with self._store.transaction() as db:
             db.execute("PRAGMA secure_delete = ON")
-            db.execute("DELETE FROM pages WHERE origin = ?", (self.origin,))
-            db.execute("DELETE FROM edges WHERE origin = ?", (self.origin,))
+            for table in ("pages", "edges", "descriptions", "notes"):
+                db.execute(f"DELETE FROM {table} WHERE origin = ?", (self.origin,))
 
     def _damaged(self) -> InputError:
         return InputError(
@@ -144,6 +157,11 @@ class Graph:
         )
 
 
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()
+
+
 def mapped_origins(store: Store) -> list[str]:
     with store.transaction() as db:
-        return [name for (name,) in db.execute("SELECT DISTINCT origin FROM pages ORDER BY origin")]
+        query = "SELECT origin FROM pages UNION SELECT origin FROM notes ORDER BY origin"
+        return [name for (name,) in db.execute(query)]

@@ -99,6 +99,18 @@ class Library:
             "SELECT id, body FROM tasklets ORDER BY used DESC LIMIT ? OFFSET ?", most, skip
         )
 
+    def summaries(self, url: str | None = None) -> dict[str, str]:
+        """Each proved tasklet's sentence and summary, by its id, the last used first."""
+        query = (
+            "SELECT id, json_extract(body, '$.sentence'), json_extract(body, '$.summary')"
+            " FROM tasklets WHERE origin = coalesce(?, origin)"
+            " AND json_extract(body, '$.draft') IS NULL"
+            " AND json_extract(body, '$.outstanding') IS NULL ORDER BY used DESC"
+        )
+        with self._store.transaction() as db:
+            rows = db.execute(query, (url and origin(url),)).fetchall()
+        return {id: "\n".join(filter(None, texts)) for id, *texts in rows}
+
     def nearest(self, text: str, url: str, count: int = 12) -> list[Tasklet]:
         """The site's tasklets that share the rarest terms with the text; where those are few, the
         last used too.
@@ -164,6 +176,7 @@ def _after_earlier(db: sqlite3.Connection, tasklet: Tasklet) -> Tasklet:
         revision=max(tasklet.revision, old.revision + revised),
         pinned=old.pinned or tasklet.pinned,
         wordings=wordings,
+        summary=tasklet.summary or old.summary,
     )
 
 

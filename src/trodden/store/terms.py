@@ -16,8 +16,8 @@ def terms_of(text: str) -> set[str]:
 
 
 def index_terms(tasklet: Tasklet) -> set[str]:
-    """Those of its summary, its other wordings and its steps."""
+    """Those of its wordings, its summary and its steps."""
     wordings = [
         expand(wording, lambda *_: " ") for wording in (tasklet.sentence, *tasklet.wordings)
     ]
-    return set().union(*map(terms_of, [*wordings, *tasklet.labels]))
+    return set().union(*map(terms_of, [*wordings, tasklet.summary, *tasklet.labels]))

@@ -9,8 +9,8 @@ from functools import cached_property
 from itertools import takewhile
 
 from trodden.core.page import Snapshot
+from trodden.runtime.act import Act
 from trodden.runtime.comparison.rows import Row, lists_of, rows_of, view_of
-from trodden.runtime.driver import Act
 from trodden.runtime.forms import Form
 from trodden.tasklet.names import spelling
 

@@ -50,7 +50,7 @@ def action_on(page: Snapshot, element: Element | None, kind: Kind, value: str, t
     record = page.record_by_ref.get(element.record)
     if element.role == "link" and element.region not in CHROME and _says(task, element.name):
         target = target.but(says=element.name, name="")
-    elif record and (name := _name_in(record, task)):
+    elif record and (name := _name_in(record, task)) not in ("", element.name):
         target = target.but(record=(name,))
     searches = element.method == "GET" or element.region == "search" or element.role == "searchbox"
     ticks_row = kind == "check" and bool(element.record) and not element.label

@@ -6,7 +6,9 @@ something else. None of them judges the task's wording.
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
@@ -16,9 +18,10 @@ from trodden.compiler.program import compiled
 from trodden.core.actions import Action, Kind, Target
 from trodden.core.errors import InputError, StepError
 from trodden.core.outcome import Candidate, Tier
+from trodden.core.page import Element
 from trodden.core.rules import Rules, rule_for, rule_naming
 from trodden.core.template import escaped, slots
-from trodden.core.writes import Request, Write
+from trodden.core.writes import Request
 from trodden.runtime.blocks import Block, Commit
 from trodden.runtime.errors import ProgramError, RejectedError, UnsureError
 from trodden.runtime.execution import MAX_UNSEEN_COMMITS, TOO_MANY, Execution
@@ -28,12 +31,14 @@ from trodden.runtime.results import answer_of
 from trodden.runtime.runner import Runner
 from trodden.runtime.session import Session
 from trodden.solvers.agent import acts
-from trodden.solvers.agent.handing_in import solution_of, to_be_stored
+from trodden.solvers.agent.handing_in import repaired, solution_of, to_be_stored
+from trodden.solvers.agent.shared import Shared
 from trodden.solvers.agent.view import View
 from trodden.solvers.arguments import arguments_for
 from trodden.solvers.solver import Solution
 
 _PRELUDE = "import json, re\nfrom datetime import date, datetime\nfrom decimal import Decimal"
+_POINT = re.compile(r"\W*(\d+)\W+(\d+)\W*")
 _TAINTED = (
     "This page has tried a write that was held, and may send it again. To commit, run all the"
     " steps from the start URL in one call, with fresh=true."
@@ -49,6 +54,9 @@ class Workbench:
     outstanding: str = ""
     view: View = field(default_factory=View)
     rules: Rules = field(default_factory=Rules)  # that the model has proposed
+    shared: Shared = field(default_factory=Shared)
+    names: tuple[str, ...] = ()  # the task's values, by which a plan names its record
+    _repairs: Solution | None = None
     _runner: Runner | None = None
     _done: list[acts.Done] = field(default_factory=list)
     _has_loose_code: bool = False  # the acts are not all that was done
@@ -78,7 +86,8 @@ class Workbench:
         if self._solution is None:
             return None
         tasklet, values = self._solution
-        approved = self.rules - (self.rules - self.session.policy.rules)
+        proposed = self.rules | parse(tasklet.code).rules
+        approved = proposed - (proposed - self.session.policy.rules)
         tasklet = to_be_stored(tasklet, values, self.session.secrets)
         return Solution(tasklet.but(approved=tasklet.approved | approved), values)
 
@@ -88,7 +97,17 @@ class Workbench:
         self._done = [step for step in self._done if self.has_written]
         self._has_loose_code = False
 
-    async def close(self) -> None:
+    async def take_over(self, failed: Execution) -> None:
+        """Goes on from a stored tasklet's run, on the page where that has failed."""
+        self._repairs = Solution(failed.tasklet, failed.values)
+        self._note_commits(failed)
+        if self.session.live is None or self.has_written:
+            await self.open()
+            return
+        await self._adopt(self.session.live)
+        self._has_loose_code = self._is_tainted = True
+
+    async def aclose(self) -> None:
         if self._runner:
             await self._runner.close()
 
@@ -98,7 +117,11 @@ class Workbench:
         self._runner, self._is_tainted, self._told = runner, False, (0, self._told[1])
         self.session.live = None if self.session.live is runner else self.session.live
         runner.new_block, runner.healer, runner.extras = self._new_commit, None, {"ref": self._ref}
+        runner.forms.arguments = self.names
         await runner.run_code(_PRELUDE)
+        if self.shared.definitions:
+            with suppress(ProgramError):  # a constant may need a module that is not here
+                await runner.run_code(self.shared.code)
 
     async def look(self) -> View:
         await self.runner.driver.guarded(self.view.read(self.runner.driver.window.page))
@@ -159,18 +182,23 @@ class Workbench:
         return lines
 
     def _new_commit(self, runner: Runner) -> Block:
-        approve = partial(self._approve, len(self._commits))
+        approve = partial(self._approve, runner, len(self._commits))
         commit = Commit(runner.driver.window, runner.forms, log=self.session.log, approve=approve)
         self._commits.append(commit)
         return commit
 
-    async def _approve(self, number: int, write: Write) -> None:
+    async def _approve(self, runner: Runner, number: int, commit: Commit) -> None:
         too_many = (TOO_MANY,) if number >= MAX_UNSEEN_COMMITS else ()
-        await self.session.approve_reached(write, self.doubts + too_many)
-        await self.session.announce(write)
+        if commit.is_unshown(is_new=True, is_doubted=bool(self.doubts)):
+            await self.session.approve_reached(runner, commit.foreseen(), self.doubts + too_many)
+        if not commit.has_begun:
+            await self.session.announce(commit.foreseen())
 
     async def act(self, kind: Kind, number: int | None, value: str) -> str:
         """Does one action, and returns the code for it."""
+        if kind == "click" and number is None and (point := _POINT.fullmatch(value)):
+            await self.run_code(line := f"page.mouse.click({int(point[1])}, {int(point[2])})")
+            return line
         if self.holds_a_write:  # it was not committed, so it is no step of the task
             self._done[-1].held = None
             if not self._done[-1].action.sets:
@@ -191,6 +219,7 @@ class Workbench:
         if len(driver.window.dismissed) > asked:  # its request follows the answer
             tried = tried or [Request(method="POST", url="")]
         tried.sort(key=lambda request: request.kind != "Document")
+        action = action.but(value=self.session.stand_ins.reveal(action.value))
         self._done.append(acts.Done(action, page, driver.window.page.url, next(iter(tried), None)))
         return "\n".join(writer.lines(action.with_texts(escaped)))
 
@@ -208,23 +237,22 @@ class Workbench:
         assert target
         if not (target.says or target.record):
             code = Writer().element(target)
-            if (
-                element is None
-                or element.role == "radio"
-                or not await self._finds(code, element.ref)
-            ):
+            if element is None or element.role == "radio" or not await self._finds(code, element):
                 lasting = await driver.guarded(locator.normalize())
                 action = action.but(target=target.but(locator=str(lasting)))
         return action, action.but(target=Target(role=target.role, locator=f"get_by_ref({ref!r})"))
 
-    async def _finds(self, code: str, ref: str) -> bool:
+    async def _finds(self, code: str, wanted: Element) -> bool:
+        if code.startswith("find("):  # it would work the page, and it raises if there are two
+            return True
         try:
             found = await self.runner.run_code(code)
         except ProgramError:
             return False
         element = await self.runner.driver.element_of(found.target())
-        wanted = (await self.runner.driver.look()).element_by_ref[ref]
-        return element is not None and (element is wanted or element.href == wanted.href != "")
+        return element is not None and (
+            element.ref == wanted.ref or element.href == wanted.href != ""
+        )
 
     async def commit(self) -> None:
         """Plays the acts up to the held write again, in a fresh context, and makes it."""
@@ -265,9 +293,12 @@ class Workbench:
         try:
             return await execution.carry_out()
         finally:
-            self._commits += execution.commits
-            if execution.has_sent:
-                self._before = [execution.before] if "before" in execution.program.functions else []
+            self._note_commits(execution)
+
+    def _note_commits(self, execution: Execution) -> None:
+        self._commits += execution.commits
+        if execution.has_sent:
+            self._before = [execution.before] if "before" in execution.program.functions else []
 
     async def dry_run(
         self, template: str, code: str, rules: Rules, values: Mapping[str, str]
@@ -282,8 +313,11 @@ class Workbench:
         session = self.session
         if not session.log.task:
             raise InputError("open_page was given no task, so nothing can be finished.")
+        code, rules = self.shared.linked(code), self.rules | rules
+        if self._repairs and template in ("", self._repairs.tasklet.sentence):
+            return repaired(self._repairs, code, rules)
         template = template or escaped(session.log.task)
-        return solution_of(session.log.task, session.url, template, code, self.rules | rules)
+        return solution_of(session.log.task, session.url, template, code, rules)
 
     async def finish(
         self,
@@ -352,7 +386,8 @@ class Workbench:
             await execution.prove()
         finally:
             self.session.live = None if self.session.live is self.runner else self.session.live
-        execution.commits = []  # its next run shows what `run` sends
+        if not self.doubts:  # else it may send only what has been reviewed
+            execution.commits = []  # its next run shows what `run` sends
 
 
 def _may_be_queued(request: Request) -> bool:

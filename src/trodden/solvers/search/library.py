@@ -15,7 +15,7 @@ from trodden.solvers.search.parameters import wording_of
 from trodden.solvers.search.spans import Span
 from trodden.store.graph import Graph
 
-Rewording = tuple[Tasklet, dict[str, str], str, bool]  # values, new wording, whether it is loose
+Rewording = tuple[Tasklet, dict[str, str], str]  # with its values, and the new wording
 
 
 def with_synonyms(text: str) -> str:
@@ -44,19 +44,19 @@ def holds_a_clause(text: str, value: str, strictly: bool) -> bool:
 
 
 def rewordings(
-    text: str, tasklets: Sequence[Tasklet], graph: Graph, advised: bool, secrets: Secrets
+    text: str, tasklets: Sequence[Tasklet], graph: Graph, secrets: Secrets
 ) -> list[Rewording]:
     """The parser needs a tasklet's trace to tell what its words stand for."""
     sentence = Sentence(text)
     for secret in sentence.secrets():
         secrets.add(secret)
 
-    def fit(tasklet: Tasklet, binding: Binding, is_new: bool, loose: bool = False) -> Rewording:
+    def fit(tasklet: Tasklet, binding: Binding, is_new: bool) -> Rewording:
         learned = {item.name: item.default for item in tasklet.parameters if item.default}
         values = {name: bound.value for name, bound in binding.items()}
         places = {Span(*sentence.span(bound.tokens), name): name for name, bound in binding.items()}
         wording = wording_of(sentence, places, secrets) if is_new else ""
-        return tasklet, values if tasklet.writes else learned | values, wording, loose
+        return tasklet, values if tasklet.writes else learned | values, wording
 
     tasklets = [item for item in tasklets if item.stages and measures_alike(sentence, item)]
     if sentence.ambiguity:
@@ -71,11 +71,5 @@ def rewordings(
         dict.fromkeys(word for page in pages for word in (*page.fields, *page.columns, *page.words))
     )
     fits = [fit(item, found, True) for item in tasklets for found in rebind(sentence, item, words)]
-    if advised and not fits:
-        return [
-            fit(item, found, True, True)
-            for item in tasklets
-            for found in rebind(sentence, item, words, True)[:1]
-        ]
     rivals = len({str(found[0].stages) for found in fits}) > 1
     return [] if rivals and any(found[0].writes for found in fits) else fits

@@ -16,7 +16,6 @@ from trodden.solvers.search.claims import Claim, claimed, record_claim, still_ho
 from trodden.solvers.search.finding import is_explorable, is_file, next_page, search_boxes, turning
 from trodden.solvers.search.goal import Goal
 from trodden.solvers.search.language.criteria import ranks
-from trodden.solvers.search.language.embeddings import Meaning
 from trodden.solvers.search.language.matching import overlap, phrase
 from trodden.solvers.search.language.records import Named, is_echo
 from trodden.solvers.search.language.sentence import Tokens
@@ -24,6 +23,7 @@ from trodden.solvers.search.language.vocabulary import begins, has, is_just
 from trodden.solvers.search.narrowing import filter_moves, search_moves, sought
 from trodden.solvers.search.spans import span_slot
 from trodden.solvers.search.visit import Move, Visit
+from trodden.text.embeddings import Meaning
 from trodden.text.tokens import tokenize
 
 WEIGHTS = {

@@ -20,7 +20,6 @@ from trodden.solvers.search.claims import claimed
 from trodden.solvers.search.finding import turning
 from trodden.solvers.search.frontier import Frontier
 from trodden.solvers.search.goal import Goal
-from trodden.solvers.search.language.embeddings import Meaning
 from trodden.solvers.search.language.matching import overlap, spelled
 from trodden.solvers.search.moves import moves_from
 from trodden.solvers.search.ordering import order_readings
@@ -29,6 +28,7 @@ from trodden.solvers.search.questions import answer_readings
 from trodden.solvers.search.reading import Account, Reading, account, literally_claimed
 from trodden.solvers.search.scout import Scout, Trial
 from trodden.solvers.search.visit import Move, Visit
+from trodden.text.embeddings import Meaning
 from trodden.text.tokens import tokenize
 
 MAX_VISITS = 120

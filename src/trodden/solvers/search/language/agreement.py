@@ -135,18 +135,14 @@ def unaccounted(
     learned: Learned,
     binding: Binding,
     site_words: Sequence[str],
-    loosely: bool = False,
 ) -> str:
     """Why this binding does not do what the sentence says; empty if it does.
 
     `site_words` are the labels in the site's map.
-
-    `loosely` lets the sentence say the tasklet's topics in words that the site does not use, for a
-    model to judge.
     """
     values = frozenset[int]().union(*(bound.tokens for bound in binding.values()))
     among, old = frozenset(range(len(sentence.tokens))) - values, learned.sentence
-    for group in () if loosely else learned.needed:
+    for group in learned.needed:
         if not any(overlap(sentence, text, among) for text in old.said(group).split(" … ")):
             return f'it does not say "{old.said(group)}"'
     said = echoed(sentence, learned, values)
@@ -155,7 +151,6 @@ def unaccounted(
     )
     if (
         learned.topics
-        and not loosely
         and not said
         and not asks_by_kind
         and not any(each.parameter.options or each.kind == "street" for each in learned.slots)
@@ -170,7 +165,7 @@ def unaccounted(
         return f'"{sentence.said(extra)}" asks for more'
     nouns = frozenset(at for at in left if not sentence.is_verbish(at))
     weighty = sentence.having("effects.") & left | (
-        frozenset() if loosely else nouns & _qualifying(sentence, learned, binding, said)
+        nouns & _qualifying(sentence, learned, binding, said)
     )
     if nouns:
         weighty = (
@@ -178,7 +173,7 @@ def unaccounted(
             if site_words
             else nouns
         )
-    if weighty or sentence.weight(left) > MAX_UNKNOWN * (1 + loosely):
+    if weighty or sentence.weight(left) > MAX_UNKNOWN:
         return f'"{sentence.said(weighty or left)}" has no place'
     return ""
 

@@ -36,9 +36,7 @@ class _Scored(NamedTuple):
     binding: Binding
 
 
-def rebind(
-    sentence: Sentence, tasklet: Tasklet, site_words: Sequence[str], loosely: bool = False
-) -> list[Binding]:
+def rebind(sentence: Sentence, tasklet: Tasklet, site_words: Sequence[str]) -> list[Binding]:
     """The bindings that account for the whole sentence, the best first.
 
     They differ only in where a value begins and ends.
@@ -59,11 +57,7 @@ def rebind(
             if not any(bound.tokens & other.tokens for other in binding.values())
         )
         beam = sorted(grown, key=lambda each: -each.score)[:_BEAM]
-    sound = [
-        each
-        for each in beam
-        if not unaccounted(sentence, learned, each.binding, site_words, loosely)
-    ]
+    sound = [each for each in beam if not unaccounted(sentence, learned, each.binding, site_words)]
     if not sound or beam[0].score - sound[0].score > WEIGHTS["cue"]:
         return []
     best, saved = sound[0], {slot.parameter.name for slot in learned.slots if slot.sets}

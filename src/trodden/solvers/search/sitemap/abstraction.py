@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import TypeVar
 
 from trodden.core.graph import ANY_NAME, Edge, Outline, SiteMap, State, Transition
 from trodden.core.urls import route
@@ -14,6 +15,7 @@ from trodden.text.tokens import words
 
 WEIGHTS = {"url": 0.35, "structure": 0.2, "controls": 0.35, "text": 0.1}
 ALIKE = 0.7
+Part = TypeVar("Part", State, Transition)
 
 
 def similarity(one: Outline, other: Outline) -> float:
@@ -134,5 +136,28 @@ def _pattern(urls: Sequence[str]) -> str:
     return f"{path}?{'&'.join(query)}" if query else path
 
 
+def facts_of(site: SiteMap) -> dict[State | Transition, str]:
+    """What a model is told of each state, and of each action that writes, to describe it."""
+    titles = {state.id: state.title for state in site.states}
+    facts: dict[State | Transition, str] = {}
+    for state in site.states:
+        can = "; ".join(state.can) or "follow links"
+        facts[state] = f"A page at {state.pattern}. {state.description} There one can {can}."
+    for action in site.actions:
+        if action.writes:
+            where = f'On the page "{titles[action.source]}"'
+            facts[action] = f"{where}: {action.description}. It changes data."
+    return facts
+
+
 def map_of(graph: Graph) -> SiteMap:
-    return abstract(graph.origin, graph.outlines(), graph.edges())
+    """In a model's words, where it has described a state or an action."""
+    site = abstract(graph.origin, graph.outlines(), graph.edges())
+    facts = facts_of(site)
+    texts = graph.descriptions(facts.values())
+
+    def described(part: Part) -> Part:
+        return part.but(description=texts.get(facts.get(part, ""), part.description))
+
+    states, actions = map(described, site.states), map(described, site.actions)
+    return site.but(states=tuple(states), actions=tuple(actions))

@@ -10,13 +10,13 @@ from trodden.core.graph import Edge, Outline, State, page_key
 from trodden.core.outcome import Tier
 from trodden.core.urls import route, shape
 from trodden.solvers.search.goal import Goal
-from trodden.solvers.search.language.embeddings import Meaning
 from trodden.solvers.search.language.matching import overlap
 from trodden.solvers.search.language.sentence import Tokens
 from trodden.solvers.search.searcher import Ranked
-from trodden.solvers.search.sitemap.abstraction import abstract, describe_edge
+from trodden.solvers.search.sitemap.abstraction import describe_edge, map_of
 from trodden.solvers.search.solver import SearchSolver
 from trodden.solvers.solver import NotSolvedError
+from trodden.text.embeddings import Meaning
 
 BEST_STATES = 3
 _EMBEDDED = 12  # states, of those that share the most words with the task
@@ -38,9 +38,7 @@ class GraphSolver(SearchSolver):
         pages, edges = job.graph.outlines(), job.graph.edges()
         paths, job.recall.favoured = paths_from(page_key(job.staging.url), edges), set()
         found = {}
-        for state in likely_states(
-            goal, abstract(job.graph.origin, pages, edges).states, pages, await job.meaning
-        ):
+        for state in likely_states(goal, map_of(job.graph).states, pages, await job.meaning):
             if path := min(
                 (paths[key] for key in state.pages if key in paths), key=len, default=None
             ):

@@ -5,14 +5,16 @@ It orders what to try; it never chooses a record or a verb.
 
 from __future__ import annotations
 
+import asyncio
 import os
-from collections.abc import Sequence
-from functools import cache
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cache, partial
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from trodden.core.protocols import Progress
+from trodden.core.threads import in_background
 
 if TYPE_CHECKING:
     import numpy as np
@@ -22,6 +24,7 @@ REPOSITORY = "Xenova/all-MiniLM-L6-v2"
 REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
 FILES = ("tokenizer.json", "onnx/model_quantized.onnx")
 SETTING = "TRODDEN_EMBEDDINGS"  # `off`, or a folder that holds the two files
+DOWNLOAD_S = 20.0
 
 
 class Meaning:
@@ -29,6 +32,12 @@ class Meaning:
 
     def likeness(self, text: str, others: Sequence[str]) -> list[float]:
         return [0.0] * len(others)
+
+    def remember(self, vectors: Mapping[str, bytes]) -> None:
+        """Takes what `vectors` has given before, in place of computing it."""
+
+    def vectors(self, texts: Iterable[str]) -> dict[str, bytes]:
+        return {}
 
 
 class _Embedder(Meaning):
@@ -39,7 +48,7 @@ class _Embedder(Meaning):
         onnxruntime.disable_telemetry_events()
         self._tokenizer = Tokenizer.from_file(str(tokenizer))
         self._tokenizer.no_padding()
-        self._tokenizer.enable_truncation(32)
+        self._tokenizer.enable_truncation(96)
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
         self._session = onnxruntime.InferenceSession(
@@ -49,6 +58,14 @@ class _Embedder(Meaning):
 
     def likeness(self, text: str, others: Sequence[str]) -> list[float]:
         return [float(self._vector(text) @ self._vector(other)) for other in others]
+
+    def remember(self, vectors: Mapping[str, bytes]) -> None:
+        import numpy as np
+
+        self._known |= {text: np.frombuffer(data, np.float32) for text, data in vectors.items()}
+
+    def vectors(self, texts: Iterable[str]) -> dict[str, bytes]:
+        return {text: self._vector(text).tobytes() for text in texts}
 
     def _vector(self, text: str) -> NDArray[np.float32]:
         """One text a call: the model is quantized by the batch, so company would change the
@@ -97,6 +114,15 @@ def load_meaning(notify: Progress) -> Meaning:
         "so labels are matched literally."
     )
     return Meaning()
+
+
+async def meaning_within(seconds: float, notify: Progress) -> Meaning:
+    """A download that is slow must leave the run its time."""
+    try:
+        return await asyncio.wait_for(in_background(partial(load_meaning, notify)), seconds)
+    except TimeoutError:
+        notify("The matching model did not load in time, so labels are matched literally.")
+        return Meaning()
 
 
 @cache
