@@ -9,7 +9,6 @@ import pytest
 from support.surface import surface
 
 import trodden
-from trodden.store.answers import Answers
 from trodden.store.database import Store
 
 STORED = Path(__file__).parent / "stored"
@@ -33,8 +32,8 @@ def test_a_tasklet_file_of_format_1_replays(office, home, tmp_path):
     assert (outcome.status, office.customer("Elm Bakery")["credit_limit"]) == ("done", "12")
 
 
-@pytest.mark.parametrize(("version", "answer"), [(1, None), (2, "1")])
-def test_an_old_store_opens_whole(home, version, answer):
+@pytest.mark.parametrize(("version", "answers"), [(1, []), (2, [("1",)])])
+def test_an_old_store_opens_whole(home, version, answers):
     """Version 3 added batches and the service's runs, and is opened in their tests."""
     home.mkdir()
     with closing(sqlite3.connect(home / "trodden.db")) as db:
@@ -46,7 +45,8 @@ def test_an_old_store_opens_whole(home, version, answer):
     assert any(
         "Credit limit" in state.description for state in trodden.site_maps(home=home)[0].states
     )
-    assert Answers(Store(home)).get("Which reading?") == answer
+    with Store(home).transaction() as db:
+        assert db.execute("SELECT answer FROM advice").fetchall() == answers
 
 
 def test_the_releases_home_opens_whole_and_its_plan_is_carried_out(office, home):

@@ -1,27 +1,18 @@
 """The MCP server, with the real client over stdio."""
 
 import asyncio
-import functools
 from textwrap import dedent, indent
 
 import psutil
 import pytest
 from mcp.types import ElicitResult
-from support.assistant import assistant
+from support.assistant import assistant, in_a_loop
 from support.notes import ADD, CHECK, serve_notes
 from support.tasks import ASK, CHANGE, DELETE
 
 import trodden
 
 OWE = "Cedar Tools may owe us up to $7,500"
-
-
-def in_a_loop(test):
-    @functools.wraps(test)
-    def plain(**fixtures):
-        asyncio.run(asyncio.wait_for(test(**fixtures), 150))
-
-    return plain
 
 
 async def fill_in(call, office, value="7500"):
@@ -160,7 +151,8 @@ async def test_the_browser_stays_warm_and_ends_with_the_client(office, home):
         first = browsers() - others
         await call("open_page", url=office.url)
         shown = await call.client.call_tool("observe", {"screenshot": True})
-        assert [each.type for each in shown.content] == ["text", "image"]
+        assert [part.type for part in shown.content] == ["text", "image"]
+        assert shown.structured_content is None
         assert first and browsers() - others == first
     assert psutil.wait_procs(first, timeout=10)[1] == []
 

@@ -82,6 +82,45 @@ def test_a_save_that_shows_later_is_waited_for(replay, other):
     assert (replay(ADD, {"text": "milk"}).status, paths(other)) == ("done", ["/notes"])
 
 
+@pytest.mark.parametrize(
+    ("end", "status"), [("Completed", "done"), ("Failed: no stock", "unsure"), ("Queued", "unsure")]
+)
+def test_the_row_of_a_queued_job_proves_nothing_until_it_has_ended(
+    replay, other, monkeypatch, end, status
+):
+    monkeypatch.setattr(proof, "_QUEUED_PATIENCE_S", 30 if end != "Queued" else 0)
+    states = []
+
+    def page(_):
+        rows = [
+            ("tea", "Failed"),
+            ("eggs", "Completed"),
+            *(("milk", state) for state in states[:1]),
+        ]
+        states[:1] = [end] if states else []
+        cells = "".join(f"<tr><td>{name}<td>{state}" for name, state in rows)
+        return f"""<button onclick="fetch('/jobs', {{method: 'POST'}})">Go</button><table><tr><th>Item<th>State{cells}</table>"""
+
+    other.pages |= {
+        "/": page,
+        "/jobs": lambda _: states.append("Queued") or web.Response(status=202),
+    }
+    body = """
+def run(page, item):
+    with commit():
+        page.get_by_role("button").click()
+
+def check(page, item):
+    return page.get_by_role("cell", name=item).count() > 0
+"""
+    outcome = replay(body, {"item": "milk"})
+    assert (outcome.status, end in outcome.message, paths(other)) == (
+        status,
+        status != "done",
+        ["/jobs"],
+    )
+
+
 def test_a_write_outside_the_block_stays_held(replay, other):
     serve_notes(other)
     body = 'def run(page):\n    page.get_by_role("button").click()\n    return page.title()'

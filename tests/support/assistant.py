@@ -1,5 +1,7 @@
 """The real MCP client, talking to `trodden mcp` over stdio."""
 
+import asyncio
+import functools
 import os
 from contextlib import asynccontextmanager
 
@@ -7,6 +9,14 @@ from mcp import Client, StdioServerParameters
 
 from support.command import COMMAND
 from support.model import number_of
+
+
+def in_a_loop(test):
+    @functools.wraps(test)
+    def plain(**fixtures):
+        asyncio.run(asyncio.wait_for(test(**fixtures), 150))
+
+    return plain
 
 
 class Assistant:

@@ -1,16 +1,17 @@
 """The public surface as text, a line for each call, result, command and route."""
 
+import asyncio
 import inspect
 from tempfile import TemporaryDirectory
 
 from pydantic import BaseModel
-from trodden.mcp.steps import StepTools
-from trodden.mcp.tasks import TaskTools
 from typer.main import get_command
 
 import trodden
 from trodden.api.calls import Options
+from trodden.assistant.state import AssistantState
 from trodden.cli import app
+from trodden.mcp.server import Server
 from trodden.service.app import make_app
 from trodden.service.bounds import Bounds
 from trodden.service.guards import Access
@@ -54,13 +55,9 @@ def _commands(group=None, path="trodden"):
 
 
 def _served():
-    for tools in (TaskTools, StepTools):
-        yield from (
-            (f"tool {name}", _arguments(call))
-            for name, call in vars(tools).items()
-            if not name.startswith("_")
-        )
     with TemporaryDirectory() as home:
+        tools = asyncio.run(Server(AssistantState({"home": home})).list_tools())
+        yield from ((f"tool {tool.name}", tool.input_schema["properties"]) for tool in tools)
         document = make_app(Bounds({"home": home}, 1, 1, None), Access("token", [])).openapi()
     yield from ((f"route {path}", sorted(methods)) for path, methods in document["paths"].items())
     yield from (

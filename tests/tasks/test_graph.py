@@ -22,7 +22,7 @@ def test_many_records_are_one_state_and_nothing_is_changed(home):
     (record,) = (state for state in site.states if state.pattern == "/customers/{id}")
     assert (found["states"], found["actions"]) == (len(site.states), len(site.actions))
     assert len(record.pages) > 1 and found["pages_loaded"] < 40 and 5 <= found["states"] <= 9
-    assert any("Credit limit" in each for each in record.can) and 'press "Delete"' in record.can
+    assert any("Credit limit" in each for each in record.can) and 'press "Save"' in record.can
 
 
 def test_it_keeps_to_its_budget_and_rate_and_resumes(office, home):

@@ -144,3 +144,17 @@ def test_a_link_that_may_be_a_command_is_not_followed(other, home):
     outcome = trodden.run("What is the weight of the order of Ivy Clinic?", other.url, home=home)
     assert (other.writes, "/orders/2" in [request.path for request in other.received]) == ([], True)
     assert all(way in outcome.message for way in ("trodden mcp", "--model", "trodden record"))
+
+
+@pytest.mark.parametrize(
+    ("task", "answer"),
+    [
+        ("What date is the launch due?", None),
+        ("List the projects that are due", None),
+        ("Is the launch due?", ("yes",)),
+    ],
+)
+def test_a_checkbox_answers_only_yes_or_no(other, home, task, answer):
+    form = "<form method=post><label><input type=checkbox name=d checked> Due</label><button>Save</button></form>"
+    other.pages |= {"/": "<h1>Projects</h1><a href=/1>Launch</a>", "/1": f"<h1>Launch</h1>{form}"}
+    assert trodden.run(task, other.url, home=home).answer == answer

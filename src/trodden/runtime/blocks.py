@@ -128,6 +128,11 @@ class Commit(Block):
     def is_unanswered(self) -> bool:
         return any(not entry.response for entry in self._sent(sockets=False))
 
+    @property
+    def is_queued(self) -> bool:
+        replies = (entry.response for entry in self._sent(sockets=False))
+        return any(reply and reply.status == 202 for reply in replies)
+
     def _sent(self, sockets: bool) -> list[Sent]:
         own = [entry for entry in self.window.gate.all_sent if entry.request in self.requests]
         return [entry for entry in own if sockets or entry.request.method != "SOCKET"]

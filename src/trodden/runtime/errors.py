@@ -19,6 +19,10 @@ class MissingRecordError(ProgramError):
     """A record or option that a value names is not there, or is there twice."""
 
 
+class UnfinishedJobError(ProgramError):
+    """The check is true, but the site is still at work on the change."""
+
+
 class NeedsApprovalError(Exception):
     """A plan is not approved."""
 

@@ -56,8 +56,7 @@ class Execution:
     rehearsed: Request | None = None  # the write that a solver's own trial made
     before: Any = None
     commits: list[Commit] = field(default_factory=list)
-    check_error: str = ""  # why the check last raised
-    check_is_broken: bool = False  # it raised, and not for want of a record
+    check_error: ProgramError | None = None  # what the check last raised
     held_in_check: list[Request] = field(default_factory=list)
     check_actions: int = 0  # that it last took
     pages_before: list[Snapshot] = field(default_factory=list)  # as `before` and `check` saw them

@@ -24,6 +24,7 @@ from trodden.runtime.errors import (
     MissingRecordError,
     OutOfActionsError,
     ProgramError,
+    UnfinishedJobError,
     UnsureError,
 )
 from trodden.runtime.failures import doubtful, is_signed_out
@@ -98,11 +99,10 @@ async def _note(execution: Execution, runner: Runner, is_proof: bool) -> None:
 async def passes(execution: Execution) -> bool:
     """A check that raises is not true."""
     try:
-        execution.check_error, execution.check_is_broken = "", False
+        execution.check_error = None
         return bool(await read(execution, "check"))
     except ProgramError as error:
-        execution.check_error = str(error)
-        execution.check_is_broken = not isinstance(error, MissingRecordError)
+        execution.check_error = error
         return False
 
 
@@ -114,19 +114,26 @@ async def read_back(execution: Execution) -> None:
         return
     session.progress("Reading the record again")
     now = asyncio.get_running_loop().time
-    sent = session.live.driver.window.gate.all_sent if session.live else []
-    is_queued = any(entry.response and entry.response.status == 202 for entry in sent)
+    is_queued = any(commit.is_queued for commit in execution.commits)
     patience = _QUEUED_PATIENCE_S if is_queued else PATIENCE_S
     deadline, pause = now() + min(patience, session.time_left - _RESERVE_S), 0.25
     while not await passes(execution):
         if now() + pause > deadline:
-            kind = BrokenCheckError if execution.check_is_broken else UnsureError
-            raise kind(why_false(execution))
+            raise _unproved(execution)
         await asyncio.sleep(pause)
         pause *= 2
     if execution.tasklet.draft:
         await _test_check(execution)
     session.log.settle("confirmed")
+
+
+def _unproved(execution: Execution) -> UnsureError:
+    error = execution.check_error
+    if isinstance(error, UnfinishedJobError):  # so a later run does not take its row for proof
+        execution.session.log.note_flaw(str(error))
+        return FlawError(str(error))
+    is_broken = error is not None and not isinstance(error, MissingRecordError)
+    return (BrokenCheckError if is_broken else UnsureError)(why_false(execution))
 
 
 async def _without_a_write(execution: Execution) -> None:
@@ -141,7 +148,7 @@ async def _without_a_write(execution: Execution) -> None:
 def why_false(execution: Execution) -> str:
     cause = "the site does not show the change"
     if execution.check_error:
-        cause = f"the check failed ({execution.check_error.rstrip('.')})"
+        cause = f"the check failed ({str(execution.check_error).rstrip('.')})"
     silent = [place for place, commit in enumerate(execution.commits, 1) if not commit.requests]
     if silent:
         cause += f"; commit {silent[0]} of {len(execution.commits)} sent no request"

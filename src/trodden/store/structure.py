@@ -39,7 +39,7 @@ def _is_structure(page: Snapshot, element: Element) -> bool:
     is_a_choice = element.role in ("option", "radio", "clickable", "treeitem")
     if is_listed or is_a_choice or element.in_prose:
         return False
-    return element.role == "button" or not _names_a_record(page.destination(element))
+    return not _names_a_record(page.destination(element))
 
 
 def _names_a_record(url: str) -> bool:

@@ -10,10 +10,11 @@ import greenback
 from trodden.core.page import Snapshot
 from trodden.core.urls import address, needs_credentials
 from trodden.runtime.blocks import Commit
+from trodden.runtime.comparison.jobs import failed_job, unfinished_job
 from trodden.runtime.comparison.lists import ListComparison
 from trodden.runtime.comparison.record import RecordComparison
 from trodden.runtime.comparison.rows import rows_of, view_of
-from trodden.runtime.errors import OutOfActionsError
+from trodden.runtime.errors import OutOfActionsError, UnfinishedJobError
 from trodden.runtime.forms import Form
 from trodden.runtime.runner import Runner
 from trodden.tasklet.records import exists
@@ -33,6 +34,11 @@ async def flaw_of(
     seen = [*before, *(act.page for act in last.acts)]
     lists = ListComparison(last.form, last.acts, arguments, seen)
     after = await reader.pages()
+    if any(commit.is_queued for commit in commits):
+        if state := unfinished_job(after[-1:], arguments):
+            raise UnfinishedJobError(state)
+        if state := failed_job(seen, after[-1:], arguments):
+            return state
     if lists.list_page and not _has_seen_list(lists, after):
         name = "" if last.form.removes else lists.name
         after += await _visit(reader, lists.list_page.url, name)

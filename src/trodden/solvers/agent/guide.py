@@ -17,8 +17,8 @@ code (imports and header are supplied):
       return holds(page.get_by_label("Limit"), limit)
 
 - It must work for OTHER values: no ids or answers of this record in the code. A record that is \
-missing or ambiguous must raise; never act on a near match. If the task cannot be done as worded, \
-do not finish: say why.
+missing or ambiguous must raise NotFound(text) or Ambiguous(text); never act on a near match. If \
+the task cannot be done as worded, do not finish: say why.
 - check runs in a fresh browser. It must be false before the change, true after it, and false if \
 any written value is wrong. For a relative or repeatable change, add def before(page, ...); its \
 result reaches check as `before`.

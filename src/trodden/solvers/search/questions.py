@@ -24,6 +24,13 @@ from trodden.text.tokens import squash, tokenize, words
 
 _NOBODY = re.compile(r".{0,2}\d|[A-Z]{1,2}$")  # a figure, or the initials in an avatar
 _PLACES = ("synonyms.location", "synonyms.city", "synonyms.street")
+_OPEN_QUESTIONS = (
+    "intents.which",
+    "intents.list",
+    "intents.time",
+    "intents.person",
+    "intents.where",
+)
 
 
 def answer_readings(goal: Goal, visit: Visit) -> Iterator[Reading]:
@@ -198,6 +205,8 @@ def _by_kind(goal: Goal, found: Labelled) -> tuple[Tokens, bool]:
     be the answer at all.
     """
     sentence = goal.sentence
+    if found.is_toggle and sentence.having(*_OPEN_QUESTIONS):
+        return frozenset(), False
     money = sentence.having("intents.money")
     if money or (
         sentence.having("synonyms.money") & sentence.soft

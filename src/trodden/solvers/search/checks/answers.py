@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from typing import NamedTuple
 
-from trodden.core.page import CHROME, Fact, Record, Snapshot
+from trodden.core.page import CHROME, TOGGLE_ROLES, Fact, Record, Snapshot
 from trodden.core.stages import Lookup, split_keys
 from trodden.solvers.search.checks.policy import is_search_box
 from trodden.solvers.search.language.criteria import is_measurable, meeting, ranks, size_of
@@ -26,6 +26,7 @@ class Labelled(NamedTuple):
     label: str
     value: str
     implied: bool = False  # the label is markup, not something that the page shows
+    is_toggle: bool = False  # it can answer only yes or no
 
 
 def labelled_values(page: Snapshot, record: Record | None) -> Iterator[Labelled]:
@@ -53,6 +54,7 @@ def labelled_values(page: Snapshot, record: Record | None) -> Iterator[Labelled]
                     yield Labelled(
                         field.label,
                         {"on": "yes", "off": "no"}.get(field.shown_value, field.shown_value),
+                        is_toggle=field.role in TOGGLE_ROLES,
                     )
         return
     for cell in record.cells:
