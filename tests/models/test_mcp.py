@@ -205,3 +205,19 @@ async def test_yes_does_not_let_a_draft_make_thirteen_changes(other, home):
         unmatched = await call("run_task", task="Jot down eggs", url=other.url, tier="library")
     assert (held["status"], len(held["writes"]), notes) == ("needs_approval", 13, [])
     assert "No stored tasklet" in unmatched["message"]
+
+
+@in_a_loop
+async def test_a_rule_can_be_taken_back_and_holds_for_no_other_program(other, home):
+    other.pages["/"] = """<button onclick="fetch('/layout', {method: 'POST'})">Fold</button>"""
+    fold = 'page.get_by_role("button").click()'
+    program = {"code": f"def run(page):\n    {fold}\n    return page.url and page.title()"}
+    async with assistant(home, "--yes") as call:
+        await call("open_page", url=other.url, task="Fold it")
+        for ignored, is_held in ((["POST /layout"], False), (None, False), ([], True)):
+            assert (
+                "HELD" in (await call("run_code", code=fold, ignored=ignored))["result"]
+            ) == is_held
+        await call("finish", **program, reads=["POST /layout"], dry_run=True)
+        assert (await call("finish", **program))["status"] == "unsure"
+    assert len(other.writes) == 1

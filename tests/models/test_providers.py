@@ -24,7 +24,7 @@ def anthropic(name, arguments):
         "input": arguments,
     }
     usage = {"input_tokens": 100, "cache_read_input_tokens": 900, "output_tokens": 50}
-    head = {"id": "msg_1", "type": "message", "role": "assistant", "model": "claude-sonnet-4-5"}
+    head = {"id": "msg_1", "type": "message", "role": "assistant", "model": "claude-sonnet-5-5"}
     return head | {"content": [call], "stop_reason": "tool_use", "usage": usage}
 
 
@@ -40,7 +40,7 @@ def openai(name, arguments):
         "id": "resp_1",
         "object": "response",
         "created_at": 1,
-        "model": "gpt-5",
+        "model": "gpt-6.1-sol",
         "status": "completed",
     }
     return head | {"output": [call | {"arguments": json.dumps(arguments)}], "usage": usage}
@@ -52,14 +52,14 @@ def google(name, arguments):
     return {
         "candidates": [{"content": content, "finishReason": "STOP"}],
         "usageMetadata": usage | {"totalTokenCount": 1050},
-        "modelVersion": "gemini-2.5-flash",
+        "modelVersion": "gemini-3.5-flash-lite",
     }
 
 
 MODELS = {
-    anthropic: "anthropic:claude-sonnet-4-5",
-    openai: "openai-responses:gpt-5",
-    google: "google:gemini-2.5-flash",
+    anthropic: "anthropic:claude-sonnet-5-5",
+    openai: "openai-responses:gpt-6.1-sol",
+    google: "google:gemini-3.5-flash-lite",
 }
 
 
@@ -108,7 +108,7 @@ def test_tools_images_and_usage(provider, form):
     talk(model := NamedModel(MODELS[form]))
     assert "A page." in provider.received[1].body and "image/png" in provider.received[1].body
     assert (model.usage.calls, model.usage.tokens, model.usage.cached_tokens) == (2, 2100, 1800)
-    assert 0 < model.usage.cost < 0.01
+    assert 0 < model.usage.cost < 0.1
 
 
 def test_anthropic_is_asked_to_cache_and_has_room_to_think(provider):

@@ -267,3 +267,11 @@ def test_a_tasklet_calls_another(imported, replay, other):
     body = f"def run(page, text):\n    call(page, {id!r}, text=text)" + CHECK
     assert (replay(body, {"text": "milk"}, yes=False).status, notes) == ("needs_approval", [])
     assert (replay(body, {"text": "milk"}).status, notes) == ("done", ["milk"])
+
+
+def test_a_commit_that_waits_and_has_sent_nothing_says_so(replay, other):
+    serve_notes(other, "null")
+    body = ADD.replace(
+        'name="Save").click()', 'name="Save").click()\n        page.get_by_text("Saved").wait_for()'
+    )
+    assert "sent no request before this line" in replay(body, {"text": "milk"}, yes=False).message

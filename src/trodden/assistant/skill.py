@@ -40,9 +40,9 @@ asked for. Without it a write waits (exit status 3), and the user runs the `trod
 is printed.
 
 `observe [--find WORDS] [--screenshot FILE]` shows the page again. `act click 12` does one action \
-without code. `--read RULE` and `--ignore RULE` give `reads` and `ignored`. The browser stays warm \
-until `trodden session close`. `-s NAME` keeps sessions apart. The user makes auth.json with \
-`trodden login URL`.
+without code. `--read RULE` and `--ignore RULE` give `reads` and `ignored`, and `--ignore ''` \
+gives `[]`. The browser stays warm until `trodden session close`. `-s NAME` keeps sessions apart. \
+The user makes auth.json with `trodden login URL`.
 
 ## Programs
 

@@ -121,7 +121,7 @@ def run_code(
     home: o.Home = None,
 ) -> int:
     """Run Python on the open `page`. Variables and functions last between commands."""
-    arguments = {"show_page": show_page, "fresh": fresh, "reads": read, "ignored": ignore}
+    arguments = {"show_page": show_page, "fresh": fresh, "reads": read, "ignored": _rules(ignore)}
     return _shown(_step(home, session, "run_code", yes, code=_code(code), **arguments), as_json)
 
 
@@ -192,7 +192,7 @@ def finish(
         "before": earlier,
         "note": note,
         "reads": read,
-        "ignored": ignore,
+        "ignored": _rules(ignore),
     }
     return _shown(_step(home, session, "finish", yes, **arguments), as_json)
 
@@ -211,6 +211,11 @@ def list_sessions(home: o.Home = None) -> None:
         with suppress(address.NotRunningError):
             address.call(home_folder(home), name, "status")
             print(name)
+
+
+def _rules(given: list[str] | None) -> list[str] | None:
+    """An empty rule stands for an empty list."""
+    return [rule for rule in given if rule] if given else None
 
 
 def _code(given: str | None) -> str:

@@ -39,6 +39,9 @@ class Rules(Frozen):
             ignored=tuple(rule for rule in self.ignored if rule not in other.ignored),
         )
 
+    def __and__(self, other: Rules) -> Rules:
+        return self - (self - other)
+
     def in_words(self) -> tuple[str, ...]:
         return (
             *(f"let {rule} through, as a read" for rule in self.reads),

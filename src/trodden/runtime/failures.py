@@ -35,6 +35,8 @@ async def explained(error: SandboxError, driver: Driver, signs_in: bool) -> Exce
         (number, line), callers = error.lines[-1], error.lines[:-1]
         called = f", called from line {callers[-1][0]}" if callers else ""
         place = f"Line {number}{called}, `{line[:200]}`"
+    if error.kind == "SystemExit":  # a rehearsal has left its block, as that waits
+        return ProgramError(f"{place}: The commit sent no request before this line.")
     if error.kind in ("NotFound", "Ambiguous"):
         return MissingRecordError(f"{error.message} ({place or error.kind}){_held_note(held)}")
     is_about_page = error.kind in ("TimeoutError", "RuntimeError")

@@ -28,7 +28,9 @@ Compute sums and comparisons in the code. For "show me" or "open", end on that p
 - Actions wait for the page to settle, a popup becomes `page`, and goto takes paths. There is no \
 evaluate, expect or sleep. Modules: re, json, math, datetime, decimal.
 - A HELD request that only reads (a search by POST): pass its rule in `reads`, as HELD prints it. \
-One that only stores interface state or analytics: in `ignored`. Both are kept with the program.
+One that only stores interface state or analytics can stay held; if that stops the app, or makes \
+an answer unsure, pass it in `ignored`, and it gets an empty success. `ignored=[]` takes those \
+back. Both are kept with the program.
 - If a later page exists only after a write, use `with commit():` in run_code for every write, \
 then give finish the whole program: it then only runs check.
 

@@ -21,7 +21,7 @@ from trodden.text.values import unit_of
 def repaired(old: Solution, code: str, rules: Rules) -> Solution:
     """The same tasklet, with another program."""
     tasklet = old.tasklet
-    new = _tasklet_of(tasklet.sentence, tasklet.url, code, rules | parse(tasklet.code).rules)
+    new = _tasklet_of(tasklet.sentence, tasklet.url, code, rules)
     before = {parameter.name: parameter for parameter in tasklet.parameters}
     if before.keys() != {parameter.name for parameter in new.parameters}:
         raise InputError(f"run must keep its parameters: {', '.join(before) or 'it has none'}.")

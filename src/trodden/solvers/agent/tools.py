@@ -86,7 +86,7 @@ class StepTools:
 
         async def work() -> Reply:
             bench = self.bench
-            await bench.propose(_rules(reads, ignored))
+            await bench.propose(self._rules(reads, ignored))
             if fresh:
                 await bench.open()
             value = await bench.run_code(code)
@@ -137,7 +137,7 @@ class StepTools:
         sentence or two for whoever next works on this site: its other pages' URLs, its fields'
         labels, its traps, and no record's data.
         """
-        bench, rules = self.bench, _rules(reads, ignored)
+        bench, rules = self.bench, self._rules(reads, ignored)
 
         async def rehearse() -> Reply:
             verdict = await bench.dry_run(template, code, rules, values or {})
@@ -185,6 +185,11 @@ class StepTools:
         except (StepError, InputError, UnsureError, RejectedError, RuntimeError) as error:
             raise StepError(self._safe(str(error))) from None
 
+    def _rules(self, reads: list[str] | None, ignored: list[str] | None) -> Rules:
+        if ignored == []:
+            self.bench.withdraw_ignored()
+        return Rules(reads=tuple(reads or ()), ignored=tuple(ignored or ()))
+
     def _ended(self, outcome: Outcome) -> Reply:
         brief = outcome.model_dump(mode="json", include=_OF_AN_OUTCOME)
         text = json.dumps({key: value for key, value in brief.items() if value}, ensure_ascii=False)
@@ -198,10 +203,6 @@ class StepTools:
 
     def _safe(self, text: str) -> str:
         return self.bench.session.for_a_model(text)
-
-
-def _rules(reads: list[str] | None, ignored: list[str] | None) -> Rules:
-    return Rules(reads=tuple(reads or ()), ignored=tuple(ignored or ()))
 
 
 def _cut(text: str) -> str:

@@ -68,6 +68,7 @@ class Workbench:
 
     def __post_init__(self) -> None:
         self.view.task = self.session.log.task
+        self._site_rules = self._approved = self.session.policy.rules
 
     @property
     def runner(self) -> Runner:
@@ -87,7 +88,7 @@ class Workbench:
             return None
         tasklet, values = self._solution
         proposed = self.rules | parse(tasklet.code).rules
-        approved = proposed - (proposed - self.session.policy.rules)
+        approved = proposed & self.session.policy.rules
         tasklet = to_be_stored(tasklet, values, self.session.secrets)
         return Solution(tasklet.but(approved=tasklet.approved | approved), values)
 
@@ -100,6 +101,8 @@ class Workbench:
     async def take_over(self, failed: Execution) -> None:
         """Goes on from a stored tasklet's run, on the page where that has failed."""
         self._repairs = Solution(failed.tasklet, failed.values)
+        self.rules = parse(failed.tasklet.code).rules
+        self._site_rules -= self.rules
         self._note_commits(failed)
         if self.session.live is None or self.has_written:
             await self.open()
@@ -144,6 +147,17 @@ class Workbench:
                 raise InputError(f'The rule "{rule}" is refused: it matches a commit\'s write.')
         await self.session.allow(rules, self.doubts)
         self.rules |= rules
+
+    def withdraw_ignored(self) -> None:
+        """An app may wait in vain for something that only its server's answer has."""
+        self.rules = self.rules.but(ignored=())
+        self._apply_only(self.rules)
+
+    def _apply_only(self, rules: Rules) -> None:
+        """A program must not lean on a rule that an earlier one had. None is approved twice."""
+        policy = self.session.policy
+        self._approved |= policy.rules
+        policy.rules = self._site_rules | (rules & self._approved)
 
     async def run_code(self, code: str) -> str:
         """What the code printed, and the value of its last expression."""
@@ -314,6 +328,7 @@ class Workbench:
         if not session.log.task:
             raise InputError("open_page was given no task, so nothing can be finished.")
         code, rules = self.shared.linked(code), self.rules | rules
+        self._apply_only(rules | parse(code).rules)
         if self._repairs and template in ("", self._repairs.tasklet.sentence):
             return repaired(self._repairs, code, rules)
         template = template or escaped(session.log.task)
