@@ -74,6 +74,13 @@ def test_an_ignored_write_is_answered_and_not_sent(replay, other, searchable):
     assert (outcome.answer, other.writes) == (("{}",), [])
 
 
+def test_the_answer_to_an_ignored_write_has_a_version(replay, other):
+    save = "fetch('/layout', {method: 'PUT'}).then(reply => document.title = reply.headers.has('etag'))"
+    other.pages["/"] = f'<button onclick="{save}">Fold</button>'
+    body = 'def run(page):\n    page.get_by_role("button").click()\n    return page.title()'
+    assert replay(body, header='IGNORED = ["PUT /layout"]').answer == ("true",)
+
+
 def test_a_read_that_matches_the_commits_write_is_refused(replay, other):
     serve_notes(other)
     outcome = replay(ADD, {"text": "milk"}, header='READS = ["POST /notes"]')

@@ -248,6 +248,7 @@ def _success(event: Event) -> dict[str, object]:
         "Content-Type": "application/json",
         "Access-Control-Allow-Origin": _header(event, "origin") or "*",
         "Access-Control-Allow-Credentials": "true",
+        "ETag": f'"{event["request"]["url"]}"',  # a client that syncs may need a version
     }
     return {
         "responseCode": 204 if event["resourceType"] == "Document" else 200,

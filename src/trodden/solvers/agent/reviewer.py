@@ -30,6 +30,7 @@ _OF_A_WRITE = f"""\
 A program is about to change data on a web site for a user. You see the user's task, the program's \
 steps, and each write with the fields that differ. Agree only if every write is a part of what the \
 task asks for. A write need not be all of it, and a page may fill in hidden or derived fields. \
+The request is only the first that the last step causes, and an app may first save its layout. \
 Disagree if it changes another record than the task means (a longer or shorter name is another \
 record), a field or value that the task does not ask for, does another kind of action, or repeats \
 what was sent. Disagree also if you cannot tell. {DATA}"""

@@ -45,7 +45,9 @@ _MARKUP = """el => {
   const isOwn = name && document.getElementsByName(name).length === 1;
   if (isOwn) return `[name=${JSON.stringify(name)}]`;
   if (name && !el.id) return `[name=${JSON.stringify(name)}]:visible`;
-  return el.id ? `#${el.id}` : classes[0] ? "." + classes.slice(0, 3).join(".") : "";
+  const twins = el.id && document.querySelectorAll(`#${CSS.escape(el.id)}`).length > 1;
+  if (el.id) return `#${el.id}${twins ? ":visible" : ""}`;
+  return classes[0] ? "." + classes.slice(0, 3).join(".") : "";
 }"""
 
 
