@@ -158,3 +158,12 @@ def test_a_checkbox_answers_only_yes_or_no(other, home, task, answer):
     form = "<form method=post><label><input type=checkbox name=d checked> Due</label><button>Save</button></form>"
     other.pages |= {"/": "<h1>Projects</h1><a href=/1>Launch</a>", "/1": f"<h1>Launch</h1>{form}"}
     assert trodden.run(task, other.url, home=home).answer == answer
+
+
+@pytest.mark.parametrize(
+    "aside", [", provided its grade is excellent", " assuming they are in arrears"]
+)
+def test_a_statement_that_may_be_a_condition_is_not_passed_over(run, office, home, aside):
+    assert (run(CHANGE + aside).status in ("unsure", "failed"), office.writes) == (True, [])
+    Library(Store(home)).add(written("Set the city to {city}", city={}))
+    assert fitting(f"Set the city to Leeds{aside}", URL, Store(home)) == []

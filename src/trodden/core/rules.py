@@ -95,7 +95,7 @@ def _fault_of(text: str) -> str:
     if "#" in rule.glob:
         return "what follows # in a URL is not sent"
     if any("=" not in word for word in text.split()[2 if rule.method else 1 :]):
-        return "after its path it may only have fields, as name=value"
+        return "after its path it may only have fields, as name=value, with ? for a space"
     return ""
 
 

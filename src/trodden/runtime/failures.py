@@ -41,6 +41,8 @@ async def explained(error: SandboxError, driver: Driver, signs_in: bool) -> Exce
         return MissingRecordError(f"{error.message} ({place or error.kind}){_held_note(held)}")
     is_about_page = error.kind in ("TimeoutError", "RuntimeError")
     cause = error.message if is_about_page else f"{error.kind}: {error.message}"
+    if "aria-ref=" in cause:
+        cause += " The element has been redrawn: look for it again."
     instead = _instead(page, error.message) if is_about_page else ""
     return ProgramError(f"{place}: {cause}{instead}{_held_note(held)}".removeprefix(": "))
 

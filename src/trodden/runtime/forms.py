@@ -109,7 +109,10 @@ class FormWatch:
         if element is None:
             self.has_input |= act.method in INPUTS
             return
-        if (record := act.page.record_by_ref.get(element.record)) and _is_a_row(record):
+        record = act.page.record_by_ref.get(element.record)
+        if record and (
+            _is_a_row(record, element) or (not element.is_field and self._is_named(record))
+        ):
             self._row = _text_of(record)
         if not element.is_field:
             self._pressed.append(element)
@@ -120,6 +123,11 @@ class FormWatch:
             self._foresee_radio(element)
         elif (known := self._fields.get(element.ref)) is not None:
             known.new = _value_after(act, element)
+
+    def _is_named(self, record: Record) -> bool:
+        """A row that one of the run's values names counts wherever it stands."""
+        lines = {line.strip() for cell in record.cells for line in cell.text.split("\n")}
+        return len(record.cells) > 1 and not lines.isdisjoint(self.arguments)
 
     def _foresee_radio(self, radio: Element) -> None:
         for known in self._fields.values():
@@ -218,7 +226,10 @@ def _is_saved(element: Element) -> bool:
     return element.is_field and is_group and not element.hidden and not searches(element)
 
 
-def _is_a_row(record: Record) -> bool:
+def _is_a_row(record: Record, element: Element) -> bool:
+    """The parts of a scripted dropdown can look like one."""
+    if element.role in ("combobox", "option") and not any(cell.header for cell in record.cells):
+        return False
     has_words = any(char.isalpha() for char in record.text)
     return (
         record.region not in CHROME

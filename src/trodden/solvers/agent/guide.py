@@ -26,7 +26,7 @@ result reaches check as `before`.
 Compute sums and comparisons in the code. For "show me" or "open", end on that page.
 - Types: str, int, Decimal, date, datetime, bool, list[str], Literal[...], Secret, File.
 - Actions wait for the page to settle, a popup becomes `page`, and goto takes paths. There is no \
-evaluate, expect or sleep. Modules: re, json, math, datetime, decimal.
+evaluate, expect or wait_for_timeout. Modules: re, json, math, datetime, decimal.
 - A HELD request that only reads (a search by POST): pass its rule in `reads`, as HELD prints it. \
 One that only stores interface state or analytics can stay held; if that stops the app, or makes \
 an answer unsure, pass it in `ignored`, and it gets an empty success. `ignored=[]` takes those \

@@ -35,10 +35,10 @@ Disagree if it changes another record than the task means (a longer or shorter n
 record), a field or value that the task does not ask for, does another kind of action, or repeats \
 what was sent. Disagree also if you cannot tell. {DATA}"""
 _OF_A_READ = f"""\
-A program that works on a web site for a user has every request held that is not a GET. It asks to \
-have some let through as reads, or answered with success and never sent. Agree only if each that \
-is let through plainly only fetches data, as a search or a query does, and no rule is so wide that \
-it would also let a change through. Disagree if you cannot tell. {DATA}"""
+A program that works on a web site for a user has every request held that is not a GET. It asks \
+to have some let through as reads. Agree only if each of them plainly only fetches data, as a \
+search or a query does, and no rule is so wide that it would also let a change through. Disagree \
+if you cannot tell. {DATA}"""
 _TOKEN = re.compile(r"\d+(?:\.\d+)*|[\u2e80-\u9fff]|[^\W\d_\u2e80-\u9fff]+")
 _LONGEST = 1500  # characters of a value
 
@@ -62,6 +62,8 @@ class Reviewer:
     async def __call__(self, task: str, plan: Plan) -> Answer:
         if set(plan.doubts) != {READS_PAGES}:
             return Answer(Verdict.ASK)
+        if plan.reads and set(plan.reads) == set(plan.ignored):  # nothing would be sent
+            return Answer(Verdict.APPROVE)
         self._objection = self._objection or await self._objection_to(task, plan)
         return Answer(Verdict.ASK, self._objection) if self._objection else Answer(Verdict.APPROVE)
 
@@ -99,8 +101,9 @@ class Reviewer:
 
     def _prompt(self, task: str, plan: Plan) -> str:
         lines = [f"Today is {date.today():%A %Y-%m-%d}.", f"Task: {quoted(task)}"]
-        lines += [f"Step: {quoted(_cut(step))}" for step in plan.steps]
+        lines += [f"Read: {quoted(rule)}" for rule in plan.reads if rule not in plan.ignored]
         if not plan.reads:
+            lines += [f"Step: {quoted(_cut(step))}" for step in plan.steps]
             lines += [f"Sent before: {_described(write)}" for write in self._sent]
             lines += [f"Write: {_described(write)}" for write in (plan.write, *plan.further)]
         return self.session.secrets.mask("\n".join(lines))

@@ -194,6 +194,8 @@ class StepTools:
         brief = outcome.model_dump(mode="json", include=_OF_AN_OUTCOME)
         text = json.dumps({key: value for key, value in brief.items() if value}, ensure_ascii=False)
         hint = self.bench.next_step() if outcome.status in ("unsure", "partial") else ""
+        if outcome.status == "done" and self.bench.is_untried:
+            hint = "Only the program's check has run. Its next use is the first of its `run`."
         return self._reply([text, hint], "").but(outcome=outcome)
 
     def _reply(self, lines: list[str], page: str) -> Reply:

@@ -56,6 +56,7 @@ class Workbench:
     rules: Rules = field(default_factory=Rules)  # that the model has proposed
     shared: Shared = field(default_factory=Shared)
     names: tuple[str, ...] = ()  # the task's values, by which a plan names its record
+    is_untried: bool = False  # the program came after its commits, so only its check has run
     _repairs: Solution | None = None
     _runner: Runner | None = None
     _done: list[acts.Done] = field(default_factory=list)
@@ -363,6 +364,7 @@ class Workbench:
             rehearsed=held if held and held.url else None,
         )
         self.session.remark, self.session.value = "", None
+        self.is_untried = self.has_written and bool(code)
         if self.has_written:
             await self._prove_afterwards(execution, before)
         elif await self._carry_out(execution):

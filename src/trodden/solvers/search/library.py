@@ -36,7 +36,9 @@ def holds_a_clause(text: str, value: str, strictly: bool) -> bool:
         for at in verbs
         if at - 1 in sentence.having("grammar.joiner") or sentence.breaks_before(at)
     }
-    if (joined | sentence.having("grammar.condition")) & tokens:
+    subjects = sentence.having("grammar.subject") - {min(tokens, default=0)}
+    is_a_statement = len(subjects & tokens) > 1 or bool(subjects & tokens and "," in value)
+    if is_a_statement or (joined | sentence.having("grammar.condition")) & tokens:
         return True
     return strictly and (
         bool(verbs & tokens) or any(map(sentence.breaks_before, sorted(tokens)[1:]))

@@ -154,6 +154,7 @@ def _about_words(
     weighty = (
         left & sentence.hard
         | parts
+        | (left & sentence.asides if sentence.intent == "change" else frozenset())
         | (
             nouns
             if reading.strict or any(ranks(claim.keys) for claim in reading.claims)
@@ -162,6 +163,10 @@ def _about_words(
     )
     if weighty or covered < MIN_COVERED:
         yield f'nothing here accounts for "{sentence.said(weighty or left)}"'
+    subjects = sentence.having("grammar.subject") - sentence.literal_at.keys()
+    for claim in reading.claims:
+        if claim.kind == "value" and len(claim.tokens & subjects) > 1:
+            yield f'"{sentence.said(claim.tokens)}" may hold a condition: put free text in quotes'
     yield from (
         f'"{each.value}" has no letter or digit to place it by'
         for each in sentence.literals

@@ -436,6 +436,21 @@ class Sentence:
         )
 
     @cached_property
+    def asides(self) -> Tokens:
+        """Statements after the verb that are no reason, and so may be conditions: "..., provided it
+        is paid".
+        """
+        after = range(min(self.verbs, default=0) + 1, len(self.tokens))
+        starts = [at for at in after if at == after[0] or self.breaks_before(at)]
+        subjects = self.having("grammar.subject") - self.literal_at.keys()
+        subjects -= {at + 1 for at in self.verbs}  # "close it"
+        parts = (frozenset(range(*ends)) for ends in pairwise([*starts, len(self.tokens)]))
+        reasons = self.having("grammar.reason")
+        return frozenset().union(
+            *(part for part in parts if part & subjects and not part & reasons)
+        )
+
+    @cached_property
     def verbs(self) -> Tokens:
         openers = (verb.verb for at in self._openings() if (verb := self._verb_at(at)))
         asking = self.having(*_ASKING) & (
