@@ -167,3 +167,14 @@ def test_a_statement_that_may_be_a_condition_is_not_passed_over(run, office, hom
     assert (run(CHANGE + aside).status in ("unsure", "failed"), office.writes) == (True, [])
     Library(Store(home)).add(written("Set the city to {city}", city={}))
     assert fitting(f"Set the city to Leeds{aside}", URL, Store(home)) == []
+
+
+def test_half_of_a_pair_does_not_answer_for_both(other, home):
+    other.pages["/"] = "<h1>Handbook</h1><a href=/1>Berlin Office</a>"
+    other.pages["/1"] = "<h1>Berlin Office</h1><dl><dt>Desks<dd>48<dt>Floors<dd>2</dl>"
+    ask = "How many desks do we have in the Berlin Office{}?"
+    answers = [
+        trodden.run(ask.format(more), other.url, home=home, tier="search").answer
+        for more in ("", " and warehouse")
+    ]
+    assert answers == [("48",), None]

@@ -116,7 +116,8 @@ def near_matches(wanted: object, names: Iterable[str]) -> str:
     name = str(wanted).casefold()
     known = {one_line(text).casefold(): one_line(text) for text in names if 0 < len(text) < 120}
     near = [text for text in known if name in text] + difflib.get_close_matches(name, known)
-    listed = ", ".join(repr(known[text]) for text in list(dict.fromkeys(near))[:5])
+    near = [text for text in dict.fromkeys(near) if text != name]  # a search's echo is no record
+    listed = ", ".join(repr(known[text]) for text in near[:5])
     return f" The nearest are {listed}." if listed else ""
 
 

@@ -207,4 +207,5 @@ def _qualifies(goal: Goal, reading: Reading, at: int) -> bool:
     is_value = makes and at - 1 in sentence.having(
         "grammar.source", "grammar.manner", "grammar.difference"
     )  # "paid by cheque"
-    return before or after or labels or hyphened or bool(is_value)
+    joined = at - 1 in sentence.having("grammar.joiner") and at - 2 in accounted  # "tea and milk"
+    return before or after or labels or hyphened or joined or bool(is_value)
