@@ -80,7 +80,10 @@ def _loose_fit(name: str, text: str) -> Fit:
     is_description = (
         not is_title and len(wanted) > 1 and any(word[0].islower() for word in content_words(name))
     )
-    return Fit.DESCRIBED if is_description and _describes(wanted, stems_of(text)) else Fit.NONE
+    names = " ".join(word for word in name.split()[1:] if not word.islower())
+    if not is_description or not set(stems_of(names)) <= set(stems_of(text)):
+        return Fit.NONE  # a description may miss a word, but not a name or a number
+    return Fit.DESCRIBED if _describes(wanted, stems_of(text)) else Fit.NONE
 
 
 def _describes(wanted: Sequence[str], title: Sequence[str]) -> bool:
