@@ -15,7 +15,6 @@ from typing import Literal
 from trodden.api.calls import DEFAULT_TIMEOUT, Options, blocking, settings_for
 from trodden.api.library import load_tasklet
 from trodden.batch.cells import DateOrder, DecimalMark, Spelling, read_cell
-from trodden.batch.grids import format_of
 from trodden.batch.owner import Owner
 from trodden.batch.progress import Standing
 from trodden.batch.results import results_path, write_results
@@ -29,7 +28,9 @@ from trodden.core.outcome import BatchOutcome, Preview, RowResult
 from trodden.core.tasklet import Tasklet
 from trodden.core.threads import in_background
 from trodden.core.urls import origin
+from trodden.export.tables import format_of
 from trodden.pool.opening import open_pool
+from trodden.runtime.program import parse
 from trodden.scheduler.settings import Settings
 from trodden.solvers.arguments import SECRET_PREFIX, check_names
 from trodden.store.database import Store
@@ -52,6 +53,8 @@ async def run_batch_async(
     sheet: str | None = None,
     dates: DateOrder | None = None,
     decimal: DecimalMark | None = None,
+    encoding: str = "utf-8",
+    skip_bad_rows: bool = False,
     output: str | Path | None = None,
     workers: int = WORKERS,
     per_site: int = WORKERS,
@@ -90,7 +93,7 @@ async def run_batch_async(
     )
     settings, layout = (
         settings_for(url or found.url, options | {"sandbox": sandbox, "reset": reset}),
-        Layout(columns or {}, Spelling(dates, decimal), sheet, url_column),
+        Layout(columns or {}, Spelling(dates, decimal), sheet, url_column, encoding, skip_bad_rows),
     )
     _check_call(found, settings, layout, ray)
     if not (
@@ -102,7 +105,9 @@ async def run_batch_async(
             f"--workers must be from 1 to {MAX_WORKERS:,}, and --per-site and --rate above 0."
         )
     table = read_sheet(source, found, settings.url, _fixed(found, values or {}, layout), layout)
-    if (output := Path(output or results_path(source))).resolve() == source.resolve():
+    if (
+        output := Path(output or results_path(source, spares_results=dry_run))
+    ).resolve() == source.resolve():
         raise InputError("The results would replace the rows: name another file with -o.")
     format_of(output)
     if (dry_run or afresh) and (mark_done or retry):
@@ -133,6 +138,8 @@ async def run_batch_async(
             ledger.note_preview(table.digest if dry_run or not approved else None)
             if approved:
                 write_results(output, table, standing.results)
+                if not dry_run and "before" not in parse(found.code).functions:
+                    standing.forget_replaced_edits()
                 if restores:
                     await settings.reset()
                 try:
@@ -213,10 +220,10 @@ async def _is_approved(
     yes: bool,
     approve: Callable[[Preview], Awaitable[bool] | bool] | None,
 ) -> bool:
-    """After a preview, `--yes` is for the rows that it showed."""
+    """After a preview, `--yes` is for the rows that it showed. A corrected row needs one."""
     if owner.standing.ledger.previewed not in (None, table.digest):
         owner.standing.notes.append("The rows have changed since their preview: here is a new one.")
-    elif yes:
+    elif yes and (owner.standing.ledger.previewed or not owner.standing.corrections):
         return True
     return await _ask(owner, table, approve)
 

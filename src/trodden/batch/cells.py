@@ -84,11 +84,7 @@ def _number(text: str, mark: DecimalMark | None) -> str:
 
 def _date(text: str, order: DateOrder | None) -> str:
     if found := _DAY_AND_MONTH.fullmatch(text):
-        first, second, year = (
-            int(found[1]),
-            int(found[3]),
-            int(found[4]) + 2000 * (len(found[4]) == 2),
-        )
+        first, second, year = int(found[1]), int(found[3]), _year(found[4], text)
         readings = {"dmy": _day(year, second, first), "mdy": _day(year, first, second)}
         # no custom puts the month before a point
         order = order or ("dmy" if found[2] == "." and readings["dmy"] else None)
@@ -106,6 +102,18 @@ def _date(text: str, order: DateOrder | None) -> str:
     if find_dates(text, date(2000, 1, 1)) != find_dates(text, date(2004, 1, 1)):
         raise InputError(f"The date {text} has no year of four digits: write it in full.")
     return text
+
+
+def _year(digits: str, text: str) -> int:
+    """Two digits are of this century up to ten years from now, and of the last from 69 on."""
+    year = int(digits)
+    if len(digits) == 4:
+        return year
+    if 2000 + year <= date.today().year + 10:
+        return 2000 + year
+    if year >= 69:
+        return 1900 + year
+    raise InputError(f"The date {text} may be in 19{digits} or 20{digits}: write the year in full.")
 
 
 def _day(year: int, month: int, day: int) -> str:

@@ -12,27 +12,20 @@ import re
 import warnings
 import zipfile
 from collections.abc import Iterable, Iterator
-from datetime import datetime, time
+from datetime import datetime, time, timedelta
 from decimal import Decimal
 from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from trodden.core.errors import InputError
+from trodden.export.tables import format_of
 
 MAX_BYTES = 20_000_000
 MAX_UNPACKED_BYTES = 200_000_000
 MAX_LINES = 200_000  # the empty ones included
 MAX_COLUMNS = 500
-SUFFIXES = {
-    ".csv": "csv",
-    ".tsv": "csv",
-    ".txt": "csv",
-    ".xlsx": "xlsx",
-    ".xlsm": "xlsx",
-    ".jsonl": "jsonl",
-    ".ndjson": "jsonl",
-}
+ADDED = ("row", "status", "message", "answer", "old values")  # the columns of results
 _SEPARATORS = ",;\t|"
 
 
@@ -62,13 +55,7 @@ class Grid(NamedTuple):
     lines: Iterator[Line]  # without the empty ones
 
 
-def format_of(path: Path) -> str:
-    if path.suffix.lower() not in SUFFIXES:
-        raise InputError(f"{path} must be a .csv, .xlsx or .jsonl file: save it as one of those.")
-    return SUFFIXES[path.suffix.lower()]
-
-
-def read_grids(path: Path) -> list[Grid]:
+def read_grids(path: Path, encoding: str = "utf-8") -> list[Grid]:
     """One for each sheet of a workbook, and one for each separator that a CSV file may have."""
     format = format_of(path)
     try:
@@ -80,11 +67,17 @@ def read_grids(path: Path) -> list[Grid]:
             )
         if format == "xlsx":
             return _workbook(path, data)
-        text = data.decode("utf-8-sig")
+        text = data.decode(encoding).removeprefix("\ufeff")
     except OSError as error:
         raise InputError(f"{path} cannot be read: {error.strerror}.") from None
-    except UnicodeDecodeError:
-        raise InputError(f"{path} is not UTF-8 text: save it as CSV UTF-8, or as XLSX.") from None
+    except LookupError:
+        raise InputError(f"There is no encoding {encoding!r}.") from None
+    except UnicodeError:
+        raise InputError(
+            f"{path} is not {encoding.upper()} text: name its encoding. Excel's plain CSV is"
+            " --encoding cp1252 in western Europe and America, and its Unicode Text is --encoding"
+            " utf-16."
+        ) from None
     if format == "jsonl":
         return [Grid("", _objects(path, text))]
     return [Grid("", _filled(path, _separated(path, text, separator))) for separator in _SEPARATORS]
@@ -108,9 +101,18 @@ def _separated(path: Path, text: str, separator: str) -> Iterator[list[str]]:
     reader = csv.reader(
         io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True, strict=True
     )
+    given = 0
     try:
-        yield from reader
+        for cells in reader:
+            yield cells
+            given += 1
     except csv.Error as error:
+        if separator == "\t":  # many programs write it with no quoting at all
+            lines = io.StringIO(text, newline=None)
+            yield from islice(
+                csv.reader(lines, delimiter="\t", quoting=csv.QUOTE_NONE), given, None
+            )
+            return
         raise InputError(
             f"Line {reader.line_num} of {path} is not CSV ({error}): "
             "look for a stray quotation mark."
@@ -128,6 +130,8 @@ def _objects(path: Path, text: str) -> Iterator[Line]:
             raise InputError(f"Line {number} of {path} is not JSON ({error}).") from None
         if not isinstance(found, dict):
             raise InputError(f"Line {number} of {path} is not a JSON object.")
+        if isinstance(found.get("cells"), dict) and "status" in found:  # a line of results
+            found = found["cells"] | {f"trodden {name}": str(found.get(name)) for name in ADDED}
         keys |= dict.fromkeys(found)
         if len(keys) > MAX_COLUMNS:
             raise InputError(
@@ -210,5 +214,21 @@ def _xlsx_cell(cell: Any) -> str:
                 f"{value:.10%}".replace("%", "").rstrip("0").rstrip(".") + "%",
                 f"may also mean {number}",
             )
-        return Exact(number.zfill(len(style))) if re.fullmatch("00+", style) else number
-    return "" if value is None else str(value)
+        return _in_digits(number, style)
+    if isinstance(value, timedelta):
+        minutes, seconds = divmod(round(value.total_seconds()), 60)
+        clock = f"{minutes // 60}:{minutes % 60:02}"
+        return f"{clock}:{seconds:02}" if seconds or "s" in cell.number_format else clock
+    from openpyxl.utils.escape import unescape
+
+    return "" if value is None else re.sub("\r\n?", "\n", unescape(str(value)))
+
+
+def _in_digits(number: Exact, style: str) -> Exact:
+    """A format such as 00000-0000 is for a code, whose zeros and marks belong to it."""
+    mask = re.sub(r'[\\"]', "", style)
+    if not (re.fullmatch(r"0[0 -]*0", mask) and number.isdecimal()):
+        return number
+    digits = list(number.zfill(mask.count("0")))
+    shown = [digits.pop() if mark == "0" else mark for mark in reversed(mask)]
+    return Exact("".join([*digits, *reversed(shown)]))

@@ -5,7 +5,8 @@ outcome.
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from difflib import SequenceMatcher
 
 from trodden.batch.sheet import Row, Sheet, in_short
 from trodden.core.errors import InputError
@@ -14,33 +15,69 @@ from trodden.store.ledger import Ledger
 
 # something was sent, so only a person may run them again
 _UNDECIDED = ("unknown", "partial", "rejected")
+_ALIKE = 0.9
 
 
 class Standing:
     def __init__(self, sheet: Sheet, ledger: Ledger, afresh: bool, writes: bool) -> None:
         self.ledger, self._rows = ledger, {row.number: row for row in sheet.rows}
         self.afresh = afresh or not (writes or ledger.interrupted)  # answers may have changed
+        ledger.rekey({row.open_key: row.key for row in sheet.rows if row.open_key})
         earlier = {} if self.afresh else ledger.results()
-        self._results = {
-            row.key: earlier[row.key].but(row=row.number)
-            if row.key in earlier
-            else RowResult(row=row.number, task=row.task)
-            for row in sheet.rows
-        }
+        self._results = {row.key: self._so_far(row, earlier.get(row.key)) for row in sheet.rows}
+        self._gone = {key: result for key, result in earlier.items() if key not in self._results}
         self.notes = list(sheet.notes)
-        if done := sum(each.status == "done" for each in self.results):
+        if done := sum(result.status == "done" for result in self.results):
             self.notes.append(
                 f"{done:,} of the rows were done earlier, and are left out; "
                 "--afresh runs them again."
             )
         self.notes += [
-            (
-                "A row that is no longer in the file may have been written, so look at the site: "
-                f"{result.task}."
-            )
-            for key, result in earlier.items()
-            if key not in self._results and result.status in ("unknown", "partial")
+            "A row that is no longer in the file may have been written, so look at the site:"
+            f" {result.task}."
+            for result in self._gone.values()
+            if result.status in ("unknown", "partial")
         ]
+        self.corrections = list(self._corrections())
+        self.notes += self.corrections
+
+    def _so_far(self, row: Row, earlier: RowResult | None) -> RowResult:
+        new = RowResult(row=row.number, task=row.task)
+        if row.fault:
+            return new.but(status="failed", message=f"It was skipped. {row.fault}")
+        if earlier:
+            return earlier.but(row=row.number)
+        if row.reported in ("done", "unknown", "partial") and not self.afresh:
+            return new.but(status=row.reported, message=f"The file says that it is {row.reported}.")
+        return new
+
+    def _corrections(self) -> Iterator[str]:
+        """New rows that stand where a like one stood which has made a record."""
+        for old in self._gone.values():
+            changes = [change for write in old.writes for change in write.changes]
+            made_a_record = changes and not any(
+                change.old
+                for change in changes
+                if not change.is_hidden and change.new != change.old
+            )
+            row = self._rows.get(old.row)
+            if old.status == "done" and made_a_record and row and self.of(row).status == "pending":
+                if SequenceMatcher(None, old.task, row.task).ratio() > _ALIKE:
+                    yield (
+                        f"Row {row.number} was done as: {old.task}. It has been changed, and would"
+                        " now make a second record."
+                    )
+
+    def forget_replaced_edits(self) -> None:
+        """An edit whose row has left the file may be wanted again, once others have followed it."""
+        self.ledger.forget(
+            key
+            for key, result in self._gone.items()
+            if result.status == "done"
+            and any(
+                change.old and change.new for write in result.writes for change in write.changes
+            )
+        )
 
     @property
     def results(self) -> list[RowResult]:
@@ -52,7 +89,7 @@ class Standing:
         return [
             row
             for row in self._rows.values()
-            if self.of(row).status in ("pending", "held", "failed")
+            if self.of(row).status in ("pending", "held", "failed") and not row.fault
         ]
 
     @property

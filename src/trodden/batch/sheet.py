@@ -6,19 +6,20 @@ import hashlib
 import json
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from pathlib import Path
 
 from trodden.batch.cells import Spelling, read_cell
 from trodden.batch.columns import Table, find_table, headers_for
-from trodden.batch.grids import Line, read_grids
+from trodden.batch.grids import ADDED, Line, read_grids
 from trodden.core.errors import InputError
 from trodden.core.page import Option
 from trodden.core.secrets import MASK, names_a_secret
 from trodden.core.tasklet import Tasklet
 from trodden.core.template import slots
 from trodden.core.urls import address, checked_url
+from trodden.export.tables import format_of, unguarded
 from trodden.solvers.search.language.choices import choose
 from trodden.solvers.search.language.values import render
 
@@ -36,6 +37,9 @@ class Row:
     values: dict[str, str]
     task: str  # with secrets masked, as are the cells
     cells: list[str]
+    fault: str = ""  # why it cannot be run
+    reported: str = ""  # its status, in a file of results
+    open_key: str = ""  # of a row with a secret: its key without that
 
 
 @dataclass(frozen=True)
@@ -47,7 +51,7 @@ class Sheet:
 
     @property
     def digest(self) -> str:
-        return _digest(sorted(row.key for row in self.rows))
+        return _digest(sorted(row.open_key or row.key for row in self.rows))
 
 
 @dataclass(frozen=True)
@@ -58,6 +62,8 @@ class Layout:
     spelling: Spelling = field(default_factory=Spelling)
     sheet: str | None = None
     url_column: str | None = None
+    encoding: str = "utf-8"
+    skips_bad_rows: bool = False
 
 
 def read_sheet(
@@ -65,83 +71,114 @@ def read_sheet(
 ) -> Sheet:
     """`fixed` are the values that need no column.
 
-    Raises `InputError`, naming the rows, if any cannot be run.
+    Unless bad rows are skipped, it raises `InputError`, naming them, if there are any.
     """
-    secret = {each.name for each in tasklet.parameters if each.type == "secret"}
-    names = {
-        each.name: [layout.columns[each.name]]
-        if each.name in layout.columns
-        else headers_for(tasklet, each.name)
-        for each in tasklet.parameters
-        if each.name not in fixed or each.name in secret
-    } | ({_SITE: [layout.url_column]} if layout.url_column else {})
-    if not names:
-        raise InputError("No parameter of the tasklet is left for the rows to fill.")
-    optional = {each.name for each in tasklet.parameters if each.optional} - set(
-        slots(tasklet.sentence)
-    )
-    table = find_table(
-        path,
-        read_grids(path),
-        names,
-        (secret & fixed.keys() | optional) - layout.columns.keys(),
-        layout.sheet,
-    )
-    header, hidden = (
-        [cell.strip() for cell in table.header.cells],
-        {table.places.get(name) for name in secret},
-    )
-    unused = set(range(len(header))) - set(table.places.values())
-    hidden |= {place for place in unused if names_a_secret(header[place])}
+    table = _table_of(path, tasklet, fixed, layout)
+    reader = _RowReader(table, tasklet, url, fixed, layout.spelling, format_of(path) == "csv")
     rows: list[Row] = []
-    faults: list[str] = []
-    seen = Counter[str]()
     for line in table.lines:
-        if [cell.strip() for cell in line.cells] == header:  # two files were joined
+        if [cell.strip() for cell in line.cells] == reader.whole_header:  # two files were joined
             continue
-        if len(rows) + len(faults) == MAX_ROWS:
+        if len(rows) == MAX_ROWS:
             raise InputError(
                 f"{path} has more than {MAX_ROWS:,} rows, the limit for a batch: split it."
             )
-        try:
-            site, values = _values(line, table, tasklet, layout.spelling, fixed)
-        except InputError as error:
-            faults.append(f"Row {line.number}: {error}")
-            continue
-        shown = values | dict.fromkeys(secret, MASK)
-        seen[key := _key(tasklet, site or url, shown)] += 1
-        cells = [
-            MASK if at in hidden else cell for at, cell in enumerate(line.cells[: len(header)])
-        ]
-        rows.append(
-            Row(
-                line.number,
-                f"{key}.{seen[key]}",
-                site or url,
-                values,
-                render(tasklet.sentence, shown),
-                cells,
-            )
-        )
-    if (
-        rows
-        and (first := next(filter(str.strip, rows[-1].cells), "")).strip(" :").casefold() in _TOTALS
-    ):
-        faults.append(
-            f"Row {rows[-1].number}: It begins with {first!r} and comes last, so it seems to"
-            " be a sum: remove or move it."
-        )
-    if faults:
-        more = [f"… and {len(faults) - _NAMED:,} more."] * (len(faults) > _NAMED)
-        raise InputError(
-            "\n".join(
-                [f"No row was run, as {path} has {len(faults):,} to mend:", *faults[:_NAMED], *more]
-            )
-        )
+        rows.append(reader.row_of(line))
     if not rows:
         raise InputError(f"{path} has a header and no rows.")
-    columns = {name: header[place] for name, place in table.places.items() if name != _SITE}
-    return Sheet(header, columns, rows, list(_notes(table, tasklet, rows)))
+    first = next(filter(str.strip, rows[-1].cells), "")
+    if first.strip(" :").casefold() in _TOTALS and not rows[-1].fault:
+        fault = (
+            f"It begins with {first!r} and comes last, so it seems to be a sum: remove or move it."
+        )
+        rows[-1] = replace(rows[-1], fault=fault)
+    if not layout.skips_bad_rows:
+        _refuse_bad_rows(path, rows)
+    columns = {name: reader.header[place] for name, place in table.places.items() if name != _SITE}
+    good = [row for row in rows if not row.fault]
+    return Sheet(reader.header, columns, rows, list(_notes(reader.header, table, tasklet, good)))
+
+
+def _table_of(path: Path, tasklet: Tasklet, fixed: Mapping[str, str], layout: Layout) -> Table:
+    secret = {parameter.name for parameter in tasklet.parameters if parameter.type == "secret"}
+    names = {
+        parameter.name: headers_for(tasklet, parameter.name)
+        for parameter in tasklet.parameters
+        if parameter.name not in fixed or parameter.name in secret
+    }
+    names |= {name: [header] for name, header in layout.columns.items()}
+    names |= {_SITE: [layout.url_column]} if layout.url_column else {}
+    if not names:
+        raise InputError("No parameter of the tasklet is left for the rows to fill.")
+    optional = {parameter.name for parameter in tasklet.parameters if parameter.optional}
+    optional = (optional - set(slots(tasklet.sentence))) | (secret & fixed.keys())
+    grids = read_grids(path, layout.encoding)
+    return find_table(path, grids, names, optional - layout.columns.keys(), layout.sheet)
+
+
+def _refuse_bad_rows(path: Path, rows: Sequence[Row]) -> None:
+    faults = [f"Row {row.number}: {row.fault}" for row in rows if row.fault]
+    if not faults:
+        return
+    lines = [f"No row was run, as {path} has {len(faults):,} to mend:", *faults[:_NAMED]]
+    if len(faults) > _NAMED:
+        lines.append(f"… and {len(faults) - _NAMED:,} more.")
+    raise InputError("\n".join([*lines, "--skip-bad-rows runs the others."]))
+
+
+@dataclass
+class _RowReader:
+    table: Table
+    tasklet: Tasklet
+    url: str
+    fixed: Mapping[str, str]
+    spelling: Spelling
+    is_csv: bool
+    _seen: Counter[str] = field(default_factory=Counter)
+
+    def __post_init__(self) -> None:
+        self.header = self.whole_header = [cell.strip() for cell in self.table.header.cells]
+        added = tuple(name.removeprefix("trodden ") for name in self.header[-len(ADDED) :])
+        self._is_results = added == ADDED
+        if self._is_results:
+            self.header = self.header[: -len(ADDED)]
+        parameters, places = self.tasklet.parameters, self.table.places
+        self._secret = [parameter.name for parameter in parameters if parameter.type == "secret"]
+        unused = set(range(len(self.header))) - set(places.values())
+        self._hidden = {place for place in unused if names_a_secret(self.header[place])}
+        self._hidden |= {places[name] for name in self._secret if name in places}
+
+    def row_of(self, line: Line) -> Row:
+        width, reported = len(self.header), ""
+        if self._is_results:
+            reported = "".join(line.cells[width + 1 : width + 2]).strip()
+            own = line.cells[:width]
+            line = line._replace(cells=list(map(unguarded, own)) if self.is_csv else own)
+        cells = [MASK if at in self._hidden else cell for at, cell in enumerate(line.cells[:width])]
+        try:
+            site, values = _values(line, self.table, self.tasklet, self.spelling, self.fixed)
+            if reported != "done" and any(values.get(name) == MASK for name in self._secret):
+                raise InputError("Its secret is masked, as in a file of results: fill it in.")
+        except InputError as error:
+            key = self._counted(_digest(["bad", cells]))
+            return Row(line.number, key, self.url, {}, "", cells, fault=str(error))
+        url, shown = site or self.url, values | dict.fromkeys(self._secret, MASK)
+        key, task = _key(self.tasklet, url, shown), render(self.tasklet.sentence, shown)
+        row = Row(line.number, self._counted(key), url, values, task, cells, reported=reported)
+        if not self._secret:
+            return row
+        mark = _mark_of([values.get(name, "") for name in self._secret], salt=key)
+        return replace(row, key=self._counted(f"{key}-{mark}"), open_key=row.key)
+
+    def _counted(self, key: str) -> str:
+        self._seen[key] += 1
+        return f"{key}.{self._seen[key]}"
+
+
+def _mark_of(secrets: list[str], salt: str) -> str:
+    """It tells one secret from another. It is slow to make, and too short to single one out."""
+    data = json.dumps(secrets).encode()
+    return hashlib.scrypt(data, salt=salt.encode(), n=2**10, r=8, p=1, dklen=3).hex()
 
 
 def _values(
@@ -157,6 +194,10 @@ def _values(
         name: line.cells[place] if place < len(line.cells) else ""
         for name, place in table.places.items()
     }
+    optional = {parameter.name for parameter in tasklet.parameters if parameter.optional}
+    for name in optional & cells.keys() - set(slots(tasklet.sentence)):
+        if not cells[name].strip():
+            del cells[name]
     values = {
         each.name: read_cell(each, cells[each.name], spelling)
         if each.name in cells
@@ -170,11 +211,9 @@ def _values(
     return checked_url(cells[_SITE]) if _SITE in cells else "", values
 
 
-def _notes(table: Table, tasklet: Tasklet, rows: Sequence[Row]) -> Iterable[str]:
+def _notes(header: list[str], table: Table, tasklet: Tasklet, rows: Sequence[Row]) -> Iterable[str]:
     if unused := [
-        cell
-        for at, cell in enumerate(table.header.cells)
-        if cell.strip() and at not in table.places.values()
+        cell for at, cell in enumerate(header) if cell.strip() and at not in table.places.values()
     ]:
         yield f"These columns are not used: {', '.join(unused)}."
     if repeats := [row.number for row in rows if not row.key.endswith(".1")]:

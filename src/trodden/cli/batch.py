@@ -40,6 +40,12 @@ def batch(
     decimal: Annotated[
         Literal["point", "comma"] | None, Option(help="The decimal mark, by which to read 1,250.")
     ] = None,
+    encoding: Annotated[
+        str, Option(metavar="NAME", help="Of a text file, such as cp1252 or utf-16.")
+    ] = "utf-8",
+    skip_bad_rows: Annotated[
+        bool, Option("--skip-bad-rows", help="Run the other rows, and list these as failed.")
+    ] = False,
     output: Annotated[
         Path | None,
         Option("--output", "-o", metavar="FILE", help="The results. Default: beside the rows."),
@@ -97,6 +103,8 @@ def batch(
         sheet=sheet,
         dates=dates,
         decimal=decimal,
+        encoding=encoding,
+        skip_bad_rows=skip_bad_rows,
         output=output,
         workers=workers,
         per_site=per_site,

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sqlite3
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import zip_longest
 
@@ -62,6 +62,19 @@ class Ledger:
             raise InputError(
                 f"The record of this batch in {self._store.path} is damaged, so no row was run."
             ) from None
+
+    def rekey(self, keys: Mapping[str, str]) -> None:
+        """Store 3 knew a row without its secret. The row that it then was keeps its record."""
+        with self._store.transaction() as db:
+            db.executemany(
+                "UPDATE OR IGNORE batch_rows SET key = ? WHERE batch = ? AND key = ?",
+                [(new, self.id, old) for old, new in keys.items()],
+            )
+
+    def forget(self, keys: Iterable[str]) -> None:
+        with self._store.transaction() as db:
+            query = "DELETE FROM batch_rows WHERE batch = ? AND key = ?"
+            db.executemany(query, [(self.id, key) for key in keys])
 
     def intend(self, key: str, result: RowResult, before: str, entries: Sequence[int]) -> int:
         """Notes the row and logs its last write, both or neither.
