@@ -99,6 +99,8 @@ class Forms(Office):
         return super().answer(replace(request, body=urlencode(form)))
 
     def _field(self, label, name, *more, **options):
+        if name not in self.NAMES:
+            return super()._field(label, name, *more, **options)
         place = self.NAMES.index(name)
         return super()._field(self.LABELS[place], f"f{place}", *more, **options)
 
@@ -134,7 +136,7 @@ def replayed(office, id, values, home, **options):
 
 
 def verdict_on(name, task, old, new, home):
-    tasklet = released(task, new.url)
+    tasklet = released(task, new.url).but(stages=())  # without its trace, no search repairs it
     Library(Store(home)).add(tasklet)
     first = {parameter.name: parameter.default for parameter in tasklet.parameters}
     second = {key: "Ivy Clinic" if text in OTHER_NAMES else text for key, text in first.items()}
