@@ -68,8 +68,11 @@ def test_a_reply_that_runs_out_of_tokens(agent, model, overruns):
     assert "max_completion_tokens" not in model.received[-1].body
 
 
-def test_a_model_without_eyes_gets_the_text_alone(agent, model):
-    model.blind = True
+@pytest.mark.parametrize(
+    "reply", [refusal(400), refusal(500, message="image input is not supported")]
+)
+def test_a_model_without_eyes_gets_the_text_alone(agent, model, reply):
+    model.blind = reply
     assert agent(LOOK, OPEN[0], LOOK, FINISH).status == "done"
     assert sum("image_url" in request.body for request in model.received) == 1
 

@@ -275,3 +275,28 @@ def test_a_commit_that_waits_and_has_sent_nothing_says_so(replay, other):
         'name="Save").click()', 'name="Save").click()\n        page.get_by_text("Saved").wait_for()'
     )
     assert "sent no request before this line" in replay(body, {"text": "milk"}, yes=False).message
+
+
+def test_a_plan_names_no_earlier_commits_row_for_a_later_one(replay, other):
+    rows = "<tr><td>Sam<td>Here<td><form method=post action=/write/off><button>Pause</button></form><tr><td>Kim<td>Here<td>"
+    form = "<form method=post action=/write/add><input aria-label=Name name=n><button>Add</button></form>"
+    other.pages["/"] = lambda _: (
+        f"<h1>House</h1><table><tr><th>Name<th>State<th>{rows}</table>{form}<p>{len(other.writes)} saved"
+    )
+    other.pages |= dict.fromkeys(("/write/off", "/write/add"), lambda _: redirect("/"))
+    body = """
+def run(page):
+    with commit():
+        page.get_by_text("Pause").click()
+    page.get_by_label("Name").fill("Nadia")
+    with commit():
+        page.get_by_text("Add").click()
+
+def check(page):
+    return page.get_by_text("2 saved").is_visible()
+"""
+    outcome = replay(body, yes=False, approve=lambda plan: True)
+    assert (outcome.status, [write.record[:3] for write in outcome.writes]) == (
+        "done",
+        ["Sam", "Hou"],
+    )

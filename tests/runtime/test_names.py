@@ -14,4 +14,6 @@ def test_a_description_may_miss_a_word_but_not_a_name(place, fits):
 
 
 def test_the_name_itself_is_no_near_match():
-    assert near_matches("Roof", ["Roof", "Roofs"]) == " The nearest are 'Roofs'."
+    assert near_matches("Roof", ["Roof", "Roofs"]).endswith(
+        "another role. The nearest are 'Roofs'."
+    )

@@ -77,7 +77,7 @@ class Model(Server):
         super().__init__()
         self.script, self.intent, self.adviser = [GIVE_UP], intent(), choosing("\0")
         self.reviewer = reviewing(lambda _: True)
-        self.blind, self.finish_reason = False, "stop"
+        self.blind, self.finish_reason = None, "stop"
         self.prompts, self.images, self.reviews = [], [], []
 
     def answer(self, request):
@@ -88,7 +88,7 @@ class Model(Server):
         prompt = "\n".join(part["text"] for part in parts if "text" in part)
         images = [part["image_url"]["url"] for part in parts if "image_url" in part]
         if images and self.blind:
-            return refusal(400)(prompt)
+            return self.blind(prompt)
         self.prompts.append(prompt)
         self.images += images
         first = body["tools"][0]["function"]

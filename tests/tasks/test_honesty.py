@@ -178,3 +178,15 @@ def test_half_of_a_pair_does_not_answer_for_both(other, home):
         for more in ("", " and warehouse")
     ]
     assert answers == [("48",), None]
+
+
+def test_a_spare_word_does_not_replace_the_records_name(other, home):
+    fields = '<label>Alias from <input name=a value="/shop"></label><label>Alias to URL <input name=b type=url></label>'
+    other.pages["/"] = (
+        "<h1>Aliases</h1><table><tr><th>From<th>To<tr><td><a href=/1>/shop</a><td>A<tr><td><a href=/2>/map</a><td>B</table>"
+    )
+    other.pages["/1"] = f"<h1>/shop</h1><form method=post>{fields}<button>Save</button></form>"
+    trodden.run(
+        "Change the /shop alias so it goes to https://a.example/b", other.url, home=home, yes=True
+    )
+    assert [request.form["a"] for request in other.writes] in ([], ["/shop"])

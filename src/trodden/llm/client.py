@@ -110,8 +110,8 @@ class Client(WrapperModel):
         )
         try:
             response = await send(messages if has_image else texts)
-        except faults.ModelRequestRejectedError as error:
-            if not has_image or self.takes_images or failures.has_known_cause(error):
+        except faults.ModelHTTPError as error:
+            if not has_image or self.takes_images or not failures.may_be_for_an_image(error):
                 raise
             response, self.takes_images = await send(texts), False
         else:

@@ -21,8 +21,11 @@ _MEANINGS: tuple[tuple[type[Exception], str], ...] = (
 )
 
 
-def has_known_cause(error: Exception) -> bool:
-    return any(isinstance(error, kind) for kind, _ in _MEANINGS)
+def may_be_for_an_image(error: faults.ModelHTTPError) -> bool:
+    """Most servers reject one with a 400, and llama.cpp with a 500 that names it."""
+    if any(isinstance(error, kind) for kind, _ in _MEANINGS):
+        return False
+    return error.status_code < 500 or "image" in _reason_in(error.body)
 
 
 def in_words(name: str, error: faults.AgentRunError) -> str:

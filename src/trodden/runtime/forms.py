@@ -139,6 +139,11 @@ class FormWatch:
         """What differs from now on is another change."""
         self._fields, self._pressed, self.has_input = {}, [], False
 
+    def leave_record(self) -> None:
+        """A rehearsed commit leaves the page as it was, and its row must not name the next."""
+        self._row = ""
+        self.saved()
+
     @property
     def record(self) -> str:
         values = [value.casefold() for value in self.arguments]

@@ -262,7 +262,7 @@ class Runner(Listener):
     def _leave_block(self) -> None:
         window = self.driver.window
         self.block, window.gate.permit, window.confirms = None, None, False
-        self.forms.saved()
+        self.forms.leave_record()
         self.acts = []
         self.driver.forget_page()
 

@@ -119,9 +119,10 @@ def near_matches(wanted: object, names: Iterable[str]) -> str:
     name = str(wanted).casefold()
     known = {one_line(text).casefold(): one_line(text) for text in names if 0 < len(text) < 120}
     near = [text for text in known if name in text] + difflib.get_close_matches(name, known)
-    near = [text for text in dict.fromkeys(near) if text != name]  # a search's echo is no record
-    listed = ", ".join(repr(known[text]) for text in near[:5])
-    return f" The nearest are {listed}." if listed else ""
+    others = [text for text in dict.fromkeys(near) if text != name]
+    listed = ", ".join(repr(known[text]) for text in others[:5])
+    nearest = f" The nearest are {listed}." if listed else ""
+    return f" The page has that text, but in another role.{nearest}" if name in known else nearest
 
 
 def option_index(wanted: object, labels: Sequence[str]) -> int:

@@ -57,6 +57,8 @@ def against_verb(
         if min(fill.tokens) - 1 in sentence.having("grammar.topic") and not fill.cue:
             yield f'"{fill.shown}" says which record is meant, and is no value'
     for fill in typed:
+        if _is_a_verb(goal, fill):
+            yield f'"{fill.shown}" says what something does, and is no value'
         yield from _overwrites(goal, fill, records, edits)
         yield from _misfits(goal, fill, records, edits)
         yield from _unvouched(goal, fill, typed, edits)
@@ -70,6 +72,16 @@ def against_verb(
         yield f'the form makes a new "{thing}", and the task does not speak of one'
     if not records and not claimed(scope.claims, "place") and all(fill.is_guess for fill in fills):
         yield "nothing says that this is the form that is meant"
+
+
+def _is_a_verb(goal: Goal, fill: Fill) -> bool:
+    """The word after a subject, as in "so it points to …". "Call it mud" has no subject."""
+    sentence, first = goal.sentence, min(fill.tokens)
+    subjects = sentence.having("grammar.subject") & sentence.having(
+        "grammar.pronoun", "grammar.doer"
+    )
+    is_plain = first not in sentence.literal_at
+    return is_plain and first - 1 in subjects and first - 2 not in sentence.verbs
 
 
 def _makes_or_changes(
