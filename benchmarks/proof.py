@@ -105,7 +105,7 @@ def make(maker, task, crm, home):
 def trial(maker, style, task):
     """The status for each fault, where "" is a good save."""
     statuses = {}
-    with Crm(style) as crm, tempfile.TemporaryDirectory() as folder:
+    with Crm(style) as crm, tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         if (made := make(maker, task, crm, Path(folder))) != "done":
             print(f"not made: {maker}, {style}, {task.sentence}: {made}", flush=True)
             return maker, {"making": made}

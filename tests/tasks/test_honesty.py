@@ -190,3 +190,13 @@ def test_a_spare_word_does_not_replace_the_records_name(other, home):
         "Change the /shop alias so it goes to https://a.example/b", other.url, home=home, yes=True
     )
     assert [request.form["a"] for request in other.writes] in ([], ["/shop"])
+
+
+def test_a_program_must_end_on_the_page_that_the_search_found(other, home):
+    def start(_):
+        is_seen = "/1" in [request.path for request in other.received]
+        return f"<h1>Home</h1><a href=/{2 if is_seen else 1}>Canteen</a>"
+
+    other.pages |= {"/": start, "/1": "<h1>Canteen</h1>", "/2": "<h1>Canteen of another site</h1>"}
+    outcome = trodden.run("Open the canteen", other.url, home=home)
+    assert (outcome.status, outcome.final_url) == ("done", f"{other.url}/1")

@@ -104,6 +104,7 @@ class SearchSolver:
         """If the clicks do not lead where their links did, the stage begins at its URL."""
         trial, visit, staging = found.trial, found.reading.visit, self.job.staging
         assert trial
+        only_opens = not (trial.request or trial.actions) and trial.answer is None
         perform = partial(
             staging.perform,
             self.goal.sentence,
@@ -111,6 +112,7 @@ class SearchSolver:
             self.outstanding,
             trial.request,
             trial.answer,
+            visit.page.url if only_opens else "",
         )
         staging.forms.append(visit.page)
         sent = len(staging.session.log.writes)

@@ -18,6 +18,7 @@ from trodden.core.rules import Rules, rule_for
 from trodden.core.secrets import Secrets
 from trodden.core.stages import Stage
 from trodden.core.tasklet import RequestKind, Tasklet
+from trodden.core.urls import route, without_credentials
 from trodden.core.writes import Request
 from trodden.runtime.errors import EXPIRED, UnsureError
 from trodden.runtime.execution import Execution
@@ -109,11 +110,12 @@ class Staging:
         outstanding: str,
         rehearsed: Request | None,
         answer: Sequence[str] | None = None,
+        url: str = "",
     ) -> None:
         """Of the last stage, whose result becomes `asks` if its request only opens a question.
 
-        `rehearsed` and `answer` are what the solver's own trial came to, which the program must
-        too.
+        `rehearsed`, `answer` and `url` are what the solver's own trial came to, which the program
+        must too.
         """
         if self.session.approval.waives_plan():
             self._rules |= self.tabs.policy.proposed(rehearsed)
@@ -126,6 +128,9 @@ class Staging:
                 raise
             self._rules |= Rules(ignored=tuple(map(rule_for, held)))
             await self._perform(sentence, stages, outstanding, rehearsed)
+        ended = self.session.live.driver.window.page.url if self.session.live else ""
+        if url and route(without_credentials(ended)) != route(without_credentials(url)):
+            raise StepError("The program ends on another page than the search did.")
         found = answer_of(self.session.value) or ()
         if answer is not None and not same_value(" ".join(found), " ".join(answer)):
             raise StepError(
