@@ -196,7 +196,7 @@ def _questions(base: Idea) -> Iterator[Idea]:
     }
     idle |= {where.record, *where.trail, *titles(page)}
     for row, name in subjects:
-        for label, value, implied in labelled_values(page, row):
+        for label, value, implied, _ in labelled_values(page, row):
             lookup = Lookup(kind="value", label=label, record=(name,) * bool(row))
             plain = (
                 not implied

@@ -47,7 +47,7 @@ class Examples:
 
     def learn(self, page: Snapshot) -> None:
         for record in (None, *page.records[:_KEPT]):
-            for label, value, _ in labelled_values(page, record):
+            for label, value, _, _ in labelled_values(page, record):
                 if len(kept := self._seen[squash(label)]) < _KEPT and squash(value):
                     kept[value] = None
 
