@@ -60,6 +60,7 @@ def test_the_settings_files_load(tmp_path):
     assert RewardConfig.of(path) == RewardConfig()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("page", "limits"),
     [

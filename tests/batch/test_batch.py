@@ -24,6 +24,7 @@ def rows(tmp_path):
     return tmp_path / "rows.csv"
 
 
+@pytest.mark.slow
 def test_one_approval_runs_every_row_and_a_second_call_only_what_was_mended(office, home, rows):
     rows.write_text(
         "Limits for May\n\nNAME;Credit limit;Note\nElm Bakery;1.250,50;=1+1\nNobody;5;\nAlder Cycles;60000;\nElm Bakery;70;\n"
@@ -170,6 +171,7 @@ def test_a_row_whose_reply_was_lost_is_settled_by_its_check(office, home, rows, 
     assert [each.write.state for each in trodden.write_log(home=home)] == ["confirmed"]
 
 
+@pytest.mark.slow
 def test_yes_after_a_preview_is_for_the_rows_that_it_showed(office, home, rows):
     tasklet = stored(INVOICE, office, home)
     assert run_batch(tasklet, invoices(rows, 1), home=home).status == "needs_approval"
@@ -205,6 +207,7 @@ def test_a_batch_that_is_cancelled_first_proves_the_write_under_way(office, home
         )
 
 
+@pytest.mark.slow
 def test_a_site_that_keeps_failing_gets_no_more_rows_and_a_500_is_never_sent_again(
     office, home, rows, monkeypatch
 ):

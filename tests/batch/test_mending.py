@@ -49,6 +49,7 @@ def test_a_row_with_another_secret_is_another_row(rows, home, is_of_the_release)
     assert [len(left(password).left) for password in ("Plum-1", "Plum-2")] == [0, 1]
 
 
+@pytest.mark.slow
 def test_a_value_that_comes_back_is_written_again_and_a_dry_run_spares_the_results(
     office, home, rows
 ):
@@ -102,6 +103,7 @@ def test_another_encoding_is_named_and_then_read(rows, home, encoding):
     assert standing_of(rows, home, encoding=encoding)[0].rows[0].values["number"] == "Café"
 
 
+@pytest.mark.slow
 def test_bad_rows_can_be_skipped(office, home, rows):
     rows.write_text(f"{HEADER}B-7,n/a,2031-03-04\nB-8,5,2031-03-04\nB-9,5,\n")
     tasklet = stored(INVOICE, office, home)

@@ -34,6 +34,7 @@ def cluster():
         yield nodes
 
 
+@pytest.mark.slow
 def test_environments_run_on_the_cluster(cluster):
     ended = subprocess.run(
         [sys.executable, "-c", EPISODES, cluster.address],
@@ -45,6 +46,7 @@ def test_environments_run_on_the_cluster(cluster):
     assert ended.stdout == "True [True, True] [True, True] [False, False]\n", ended.stderr
 
 
+@pytest.mark.slow
 def test_eval_runs_on_the_cluster(cluster, office, tmp_path):
     stored_tasks = json.loads(
         (Path(__file__).parent.parent / "stored" / "suite-1" / "tasks.json").read_text()

@@ -34,6 +34,7 @@ def test_explain_prints_the_parts_of_each_score(office, home):
     assert "covered +1.00" in printed and "555-0115" in printed
 
 
+@pytest.mark.slow
 def test_list_show_replay_from_a_file_and_forget(know, office, home, tmp_path):
     known, path = know(CHANGE), tmp_path / "change.py"
     assert known in trodden("list", "--home", home).stdout
@@ -60,6 +61,7 @@ def test_list_show_replay_from_a_file_and_forget(know, office, home, tmp_path):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("task", "options", "cause"),
     [
@@ -98,6 +100,7 @@ def test_a_site_that_does_not_answer_is_status_1(home):
     assert (status, said["status"]) == (1, "failed") and "did not answer" in said["message"]
 
 
+@pytest.mark.slow
 def test_a_sandbox_is_reset_and_needs_no_approval(office, home, tmp_path):
     mark = tmp_path / "was-reset"
     assert (

@@ -5,6 +5,7 @@ from support.faults import Case, Trial
 from support.tasks import CHANGE, CREATE, DELETE
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("case", "status"),
     [

@@ -19,6 +19,7 @@ from support.tasks import ASK, CHANGE
 import trodden
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("ending", "status"), [(signal.SIGINT, 130), (signal.SIGTERM, 130), (None, 1)]
 )
@@ -69,6 +70,7 @@ def test_an_early_end_leaves_no_browser_and_sends_no_held_write(other, home, end
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("reply", "status"), [(b"y\n", 0), (b"n\n", 3)])
 def test_a_terminal_shows_the_plan_and_asks(know, office, home, reply, status):
     ours, theirs = pty.openpty()
@@ -99,6 +101,7 @@ def signs_in(_):
     return reply
 
 
+@pytest.mark.slow
 def test_cdp_uses_the_users_sign_in_and_leaves_their_tab_alone(office, other, home, cdp):
     async def in_their_tab(act):
         async with hands_on(cdp) as page:

@@ -63,6 +63,7 @@ def test_a_task_by_commands_on_one_warm_browser(session, office, home, tmp_path)
     assert (gone.returncode, "session open" in gone.stderr) == (2, True)
 
 
+@pytest.mark.slow
 def test_a_session_that_was_killed_or_has_other_options_starts_anew(session, other, home):
     other.pages["/"] = "<h1>Home</h1>"
     session("open", other.url)

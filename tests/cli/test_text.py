@@ -5,6 +5,7 @@ import subprocess
 import sys
 from xml.etree import ElementTree
 
+import pytest
 from support.command import trodden as command
 from support.files import everything_in
 from support.tasks import CHANGE, SECRET
@@ -14,6 +15,7 @@ import trodden
 MARKUP = "<img src=x onerror=alert(1)> ') or [bold red]{name}\\ \x1b[2J%s"
 
 
+@pytest.mark.slow
 def test_markup_in_a_records_name_stays_text(know, office, home, tmp_path):
     office.customer("Aspen Foods")["name"], tasklet = MARKUP, know(CHANGE)
     shown = command(

@@ -37,6 +37,7 @@ def test_it_comes_straight_after_the_library_and_is_paid_for_once(agent, run, mo
     assert office.customer("Nettle Farm")["credit_limit"] == "20"
 
 
+@pytest.mark.slow
 def test_a_new_record_by_acts_alone(agent, office):
     fills = [
         act("type", "Number", "B-7"),
@@ -51,6 +52,7 @@ def test_a_new_record_by_acts_alone(agent, office):
     ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("yes", [True, False])
 def test_a_write_that_yes_does_not_cover_waits(agent, model, office, home, yes):
     model.reviewer = reviewing(lambda _: False)
@@ -88,6 +90,7 @@ def test_finish_is_only_a_claim(agent, office, home, task, script):
     assert ("loop" in outcome.message, trodden.tasklets(home=home)) == (True, [])
 
 
+@pytest.mark.slow
 def test_a_write_that_the_site_rejects_is_not_done(agent, office):
     outcome = agent("Cedar Tools may owe us up to $90,000", PROGRAM, GIVE_UP, values=["90000"])
     assert (outcome.status, outcome.writes[0].state, len(office.writes)) == (
@@ -98,6 +101,7 @@ def test_a_write_that_the_site_rejects_is_not_done(agent, office):
     assert "rejected" in outcome.message
 
 
+@pytest.mark.slow
 def test_a_write_that_is_not_proved_is_not_sent_again(agent, office):
     office.customer("Cedar Tools")["credit_limit"] = "1"
     again = (

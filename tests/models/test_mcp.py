@@ -52,6 +52,7 @@ async def test_tools_have_hints_and_no_argument_that_approves(home):
     }
 
 
+@pytest.mark.slow
 @in_a_loop
 async def test_a_write_stops_for_approval(office, home):
     async with assistant(home) as call:
@@ -68,6 +69,7 @@ async def test_a_write_stops_for_approval(office, home):
     assert office.writes == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("mode", ["auto", "legacy"])
 @in_a_loop
 async def test_the_user_approves_by_elicitation(office, home, know, mode):
@@ -96,6 +98,7 @@ async def test_the_user_approves_by_elicitation(office, home, know, mode):
     assert "Larch Homes" in asked[0] and "2400 → 7500" in asked[0] and "Cedar Tools" in asked[3]
 
 
+@pytest.mark.slow
 @in_a_loop
 async def test_a_task_done_step_by_step_replays(office, home):
     async with assistant(home, "--yes") as call:
@@ -119,6 +122,7 @@ async def test_it_opens_only_what_the_user_allows(office, other, home, tmp_path)
     assert other.received == []
 
 
+@pytest.mark.slow
 @in_a_loop
 async def test_uploads_come_only_from_the_users_folder(office, home, tmp_path):
     office.pages["/"] = (
@@ -135,6 +139,7 @@ async def test_uploads_come_only_from_the_users_folder(office, home, tmp_path):
             assert ("outside the folder" in reply) == (name != "in.txt")
 
 
+@pytest.mark.slow
 @in_a_loop
 async def test_the_browser_stays_warm_and_ends_with_the_client(office, home):
     def browsers():
@@ -193,6 +198,7 @@ async def test_a_commit_while_exploring_sends_nothing_that_was_held_before(other
     assert (notes, trodden.tasklets(home=home)[0].draft) == (["milk"], False)
 
 
+@pytest.mark.slow
 @in_a_loop
 async def test_yes_does_not_let_a_draft_make_thirteen_changes(other, home):
     notes = serve_notes(other)

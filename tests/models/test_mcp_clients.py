@@ -60,6 +60,7 @@ async def test_of_many_tasklets_a_search_says_which_are_tools(office, other, hom
         assert "opens only" in await call(elsewhere)
 
 
+@pytest.mark.slow
 @in_a_loop
 async def test_a_long_call_reports_its_progress(other, home, imported):
     told, loop, release = [], asyncio.get_running_loop(), asyncio.Event()
@@ -80,6 +81,7 @@ async def test_a_long_call_reports_its_progress(other, home, imported):
     assert (reply.structured_content["status"], len(told) > 1) == ("done", True)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("mode", "answer", "status"),
     [

@@ -180,6 +180,7 @@ def test_it_cannot_leave_the_site(agent, other, model):
     assert "Only an http" in model.prompts[-1]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("approves", [True, False])
 def test_a_person_is_asked_about_what_yes_does_not_cover(agent, office, approves):
     plans = []

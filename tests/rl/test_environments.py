@@ -62,6 +62,7 @@ def test_an_invalid_action_is_charged_or_refused(form):
             env.step(action)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("loop", farming.LOOPS)
 def test_a_loop_earns_less_than_finishing_and_adds_nothing(form, loop):
     plain, _ = farming.earned(form[1], *farming.FINISH)
@@ -125,6 +126,7 @@ def test_in_a_sandbox_writes_are_sent_and_the_site_is_restored(make, app, tmp_pa
     assert (tmp_path / "resets").read_text() == "\n" * 3  # at the start, and after each write
 
 
+@pytest.mark.slow
 def test_an_episode_leaves_nothing_in_the_browser_and_a_crash_truncates_it(make, app):
     app.pages["/"] = (
         "<button onclick='localStorage.n = 1; sessionStorage.n = 1'>Mark</button><button onclick='for (;;);'>Spin</button><p id=n></p><script>n.textContent = localStorage.length + sessionStorage.length</script>"

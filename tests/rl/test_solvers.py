@@ -57,6 +57,7 @@ def test_the_hierarchical_learner_finds_a_change_that_waits_for_approval_and_rep
     )
 
 
+@pytest.mark.slow
 def test_hill_climbing_deletes_the_record_and_not_its_namesake(run, office):
     assert run(DELETE, strategy="hill-climbing").status == "done"
     assert (office.customer("Birch Legal"), len(office.customers), len(office.writes)) == (
@@ -66,6 +67,7 @@ def test_hill_climbing_deletes_the_record_and_not_its_namesake(run, office):
     )
 
 
+@pytest.mark.slow
 def test_a_run_that_leaves_a_value_out_is_not_sent(app, home):
     app.pages["/"] = (
         "<form method=post><label>Name <input name=name></label><button>Sign up</button></form>"

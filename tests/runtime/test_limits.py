@@ -33,7 +33,7 @@ def test_search_goes_on_without_a_model_that_cannot_be_downloaded(run, monkeypat
     monkeypatch.delenv("TRODDEN_EMBEDDINGS")
     monkeypatch.setattr(embeddings, "local_files", lambda: None)
     monkeypatch.setattr("huggingface_hub.hf_hub_download", download)
-    monkeypatch.setattr(job, "_DOWNLOAD_S", 1)
+    monkeypatch.setattr(job, "DOWNLOAD_S", 1)
     outcome = run("Open the invoices", notify=notes.append)
     assert (outcome.status, "matched literally" in notes[-1]) == ("done", True)
     ended.set()

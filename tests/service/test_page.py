@@ -34,6 +34,7 @@ def shows(page, text):
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
 
 
+@pytest.mark.slow
 def test_a_task_is_typed_watched_approved_and_run_again_by_keyboard_on_a_phone(page, office, home):
     office.customer("Elm Bakery")["phone"] = MARKUP
     asked, faults = [], []

@@ -80,6 +80,7 @@ def test_an_approval_is_for_one_plan_and_outlives_a_restart(office, home):
         assert b'trodden_runs_total{status="done"} 1.0' in api.get("/metrics")
 
 
+@pytest.mark.slow
 def test_a_full_queue_answers_429_and_a_cancelled_run_writes_nothing(office, home):
     path, reached = f"/api/tasklets/{stored(INVOICE, office, home)}/runs", stall(office, "GET")
     with service(home, office.url, workers=1, queue=2) as api:
@@ -97,6 +98,7 @@ def test_a_full_queue_answers_429_and_a_cancelled_run_writes_nothing(office, hom
     assert posted(office) == {"C": 1}
 
 
+@pytest.mark.slow
 def test_after_a_kill_queued_runs_go_on_and_a_write_is_not_repeated(office, home):
     path, reached = f"/api/tasklets/{stored(INVOICE, office, home)}/runs", stall(office, "POST")
     secret = {"values": {"username": "kim", "password": "Plum-Kite-77"}, "yes": True}

@@ -48,6 +48,7 @@ def test_a_suite_is_made_graded_and_added_to(office, home, tmp_path):
         trodden.synth(office.url, out, seed=5, home=home)
 
 
+@pytest.mark.slow
 def test_outside_a_sandbox_nothing_is_written_and_a_seed_repeats(server, home, tmp_path):
     rows = "".join(
         f"<tr><td>{name} &lt;i&gt;<td>{n}0 kg<td><a href=/write/{n}/delete>Delete</a>"
@@ -146,6 +147,7 @@ def test_a_request_for_an_id_that_the_run_made_is_dropped_by_repair(server, home
     assert [each.path for each in server.writes] == ["/passes", "/passes/41/label"] * 2
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("agrees", [True, False])
 def test_a_model_words_the_intent_picks_fields_and_looks(
     server, home, tmp_path, monkeypatch, agrees
@@ -182,6 +184,7 @@ def test_a_model_words_the_intent_picks_fields_and_looks(
     assert len(model.images) == 1
 
 
+@pytest.mark.slow
 def test_eval_runs_trodden_and_another_agent(home, tmp_path):
     folder = shutil.copytree(STORED, tmp_path / "suite")
     tasks = [

@@ -29,6 +29,7 @@ def exported(know, home, tmp_path):
     return ran
 
 
+@pytest.mark.slow
 def test_a_script_takes_an_option_for_each_parameter(exported, office):
     assert exported(CHANGE, "--name", "Birch Legal", "--credit-limit", "$1,900").returncode == 0
     assert [
@@ -41,6 +42,7 @@ def test_a_script_asserts_its_check(exported):
     assert ended.returncode == 1 and "does not show the change" in ended.stderr
 
 
+@pytest.mark.slow
 def test_a_script_that_writes_has_no_learned_values(exported, office):
     assert "required" in exported(CREATE).stderr
     values = [
@@ -59,11 +61,13 @@ def test_a_script_that_writes_has_no_learned_values(exported, office):
     ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("task", "answer"), [(ASK, "555-0115"), (COUNT, "6")])
 def test_a_script_prints_the_answer(exported, task, answer):
     assert exported(task).stdout.strip() == answer
 
 
+@pytest.mark.slow
 def test_a_secret_has_no_default(exported, office, tmp_path):
     assert "--password" in exported(SECRET).stderr
     assert "Plum-Kite" not in (tmp_path / "test_task.py").read_text()
@@ -73,6 +77,7 @@ def test_a_secret_has_no_default(exported, office, tmp_path):
     ) == (0, "Fig-1")
 
 
+@pytest.mark.slow
 def test_as_a_pytest_test(exported, office):
     assert "1 passed" in exported(DELETE, form="pytest").stdout
     assert [each.path for each in office.writes] == ["/customers/3/delete"]

@@ -11,6 +11,7 @@ from support.tasks import ASK, CHANGE, DELETE, LIMIT
 import trodden
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "changes", [("ids", "classes", "order", "wrappers"), ("labels",), ("paths",), CHANGES]
 )
@@ -28,6 +29,7 @@ def test_a_change_is_made_in_the_right_field_after_a_redesign(know, office, home
     )
 
 
+@pytest.mark.slow
 def test_a_repair_becomes_a_revision_only_once_its_check_passes(know, office, home):
     known, office.look, office.fails_with = know(CHANGE), Look(("labels",)), 500
     values = {"name": "Ivy Clinic", "credit_limit": "9"}
@@ -51,6 +53,7 @@ def test_a_written_program_is_healed_from_what_its_locators_matched(office, home
     assert "Credit limit" not in trodden.load_tasklet(id, home=home).code
 
 
+@pytest.mark.slow
 def test_a_button_that_is_gone_is_not_replaced_by_its_neighbour(know, office, home):
     known, form = know(DELETE), office._form
     office._form = lambda fields, button, action="": (
@@ -63,6 +66,7 @@ def test_a_button_that_is_gone_is_not_replaced_by_its_neighbour(know, office, ho
     assert office.writes == []
 
 
+@pytest.mark.slow
 def test_check_reports_drift_and_changes_nothing(know, office, home, tmp_path):
     change, ask = know(CHANGE), know(ASK)
     assert {each.state for each in trodden.check(home=home)} == {"ok"}

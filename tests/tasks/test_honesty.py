@@ -68,6 +68,7 @@ def test_the_library_fits_no_other_unit_verb_or_number_of_records(home, tasklet,
     assert bool(fitting(sentence, URL, store)) == fits
 
 
+@pytest.mark.slow
 def test_each_record_gets_its_own_change(home):
     with Crm() as crm:
         task = "Set the city of Elm Bakery to Derby and set the credit limit of Delta Print to 9"

@@ -21,6 +21,7 @@ view.onscroll = () => {{
 }}; view.onscroll()</script>"""
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("page", [ENDLESS, VIRTUAL], ids=["endless", "virtual"])
 def test_a_list_is_scrolled_to_its_end(other, home, page):
     other.pages["/"] = page

@@ -19,6 +19,7 @@ def test_the_cancel_beside_save_cancels_no_record(other, home):
     assert (outcome.status != "done", other.writes) == (True, [])
 
 
+@pytest.mark.slow
 def test_a_headers_save_sends_the_form_and_a_green_badge_proves_nothing(other, home):
     other.pages["/"] = HOME
     other.pages[
@@ -35,6 +36,7 @@ def test_a_headers_save_sends_the_form_and_a_green_badge_proves_nothing(other, h
     assert (outcome.status, [each.form for each in other.writes]) == ("unsure", [{"town": "York"}])
 
 
+@pytest.mark.slow
 def test_both_requests_of_a_button_are_sent_and_a_banner_proves_neither(other, home):
     other.pages["/api/posts"] = lambda _: web.json_response({"id": 4})
     other.pages[
@@ -88,6 +90,7 @@ FAIR = """<title>Settings</title><h1>Settings</h1><form method=post action=/writ
 AS_IT_IS = {"from": "2031-05-04", "to": "2031-05-06", "show": "Always", "note": "", "stalls": "10"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("task", "changed"),
     [
@@ -117,6 +120,7 @@ def test_a_cards_number_is_not_its_place(other, home):
     ) == (True, [])
 
 
+@pytest.mark.slow
 def test_a_menu_outside_its_row_is_that_rows(other, home):
     rows = "".join(
         f"<tr><td>{name}<td>Leeds<td><button onclick=offer({n})>Row actions</button>"

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import pytest
 from aiohttp import web
 from support.files import everything_in
 from support.remote import hands_on
@@ -52,6 +53,7 @@ def test_a_recording_becomes_a_tasklet_with_parameters_and_a_check(run, office, 
     )
 
 
+@pytest.mark.slow
 def test_without_a_sentence_the_values_are_parameters_all_the_same(office, home, cdp):
     outcome = recorded(office, home, cdp, "", change_deposit)
     assert (

@@ -6,6 +6,7 @@ from support.tasks import ARCHIVE, ASK, CHANGE, CREATE, DELETE
 import trodden
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "task",
     [
@@ -46,6 +47,7 @@ def test_a_question_in_other_words(run, know):
     assert run("Tell me Elm Bakery's telephone number", tier="library").answer == ("555-0107",)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("known", "task"),
     [

@@ -33,6 +33,7 @@ def test_a_change_is_found_made_once_and_replayed_with_other_values(run, office,
     ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("task", "answer"),
     [
@@ -53,6 +54,7 @@ def test_going_somewhere(run, office):
     assert run("Open the customer Kelp Marine", yes=False).final_url == f"{office.url}/customers/13"
 
 
+@pytest.mark.slow
 def test_creating(run, office):
     assert (
         run('Create an invoice "B-7" for Elm Bakery for $1,250.50, due 3 March 2031').status
@@ -63,6 +65,7 @@ def test_creating(run, office):
     ]
 
 
+@pytest.mark.slow
 def test_toggling(run, office):
     assert run("Stop sending the newsletter to Dune Travel").status == "done"
     assert [each["name"] for each in office.customers.values() if not each["newsletter"]] == [
@@ -70,11 +73,13 @@ def test_toggling(run, office):
     ]
 
 
+@pytest.mark.slow
 def test_deleting_takes_the_whole_name(run, office):
     assert run("Delete the customer Birch Legal").status == "done"
     assert [each.path for each in office.writes] == ["/customers/3/delete"]
 
 
+@pytest.mark.slow
 def test_two_changes_in_one_sentence(run, office):
     assert (
         run("Change the deposit of Ivy Clinic to 75 and archive the customer Elm Bakery").status
@@ -86,6 +91,7 @@ def test_two_changes_in_one_sentence(run, office):
     ) == ("75", "yes")
 
 
+@pytest.mark.slow
 def test_a_label_in_brackets_is_a_hint(run, office):
     assert run("Change Ivy Clinic to 75 [deposit]").status == "done"
     assert office.customer("Ivy Clinic")["deposit"] == "75"
@@ -117,6 +123,7 @@ def test_a_form_over_several_pages(other, home):
     assert [each.form["v"] for each in other.writes] == ["Ann Lee", "ann@example.org"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "task",
     [
@@ -137,6 +144,7 @@ def test_a_missing_record_names_the_nearest(run):
     assert "Larch Homes" in run("What is the phone number of Larch Home Co?").message
 
 
+@pytest.mark.slow
 def test_two_equal_records_are_unsure_until_one_is_picked(run, office):
     office.customers[2]["name"] = "Alder Cycles"
     outcome = run(task := "Delete the customer Alder Cycles")
@@ -154,6 +162,7 @@ def test_values_that_merely_fit_a_form_make_no_record(run, office, task):
     assert (run(task).status, office.writes) == ("unsure", [])
 
 
+@pytest.mark.slow
 def test_without_approval_the_write_waits_and_a_replay_carries_it_out(run, office, home):
     held = run(CHANGE, yes=False)
     assert (held.status, [each.state for each in held.writes], office.writes) == (
@@ -165,6 +174,7 @@ def test_without_approval_the_write_waits_and_a_replay_carries_it_out(run, offic
     assert office.customer("Larch Homes")["credit_limit"] == "7500"
 
 
+@pytest.mark.slow
 def test_an_approval_lapses_when_the_record_drifts(run, office, home):
     held = run(CHANGE, yes=False)
     office.customer("Larch Homes")["credit_limit"] = "3"
@@ -176,6 +186,7 @@ def test_an_approval_lapses_when_the_record_drifts(run, office, home):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("reply", [True, False])
 def test_the_approver_sees_the_plan_before_anything_is_sent(run, office, reply):
     seen = []
@@ -198,6 +209,7 @@ def test_a_validation_error_under_200_is_rejected(run, office):
     assert "at most 50,000" in outcome.message
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("fault", [{"fails_with": 500}, {"forgets": True}])
 def test_a_write_without_proof_is_unsure_and_is_not_sent_again(run, office, fault):
     vars(office).update(fault)
@@ -205,6 +217,7 @@ def test_a_write_without_proof_is_unsure_and_is_not_sent_again(run, office, faul
     assert (outcome.status, outcome.writes[0].state, len(office.writes)) == ("unsure", "sent", 1)
 
 
+@pytest.mark.slow
 def test_a_secret_is_sent_and_never_kept(run, office, home, monkeypatch):
     said = []
     outcome = run('Add a user "kim" with the password "Plum-Kite-77"', progress=said.append)
@@ -244,6 +257,7 @@ def test_the_sync_api_works_inside_a_running_loop(run):
     assert asyncio.run(notebook_cell()).status == "done"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("tabs", "sent"), [(["sales-north", "sales"], ["sales"]), (["sales-north", "support"], [])]
 )

@@ -39,6 +39,7 @@ def plant(other):
     return other
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("task", "changed"),
     [
@@ -69,6 +70,7 @@ def test_a_name_that_two_have_or_an_item_that_is_not_there(plant, home, task):
     )
 
 
+@pytest.mark.slow
 def test_a_stored_rise_is_not_taken_for_a_cut(plant, home):
     for task in (
         "Increase the stock of Rowan by 5",
