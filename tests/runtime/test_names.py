@@ -17,3 +17,7 @@ def test_the_name_itself_is_no_near_match():
     assert near_matches("Roof", ["Roof", "Roofs"]).endswith(
         "another role. The nearest are 'Roofs'."
     )
+
+
+def test_a_description_with_another_word_is_of_another_record():
+    assert not fit_of("invoice webhook fires twice", "Payment webhook fires twice", loose=True)

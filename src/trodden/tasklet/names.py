@@ -87,10 +87,10 @@ def _loose_fit(name: str, text: str) -> Fit:
 
 
 def _describes(wanted: Sequence[str], title: Sequence[str]) -> bool:
-    shared = set(wanted) & set(title)
-    if shared == set(wanted):
+    """One may have more words than the other. If each has its own, they are two things."""
+    if set(wanted) <= set(title):
         return True
-    return len(shared) >= 3 and len(shared) >= 0.7 * max(len(set(title)), len(set(wanted)))
+    return set(title) <= set(wanted) and len(set(title)) >= max(3, 0.7 * len(set(wanted)))
 
 
 def content_words(text: str) -> list[str]:
