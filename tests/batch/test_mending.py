@@ -141,3 +141,9 @@ def test_a_cell_between_tabs_may_begin_with_a_quotation_mark(tmp_path, home):
         'number\tamount\tday\nA\t1\t2031-03-04\n"Big" sale\t2\t2031-03-04\n'
     )
     assert [row.values["number"] for row in standing_of(path, home)[0].rows] == ["A", '"Big" sale']
+
+
+def test_a_missing_column_is_not_taken_for_a_stray_quotation_mark(rows, home):
+    rows.write_text('number,amount\n"A, 1",5\n')
+    with pytest.raises(InputError, match="no column 'day'"):
+        standing_of(rows, home)

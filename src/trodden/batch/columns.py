@@ -61,7 +61,7 @@ def find_table(
     missing = [
         name for name in names if name not in optional and not (best and name in best.places)
     ]
-    if faults and (best is None or missing):
+    if faults and not (best and best.places):
         raise faults[0]
     if best is None:
         raise InputError(f"{path} has no rows.")
