@@ -4,13 +4,13 @@ relevance.
 
 from __future__ import annotations
 
-import json
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from trodden.core.page import CHROME, TOGGLE_ROLES, Element, Line, Snapshot
+from trodden.core.prompts import quoted
 from trodden.core.secrets import Secrets
 from trodden.core.urls import without_credentials
 from trodden.solvers.search.language.choices import is_blank
@@ -55,7 +55,7 @@ def view_of(
         for number, each in controls.items()
     }
     rows = _without_empty_groups([*_rows(page, words, secrets)])
-    head = secrets.mask(f"{_quoted(page.title)} at {without_credentials(page.url)[:500]}")
+    head = secrets.mask(f"{quoted(page.title)} at {without_credentials(page.url)[:500]}")
     head += (
         f", status {page.status}" * (page.status >= 400) + "; a dialog covers the rest" * page.modal
     )
@@ -68,10 +68,6 @@ def _is_in_hover_menu(control: Element) -> bool:
     return control.href.startswith("http") and not control.opener
 
 
-def _quoted(text: str) -> str:
-    return json.dumps(text, ensure_ascii=False)
-
-
 def _control(control: Element, wanted: Sentence, secrets: Secrets) -> str:
     name = (
         control.name
@@ -81,7 +77,7 @@ def _control(control: Element, wanted: Sentence, secrets: Secrets) -> str:
     value = secrets.mask(control.value)
     parts = [control.type if control.type in ("password", "date", "file") else control.role]
     parts += [
-        _quoted(secrets.mask(words)[:200])
+        quoted(secrets.mask(words)[:200])
         for words in [name or control.hint or control.field]
         if words
     ]
@@ -89,7 +85,7 @@ def _control(control: Element, wanted: Sentence, secrets: Secrets) -> str:
         parts += ["checked"] * control.checked
     elif control.is_field and value:
         parts.append(
-            f"= {_quoted(value[:_VALUE])}"
+            f"= {quoted(value[:_VALUE])}"
             + f" and {len(value) - _VALUE} more characters" * (len(value) > _VALUE)
         )
     parts += [
@@ -102,7 +98,7 @@ def _control(control: Element, wanted: Sentence, secrets: Secrets) -> str:
     ):
         few = sorted(labels, key=lambda label: not overlap(wanted, label))[:_OPTIONS]
         parts.append(
-            f"options {_quoted('|'.join(few))}"
+            f"options {quoted('|'.join(few))}"
             + f" and {len(labels) - len(few)} more" * (len(labels) > len(few))
         )
     return " ".join(parts)

@@ -13,6 +13,7 @@ from trodden.core.graph import Edge, SiteMap, State, page_key
 from trodden.core.prompts import quoted
 from trodden.core.protocols import Progress
 from trodden.core.tasklet import Tasklet
+from trodden.runtime.program import HEADER
 from trodden.solvers.agent.shared import Shared, definitions_in
 from trodden.store.database import Store
 from trodden.store.graph import Graph
@@ -98,7 +99,7 @@ class Memory:
 
 def _shown(tasklet: Tasklet, shared: Shared) -> str:
     own = definitions_in(tasklet.code)
-    left_out = {"FORMAT", "TASK", "URL", "WORDINGS", "PINNED"}
+    left_out = set(HEADER) - {"READS", "IGNORED"}
     left_out |= {name for name in own if shared.definitions.get(name) == own[name]}
     sources = [own[name].source for name in own if name not in left_out]
     return "\n".join([f"# {tasklet.id}: {quoted(tasklet.sentence)}", *sources])

@@ -5,11 +5,10 @@ Questions are kept only as digests.
 
 from __future__ import annotations
 
-import hashlib
 import time
 
 from trodden.core.protocols import LanguageModel, Shape
-from trodden.store.database import Store
+from trodden.store.database import Store, digest_of
 
 MAX_ANSWERS = 10_000
 
@@ -31,7 +30,7 @@ class Answers:
     def _get(self, question: str) -> str | None:
         with self._store.transaction() as db:
             row = db.execute(
-                "SELECT answer FROM advice WHERE question = ?", (_digest(question),)
+                "SELECT answer FROM advice WHERE question = ?", (digest_of(question),)
             ).fetchone()
         return str(row[0]) if row else None
 
@@ -39,13 +38,9 @@ class Answers:
         with self._store.transaction() as db:
             db.execute(
                 "INSERT OR REPLACE INTO advice VALUES (?, ?, ?)",
-                (_digest(question), answer, time.time()),
+                (digest_of(question), answer, time.time()),
             )
             db.execute(
                 "DELETE FROM advice WHERE rowid <= (SELECT max(rowid) FROM advice) - ?",
                 (MAX_ANSWERS,),
             )
-
-
-def _digest(question: str) -> str:
-    return hashlib.sha256(question.encode()).hexdigest()

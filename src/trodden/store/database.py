@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 import os
 import sqlite3
 from collections.abc import Iterator
@@ -100,6 +101,11 @@ _MIGRATIONS = (
 )
 VERSION = len(_MIGRATIONS)
 _MAPS_WITHOUT_DATA = 5  # the first such version
+
+
+def digest_of(text: str) -> str:
+    """The key under which a text is found without being kept."""
+    return hashlib.sha256(text.encode()).hexdigest()
 
 
 def home_folder(given: Path | str | None) -> Path:

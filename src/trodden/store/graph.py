@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 import time
 import zlib
 from collections.abc import Iterable, Mapping
@@ -13,7 +12,7 @@ from trodden.core.errors import InputError
 from trodden.core.graph import Edge, Outline
 from trodden.core.page import Snapshot
 from trodden.core.urls import origin
-from trodden.store.database import Store
+from trodden.store.database import Store, digest_of
 from trodden.store.structure import outline_without_data, skeleton_of
 
 MAX_PAGES = 1000  # a site; those seen longest ago go first
@@ -125,10 +124,11 @@ class Graph:
         with self._store.transaction() as db:
             query = "SELECT digest, text FROM descriptions WHERE origin = ?"
             texts = dict(db.execute(query, (self.origin,)).fetchall())
-        return {fact: texts[_digest(fact)] for fact in facts if _digest(fact) in texts}
+        digests = {fact: digest_of(fact) for fact in facts}
+        return {fact: texts[digest] for fact, digest in digests.items() if digest in texts}
 
     def describe(self, descriptions: Mapping[str, str]) -> None:
-        rows = [(self.origin, _digest(fact), text) for fact, text in descriptions.items()]
+        rows = [(self.origin, digest_of(fact), text) for fact, text in descriptions.items()]
         with self._store.transaction() as db:
             db.executemany("INSERT OR REPLACE INTO descriptions VALUES (?, ?, ?)", rows)
 
@@ -155,10 +155,6 @@ class Graph:
             f"The map of {self.origin} in {self._store.path} is damaged: `trodden map"
             " --forget` removes it."
         )
-
-
-def _digest(text: str) -> str:
-    return hashlib.sha256(text.encode()).hexdigest()
 
 
 def mapped_origins(store: Store) -> list[str]:

@@ -16,6 +16,7 @@ from trodden.core.tasklet import Parameter, Tasklet, ValueType
 from trodden.core.template import escaped, slot
 from trodden.core.urls import address
 from trodden.core.writes import Request
+from trodden.runtime.act import searches
 from trodden.runtime.successors import fingerprint_of
 from trodden.text.templates import tasklet_id
 from trodden.text.tokens import words
@@ -52,11 +53,9 @@ def action_on(page: Snapshot, element: Element | None, kind: Kind, value: str, t
         target = target.but(says=element.name, name="")
     elif record and (name := _name_in(record, task)) not in ("", element.name):
         target = target.but(record=(name,))
-    searches = element.method == "GET" or element.region == "search" or element.role == "searchbox"
     ticks_row = kind == "check" and bool(element.record) and not element.label
-    return Action(
-        kind=kind, target=target, value=value, sets=kind in _ENTERS and not (searches or ticks_row)
-    )
+    sets = kind in _ENTERS and not (searches(element) or ticks_row)
+    return Action(kind=kind, target=target, value=value, sets=sets)
 
 
 def _name_in(record: Record, task: str) -> str:

@@ -7,7 +7,6 @@ it keeps for as long as it looks the same, also on another page.
 from __future__ import annotations
 
 import difflib
-import json
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -20,6 +19,7 @@ from urllib.parse import urljoin
 from playwright.async_api import Error, Page
 
 from trodden.core.errors import StepError
+from trodden.core.prompts import quoted
 from trodden.core.secrets import MASK
 from trodden.core.urls import origin, without_credentials
 from trodden.tasklet.tree import CELL_ROLES, INPUT_ROLES, TOGGLE_ROLES, Node, node_from
@@ -93,7 +93,7 @@ class View:
             number = self._numbers.setdefault((key, seen[key]), len(self._numbers) + 1)
             self.refs[number], writer.numbers[node] = node.ref, number
         self._lines = list(writer.lines(root, 0))
-        self.head = f"{_quoted(await page.title())} at {without_credentials(page.url)[:500]}"
+        self.head = f"{quoted(await page.title())} at {without_credentials(page.url)[:500]}"
 
     def whole(self, find: str = "", budget: int | None = BUDGET) -> str:
         lines = _matching(self._lines, find) if find.strip() else self._lines
@@ -148,7 +148,7 @@ class _Writer:
         is_said = node.role not in (*_UNSAID, *CELL_ROLES)
         if not (is_said or number or (node.name and node.children)):
             return ""
-        return f"{number}{node.role}" + (f" {_quoted(node.name)}" if node.name else "")
+        return f"{number}{node.role}" + (f" {quoted(node.name)}" if node.name else "")
 
     def _inline(self, node: Node) -> str:
         if node.role == "text":
@@ -162,7 +162,7 @@ class _Writer:
         if node.role in CELL_ROLES:
             return inner or _as_text(node.name)
         if node in self.numbers:
-            name = f" title={_quoted(node.name)}" if node.name else ""
+            name = f" title={quoted(node.name)}" if node.name else ""
             return (
                 f"[{self.numbers[node]}] clickable{name}{self.hints.get(node, '')} {inner}".strip()
             )
@@ -175,13 +175,11 @@ class _Writer:
     def _control(self, node: Node) -> str:
         facts, is_field = node.facts, node.role in INPUT_ROLES
         name = node.name if is_field or node.name else node.text
-        parts = [
-            f"[{self.numbers[node]}] {node.role}" + (f" {_quoted(name[:200])}" if name else "")
-        ]
+        parts = [f"[{self.numbers[node]}] {node.role}" + (f" {quoted(name[:200])}" if name else "")]
         parts += [self.hints[node].strip()] if self.hints.get(node) else []
         parts += [state for state in _STATES if facts.get(state)]
         if facts.get("placeholder"):
-            parts.append(f"placeholder={_quoted(facts['placeholder'])}")
+            parts.append(f"placeholder={quoted(facts['placeholder'])}")
         if (url := facts.get("url", "#")) != "#":
             parts += self._target(node, url)
         parts += self._value(node) if is_field else []
@@ -214,13 +212,11 @@ class _Writer:
         ]
         if not options:
             text = " ".join(piece for child in field.children for piece in child.pieces())
-            return (
-                [f"= {_quoted(MASK if text in self.passwords else text[:_TEXT])}"] if text else []
-            )
+            return [f"= {quoted(MASK if text in self.passwords else text[:_TEXT])}"] if text else []
         chosen = [option.label for option in options if option.facts.get("selected")]
         more = f" and {len(options) - _OPTIONS} more" if len(options) > _OPTIONS else ""
         listed = "|".join(option.label for option in options[:_OPTIONS])
-        return [f"= {_quoted(', '.join(chosen))}", f"options {_quoted(listed)}{more}"]
+        return [f"= {quoted(', '.join(chosen))}", f"options {quoted(listed)}{more}"]
 
 
 def _is_worked(node: Node) -> bool:
@@ -276,7 +272,7 @@ def _matching(lines: Sequence[_Line], find: str) -> list[_Line]:
     hits = [place for place, score in enumerate(scores) if score and score >= best - 1]
     near = {place + offset for place in hits for offset in (-1, 0, 1)}
     found = [line._replace(group=None) for place, line in enumerate(lines) if place in near]
-    return found or [_Line(0, f"No line has {_quoted(find)}.", None)]
+    return found or [_Line(0, f"No line has {quoted(find)}.", None)]
 
 
 def _with_short_lists(lines: Sequence[_Line], task: str) -> list[_Line]:
@@ -323,10 +319,6 @@ def _within(lines: Sequence[_Line], budget: int | None) -> list[str]:
 
 def _gap(count: int) -> str:
     return f"… {count} lines left out: observe(find=…) searches them"
-
-
-def _quoted(text: str) -> str:
-    return json.dumps(text, ensure_ascii=False)
 
 
 def _as_text(text: str) -> str:

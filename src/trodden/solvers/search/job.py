@@ -6,8 +6,6 @@ import asyncio
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from trodden.core.actions import Action
-from trodden.core.outcome import Candidate
 from trodden.core.protocols import Progress
 from trodden.solvers.advice import Advice
 from trodden.solvers.search.recall import Recall
@@ -25,11 +23,7 @@ class Job:
     notify: Progress
     advice: Advice
     sandbox: bool = False
-    # These pass from one tier to the next: the pages seen, the best candidates, and the way to
-    # the first of them.
-    recall: Recall = field(default_factory=Recall)
-    nearest: tuple[Candidate, ...] = ()
-    lead: tuple[Action, ...] = ()
+    recall: Recall = field(default_factory=Recall)  # the pages seen, from one tier to the next
 
     @property
     def deadline(self) -> float:

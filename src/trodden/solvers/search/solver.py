@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import time
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 
@@ -44,7 +43,6 @@ class SearchSolver:
     goal: Goal
     pick: int | None = None
     stages: list[Stage] = field(default_factory=list)
-    lead: tuple[Action, ...] = ()  # steps to a page from which to search as well
     keeps: Sequence[Check] = ()  # the checks of a tasklet that is being mended
     share: float = 1.0  # of the time left
     candidates: tuple[Candidate, ...] = ()
@@ -207,17 +205,7 @@ class SearchSolver:
             if self.pick and not self.stages and not goal.settled:
                 return await self._picked(searcher, shortlist)
             if best is None:
-                missing = _not_found(goal, searcher, shortlist)
-                way = (
-                    shortlist[0].reading.visit.steps
-                    if missing.plausible and not self.stages
-                    else ()
-                )
-                job.nearest, job.lead = (
-                    self.candidates,
-                    tuple(map(SpanValues(goal.sentence).fill, way)),
-                )
-                raise missing
+                raise _not_found(goal, searcher, shortlist)
             self._note_secrets(best)
             return best
         finally:
@@ -231,11 +219,6 @@ class SearchSolver:
         if self.stages and not goal.confirming and address(tab.page.url) != address(staging.site):
             await tab.act(goto := Action(kind="goto", value=staging.url))
             starts.append(replace(scout.start(tab.page, (goto.but(value=START),)), depth=1))
-        elif self.lead and not self.stages:
-            with suppress(StepError):
-                await tab.revisit(staging.url, ())
-                await play(tab, [*map(SpanValues(goal.sentence).fill, self.lead)], [])
-                starts.append(scout.start(tab.page, self.lead))
         return starts
 
     async def _asked_again(self, scout: Scout, tab: Tab) -> Visit:
