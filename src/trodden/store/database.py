@@ -98,6 +98,18 @@ _MIGRATIONS = (
             origin TEXT, digest TEXT, text TEXT NOT NULL, PRIMARY KEY (origin, digest))""",
         "CREATE TABLE notes (origin TEXT, text TEXT, PRIMARY KEY (origin, text))",
     ),
+    (
+        "ALTER TABLE writes ADD COLUMN source TEXT",
+        "ALTER TABLE writes ADD COLUMN edit TEXT",
+        "ALTER TABLE writes ADD COLUMN undone INTEGER NOT NULL DEFAULT 0",
+        "ALTER TABLE plans ADD COLUMN claimed INTEGER NOT NULL DEFAULT 0",
+        """CREATE TABLE aliases (
+            alias TEXT PRIMARY KEY, tasklet TEXT NOT NULL REFERENCES tasklets ON DELETE CASCADE)""",
+        """CREATE TABLE library_files (
+            path TEXT PRIMARY KEY, tasklet TEXT NOT NULL, stamp TEXT NOT NULL,
+            digest TEXT NOT NULL)""",
+        "CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL)",
+    ),
 )
 VERSION = len(_MIGRATIONS)
 _MAPS_WITHOUT_DATA = 5  # the first such version
