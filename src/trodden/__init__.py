@@ -27,6 +27,7 @@ if TYPE_CHECKING:
         write_log,
     )
     from trodden.api.multi_site import run_each, run_each_async
+    from trodden.api.recording import record, record_async
     from trodden.api.run import (
         approve,
         approve_async,
@@ -37,8 +38,6 @@ if TYPE_CHECKING:
         login,
         observe,
         observe_async,
-        record,
-        record_async,
         replay,
         replay_async,
         run,
@@ -125,6 +124,7 @@ _HOMES = (  # the lightest first
     "api.library",
     "api.grading",
     "api.run",
+    "api.recording",
     "api.multi_site",
     "api.batch",
     "api.suites",

@@ -5,7 +5,7 @@ from __future__ import annotations
 import asyncio
 import math
 import sys
-from collections.abc import Awaitable, Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import aclosing
 from dataclasses import replace
 from pathlib import Path
@@ -38,7 +38,6 @@ from trodden.store.plans import Plans, SiteRules
 from trodden.text.task import checked_task
 
 PAGES, RATE = 200, 4.0  # of an exploration: its budget, and actions a second
-RECORDING_S = 900.0
 _STAND_IN = "Check-Only-1"  # typed in place of a secret by `check`, which sends nothing
 
 
@@ -151,22 +150,6 @@ def _approve_reads(store: Store, id: str) -> None:
     SiteRules(store, plan.url).add(Rules(reads=reads, ignored=plan.ignored))
 
 
-async def record_async(
-    url: str,
-    task: str = "",
-    *,
-    finished: Callable[[], Awaitable[object]] | None = None,
-    **options: Unpack[Options],
-) -> Outcome:
-    """Opens a window, and makes a tasklet of what is done there until it is closed or `finished`
-    returns. Its writes are real.
-    """
-    task = task and checked_task(task)
-    defaults: Options = {"timeout": RECORDING_S}
-    run = Run(Store(options.get("home")), settings_for(url, defaults | options | {"headed": True}))
-    return await run.record(task, finished or asyncio.Event().wait)
-
-
 async def explore_async(
     url: str,
     *,
@@ -239,7 +222,7 @@ async def observe_async(
         return Observation(url=seen.url, text=seen.page, screenshot=seen.picture)
 
 
-run, replay, record = blocking(run_async), blocking(replay_async), blocking(record_async)
+run, replay = blocking(run_async), blocking(replay_async)
 approve = blocking(approve_async)
 explore, check, observe = blocking(explore_async), blocking(check_async), blocking(observe_async)
 

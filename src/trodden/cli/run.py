@@ -1,4 +1,4 @@
-"""`run`, `replay` and `record`."""
+"""`run` and `replay`."""
 
 from __future__ import annotations
 
@@ -112,37 +112,6 @@ def replay(
         )
     )
     return report(terminal.until_done(work), as_json)
-
-
-@o.on_a_site("sandbox", "reset")
-def record(
-    url: o.Url,
-    task: Annotated[str, Argument(help="The sentence that the tasklet will answer to.")] = "",
-    as_json: o.Json = False,
-    home: o.Home = None,
-    timeout: o.Timeout = 900,
-    **shared: Any,
-) -> int:
-    """Do a task once in a window, and keep it as a tasklet. What you do there is really done."""
-    from trodden.api.run import record_async
-    from trodden.cli.terminal import Terminal, enter_pressed, report
-
-    terminal = Terminal()
-    terminal.notify(
-        "Do the task in the window; for a question, mark the answer. Then close the window,"
-        " or press Enter here."
-    )
-    return report(
-        terminal.until_done(
-            record_async(
-                url,
-                task,
-                finished=enter_pressed,
-                **terminal.options(home=home, timeout=timeout, **shared),
-            )
-        ),
-        as_json,
-    )
 
 
 def _given(timeout: float | None) -> dict[str, Any]:
