@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from trodden.api.batch import run_batch, run_batch_async
+    from trodden.api.editing import edit, edit_async
     from trodden.api.grading import grade
     from trodden.api.library import (
         discard,
@@ -22,8 +23,10 @@ if TYPE_CHECKING:
         load_tasklet,
         pin,
         plans,
+        rename,
         site_maps,
         tasklets,
+        use_library,
         write_log,
     )
     from trodden.api.multi_site import run_each, run_each_async
@@ -82,6 +85,8 @@ __all__ = [
     "check",
     "check_async",
     "discard",
+    "edit",
+    "edit_async",
     "evaluate",
     "evaluate_async",
     "explore",
@@ -100,6 +105,7 @@ __all__ = [
     "plans",
     "record",
     "record_async",
+    "rename",
     "replay",
     "replay_async",
     "run",
@@ -112,6 +118,7 @@ __all__ = [
     "synth",
     "synth_async",
     "tasklets",
+    "use_library",
     "write_log",
 ]
 
@@ -125,6 +132,7 @@ _HOMES = (  # the lightest first
     "api.grading",
     "api.run",
     "api.recording",
+    "api.editing",
     "api.multi_site",
     "api.batch",
     "api.suites",

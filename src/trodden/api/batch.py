@@ -31,6 +31,7 @@ from trodden.core.urls import origin
 from trodden.export.tables import format_of
 from trodden.pool.opening import open_pool
 from trodden.runtime.program import parse
+from trodden.scheduler.library import open_library
 from trodden.scheduler.settings import Settings
 from trodden.solvers.arguments import SECRET_PREFIX, check_names
 from trodden.store.database import Store
@@ -112,7 +113,7 @@ async def run_batch_async(
     format_of(output)
     if (dry_run or afresh) and (mark_done or retry):
         raise InputError("--mark-done and --retry cannot go with --dry-run or --afresh.")
-    ledger = Ledger(store, found.id, str(source.resolve()), table.digest)
+    ledger = Ledger(store, open_library(store).id_of(found.id), str(source.resolve()), table.digest)
     with store.sole_use(f"batch-{ledger.id}", f"Another trodden is running the batch of {source}."):
         restores = (
             sandbox and bool(settings.site.reset) and not dry_run

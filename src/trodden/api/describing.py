@@ -13,9 +13,9 @@ from trodden.core.prompts import DATA, numbered
 from trodden.core.protocols import LanguageModel, Progress
 from trodden.core.tasklet import Tasklet
 from trodden.llm.model import NamedModel
+from trodden.scheduler.library import open_library
 from trodden.store.database import Store
 from trodden.store.graph import Graph
-from trodden.store.library import Library
 
 _AT_ONCE = 40
 _INSTRUCTIONS = f"For each item, say what a user does with it, in at most 20 words. {DATA}"
@@ -44,7 +44,7 @@ async def describe_map(store: Store, url: str, model: str, notify: Progress) -> 
 async def summary_of(store: Store, tasklet: Tasklet, model: str, notify: Progress) -> str:
     if tasklet.summary:
         return tasklet.summary
-    fact, library = f"A script for: {tasklet.sentence}\n{tasklet.code}", Library(store)
+    fact, library = f"A script for: {tasklet.sentence}\n{tasklet.code}", open_library(store)
     summary = (await _described(NamedModel(model), [fact], notify)).get(fact, "")
     stored = library.find(tasklet.id)
     if summary and stored and stored.revision == tasklet.revision:

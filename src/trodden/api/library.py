@@ -4,18 +4,19 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from trodden.compiler.files import read_tasklet, tasklet_file
+from trodden.compiler.files import read_file, tasklet_file
 from trodden.compiler.program import with_program
 from trodden.compiler.script import Format, script_of
 from trodden.core.errors import InputError
 from trodden.core.files import write_file
 from trodden.core.graph import SiteMap
-from trodden.core.tasklet import MAX_FILE_BYTES, Tasklet
+from trodden.core.tasklet import Tasklet
 from trodden.core.urls import checked_url
+from trodden.runtime.program import parse, with_called_renamed
+from trodden.scheduler.library import open_library, use_folder
 from trodden.store.database import Store
 from trodden.store.graph import Graph, mapped_origins
 from trodden.store.journal import Journal, LoggedWrite
-from trodden.store.library import Library
 from trodden.store.notes import Notes
 from trodden.store.plans import Plans, SiteRules, WaitingPlan
 
@@ -25,7 +26,7 @@ Home = str | Path | None
 
 def tasklets(*, home: Home = None) -> list[Tasklet]:
     """The stored tasklets, the last used first."""
-    return [with_program(tasklet) for tasklet in Library(Store(home)).all()]
+    return [with_program(tasklet) for tasklet in open_library(Store(home)).all()]
 
 
 def is_id(tasklet: str | Path) -> bool:
@@ -35,22 +36,28 @@ def is_id(tasklet: str | Path) -> bool:
 def load_tasklet(tasklet: str | Path, *, revision: int | None = None, home: Home = None) -> Tasklet:
     """By its id, or from a file: an id has no point and no slash."""
     if is_id(tasklet):
-        return with_program(Library(Store(home)).get(str(tasklet), revision))
-    try:
-        with Path(tasklet).open("rb") as file:
-            data = file.read(MAX_FILE_BYTES + 1)
-    except OSError as error:
-        raise InputError(f"The tasklet file {tasklet} cannot be read: {error.strerror}.") from None
-    return read_tasklet(data, str(tasklet))
+        return with_program(open_library(Store(home)).get(str(tasklet), revision))
+    return read_file(Path(tasklet))
 
 
 def forget(tasklet: str, *, home: Home = None) -> None:
-    Library(Store(home)).forget(tasklet)
+    open_library(Store(home)).forget(tasklet)
+
+
+def rename(tasklet: str, new_id: str, *, home: Home = None) -> Tasklet:
+    """The tasklets that call it are changed too, and the old id goes on working."""
+    library = open_library(Store(home))
+    old = library.get(tasklet).id
+    renamed = library.rename(old, new_id)
+    for caller in library.mentioning(old):
+        if caller.code and old in parse(caller.code).called:
+            library.add(caller.but(code=with_called_renamed(caller.code, old, new_id)))
+    return renamed
 
 
 def pin(tasklet: str, pinned: bool = True, *, home: Home = None) -> None:
     """A pinned tasklet is never evicted."""
-    Library(Store(home)).pin(tasklet, pinned)
+    open_library(Store(home)).pin(tasklet, pinned)
 
 
 def export_library(folder: str | Path, *, home: Home = None) -> list[Path]:
@@ -69,8 +76,17 @@ def import_library(source: str | Path, *, home: Home = None) -> list[Tasklet]:
     if not paths:
         raise InputError(f"The folder {source} has no tasklet files (*.py or *.json).")
     found = [load_tasklet(path) for path in paths]
-    Library(Store(home)).add(*found)
-    return found
+    names = {
+        tasklet.id: path.stem
+        for tasklet, path in zip(found, paths, strict=True)
+        if path.suffix.lower() == ".py"
+    }
+    return open_library(Store(home)).add(*found, names=names)
+
+
+def use_library(folder: str | Path | None, *, home: Home = None) -> None:
+    """From now on, this folder's tasklet files are the library. None ends that."""
+    use_folder(Store(home), None if folder is None else Path(folder))
 
 
 def export_script(tasklet: str | Path, format: Format = "script", *, home: Home = None) -> str:

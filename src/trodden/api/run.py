@@ -26,19 +26,18 @@ from trodden.core.site import Site
 from trodden.core.urls import checked_url
 from trodden.llm.model import MAX_STEPS, MAX_TOKENS, SETTING, TIMEOUT_S, NamedModel, model_named
 from trodden.scheduler import checking
+from trodden.scheduler.library import open_library
 from trodden.scheduler.plans import replay_of
 from trodden.scheduler.run import Run
 from trodden.scheduler.settings import Settings
 from trodden.scheduler.steering import Steered
 from trodden.solvers.agent.view import BUDGET, MIN_BUDGET
-from trodden.solvers.arguments import arguments_for
+from trodden.solvers.arguments import arguments_for, rehearsal_arguments
 from trodden.store.database import Store
-from trodden.store.library import Library
 from trodden.store.plans import Plans, SiteRules
 from trodden.text.task import checked_task
 
 PAGES, RATE = 200, 4.0  # of an exploration: its budget, and actions a second
-_STAND_IN = "Check-Only-1"  # typed in place of a secret by `check`, which sends nothing
 
 
 async def run_async(
@@ -132,7 +131,7 @@ async def approve_async(
         if MASK in waiting.task:
             raise InputError("The reads are approved. Give the task again, as it holds a secret.")
         return await run_async(waiting.task, waiting.plan.url, **options)
-    found = waiting.file or with_program(Library(store).latest(waiting.tasklet))
+    found = waiting.file or with_program(open_library(store).latest(waiting.tasklet))
     arguments = arguments_for(found, waiting.plan.arguments, ask_secret)
     url = waiting.plan.url or found.url
     if waiting.plan.reads:
@@ -197,7 +196,7 @@ async def check_async(
                 store,
                 settings_for(url or tasklet.url, options),
                 tasklet,
-                arguments_for(tasklet, own, lambda _: _STAND_IN, changes_nothing=True),
+                rehearsal_arguments(tasklet, own),
             )
         )
     return results

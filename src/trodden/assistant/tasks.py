@@ -13,9 +13,9 @@ from trodden.core.graph import Exploration
 from trodden.core.outcome import Outcome
 from trodden.core.tasklet import Parameter, Tasklet
 from trodden.core.urls import checked_url, origin
+from trodden.scheduler.library import open_library
 from trodden.scheduler.plans import replay_of
 from trodden.scheduler.run import Run
-from trodden.store.library import Library
 from trodden.text.task import checked_task
 
 _LISTED, _FOUND = 200, 10
@@ -74,7 +74,7 @@ class TaskTools:
             found = await self.state.memory.nearest(checked_task(query), url or None, _FOUND)
             self._found = [tasklet.id for tasklet in found]
         else:
-            stored = Library(self.state.store).all()
+            stored = open_library(self.state.store).all()
             found = [tasklet for tasklet in stored if not url or origin(tasklet.url) == origin(url)]
         listed = (
             Listed(
@@ -89,7 +89,7 @@ class TaskTools:
 
     def offered(self) -> list[Tasklet]:
         """The tasklets that stand as tools: those last found, and then those last used."""
-        library = Library(self.state.store)
+        library = open_library(self.state.store)
         proved = library.summaries()
         ids = dict.fromkeys([*(id for id in self._found if id in proved), *proved])
         tasklets = (library.get(id) for id in ids)
@@ -104,7 +104,7 @@ class TaskTools:
         With no values, it takes those of its plan that waits. A write needs the user's approval.
         """
         store = self.state.store
-        found = with_program(Library(store).get(tasklet))
+        found = with_program(open_library(store).get(tasklet))
         url, arguments, waiting = replay_of(store, found, None, values or {})
         run = Run(store, self.state.settings(url, caller))
         if waiting:

@@ -10,6 +10,7 @@ import typer
 
 from trodden.cli import (
     batch,
+    editing,
     library,
     mapping,
     models,
@@ -56,6 +57,8 @@ COMMANDS: dict[str, Callable[..., object]] = {
     "train": training.train,
     "list": library.list_tasklets,
     "show": library.show,
+    "edit": editing.edit,
+    "rename": library.rename,
     "pin": library.pin,
     "forget": library.forget,
     "export": library.export,
@@ -66,12 +69,13 @@ COMMANDS: dict[str, Callable[..., object]] = {
 for name, command in COMMANDS.items():
     app.command(name)(command)
 library_app = typer.Typer(
-    help="Move a whole library in or out, as tasklet files.",
+    help="Move a whole library in or out as tasklet files, or keep it in a folder of them.",
     no_args_is_help=True,
     rich_markup_mode=None,
 )
 library_app.command("export")(library.export_library)
 library_app.command("import")(library.import_library)
+library_app.command("use")(library.use_library)
 app.add_typer(library_app, name="library")
 app.add_typer(session.app, name="session")
 

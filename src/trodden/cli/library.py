@@ -11,6 +11,7 @@ from typer import Argument, Option
 import trodden
 from trodden.cli import options as o
 from trodden.cli.models import Describer
+from trodden.core.errors import InputError
 
 Id = Annotated[str, Argument(metavar="ID")]
 
@@ -100,6 +101,13 @@ def forget(tasklet: Id, home: o.Home = None) -> None:
     print(f"Forgot {tasklet}.")
 
 
+def rename(
+    tasklet: Id, new_id: Annotated[str, Argument(metavar="NEW")], home: o.Home = None
+) -> None:
+    """Give a tasklet another id. The old one goes on working."""
+    print(f"Renamed {tasklet} to {trodden.rename(tasklet, new_id, home=home).id}.")
+
+
 def pin(
     tasklet: Id,
     off: Annotated[bool, Option("--off", help="Take the pin out.")] = False,
@@ -133,6 +141,20 @@ def export_library(folder: Annotated[Path, Argument(metavar="DIR")], home: o.Hom
 def import_library(source: Annotated[Path, Argument(metavar="PATH")], home: o.Home = None) -> None:
     """Store a tasklet file, or a folder of them."""
     print(f"Stored {len(trodden.import_library(source, home=home))} tasklets.")
+
+
+def use_library(
+    folder: Annotated[Path | None, Argument(metavar="DIR")] = None,
+    off: Annotated[bool, Option("--off", help="Keep the tasklets in the home alone.")] = False,
+    home: o.Home = None,
+) -> None:
+    """Make a folder of tasklet files the library. Changes go both ways."""
+    if (folder is None) != off:
+        raise InputError("Give either a folder or --off.")
+    trodden.use_library(folder, home=home)
+    print(
+        f"The library has {len(trodden.tasklets(home=home))} tasklets, in {folder or 'the home'}."
+    )
 
 
 def log(home: o.Home = None, as_json: o.Json = False) -> None:

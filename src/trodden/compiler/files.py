@@ -5,12 +5,22 @@ from __future__ import annotations
 import ast
 import io
 import tokenize
+from pathlib import Path
 
 from trodden.compiler.program import with_program
 from trodden.core.errors import InputError
 from trodden.core.tasklet import MAX_FILE_BYTES, Tasklet
 from trodden.runtime.healing import literal
 from trodden.runtime.program import parse, tasklet_of
+
+
+def read_file(path: Path) -> Tasklet:
+    try:
+        with path.open("rb") as file:
+            data = file.read(MAX_FILE_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"The tasklet file {path} cannot be read: {error.strerror}.") from None
+    return read_tasklet(data, str(path))
 
 
 def read_tasklet(data: bytes, source: str) -> Tasklet:
@@ -43,3 +53,18 @@ def tasklet_file(tasklet: Tasklet) -> str:
             header += ["WORDINGS = [", *(f"    {literal(text)}," for text in tasklet.wordings), "]"]
         lines[node.lineno - 1 : node.end_lineno] = header
     return "\n".join(lines)
+
+
+def as_revision(written: Tasklet, old: Tasklet | None) -> Tasklet:
+    """A file that a person has changed keeps the values that its tasklet was learned with."""
+    if old is None:
+        return written
+    learned = {parameter.name: parameter for parameter in old.parameters}
+    parameters = []
+    for parameter in written.parameters:
+        earlier = learned.get(parameter.name)
+        if earlier and parameter.type != "secret":
+            parameter = parameter.but(default=earlier.default, unit=earlier.unit)
+        parameters.append(parameter)
+    approved = old.approved & parse(written.code).rules
+    return written.but(id=old.id, parameters=tuple(parameters), approved=approved)

@@ -32,8 +32,8 @@ from trodden.core.outcome import Reply
 from trodden.mcp import tasklets
 from trodden.mcp.calls import BY_ROUNDS, Calls
 from trodden.mcp.instructions import INSTRUCTIONS
+from trodden.scheduler.library import open_library
 from trodden.solvers.agent.tools import NAMES, StepTools
-from trodden.store.library import Library
 
 _READS = ToolAnnotations(read_only_hint=True, destructive_hint=False, open_world_hint=True)
 # The barrier holds what these would write, but a site may change data when a plain link is opened.
@@ -117,7 +117,7 @@ class Server(MCPServer[None]):
         self, name: str, arguments: dict[str, Any], context: Context[None, Any] | None = None
     ) -> CallToolResult | InputRequiredResult:
         """A stored tasklet can be called by its id, whether or not it is listed."""
-        if name not in self._names and Library(self._state.store).find(name):
+        if name not in self._names and open_library(self._state.store).find(name):
             given = {"tasklet": name, "values": tasklets.values_of(arguments)}
             return await super().call_tool("replay_tasklet", given, context)
         return await super().call_tool(name, arguments, context)

@@ -95,7 +95,7 @@ class Sandbox:
     async def load(self, code: str, inputs: Mapping[str, object]) -> Any:
         """Runs a program. Calls and errors are placed in it from now on."""
         self._program = f"<python-input-{self._feeds}>"
-        return await self.feed(_without_our_imports(code), inputs)
+        return await self.feed(without_our_imports(code), inputs)
 
     async def feed(self, code: str, inputs: Mapping[str, object]) -> Any:
         self._feeds += 1
@@ -196,7 +196,7 @@ def _outward(value: Any) -> Any:
     return re.compile(ast.literal_eval(found[1]), flags)
 
 
-def _without_our_imports(code: str) -> str:
+def without_our_imports(code: str) -> str:
     """The host provides these names. Every other byte keeps its place."""
     lines = code.encode().split(b"\n")
     for node in ast.walk(parse(code).tree):

@@ -11,10 +11,10 @@ from trodden.core.errors import InputError
 from trodden.core.secrets import Secrets
 from trodden.core.tasklet import Tasklet
 from trodden.core.template import expand
+from trodden.scheduler.library import open_library
 from trodden.solvers.arguments import read_value
 from trodden.store.database import Store
 from trodden.store.graph import Graph
-from trodden.store.library import Library
 from trodden.text.templates import fillings, unquoted
 from trodden.text.values import is_same_unit, unit_of
 
@@ -32,7 +32,7 @@ def fitting(text: str, url: str, store: Store, secrets: Secrets | None = None) -
 
     A known wording is trusted over a new one.
     """
-    nearest = _usable(Library(store).nearest(text, url))
+    nearest = _usable(open_library(store).nearest(text, url))
     fits = [Fit(found, values) for found in nearest if (values := _values(text, found)) is not None]
     fits.sort(key=lambda fit: -len(expand(fit.tasklet.sentence, lambda *_: "")))
     if not fits and nearest:
@@ -43,7 +43,7 @@ def fitting(text: str, url: str, store: Store, secrets: Secrets | None = None) -
 
 def fitting_drafts(text: str, url: str, store: Store) -> list[Fit]:
     """Those that have not been proved. They may be learned from, and are not to be run."""
-    drafts = [tasklet for tasklet in Library(store).nearest(text, url) if tasklet.draft]
+    drafts = [tasklet for tasklet in open_library(store).nearest(text, url) if tasklet.draft]
     return [Fit(draft, values) for draft in drafts if (values := _values(text, draft)) is not None]
 
 
@@ -120,5 +120,5 @@ def _may_hold_more(text: str, value: str, tasklet: Tasklet) -> bool:
 def _reworded(text: str, url: str, store: Store, secrets: Secrets) -> list[Fit]:
     from trodden.solvers.search.library import rewordings, with_synonyms
 
-    nearest = _usable(Library(store).nearest(with_synonyms(text), url))
+    nearest = _usable(open_library(store).nearest(with_synonyms(text), url))
     return [Fit(*found) for found in rewordings(text, nearest, Graph(store, url), secrets)]

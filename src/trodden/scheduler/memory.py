@@ -14,10 +14,10 @@ from trodden.core.prompts import quoted
 from trodden.core.protocols import Progress
 from trodden.core.tasklet import Tasklet
 from trodden.runtime.program import HEADER
+from trodden.scheduler.library import open_library
 from trodden.solvers.agent.shared import Shared, definitions_in
 from trodden.store.database import Store
 from trodden.store.graph import Graph
-from trodden.store.library import Library
 from trodden.store.notes import Notes
 from trodden.store.terms import terms_of
 from trodden.store.vectors import Vectors
@@ -41,7 +41,7 @@ class Memory:
 
     async def nearest(self, query: str, url: str | None, count: int) -> list[Tasklet]:
         """Proved tasklets, by their words and by the meaning of their sentence and summary."""
-        library = Library(self.store)
+        library = open_library(self.store)
         summaries = library.summaries(url)
         by_words = [found.id for found in library.nearest(query, url, count)] if url else []
         is_choice = len(summaries) > min(count, _SHOWN)

@@ -19,6 +19,7 @@ from trodden.runtime.approval import Approval
 from trodden.runtime.errors import BrokenCheckError, NeedsApprovalError
 from trodden.runtime.log import WriteLog
 from trodden.runtime.session import Session
+from trodden.scheduler.library import open_library
 from trodden.scheduler.matching import fitting
 from trodden.scheduler.report import ENDINGS, Report
 from trodden.scheduler.settings import Settings
@@ -28,7 +29,6 @@ from trodden.solvers.solver import NotSolvedError, Solver
 from trodden.store.answers import Answers
 from trodden.store.database import Store, home_folder
 from trodden.store.journal import Journal
-from trodden.store.library import Library
 from trodden.store.plans import Plans, SiteRules, WaitingPlan
 
 if TYPE_CHECKING:  # a replay need not load them
@@ -38,7 +38,7 @@ if TYPE_CHECKING:  # a replay need not load them
 
 class Run:
     def __init__(self, store: Store, settings: Settings) -> None:
-        self._store, self._library, self._settings = store, Library(store), settings
+        self._store, self._library, self._settings = store, open_library(store), settings
         self._secrets = Secrets()
         self._advice = Advice(settings.model, Answers(store), self._secrets, settings.notify)
         self.report = Report(self._secrets, settings.timeout, model=settings.model)
@@ -190,7 +190,7 @@ class Run:
         if solver and (not ending or plan or solver.tier == "library"):
             learned = solver.learned()
         if learned:
-            report.tasklet = learned.tasklet.id
+            report.tasklet = self._library.id_of(learned.tasklet.id)
             if report.made:
                 shown = self._secrets.without(learned.values)
                 Plans(self._store).supersede(report.tasklet, self._settings.url, shown)
@@ -211,5 +211,4 @@ class Run:
             return self._library.add_draft(tasklet).id
         if is_done:
             return self._library.add_proved(tasklet).id
-        self._library.add(tasklet)
-        return tasklet.id
+        return self._library.add_learned(tasklet).id

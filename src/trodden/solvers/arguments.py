@@ -11,6 +11,7 @@ from trodden.tasklet.names import fit_of
 from trodden.text.values import AmbiguousValueError, convert, plain
 
 SECRET_PREFIX = "TRODDEN_SECRET_"
+_STAND_IN = "Check-Only-1"
 
 
 def read_value(parameter: Parameter, text: str, sentence: str = "") -> str:
@@ -66,6 +67,11 @@ def arguments_for(
             " values of its own was named; `trodden plans` lists those that wait."
         )
     return values
+
+
+def rehearsal_arguments(tasklet: Tasklet, given: Mapping[str, str]) -> dict[str, str]:
+    """For a run that sends nothing: the learned values will do, and any text for a secret."""
+    return arguments_for(tasklet, given, lambda _: _STAND_IN, changes_nothing=True)
 
 
 def check_names(tasklet: Tasklet, given: Iterable[str]) -> None:

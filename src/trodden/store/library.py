@@ -8,12 +8,15 @@ import os
 import sqlite3
 import time
 from collections import defaultdict
+from collections.abc import Callable, Mapping
 
 from trodden.core.errors import InputError
 from trodden.core.tasklet import Tasklet
 from trodden.core.urls import origin
+from trodden.store import ids
 from trodden.store.database import Store
 from trodden.store.terms import index_terms, terms_of
+from trodden.text.templates import name_for
 
 CAP_SETTING = "TRODDEN_LIBRARY_CAP"
 CAP = 10_000
@@ -24,13 +27,15 @@ _USE_S = 7 * 86_400  # in eviction, each use counts as a week less of age, up to
 
 
 class Library:
-    def __init__(self, store: Store) -> None:
-        self._store = store
+    def __init__(self, store: Store, changed: Callable[[str], None] = lambda _: None) -> None:
+        """`changed` is told the id of each tasklet that has been stored or removed."""
+        self._store, self._changed = store, changed
 
-    def add(self, *tasklets: Tasklet) -> None:
-        """All or none.
+    def add(self, *tasklets: Tasklet, names: Mapping[str, str] | None = None) -> list[Tasklet]:
+        """Stores all or none, and returns them as they are stored.
 
         A tasklet with other steps than the stored one of its id becomes that one's next revision.
+        `names` has, by id, what a tasklet is to be called if it is new.
         """
         cap = os.environ.get(CAP_SETTING, str(CAP))
         if not cap.isdecimal():
@@ -41,38 +46,84 @@ class Library:
                 f" {CAP_SETTING}."
             )
         with self._store.transaction() as db:
-            now = time.time()
+            now, stored = time.time(), []
             for tasklet in tasklets:
-                _put(db, _after_earlier(db, tasklet), now)
+                id = ids.id_for(db, tasklet.id, (names or {}).get(tasklet.id))
+                stored.append(_after_earlier(db, tasklet.but(id=id)))
+                _put(db, stored[-1], now)
+                ids.add_alias(db, tasklet.id, id)
             (excess,) = db.execute("SELECT count(*) - ? FROM tasklets", (int(cap),)).fetchone()
             if excess > 0:
                 db.execute(
                     "DELETE FROM tasklets WHERE id IN (SELECT id FROM tasklets WHERE NOT"
                     " pinned AND used != ? AND id NOT IN (SELECT tasklet FROM plans)"
+                    " AND id NOT IN (SELECT tasklet FROM library_files)"
                     " ORDER BY used + min(uses, 52) * ? LIMIT ?)",
                     (now, _USE_S, excess),
                 )
+        for tasklet in stored:
+            self._changed(tasklet.id)
+        return stored
+
+    def add_learned(self, tasklet: Tasklet) -> Tasklet:
+        """A new one is named after its sentence."""
+        return self.add(tasklet, names={tasklet.id: name_for(tasklet.sentence)})[0]
 
     def add_draft(self, draft: Tasklet) -> Tasklet:
         """It takes the place of no tasklet that has been carried out."""
         stored = self.find(draft.id)
         if stored and not stored.draft:
-            draft = draft.but(id=draft.id + _DRAFT)
-        self.add(draft)
-        return draft
+            return self.add(draft.but(id=stored.id + _DRAFT))[0]
+        return self.add_learned(draft)
 
     def add_proved(self, tasklet: Tasklet) -> Tasklet:
         """A draft that was carried out becomes the next revision of the one it stood beside."""
-        self.add(proved := tasklet.but(id=tasklet.id.removesuffix(_DRAFT)))
+        proved = self.add_learned(tasklet.but(id=tasklet.id.removesuffix(_DRAFT)))
         with self._store.transaction() as db:
             update = "UPDATE tasklets SET used = ?, uses = uses + 1 WHERE id = ?"
             db.execute(update, (time.time(), proved.id))
-            if proved.id != tasklet.id:
+            if tasklet.id.endswith(_DRAFT):
                 db.execute("DELETE FROM tasklets WHERE id = ?", (tasklet.id,))
         return proved
 
+    def revise(self, tasklet: Tasklet, alias: str) -> Tasklet:
+        """Stores it as its author wrote it, without the pin and the wordings of the one before.
+
+        `alias` is the id under which its sentence would be learned.
+        """
+        with self._store.transaction() as db:
+            db.execute("DELETE FROM aliases WHERE alias = ?", (tasklet.id,))
+            tasklet = tasklet.but(revision=_after_earlier(db, tasklet).revision)
+            _put(db, tasklet, time.time())
+            ids.add_alias(db, alias, tasklet.id)
+        self._changed(tasklet.id)
+        return tasklet
+
+    def rename(self, id: str, new: str) -> Tasklet:
+        """The old id goes on working, until another tasklet is given it."""
+        old = self.get(id)
+        if not ids.is_valid(new) or new.endswith(_DRAFT):
+            raise InputError(f"An id has 1 to 70 letters, digits, - and _, and {new!r} is not one.")
+        with self._store.transaction() as db:
+            if ids.is_stored(db, new):
+                raise InputError(f"There is a tasklet {new} already.")
+            _put(db, renamed := old.but(id=new), time.time())
+            ids.move(db, old.id, new)
+        self._changed(new)
+        self._changed(old.id)
+        return renamed
+
+    def id_of(self, id: str) -> str:
+        """The id that a tasklet has now, given any that it has had."""
+        with self._store.transaction() as db:
+            return ids.resolved(db, id)
+
     def find(self, id: str) -> Tasklet | None:
-        return next(iter(self._select("SELECT id, body FROM tasklets WHERE id = ?", id)), None)
+        found = self._select("SELECT id, body FROM tasklets WHERE id = ?", self.id_of(id))
+        return next(iter(found), None)
+
+    def mentioning(self, text: str) -> list[Tasklet]:
+        return self._select("SELECT id, body FROM tasklets WHERE instr(body, ?)", text)
 
     def latest(self, id: str) -> Tasklet:
         """A draft that has been carried out since goes by another id."""
@@ -86,10 +137,9 @@ class Library:
             )
         if revision in (None, found.revision):
             return found
-        if older := self._select(
-            "SELECT tasklet, body FROM revisions WHERE tasklet = ? AND revision = ?", id, revision
-        ):
-            return older[0]
+        query = "SELECT tasklet, body FROM revisions WHERE tasklet = ? AND revision = ?"
+        if older := self._select(query, found.id, revision):
+            return older[0].but(id=found.id)
         raise InputError(
             f"The tasklet {id} has no revision {revision}; its latest is {found.revision}."
         )
@@ -125,18 +175,12 @@ class Library:
                 "SELECT id FROM tasklets WHERE origin = ? ORDER BY used DESC LIMIT ?",
                 (origin(url), count),
             )
-            ids = list(
-                dict.fromkeys(
-                    [
-                        *heapq.nlargest(count, scores, key=scores.__getitem__),
-                        *(id for (id,) in recent),
-                    ]
-                )
-            )[:count]
+            best = heapq.nlargest(count, scores, key=scores.__getitem__)
+            chosen = list(dict.fromkeys([*best, *(id for (id,) in recent)]))[:count]
         found = self._select(
-            f"SELECT id, body FROM tasklets WHERE id IN ({', '.join('?' * len(ids))})", *ids
+            f"SELECT id, body FROM tasklets WHERE id IN ({', '.join('?' * len(chosen))})", *chosen
         )
-        return sorted(found, key=lambda tasklet: ids.index(tasklet.id))
+        return sorted(found, key=lambda tasklet: chosen.index(tasklet.id))
 
     def _select(self, query: str, *values: object) -> list[Tasklet]:
         with self._store.transaction() as db:
@@ -148,14 +192,17 @@ class Library:
         with self._store.transaction() as db:
             db.execute(
                 "UPDATE tasklets SET pinned = ?, body = ? WHERE id = ?",
-                (pinned, tasklet.dumps(), id),
+                (pinned, tasklet.dumps(), tasklet.id),
             )
+        self._changed(tasklet.id)
 
     def forget(self, id: str) -> None:
+        id = self.id_of(id)
         with self._store.transaction() as db:
             if not db.execute("DELETE FROM tasklets WHERE id = ?", (id,)).rowcount:
                 raise InputError(f"There is no tasklet {id!r} in {self._store.home}.")
             db.execute("DELETE FROM plans WHERE tasklet = ?", (id,))
+        self._changed(id)
 
 
 def _after_earlier(db: sqlite3.Connection, tasklet: Tasklet) -> Tasklet:

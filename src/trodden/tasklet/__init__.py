@@ -14,7 +14,19 @@ from trodden.tasklet.labels import value_of
 from trodden.tasklet.names import search_words
 from trodden.tasklet.readback import digest, expect_title, kept, mentions, shows, shows_in_a_section
 from trodden.tasklet.records import exists, find, row
-from trodden.tasklet.runner import File, Secret, ask, call, commit, download, open_result, reopen
+from trodden.tasklet.runner import (
+    File,
+    Secret,
+    ask,
+    call,
+    call_before,
+    call_check,
+    commit,
+    download,
+    open_result,
+    reopen,
+    skip,
+)
 from trodden.tasklet.tables import column, only, stated_count, table, where
 from trodden.tasklet.urls import quote
 from trodden.tasklet.values import parse_date, parse_number
@@ -26,6 +38,8 @@ __all__ = [
     "Secret",
     "ask",
     "call",
+    "call_before",
+    "call_check",
     "choose",
     "click",
     "column",
@@ -55,6 +69,7 @@ __all__ = [
     "shifted",
     "shows",
     "shows_in_a_section",
+    "skip",
     "stands",
     "stated_count",
     "table",

@@ -2,7 +2,7 @@
 
 from contextlib import AbstractContextManager
 from pathlib import Path
-from typing import Any, NewType
+from typing import Any, NewType, NoReturn
 
 from playwright.sync_api import Locator, Page
 
@@ -34,6 +34,21 @@ def download(target: Locator) -> str:
 
 def call(page: Page, tasklet: str, **values: object) -> Any:
     """Runs a stored tasklet's `run` from its URL. Its commits are part of this run's plan."""
+    raise RuntimeError(_NEEDS_RUNNER)
+
+
+def call_before(page: Page, tasklet: str, **values: object) -> Any:
+    """Runs a stored tasklet's `before` from its URL."""
+    raise RuntimeError(_NEEDS_RUNNER)
+
+
+def call_check(page: Page, tasklet: str, **values: object) -> bool:
+    """Runs a stored tasklet's `check` from its URL. `before` is one of the values."""
+    raise RuntimeError(_NEEDS_RUNNER)
+
+
+def skip(reason: str) -> NoReturn:
+    """Ends `run` with no further change, as when the task's condition is false."""
     raise RuntimeError(_NEEDS_RUNNER)
 
 

@@ -78,11 +78,20 @@ def unquoted(value: str) -> str:
     return value if found is None else found[1] or found[2] or ""
 
 
+def name_for(template: str) -> str:
+    """An id for people: the template's first words."""
+    return "-".join(_fixed_words(template)[:4] or ["task"])
+
+
 def tasklet_id(template: str, url: str) -> str:
-    fixed = [
+    """The same whenever this sentence is learned on this site."""
+    digest = hashlib.sha256(f"{address(url)}\n{template}".encode()).hexdigest()[:6]
+    return "-".join([*(_fixed_words(template)[:3] or ["task"]), digest])
+
+
+def _fixed_words(template: str) -> list[str]:
+    return [
         word[:15]
         for word in words(expand(template, lambda *_: " "))
         if word.isascii() and word.isalnum() and len(word) > 2 and word != "the"
     ]
-    digest = hashlib.sha256(f"{address(url)}\n{template}".encode()).hexdigest()[:6]
-    return "-".join([*(fixed[:3] or ["task"]), digest])
