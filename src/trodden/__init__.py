@@ -46,7 +46,9 @@ if TYPE_CHECKING:
         run,
         run_async,
     )
+    from trodden.api.sign_in import sign_in, sign_in_async
     from trodden.api.suites import evaluate, evaluate_async, synth, synth_async
+    from trodden.api.undo import undo, undo_async
     from trodden.core.errors import InputError, TroddenError
     from trodden.core.graph import Exploration, SiteMap
     from trodden.core.outcome import (
@@ -114,10 +116,14 @@ __all__ = [
     "run_batch_async",
     "run_each",
     "run_each_async",
+    "sign_in",
+    "sign_in_async",
     "site_maps",
     "synth",
     "synth_async",
     "tasklets",
+    "undo",
+    "undo_async",
     "use_library",
     "write_log",
 ]
@@ -133,6 +139,8 @@ _HOMES = (  # the lightest first
     "api.run",
     "api.recording",
     "api.editing",
+    "api.undo",
+    "api.sign_in",
     "api.multi_site",
     "api.batch",
     "api.suites",

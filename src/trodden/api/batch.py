@@ -18,8 +18,8 @@ from trodden.batch.cells import DateOrder, DecimalMark, Spelling, read_cell
 from trodden.batch.owner import Owner
 from trodden.batch.progress import Standing
 from trodden.batch.results import results_path, write_results
-from trodden.batch.settling import settle_unknown
 from trodden.batch.sheet import Layout, Sheet, read_sheet
+from trodden.batch.sign_in import shared_sign_in
 from trodden.batch.worker import Brief, RowWorker
 from trodden.browser.storage import read_state
 from trodden.compiler.program import is_unfinished
@@ -30,11 +30,13 @@ from trodden.core.threads import in_background
 from trodden.core.urls import origin
 from trodden.export.tables import format_of
 from trodden.pool.opening import open_pool
+from trodden.runtime.calls import tasklets_called
 from trodden.runtime.program import parse
-from trodden.scheduler.library import open_library
+from trodden.scheduler.library import find_program, open_library
 from trodden.scheduler.settings import Settings
 from trodden.solvers.arguments import SECRET_PREFIX, check_names
 from trodden.store.database import Store
+from trodden.store.journal import Source
 from trodden.store.ledger import Ledger
 from trodden.store.plans import SiteRules
 
@@ -114,6 +116,9 @@ async def run_batch_async(
     if (dry_run or afresh) and (mark_done or retry):
         raise InputError("--mark-done and --retry cannot go with --dry-run or --afresh.")
     ledger = Ledger(store, open_library(store).id_of(found.id), str(source.resolve()), table.digest)
+    brief = _brief(found, settings, store)
+    rules = parse(found.code).rules
+    ledger.source = Source(run="", url=settings.url, access=settings.access, rules=rules)
     with store.sole_use(f"batch-{ledger.id}", f"Another trodden is running the batch of {source}."):
         restores = (
             sandbox and bool(settings.site.reset) and not dry_run
@@ -128,11 +133,13 @@ async def run_batch_async(
         again = [row.number for row in standing.unknown] if retry == "unknown" else list(retry)
         again = [number for number in again if retry != "unknown" or number not in mark_done]
         standing.check_decision(mark_done, again)
-        async with open_pool(
-            partial(RowWorker, _brief(found, settings, store)), workers, ray, _ROWS_PER_CPU
-        ) as pool:
-            owner = Owner(pool, standing, found, per_site, rate, progress or (lambda *_: None))
-            await settle_unknown(owner, approves_reads=yes or sandbox)
+        async with (
+            shared_sign_in(store, settings) as sign_in,
+            open_pool(partial(RowWorker, brief), workers, ray, _ROWS_PER_CPU) as pool,
+        ):
+            told = progress or (lambda *_: None)
+            owner = Owner(pool, standing, found, per_site, rate, told, sign_in)
+            await owner.settle_unknown(approves_reads=yes or sandbox)
             standing.decide(mark_done, again)
             needs_none = sandbox or dry_run or not found.writes or not standing.left
             approved = needs_none or await _is_approved(owner, table, yes, approve)
@@ -203,7 +210,7 @@ def _brief(tasklet: Tasklet, settings: Settings, store: Store) -> Brief:
     site = settings.site.but(origins=settings.site.origins[1:], storage_state=None)
     known = SiteRules(store, settings.url).all()
     site = site.but(reads=site.reads + known.reads, ignored=site.ignored + known.ignored)
-    state = read_state(path) if (path := settings.site.storage_state) else None
+    state = read_state(path) if (path := settings.site.saved_state) else None
     return Brief(
         tasklet,
         site,
@@ -212,6 +219,7 @@ def _brief(tasklet: Tasklet, settings: Settings, store: Store) -> Brief:
         store.home / "downloads",
         settings.headed,
         settings.cdp,
+        tasklets_called(tasklet.code, partial(find_program, open_library(store))),
     )
 
 

@@ -18,6 +18,7 @@ from trodden.core.urls import checked_url, origin
 from trodden.scheduler.settings import Settings
 
 DEFAULT_TIMEOUT = 120.0
+_PER_WRITE_S = 20.0
 Result = TypeVar("Result")
 Arguments = ParamSpec("Arguments")
 
@@ -58,8 +59,12 @@ def settings_for(url: str, options: Options) -> Settings:
         storage_state=Path(state) if state else site.storage_state,
         reset=options.get("reset") or site.reset,
     )
-    if site.storage_state:
-        storage.read_state(site.storage_state)
+    if site.sign_in and not site.storage_state:
+        raise InputError(
+            "A site file with [sign_in] needs a storage_state, to save the sign-in in."
+        )
+    if site.saved_state:
+        storage.read_state(site.saved_state)
     return Settings(
         url,
         site,
@@ -73,6 +78,11 @@ def settings_for(url: str, options: Options) -> Settings:
         options.get("progress") or _ignore,
         options.get("notify") or _ignore,
     )
+
+
+def timeout_for(writes: int) -> float:
+    """The default for a run whose writes are known before it starts."""
+    return DEFAULT_TIMEOUT + _PER_WRITE_S * (writes - 1)
 
 
 def _access(options: Options) -> Access:

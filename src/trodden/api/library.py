@@ -12,7 +12,7 @@ from trodden.core.files import write_file
 from trodden.core.graph import SiteMap
 from trodden.core.tasklet import Tasklet
 from trodden.core.urls import checked_url
-from trodden.runtime.program import parse, with_called_renamed
+from trodden.runtime.calls import ids_called, with_called_renamed
 from trodden.scheduler.library import open_library, use_folder
 from trodden.store.database import Store
 from trodden.store.graph import Graph, mapped_origins
@@ -50,7 +50,7 @@ def rename(tasklet: str, new_id: str, *, home: Home = None) -> Tasklet:
     old = library.get(tasklet).id
     renamed = library.rename(old, new_id)
     for caller in library.mentioning(old):
-        if caller.code and old in parse(caller.code).called:
+        if caller.code and old in ids_called(caller.code):
             library.add(caller.but(code=with_called_renamed(caller.code, old, new_id)))
     return renamed
 

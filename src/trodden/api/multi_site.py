@@ -26,6 +26,8 @@ async def run_each_async(task: str, urls: Sequence[str], **options: Any) -> Outc
     urls = list(dict.fromkeys(map(checked_url, [urls] if isinstance(urls, str) else urls)))
     if not urls:
         raise InputError("Give at least one URL.")
+    if len(urls) > 1 and options.get("output"):
+        raise InputError("-o is for the rows of one site: give that one --url.")
     if len(urls) > 1 and options.get("pick"):
         raise InputError("--pick is for the candidates of one site: give that one --url.")
     if (

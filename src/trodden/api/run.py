@@ -11,11 +11,14 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Unpack, get_args
 
-from trodden.api.calls import Options, blocking, settings_for, wait, with_access
+from pydantic import BaseModel
+
+from trodden.api.calls import Options, blocking, settings_for, timeout_for, wait, with_access
 from trodden.api.describing import describe_map
 from trodden.api.library import is_id, load_tasklet, tasklets
+from trodden.api.rows import Delivery
 from trodden.browser import storage
-from trodden.browser.contexts import sign_in
+from trodden.browser.contexts import sign_in_by_hand
 from trodden.compiler.program import with_program
 from trodden.core.errors import InputError, SiteError
 from trodden.core.graph import Exploration
@@ -51,6 +54,8 @@ async def run_async(
     max_tokens: int = MAX_TOKENS,
     text_only: bool = False,
     strategy: str | Path = "search",
+    output: str | Path | None = None,
+    schema: type[BaseModel] | None = None,
     **options: Unpack[Options],
 ) -> Outcome:
     """Does the task. Raises `InputError` for a bad call; every other end is an `Outcome`."""
@@ -71,7 +76,9 @@ async def run_async(
             raise InputError(
                 "--strategy replaces the search, so it goes with no --pick and no other --tier."
             )
-    return await Run(Store(options.get("home")), settings).task(task, tier, pick, method)
+    deliver = Delivery(output, schema)
+    run = Run(Store(options.get("home")), replace(settings, columns=deliver.columns))
+    return deliver(await run.task(task, tier, pick, method))
 
 
 def _with_model(
@@ -99,6 +106,8 @@ async def replay_async(
     url: str | None = None,
     model: str | None = None,
     ask_secret: Callable[[str], str] | None = None,
+    output: str | Path | None = None,
+    schema: type[BaseModel] | None = None,
     **options: Unpack[Options],
 ) -> Outcome:
     """Does a stored tasklet, or one in a file, again. With no values, those of its waiting plan.
@@ -106,17 +115,17 @@ async def replay_async(
     A model repairs a stored one that has broken, and answers what a tasklet asks.
     """
     store, model = Store(options.get("home")), model_named(model)
-    found = load_tasklet(tasklet, home=store.home)
+    found, deliver = load_tasklet(tasklet, home=store.home), Delivery(output, schema)
     if not is_id(tasklet):
         arguments = arguments_for(found, values or {}, ask_secret)
         run = Run(store, _with_model(url or found.url, options, model))
-        return await run.replay(found, arguments, None, stored=False)
+        return deliver(await run.replay(found, arguments, None, stored=False))
     url, arguments, waiting = replay_of(store, found, url, values or {}, ask_secret)
     if waiting is None:
         run = Run(store, _with_model(url, options, model))
-        return await run.replay(found, arguments, None, stored=True)
+        return deliver(await run.replay(found, arguments, None, stored=True))
     run = Run(store, settings_for(url, with_access(options, waiting.access)))
-    return await run.carry_out(waiting.plan.id, found, arguments)
+    return deliver(await run.carry_out(waiting.plan.id, found, arguments))
 
 
 async def approve_async(
@@ -125,7 +134,8 @@ async def approve_async(
     """Carries out a plan that waits, on its own site and with its own values."""
     store = Store(options.get("home"))
     waiting = Plans(store).get(plan)
-    options = with_access(options, waiting.access)
+    defaults: Options = {"timeout": timeout_for(1 + len(waiting.plan.further))}
+    options = with_access(defaults | options, waiting.access)
     if waiting.tasklet is None:
         _approve_reads(store, plan)
         if MASK in waiting.task:
@@ -237,5 +247,6 @@ def login(
     """Opens a window at the URL and, when `finished` returns, saves its cookies and storage."""
     settings = (Site.load(Path(site)) if site else Site()).but(origins=(checked_url(url),))
     storage.write_state(
-        Path(storage_state), wait(sign_in(settings, lambda: asyncio.to_thread(finished), cdp))
+        Path(storage_state),
+        wait(sign_in_by_hand(settings, lambda: asyncio.to_thread(finished), cdp)),
     )

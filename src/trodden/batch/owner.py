@@ -11,8 +11,11 @@ from contextlib import nullcontext
 from dataclasses import dataclass, field
 
 from trodden.batch.progress import Standing
+from trodden.batch.settling import settle
 from trodden.batch.sheet import Row
+from trodden.batch.sign_in import SharedSignIn
 from trodden.batch.worker import Intent, Order, Reply
+from trodden.core.errors import TroddenError
 from trodden.core.outcome import RowResult
 from trodden.core.tasklet import Tasklet
 from trodden.core.template import slots
@@ -44,6 +47,7 @@ class Owner:
     progress: Callable[
         [RowResult, int, int], None
     ]  # a row that has ended, how many have, and of how many
+    sign_in: SharedSignIn | None = None
     _ended: int = 0
     _total: int = 0
     _stopping: bool = False
@@ -105,11 +109,60 @@ class Owner:
                         f" row. {result.message}"
                     )
 
+    async def settle_unknown(self, approves_reads: bool) -> None:
+        turns = asyncio.Semaphore(self.per_site)
+
+        async def in_turn(row: Row) -> None:
+            async with turns:
+                await self._settle(row, approves_reads)
+
+        await asyncio.gather(*map(in_turn, self.standing.unknown))
+
+    async def _settle(self, row: Row, approves_reads: bool) -> bool:
+        order = self._order(row, approves_reads)
+        return await settle(self.pool, self.standing, self.tasklet, row, order)
+
+    def _order(self, row: Row, commits: bool, is_alone: bool = True) -> Order:
+        state = self.sign_in.state if self.sign_in else None
+        return Order(row.url, row.values, commits, is_alone, state=state)
+
     async def do(self, row: Row, commits: bool, is_alone: bool = True) -> bool:
         """Returns whether the row failed by a fault of its own."""
+        for _ in range(_ATTEMPTS):
+            order = self._order(row, commits, is_alone)
+            reply = await self._attempt(row, order)
+            if reply is None or not await self._goes_again(row, order, reply):
+                break
+        return reply is not None and reply.own_fault
+
+    async def _goes_again(self, row: Row, order: Order, reply: Reply) -> bool:
+        """Whether the row has met an expired sign-in, now renewed, and has made no change."""
+        result, ledger = self.standing.of(row), self.standing.ledger
+        if self.sign_in is None or self._stopping or result.status in ("done", "held", "partial"):
+            return False
+        try:
+            if not await self.sign_in.has_replaced(order.state or {}):
+                return False
+        except TroddenError as error:
+            self.standing.notes += [] if self._stopping else [f"The batch has stopped. {error}"]
+            self._stopping = True
+            return False
+        if result.status != "unknown":
+            return True
+        earlier = ledger.unsettled(row.key)
+        if not (await self._settle(row, order.commits) and reply.was_turned_away and earlier):
+            return False
+        writes = tuple(write.but(state="rejected") for write in result.writes)
+        result = result.but(status="failed", message="The sign-in had expired.", writes=writes)
+        ledger.settle(row.key, result, list(earlier.writes))
+        self.standing.note(row, result)
+        return True
+
+    async def _attempt(self, row: Row, order: Order) -> Reply | None:
+        """None if its worker was lost."""
         ledger, result = self.standing.ledger, RowResult(row=row.number, task=row.task)
         entries: list[int] = []
-        own_fault, flaw = False, ""
+        reply = None
 
         async def intend(intent: Intent) -> None:
             nonlocal result
@@ -125,7 +178,7 @@ class Owner:
 
         for _ in range(_ATTEMPTS):
             try:
-                reply = await self.pool.run(Order(row.url, row.values, commits, is_alone), intend)
+                reply = await self.pool.run(order, intend)
             except LostError as error:
                 advice = " Its write may have been sent: look at the site." * bool(entries)
                 result = result.but(
@@ -134,12 +187,13 @@ class Owner:
                 if not entries:
                     continue
             else:
-                result, own_fault, flaw = _result(result, reply), reply.own_fault, reply.flaw
+                result = _result(result, reply)
             break
-        if commits:
+        if order.commits:
+            flaw = reply.flaw if reply else ""
             await asyncio.to_thread(ledger.settle, row.key, result, entries, flaw)
         self.standing.note(row, result)
-        return own_fault
+        return reply
 
 
 def _result(so_far: RowResult, reply: Reply) -> RowResult:

@@ -1,39 +1,30 @@
-"""Settles the rows whose write may or may not have been made, by the tasklet's check."""
+"""Settles a row whose write may or may not have been made, by the tasklet's check."""
 
 from __future__ import annotations
 
-import asyncio
-from contextlib import suppress
-
-from trodden.batch.owner import Owner
+from trodden.batch.progress import Standing
 from trodden.batch.sheet import Row
-from trodden.batch.worker import Order
-from trodden.pool.interface import LostError
+from trodden.batch.worker import Order, Reply
+from trodden.core.tasklet import Tasklet
+from trodden.pool.interface import LostError, Pool
 from trodden.runtime.program import parse
-from trodden.store.journal import Unsettled
 
 
-async def settle_unknown(owner: Owner, approves_reads: bool) -> None:
-    """It sends no write. A row whose change is there is done, and any other stays unknown."""
-    turns = asyncio.Semaphore(owner.per_site)
-    needs_before = "before" in parse(owner.tasklet.code).functions
+async def settle(
+    pool: Pool[Order, Reply], standing: Standing, tasklet: Tasklet, row: Row, order: Order
+) -> bool:
+    """It sends no write. A row whose change is there is done, and any other stays unknown.
 
-    async def settle(row: Row) -> None:
-        earlier = owner.standing.ledger.unsettled(row.key)
-        if earlier.flaw if earlier else needs_before:
-            return  # the check cannot tell
-        async with turns:
-            with suppress(LostError):
-                await _check(owner, row, earlier, approves_reads)
-
-    await asyncio.gather(*map(settle, owner.standing.unknown))
-
-
-async def _check(owner: Owner, row: Row, earlier: Unsettled | None, approves_reads: bool) -> None:
-    standing, before = owner.standing, earlier.before if earlier else "None"
-    order = Order(row.url, row.values, commits=approves_reads, settles=before)
-    outcome = (await owner.pool.run(order)).outcome
-    result, entries = standing.of(row), list(earlier.writes) if earlier else []
+    Returns whether the check has run, and is false.
+    """
+    earlier = standing.ledger.unsettled(row.key)
+    if earlier.flaw if earlier else "before" in parse(tasklet.code).functions:
+        return False  # the check cannot tell
+    try:
+        reply = await pool.run(order._replace(settles=earlier.before if earlier else "None"))
+    except LostError:
+        return False
+    outcome, result = reply.outcome, standing.of(row)
     if outcome.status == "done":
         writes = [write.but(state="confirmed") for write in result.writes if write.state != "held"]
         result = result.but(status="done", message=outcome.message, writes=tuple(writes))
@@ -41,5 +32,6 @@ async def _check(owner: Owner, row: Row, earlier: Unsettled | None, approves_rea
         result = result.but(message=outcome.message)
     else:
         result = result.but(message=f"Its write could not be checked. {outcome.message}")
-    standing.ledger.settle(row.key, result, entries)
+    standing.ledger.settle(row.key, result, list(earlier.writes) if earlier else [])
     standing.note(row, result)
+    return outcome.status == "unsure"

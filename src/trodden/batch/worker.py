@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -34,6 +35,7 @@ class Brief(NamedTuple):
     downloads: Path
     headed: bool = False
     cdp: str | None = None
+    called: Mapping[str, Tasklet] = {}  # by the id that its calls give
 
 
 class Order(NamedTuple):
@@ -43,6 +45,7 @@ class Order(NamedTuple):
     is_alone: bool = True  # no other row runs on its site meanwhile
     # If set, only the check is run, with this as the result of `before`.
     settles: str | None = None
+    state: State | None = None  # a sign-in that has been renewed since the brief
 
 
 class Intent(NamedTuple):
@@ -59,6 +62,7 @@ class Reply(NamedTuple):
     # rows.
     own_fault: bool
     flaw: str = ""  # how its save went wrong, although its check was true
+    was_turned_away: bool = False  # the site answered its write by asking to sign in
 
 
 class RowWorker:
@@ -77,7 +81,7 @@ class RowWorker:
         try:
             async with (
                 time_limit(brief.timeout),
-                open_contexts(site, self._chromium, brief.state) as contexts,
+                open_contexts(site, self._chromium, order.state or brief.state) as contexts,
             ):
                 session = report.session = Session(
                     contexts,
@@ -85,6 +89,7 @@ class RowWorker:
                     Approval.of(yes=order.commits),
                     log,
                     report.began + brief.timeout,
+                    find_tasklet=brief.called.get,
                     intends=lambda write: tell(Intent(write, log.before)),
                     is_alone=order.is_alone,
                 )
@@ -100,7 +105,7 @@ class RowWorker:
             names_value = any(value in str(ending) for value in order.values.values())
             own_fault = isinstance(ending, StepError) and names_value
             flaw = secrets.mask(str(ending)) if isinstance(ending, FlawError) else ""
-            return Reply(report.of(ending), played_out, own_fault, flaw)
+            return Reply(report.of(ending), played_out, own_fault, flaw, log.was_turned_away)
         return Reply(report.of(None), played_out=True, own_fault=False)
 
     async def aclose(self) -> None:

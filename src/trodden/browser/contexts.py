@@ -61,6 +61,10 @@ class Contexts:
         """The state with which each context starts."""
         return dict(self._options.get("storage_state") or {})
 
+    @sign_in.setter
+    def sign_in(self, state: State) -> None:
+        self._options["storage_state"] = state
+
     async def open(
         self, policy: WritePolicy, state: State | None = None, commits: bool = False
     ) -> Window:
@@ -139,7 +143,9 @@ async def open_contexts(
         await contexts.close_all()  # while the barrier stands: a page may write as it closes
 
 
-async def sign_in(site: Site, finished: Callable[[], Awaitable[object]], cdp: str | None) -> State:
+async def sign_in_by_hand(
+    site: Site, finished: Callable[[], Awaitable[object]], cdp: str | None
+) -> State:
     """Opens a window with no barrier, for a person, and returns its state once `finished` does."""
     async with open_chromium(headed=True, cdp=cdp) as browser:
         try:
@@ -166,7 +172,7 @@ def _context_options(site: Site) -> dict[str, Any]:
     options: dict[str, Any] = {
         "viewport": {"width": 1366, "height": 900},
         "reduced_motion": "reduce",
-        "storage_state": site.storage_state and read_state(site.storage_state),
+        "storage_state": site.saved_state and read_state(site.saved_state),
         "proxy": site.proxy and {"server": site.proxy},
         "ignore_https_errors": site.ignore_certificate_errors,
         "client_certificates": [

@@ -40,7 +40,8 @@ def read_state(path: Path) -> State:
 
 
 def write_state(path: Path, state: object) -> None:
-    write_file(path, json.dumps(state, indent=1))
+    """A run that reads it meanwhile gets the old state or the new one."""
+    write_file(path.resolve(), json.dumps(state, indent=1), whole=path.resolve().is_file())
 
 
 async def state_of(context: BrowserContext) -> State:

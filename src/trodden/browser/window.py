@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import asyncio
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from functools import cache
 from importlib.resources import files
 from itertools import count
@@ -28,6 +29,7 @@ from trodden.browser.storage import State, state_of
 from trodden.core.errors import StepError
 from trodden.core.files import make_private
 from trodden.core.page import Line, Notice, Snapshot
+from trodden.core.urls import origin
 from trodden.core.writes import Gesture
 
 MAX_NODES = 200_000
@@ -50,6 +52,8 @@ _SCRIPTS = (
 )
 _QUIET_MS = 1500  # a page that never rests is read after this long
 _FETCH_S = 4.0  # a request that stays open longer is taken for a long poll
+_LOAD_S = 30.0
+_DATA = ("document", "xhr", "fetch")
 _AWAITED = ("document", "xhr", "fetch", "script", "stylesheet")
 
 
@@ -85,6 +89,8 @@ class Window:
         self._open: dict[Request, float] = {}  # each with the time at which to stop waiting for it
         self._started = 0
         self.statuses: list[int] = []  # of the pages that were loaded
+        self._failures: list[str] | None = None  # see `fetching_all`
+        self._polls: set[str] = set()  # the addresses that have ever been endless here
         self._changed = asyncio.Event()
         context.on("page", self._page_opened)
         context.on("close", self._closed)
@@ -151,19 +157,44 @@ class Window:
             and not is_workers
             and _bare(request) not in self._endless
         ):
-            patience = 30.0 if request.resource_type == "document" else _FETCH_S
+            is_awaited = request.resource_type == "document" or self._is_needed(request)
+            patience = _LOAD_S if is_awaited else _FETCH_S
             self._open[request] = asyncio.get_running_loop().time() + patience
             self._started += 1
 
     def _answered(self, response: Response) -> None:
         if response.request.resource_type == "document":
             self.statuses.append(response.status)
+        if response.status >= 500 or response.status in (401, 403, 429):
+            self._note_failure(response.request, f"was answered with {response.status}")
 
     def _request_ended(self, request: Request) -> None:
         self._open.pop(request, None)
-        if not request.failure:
+        if not request.failure and _bare(request) in self._endless:
             self._endless.discard(_bare(request))
+            self._polls.add(_bare(request))
+        if request.failure and "ERR_ABORTED" not in request.failure:
+            self._note_failure(request, "failed")
         self._changed.set()
+
+    @contextmanager
+    def fetching_all(self) -> Iterator[list[str]]:
+        """Meanwhile the site's data is waited for as long as a page is. It lists what fails."""
+        self._failures = []
+        try:
+            yield self._failures
+        finally:
+            self._failures = None
+
+    def _is_needed(self, request: Request) -> bool:
+        if self._failures is None or request.resource_type not in _DATA:
+            return False
+        is_a_poll = _bare(request) in self._polls or _bare(request) in self._endless
+        return origin(request.url) in self.gate.origins and not is_a_poll
+
+    def _note_failure(self, request: Request, how: str) -> None:
+        if self._failures is not None and self._is_needed(request):
+            self._failures.append(f"{request.method} {_bare(request)} {how}")
 
     def forget_requests(self) -> None:
         """The page is about to be left, and Playwright reports no end for what it was still
@@ -237,6 +268,8 @@ class Window:
                 async with asyncio.timeout_at(deadline):
                     await self._changed.wait()
             except TimeoutError:
+                for request in self._open:
+                    self._note_failure(request, "was not answered")
                 self._endless |= {
                     _bare(request) for request in self._open if request.resource_type != "document"
                 }

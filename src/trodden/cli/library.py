@@ -166,8 +166,9 @@ def log(home: o.Home = None, as_json: o.Json = False) -> None:
         print(json.dumps([entry.model_dump(mode="json") for entry in entries]))
         return
     for entry in entries:
+        when = f"{entry.time.astimezone():%Y-%m-%d %H:%M:%S}"
         out.print(
-            plain(f"{entry.time.astimezone():%Y-%m-%d %H:%M:%S}  {entry.task}", "bold"),
+            plain(f"{entry.id}  {when}  {entry.task}{' (undone)' if entry.undone else ''}", "bold"),
             changes_table([entry.write]),
             "",
         )

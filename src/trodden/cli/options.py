@@ -5,7 +5,7 @@ from __future__ import annotations
 import inspect
 from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated, TypeVar
+from typing import Annotated, Any, TypeVar
 
 from typer import Option
 
@@ -28,6 +28,10 @@ Timeout = Annotated[float, Option(metavar="S", help="Seconds for the whole run."
 ModelTimeout = Annotated[
     float | None, Option(metavar="S", help="Seconds for the whole run: 120, or 600 with a model.")
 ]
+ListTimeout = Annotated[
+    float | None,
+    Option(metavar="S", help="Seconds for the whole run: 120, and 20 for each further write."),
+]
 Headed = Annotated[bool, Option("--headed", help="Show the browser.")]
 Cdp = Annotated[
     str | None, Option(metavar="URL", help="Attach to a running Chromium, and use its sign-in.")
@@ -44,6 +48,10 @@ Values = Annotated[
 ]
 Output = Annotated[
     Path | None, Option("--output", "-o", metavar="FILE", help="Write it to this file.")
+]
+Rows = Annotated[
+    Path | None,
+    Option("--output", "-o", metavar="FILE", help="Write the rows as .csv, .xlsx or .jsonl."),
 ]
 Model = Annotated[
     str | None,
@@ -89,6 +97,11 @@ def on_a_site(*left_out: str) -> Callable[[Command], Command]:
         return command
 
     return extended
+
+
+def timeout_given(timeout: float | None) -> dict[str, Any]:
+    """Where none is given, the call has its own default."""
+    return {} if timeout is None else {"timeout": timeout}
 
 
 def values_of(settings: list[str] | None) -> dict[str, str]:

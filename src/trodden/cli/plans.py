@@ -1,11 +1,12 @@
-"""`plans`, `approve` and `discard`."""
+"""`plans`, `approve`, `discard` and `undo`."""
 
 from __future__ import annotations
 
 import json
+from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Argument
+from typer import Argument, Option
 
 import trodden
 from trodden.cli import options as o
@@ -40,14 +41,14 @@ def approve(
     plan: PlanId,
     as_json: o.Json = False,
     home: o.Home = None,
-    timeout: o.Timeout = 120,
+    timeout: o.ListTimeout = None,
     **shared: Any,
 ) -> int:
     """Carry out a plan that waits, once, on its own site and with its own values."""
     from trodden.cli.terminal import Terminal, report
 
     terminal = Terminal()
-    options = terminal.options(home=home, timeout=timeout, **shared)
+    options = terminal.options(home=home, **o.timeout_given(timeout), **shared)
     work = trodden.approve_async(plan, ask_secret=terminal.ask_secret, **options)
     return report(terminal.until_done(work), as_json)
 
@@ -56,3 +57,25 @@ def discard(plan: PlanId, home: o.Home = None) -> None:
     """Remove a plan that waits, so that nothing can carry it out."""
     trodden.discard(plan, home=home)
     print(f"Discarded {plan}. Nothing was changed.")
+
+
+@o.on_a_site("sandbox", "reset")
+def undo(
+    entry: Annotated[
+        int | None, Argument(help="Its number in `trodden log`. Default: the last.")
+    ] = None,
+    batch: Annotated[
+        Path | None, Option(metavar="FILE", help="Undo the batch that was run on this file.")
+    ] = None,
+    yes: Annotated[bool, Option("--yes", help="Approve the reverse edits.")] = False,
+    as_json: o.Json = False,
+    home: o.Home = None,
+    timeout: o.ListTimeout = None,
+    **shared: Any,
+) -> int:
+    """Put back the old values of a logged run, where the records have not changed since."""
+    from trodden.cli.terminal import Terminal, report
+
+    terminal = Terminal()
+    options = terminal.options(yes=yes, home=home, **o.timeout_given(timeout), **shared)
+    return report(terminal.until_done(trodden.undo_async(entry, batch=batch, **options)), as_json)

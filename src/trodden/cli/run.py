@@ -27,6 +27,7 @@ def run(
         ),
     ],
     yes: o.Yes = False,
+    output: o.Rows = None,
     as_json: o.Json = False,
     home: o.Home = None,
     timeout: o.ModelTimeout = None,
@@ -66,10 +67,11 @@ def run(
 
     terminal = Terminal()
     options: dict[str, Any] = {
-        **terminal.options(yes=yes, home=home, **shared, **_given(timeout)),
+        **terminal.options(yes=yes, home=home, **shared, **o.timeout_given(timeout)),
         "tier": tier,
         "strategy": strategy,
         "pick": pick,
+        "output": output,
     }
     options |= {
         "model": model,
@@ -85,6 +87,7 @@ def run(
         terminal.until_done(_with_head_start(lambda: trodden.run_async(task, url[0], **options))),
         as_json,
         explain,
+        shows_rows=output is None,
     )
 
 
@@ -95,6 +98,7 @@ def replay(
     url: o.OtherUrl = None,
     model: o.Model = None,
     yes: o.Yes = False,
+    output: o.Rows = None,
     as_json: o.Json = False,
     home: o.Home = None,
     timeout: o.ModelTimeout = None,
@@ -105,17 +109,13 @@ def replay(
 
     values, terminal = o.values_of(settings), Terminal()
     ask = terminal.ask_secret
-    options = terminal.options(yes=yes, home=home, **shared, **_given(timeout))
+    options = terminal.options(yes=yes, home=home, **shared, **o.timeout_given(timeout))
     work = _with_head_start(
         lambda: trodden.replay_async(
-            tasklet, values, url=url, model=model, ask_secret=ask, **options
+            tasklet, values, url=url, model=model, ask_secret=ask, output=output, **options
         )
     )
-    return report(terminal.until_done(work), as_json)
-
-
-def _given(timeout: float | None) -> dict[str, Any]:
-    return {} if timeout is None else {"timeout": timeout}
+    return report(terminal.until_done(work), as_json, shows_rows=output is None)
 
 
 async def _with_head_start(call: Callable[[], Awaitable[Result]]) -> Result:

@@ -1,4 +1,4 @@
-"""`login`, `demo` and `doctor`."""
+"""`login`, `sign-in`, `demo` and `doctor`."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ import sys
 from collections.abc import Callable
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
@@ -36,6 +36,16 @@ def login(
 
     trodden.login(url, storage_state, finished, cdp=cdp, site=site)
     print(f"Saved {storage_state}. It holds your session: keep it out of git.")
+
+
+@o.on_a_site("sandbox", "reset")
+def sign_in(home: o.Home = None, timeout: o.Timeout = 120, **shared: Any) -> None:
+    """Sign in by the site file's tasklet, also after a refusal, and save the state."""
+    from trodden.cli.terminal import Terminal
+
+    terminal = Terminal()
+    work = trodden.sign_in_async(**terminal.options(home=home, timeout=timeout, **shared))
+    print("Signed in." if terminal.until_done(work) else "The saved sign-in still holds.")
 
 
 def demo(home: o.Home = None, headed: o.Headed = False) -> int:

@@ -62,6 +62,8 @@ def changes_table(writes: Iterable[Write]) -> Table:
 def parts_of(plan: Plan) -> list[RenderableType]:
     parts: list[RenderableType] = [table(("#", "Step"), enumerate(plan.steps, 1)), ""]
     parts += [changes_table([plan.write, *plan.further]), ""]
+    if plan.is_begun:
+        parts.append(plain("It has been begun. To approve it again does only the rest."))
     if plan.outstanding:
         parts.append(plain(f"Left for after this write: {plan.outstanding}"))
     return [*parts, *(plain(f"Take care: {doubt}.", "yellow") for doubt in plan.doubts)]
@@ -145,7 +147,7 @@ async def enter_pressed() -> None:
         await asyncio.Event().wait()
 
 
-def report(outcome: Outcome, as_json: bool, explain: bool = False) -> int:
+def report(outcome: Outcome, as_json: bool, explain: bool = False, shows_rows: bool = True) -> int:
     """Prints the outcome and returns the exit status."""
     console = Console(stderr=as_json)
     if outcome.candidates and (
@@ -177,7 +179,7 @@ def report(outcome: Outcome, as_json: bool, explain: bool = False) -> int:
             plain(outcome.message),
             soft_wrap=True,
         )
-        if outcome.data:
+        if outcome.data and shows_rows:
             headers = list(dict.fromkeys(key for row in outcome.data for key in row))
             console.print(
                 table(headers, ([row.get(key) for key in headers] for row in outcome.data))

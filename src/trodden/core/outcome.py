@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import secrets
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import Field, JsonValue
+from pydantic.json_schema import SkipJsonSchema
 
 from trodden.core.frozen import Frozen
 from trodden.core.writes import Write
@@ -39,6 +40,11 @@ class Plan(Frozen):
     requests: tuple[str, ...] = ()  # what the first commit's rehearsal would have sent
     resends: bool = False  # an earlier run has sent this write, and its fate is unknown
     typed: tuple[str, ...] = ()  # each text that the steps enter
+    is_begun: bool = False  # a run that was cut short has made a part of it
+
+    @property
+    def is_a_list(self) -> bool:
+        return bool(self.further or self.outstanding)
 
 
 class Outcome(Frozen):
@@ -60,6 +66,7 @@ class Outcome(Frozen):
     plan: str | None = None  # the id of the plan that waits
     model_cached_tokens: int = 0  # of `model_tokens`, those read from the provider's cache
     model_cost: float | None = None  # in US dollars, where the model's list price is known
+    rows: SkipJsonSchema[tuple[Any, ...] | None] = Field(default=None, exclude=True)  # by a schema
 
 
 class SiteOutcome(Outcome):

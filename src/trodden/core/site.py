@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import tomllib
 from pathlib import Path
+from typing import Self
 
-from pydantic import ValidationError
+from pydantic import Field, ValidationError, model_validator
 
 from trodden.core.errors import InputError, first_fault
 from trodden.core.frozen import Frozen
@@ -22,6 +23,33 @@ class Certificate(Frozen):
     origin: str
     cert: Path
     key: Path
+
+
+class KeyringEntry(Frozen):
+    service: str
+    username: str
+
+
+class SecretSource(Frozen):
+    """Where a secret is kept, so that the site file can live in git."""
+
+    env: str | None = None
+    keyring: KeyringEntry | None = None
+    command: tuple[str, ...] = ()  # it prints the secret as its first line
+    totp: bool = False  # what is kept is the key of one-time codes
+
+    @model_validator(mode="after")
+    def _has_one_place(self) -> Self:
+        if sum(map(bool, (self.env, self.keyring, self.command))) != 1:
+            raise ValueError("give one of env, keyring and command")
+        return self
+
+
+class SignIn(Frozen):
+    tasklet: str  # a stored one's id, or a file
+    url: str | None = None  # in place of the tasklet's own
+    values: dict[str, str] = Field(default_factory=dict)
+    secrets: dict[str, SecretSource] = Field(default_factory=dict)
 
 
 class Access(Frozen):
@@ -45,8 +73,15 @@ class Site(Frozen):
     ignore_certificate_errors: bool = False
     certificates: tuple[Certificate, ...] = ()
     http_auth: HttpAuth | None = None
+    sign_in: SignIn | None = None
     locale: str | None = None
     timezone: str | None = None
+
+    @property
+    def saved_state(self) -> Path | None:
+        """A site that signs in by itself has none before its first run."""
+        path = self.storage_state
+        return path if path and (self.sign_in is None or path.exists()) else None
 
     @classmethod
     def load(cls, path: Path) -> Site:
@@ -68,7 +103,11 @@ class Site(Frozen):
             each.but(cert=path.parent / each.cert, key=path.parent / each.key)
             for each in site.certificates
         )
+        sign_in = site.sign_in
+        if sign_in and Path(sign_in.tasklet).suffix:
+            sign_in = sign_in.but(tasklet=str(path.parent / sign_in.tasklet))
         return site.but(
+            sign_in=sign_in,
             storage_state=site.storage_state and path.parent / site.storage_state,
             certificates=certificates,
         )

@@ -5,6 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Literal
 
+from pydantic import Field
+
+from trodden.core.edits import FormEdit
 from trodden.core.frozen import Frozen
 
 HIDDEN = " (hidden)"  # ends the name of a field that the page does not show
@@ -71,14 +74,18 @@ class Write(Frozen):
     record: str = ""
     changes: tuple[Change, ...] = ()
     state: Literal["held", "sent", "confirmed", "rejected"] = "held"
+    form_edit: FormEdit | None = Field(default=None, exclude=True, repr=False)  # for the log
+
+    @property
+    def shown_changes(self) -> tuple[Change, ...]:
+        return tuple(change for change in self.changes if not change.is_hidden)
 
     def __str__(self) -> str:
-        shown = [change for change in self.changes if not change.is_hidden]
         parts = [
             f"{change.old} removed"
             if change.new is None
             else f"{change.field}: {f'{change.old} → ' if change.old else ''}{change.new}"
-            for change in shown or self.changes
+            for change in self.shown_changes or self.changes
         ]
         names_record = self.record and all(change.new is not None for change in self.changes)
         subject = f" for {self.record}" if names_record else ""

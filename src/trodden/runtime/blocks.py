@@ -11,15 +11,18 @@ from playwright.async_api import Error
 
 from trodden.browser.gate import Sent
 from trodden.browser.window import Window
-from trodden.core.errors import StepError
+from trodden.core.edits import FormEdit
+from trodden.core.errors import SiteError, StepError
 from trodden.core.tasklet import RequestKind
 from trodden.core.writes import Request, Ruling, Write
 from trodden.runtime.act import Act
-from trodden.runtime.errors import DriftError, RejectedError, UnsureError
+from trodden.runtime.errors import EXPIRED, DriftError, RejectedError, UnsureError
+from trodden.runtime.form_edits import form_edit_of
 from trodden.runtime.forms import Form, FormWatch
 from trodden.runtime.kinds import is_of_kind, subject_of
 from trodden.runtime.log import WriteLog
-from trodden.runtime.replies import refusal_of
+from trodden.runtime.replies import leads_to_sign_in, refusal_of
+from trodden.store.unsettled import SentCommit
 
 _FIRST_WRITE_S = 6.0  # for which an app may put its save off
 _AFTER_GET_S = 0.5  # the same, once the block has called the server by GET
@@ -110,6 +113,17 @@ class Rehearsal(Block):
 
 
 @dataclass
+class Skipped(Block):
+    """An earlier run has made this commit, so none of its actions is done."""
+
+    async def before_action(self) -> None:
+        raise SystemExit
+
+    async def finish(self, failed: bool) -> bool:
+        return True
+
+
+@dataclass
 class Commit(Block):
     """All that the block's actions cause may pass, each request logged before it leaves."""
 
@@ -123,6 +137,15 @@ class Commit(Block):
     has_begun: bool = False  # its first action has been approved
     _has_drifted: bool = False
     _first_entry: int | None = None
+    _actions: int = 0  # up to its first write
+    _subjects_sent: list[str] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        self._place = len(self.log.commits)
+
+    def to_be_logged(self, request: Request | None = None) -> Write:
+        form_edit = form_edit_of(self.forms, self.acts, self._actions)
+        return self.foreseen(request).but(form_edit=form_edit)
 
     @property
     def is_unanswered(self) -> bool:
@@ -138,6 +161,7 @@ class Commit(Block):
         return [entry for entry in own if sockets or entry.request.method != "SOCKET"]
 
     async def before_action(self) -> None:
+        self._actions += not self.has_written
         await self.approve(self)
         self.has_begun, self.window.gate.permit = True, self
 
@@ -185,9 +209,12 @@ class Commit(Block):
 
     def _log(self, request: Request, is_write: bool) -> None:
         """A GET may be the write, so it stands in the log until a request that surely is."""
-        write = self.foreseen(request)
+        write = self.to_be_logged(request)
         if self.has_written and not self.forms.has_input:
-            write = write.but(changes=())
+            write = write.but(changes=(), form_edit=None)
+        elif self.has_written:
+            write = write.but(form_edit=FormEdit(obstacle="it was saved in several steps"))
+        self._note_commit(request)
         if self._first_entry is None or self.has_written:
             entry = self.log.begin(write)
             self._first_entry = entry if self._first_entry is None else self._first_entry
@@ -197,6 +224,13 @@ class Commit(Block):
         self._note(request, is_write)
         if is_write and request.method != "GET":
             self.forms.saved()
+
+    def _note_commit(self, request: Request) -> None:
+        self._subjects_sent.append(subject_of(request))
+        first = self.write if self.write and self.has_written else self.foreseen(request)
+        count = len(self.requests) + 1 if self.has_written else 1
+        sent = SentCommit(write=first, subjects=tuple(self._subjects_sent), count=count)
+        self.log.note_commit(self._place, sent)
 
     async def finish(self, failed: bool) -> bool:
         if self.has_begun:
@@ -209,6 +243,8 @@ class Commit(Block):
             stranger = self.window.gate.held[-1]
             raise StepError(f"{stranger} was held, as {stranger.rule}.")
         await self._check_replies()
+        if self.requests and not failed:
+            self.log.note_reply("accepted")
         return False
 
     async def _await_saved(self, patient: bool) -> None:
@@ -238,6 +274,11 @@ class Commit(Block):
         sent = self._sent(sockets=False)
         if not sent:
             return
+        if not any(self.log.secrets) and await leads_to_sign_in(sent[0], self.window):
+            self.log.note_reply("turned away")
+            raise SiteError(EXPIRED)
+        if all(entry.response and entry.response.status == 403 for entry in sent):
+            self.log.note_reply("turned away")  # as for a form whose token has expired
         refusals = [await refusal_of(entry, self.window) for entry in sent]
         if all(refusals):
             raise RejectedError(refusals[-1])
@@ -249,5 +290,4 @@ class Commit(Block):
 
 def _is_within(write: Write, planned: Write) -> bool:
     """A hidden field may hold a time or a random key, so it is shown and not compared."""
-    changes = {change for change in write.changes if not change.is_hidden}
-    return write.record == planned.record and changes <= set(planned.changes)
+    return write.record == planned.record and set(write.shown_changes) <= set(planned.changes)

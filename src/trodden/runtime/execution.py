@@ -5,7 +5,7 @@ from __future__ import annotations
 import hashlib
 import json
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
@@ -15,9 +15,10 @@ from trodden.core.outcome import Plan
 from trodden.core.page import Snapshot
 from trodden.core.tasklet import Tasklet
 from trodden.core.writes import Request, in_words
-from trodden.runtime import proof
+from trodden.runtime import planning, proof, resuming
 from trodden.runtime.approval import READS_PAGES
-from trodden.runtime.blocks import Block, Commit, Rehearsal
+from trodden.runtime.blocks import Block, Commit, Skipped
+from trodden.runtime.calls import tasklets_called
 from trodden.runtime.errors import (
     EXPIRED,
     DriftError,
@@ -31,14 +32,13 @@ from trodden.runtime.failures import doubtful, is_signed_out
 from trodden.runtime.forms import FormWatch
 from trodden.runtime.healing import Healer
 from trodden.runtime.kinds import kind_of, subject_of
+from trodden.runtime.planning import MAX_UNSEEN_COMMITS, TOO_MANY
 from trodden.runtime.program import parse
 from trodden.runtime.runner import Runner
 from trodden.runtime.session import Session
-from trodden.store.journal import Unsettled
+from trodden.store.unsettled import Unsettled
 from trodden.text.values import convert
 
-MAX_UNSEEN_COMMITS = 12  # that `--yes` lets a draft make
-TOO_MANY = f"--yes allows a new tasklet only {MAX_UNSEEN_COMMITS} changes"
 _DRIFTED = "the record has changed since the plan was shown"
 _RESENDS = "an earlier run sent this write, but {}; it would be sent again"
 
@@ -62,6 +62,8 @@ class Execution:
     pages_before: list[Snapshot] = field(default_factory=list)  # as `before` and `check` saw them
     _has_asked: bool = False
     _resends: bool = False
+    _is_seen: bool = True  # somebody has looked at the plan
+    _made: frozenset[int] = frozenset()  # the places of the commits that an earlier run has made
 
     def __post_init__(self) -> None:
         parameters = [item for item in self.tasklet.parameters if item.name in self.values]
@@ -69,6 +71,7 @@ class Execution:
         for parameter in parameters:
             if parameter.type == "secret":
                 self.session.secrets.add(self.values[parameter.name])
+        self.session.learned_url = self.tasklet.url
         self.session.files = tuple(self.values.values())
         self.healer, self.program = Healer.of(self.tasklet), parse(self.tasklet.code)
         self._first_write = len(self.session.log.writes)
@@ -98,17 +101,17 @@ class Execution:
         """Up to the end of `run`. Returns whether there is a change to prove."""
         await self.allow_rules()
         if not self.program.commits and "check" not in self.program.functions:
-            await self._run(self._forbidden)
+            await self.run(self._forbidden)
             await self.vouch_for_answer()
             return False
         if not self.session.log.writes:
             await self.session.reset()
         if await self._is_there_already():
             return False
-        self.session.log.expect(self.key, repr(self.before))
         while True:
             if self.plan is None and self._needs_plan():
                 await self._get_approval(await self.rehearse())
+            self.session.log.plan = self.plan
             try:
                 await self._commit()
             except DriftError:
@@ -122,7 +125,7 @@ class Execution:
         """Sends nothing, and says in words what a run would do."""
         await self.allow_rules()
         if "check" not in self.program.functions:
-            await self._run(self._forbidden)
+            await self.run(self._forbidden)
             await self.vouch_for_answer()
             return f"run returns {self.session.value!r}."
         if "before" in self.program.functions:
@@ -136,11 +139,16 @@ class Execution:
 
     async def allow_rules(self) -> None:
         session, rules = self.session, self.program.rules
-        session.policy.rules |= self.tasklet.approved
+        called = tasklets_called(self.tasklet.code, session.find_tasklet).values()
+        for tasklet in (self.tasklet, *called):
+            session.policy.rules |= tasklet.approved
+            rules |= parse(tasklet.code).rules
         approves_rules, self.plan = self.plan, None if self.plan and self.plan.reads else self.plan
         with self._naming_arguments():
             await session.allow(rules, () if approves_rules else self.doubts)
         self.tasklet = self.tasklet.but(approved=rules)
+        if source := session.log.source:
+            session.log.source = source.but(rules=rules, undoes=self.tasklet.undoes)
         if approves_rules and approves_rules.reads:
             self.doubts += ("only the tasklet's reads were approved",)
 
@@ -149,18 +157,44 @@ class Execution:
         log = self.session.log
         if "check" not in self.program.functions:
             return False
-        if (earlier := log.unsettled(self.key)) and not self.resumes:
-            if await self._settles(earlier):
-                return True
+        earlier = None if self.resumes else log.unsettled(self.key)
+        if self.plan and self.plan.is_begun and earlier is None:
+            raise StepError("The plan has been carried out by another run. Nothing was sent.")
+        if earlier and await self._settles(earlier):
+            return True
+        if earlier := earlier and log.without_turned_away(self.key, earlier):
+            if await self._goes_on_from(earlier):
+                return False
             self._resends = True
             if not (self.plan and self.plan.resends):
                 found = earlier.flaw or proof.why_false(self)
                 self.plan, self.doubts = None, (*self.doubts, _RESENDS.format(found))
         if "before" in self.program.functions:
             self.before = await proof.read(self, "before")
-        if not await proof.passes(self):
+        if await proof.passes(self):
+            await self._explain_true_check()
+            return True
+        log.expect(self.key, repr(self.before))
+        return False
+
+    async def _goes_on_from(self, earlier: Unsettled) -> bool:
+        """Whether an earlier run has left a rest, which is now approved."""
+        if not resuming.may_resume(earlier):
             return False
-        await self._explain_true_check()
+        blocks, outstanding = await planning.rehearse(self)
+        rehearsed = [planning.as_logged(self, block) for block in blocks]
+        made, doubts = resuming.resumption(earlier, rehearsed)
+        left = [block for place, block in enumerate(blocks) if place not in made]
+        rest = planning.plan_of(self, planning.Rehearsals(left, outstanding), bool(doubts))
+        if rest is None or not (made or earlier.plan):
+            return False
+        rest = rest.but(doubts=(*rest.doubts, *doubts))
+        if self.plan and resuming.covers(self.plan, rest):
+            self.plan = rest.but(id=self.plan.id)
+        else:
+            await self._get_approval(rest)
+        self._made = made
+        self.session.log.adopt(self.key, earlier)
         return True
 
     async def shows_change(self, before: str) -> bool:
@@ -178,17 +212,15 @@ class Execution:
             )
         if not is_there or earlier.flaw:
             return False
-        log = self.session.log
-        log.expect(self.key, earlier.before)
-        log.adopt(earlier.writes)
-        log.settle("confirmed")
+        self.session.log.adopt(self.key, earlier)
+        self.session.log.settle("confirmed")
         self.session.remark = "An earlier run's write is there, so nothing was sent"
         return True
 
     async def _explain_true_check(self) -> None:
         """A removal's check is also true where the record never was, which `run` then reports."""
         try:
-            first = next(iter(await self._rehearsals(stop=True)), None)
+            first = await planning.first_commit(self)
         except ProgramError as error:
             raise type(error)(f"{error} Nothing was sent; the check is true already.") from None
         if first and not first.changes_nothing:
@@ -197,93 +229,42 @@ class Execution:
                 " to be made twice, the tasklet needs a `before`"
             )
         self.session.remark = "It is already so, and nothing was sent"
+        if first is None:
+            await self.vouch_for_answer()
 
     def _needs_plan(self) -> bool:
         if self.resumes:  # its window cannot be had twice, so each commit is asked for when reached
             return False
-        if self.tasklet.draft and self.program.commits_in_a_loop:
-            return True
+        if self.program.commits_in_a_loop and (self.tasklet.draft or self.session.log.journal):
+            return True  # by its list, a run that is cut short can be resumed
         if self.program.rules.reads and not self.tasklet.requests:  # one may match the write
             return True
         return not self.session.approval.waives_plan(self.doubts)
 
     async def rehearse(self) -> Plan | None:
         """Runs with every commit held. None if it reaches none."""
-        outstanding = self.tasklet.outstanding
-        try:
-            blocks = await self._rehearsals(stop=False)
-        except ProgramError as error:
-            assert self.session.live
-            blocks = [block for block in self.session.live.blocks if isinstance(block, Rehearsal)]
-            if not blocks or not blocks[0].requests:
-                raise
-            outstanding = outstanding or f"what follows cannot be shown before then ({error})"
-        if not blocks:
-            return None
-        if blocks[0].write is None:
-            raise ProgramError(await proof.why_nothing_was_sent(self.session))
-        self._refuse_rules_for_writes(blocks)
-        return self._plan_of(blocks, outstanding)
-
-    def _plan_of(self, blocks: list[Rehearsal], outstanding: str) -> Plan:
-        first, *further = [block.write for block in blocks if block.write]
-        doubts = self.doubts
-        if self.tasklet.draft and len(further) >= MAX_UNSEEN_COMMITS:
-            doubts += (TOO_MANY,)
-        plan = Plan(
-            steps=tuple(step.text for step in self.session.steps),
-            write=first,
-            further=tuple(further),
-            outstanding=outstanding,
-            doubts=doubts,
-            url=self.session.url,
-            requests=tuple(map(subject_of, blocks[0].requests)),
-            resends=self._resends,
-            typed=tuple(self.session.live.typed if self.session.live else ()),
-        )
-        return self.session.secrets.mask_all(self._with_arguments(plan))
+        return planning.plan_of(self, await planning.rehearse(self), self._resends)
 
     @contextmanager
     def _naming_arguments(self) -> Iterator[None]:
         try:
             yield
         except NeedsApprovalError as waiting:
-            waiting.plan = self._with_arguments(waiting.plan)
+            waiting.plan = waiting.plan.but(arguments=self.session.secrets.without(self.values))
             raise
-
-    def _with_arguments(self, plan: Plan) -> Plan:
-        return plan.but(arguments=self.session.secrets.without(self.values))
-
-    def _refuse_rules_for_writes(self, blocks: list[Rehearsal]) -> None:
-        for block in blocks:
-            named = [rule for rule in block.reads if rule in self.program.rules.reads]
-            if named and not block.has_written:
-                raise ProgramError(
-                    f'The rule "{named[0]}" is refused: it matches a commit\'s write.'
-                )
-
-    async def _rehearsals(self, stop: bool) -> list[Rehearsal]:
-        def rehearsal(runner: Runner) -> Block:
-            if stop and runner.blocks:
-                raise _RehearsedError
-            return Rehearsal(runner.driver.window, runner.forms)
-
-        with suppress(_RehearsedError):
-            await self._run(rehearsal, resumes=False)
-        assert self.session.live
-        return [block for block in self.session.live.blocks if isinstance(block, Rehearsal)]
 
     async def _get_approval(self, plan: Plan | None) -> None:
         if plan:
             await self.session.obtain_approval(plan)
             self.plan, self._has_asked = plan, True
+            self._is_seen = not self.session.approval.waives_plan(plan.doubts)
 
     async def _commit(self) -> None:
         self.commits, log = [], self.session.log
         try:
-            await self._run(self._new_commit, commits=True, resumes=self.resumes)
+            await self.run(self._new_commit, commits=True, resumes=self.resumes)
         except (RejectedError, UnsureError, ProgramError) as error:
-            if not self.has_sent or "check" not in self.program.functions:
+            if not (self.has_sent and self.commits) or "check" not in self.program.functions:
                 raise
             if isinstance(error, ProgramError) and self.commits[-1].is_unanswered:
                 raise UnsureError("the server gave no response") from None
@@ -295,8 +276,10 @@ class Execution:
             raise
 
     def _new_commit(self, runner: Runner) -> Block:
+        if len(runner.blocks) in self._made:
+            return Skipped(runner.driver.window, runner.forms)
         number, plan = len(self.commits), self.plan
-        listed = (plan.write, *plan.further) if plan else ()
+        listed = resuming.listed_in(plan) if plan else []
         subjects = plan.requests if plan and not number else ()
         if not subjects and self.rehearsed and not number:
             subjects = (subject_of(self.rehearsed),)
@@ -307,7 +290,7 @@ class Execution:
             approve=partial(self._approve_action, runner, number),
             planned=listed[number] if number < len(listed) else None,
             subjects=subjects,
-            kinds=() if plan and not number else self.tasklet.requests,
+            kinds=() if plan and self._is_seen and not number else self.tasklet.requests,
         )
         self.commits.append(commit)
         return commit
@@ -324,12 +307,12 @@ class Execution:
             with self._naming_arguments():
                 await self.session.approve_reached(runner, write, doubts)
         if not commit.has_begun:
-            await self.session.announce(write)
+            await self.session.announce(commit.to_be_logged())
 
     def _forbidden(self, runner: Runner) -> Block:
         raise RuntimeError("A tasklet that commits must define check.")
 
-    async def _run(
+    async def run(
         self,
         new_block: Callable[[Runner], Block],
         commits: bool = False,
@@ -341,7 +324,7 @@ class Execution:
             await session.go_live(await session.open(commits))
         assert session.live
         runner = session.live
-        runner.forms = FormWatch(tuple(self.values.values()))
+        runner.forms = FormWatch(tuple(self.values.values()), self.program.commits_in_a_loop)
         runner.new_block, runner.healer, runner.blocks = new_block, self.healer, []
         session.value = await runner.call(self.healer.code, "run", self.arguments)
 
@@ -354,10 +337,13 @@ class Execution:
             raise SiteError(EXPIRED)
         if page.status >= 400:
             raise ProgramError(f"The run ended on a page that answered {page.status}.")
-        if self.session.value is not None and not runner.driver.reads:
+        has_answer = self.session.value is not None or bool(runner.skipped)
+        if has_answer and not runner.driver.reads:
             raise ProgramError("The program returns an answer without reading the page.")
         if held := doubtful(runner.driver.window.gate.held):
-            proof.doubt_answer(held, self.session.value is not None)
+            proof.doubt_answer(held, has_answer or self.tasklet.writes)
+        if runner.skipped and self.session.value is None:
+            self.session.remark = f"Nothing was changed: {runner.skipped.rstrip('.')}"
 
     async def prove(self) -> None:
         await proof.read_back(self)
@@ -373,7 +359,3 @@ class Execution:
             draft=self.tasklet.draft and not self.session.log.writes,
             requests=tuple({str(kind): kind for kind in (*known, *kinds)}.values())[-40:],
         )
-
-
-class _RehearsedError(Exception):
-    """The first commit has been seen, which is all that was wanted."""

@@ -20,7 +20,7 @@ _LONGEST_HIDDEN = 200
 
 
 @dataclass
-class _Field:
+class WatchedField:
     element: Element
     old: str
     new: str
@@ -62,10 +62,11 @@ class Form:
 @dataclass
 class FormWatch:
     arguments: tuple[str, ...] = ()  # the run's values, by which a heading names its record
+    is_one_of_many: bool = False  # the run works through records that its values do not name
     has_input: bool = False
     _document: object = None
     _page: Snapshot | None = None
-    _fields: dict[str, _Field] = field(default_factory=dict)
+    _fields: dict[str, WatchedField] = field(default_factory=dict)
     _row: str = ""
     _titles: list[str] = field(default_factory=list)
     _pressed: list[Element] = field(default_factory=list)
@@ -92,11 +93,11 @@ class FormWatch:
     def _note(self, page: Snapshot, element: Element) -> None:
         known = self._fields.get(element.ref) or self._redrawn(page, element)
         if known is None or not self.has_input:  # until then, a click may show another record
-            known = _Field(element, element.shown_value, element.shown_value)
+            known = WatchedField(element, element.shown_value, element.shown_value)
         known.element, known.new = element, element.shown_value
         self._fields[element.ref] = known
 
-    def _redrawn(self, page: Snapshot, element: Element) -> _Field | None:
+    def _redrawn(self, page: Snapshot, element: Element) -> WatchedField | None:
         for ref, known in self._fields.items() if self.has_input and element.path else ():
             is_alike = (known.element.path, known.element.label) == (element.path, element.label)
             if is_alike and ref not in page.element_by_ref:
@@ -160,13 +161,17 @@ class FormWatch:
             return self._row
         if named:
             return min(named, key=len)
-        return ": ".join(filter(None, [*self._titles[:1], self._name_in_form(values)]))
+        title, name = "".join(self._titles[:1]), self._name_in_form(values)
+        return ": ".join(filter(None, [title, "" if name in title else name]))
 
     def _name_in_form(self, values: list[str]) -> str:
         """Under a heading such as "Edit bill", only a field says which record it is."""
-        texts = (known.old for known in self._fields.values() if known.element.role == "textbox")
-        named = (text for text in texts if text.casefold() in values)
-        return next((text for text in named if re.search(r"[^\W\d]", text)), "")
+        boxes = [known for known in self._fields.values() if known.element.role == "textbox"]
+        names = [known for known in boxes if re.search(r"[^\W\d]", known.old)]
+        named = [known.old for known in names if known.old.casefold() in values]
+        if not named and self.is_one_of_many:
+            named = [known.old[:80] for known in names if known.element.tag == "input"]
+        return next(iter(named), "")
 
     @property
     def removes(self) -> bool:
@@ -183,19 +188,24 @@ class FormWatch:
             return (*changes, Change(field="record", old=self.record, new=None))
         return (*changes, Change(field="action", old=None, new=self._pressed[-1].caption))
 
+    def sent_fields(self) -> list[WatchedField]:
+        """Those that are shown, and are sent together with one that was changed."""
+        shown = [known for known in self._fields.values() if known.element.role != "hidden"]
+        forms = {field.element.form for field in shown if field.old != field.new}
+        return [field for field in shown if field.element.form in forms]
+
+    def name_field(self) -> WatchedField | None:
+        """The form's first text that has a letter."""
+        texts = (field for field in self._readable() if field.element.role in TEXT_ROLES)
+        return next((field for field in texts if re.search(r"[^\W\d]", field.new)), None)
+
+    def _readable(self) -> list[WatchedField]:
+        fields = self.sent_fields()
+        return [field for field in fields if field.element.type not in ("password", "file")]
+
     def form(self) -> Form:
-        """The fields that are sent together with those that were changed."""
-        known = [known for known in self._fields.values() if known.element.role != "hidden"]
-        forms = {field.element.form for field in known if field.old != field.new}
-        fields = [
-            _form_field(field)
-            for field in known
-            if field.element.form in forms and field.element.type not in ("password", "file")
-        ]
-        for place, first in enumerate(fields):
-            if first.kind == "text" and re.search(r"[^\W\d]", first.new):
-                fields[place] = first._replace(is_name=True)
-                break
+        name = self.name_field()
+        fields = (_form_field(field)._replace(is_name=field is name) for field in self._readable())
         return Form(self._page.url if self._page else "", tuple(fields), self.removes)
 
     @property
@@ -216,7 +226,7 @@ def stored_value(element: Element) -> str:
     return "" if is_prompt else element.shown_value
 
 
-def _form_field(known: _Field) -> FormField:
+def _form_field(known: WatchedField) -> FormField:
     element = known.element
     if element.role in TOGGLE_ROLES:
         return FormField(element.caption, "toggle", known.old, known.new)
@@ -260,6 +270,8 @@ def _titles(page: Snapshot) -> list[str]:
 
 def _value_after(act: Act, element: Element) -> str:
     given = act.arguments[0] if act.arguments else next(iter(act.options.values()), None)
+    if element.role in TOGGLE_ROLES and act.method == "press" and given not in ("Space", " "):
+        return element.shown_value
     if element.role in TOGGLE_ROLES:
         wanted = {"check": True, "uncheck": False, "set_checked": bool(given)}
         return "on" if wanted.get(act.method, not element.checked) else "off"
@@ -282,7 +294,7 @@ def _labels_chosen(act: Act, element: Element) -> str:
     )
 
 
-def _change(known: _Field) -> Change:
+def _change(known: WatchedField) -> Change:
     if known.element.type == "password":
         return Change(field=known.element.caption, old=None, new=MASK)
     return Change(field=known.element.caption, old=known.old or None, new=known.new)

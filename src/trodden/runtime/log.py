@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Literal
 
 from trodden.core.errors import InputError
+from trodden.core.outcome import Plan
 from trodden.core.secrets import Secrets
 from trodden.core.writes import Write
-from trodden.store.journal import Journal, Unsettled
+from trodden.store.journal import Journal, Source
+from trodden.store.unsettled import SentCommit, Unsettled
 
 
 @dataclass
@@ -18,15 +19,34 @@ class WriteLog:
     task: str
     secrets: Secrets
     journal: Journal | None  # None where a batch's owner keeps the log
+    source: Source | None = None
     writes: list[Write] = field(default_factory=list)
     before: str = "None"  # what the tasklet's `before` returned, as a Python expression
+    commits: list[SentCommit] = field(default_factory=list)  # that are not settled
+    plan: Plan | None = None  # that is being carried out
     _entries: list[int] = field(default_factory=list)  # in the journal, one for each write
     _key: str = ""
     _flaw: str = ""
 
+    @property
+    def was_turned_away(self) -> bool:
+        """Whether the site answered all that was sent by asking to sign in."""
+        return [commit.reply for commit in self.commits] == ["turned away"]
+
     def unsettled(self, key: str) -> Unsettled | None:
         """An earlier run with this key whose writes were not proved."""
         return self.journal.unsettled(key) if self.journal else None
+
+    def without_turned_away(self, key: str, earlier: Unsettled) -> Unsettled | None:
+        """A write that was answered by asking to sign in, and is not there, was not made."""
+        if not (self.journal and earlier.commits and earlier.commits[-1].reply == "turned away"):
+            return earlier
+        writes = dict(earlier.writes)
+        for entry in list(writes)[-earlier.commits[-1].count :]:
+            self.journal.settle(entry, writes.pop(entry).but(state="rejected"))
+        left = earlier.but(writes=writes, commits=earlier.commits[:-1]) if writes else None
+        self.journal.note_unsettled(key, left)
+        return left
 
     def forget(self, key: str) -> None:
         if self.journal:
@@ -42,15 +62,27 @@ class WriteLog:
         with suppress(InputError):  # a full disk must not hide what became of it
             self._note_unsettled()
 
-    def adopt(self, writes: Mapping[int, Write]) -> None:
+    def note_commit(self, place: int, commit: SentCommit) -> None:
+        """It is stored with the write that follows."""
+        self.commits[place : place + 1] = [self.secrets.mask_all(commit)]
+
+    def note_reply(self, reply: Literal["accepted", "turned away"]) -> None:
+        self.commits[-1] = self.commits[-1].but(reply=reply)
+        with suppress(InputError):  # a later run then asks
+            self._note_unsettled()
+
+    def adopt(self, key: str, earlier: Unsettled) -> None:
         """Takes an earlier run's writes as this one's."""
-        self._entries += writes.keys()
-        self.writes += writes.values()
+        self.expect(key, earlier.before)
+        self._entries += earlier.writes.keys()
+        self.writes += earlier.writes.values()
+        self.commits += earlier.commits
 
     def begin(self, write: Write) -> int:
         """Returns its place in `writes`."""
         sent = self.secrets.mask_all(write.but(state="sent"))
-        entry = self.journal.begin(self.secrets.mask(self.task), sent) if self.journal else 0
+        task = self.secrets.mask(self.task)
+        entry = self.journal.begin(task, sent, self.source) if self.journal else 0
         self._entries.append(entry)
         self.writes.append(sent)
         try:
@@ -68,13 +100,14 @@ class WriteLog:
         self._note_unsettled()
 
     def settle(self, state: Literal["confirmed", "rejected"], first: int = 0) -> None:
-        """Of the writes from `first` on whose fate was unknown."""
+        """Of the writes from `first` on whose fate was unknown: all, or the last commit's."""
         for place, write in list(enumerate(self.writes))[first:]:
             if write.state == "sent":
                 self.writes[place] = write.but(state=state)
                 if self.journal:
                     with suppress(InputError):  # a full disk must not hide what became of it
                         self.journal.settle(self._entries[place], self.writes[place])
+        del self.commits[-1 if first else 0 :]
         with suppress(InputError):
             self._note_unsettled()
 
@@ -82,5 +115,11 @@ class WriteLog:
         pairs = zip(self._entries, self.writes, strict=True)
         writes = {entry: write for entry, write in pairs if write.state == "sent"}
         if self.journal and self._key:
-            run = Unsettled(before=self.before, writes=writes, flaw=self._flaw) if writes else None
-            self.journal.note_unsettled(self._key, run)
+            run = Unsettled(
+                before=self.before,
+                writes=writes,
+                flaw=self._flaw,
+                commits=tuple(self.commits),
+                plan=self.plan if self.plan and self.plan.is_a_list else None,
+            )
+            self.journal.note_unsettled(self._key, run if writes else None)

@@ -27,7 +27,6 @@ _TYPES: dict[str, ValueType] = {
     "File": "file",
 }
 HEADER = ("FORMAT", "TASK", "URL", "READS", "IGNORED", "WORDINGS", "PINNED")
-CALLS = ("call", "call_before", "call_check")  # the helpers that run another tasklet
 
 
 @dataclass(frozen=True)
@@ -55,11 +54,6 @@ class Program:
     @property
     def commits(self) -> bool:
         return "commit" in _called_in(self.tree)
-
-    @property
-    def called(self) -> list[str]:
-        """The ids of the tasklets that it calls."""
-        return list(dict.fromkeys(str(node.value) for node in _ids_called(self.tree)))
 
     @property
     def commits_in_a_loop(self) -> bool:
@@ -121,24 +115,6 @@ def variable_for(name: str, taken: frozenset[str]) -> str:
     if not name.isidentifier():
         return f"_{name}"
     return f"{name}_" if name in taken or keyword.iskeyword(name) else name
-
-
-def with_called_renamed(code: str, old: str, new: str) -> str:
-    lines = code.encode().split(b"\n")
-    for node in reversed(_ids_called(parse(code).tree)):
-        if node.value == old and node.lineno == node.end_lineno:
-            line = lines[node.lineno - 1]
-            start, end = line[: node.col_offset], line[node.end_col_offset :]
-            lines[node.lineno - 1] = start + f'"{new}"'.encode() + end
-    return b"\n".join(lines).decode()
-
-
-def _ids_called(tree: ast.Module) -> list[ast.Constant]:
-    """In the order in which they are written."""
-    calls = [node for node in ast.walk(tree) if isinstance(node, ast.Call)]
-    given = [node for call in calls if ast.unparse(call.func) in CALLS for node in call.args[1:2]]
-    ids = [node for node in given if isinstance(node, ast.Constant)]
-    return sorted(ids, key=lambda node: (node.lineno, node.col_offset))
 
 
 def _called_in(node: ast.AST) -> set[str]:

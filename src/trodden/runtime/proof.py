@@ -140,7 +140,7 @@ async def _without_a_write(execution: Execution) -> None:
     session = execution.session
     if execution.commits:
         raise ProgramError(await why_nothing_was_sent(session))
-    if session.value is None:
+    if session.value is None and not (session.live and session.live.skipped):
         raise UnsureError("the run reached no commit, and its check is false. Nothing was sent")
     await execution.vouch_for_answer()
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 from contextlib import suppress
+from urllib.parse import urljoin
 
 from playwright.async_api import Error
 
@@ -11,6 +12,7 @@ from trodden.browser.gate import Sent
 from trodden.browser.window import Window
 from trodden.core.errors import StepError
 from trodden.core.page import Snapshot
+from trodden.core.urls import address
 
 
 async def refusal_of(sent: Sent, window: Window) -> str:
@@ -28,6 +30,18 @@ async def refusal_of(sent: Sent, window: Window) -> str:
         said = complaints or response.body[:200] or (page.text if len(page.text) < 200 else "")
         return f"the server answered {response.status}" + (f' ("{said}")' if said else "")
     return f'the page says "{complaints}"' if complaints and sent.request.method != "GET" else ""
+
+
+async def leads_to_sign_in(sent: Sent, window: Window) -> bool:
+    """Whether the write itself was answered so, and not a page that it led to."""
+    response = sent.response
+    if response is None or not response.location:
+        return response is not None and response.status == 401
+    with suppress(Error, StepError):  # the page has closed
+        if address(urljoin(sent.request.url, response.location)) == address(window.page.url):
+            has_password = await window.page.locator("input[type=password]").count()
+            return bool(has_password) and asks_to_sign_in(await window.snapshot(), redirected=True)
+    return False
 
 
 def json_error(body: str) -> str:
@@ -50,6 +64,6 @@ def asks_to_sign_in(page: Snapshot, redirected: bool = False) -> bool:
     passwords = [element for element in shown if element.type == "password"]
     if len(passwords) != 1 or passwords[0].region not in ("", "dialog"):
         return page.status == 401
-    boxes = sum(element.role == "textbox" for element in shown)
+    boxes = sum(element.role == "textbox" and not element.takes_a_secret for element in shown)
     links = sum(bool(element.href) for element in shown)
-    return boxes <= 2 and not page.records[8:] and (redirected or links < 8)
+    return boxes <= 1 and not page.records[8:] and (redirected or links < 8)

@@ -6,8 +6,8 @@ import asyncio
 from collections.abc import Callable, Mapping
 from contextlib import AsyncExitStack, suppress
 from dataclasses import dataclass, field
+from functools import partial
 from typing import TYPE_CHECKING, Annotated, Any
-from urllib.parse import urljoin
 
 import greenback
 from playwright.async_api import Error
@@ -18,9 +18,11 @@ from trodden.core.errors import ModelError
 from trodden.core.frozen import Frozen
 from trodden.core.page import Element, Snapshot
 from trodden.core.prompts import DATA, quoted
+from trodden.core.urls import origin
 from trodden.runtime import proxy as api
 from trodden.runtime.act import Act
 from trodden.runtime.blocks import Block, Rehearsal
+from trodden.runtime.calls import arguments_of_call
 from trodden.runtime.driver import Driver, Listener
 from trodden.runtime.errors import OutOfActionsError, ProgramError, UnsureError
 from trodden.runtime.failures import explained
@@ -31,7 +33,6 @@ from trodden.runtime.proxy import Origin, Proxy
 from trodden.runtime.sandbox import Call, Sandbox, SandboxError, open_sandbox
 from trodden.tasklet.errors import NoElement
 from trodden.tasklet.labels import labelled_values
-from trodden.text.values import convert
 
 if TYPE_CHECKING:
     from trodden.runtime.session import Session
@@ -66,6 +67,10 @@ class Runner(Listener):
     typed: list[str] = field(default_factory=list)  # each text that it has entered
     actions: int = 0  # how many it has done in all
     most_actions: int | None = None
+    skipped: str = ""  # the reason that the code last gave to `skip`
+    _is_skipping: bool = False
+    _is_paging: bool = False
+    _url: str = ""  # of the called tasklet that is running
     _places: Mapping[tuple[int, int], int] = field(default_factory=dict)
     _depth: int = 0
     _block_url: str = ""
@@ -106,13 +111,16 @@ class Runner(Listener):
     async def _run(
         self, sandbox: Sandbox, code: str, function: str | None, given: Mapping[str, object]
     ) -> Any:
-        page, url = self.driver.page, self.session.url
+        page, url = self.driver.page, self._url or self.session.url
         try:
             value = await sandbox.load(code, {"page": page, "URL": url})
             if function:
                 inputs = {"URL": url, "_page": page, "_given": dict(given)}
                 value = await sandbox.feed(f"{function}(_page, **_given)", inputs)
         except SandboxError as error:
+            if self._is_skipping:
+                self._is_skipping = False
+                return None
             raise await explained(error, self.driver, self.session.signs_in) from None
         finally:
             self.output, sandbox.output = self.output + sandbox.output, ""
@@ -144,7 +152,10 @@ class Runner(Listener):
             "reopen": self._reopen,
             "open_result": self._open_result,
             "download": self._download,
-            "call": self._call_tasklet,
+            "call": partial(self._call_tasklet, "run"),
+            "call_before": partial(self._call_tasklet, "before"),
+            "call_check": partial(self._call_tasklet, "check"),
+            "skip": self._skip,
             "ask": self._ask,
         }
         if function := (self.extras | own).get(call.name):
@@ -153,7 +164,21 @@ class Runner(Listener):
             raise NameError(f"name {call.name!r} is not defined")
         if call.name in LOCATING_HELPERS:
             return await self._locate(call, place)
+        if call.name == "table":
+            return await self._read_table(call)
         return _named(await _blocking(getattr(helpers, call.name), call), call)
+
+    async def _read_table(self, call: Call) -> Any:
+        """A list whose next part fails to come looks like one that has ended."""
+        self._is_paging = True
+        try:
+            with self.driver.window.fetching_all() as failures:
+                rows = await _blocking(helpers.table, call)
+        finally:
+            self._is_paging = False
+        if failures:
+            raise RuntimeError(f"The list was cut short after {len(rows):,} rows: {failures[0]}.")
+        return rows
 
     async def _locate(self, call: Call, place: int | None) -> Any:
         """A helper looks once. Here it may be healed, or look again as the page changes."""
@@ -200,8 +225,8 @@ class Runner(Listener):
             locator.origin = None
 
     async def lost(self, locator: Proxy) -> None:
-        if self.healer and (origin := locator.origin):
-            if successor := await self.healer.successor(self.driver, origin.place, origin.scope):
+        if self.healer and (made := locator.origin):
+            if successor := await self.healer.successor(self.driver, made.place, made.scope):
                 locator.target = lambda: successor
 
     async def before(self, act: Act) -> None:
@@ -210,7 +235,7 @@ class Runner(Listener):
         if self.actions == self.most_actions:
             raise OutOfActionsError
         self.acts, self.actions = [*self.acts[-_KEPT_ACTS:], act], self.actions + 1
-        if self.new_block is None:
+        if self.new_block is None or (self._is_paging and not self.block):
             return
         await self._see(act.page)
         self.forms.foresee(act)
@@ -229,7 +254,7 @@ class Runner(Listener):
         self.forms.see(page, hidden.get("document"), hidden.get("fields", ()))
 
     async def after(self, act: Act) -> None:
-        if self.new_block:
+        if self.new_block and not self._is_paging:
             text = self.session.secrets.mask(str(act))
             self.steps.append(Step(text, act.page, act.element, self.driver.window.page.url))
             await self.session.stepped(self)
@@ -288,23 +313,38 @@ class Runner(Listener):
             except Error:
                 raise RuntimeError("Nothing was downloaded.") from None
         self.driver.reads += 1
-        return window.downloads[-1].suggested_filename
+        download = window.downloads[-1]
+        if failure := await download.failure():
+            raise RuntimeError(f"The download of {download.suggested_filename} failed: {failure}.")
+        return download.suggested_filename
 
-    async def _call_tasklet(self, page: Proxy, tasklet: str, **values: object) -> Any:
+    async def _skip(self, reason: str) -> None:
+        if self.new_block is None or self.block:
+            raise RuntimeError("Only `run` may skip, and not inside a commit.")
+        self.skipped, self._is_skipping = str(reason) or "the tasklet found nothing to do", True
+        raise SystemExit
+
+    async def _call_tasklet(
+        self, function: str, page: Proxy, tasklet: str, /, **values: object
+    ) -> Any:
+        """After one on another site, the page is the caller's start page."""
         if self._depth == MAX_CALL_DEPTH:
             raise RuntimeError(f"Tasklets may call each other only {MAX_CALL_DEPTH} deep.")
         called = self.session.find_tasklet(tasklet)
         if called is None or called.draft:
             raise LookupError(f"The library has no tasklet {tasklet!r} that has been carried out.")
-        for parameter in called.parameters:
-            if isinstance(text := values.get(parameter.name), str):
-                values[parameter.name] = convert(parameter, text)
-        await self._go(urljoin(self.session.url, called.url))
-        self._depth += 1
+        arguments = arguments_of_call(called, function, values)
+        own_url, own_names = self._url or self.session.url, self.forms.arguments
+        await self._go(url := self.session.start_of(called))
+        self._depth, self._url = self._depth + 1, url
+        self.forms.arguments = (*own_names, *map(str, values.values()))
         try:
-            return await self.call(called.code, "run", values)
+            value = await self.call(called.code, function, arguments)
         finally:
-            self._depth -= 1
+            self._depth, self._url, self.forms.arguments = self._depth - 1, own_url, own_names
+        if origin(url) != origin(own_url):
+            await self._go(own_url)
+        return value
 
     async def _ask(self, text: str, question: str) -> str:
         session = self.session

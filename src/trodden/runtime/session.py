@@ -7,6 +7,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, field
 from typing import Any
+from urllib.parse import urlsplit
 
 from trodden.browser.contexts import Contexts
 from trodden.browser.policy import BarrierPolicy
@@ -18,7 +19,7 @@ from trodden.core.rules import Rules
 from trodden.core.secrets import Secrets, StandIns
 from trodden.core.tasklet import Tasklet
 from trodden.core.timeouts import clock_stopped
-from trodden.core.urls import address
+from trodden.core.urls import address, origin
 from trodden.core.writes import Request, Write
 from trodden.runtime.approval import Approval
 from trodden.runtime.driver import Driver
@@ -47,6 +48,8 @@ class Session:
     reset: Callable[[], Awaitable[None]] = _unheeded  # restores a sandbox before the first commit
     intends: Callable[[Write], Awaitable[None]] = _unheeded  # before a commit; it may raise
     stepped: Callable[[Runner], Awaitable[None]] = _unheeded
+    learned_url: str = ""  # of the tasklet that runs, whose site `url` stands in for
+    expects_sign_in: bool = False  # the run is there to sign in
     files: Sequence[str] = ()  # the values that may name a file to upload, beside the task
     is_alone: bool = True  # no other run of ours changes the site's records meanwhile
     is_patient: bool = False  # the time that an approval takes does not count
@@ -70,7 +73,7 @@ class Session:
     @property
     def signs_in(self) -> bool:
         """Whether a form for a password may be what the task is about."""
-        return any(True for _ in self.secrets)
+        return self.expects_sign_in or any(self.secrets)
 
     @property
     def steps(self) -> list[Step]:
@@ -79,6 +82,13 @@ class Session:
     @property
     def time_left(self) -> float:
         return self.deadline - time.monotonic()
+
+    def start_of(self, called: Tasklet) -> str:
+        """A tasklet that was learned on this run's site follows the run to another copy of it."""
+        if origin(called.url) != origin(self.learned_url):
+            return called.url
+        here = urlsplit(self.url)
+        return urlsplit(called.url)._replace(scheme=here.scheme, netloc=here.netloc).geturl()
 
     def for_a_model(self, text: str) -> str:
         return self.secrets.mask(self.stand_ins.hide(text))

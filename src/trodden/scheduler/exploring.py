@@ -12,6 +12,7 @@ from trodden.core.secrets import Secrets
 from trodden.core.timeouts import time_limit
 from trodden.runtime.errors import EXPIRED
 from trodden.scheduler.settings import Settings
+from trodden.scheduler.sign_in import SignInKeeper
 from trodden.solvers.search.acting.tab import Tabs
 from trodden.solvers.search.checks.pages import asks_to_sign_in
 from trodden.solvers.search.checks.policy import SearchPolicy
@@ -43,6 +44,8 @@ async def explore(store: Store, settings: Settings, pages: int, rate: float) -> 
     try:
         budget = max(settings.timeout - _CLOSING_S, settings.timeout / 2)
         async with time_limit(budget), open_tabs(settings, survey) as tabs:
+            if settings.site.sign_in:
+                await SignInKeeper(store, settings.site, settings.progress).renew(tabs.contexts)
             tabs.policy.rules |= SiteRules(store, settings.url).all()
             tab = await tabs.open_tab()
             if asks_to_sign_in(page := await tab.arrive(settings.url)):

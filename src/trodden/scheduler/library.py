@@ -31,6 +31,11 @@ def open_library(store: Store) -> Library:
     return Library(store, changed=folder.write)
 
 
+def find_program(library: Library, id: str) -> Tasklet | None:
+    found = library.find(id)
+    return found and with_program(found)
+
+
 def use_folder(store: Store, path: Path | None) -> None:
     """Each stored tasklet that has no file there gets one. With None, the store alone has them."""
     LibraryFiles(store).forget()

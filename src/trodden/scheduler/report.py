@@ -92,7 +92,7 @@ class Report:
         if self.made:
             return self.outcome("done", f"Done and confirmed: {in_words(self.made)}.")
         if rows := data_of(value):
-            return self.outcome("done", f"The result has {len(rows)} rows.")
+            return self.outcome("done", f"The result has {len(rows):,} rows.")
         if (answer := answer_of(value)) is not None:
             return self.outcome("done", f"The answer is {', '.join(answer) or 'an empty list'}.")
         saved = f"Saved {', '.join(self.downloads)}."

@@ -4,10 +4,13 @@ from __future__ import annotations
 
 import asyncio
 import time
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Mapping
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Mapping, Sequence
 from contextlib import asynccontextmanager, suppress
+from functools import partial
+from secrets import token_hex
 from typing import TYPE_CHECKING
 
+from trodden.browser.contexts import Contexts
 from trodden.compiler.program import with_program
 from trodden.core.errors import InputError, ModelError, SiteError, StepError
 from trodden.core.outcome import Outcome, Plan, Tier
@@ -16,10 +19,10 @@ from trodden.core.tasklet import Tasklet
 from trodden.core.template import placed
 from trodden.core.timeouts import time_limit
 from trodden.runtime.approval import Approval
-from trodden.runtime.errors import BrokenCheckError, NeedsApprovalError
+from trodden.runtime.errors import BrokenCheckError, NeedsApprovalError, RejectedError, UnsureError
 from trodden.runtime.log import WriteLog
 from trodden.runtime.session import Session
-from trodden.scheduler.library import open_library
+from trodden.scheduler.library import find_program, open_library
 from trodden.scheduler.matching import fitting
 from trodden.scheduler.report import ENDINGS, Report
 from trodden.scheduler.settings import Settings
@@ -28,18 +31,23 @@ from trodden.solvers.advice import Advice
 from trodden.solvers.solver import NotSolvedError, Solver
 from trodden.store.answers import Answers
 from trodden.store.database import Store, home_folder
-from trodden.store.journal import Journal
+from trodden.store.journal import Journal, LoggedWrite, Source
 from trodden.store.plans import Plans, SiteRules, WaitingPlan
 
 if TYPE_CHECKING:  # a replay need not load them
     from trodden.scheduler.intake import Intake
     from trodden.solvers.search.learning.solver import Method
 
+_RENEWALS = 3  # of the sign-in, in one run
+_MAY_BE_SIGNED_OUT = (NotSolvedError, RejectedError, SiteError, StepError, UnsureError)
+
 
 class Run:
     def __init__(self, store: Store, settings: Settings) -> None:
         self._store, self._library, self._settings = store, open_library(store), settings
         self._secrets = Secrets()
+        run_id = settings.run_id or token_hex(8)
+        self._source = Source(run=run_id, url=settings.url, access=settings.access)
         self._advice = Advice(settings.model, Answers(store), self._secrets, settings.notify)
         self.report = Report(self._secrets, settings.timeout, model=settings.model)
         self.report.home = None if store.home == home_folder(None) else store.home.absolute()
@@ -94,10 +102,21 @@ class Run:
         waiting = plans.claim(id) if is_approved or settings.approve else plans.get(id)
         plan = waiting.plan if is_approved else None
         outcome = await self.replay(tasklet, values, plan, stored=waiting.file is None)
-        if not self.report.was_cut_short or self.report.writes:
+        if not self.report.was_cut_short:
+            plans.close(id)
             return outcome
+        if self.report.writes or waiting.plan.is_begun:
+            rest = (
+                f" To do the rest, approve the plan {id} again." if waiting.plan.is_a_list else ""
+            )
+            return outcome.but(message=outcome.message + rest)
         plans.hold(waiting)
         return outcome.but(message=f"{outcome.message} The plan {id} still waits.", plan=id)
+
+    async def undo(self, entries: Sequence[LoggedWrite]) -> Outcome:
+        from trodden.scheduler.undo import undo
+
+        return await undo(self, Journal(self._store), entries, self._settings)
 
     async def record(self, task: str, finished: Callable[[], Awaitable[object]]) -> Outcome:
         return await self._attempt(
@@ -113,32 +132,57 @@ class Run:
     ) -> Outcome:
         try:
             left = self.report.began + self._settings.timeout - time.monotonic()
-            async with time_limit(left), self.session(text) as session:
-                tiers = Tiers(session, self._store, self._settings, self._advice, intake)
-                try:
-                    await self._first_that_solves(tiers, solvers(tiers))
-                    await self.save_downloads()
-                finally:
-                    with suppress(InputError):  # a map must not hide what became of a write
-                        tiers.save_map()
+            async with time_limit(left):
+                for renewals in range(_RENEWALS + 1):
+                    async with self.session(text) as session:
+                        tiers = Tiers(session, self._store, self._settings, self._advice, intake)
+                        if await self._ends(tiers, solvers(tiers), renewals < _RENEWALS):
+                            break
         except ENDINGS as ending:
             return self.ended(ending, keeps)
         return self.ended(None, keeps)
+
+    async def _ends(self, tiers: Tiers, solvers: Iterator[Solver], may_renew: bool) -> bool:
+        """False if the sign-in has expired meanwhile, and the run may start again with a new one.
+
+        A stored tasklet then settles or resumes what it has sent, as after any interruption.
+        """
+        try:
+            await self._first_that_solves(tiers, solvers)
+            await self.save_downloads()
+        except _MAY_BE_SIGNED_OUT:
+            is_stored = self.report.solver and self.report.solver.tier == "library"
+            may_restart = may_renew and (is_stored or not self.report.made)
+            if may_restart and await self._renew_sign_in(tiers.session.contexts):
+                return False
+            raise
+        finally:
+            with suppress(InputError):  # a map must not hide what became of a write
+                tiers.save_map()
+        return True
+
+    async def _renew_sign_in(self, contexts: Contexts) -> bool:
+        if self._settings.site.sign_in is None:
+            return False
+        from trodden.scheduler.sign_in import SignInKeeper
+
+        return await SignInKeeper(self._store, self._settings.site, self._progress).renew(contexts)
 
     @asynccontextmanager
     async def session(self, task: str) -> AsyncIterator[Session]:
         settings, secrets = self._settings, self._secrets
         async with settings.contexts() as contexts:
+            await self._renew_sign_in(contexts)
             self.report.session = Session(
                 contexts,
                 settings.url,
                 Approval.of(settings.yes, settings.sandbox, settings.approve),
-                WriteLog(task, secrets, Journal(self._store)),
+                WriteLog(task, secrets, Journal(self._store), self._source),
                 self.report.began + settings.timeout,
                 self._progress,
                 SiteRules(self._store, settings.url),
                 settings.model,
-                self._find_tasklet,
+                partial(find_program, self._library),
                 settings.reset,
                 is_patient=settings.is_patient,
             )
@@ -148,10 +192,6 @@ class Run:
     def _progress(self, text: str) -> None:
         self.report.last_progress = self._secrets.mask(text)[:200]
         self._settings.progress(self._secrets.mask(text))
-
-    def _find_tasklet(self, id: str) -> Tasklet | None:
-        found = self._library.find(id)
-        return found and with_program(found)
 
     async def _first_that_solves(self, tiers: Tiers, solvers: Iterator[Solver]) -> None:
         tiers.failure = NotSolvedError("no tier can take it", plausible=False)
@@ -193,7 +233,10 @@ class Run:
             report.tasklet = self._library.id_of(learned.tasklet.id)
             if report.made:
                 shown = self._secrets.without(learned.values)
-                Plans(self._store).supersede(report.tasklet, self._settings.url, shown)
+                has_ended = not report.was_cut_short
+                Plans(self._store).supersede(report.tasklet, self._settings.url, shown, has_ended)
+            if not ending:
+                Journal(self._store).mark_undone(learned.tasklet.undoes)
             if keeps and (plan or not ending):
                 report.tasklet = self._store_tasklet(learned.tasklet, is_done=not ending)
         if plan and report.session:

@@ -34,6 +34,8 @@ class Settings:
     search_s: float = math.inf  # that a search may take of the timeout
     is_patient: bool = False  # the time that an approval takes does not count
     warm: Guarded | None = None  # a browser that outlives the call
+    columns: tuple[str, ...] = ()  # that the caller wants in each row
+    run_id: str = ""  # under which its writes are logged; else one is made
     uploads: tuple[Path, ...] | None = None  # the only folders to upload from
     # If set, only the site's origins are reached, and it is told of each other one.
     shut_out: Progress | None = None

@@ -141,7 +141,11 @@ class Tiers:
 
         async def prepare() -> tuple[Intent, str, Shared]:
             task = session.for_a_model(session.log.task)
-            return await intake.intent(), *await intake.memory.briefing(task, session.url)
+            intent = await intake.intent()
+            briefing, shared = await intake.memory.briefing(task, session.url)
+            if columns := self.settings.columns:
+                briefing += f"\nReturn rows with these keys: {', '.join(columns)}."
+            return intent, briefing, shared
 
         return AgentSolver(session, Notes(self.store, session.url), prepare, self._broken)
 

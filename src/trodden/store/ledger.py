@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import secrets
 import sqlite3
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -12,7 +13,8 @@ from pydantic import ValidationError
 from trodden.core.errors import InputError
 from trodden.core.outcome import RowResult
 from trodden.store.database import Store
-from trodden.store.journal import Unsettled, begin_entry, get_unsettled, put_unsettled, settle_entry
+from trodden.store.journal import Source, begin_entry, settle_entry
+from trodden.store.unsettled import Unsettled, get_unsettled, put_unsettled
 
 
 class Ledger:
@@ -21,6 +23,8 @@ class Ledger:
         rows get mended.
         """
         self._store, self._names = store, [(tasklet, digest), (tasklet, source)]
+        self.source: Source | None = None  # what the log says of each row's run
+        self._call = secrets.token_hex(4)
         with store.transaction() as db:
             query = "SELECT batch FROM batch_names WHERE tasklet = ? AND name = ?"
             known = [id for name in self._names for (id,) in db.execute(query, name)]
@@ -83,7 +87,7 @@ class Ledger:
         """
         with self._store.transaction() as db:
             self._put(db, key, result)
-            entry = begin_entry(db, result.task, result.writes[-1])
+            entry = begin_entry(db, result.task, result.writes[-1], self._source_of(key))
             writes = dict(zip([*entries, entry], result.writes, strict=True))
             put_unsettled(db, self._own(key), Unsettled(before=before, writes=writes))
             return entry
@@ -99,7 +103,7 @@ class Ledger:
             logged = dict(zip(entries, result.writes, strict=False))
             for write in result.writes[len(entries) :] if entries else ():
                 if write.state != "held":  # a commit's further requests
-                    logged[begin_entry(db, result.task, write)] = write
+                    logged[begin_entry(db, result.task, write, self._source_of(key))] = write
             earlier = get_unsettled(db, self._own(key))
             if result.status != "unknown":
                 put_unsettled(db, self._own(key), None)
@@ -109,6 +113,10 @@ class Ledger:
     def unsettled(self, key: str) -> Unsettled | None:
         with self._store.transaction() as db:
             return get_unsettled(db, self._own(key))
+
+    def _source_of(self, key: str) -> Source | None:
+        run = f"{self._call}-{key}"
+        return self.source and self.source.but(run=run, batch=self.id, row=key)
 
     def _own(self, key: str) -> str:
         return f"batch {self.id} {key}"
@@ -128,3 +136,14 @@ class Ledger:
     def _put(self, db: sqlite3.Connection, key: str, result: RowResult) -> None:
         body = result.model_dump_json(exclude_defaults=True)
         db.execute("INSERT OR REPLACE INTO batch_rows VALUES (?, ?, ?)", (self.id, key, body))
+
+
+def batch_of(store: Store, source: str) -> int | None:
+    """The batch of a file that has written last."""
+    query = (
+        "SELECT batch FROM batch_names JOIN writes ON json_extract(source, '$.batch') = batch"
+        " WHERE name = ? ORDER BY writes.id DESC LIMIT 1"
+    )
+    with store.transaction() as db:
+        row = db.execute(query, (source,)).fetchone()
+    return int(row[0]) if row else None

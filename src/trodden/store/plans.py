@@ -18,6 +18,12 @@ from trodden.core.tasklet import Tasklet
 from trodden.core.urls import origin
 from trodden.store.database import Store
 
+# A list that was cut short waits again, for as long as its run is not settled.
+_WAITING = (
+    "SELECT body, claimed FROM plans WHERE (NOT claimed OR id IN"
+    " (SELECT json_extract(body, '$.plan.id') FROM unsettled))"
+)
+
 
 class WaitingPlan(Frozen):
     plan: Plan
@@ -42,15 +48,15 @@ class Plans:
                 old = WaitingPlan.model_validate_json(body).plan
                 plan = old if plan.but(id=old.id) == old else plan
             body = waiting.but(plan=plan).model_dump_json()
-            db.execute("INSERT OR REPLACE INTO plans VALUES (?, ?, ?, ?)", (plan.id, *key, body))
+            db.execute("INSERT OR REPLACE INTO plans VALUES (?, ?, ?, ?, 0)", (plan.id, *key, body))
         return plan
 
     def waiting(self, tasklet: str | None = None) -> list[WaitingPlan]:
         """The oldest first."""
         with self._store.transaction() as db:
-            query = "SELECT body FROM plans WHERE tasklet = coalesce(?, tasklet) ORDER BY rowid"
+            query = f"{_WAITING} AND tasklet = coalesce(?, tasklet) ORDER BY rowid"
             rows = db.execute(query, (tasklet,)).fetchall()
-        return [WaitingPlan.model_validate_json(body) for (body,) in rows]
+        return [_loaded(*row) for row in rows]
 
     def get(self, id: str) -> WaitingPlan:
         with self._store.transaction() as db:
@@ -60,12 +66,20 @@ class Plans:
         """Takes a plan out, so that it is carried out at most once."""
         with self._store.transaction() as db:
             waiting = _existing(db, id)
-            db.execute("DELETE FROM plans WHERE id = ?", (id,))
+            db.execute("UPDATE plans SET claimed = 1 WHERE id = ?", (id,))
+            if not waiting.plan.is_a_list:
+                db.execute("DELETE FROM plans WHERE id = ?", (id,))
         return waiting
+
+    def close(self, id: str) -> None:
+        """A plan that was claimed will not be resumed."""
+        with self._store.transaction() as db:
+            db.execute("DELETE FROM plans WHERE id = ? AND claimed", (id,))
 
     def discard(self, id: str) -> None:
         """A draft goes with its last plan, as nobody wants what it does."""
         tasklet = self.claim(id).tasklet
+        self.close(id)
         with self._store.transaction() as db:
             db.execute(
                 "DELETE FROM tasklets WHERE id = ? AND json_extract(body, '$.draft')"
@@ -73,20 +87,30 @@ class Plans:
                 (tasklet,),
             )
 
-    def supersede(self, tasklet: str, url: str, arguments: Mapping[str, str]) -> None:
-        """A run has made this very change, so its plan must not make it again."""
+    def supersede(self, tasklet: str, url: str, arguments: Mapping[str, str], ended: bool) -> None:
+        """A run has made this very change, so its plan must not make it again.
+
+        Unless the run has `ended`, a plan that was begun can still be resumed.
+        """
         with self._store.transaction() as db:
-            query = "DELETE FROM plans WHERE tasklet = ? AND subject = ?"
-            db.execute(query, (tasklet, _subject(url, arguments)))
+            query = "DELETE FROM plans WHERE tasklet = ? AND subject = ? AND (? OR NOT claimed)"
+            db.execute(query, (tasklet, _subject(url, arguments), ended))
 
 
 def _subject(url: str, arguments: Mapping[str, str]) -> str:
     return json.dumps([url, arguments], sort_keys=True)
 
 
+def _loaded(body: str, is_claimed: bool) -> WaitingPlan:
+    waiting = WaitingPlan.model_validate_json(body)
+    return (
+        waiting.but(plan=waiting.plan.but(is_begun=True, resends=False)) if is_claimed else waiting
+    )
+
+
 def _existing(db: sqlite3.Connection, id: str) -> WaitingPlan:
-    if row := db.execute("SELECT body FROM plans WHERE id = ?", (id,)).fetchone():
-        return WaitingPlan.model_validate_json(row[0])
+    if row := db.execute(f"{_WAITING} AND id = ?", (id,)).fetchone():
+        return _loaded(*row)
     raise InputError(
         f"No plan {id} waits: it has been carried out, replaced or discarded. `trodden plans` lists"
         " those that do."

@@ -31,10 +31,10 @@ _ROWS = ("row", "listitem", "article")
 _SHORTEST_SCROLLED = 10
 
 
-def pages_of(page: Page) -> Iterator[Node]:
+def pages_of(page: Page, most: int = MAX_PAGES) -> Iterator[Node]:
     """The tree of each page of the list, from the one that is open."""
     tree, seen = tree_of(page), {page.url}
-    for _ in range(MAX_PAGES):
+    for _ in range(most):
         yield tree
         url = page.url
         if pager := next_page(page, tree):
@@ -46,7 +46,7 @@ def pages_of(page: Page) -> Iterator[Node]:
         if has_come_round or tree.text == before.text:
             return
         seen.add(page.url)
-    raise RuntimeError(f"The list has more than {MAX_PAGES} pages, which is the limit.")
+    raise RuntimeError(f"The list has more than {most:,} pages, which is the limit.")
 
 
 def next_page(page: Page, tree: Node) -> Node | None:

@@ -17,6 +17,8 @@ from trodden.tasklet.values import dates_in, parse_date, parse_number
 
 Row = dict[str, str]
 
+_MAX_TABLE_PAGES = 10_000
+_RANGE = re.compile(r"(\d[\d,]*) ?(?:[-–]|to) ?(\d[\d,]*) of (\d[\d,]*)")
 _ORDERS = {"above": (1,), "at least": (0, 1), "below": (-1,), "at most": (-1, 0)}
 _EMPTY = re.compile(r"\W*(no|none|false|off|0|0[.,]0+)?\W*", re.IGNORECASE)
 
@@ -30,18 +32,37 @@ def table(scope: Page | Locator, *details: object, pages: bool = True) -> list[R
     rows: list[Row] = []
     shown: set[tuple[str, ...]] = set()  # a list that scrolls or grows shows a row again
     scrolled: list[str] = []  # the rows that were last drawn, if no pager leads on from them
-    for tree in pages_of(page) if pages else [tree_of(page)]:
+    count, stated, headers = 0, 0, None
+    for tree in pages_of(page, _MAX_TABLE_PAGES) if pages else [tree_of(page)]:
         records = _records_in(page, front_of(tree) if hasattr(scope, "frames") else tree_of(scope))
+        if headers is None and records:
+            headers, stated = records[0][1].keys(), _rows_stated(tree, len(records))
+        elif records and records[0][1].keys() != headers:
+            break  # the list has ended, and this is something else on its page
         texts = [node.text for node, _ in records]
         for node, cells in records[_overlap(scrolled, texts) :]:
-            is_new = (page.url, node.ref, node.text) not in shown
-            if is_new and all(has_detail(node, key, loose=True) for key in details):
-                rows.append(cells)
+            if (page.url, node.ref, node.text) not in shown:
+                count += 1
+                if all(has_detail(node, key, loose=True) for key in details):
+                    rows.append(cells)
         shown |= {(page.url, node.ref, node.text) for node, _ in records}
         scrolled = [] if next_page(page, tree) else texts
+    if pages and count < stated:
+        raise RuntimeError(
+            f"The list was cut short: it has {stated:,} rows, and {count:,} were read."
+        )
     if page.url != start:
         page.goto(start)
     return rows
+
+
+def _rows_stated(tree: Node, on_page: int) -> int:
+    """From this page on, by a text such as "26-50 of 300" that counts this page's rows."""
+    for found in _RANGE.findall(front_of(tree).text):
+        first, last, total = (int(number.replace(",", "")) for number in found)
+        if last - first + 1 == on_page:
+            return total - first + 1
+    return 0
 
 
 def _overlap(before: list[str], after: list[str]) -> int:
@@ -215,8 +236,8 @@ def stated_count(page: Page, noun: str = "") -> int:
         for node in root.walk()
         if not node.children and not node.inside("cell", "gridcell", "combobox", "complementary")
     )
-    if ranged := re.search(r"\d+ ?(?:[-–]|to) ?\d+ of (\d[\d,]*)", text):
-        return int(parse_number(ranged[1]))
+    if ranged := _RANGE.search(text):
+        return int(parse_number(ranged[3]))
     counts = re.findall(r"(?<![\w.#/:-])(\d[\d,]*) ?(?:[个张条] ?)?([^\W\d]+)", text)
     results = [count for count, word in counts if re.match("(?i)result|match|结果", word)]
     nouns = [

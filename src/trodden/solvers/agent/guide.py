@@ -24,6 +24,9 @@ any written value is wrong. For a relative or repeatable change, add def before(
 result reaches check as `before`.
 - An answer is a value or a list of values, bare as the page writes them (rows: a list of dicts). \
 Compute sums and comparisons in the code. For "show me" or "open", end on that page.
+- For "all the X": read the whole list first (table), then loop over it with one commit each, \
+opening each record anew. One approval covers the list. check must look at all of them.
+- For "if X, do Y": where X is false, call skip("why"), which ends run with nothing changed.
 - Types: str, int, Decimal, date, datetime, bool, list[str], Literal[...], Secret, File.
 - Actions wait for the page to settle, a popup becomes `page`, and goto takes paths. There is no \
 evaluate, expect or wait_for_timeout. Modules: re, json, math, datetime, decimal.
@@ -42,4 +45,5 @@ dicts by header, over all pages; value_of(page_or_row, label) -> the text under 
 header; field(page, label); element(page, role, name); set_field(locator, value) for any widget; \
 choose(locator, option); field_value(locator); holds(locator, value); click(locator), also if \
 hidden or covered; drag(row, "above X" | "into X"); parse_number(text); parse_date(text); \
-quote(text) for URLs; download(locator); call(page, tasklet_id, **values) runs a stored tasklet."""
+quote(text) for URLs; download(locator); call(page, tasklet_id, **values) runs a stored \
+tasklet, and call_check(page, tasklet_id, **values) its check."""

@@ -24,7 +24,8 @@ from trodden.core.template import escaped, slots
 from trodden.core.writes import Request
 from trodden.runtime.blocks import Block, Commit
 from trodden.runtime.errors import ProgramError, RejectedError, UnsureError
-from trodden.runtime.execution import MAX_UNSEEN_COMMITS, TOO_MANY, Execution
+from trodden.runtime.execution import Execution
+from trodden.runtime.planning import MAX_UNSEEN_COMMITS, TOO_MANY
 from trodden.runtime.program import parse
 from trodden.runtime.proxy import Proxy
 from trodden.runtime.results import answer_of
