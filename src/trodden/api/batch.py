@@ -98,7 +98,7 @@ async def run_batch_async(
         settings_for(url or found.url, options | {"sandbox": sandbox, "reset": reset}),
         Layout(columns or {}, Spelling(dates, decimal), sheet, url_column, encoding, skip_bad_rows),
     )
-    _check_call(found, settings, layout, ray)
+    check_call(found, settings, layout, ray)
     if not (
         0 < workers <= MAX_WORKERS
         and per_site > 0
@@ -107,7 +107,9 @@ async def run_batch_async(
         raise InputError(
             f"--workers must be from 1 to {MAX_WORKERS:,}, and --per-site and --rate above 0."
         )
-    table = read_sheet(source, found, settings.url, _fixed(found, values or {}, layout), layout)
+    table = read_sheet(
+        source, found, settings.url, fixed_values(found, values or {}, layout), layout
+    )
     if (
         output := Path(output or results_path(source, spares_results=dry_run))
     ).resolve() == source.resolve():
@@ -116,7 +118,7 @@ async def run_batch_async(
     if (dry_run or afresh) and (mark_done or retry):
         raise InputError("--mark-done and --retry cannot go with --dry-run or --afresh.")
     ledger = Ledger(store, open_library(store).id_of(found.id), str(source.resolve()), table.digest)
-    brief = _brief(found, settings, store)
+    brief = brief_for(found, settings, store)
     rules = parse(found.code).rules
     ledger.source = Source(run="", url=settings.url, access=settings.access, rules=rules)
     with store.sole_use(f"batch-{ledger.id}", f"Another trodden is running the batch of {source}."):
@@ -163,7 +165,7 @@ async def run_batch_async(
 run_batch = blocking(run_batch_async)
 
 
-def _check_call(tasklet: Tasklet, settings: Settings, layout: Layout, ray: str | None) -> None:
+def check_call(tasklet: Tasklet, settings: Settings, layout: Layout, ray: str | None) -> None:
     if is_unfinished(tasklet):
         raise InputError(
             "The tasklet has not been carried out to its end: do it once with `trodden"
@@ -188,7 +190,7 @@ def _check_call(tasklet: Tasklet, settings: Settings, layout: Layout, ray: str |
         )
 
 
-def _fixed(tasklet: Tasklet, given: Mapping[str, str], layout: Layout) -> dict[str, str]:
+def fixed_values(tasklet: Tasklet, given: Mapping[str, str], layout: Layout) -> dict[str, str]:
     """The values that every row shares: those given, and the secrets in the environment."""
     check_names(tasklet, [*given, *layout.columns])
     if both := given.keys() & layout.columns.keys():
@@ -206,7 +208,7 @@ def _fixed(tasklet: Tasklet, given: Mapping[str, str], layout: Layout) -> dict[s
     }
 
 
-def _brief(tasklet: Tasklet, settings: Settings, store: Store) -> Brief:
+def brief_for(tasklet: Tasklet, settings: Settings, store: Store) -> Brief:
     site = settings.site.but(origins=settings.site.origins[1:], storage_state=None)
     known = SiteRules(store, settings.url).all()
     site = site.but(reads=site.reads + known.reads, ignored=site.ignored + known.ignored)
@@ -220,6 +222,9 @@ def _brief(tasklet: Tasklet, settings: Settings, store: Store) -> Brief:
         settings.headed,
         settings.cdp,
         tasklets_called(tasklet.code, partial(find_program, open_library(store))),
+        settings.uploads,
+        settings.shut_out,
+        settings.warm,
     )
 
 

@@ -137,7 +137,7 @@ async def approve_async(
     defaults: Options = {"timeout": timeout_for(1 + len(waiting.plan.further))}
     options = with_access(defaults | options, waiting.access)
     if waiting.tasklet is None:
-        _approve_reads(store, plan)
+        approve_reads(store, plan)
         if MASK in waiting.task:
             raise InputError("The reads are approved. Give the task again, as it holds a secret.")
         return await run_async(waiting.task, waiting.plan.url, **options)
@@ -146,13 +146,13 @@ async def approve_async(
     url = waiting.plan.url or found.url
     if waiting.plan.reads:
         run = Run(store, settings_for(url, options))
-        _approve_reads(store, plan)
+        approve_reads(store, plan)
         return await run.replay(found, arguments, None, stored=waiting.file is None)
     run = Run(store, settings_for(url, options | {"yes": True}))
     return await run.carry_out(plan, found, arguments)
 
 
-def _approve_reads(store: Store, id: str) -> None:
+def approve_reads(store: Store, id: str) -> None:
     """They hold for the site. A write that the task then comes to has a plan of its own."""
     plan = Plans(store).claim(id).plan
     reads = tuple(rule for rule in plan.reads if rule not in plan.ignored)

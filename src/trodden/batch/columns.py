@@ -54,7 +54,7 @@ def find_table(
     faults = []
     for grid in grids:
         try:
-            tables += filter(None, [_table(grid, names, optional)])
+            tables += filter(None, [table_in(grid, names, optional)])
         except InputError as error:  # read with another separator, it may be sound
             faults.append(error)
     best = max(tables, key=lambda table: (len(table.places), len(table.header.cells)), default=None)
@@ -100,7 +100,7 @@ def find_table(
     return best
 
 
-def _table(grid: Grid, names: Names, optional: set[str]) -> Table | None:
+def table_in(grid: Grid, names: Names, optional: set[str]) -> Table | None:
     """At the first line that heads every column, or else the one that heads most."""
     best = None
     for line in islice(grid.lines, _TITLE_LINES):

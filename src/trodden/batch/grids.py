@@ -55,12 +55,16 @@ class Grid(NamedTuple):
     lines: Iterator[Line]  # without the empty ones
 
 
-def read_grids(path: Path, encoding: str = "utf-8") -> list[Grid]:
-    """One for each sheet of a workbook, and one for each separator that a CSV file may have."""
+def read_grids(path: Path, encoding: str = "utf-8", data: bytes | None = None) -> list[Grid]:
+    """One for each sheet of a workbook, and one for each separator that a CSV file may have.
+
+    With `data`, the path only names the file.
+    """
     format = format_of(path)
     try:
-        with path.open("rb") as file:
-            data = file.read(MAX_BYTES + 1)
+        if data is None:
+            with path.open("rb") as file:
+                data = file.read(MAX_BYTES + 1)
         if len(data) > MAX_BYTES:
             raise InputError(
                 f"{path} is larger than {MAX_BYTES:,} bytes, the limit for a batch: split it."

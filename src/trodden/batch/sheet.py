@@ -64,6 +64,7 @@ class Layout:
     url_column: str | None = None
     encoding: str = "utf-8"
     skips_bad_rows: bool = False
+    content: bytes | None = None  # of a file that is not on disk
 
 
 def read_sheet(
@@ -112,7 +113,7 @@ def _table_of(path: Path, tasklet: Tasklet, fixed: Mapping[str, str], layout: La
         raise InputError("No parameter of the tasklet is left for the rows to fill.")
     optional = {parameter.name for parameter in tasklet.parameters if parameter.optional}
     optional = (optional - set(slots(tasklet.sentence))) | (secret & fixed.keys())
-    grids = read_grids(path, layout.encoding)
+    grids = read_grids(path, layout.encoding, layout.content)
     return find_table(path, grids, names, optional - layout.columns.keys(), layout.sheet)
 
 

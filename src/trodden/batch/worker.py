@@ -10,6 +10,7 @@ from trodden.browser.contexts import Guarded, open_contexts
 from trodden.browser.storage import State
 from trodden.core.errors import SiteError, StepError
 from trodden.core.outcome import Outcome
+from trodden.core.protocols import Progress
 from trodden.core.secrets import Secrets
 from trodden.core.site import Site
 from trodden.core.tasklet import Tasklet
@@ -36,6 +37,10 @@ class Brief(NamedTuple):
     headed: bool = False
     cdp: str | None = None
     called: Mapping[str, Tasklet] = {}  # by the id that its calls give
+    # As in `Settings`. Only a server sets them, for a pool in its own process.
+    uploads: tuple[Path, ...] | None = None
+    shut_out: Progress | None = None
+    warm: Guarded | None = None
 
 
 class Order(NamedTuple):
@@ -67,7 +72,7 @@ class Reply(NamedTuple):
 
 class RowWorker:
     def __init__(self, brief: Brief) -> None:
-        self.brief, self._chromium = brief, Guarded(brief.headed, brief.cdp)
+        self.brief, self._chromium = brief, brief.warm or Guarded(brief.headed, brief.cdp)
         self._tasklet = brief.tasklet  # as earlier rows have healed and proved it
 
     async def work(self, order: Order, tell: Tell) -> Reply:
@@ -83,6 +88,7 @@ class RowWorker:
                 time_limit(brief.timeout),
                 open_contexts(site, self._chromium, order.state or brief.state) as contexts,
             ):
+                contexts.uploads, contexts.shut_out = brief.uploads, brief.shut_out
                 session = report.session = Session(
                     contexts,
                     order.url,
@@ -109,7 +115,8 @@ class RowWorker:
         return Reply(report.of(None), played_out=True, own_fault=False)
 
     async def aclose(self) -> None:
-        await self._chromium.aclose()
+        if self.brief.warm is None:
+            await self._chromium.aclose()
 
 
 async def _settled(execution: Execution, before: str) -> Reply:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import sqlite3
 import time
 from collections.abc import Sequence
@@ -89,6 +90,13 @@ class Journal:
 
     def of_batch(self, batch: int) -> list[LoggedWrite]:
         return self._select("json_extract(source, '$.batch') = ?", batch)
+
+    def of_runs_from(self, prefix: str) -> list[LoggedWrite]:
+        """Of the runs whose ids begin so, as those of one call's rows do."""
+        return self._select("instr(json_extract(source, '$.run'), ?) = 1", prefix)
+
+    def with_ids(self, ids: Sequence[int]) -> list[LoggedWrite]:
+        return self._select("id IN (SELECT value FROM json_each(?))", json.dumps(ids))
 
     def undos_sent(self) -> set[int]:
         """The entries for which an undo has sent something, proved or not."""

@@ -115,8 +115,9 @@ class Ledger:
             return get_unsettled(db, self._own(key))
 
     def _source_of(self, key: str) -> Source | None:
-        run = f"{self._call}-{key}"
-        return self.source and self.source.but(run=run, batch=self.id, row=key)
+        if self.source is None:
+            return None
+        return self.source.but(run=f"{self.source.run or self._call}-{key}", batch=self.id, row=key)
 
     def _own(self, key: str) -> str:
         return f"batch {self.id} {key}"

@@ -58,6 +58,10 @@ class Plans:
             rows = db.execute(query, (tasklet,)).fetchall()
         return [_loaded(*row) for row in rows]
 
+    def has(self, id: str) -> bool:
+        with self._store.transaction() as db:
+            return db.execute(f"{_WAITING} AND id = ?", (id,)).fetchone() is not None
+
     def get(self, id: str) -> WaitingPlan:
         with self._store.transaction() as db:
             return _existing(db, id)
