@@ -147,3 +147,16 @@ def test_a_missing_column_is_not_taken_for_a_stray_quotation_mark(rows, home):
     rows.write_text('number,amount\n"A, 1",5\n')
     with pytest.raises(InputError, match="no column 'day'"):
         standing_of(rows, home)
+
+
+def test_a_row_that_failed_after_its_last_write_is_settled_by_its_check(
+    imported, other, home, tmp_path
+):
+    notes = serve_notes(other)
+    body = ADD.replace(
+        "\ndef check", "    raise RuntimeError('The page has crashed.')\n\ndef check"
+    )
+    id, rows = imported(body, "Note {text}", other.url), tmp_path / "notes.csv"
+    rows.write_text("text\nfig\n")
+    counts = [trodden.run_batch(id, rows, yes=True, home=home).counts for _ in range(2)]
+    assert (counts, notes) == ([{"partial": 1}, {"done": 1}], ["fig"])

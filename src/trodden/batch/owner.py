@@ -116,7 +116,7 @@ class Owner:
             async with turns:
                 await self._settle(row, approves_reads)
 
-        await asyncio.gather(*map(in_turn, self.standing.unknown))
+        await asyncio.gather(*map(in_turn, self.standing.unproved))
 
     async def _settle(self, row: Row, approves_reads: bool) -> bool:
         order = self._order(row, approves_reads)

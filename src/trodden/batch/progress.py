@@ -96,6 +96,12 @@ class Standing:
     def unknown(self) -> list[Row]:
         return [row for row in self._rows.values() if self.of(row).status == "unknown"]
 
+    @property
+    def unproved(self) -> list[Row]:
+        """A row may also have stopped with an error after its last write."""
+        stopped = [row for row in self._rows.values() if self.of(row).status == "partial"]
+        return [*self.unknown, *(row for row in stopped if self.ledger.unsettled(row.key))]
+
     def of(self, row: Row) -> RowResult:
         return self._results[row.key]
 

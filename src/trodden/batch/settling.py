@@ -13,7 +13,7 @@ from trodden.runtime.program import parse
 async def settle(
     pool: Pool[Order, Reply], standing: Standing, tasklet: Tasklet, row: Row, order: Order
 ) -> bool:
-    """It sends no write. A row whose change is there is done, and any other stays unknown.
+    """It sends no write. A row whose change is there is done, and any other stays as it is.
 
     Returns whether the check has run, and is false.
     """
@@ -28,6 +28,8 @@ async def settle(
     if outcome.status == "done":
         writes = [write.but(state="confirmed") for write in result.writes if write.state != "held"]
         result = result.but(status="done", message=outcome.message, writes=tuple(writes))
+    elif result.status == "partial":
+        return False
     elif outcome.status == "unsure":
         result = result.but(message=outcome.message)
     else:

@@ -105,7 +105,7 @@ class Ledger:
                 if write.state != "held":  # a commit's further requests
                     logged[begin_entry(db, result.task, write, self._source_of(key))] = write
             earlier = get_unsettled(db, self._own(key))
-            if result.status != "unknown":
+            if result.status not in ("unknown", "partial"):
                 put_unsettled(db, self._own(key), None)
             elif earlier and entries:
                 put_unsettled(db, self._own(key), earlier.but(writes=logged, flaw=flaw))
