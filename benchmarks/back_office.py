@@ -69,7 +69,8 @@ def run(page, name, limit: Decimal, tier):
 
 def check(page, name, limit: Decimal, tier):
     open_record(page, "customer", name)
-    return holds(page.get_by_label("Credit limit"), limit) and holds(page.get_by_label("Tier"), tier)
+    has_limit = holds(page.get_by_label("Credit limit"), limit)
+    return has_limit and holds(page.get_by_label("Tier"), tier)
 """
 ADD_FEE = """
 def drafts(page):

@@ -8,7 +8,9 @@ import pytest
 from batch.office_rows import INVOICE, LIMIT, USER, stored
 from hypothesis import given
 from hypothesis import strategies as st
+from support.notes import ADD, serve_notes
 
+import trodden
 from trodden import InputError, run_batch
 from trodden.batch.cells import Spelling, read_cell
 from trodden.batch.grids import read_grids
