@@ -146,4 +146,4 @@ def test_a_damaged_tasklet_is_refused_or_whole(place, value):
     with suppress(InputError):
         tasklet = Tasklet.loads(json.dumps(body), "The file")
         assert Tasklet.loads(tasklet.dumps(), "Its copy") == tasklet
-        compile(script_of(with_program(tasklet), "script"), "exported", "exec")
+        compile(script_of(with_program(tasklet), lambda _: None), "exported", "exec")

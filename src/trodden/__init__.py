@@ -12,11 +12,11 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from trodden.api.batch import run_batch, run_batch_async
     from trodden.api.editing import edit, edit_async
+    from trodden.api.exporting import export_script
     from trodden.api.grading import grade
     from trodden.api.library import (
         discard,
         export_library,
-        export_script,
         forget,
         forget_map,
         import_library,
@@ -141,6 +141,7 @@ _HOMES = (  # the lightest first
     "api.editing",
     "api.undo",
     "api.sign_in",
+    "api.exporting",
     "api.multi_site",
     "api.batch",
     "api.suites",

@@ -1,30 +1,52 @@
 """Exported scripts, run as processes in which trodden cannot be imported."""
 
+import json
 import os
 import subprocess
 import sys
 
 import pytest
 from support.command import trodden as command
-from support.tasks import ASK, CHANGE, COUNT, CREATE, DELETE, SECRET
+from support.model import Model
+from support.office import Office
+from support.tasks import ASK, CHANGE, COUNT, CREATE, DELETE, LIMIT, SECRET
 
 import trodden
 
 
 @pytest.fixture
-def exported(know, home, tmp_path):
+def python(tmp_path):
     (tmp_path / "trodden.py").write_text("raise ImportError")
 
+    def ran(*arguments, **variables):
+        return subprocess.run(
+            [sys.executable, *arguments],
+            cwd=tmp_path,
+            capture_output=True,
+            text=True,
+            timeout=90,
+            env=os.environ | variables,
+        )
+
+    return ran
+
+
+@pytest.fixture
+def exported(know, home, tmp_path, python):
     def ran(task, *options, form="script"):
         path = tmp_path / "test_task.py"
-        assert (
-            command("export", know(task), "-o", path, "--format", form, "--home", home).returncode
-            == 0
-        )
-        argv = [sys.executable, *["-m", "pytest"] * (form == "pytest"), path, *options]
-        return subprocess.run(
-            argv, cwd=tmp_path, capture_output=True, text=True, timeout=90, env=os.environ
-        )
+        ended = command("export", know(task), "-o", path, "--format", form, "--home", home)
+        assert ended.returncode == 0, ended.stderr
+        return python(*["-m", "pytest"] * (form == "pytest"), path, *options)
+
+    return ran
+
+
+@pytest.fixture
+def script(home, tmp_path, python):
+    def ran(id, *options, **variables):
+        (tmp_path / "script.py").write_text(trodden.export_script(id, home=home))
+        return python("script.py", *options, **variables)
 
     return ran
 
@@ -81,6 +103,116 @@ def test_a_secret_has_no_default(exported, office, tmp_path):
 def test_as_a_pytest_test(exported, office):
     assert "1 passed" in exported(DELETE, form="pytest").stdout
     assert [each.path for each in office.writes] == ["/customers/3/delete"]
+
+
+def test_a_test_asserts_the_answer_at_the_base_url(know, home, tmp_path, python):
+    (tmp_path / "test_task.py").write_text(trodden.export_script(know(ASK), "pytest", home=home))
+    with Office() as staging:
+        staging.customer("Maple Dairy")["phone"] = "555-0999"
+        ended = python("-m", "pytest", "--base-url", staging.url)
+    assert "1 failed" in ended.stdout and "['555-0999'] == ['555-0115']" in ended.stdout
+
+
+@pytest.mark.slow
+def test_a_test_takes_its_values_and_answer_and_sign_in(know, office, home, tmp_path, python):
+    office.needs_cookie, path = True, tmp_path / "test_task.py"
+    export = ["export", know(ASK), "--format", "pytest", "-o", path, "--home", home]
+    assert "sign-in" in command(*export).stderr and not path.exists()
+    assert command(*export, "--set", "name=Elm Bakery", "--answer", "555-0107").returncode == 0
+    cookie = {"name": "session", "value": "fresh", "url": office.url}
+    (state := tmp_path / "auth.json").write_text(json.dumps({"cookies": [cookie]}))
+    assert "1 passed" in python("-m", "pytest", TRODDEN_STORAGE_STATE=str(state)).stdout
+
+
+def test_a_test_holds_no_secret(know, home):
+    with pytest.raises(trodden.InputError, match="TRODDEN_SECRET_PASSWORD"):
+        trodden.export_script(know(SECRET), "pytest", values={"password": "Fig-1"}, home=home)
+    assert "Plum-Kite" not in trodden.export_script(know(SECRET), "pytest", home=home)
+
+
+RATE = """
+def run(page):
+    page.goto(URL + "/rates")
+    return value_of(page, "Rate")
+"""
+REFUSAL = """
+def run(page):
+    skip("Not today.")
+"""
+WORKFLOW = """
+def run(page, name: str):
+    assert call(page, "{refusal}") is None
+    call(page, "{limit}", name=name, limit=call(page, "{rate}"))
+
+def check(page, name: str) -> bool:
+    return call_check(page, "{limit}", name=name, limit=call(page, "{rate}"))
+"""
+
+
+def test_a_script_carries_the_tasklets_that_it_calls(imported, script, office, other):
+    other.pages |= {"/": "<h1>Bank</h1>", "/rates": "<dl><dt>Rate<dd>1,750</dl>"}
+    body = WORKFLOW.format(
+        refusal=imported(REFUSAL, "Refuse", office.url),
+        rate=imported(RATE, "Read the rate", other.url),
+        limit=imported(LIMIT, "Give {name} {limit}", office.url),
+    )
+    id = imported(body, "Update {name}", office.url)
+    with Office() as staging:
+        ended = script(id, "--name", "Aspen Foods", "--url", staging.url)
+    assert ended.returncode == 0, ended.stderr
+    assert (staging.customer("Aspen Foods")["credit_limit"], office.received) == ("1750", [])
+
+
+def test_a_call_of_an_unknown_tasklet_is_not_exported(imported, office, home):
+    id = imported('def run(page):\n    call(page, "gone-123456")', "Call it", office.url)
+    with pytest.raises(trodden.InputError, match="calls 'gone-123456'"):
+        trodden.export_script(id, home=home)
+
+
+@pytest.mark.slow
+def test_a_skipped_run_is_not_checked(imported, script, office):
+    body = f"{REFUSAL}\ndef check(page) -> bool:\n    return False"
+    ended = script(imported(body, "Refuse", office.url))
+    assert (ended.returncode, ended.stdout.split("\n")[0]) == (0, "Skipped: Not today.")
+
+
+@pytest.mark.slow
+def test_a_script_asks_the_named_model(imported, script, other):
+    other.pages["/"] = "<p>We are open until six.</p>"
+    body = 'def run(page):\n    return ask(page.locator("p").inner_text(), "When do they close?")'
+    id = imported(body, "When do they close?", other.url)
+    assert "TRODDEN_MODEL" in script(id).stderr
+    with Model() as model:
+        model.adviser = lambda _: {"answer": "18:00"}
+        access = {"OPENAI_BASE_URL": f"{model.url}/v1", "OPENAI_API_KEY": "scripted"}
+        ended = script(id, TRODDEN_MODEL="openai:scripted", **access)
+    assert ended.stdout.strip() == "18:00" and "open until six" in model.prompts[0]
+
+
+OWN_NAMES = """
+from datetime import time
+
+def tree_of(page):
+    try:
+        page.get_by_text("Closed").wait_for(timeout=50)
+    except TimeoutError:
+        return time(9)
+
+def run(page):
+    with commit(reply=str(tree_of(page))):
+        click(element(page, "button", "Open at"))
+
+def check(page) -> bool:
+    return True
+"""
+
+
+@pytest.mark.slow
+def test_a_tasklet_may_use_the_names_of_the_helpers_own_code(imported, script, other):
+    send = "fetch('/write', {method: 'POST', body: prompt()})"
+    other.pages["/"] = f'<button onclick="{send}">Open at</button>'
+    assert script(imported(OWN_NAMES, "Open", other.url)).returncode == 0
+    assert [request.body for request in other.writes] == ["09:00:00"]
 
 
 def test_text_stays_text(know, home, tmp_path):

@@ -6,7 +6,6 @@ from pathlib import Path
 
 from trodden.compiler.files import read_file, tasklet_file
 from trodden.compiler.program import with_program
-from trodden.compiler.script import Format, script_of
 from trodden.core.errors import InputError
 from trodden.core.files import write_file
 from trodden.core.graph import SiteMap
@@ -87,13 +86,6 @@ def import_library(source: str | Path, *, home: Home = None) -> list[Tasklet]:
 def use_library(folder: str | Path | None, *, home: Home = None) -> None:
     """From now on, this folder's tasklet files are the library. None ends that."""
     use_folder(Store(home), None if folder is None else Path(folder))
-
-
-def export_script(tasklet: str | Path, format: Format = "script", *, home: Home = None) -> str:
-    """The source of a Playwright script or pytest test that does the task without trodden."""
-    if format not in ("script", "pytest"):
-        raise InputError(f"The format must be script or pytest, and is {format!r}.")
-    return script_of(load_tasklet(tasklet, home=home), format)
 
 
 def site_maps(url: str | None = None, *, home: Home = None) -> list[SiteMap]:

@@ -11,6 +11,7 @@ import typer
 from trodden.cli import (
     batch,
     editing,
+    exporting,
     library,
     mapping,
     models,
@@ -63,7 +64,7 @@ COMMANDS: dict[str, Callable[..., object]] = {
     "rename": library.rename,
     "pin": library.pin,
     "forget": library.forget,
-    "export": library.export,
+    "export": exporting.export,
     "log": library.log,
     "demo": setup.demo,
     "doctor": setup.doctor,

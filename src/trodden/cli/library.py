@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 from typer import Argument, Option
 
@@ -116,21 +116,6 @@ def pin(
     """Spare a tasklet from eviction."""
     trodden.pin(tasklet, not off, home=home)
     print(f"{'Unpinned' if off else 'Pinned'} {tasklet}.")
-
-
-def export(
-    tasklet: Id,
-    output: o.Output = None,
-    form: Annotated[
-        Literal["script", "pytest"], Option("--format", help="A script with options, or a test.")
-    ] = "script",
-    home: o.Home = None,
-) -> None:
-    """Write a tasklet as a Playwright script that needs no trodden."""
-    from trodden.core.files import write_file
-
-    source = trodden.export_script(tasklet, form, home=home)
-    print(f"Wrote {write_file(output, source)}." if output else source.rstrip())
 
 
 def export_library(folder: Annotated[Path, Argument(metavar="DIR")], home: o.Home = None) -> None:

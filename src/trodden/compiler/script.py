@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Iterator
-from functools import cache
-from importlib.resources import files
-from typing import Literal, NamedTuple
+import re
+from collections.abc import Callable, Mapping, Sequence
+from typing import Literal
 
+from trodden.compiler.definitions import defined_in, definitions_for, imports_of, names_in
 from trodden.compiler.program import is_unfinished
 from trodden.core.errors import InputError
 from trodden.core.tasklet import Tasklet
@@ -15,57 +15,149 @@ from trodden.runtime.healing import literal
 from trodden.runtime.program import name_of, parse
 
 Format = Literal["script", "pytest"]
+FindTasklet = Callable[[str], Tasklet | None]
 
-_PACKAGES = ("babel", "snowballstemmer")
-_NEED_TRODDEN = {"call": "calls another tasklet", "ask": "asks a model"}
+_CALLS = {"call", "call_check", "call_before"}
+_PACKAGES = {  # by the module that a definition imports
+    "babel": "babel",
+    "snowballstemmer": "snowballstemmer",
+    "pydantic_ai": "pydantic-ai-slim[anthropic,google,openai]",
+    "pytest": "pytest-playwright",
+}
+_FIXTURES = {"browser_type_launch_args", "browser_context_args"}
+_PROVIDED_MODULES = ("trodden.tasklet", "__future__")
 
 
-class _Definition(NamedTuple):
-    source: str
-    uses: frozenset[str]
-    is_import: bool
+def script_of(tasklet: Tasklet, find: FindTasklet) -> str:
+    ending = 'if __name__ == "__main__":\n    _run_from_command_line(_TASKLET)'
+    return _file_of(tasklet, find, ending, set())
 
 
-def script_of(tasklet: Tasklet, form: Format) -> str:
-    if is_unfinished(tasklet):
-        raise InputError(
-            f"The tasklet {tasklet.id} is not whole yet: `trodden replay {tasklet.id} --yes` finds"
-            " its other steps."
-        )
-    program = _without_helper_imports(tasklet.code)
-    own, used = _defined(ast.parse(program)), _names(ast.parse(program))
-    for name, deed in _NEED_TRODDEN.items():
-        if name in used - own:
-            raise InputError(f"The tasklet {deed}, which an exported script cannot do.")
-    ending = _test(tasklet) if form == "pytest" else _main(tasklet)
-    wanted = _closure((used - own) | _names(ast.parse(ending)) - own)
-    library = _library()
-    helpers = [library[name] for name in library if name in wanted]
-    if clashes := {name for name in own & wanted if not library[name].is_import}:
-        raise InputError(
-            f"The tasklet's {min(clashes)} has a helper's name: rename it to export it."
-        )
-    imports = "\n".join(sorted({item.source for item in helpers if item.is_import}))
-    bodies = list(dict.fromkeys(item.source for item in helpers if not item.is_import))
-    packages = ["playwright", *(name for name in _PACKAGES if any(name in text for text in bodies))]
-    head = (
-        f"# /// script\n# dependencies = [{', '.join(map(literal, packages))}]\n# ///\n"
+def pytest_of(
+    tasklet: Tasklet, find: FindTasklet, values: Mapping[str, str], answer: Sequence[object] | None
+) -> str:
+    """`answer` has the texts or rows that `run` must return, if it is to be compared."""
+    name = re.sub(r"\W", "_", re.sub(r"-[0-9a-f]{6}$", "", tasklet.id))
+    run = "_run_as_test(_TASKLET, page, base_url, new_context, values)"
+    lines = [f"def test_{name}(page, base_url, new_context):", f"values = {_code_of(values)}"]
+    if answer is None:
+        lines.append(run)
+    else:
+        lines += [f"answer = {run}", f"assert as_texts(answer) == {_code_of(answer)}"]
+    return _file_of(tasklet, find, "\n    ".join(lines), _FIXTURES)
+
+
+def _code_of(value: object) -> str:
+    if isinstance(value, Mapping):
+        return "{" + ", ".join(f"{literal(key)}: {_code_of(value[key])}" for key in value) + "}"
+    if isinstance(value, list | tuple):
+        return f"[{', '.join(map(_code_of, value))}]"
+    return literal(value)
+
+
+def _file_of(tasklet: Tasklet, find: FindTasklet, ending: str, fixtures: set[str]) -> str:
+    carried = _called_by(tasklet, find)
+    wanted = names_in(ast.parse(ending)) | fixtures | {"_Tasklet", "_Parameter", "_top_level"}
+    for program in (tasklet, *carried.values()):
+        if is_unfinished(program):
+            raise InputError(
+                f"The tasklet {program.id} is not whole yet: `trodden replay {program.id} --yes`"
+                " finds its other steps."
+            )
+        wanted |= _taken_by(program)
+    helpers = definitions_for(wanted | ({"_CARRIED"} if carried else set()))
+    used = {name for helper in helpers.values() for name in helper.uses} | helpers.keys()
+    lines = {name: helper.source for name, helper in helpers.items() if helper.is_import}
+    if _names_bound_by(tasklet, but=lines) & (used | {"_TASKLET"}):
+        load, programs = "_load", [_as_function("_load", tasklet)]
+    else:
+        load, programs = "_top_level", [_without_our_imports(tasklet.code)]
+    entries = [f"_TASKLET = {_entry(tasklet, load)}"]
+    for number, (id, called) in enumerate(carried.items(), 1):
+        programs.append(_as_function(f"_load_{number}", called))
+        entries.append(f"_CARRIED[{literal(id)}] = {_entry(called, f'_load_{number}')}")
+    bodies = dict.fromkeys(helper.source for helper in helpers.values() if not helper.is_import)
+    head = _head(tasklet, [helper.source for helper in helpers.values()])
+    imports = "\n".join(sorted(set(lines.values())))
+    return "\n\n\n".join([f"{head}\n{imports}", *programs, *bodies, *entries, ending]) + "\n"
+
+
+def _head(tasklet: Tasklet, sources: Sequence[str]) -> str:
+    imported = set(re.findall(r"(?m)^ *(?:from|import) (\w+)", "\n".join(sources)))
+    packages = ["playwright", *(_PACKAGES[module] for module in _PACKAGES if module in imported)]
+    return (
+        f"# /// script\n# dependencies = {_code_of(packages)}\n# ///\n"
         f"# Exported by trodden from {tasklet.id}. It asks for no approval.\n"
         "from __future__ import annotations\n"
     )
-    return "\n\n\n".join([f"{head}\n{imports}", program.strip(), *bodies, ending]) + "\n"
 
 
-def _without_helper_imports(code: str) -> str:
+def _called_by(tasklet: Tasklet, find: FindTasklet) -> dict[str, Tasklet]:
+    """Those that it calls, and that they call. An id may stand anywhere in the caller's code."""
+    carried: dict[str, Tasklet] = {}
+    waiting = [tasklet]
+    while waiting:
+        caller = waiting.pop()
+        if not _CALLS & _taken_by(caller):
+            continue
+        nodes = list(ast.walk(parse(caller.code).tree))
+        for text in _texts_among(nodes):
+            if text not in carried and (called := find(text)) and not called.draft:
+                carried[text] = called
+                waiting.append(called)
+        calls = [node for node in nodes if isinstance(node, ast.Call)]
+        ids = [call.args[1] for call in calls if ast.unparse(call.func) in _CALLS and call.args[1:]]
+        if missing := [id for id in _texts_among(ids) if id not in carried]:
+            raise InputError(
+                f"The tasklet {caller.id} calls {missing[0]!r}, and the library has no such tasklet"
+                " that has been carried out."
+            )
+    return carried
+
+
+def _texts_among(nodes: Sequence[ast.AST]) -> list[str]:
+    constants = [node.value for node in nodes if isinstance(node, ast.Constant)]
+    return list(dict.fromkeys(value for value in constants if isinstance(value, str)))
+
+
+def _taken_by(tasklet: Tasklet) -> set[str]:
+    """The names that its code uses, and does not bind."""
+    return names_in(parse(tasklet.code).tree) - _names_bound_by(tasklet, but={})
+
+
+def _names_bound_by(tasklet: Tasklet, but: Mapping[str, str]) -> set[str]:
+    """Without those that it imports by just these lines."""
+    tree = parse(tasklet.code).tree
+    imports = [pair for node in tree.body for pair in imports_of(node).items()]
+    return defined_in(tree) | {name for name, line in imports if but.get(name) != line}
+
+
+def _without_our_imports(code: str) -> str:
     lines = code.split("\n")
-    for node in reversed(parse(code).tree.body):
-        if isinstance(node, ast.ImportFrom) and node.module in ("trodden.tasklet", "__future__"):
-            del lines[node.lineno - 1 : node.end_lineno]
-    return "\n".join(lines)
+    imports = [node for node in ast.walk(parse(code).tree) if isinstance(node, ast.ImportFrom)]
+    for node in sorted(imports, key=lambda node: -node.lineno):
+        if node.module in _PROVIDED_MODULES:
+            filler = [f"{lines[node.lineno - 1][: node.col_offset]}pass"] if node.col_offset else []
+            lines[node.lineno - 1 : node.end_lineno] = filler
+    return "\n".join(lines).strip()
 
 
-def _parameters(tasklet: Tasklet) -> str:
-    """For each parameter: its variable, its type, and its value where the command gives none."""
+class _Enclosing(ast.NodeTransformer):
+    def visit_Global(self, node: ast.Global) -> ast.Nonlocal:
+        return ast.Nonlocal(node.names)
+
+
+def _as_function(name: str, tasklet: Tasklet) -> str:
+    """A file's code with names of its own. `URL` is the function's argument."""
+    module = ast.parse(f"def {name}(URL):\n    return locals()")
+    function = module.body[0]
+    assert isinstance(function, ast.FunctionDef)
+    body = _Enclosing().visit(ast.parse(_without_our_imports(tasklet.code))).body
+    function.body[:0] = [node for node in body if defined_in(ast.Module([node], [])) != {"URL"}]
+    return ast.unparse(module)
+
+
+def _entry(tasklet: Tasklet, load: str) -> str:
     variables = {
         name_of(variable): variable for variable in parse(tasklet.code).variables_of("run")
     }
@@ -73,86 +165,6 @@ def _parameters(tasklet: Tasklet) -> str:
     for parameter in tasklet.parameters:
         default = None if tasklet.writes else parameter.default
         fields = (variables[parameter.name], parameter.type, default, parameter.optional)
-        lines.append(f"    {literal(parameter.name)}: ({', '.join(map(literal, fields))}),\n")
-    return "PARAMETERS = {\n" + "".join(lines) + "}"
-
-
-def _main(tasklet: Tasklet) -> str:
-    return (
-        f"{_parameters(tasklet)}\n\n"
-        f'if __name__ == "__main__":\n    run_from_command_line(globals(), {literal(tasklet.url)})'
-    )
-
-
-def _test(tasklet: Tasklet) -> str:
-    learned = {item.name: item.default for item in tasklet.parameters if item.default is not None}
-    values = ", ".join(f"{literal(name)}: {literal(value)}" for name, value in learned.items())
-    return (
-        f"{_parameters(tasklet)}\n\n\ndef test_task():\n"
-        f"    values = {{{values}}}\n"
-        '    state = os.environ.get("TRODDEN_STORAGE_STATE")\n'
-        f"    answer = run_and_check(globals(), {literal(tasklet.url)}, state, values)\n"
-        '    assert answer not in ("", [])'
-    )
-
-
-def _closure(names: set[str]) -> set[str]:
-    library, found = _library(), set[str]()
-    waiting = [name for name in names if name in library]
-    while waiting:
-        if (name := waiting.pop()) not in found:
-            found.add(name)
-            waiting += [used for used in library[name].uses if used in library]
-    return found
-
-
-@cache
-def _library() -> dict[str, _Definition]:
-    """Every top-level name of the helpers. The script's own runner has the last word."""
-    modules = sorted(files("trodden.tasklet").iterdir(), key=lambda module: module.name)
-    sources = [item.read_text("utf-8") for item in modules if item.name.endswith(".py")]
-    sources.append(files(__package__).joinpath("script_runner.py").read_text("utf-8"))
-    library: dict[str, _Definition] = {}
-    for source in sources:
-        for node in ast.parse(source).body:
-            library |= dict(_definitions(source, node))
-    return library
-
-
-def _definitions(source: str, node: ast.stmt) -> Iterator[tuple[str, _Definition]]:
-    if isinstance(node, ast.Import | ast.ImportFrom):
-        module = f"from {node.module} " if isinstance(node, ast.ImportFrom) else ""
-        for alias in node.names if not module.startswith("from trodden") else ():
-            line = f"{module}import {ast.unparse(alias)}"
-            yield alias.asname or alias.name, _Definition(line, frozenset(), True)
-        return
-    first = min([node.lineno, *(item.lineno for item in getattr(node, "decorator_list", ()))])
-    text = "\n".join(source.split("\n")[first - 1 : node.end_lineno])
-    for name in _defined(ast.Module([node], [])) - {"__all__"}:
-        yield name, _Definition(text, frozenset(_names(node)), False)
-
-
-def _names(tree: ast.AST) -> set[str]:
-    """Those that it takes from the module, and not from a function's own variables."""
-    found = set()
-    for node in tree.body if isinstance(tree, ast.Module | ast.ClassDef) else [tree]:
-        names = [inner for inner in ast.walk(node) if isinstance(inner, ast.Name)]
-        local = {inner.arg for inner in ast.walk(node) if isinstance(inner, ast.arg)}
-        local |= {name.id for name in names if isinstance(name.ctx, ast.Store)}
-        notes = [inner.annotation for inner in ast.walk(node) if isinstance(inner, ast.arg)]
-        found |= {name.id for name in names} - local
-        found |= {note.id for note in notes if isinstance(note, ast.Name)}
-    for outer in (*getattr(tree, "decorator_list", ()), *getattr(tree, "bases", ())):
-        found |= _names(outer)
-    return found
-
-
-def _defined(module: ast.Module) -> set[str]:
-    names = set()
-    for node in module.body:
-        if isinstance(node, ast.FunctionDef | ast.ClassDef):
-            names.add(node.name)
-        elif isinstance(node, ast.Assign | ast.AnnAssign):
-            targets = node.targets if isinstance(node, ast.Assign) else [node.target]
-            names |= {target.id for target in targets if isinstance(target, ast.Name)}
-    return names
+        lines.append(f"{literal(parameter.name)}: _Parameter({', '.join(map(literal, fields))}),")
+    parameters = "".join(f"\n        {line}" for line in lines)
+    return f"_Tasklet(\n    {literal(tasklet.url)},\n    {load},\n    {{{parameters}\n    }},\n)"
