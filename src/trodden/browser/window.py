@@ -116,6 +116,15 @@ class Window:
         self._pages.append(page)
         page.on("download", lambda download: self.downloads.append(download))
         page.on("framenavigated", self._frame_navigated)
+        page.on("close", self._page_closed)
+        self._changed.set()
+
+    def _page_closed(self, page: Page) -> None:
+        """Playwright reports no end for what a popup was fetching when it closed itself."""
+        for request in list(self._open):
+            with suppress(Error):  # a worker's request has no frame
+                if request.frame.page is page:
+                    del self._open[request]
         self._changed.set()
 
     def _closed(self, _: BrowserContext) -> None:
