@@ -68,9 +68,14 @@ def _neighbour(node: Node, place: str) -> Node:
 
 
 def _columns_called(card: Node, name: str) -> list[Node]:
-    """A column begins with its name, and stands beside the one that holds the card."""
-    for own in card.ancestors():
-        peers = [peer for peer in _peers(own) if peer.pieces()]
+    """A column begins with its name, and stands beside the one that holds the card.
+
+    Of an empty one, the tree may have only the heading.
+    """
+    levels = [_peers(own) for own in card.ancestors()]
+    levels += [own.parent.children for own in card.ancestors() if own.parent]
+    for level in levels:
+        peers = [peer for peer in level if peer.pieces()]
         if named := [peer for peer in peers if fit_of(name, peer.pieces()[0], loose=True)]:
             return named
     return []

@@ -11,6 +11,8 @@ from trodden.tasklet.names import Fit, fit_of, near_matches, search_words, spell
 from trodden.tasklet.paging import next_page, pages_of, search_box
 from trodden.tasklet.tree import CELL_ROLES, FRAME_ROLES, INPUT_ROLES, Node, front_of, tree_of
 
+_DRAGGABLE = "xpath=ancestor-or-self::*[@draggable='true' or @aria-roledescription][1]"
+
 
 @dataclass
 class Hit:
@@ -54,7 +56,13 @@ def find(
 def row(page: Page, name: object, *details: object, loose: bool = False) -> Locator:
     """The row or card of the one record with this name and these details."""
     hit = _Finder(page, (name, *details), loose, "row").only()
-    return page.get_by_ref((hit.record or hit.node).ref)
+    found = page.get_by_ref((hit.record or hit.node).ref)
+    if hit.record and hit.record.role not in ("row", "listitem", "article"):
+        # A card with nothing but its name looks like a line of the column that it stands in.
+        card = page.get_by_ref(hit.node.ref).locator(_DRAGGABLE)
+        if card.count() and len(card.inner_text()) < len(found.inner_text()):
+            return card
+    return found
 
 
 def exists(page: Page, name: object, *details: object, role: str = "", loose: bool = False) -> bool:

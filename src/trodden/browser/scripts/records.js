@@ -67,6 +67,9 @@ function looksLikeCard(node) {
   return !node.el.querySelector("table, h1") && (!isFormRow || node.el.querySelector("h2, h3, h4, h5"));
 }
 
+// The only card of a column has no likes beside it.
+const isOnABoard = (node) => attr(node.el, "draggable") === "true" && !node.record && Boolean(closest(node, (each) => each.lane));
+
 // A button that comes first in its card, with words that the next card lacks.
 function namesCard(button, card) {
   const next = card.parent.kids.find((kid) => kid !== card && signature(kid) === signature(card));
@@ -138,7 +141,7 @@ function readRecords(tree, ref) {
     if (node.record?.control && !isRow(node) && line(node.record.text) === line(node.text)) continue;  // the face of a card that is a link
     let parts = null;
     if (isRow(node)) parts = node.table && !node.el.querySelector(node.parent.kids.length > 2 ? "table" : "table, h1, h2") ? cellsOfRow(node) : null;
-    else if (/^(li|article|dt)$/.test(node.tag) || /^(listitem|article)$/.test(node.role) || (node.text.length < 900 && looksLikeCard(node))) {
+    else if (/^(li|article|dt)$/.test(node.tag) || /^(listitem|article)$/.test(node.role) || isOnABoard(node) || (node.text.length < 900 && looksLikeCard(node))) {
       parts = node.text.length < 1500 && !node.el.querySelector("h1") ? piecesOf(node, node, []) : null;
     }
     if (!parts?.length || (!isRow(node) && parts.filter((part) => !part.gone).length > 16)) continue;
