@@ -4,6 +4,7 @@ The helpers use only the part of Playwright's sync API that a tasklet has, and n
 trodden, so that an exported script can carry its own copy of them.
 """
 
+from trodden.tasklet.cells import cell
 from trodden.tasklet.choices import choose
 from trodden.tasklet.dragging import drag, stands
 from trodden.tasklet.edits import items_in, shifted, with_amount, with_item, with_line, without_item
@@ -40,6 +41,7 @@ __all__ = [
     "call",
     "call_before",
     "call_check",
+    "cell",
     "choose",
     "click",
     "column",

@@ -93,7 +93,8 @@ def _is_choice(target: Locator) -> bool:
     if radios_of(target).count() or has_tag(target, "select") or stars_of(target).count():
         return True
     takes_any_text = target.get_attribute("list") is not None
-    return target.get_attribute("role") in ("combobox", "listbox") and not takes_any_text
+    is_dropdown = target.get_attribute("role") in ("combobox", "listbox", "button")
+    return (is_dropdown and not takes_any_text) or has_tag(target, "button")
 
 
 def _is_toggle(target: Locator) -> bool:
