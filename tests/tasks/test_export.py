@@ -12,6 +12,11 @@ from support.office import Office
 from support.tasks import ASK, CHANGE, COUNT, CREATE, DELETE, LIMIT, SECRET
 
 import trodden
+from trodden.core.actions import Action, Target
+from trodden.core.stages import Check, Lookup, Stage
+from trodden.core.tasklet import Tasklet
+from trodden.store.database import Store
+from trodden.store.library import Library
 
 
 @pytest.fixture
@@ -236,3 +241,14 @@ def test_text_stays_text(know, home, tmp_path):
         text=True,
     )
     assert ended.returncode == 0 and "os._exit(7)" in ended.stdout
+
+
+@pytest.mark.slow
+def test_a_link_that_each_row_has_is_told_by_its_url(script, other, home):
+    rows = "".join(f"<tr><th>{name}<td><a href=/{name}/>Change</a>" for name in ("rooms", "guests"))
+    other.pages |= {"/": f"<table>{rows}</table>", "/guests/": "<dl><dt>Tonight<dd>12</dl>"}
+    link = Target(role="link", name="Change", href="/guests/", path="/table1/tbody1/tr2/td1/a1")
+    check = Check(answer=Lookup(kind="value", label="Tonight"))
+    stage = Stage(steps=(Action(kind="click", target=link),), check=check)
+    Library(Store(home)).add(Tasklet(id="guests", sentence="Count", url=other.url, stages=(stage,)))
+    assert script("guests").stdout.strip() == "12"

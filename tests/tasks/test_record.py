@@ -1,5 +1,6 @@
 """A person does a task once, with real mouse and key events."""
 
+import asyncio
 from pathlib import Path
 
 import pytest
@@ -109,3 +110,53 @@ def test_a_download_is_kept_as_a_step(other, home, cdp):
     id = recorded(other, home, cdp, "Get the report", download).tasklet
     (saved,) = trodden.replay(id, home=home).downloads
     assert (Path(saved).read_text(), Path(saved).stat().st_mode & 0o077) == ("1,2", 0)
+
+
+def test_a_recording_that_reaches_its_timeout_is_kept(run, office, home, cdp):
+    async def never_finished():
+        async with hands_on(cdp, office.url) as page:
+            await page.get_by_role("link", name="Invoices").click()
+        await asyncio.Event().wait()
+
+    task = "Open the invoices"
+    outcome = trodden.record(
+        office.url, task, finished=never_finished, home=home, cdp=cdp, timeout=6
+    )
+    assert (outcome.status, run(task, tier="library").final_url) == (
+        "done",
+        f"{office.url}/invoices",
+    )
+
+
+@pytest.mark.slow
+def test_a_change_that_was_never_saved_is_only_a_draft(run, office, home, cdp):
+    async def leave_unsaved(page):
+        for name in ("Customers", "Aspen Foods"):
+            await page.get_by_role("link", name=name).click()
+        await retype(page.get_by_label("Deposit"), "75")
+
+    task = "Set the deposit of Aspen Foods to 75"
+    outcome = recorded(office, home, cdp, task, leave_unsaved)
+    assert (outcome.status, office.writes) == ("unsure", [])
+    assert '"Deposit"' in trodden.load_tasklet(outcome.tasklet, home=home).code
+    assert run(task, tier="library").status == "failed"
+
+
+@pytest.mark.slow
+def test_a_popup_that_was_only_looked_at_is_a_detour(office, home, cdp):
+    office.pages["/"] = (
+        """<button onclick="window.open('/users')">Help</button><a href=/customers>Customers</a>"""
+    )
+
+    async def look_around(page):
+        async with page.expect_popup() as opened:
+            await page.get_by_role("button").click()
+        await (await opened.value).get_by_role("link", name="New user").click()
+        await page.get_by_role("link", name="Customers").click()
+        await page.get_by_role("link", name="Next").click()
+        await page.wait_for_url("**from=6")
+        await page.go_back()
+
+    outcome = recorded(office, home, cdp, "Open the customers", look_around)
+    (stage,) = trodden.load_tasklet(outcome.tasklet, home=home).stages
+    assert [str(step) for step in stage.steps] == ['click link "Customers"']

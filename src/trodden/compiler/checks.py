@@ -178,7 +178,7 @@ def _test_of(writer: Writer, step: Action, is_transient: bool) -> tuple[list[str
     if step.edit != "replace":
         old = "before" if step.edit in ("raise", "lower") else "field_value(box)"
         return [f"box = {element}"], f"holds(box, {writer.new_value(step, old)})"
-    new = writer.new_value(step, "")
+    new = _file_name(value) if step.kind == "upload" else writer.new_value(step, "")
     may_empty = is_transient or re.search(r"textarea\d*$", target.path) or step.kind == "upload"
     if may_empty and step.kind != "check" and not target.record and not target.locator:
         return [], f"kept(page, {new}, {literal(target.label)}, {literal(target.field)})"
@@ -193,7 +193,7 @@ def _of_addition(writer: Writer, change: Change, opening: str, saved: list[Actio
     entered.sort(key=lambda step: not (step.kind == "type" and _is_text(writer, step)))
     values = [writer.value(re.sub(r"^\{(\w+)\|%[^}]*\}$", r"{\1}", step.value)) for step in entered]
     values = [
-        f"{value}.split('/')[-1]" if step.kind == "upload" else value
+        _file_name(value) if step.kind == "upload" else value
         for step, value in zip(entered, values, strict=True)
     ]
     owners = [key for step in steps[:first] if step.target for key in step.target.record]
@@ -208,6 +208,10 @@ def _of_addition(writer: Writer, change: Change, opening: str, saved: list[Actio
     check += ["page.goto(URL)", opening, f"if shows({listed}):", "    return True"]
     check += [f"return {change.call('reopen')} and shows_in_a_section({listed})"]
     return ReadBack(way, check)
+
+
+def _file_name(path: str) -> str:
+    return f'{path}.split("/")[-1]'
 
 
 def _only_picks_a_radio(entered: list[Action]) -> bool:

@@ -18,7 +18,19 @@ from trodden.runtime.healing import literal
 from trodden.runtime.program import variable_for
 
 _TAKEN = frozenset(
-    {*helpers.__all__, "page", "before", "rows", "box", "str", "len", "sum", "URL", "open_page"}
+    {
+        *helpers.__all__,
+        "page",
+        "before",
+        "rows",
+        "box",
+        "target",
+        "str",
+        "len",
+        "sum",
+        "URL",
+        "open_page",
+    }
 )
 _IN_A_CELL = re.compile(r"/tbody\d*/tr\d*/t[dh]\d*/a\d*$")
 _EDITS = {
@@ -102,6 +114,9 @@ class Writer:
             return f"page.{target.locator}"
         record = self.record_of(target)
         scope = f"row({self.keys(record)})" if record else "page"
+        if record and target.column:
+            scope = f"cell({scope}, {literal(target.column)})"
+            return scope if target.role == "cell" else f"element({scope}, {literal(target.role)})"
         if not record and target.role == "button" and re.search(r"/dialog\d*/", target.path):
             scope = 'page.locator("dialog")'  # which may be closed, behind a button of this name
         role = "generic" if target.role == "clickable" else target.role
@@ -116,7 +131,11 @@ class Writer:
             return self._own_element(target, record, scope, role, name)
         if target.role in FIELD_ROLES:
             return self._field(target, scope, name)
-        return self._located(target, "element", scope, [literal(role), literal(name)])
+        arguments = [literal(role), literal(name)]
+        if not record and _IN_A_CELL.search(target.path) and re.fullmatch(r"[\w/.-]+", target.href):
+            selector = f"[href$='{target.href}']"  # each row may have a link of this name
+            arguments.append(f"css={literal(selector)}")
+        return self._located(target, "element", scope, arguments)
 
     def _chosen_by_value(self, target: Target, scope: str, role: str) -> str:
         is_in_prose = target.path.endswith("/p/a")
@@ -198,7 +217,7 @@ class Writer:
             return [f"{helper}({element}, {self.new_value(step, '')})"]
         return [
             {
-                "click": f"click({element})",
+                "click": f"{element}.dblclick()" if step.twice else f"click({element})",
                 "press": f"{element}.press({self.value(step.value)})",
                 "hover": f"{element}.hover()",
                 "drag": f"drag({element}, {self.value(step.value)})",

@@ -13,6 +13,7 @@ from trodden.core.actions import START, Action
 from trodden.core.rules import Rules
 from trodden.core.stages import Lookup, Stage, split_keys
 from trodden.core.tasklet import FORMAT, Fingerprint, Parameter, RequestKind, Tasklet
+from trodden.core.template import slots
 from trodden.runtime.healing import calls_of, literal
 
 _ANNOTATIONS = {"number": "Decimal", "date": "date", "secret": "Secret"}
@@ -42,7 +43,8 @@ def compiled(tasklet: Tasklet, rules: Rules | None = None, only_last: bool = Fal
     changes = changes_in(stages)[-1 if only_last else 0 :]
     if stages[-1].check.result in ("asks", "advances") and only_last:
         changes = []
-    functions = _Functions(writer)
+    uploads = [step.value for stage in stages for step in stage.steps if step.kind == "upload"]
+    functions = _Functions(writer, files={name for value in uploads for name in slots(value)})
     run = functions.run_lines(stages[-1:] if only_last else stages)
     checks = functions.prove(changes)
     way = functions.way_lines[0] if functions.way_lines else []
@@ -89,8 +91,9 @@ def _defined_in(tree: ast.Module) -> set[str]:
 
 
 class _Functions:
-    def __init__(self, writer: Writer) -> None:
+    def __init__(self, writer: Writer, files: set[str]) -> None:
         self.writer = writer
+        self.files = files  # the parameters that name one
         self.ways: list[str] = []  # the functions that lead to each record
         self.way_lines: list[list[str]] = []
         self.openings: list[str] = []  # their calls
@@ -118,8 +121,8 @@ class _Functions:
         if "row(" in last[-1] or "find(" in last[-1]:  # a search must not count as the write
             assert steps[-1].target
             element = self.writer.element(steps[-1].target)
-            lines.append(f"box = {element}")
-            last = [line.replace(element, "box") for line in last]
+            lines.append(f"target = {element}")
+            last = [line.replace(element, "target") for line in last]
         lines += [*last[:-1], *self._titles(stage)]
         return [*lines, "with commit():", f"    {last[-1]}"]
 
@@ -197,6 +200,7 @@ class _Functions:
         arguments = ["page"]
         for parameter in self.writer.parameters if every else self._used(lines):
             annotation = _ANNOTATIONS.get(parameter.type, "str")
+            annotation = "File" if parameter.name in self.files else annotation
             arguments.append(f"{self.writer.variable(parameter.name)}: {annotation}")
         arguments += ["before"] if "before" in _names_in(lines) else []
         head = f"def {name}({', '.join(arguments)}){returns}:"

@@ -11,6 +11,7 @@ from trodden.compiler.definitions import defined_in, definitions_for, imports_of
 from trodden.compiler.program import is_unfinished
 from trodden.core.errors import InputError
 from trodden.core.tasklet import Tasklet
+from trodden.runtime.calls import ids_called
 from trodden.runtime.healing import literal
 from trodden.runtime.program import name_of, parse
 
@@ -100,14 +101,11 @@ def _called_by(tasklet: Tasklet, find: FindTasklet) -> dict[str, Tasklet]:
         caller = waiting.pop()
         if not _CALLS & _taken_by(caller):
             continue
-        nodes = list(ast.walk(parse(caller.code).tree))
-        for text in _texts_among(nodes):
+        for text in _texts_in(caller.code):
             if text not in carried and (called := find(text)) and not called.draft:
                 carried[text] = called
                 waiting.append(called)
-        calls = [node for node in nodes if isinstance(node, ast.Call)]
-        ids = [call.args[1] for call in calls if ast.unparse(call.func) in _CALLS and call.args[1:]]
-        if missing := [id for id in _texts_among(ids) if id not in carried]:
+        if missing := [id for id in ids_called(caller.code) if id not in carried]:
             raise InputError(
                 f"The tasklet {caller.id} calls {missing[0]!r}, and the library has no such tasklet"
                 " that has been carried out."
@@ -115,7 +113,8 @@ def _called_by(tasklet: Tasklet, find: FindTasklet) -> dict[str, Tasklet]:
     return carried
 
 
-def _texts_among(nodes: Sequence[ast.AST]) -> list[str]:
+def _texts_in(code: str) -> list[str]:
+    nodes = ast.walk(parse(code).tree)
     constants = [node.value for node in nodes if isinstance(node, ast.Constant)]
     return list(dict.fromkeys(value for value in constants if isinstance(value, str)))
 

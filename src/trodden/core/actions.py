@@ -26,6 +26,7 @@ class Target(Frozen):
     name: str = ""
     says: str = ""  # its name, where a value chose it
     record: tuple[str, ...] = ()  # what its row or card must be known by
+    column: str = ""  # the header over its cell in that row, where nothing else tells it
     label: str = ""
     hint: str = ""
     field: str = ""
@@ -49,6 +50,7 @@ class Action(Frozen):
     edit: Edit = "replace"  # which part of a field's text `type` changes
     anchor: str = ""  # what the field or its part is called, where its own label does not say
     sets: bool = False  # the value is one that the task saves, not a search or a filter
+    twice: bool = False  # a double click
 
     def with_texts(self, change: Callable[[str], str]) -> Action:
         """A copy with each template passed through `change`."""

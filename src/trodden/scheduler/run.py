@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import time
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Mapping, Sequence
+from collections.abc import AsyncIterator, Callable, Iterator, Mapping, Sequence
 from contextlib import asynccontextmanager, suppress
 from functools import partial
 from secrets import token_hex
@@ -36,6 +36,7 @@ from trodden.store.plans import Plans, SiteRules, WaitingPlan
 
 if TYPE_CHECKING:  # a replay need not load them
     from trodden.scheduler.intake import Intake
+    from trodden.solvers.recorder.solver import Demonstration
     from trodden.solvers.search.learning.solver import Method
 
 _RENEWALS = 3  # of the sign-in, in one run
@@ -118,9 +119,9 @@ class Run:
 
         return await undo(self, Journal(self._store), entries, self._settings)
 
-    async def record(self, task: str, finished: Callable[[], Awaitable[object]]) -> Outcome:
+    async def record(self, task: str, demonstration: Demonstration) -> Outcome:
         return await self._attempt(
-            task or "Recording", lambda tiers: tiers.recorder(task, finished)
+            task or "Recording", lambda tiers: tiers.recorder(task, demonstration)
         )
 
     async def _attempt(

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from trodden.scheduler.intake import Intake
     from trodden.solvers.agent.intent import Intent
     from trodden.solvers.agent.shared import Shared
+    from trodden.solvers.recorder.solver import Demonstration
     from trodden.solvers.search.job import Job
     from trodden.solvers.search.language.sentence import Sentence
     from trodden.solvers.search.learning.solver import Method
@@ -82,10 +83,10 @@ class Tiers:
             if self._may_repair and self._broken:
                 yield self._agent()
 
-    def recorder(self, task: str, finished: Callable[[], Awaitable[object]]) -> Iterator[Solver]:
+    def recorder(self, task: str, demonstration: Demonstration) -> Iterator[Solver]:
         from trodden.solvers.recorder.solver import RecordSolver
 
-        yield RecordSolver(self._job, task, finished)
+        yield RecordSolver(self._job, task, demonstration)
 
     def save_map(self) -> None:
         if self._survey:

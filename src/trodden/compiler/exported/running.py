@@ -48,7 +48,8 @@ class _Tasklet:
         arguments = {}
         for name, value in values.items():
             variable, kind, _, _ = self.parameters.get(name, _Parameter(name, ""))
-            arguments[variable] = _typed(kind, value) if isinstance(value, str) else value
+            is_text = isinstance(value, str) or kind == "text"
+            arguments[variable] = _typed(kind, str(value)) if is_text and kind else value
         return arguments
 
 

@@ -8,30 +8,31 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import NamedTuple
 
+from trodden.core.actions import Action
+from trodden.core.errors import SiteError
 from trodden.core.outcome import Candidate
 from trodden.core.stages import Stage
 from trodden.core.trace import Step
+from trodden.core.urls import address
 from trodden.core.writes import Change, Request, Write
-from trodden.runtime.errors import RejectedError, UnsureError
+from trodden.runtime.errors import EXPIRED, RejectedError, UnsureError
 from trodden.runtime.execution import Execution
 from trodden.runtime.program import parse
+from trodden.solvers.recorder.counting import count_of
+from trodden.solvers.recorder.meaning import as_meant, only_searches
+from trodden.solvers.recorder.moves import Move
 from trodden.solvers.recorder.watcher import Recorder
-from trodden.solvers.search.acting.locate import locate
-from trodden.solvers.search.checks.policy import is_noise, is_search_box
+from trodden.solvers.recorder.wording import completed
+from trodden.solvers.search.acting.tab import foresee
+from trodden.solvers.search.checks.pages import asks_to_sign_in
 from trodden.solvers.search.checks.proof import judge, only_asks
-from trodden.solvers.search.generalising import (
-    name_of,
-    record_keys,
-    shortened,
-    stage_of,
-    unnamed_record,
-    value_tokens,
-)
+from trodden.solvers.search.generalising import shortened, stage_of
 from trodden.solvers.search.job import Job
-from trodden.solvers.search.language.numbers import as_number
 from trodden.solvers.search.language.records import titles
 from trodden.solvers.search.language.sentence import Sentence
 from trodden.solvers.solver import NotSolvedError, Solution
+
+Demonstration = Callable[[Recorder], Awaitable[object]]  # it returns when the task has been shown
 
 
 class Part(NamedTuple):
@@ -43,33 +44,39 @@ class Part(NamedTuple):
 class RecordSolver:
     job: Job
     task: str
-    finished: Callable[[], Awaitable[object]]
+    demonstration: Demonstration
     tier: None = None
     candidates: tuple[Candidate, ...] = ()
     outstanding: str = ""
     _stages: list[Stage] = field(default_factory=list)
 
-    def learned(self) -> Solution:
+    def learned(self) -> Solution | None:
+        if not self._stages:
+            return None
         return self.job.staging.learned(Sentence(self.task), self._stages, frozenset(), "")
 
     async def solve(self) -> None:
         staging = self.job.staging
         recorder = await self._watch()
-        if not recorder.steps:
-            raise NotSolvedError("nothing was done in the window", plausible=False)
-        parts = _parts([_as_meant(step) for step in recorder.steps], recorder.downloading)
+        moves = as_meant(await self._after_sign_in(recorder), Sentence(self.task))
+        parts, marked = _parts(moves), recorder.moves.marked
         steps = [step for part in parts for step in shortened(part.steps, part.downloads)]
-        self.task = completed(self.task, steps, bool(recorder.selected))
+        if not steps:
+            raise NotSolvedError("nothing was done in the window", plausible=False)
+        self.task = completed(self.task, steps, bool(marked))
         sentence = Sentence(self.task)
-        writes = any(part.steps[-1].sent for part in parts)
-        answer = [recorder.selected] if recorder.selected and not writes else []
-        for part in parts:
-            self._stages.append(self._stage(sentence, part, answer if part is parts[-1] else []))
-            staging.forms.append(part.steps[-1].before)
+        writes = any(step.sent for step in steps)
+        answer = [marked] if marked and not writes else []
+        self._stages = [
+            self._stage(sentence, part, answer if part is parts[-1] else []) for part in parts
+        ]
+        staging.forms += [part.steps[-1].before for part in parts]
         if writes:
-            await self._prove(sentence, [part.steps for part in parts])
-        else:
-            await staging.perform(sentence, self._stages, "", None, answer or None)
+            await self._prove([part.steps for part in parts])
+            return
+        if not answer and not parts[-1].downloads:
+            self._without_a_result(sentence, steps)
+        await staging.perform(sentence, self._stages, "", None, answer or None)
 
     def _stage(self, sentence: Sentence, part: Part, answer: Sequence[str]) -> Stage:
         last, site = part.steps[-1], self.job.staging.site
@@ -81,38 +88,63 @@ class RecordSolver:
             )
         return stage.but(check=stage.check.but(result="asks")) if only_asks(last) else stage
 
+    def _without_a_result(self, sentence: Sentence, steps: Sequence[Step]) -> None:
+        """Rows may be counted, or a page opened. A change or another question is left undone."""
+        stage = self._stages[-1]
+        if count := count_of(sentence, steps):
+            self._stages[-1] = stage.but(check=stage.check.but(answer=count))
+        elif sentence.having("intents.count") or self.task.endswith(("?", "？")):
+            raise UnsureError("no answer was marked")
+        elif sentence.intent == "change":
+            raise UnsureError("the task asks for a change, and no write was seen")
+
     async def _watch(self) -> Recorder:
         """Until the person has finished. Their writes are logged, and go through."""
         staging = self.job.staging
         tab = await staging.tabs.open_tab()
 
         def journal(request: Request) -> None:
-            saved = [step for step in recorder.steps if step.change and _as_meant(step).change]
-            changes = {step.change.field: step.change for step in saved if step.change}
+            moves = [move for move in recorder.moves.made if not only_searches(move)]
+            entered = [move.step.change for move in _since(recorder.sign_in, moves)]
+            changes = {change.field: change for change in entered if change}
             new = tuple(change for change in changes.values() if change not in logged)
             logged.extend(new)
-            url, record = request.url.partition("?")[0], "".join(titles(tab.page)[:1])
+            url, record = request.url.partition("?")[0], "".join(titles(recorder.page)[:1])
             staging.session.log.begin(
                 Write(method=request.method, url=url, record=record, changes=new)
             )
 
-        def counts(request: Request) -> bool:
-            return tab.policy.is_write(request) and not is_noise(request)
-
         logged: list[Change] = []
-        recorder = Recorder(tab, staging.secrets, counts, journal)
+        recorder = Recorder(tab, staging.secrets, journal)
         await recorder.start()
+        staging.expects_sign_in = True
         await staging.arrive(tab, staging.url)
-        ends = [asyncio.ensure_future(end) for end in (self.finished(), recorder.closed.wait())]
-        try:
-            await asyncio.wait(ends, return_when=asyncio.FIRST_COMPLETED)
-        finally:
-            for end in ends:
-                end.cancel()
+        await recorder.settle()
+        ends = [self.demonstration(recorder), recorder.closed.wait()]
+        await _first_of([asyncio.ensure_future(end) for end in ends])
         await recorder.stop()
         return recorder
 
-    async def _prove(self, sentence: Sentence, parts: list[Sequence[Step]]) -> None:
+    async def _after_sign_in(self, recorder: Recorder) -> list[Move]:
+        """A sign-in is no part of the task. The task's check is run with its cookies."""
+        session, moves = self.job.staging.session, recorder.moves.made
+        if recorder.sign_in is None:
+            if asks_to_sign_in(recorder.page) and not any(move.step.sent for move in moves):
+                raise SiteError(EXPIRED)
+            return moves
+        session.contexts.sign_in = await recorder.window.storage()
+        if not (later := _since(recorder.sign_in, moves)):
+            return []
+        form, landing = moves[0].step.before, later[0].step.before
+        if address(landing.url) == address(session.url):
+            return later
+        if asks_to_sign_in(form) and address(form.url) == address(session.url):
+            session.url = landing.url
+            return later
+        goto = foresee(form, Action(kind="goto", value=landing.url), None)
+        return [Move(goto.but(after=landing)), *later]
+
+    async def _prove(self, parts: list[Sequence[Step]]) -> None:
         """`before` cannot be read now, so a check that needs it gives way to the trace."""
         session = self.job.staging.session
         verdicts = [
@@ -123,7 +155,9 @@ class RecordSolver:
         if refusal := next((found for found in verdicts if found.state == "rejected"), None):
             session.log.settle("rejected")
             raise RejectedError(refusal.reason)
-        tasklet, values = self.learned()
+        learned = self.learned()
+        assert learned
+        tasklet, values = learned
         if "before" not in parse(tasklet.code).functions:
             ends = [part[-1] for part in parts if part[-1].sent and not only_asks(part[-1])]
             for step in ends:
@@ -134,56 +168,26 @@ class RecordSolver:
         session.log.settle("confirmed")
 
 
-def _as_meant(step: Step) -> Step:
-    """A search box or a filter saves nothing."""
-    field = step.action.target and locate(step.before, step.action.target)
-    if field and step.action.sets and (field.method == "GET" or is_search_box(step.before, field)):
-        return step.but(action=step.action.but(sets=False), change=None, carried=())
-    return step
+async def _first_of(ends: Sequence[asyncio.Future[object]]) -> None:
+    try:
+        done, _ = await asyncio.wait(ends, return_when=asyncio.FIRST_COMPLETED)
+    finally:
+        for end in ends:
+            end.cancel()
+    for end in done:
+        end.result()
 
 
-def _parts(steps: Sequence[Step], downloading: set[int]) -> list[Part]:
+def _since(sign_in: Move | None, moves: list[Move]) -> list[Move]:
+    return moves[moves.index(sign_in) + 1 :] if sign_in in moves else moves
+
+
+def _parts(moves: Sequence[Move]) -> list[Part]:
     """Each ends in a write or a download. What comes after the last one is only looking."""
-    ends = [at + 1 for at, step in enumerate(steps) if step.sent or at in downloading]
+    ends = [at + 1 for at, move in enumerate(moves) if move.step.sent or move.downloads]
+    groups = [moves[start:end] for start, end in pairwise([0, *(ends or [len(moves)])])]
     return [
-        Part(steps[start:end], downloads=end - 1 in downloading and not steps[end - 1].sent)
-        for start, end in pairwise([0, *(ends or [len(steps)])])
+        Part([move.step for move in group], group[-1].downloads and not group[-1].step.sent)
+        for group in groups
+        if group
     ]
-
-
-def completed(task: str, steps: Sequence[Step], asks: bool) -> str:
-    """The task with each record and value that it leaves out, so that these are parameters too."""
-    last = steps[-1].action.target if steps else None
-    writes = any(step.sent for step in steps)
-    task = task.rstrip(". ") or (
-        last.name
-        if writes and last and last.name
-        else "Save"
-        if writes
-        else "Look up the value"
-        if asks
-        else "Open the page"
-    )
-    for step in steps:
-        if not (control := step.action.target and locate(step.before, step.action.target)):
-            continue
-        if (row := unnamed_record(step.before, control)) and not record_keys(
-            Sentence(task), step.before, control
-        ):
-            task += f" for {_quoted(name_of(row))}"
-        value = step.action.value
-        if (
-            step.action.sets
-            and step.action.kind != "check"
-            and value.strip()
-            and len(value) < 500
-            and "\n" not in value
-        ):
-            if not value_tokens(Sentence(task), control, step.action):
-                is_bare = as_number(value) and control.type != "password"
-                task += f", with {control.caption} {value if is_bare else _quoted(value)}"
-    return task
-
-
-def _quoted(value: str) -> str:
-    return f"“{value}”" if '"' in value else f'"{value}"'

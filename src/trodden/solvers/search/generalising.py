@@ -4,14 +4,16 @@ sentence has the values.
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
+from pathlib import PureWindowsPath
 
-from trodden.core.actions import Action
-from trodden.core.page import CHROME, Element, Option, Record, Snapshot
+from trodden.core.actions import Action, Target
+from trodden.core.page import CHROME, TOGGLE_ROLES, Element, Option, Record, Snapshot
 from trodden.core.stages import Check, Lookup, Stage
-from trodden.core.template import escaped
+from trodden.core.template import escaped, slots
 from trodden.core.trace import Step
-from trodden.core.urls import address
+from trodden.core.urls import address, shape
 from trodden.core.writes import Request
 from trodden.solvers.search.acting.locate import describe, locate
 from trodden.solvers.search.checks.answers import columns, labelled_values, look_up, main_list
@@ -26,9 +28,11 @@ from trodden.solvers.search.language.records import is_about, is_name, named_rec
 from trodden.solvers.search.language.sentence import Sentence, Tokens
 from trodden.solvers.search.language.values import edited, line_labels, render, same_value
 from trodden.solvers.search.language.vocabulary import begins, effects
-from trodden.solvers.search.spans import SpanValues, span_slot
+from trodden.solvers.search.spans import Span, SpanValues, span_slot
 from trodden.tasklet.edits import labelled_part
 from trodden.text.tokens import squash
+
+MENU_ROLES = ("menuitem", "menuitemradio", "option")
 
 
 def shortened(trace: Sequence[Step], downloads: bool = False) -> list[Step]:
@@ -143,9 +147,10 @@ def _result(trace: Sequence[Step], saved: range) -> str:
         return "removes"
     if captions and begins(captions[-1], "interface.onward"):
         return "advances"
+    first = next((at for at in saved if trace[at].action.sets), saved[0])
     fields = [
         each
-        for each in trace[saved[0]].before.elements
+        for each in trace[first].before.elements
         if each.role in ("textbox", "spinbutton") and each.type != "date"
     ]
     creates = any(
@@ -165,17 +170,10 @@ def generalised(sentence: Sentence, step: Step, saves: bool) -> Action:
     if action.target is None:
         return action.with_texts(escaped)
     element = locate(page, action.target)
-    keys, says = record_keys(sentence, page, element), ""
-    if not keys and not element.is_field:
-        named = [
-            match
-            for match in named_pieces(sentence, element.name)
-            if match.tokens & frozenset(sentence.literal_at)
-        ]
-        says = span_slot(sentence, named[0].tokens, "name") if named else ""
-    if not keys and not says and (row := unnamed_record(page, element)):
-        keys = (escaped(name_of(row)),)
-    action = action.but(target=describe(element, says, keys), sets=action.sets and saves)
+    target = _target_for(sentence, page, element, action)
+    action = action.but(target=target, sets=action.sets and saves)
+    if action.kind == "drag":
+        return action.but(value=_place_for(sentence, action.value))
     if action.kind not in ("type", "select", "upload"):
         return action
     action = _as_edit(element, action) if action.kind == "type" else action
@@ -198,13 +196,64 @@ def generalised(sentence: Sentence, step: Step, saves: bool) -> Action:
     )
 
 
+def _target_for(sentence: Sentence, page: Snapshot, element: Element, action: Action) -> Target:
+    keys, says = record_keys(sentence, page, element), ""
+    is_picked = element.role in MENU_ROLES or _is_one_of_several_boxes(page, element)
+    if is_picked or not (keys or element.is_field):
+        says = _slot_for_name(sentence, element, keys)
+    if not keys and not says and (row := unnamed_record(page, element)):
+        keys = (escaped(name_of(row)),)
+    is_nameless = not element.name or action.kind == "select"  # then its name may be its value
+    column = column_of(page, element) if keys and is_nameless else ""
+    return describe(element, says, keys).but(column=column)
+
+
+def _slot_for_name(sentence: Sentence, element: Element, keys: Sequence[str]) -> str:
+    """Where one of the sentence's values is the element's name, and not its record's."""
+    spans = [Span.parse(name) for key in keys for name in slots(key)]
+    taken = {at for span in spans for at in sentence.tokens_in(span.start, span.end)}
+    for match in named_pieces(sentence, element.name):
+        if match.tokens & frozenset(sentence.literal_at) and not match.tokens & taken:
+            return span_slot(sentence, match.tokens, "choice" if keys else "name")
+    return ""
+
+
+def _place_for(sentence: Sentence, place: str) -> str:
+    way, _, name = place.partition(" ")
+    if not name or not (said := spelled(sentence, name)):
+        return escaped(place)
+    return f"{way} {span_slot(sentence, said.tokens, 'place' if way == 'into' else 'neighbour')}"
+
+
+def column_of(page: Snapshot, element: Element) -> str:
+    """The header over an element that is all that its cell has."""
+    cells = page.record_by_ref[element.record].cells if element.record else ()
+    if element.role == "button":
+        headers = [cell.header for cell in cells if cell.text == element.name]
+    else:
+        headers = [cell.header for cell in cells if cell.header == element.label]
+    is_plain = element.role in ("button", "cell", "textbox", "spinbutton") and not element.field
+    return headers[0] if is_plain and len(headers) == 1 else ""
+
+
+def _is_one_of_several_boxes(page: Snapshot, control: Element) -> bool:
+    """Checkboxes in like labels look like a list of records, and are options of one form."""
+    is_listed = re.search(r"/(li|tr|article)\d", "/" + "/".join(control.path.split("/")[-4:]))
+    record = page.record_by_ref.get(control.record)
+    is_label = record is not None and record.text == control.name
+    return control.role in TOGGLE_ROLES and is_label and not is_listed
+
+
 def record_keys(sentence: Sentence, page: Snapshot, control: Element) -> tuple[str, ...]:
     """Slots for what the sentence calls the record that holds this control."""
+    if _is_one_of_several_boxes(page, control):
+        return ()
     named = named_records(sentence, page, frozenset(range(len(sentence.tokens))) - sentence.verbs)
     holder = next((each for each in named if page.within(control.record, each.record.ref)), None)
-    if holder is None or not (
-        holder.tokens & sentence.hard or sentence.weight(holder.tokens) > 1.5
-    ):
+    if holder is None:
+        return ()
+    is_described = sentence.weight(holder.tokens) > 1.5 and not is_menu_row(page, holder.record)
+    if not (holder.tokens & sentence.hard or is_described):
         return ()
     own = [
         key
@@ -225,12 +274,22 @@ def unnamed_record(page: Snapshot, control: Element) -> Record | None:
     rows = {
         each.ref for each in page.records if row and each.group == row.group and each is not row
     }
-    repeats = any(each.record in rows and each.caption == control.caption for each in page.elements)
+    repeats = control.role in ("handle", "cell") or any(
+        each.record in rows and each.caption == control.caption for each in page.elements
+    )
     return (
         row
         if row and row.region in ("", "dialog") and (columns(row) or repeats) and name_of(row)
         else None
     )
+
+
+def is_menu_row(page: Snapshot, row: Record) -> bool:
+    """A menu may be set out as a table. Its rows have only links, which carry no record's id."""
+    links = [control for control in page.controls_of(row) if page.destination(control)]
+    has_ids = any(re.search(r"[*?]", shape(link.href)) for link in links)
+    texts = {cell.text for cell in row.cells if cell.text}
+    return bool(links) and not has_ids and texts <= {link.name for link in links}
 
 
 def name_of(record: Record) -> str:
@@ -263,6 +322,8 @@ def _as_edit(field: Element, action: Action) -> Action:
 def value_tokens(sentence: Sentence, field: Element, action: Action) -> Tokens:
     """Where the sentence says the action's value; empty if it does not."""
     for literal in sentence.literals:
+        if action.kind == "upload" and PureWindowsPath(literal.value).name == action.value:
+            return sentence.tokens_of(literal)  # a page knows only the file's name
         if same_value(literal.value, action.value) or (
             not action.sets
             and len(action.value) > 2

@@ -59,7 +59,9 @@ def tasklet_for(
     owners = _owners(sentence, stages, stepped)
     names: dict[Span, str] = {}
     for span in sorted({span for span in owners.values() if span}):
-        base = span.hint or "value"
+        base = span.hint.lower().strip("_") or "value"
+        if base in names.values() or base.count("_") > 2:  # a label may be a whole sentence
+            base = _noun_before(sentence, span) or base
         names[span] = next(
             name
             for name in (base, *(f"{base}_{n}" for n in range(2, 1000)))
@@ -100,6 +102,14 @@ def tasklet_for(
     values = {name: sentence.value(span.start, span.end) for span, name in names.items()}
     chosen = {each.name: read_value(each, values[each.name]) for each in parameters if each.options}
     return tasklet, values | chosen
+
+
+def _noun_before(sentence: Sentence, span: Span) -> str:
+    """The "invoice" of "invoice INV-7"."""
+    before = min(sentence.tokens_in(span.start, span.end), default=0) - 1
+    is_noun = before in sentence.soft - sentence.verbs and before not in sentence.literal_at
+    word = sentence.tokens[before].word if is_noun else ""
+    return word if word.isascii() and word.isalpha() else ""
 
 
 def _options(
