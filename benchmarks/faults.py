@@ -1,6 +1,8 @@
 """Seeded faults at every stage of a run, judged by the server's own log.
 
-python benchmarks/faults.py [RUNS [AT_ONCE [FIRST_SEED]]]
+python benchmarks/faults.py [RUNS [AT_ONCE [FIRST_SEED [STEP]]]]
+
+The seeds go through the 11 kinds of fault in turn, so a STEP of 11 gives one kind.
 """
 
 import os
@@ -24,17 +26,15 @@ def tried(case):
 
 @cache
 def requests(task, mode):
-    return tried(Case("none", task, mode, -1))[0].count
+    return tried(Case("none", task, mode, -1))[0].methods
 
 
-def main(runs=550, at_once=3, first=0):
-    cases, statuses, broken = (
-        [drawn(seed, requests) for seed in range(first, first + runs)],
-        defaultdict(Counter),
-        Counter(),
-    )
+def main(runs=550, at_once=3, first=0, step=1):
+    seeds = range(first, first + runs * step, step)
+    cases = [drawn(seed, requests) for seed in seeds]
+    statuses, broken = defaultdict(Counter), Counter()
     with ThreadPoolExecutor(at_once) as threads:
-        for seed, (trial, status, faults) in enumerate(threads.map(tried, cases), first):
+        for seed, (trial, status, faults) in zip(seeds, threads.map(tried, cases), strict=True):
             statuses[trial.case.fault if trial.struck else "not reached"][status] += 1
             broken.update(faults)
             if faults:

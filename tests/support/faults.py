@@ -52,13 +52,13 @@ class Case(NamedTuple):
 
 
 def drawn(seed, requests):
-    """`requests(task, mode)` is how many a run without a fault makes.
+    """`requests(task, mode)` has the method of each that a run without a fault makes.
 
     Two faults in five meet the write itself.
     """
     pick, fault = random.Random(seed), FAULTS[seed % len(FAULTS)]
-    if fault == "edited-meanwhile":
-        return Case(fault, CHANGE, "plan", pick.randrange(requests(CHANGE, "plan") - 2))
+    if fault == "edited-meanwhile":  # no client can notice an edit once it has loaded the form
+        return Case(fault, CHANGE, "plan", pick.randrange(requests(CHANGE, "plan").index("POST")))
     task = pick.choice([CHANGE, CREATE, CREATE, DELETE, ASK])
     mode = pick.choice(MODES if task in WRITES else MODES[:2])
     at_write = task in WRITES and mode != "unapproved" and pick.random() < 0.4
@@ -66,7 +66,7 @@ def drawn(seed, requests):
         fault,
         task,
         mode,
-        None if at_write else pick.randrange(requests(task, mode)),
+        None if at_write else pick.randrange(len(requests(task, mode))),
         pick.random() < 0.5,
     )
 
@@ -76,6 +76,7 @@ class Trial(Office):
         super().__init__()
         self.case, self.home, self.struck = case, home, False
         self.processes, self.family, self.count = [], set(), 0
+        self.methods = []
         self.posts = []  # each that came, whether the app took it or not
 
     def start(self, *arguments):
@@ -103,6 +104,7 @@ class Trial(Office):
                 for each in self.processes
                 for child in psutil.Process(each.pid).children(recursive=True)
             }
+        self.methods.append(raw.method)
         self.posts += [raw.path] * (raw.method == "POST")
         is_met, self.count = (
             raw.method == "POST" if self.case.at is None else self.count == self.case.at,

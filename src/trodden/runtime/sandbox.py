@@ -19,12 +19,13 @@ from pydantic_monty import (
     AsyncNameLookupSnapshot,
     ClassInstance,
     MontyComplete,
+    MontyCrashedError,
     MontyError,
     MontyRuntimeError,
     ResourceLimits,
 )
 
-from trodden.core.errors import InputError
+from trodden.core.errors import InputError, SiteError
 from trodden.runtime.program import parse
 from trodden.runtime.proxy import Proxy
 from trodden.tasklet.errors import Ambiguous, NotFound
@@ -110,6 +111,8 @@ class Sandbox:
                 else:
                     raise SandboxError("TypeError", "A tasklet cannot await.", [])
             return state.output
+        except MontyCrashedError:
+            raise SiteError("The tasklet's sandbox ended unexpectedly.") from None
         except MontyError as error:
             raise self._explained(error) from None
 
