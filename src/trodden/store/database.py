@@ -110,6 +110,26 @@ _MIGRATIONS = (
             digest TEXT NOT NULL)""",
         "CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL)",
     ),
+    (
+        "ALTER TABLE jobs ADD COLUMN summary TEXT",
+        "ALTER TABLE jobs ADD COLUMN tasklet TEXT",
+        "ALTER TABLE jobs ADD COLUMN status TEXT",
+        "ALTER TABLE jobs ADD COLUMN plan TEXT",
+        """UPDATE jobs SET
+            summary = json_remove(
+                json_extract(body, '$.run'),
+                '$.plan', '$.outcome', '$.steps', '$.candidates', '$.can_pick'),
+            tasklet = coalesce(
+                json_extract(body, '$.run.outcome.tasklet'), json_extract(body, '$.tasklet')),
+            status = json_extract(body, '$.run.status'),
+            plan = json_extract(body, '$.plan_id')
+            WHERE json_valid(body)""",
+        "CREATE INDEX jobs_listed ON jobs (number, state, status, tasklet, plan, summary)",
+        """CREATE TABLE job_rows (
+            job TEXT REFERENCES jobs (id) ON DELETE CASCADE, number INTEGER,
+            status TEXT NOT NULL, result TEXT NOT NULL, body TEXT NOT NULL,
+            PRIMARY KEY (job, number))""",
+    ),
 )
 VERSION = len(_MIGRATIONS)
 _MAPS_WITHOUT_DATA = 5  # the first such version
