@@ -1,5 +1,6 @@
 """The service in this process, or as the command, with a small client."""
 
+import base64
 import json
 import os
 import subprocess
@@ -8,13 +9,11 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from http.client import HTTPConnection
 
-import uvicorn
 from support.command import COMMAND
 
-from trodden.service.app import make_app
 from trodden.service.bounds import Bounds
 from trodden.service.guards import Access
-from trodden.service.server import listen
+from trodden.service.server import Server, listen
 
 TOKEN = "token-for-tests"
 
@@ -45,10 +44,8 @@ class Client:
 
     def call(self, method, path, body=None, **headers):
         with self.open(method, path, body, **headers) as response:
-            data = response.read()
-            return response.status, json.loads(data) if "json" in response.headers[
-                "content-type"
-            ] else data
+            data, kind = response.read(), response.headers.get("content-type", "")
+            return response.status, json.loads(data) if "json" in kind else data
 
     def get(self, path):
         status, found = self.call("GET", path)
@@ -59,6 +56,10 @@ class Client:
         status, run = self.call("POST", path, body, **headers)
         assert status in (200, 202), run
         return run
+
+    def refusal(self, path, body=None, method="POST"):
+        status, problem = self.call(method, path, body)
+        return status, problem["detail"]
 
     def events(self, run, **headers):
         lines = self.call("GET", f"/api/runs/{run['id']}/events", **headers)[1].splitlines()
@@ -72,16 +73,19 @@ class Client:
         return self.rested(self.post(f"/api/runs/{run['id']}/approve", {"plan": run["plan"]["id"]}))
 
 
+def sheet(text, name="rows.csv", **more):
+    data = text.encode() if isinstance(text, str) else text
+    return {"name": name, "content": base64.b64encode(data).decode()} | more
+
+
 @contextmanager
-def service(home, *origins, **limits):
-    app = make_app(Bounds({"home": home, "allow_origins": origins}, **limits), Access(TOKEN))
-    server = uvicorn.Server(
-        uvicorn.Config(app, log_level="warning", ws="none", timeout_graceful_shutdown=1)
-    )
-    with listen("127.0.0.1", 0) as listener:
+def service(home, *origins, port=0, token=TOKEN, state=None, **limits):
+    options = {"home": home, "allow_origins": origins, "storage_state": state}
+    server = Server(Bounds(options, **limits), Access(token))
+    with listen("127.0.0.1", port) as listener:
         (thread := threading.Thread(target=server.run, args=([listener],))).start()
         try:
-            yield Client(listener.getsockname()[1])
+            yield Client(listener.getsockname()[1], token)
         finally:
             server.should_exit = True
             thread.join()

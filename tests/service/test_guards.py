@@ -67,7 +67,16 @@ def test_a_request_names_no_file_command_or_unnamed_site(api, other, tmp_path):
     (file := tmp_path / "t.json").write_text(tasklet("t", url=other.url).dumps())
     for url in (other.url, file.as_uri(), "javascript:void(0)"):
         assert api.call("POST", "/api/runs", {"task": "Open it", "url": url})[0] == 403
-    for option in ("storage_state", "site", "reset", "home", "cdp", "model", "allow_origins"):
+    for option in (
+        "storage_state",
+        "site",
+        "reset",
+        "home",
+        "cdp",
+        "model",
+        "allow_origins",
+        "webhook",
+    ):
         assert (
             api.call("POST", "/api/runs", {"task": "Open it", "url": other.url, option: str(file)})[
                 0

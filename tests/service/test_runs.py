@@ -153,3 +153,18 @@ def test_a_picked_candidate_waits_for_approval(other, home):
         assert (picked["state"], other.writes) == ("waiting", [])
         api.approve(picked)
     assert [each.form for each in other.writes] == [{"title": "Spring"}]
+
+
+@pytest.mark.slow
+def test_an_approved_run_that_is_stopped_before_its_write_asks_again(office, home):
+    path = f"/api/tasklets/{stored(INVOICE, office, home)}/runs"
+    with service(home, office.url) as api:
+        run = api.rested(api.post(path, invoice("A")))
+        reached = stall(office, "GET")
+        api.post(f"/api/runs/{run['id']}/approve", {"plan": run["plan"]["id"]})
+        assert reached.wait(60)
+    with service(home, office.url) as api:
+        again = api.rested(run)
+        assert (again["state"], office.writes) == ("waiting", [])
+        assert api.approve(again)["status"] == "done"
+    assert posted(office) == {"A": 1}

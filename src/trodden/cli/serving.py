@@ -31,6 +31,9 @@ def serve(
         int, Option(metavar="N", min=1, help="Runs that may wait for a worker.")
     ] = 100,
     timeout: Annotated[float, Option(metavar="S", help="Seconds for each run.")] = 120,
+    webhook: Annotated[
+        str | None, Option(metavar="URL", help="Gets a POST when a run ends or waits.")
+    ] = None,
     model: o.Model = None,
     home: o.Home = None,
     **shared: Any,
@@ -50,7 +53,7 @@ def serve(
 
     given = os.environ.get(TOKEN_SETTING, "").strip()
     options: Any = shared | {"home": home, "timeout": timeout, "allow_origins": allow_origin or ()}
-    bounds = Bounds(options, workers, queue, model)
+    bounds = Bounds(options, workers, queue, model, webhook)
     access = Access(given or secrets.token_urlsafe(24), [host, *(allow_host or ())])
     with listen(host, port) as socket:
         url = f"http://{f'[{host}]' if ':' in host else host}:{socket.getsockname()[1]}/"

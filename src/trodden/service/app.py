@@ -14,17 +14,16 @@ from starlette.routing import compile_path
 
 from trodden.core.errors import TroddenError
 from trodden.core.frozen import Frozen
-from trodden.service import library, runs
+from trodden.service import batches, inbox, library, log, results, runs, sites
 from trodden.service.bounds import Bounds
-from trodden.service.calls import TheBoard
+from trodden.service.calls import TheQueue
 from trodden.service.guards import Access, Guards
-from trodden.service.queue import Board
+from trodden.service.queue import JobQueue
 from trodden.service.refusal import Refusal, documented
 
 _PAGE = Path(__file__).with_name("page")
-_BEARER = [
-    Depends(HTTPBearer(auto_error=False))
-]  # for the document; the guards check it before a body is read
+# For the document. The guards check the token before a body is read.
+_BEARER = [Depends(HTTPBearer(auto_error=False))]
 _operation = APIRouter(tags=["operation"])
 
 
@@ -33,9 +32,9 @@ class Health(Frozen):
 
 
 @_operation.get("/health", responses=documented(403, 503))
-def get_health(board: TheBoard) -> Health:
+def get_health(queue: TheQueue) -> Health:
     """It needs no token."""
-    with board.bounds.store.transaction():
+    with queue.bounds.store.transaction():
         return Health(status="ok")
 
 
@@ -45,9 +44,9 @@ def get_health(board: TheBoard) -> Health:
     dependencies=_BEARER,
     responses=documented(401, 403),
 )
-async def get_metrics(board: TheBoard) -> Response:
+async def get_metrics(queue: TheQueue) -> Response:
     """In Prometheus's text format."""
-    return Response(board.metrics.text(), media_type=CONTENT_TYPE_LATEST)
+    return Response(queue.metrics.text(), media_type=CONTENT_TYPE_LATEST)
 
 
 @_operation.get("/", include_in_schema=False)
@@ -55,8 +54,17 @@ async def get_page() -> Response:
     return FileResponse(_PAGE / "index.html")
 
 
+def _first_fault(error: RequestValidationError) -> str:
+    """Without the value, which may be a secret."""
+    fault = error.errors()[0]
+    place = ".".join(map(str, fault["loc"]))
+    if (place, fault["type"]) == ("body.task", "string_pattern_mismatch"):
+        return "Type a task: say in one sentence what to do."
+    return f"{place}: {fault['msg']}"
+
+
 def make_app(bounds: Bounds, access: Access) -> FastAPI:
-    board = Board(bounds)
+    queue = JobQueue(bounds)
     app = FastAPI(
         title="trodden",
         version=version("trodden"),
@@ -64,12 +72,12 @@ def make_app(bounds: Bounds, access: Access) -> FastAPI:
         redoc_url=None,
         redirect_slashes=False,
         generate_unique_id_function=lambda route: route.name,
-        lifespan=lambda _: board.working(),
+        lifespan=lambda _: queue.working(),
     )
-    app.state.board = board
-    for router in (runs.router, library.router):
+    app.state.queue = queue
+    for routes in (runs, results, inbox, batches, library, log, sites):
         app.include_router(
-            router,
+            routes.router,
             prefix="/api",
             dependencies=_BEARER,
             responses=documented(401, 403, 413, 422, 503),
@@ -79,11 +87,10 @@ def make_app(bounds: Bounds, access: Access) -> FastAPI:
     app.add_middleware(Guards, access=access)
 
     async def refuse(request: Request, error: Exception) -> Response:
-        if isinstance(error, RequestValidationError):  # without the value, which may be a secret
-            fault = error.errors()[0]
-            error = Refusal(422, f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}")
+        if isinstance(error, RequestValidationError):
+            error = Refusal(422, _first_fault(error))
         refusal = error if isinstance(error, Refusal) else Refusal(503, str(error))
-        board.metrics.refusals.labels(refusal.status).inc()
+        queue.metrics.refusals.labels(refusal.status).inc()
         return refusal.response()
 
     async def refuse_method(request: Request, error: Exception) -> Response:

@@ -21,20 +21,25 @@ class Bounds:
     workers: int = 2
     queue: int = 100
     model: str | None = None
+    webhook: str | None = None
 
     def __post_init__(self) -> None:
         self.origins = named_origins(self.options)
         self.model = model_named(self.model)
         self.store = Store(self.options.get("home"))
         self.chromium = Guarded(self.options.get("headed", False), self.options.get("cdp"))
-        self._settings("http://localhost")  # a bad option is named now, and not by each run
+        # A bad option is named now, and not by each run.
+        self.access = settings_for("http://localhost", self.options).access
+
+    def may_open(self, url: str) -> bool:
+        return origin(url) in self.origins
 
     def allowed(self, url: str) -> str:
         try:
             url = checked_url(url)
         except InputError as error:
             raise Refusal(403, str(error)) from None
-        if origin(url) not in self.origins:
+        if not self.may_open(url):
             named = f"only {', '.join(self.origins)}" if self.origins else "no site"
             raise Refusal(
                 403,
@@ -42,7 +47,7 @@ class Bounds:
             )
         return url
 
-    def settings(self, url: str, yes: bool, progress: Progress) -> Settings:
+    def settings(self, url: str, progress: Progress = lambda _: None) -> Settings:
         told: set[str] = set()
 
         def shut_out(other: str) -> None:
@@ -50,10 +55,12 @@ class Bounds:
                 told.add(other)
                 progress(f"Nothing was fetched from {other}, which --allow-origin does not name.")
 
-        settings = self._settings(self.allowed(url))
-        return replace(settings, yes=yes, progress=progress, notify=progress, shut_out=shut_out)
-
-    def _settings(self, url: str) -> Settings:
-        settings = settings_for(url, self.options)
-        model = NamedModel(self.model, timeout=settings.timeout) if self.model else None
-        return replace(settings, model=model, warm=self.chromium, uploads=())
+        settings = settings_for(self.allowed(url), self.options)
+        return replace(
+            settings,
+            model=NamedModel(self.model, timeout=settings.timeout) if self.model else None,
+            warm=self.chromium,
+            uploads=(),
+            progress=progress,
+            shut_out=shut_out,
+        )

@@ -14,10 +14,11 @@ from trodden.core.errors import InputError
 from trodden.service.refusal import Refusal
 
 MAX_BODY = 65_536  # bytes
+MAX_UPLOAD = 27_000_000  # the largest sheet in base64, and the rest of its call
+_UPLOAD = re.compile(r"/api/tasklets/[^/]+/(columns|batches)")
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
-_PUBLIC = re.compile(
-    r"/(health|openapi\.json|page/\w+\.\w+)?"
-)  # these tell nothing of any run or site
+# These tell nothing of any run or site.
+_PUBLIC = re.compile(r"/(health|openapi\.json|page/\w+\.\w+)?")
 _HOST = re.compile(r"(?:\[([\da-f:.]+)\]|([\w.-]+))(?::\d+)?")
 _HEADERS = {
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; "
@@ -42,10 +43,8 @@ class Access:
 
     def check(self, path: str, headers: Headers) -> None:
         host = headers.get("host", "").lower()
-        if _name(host) not in (
-            *_LOOPBACK,
-            *(_name(each.lower()) or each.lower() for each in self.hosts),
-        ) or not _name(host):
+        own_names = [_name(name.lower()) or name.lower() for name in self.hosts]
+        if not _name(host) or _name(host) not in (*_LOOPBACK, *own_names):
             raise Refusal(
                 403,
                 "The Host is foreign. If it is this service's own name,"
@@ -86,8 +85,10 @@ class Guards:
             await send(message)
 
         try:
-            self.access.check(scope["path"], headers := Headers(scope=scope))
-            unread = [await _whole_body(headers, receive)]
+            path, headers = scope["path"], Headers(scope=scope)
+            self.access.check(path, headers)
+            limit = MAX_UPLOAD if _UPLOAD.fullmatch(path) else MAX_BODY
+            unread = [await _whole_body(headers, receive, limit)]
         except Refusal as refusal:
             return await refusal.response()(scope, receive, send_with_headers)
 
@@ -97,12 +98,12 @@ class Guards:
         return await self.app(scope, receive_again, send_with_headers)
 
 
-async def _whole_body(headers: Headers, receive: Receive) -> Message:
+async def _whole_body(headers: Headers, receive: Receive, limit: int) -> Message:
     """It stops reading at the limit, whatever length was announced."""
-    body, size = b"", int(headers.get("content-length", 0))
-    while max(size, len(body)) <= MAX_BODY:
+    body, size = bytearray(), int(headers.get("content-length", 0))
+    while max(size, len(body)) <= limit:
         message = await receive()
         body += message.get("body", b"")
-        if not message.get("more_body") and len(body) <= MAX_BODY:
-            return {**message, "body": body}
-    raise Refusal(413, f"The body is larger than {MAX_BODY:,} bytes, which is the limit.")
+        if not message.get("more_body") and len(body) <= limit:
+            return {**message, "body": bytes(body)}
+    raise Refusal(413, f"The body is larger than {limit:,} bytes, which is the limit.")

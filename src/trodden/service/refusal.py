@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 
 from starlette.responses import JSONResponse
 
+from trodden.core.errors import InputError
 from trodden.core.frozen import Frozen
+from trodden.service.wording import for_a_client
 
 _HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "5"}}
 _MEANINGS = {
@@ -15,7 +18,7 @@ _MEANINGS = {
     403: "The Host or Origin is foreign, or the site is not one that the operator has named.",
     404: "There is no such thing.",
     409: (
-        "The call does not fit the run's state, the tasklet's parameters, or an earlier call with"
+        "The call does not fit the run's state, the tasklet, the sheet, or an earlier call with"
         " this key."
     ),
     413: "The body is too large.",
@@ -36,6 +39,15 @@ class Refusal(Exception):
     def response(self, headers: Mapping[str, str] | None = None) -> JSONResponse:
         detail = self.detail.encode(errors="replace").decode()
         return JSONResponse({"detail": detail}, self.status, headers or _HEADERS.get(self.status))
+
+
+@contextmanager
+def refusing_bad_input() -> Iterator[None]:
+    """For what fits the schema, and not the tasklet or the store's state."""
+    try:
+        yield
+    except InputError as error:
+        raise Refusal(409, for_a_client(str(error))) from None
 
 
 def documented(*statuses: int) -> dict[int | str, dict[str, object]]:

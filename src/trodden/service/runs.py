@@ -2,85 +2,85 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, Depends, Header, Path, Response
+from fastapi import APIRouter, Depends, Header, Query, Response
 from fastapi.responses import StreamingResponse
 
-from trodden.core.errors import InputError
+from trodden.core.outcome import Status
 from trodden.core.secrets import MASK, Secrets
 from trodden.core.template import slots
 from trodden.service import calls
 from trodden.service.attempt import Private
-from trodden.service.calls import Key, Limit, Offset, TheBoard
-from trodden.service.library import TheTasklet
-from trodden.service.refusal import Refusal, documented
+from trodden.service.calls import QUEUES, Key, Limit, Offset, Search, TheJob, TheQueue, TheTasklet
+from trodden.service.queue import new_run
+from trodden.service.refusal import Refusal, documented, refusing_bad_input
 from trodden.solvers.arguments import arguments_for
 from trodden.solvers.search.language.sentence import Sentence
 from trodden.solvers.search.language.values import render
-from trodden.store.jobs import Job, RunDetail, RunSummary, State
+from trodden.store.jobs import Filter, Job, Kind, RunDetail, RunSummary, State
 
 router = APIRouter(tags=["runs"])
-_QUEUES = documented(400, 409, 429)
 
 
-async def _job(run: str, board: TheBoard) -> Job:
-    return board.get(run)
+async def _filter(
+    state: State | None = None,
+    status: Status | None = None,
+    kind: Kind | None = None,
+    tasklet: Annotated[str | None, Query(max_length=200)] = None,
+    search: Search = "",
+) -> Filter:
+    return Filter(state, status, kind, tasklet, search)
 
 
-@router.post("/runs", status_code=202, responses=_QUEUES)
-async def submit_task(call: calls.TaskCall, board: TheBoard, key: Key = None) -> RunDetail:
-    """Queues a task. It is done from the library if it is known, else by search."""
-    task, url, secrets = call.task.strip(), board.bounds.allowed(call.url), Secrets()
+TheFilter = Annotated[Filter, Depends(_filter)]
+
+
+@router.post("/runs", status_code=202, responses=QUEUES)
+async def submit_task(call: calls.TaskCall, queue: TheQueue, key: Key = None) -> RunDetail:
+    """Queues a task. It is done from the library if it is known, else by the agent or search."""
+    task, url, secrets = call.task.strip(), queue.bounds.allowed(call.url), Secrets()
+    if MASK in task:
+        raise Refusal(409, f"Type the secret again in place of {MASK}, as it was not kept.")
     for secret in Sentence(task).secrets():
         secrets.add(secret)
-    return board.submit(
-        key,
-        masked := secrets.mask(task),
-        url,
-        call.yes,
-        Private(task, {}) if masked != task else None,
-    )
+    masked = secrets.mask(task)
+    job = Job(run=new_run("task", masked, url), yes=call.yes)
+    return queue.submit(job, key, Private(task) if masked != task else None)
 
 
-@router.post("/tasklets/{tasklet}/runs", status_code=202, responses=_QUEUES | documented(404))
+@router.post("/tasklets/{tasklet}/runs", status_code=202, responses=QUEUES)
 async def submit_replay(
-    found: TheTasklet, call: calls.ReplayCall, board: TheBoard, key: Key = None
+    found: TheTasklet, call: calls.ReplayCall, queue: TheQueue, key: Key = None
 ) -> RunDetail:
     """Queues a replay of a stored tasklet."""
-    url = board.bounds.allowed(call.url or found.url)
-    try:
+    url = queue.bounds.allowed(call.url or found.url)
+    with refusing_bad_input():
         values = arguments_for(found, call.values, None)
-    except InputError as error:
-        raise Refusal(409, str(error)) from None
-    secret = {each.name for each in found.parameters if each.type == "secret"}
-    task, given = (
-        render(
-            found.sentence,
-            dict.fromkeys(slots(found.sentence), "") | values | dict.fromkeys(secret, MASK),
-        ),
-        secret & call.values.keys(),
-    )
-    private = Private(task, {name: values[name] for name in given}) if given else None
-    return board.submit(
-        key,
-        task,
-        url,
-        call.yes,
-        private,
-        found.id,
-        {name: values[name] for name in values.keys() - secret},
-    )
+    secret = {parameter.name for parameter in found.parameters if parameter.type == "secret"}
+    shown = {name: text for name, text in values.items() if name not in secret}
+    hidden = {name: values[name] for name in secret & call.values.keys()}
+    blanks = dict.fromkeys(slots(found.sentence), "")
+    task = render(found.sentence, blanks | shown | dict.fromkeys(secret, MASK))
+    run = new_run("replay", task, url, tasklet=found.id, values=shown)
+    job = Job(run=run, tasklet=found.id, values=shown, yes=call.yes)
+    return queue.submit(job, key, Private(task, hidden) if hidden else None)
 
 
 @router.get("/runs")
-async def list_runs(
-    board: TheBoard, state: State | None = None, limit: Limit = 100, offset: Offset = 0
+def list_runs(
+    wanted: TheFilter, queue: TheQueue, limit: Limit = 100, offset: Offset = 0
 ) -> list[RunSummary]:
     """The newest first."""
-    return [job.run for job in board.jobs.newest(state, limit, offset)]
+    return queue.jobs.newest(wanted, limit, offset)
+
+
+@router.get("/counts")
+def count_runs(wanted: TheFilter, queue: TheQueue) -> dict[str, int]:
+    """How many runs have ended with each status, and how many are in each other state."""
+    return queue.jobs.counts(wanted)
 
 
 @router.get("/runs/{run}", responses=documented(404))
-async def get_run(job: Annotated[Job, Depends(_job)]) -> RunDetail:
+async def get_run(job: TheJob) -> RunDetail:
     return job.run
 
 
@@ -90,59 +90,43 @@ async def get_run(job: Annotated[Job, Depends(_job)]) -> RunDetail:
     responses=documented(404) | {200: {"content": {"text/event-stream": {}}}},
 )
 async def follow_run(
-    job: Annotated[Job, Depends(_job)],
-    board: TheBoard,
+    job: TheJob,
+    queue: TheQueue,
     after: Annotated[int, Header(alias="Last-Event-ID", ge=0, le=calls.MAX_NUMBER)] = 0,
 ) -> Response:
     """Server-sent events, each with `number`, `time`, `kind` and `text`.
 
     The stream ends when the run ends or waits.
     """
-    events = board.events(
-        job.run.id, after
-    )  # FastAPI's own framing logs a traceback when a client leaves early
+    # FastAPI's own framing logs a traceback when a client leaves early.
     lines = (
-        f"id: {each.number}\ndata: {each.model_dump_json()}\n\n" if each else ": still here\n\n"
-        async for each in events
+        f"id: {event.number}\ndata: {event.model_dump_json()}\n\n" if event else ": still here\n\n"
+        async for event in queue.events(job.run.id, after)
     )
     return StreamingResponse(
         lines, media_type="text/event-stream", headers={"X-Accel-Buffering": "no"}
     )
 
 
-@router.get(
-    "/runs/{run}/screenshots/{step}",
-    response_class=Response,
-    responses=documented(404) | {200: {"content": {"image/png": {}}}},
-)
-async def get_screenshot(
-    run: str, step: Annotated[int, Path(ge=1, le=calls.MAX_NUMBER)], board: TheBoard
-) -> Response:
-    """The page after a step, counted from 1. Secrets are covered."""
-    if (png := board.jobs.picture(run, step)) is None:
-        raise Refusal(404, "There is no such screenshot.")
-    return Response(png, media_type="image/png")
-
-
-@router.post("/runs/{run}/approve", status_code=202, responses=_QUEUES | documented(404))
-async def approve_run(run: str, call: calls.ApproveCall, board: TheBoard) -> RunDetail:
+@router.post("/runs/{run}/approve", status_code=202, responses=QUEUES)
+async def approve_run(run: str, call: calls.ApproveCall, queue: TheQueue) -> RunDetail:
     """Carries out the plan that waits.
 
     If the record has changed since, the run waits again with a new plan.
     """
-    return board.approve(run, call.plan)
+    return queue.approve(run, call.plan)
 
 
-@router.post("/runs/{run}/pick", status_code=202, responses=_QUEUES | documented(404))
-async def pick_candidate(run: str, call: calls.PickCall, board: TheBoard) -> RunDetail:
+@router.post("/runs/{run}/pick", status_code=202, responses=QUEUES)
+async def pick_candidate(run: str, call: calls.PickCall, queue: TheQueue) -> RunDetail:
     """Takes a candidate of a run that was unsure. Its write then waits for approval."""
-    return board.pick(run, call.candidate)
+    return queue.pick(run, call.candidate)
 
 
 @router.post("/runs/{run}/cancel", responses=documented(404, 409))
-async def cancel_run(run: str, board: TheBoard) -> RunDetail:
+async def cancel_run(run: str, queue: TheQueue) -> RunDetail:
     """Returns once the run has stopped.
 
     A run that has begun to write is not stopped: its outcome tells what was made.
     """
-    return await board.cancel(run)
+    return await queue.cancel(run)

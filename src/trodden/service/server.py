@@ -11,8 +11,28 @@ from trodden.core.errors import InputError
 from trodden.service.app import make_app
 from trodden.service.bounds import Bounds
 from trodden.service.guards import Access
+from trodden.service.queue import JobQueue
 
-_LAST_CALLS_S = 1  # a stream of events would otherwise hold the end up
+_LAST_CALLS_S = 1
+
+
+class Server(uvicorn.Server):
+    def __init__(self, bounds: Bounds, access: Access) -> None:
+        app = make_app(bounds, access)
+        self._queue: JobQueue = app.state.queue
+        config = uvicorn.Config(
+            app,
+            log_level="warning",
+            lifespan="on",
+            ws="none",
+            server_header=False,
+            timeout_graceful_shutdown=_LAST_CALLS_S,
+        )
+        super().__init__(config)
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        self._queue.close()  # a stream of events would otherwise be cut, with a traceback
+        await super().shutdown(sockets)
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -33,14 +53,6 @@ def serve_on(
         "service",
         f"Another `trodden serve` uses {bounds.store.home}: give this one another --home.",
     ):
-        app = make_app(bounds, access)
-        config = uvicorn.Config(
-            app,
-            log_level="warning",
-            lifespan="on",
-            ws="none",
-            server_header=False,
-            timeout_graceful_shutdown=_LAST_CALLS_S,
-        )
+        server = Server(bounds, access)
         ready()
-        uvicorn.Server(config).run([listener])
+        server.run([listener])

@@ -1,13 +1,17 @@
-// Builds the page from nodes. A string is always text, so nothing that a site or a user wrote can become markup.
+// Builds the page from nodes. A string is always text, so nothing that a site or a user wrote
+// can become markup.
 
 const SVG = new Set(["svg", "g", "rect", "circle", "path", "text"]);
 const STATES = { needs_approval: "needs approval", waiting: "needs approval" };
 
 export function h(tag, attributes, ...children) {
-  const node = SVG.has(tag) ? document.createElementNS("http://www.w3.org/2000/svg", tag) : document.createElement(tag);
+  const node = SVG.has(tag)
+    ? document.createElementNS("http://www.w3.org/2000/svg", tag)
+    : document.createElement(tag);
   for (const [name, value] of Object.entries(attributes ?? {})) {
     if (name.startsWith("on")) node.addEventListener(name.slice(2), value);
-    else if (value !== false && value != null) node.setAttribute(name, value === true ? "" : value);
+    else if (value === true) node.setAttribute(name, "");
+    else if (value !== false && value != null) node.setAttribute(name, value);
   }
   return fill(node, ...children);
 }
@@ -17,58 +21,98 @@ export function fill(node, ...children) {
   return node;
 }
 
-export const heading = (text) => h("h1", { tabindex: -1 }, text);
-export const badge = (state) => h("span", { class: "badge", "data-state": state }, STATES[state] ?? state);
-export const runBadge = (run) => badge(run.state === "ended" ? run.status : run.state);
-export const empty = (title, ...advice) => h("div", { class: "empty" }, h("h2", {}, title), h("p", {}, ...advice));
-export const field = (label, input, hint) => h("label", { class: "field" }, h("span", {}, label), input, hint && h("small", {}, hint));
-export const when = (time) => h("time", { datetime: time }, new Date(time).toLocaleString([], { dateStyle: "medium", timeStyle: "short" }));
-export const counted = (count, noun) => `${count}\u00a0${noun}${count === 1 ? "" : "s"}`;
+const identityOf = (node) => node.dataset.key ?? node.getAttribute("href") ?? node.textContent;
 
-// Runs one piece of work at a time, and shows why it failed in `place`.
-export function guarded(place, work) {
-  let busy = false;
-  return async (event) => {
-    event?.preventDefault();
-    if (busy) return;
-    busy = true;
-    fill(place);
-    try {
-      await work(event);
-    } catch (error) {
-      fill(place, h("p", { class: "notice", "data-state": "failed" }, error.message));
-    } finally {
-      busy = false;
-    }
-  };
+// As `fill`, but the keyboard's focus stays on the same link or button.
+export function refill(node, ...children) {
+  const focused = node.contains(document.activeElement) && document.activeElement;
+  fill(node, ...children);
+  if (!focused) return;
+  const same = [...node.querySelectorAll(focused.localName)].find(
+    (other) => identityOf(other) === identityOf(focused),
+  );
+  (same ?? document.querySelector("h1")).focus({ preventScroll: true });
 }
 
-export function form(button, submit, ...fields) {
-  const error = h("div", { role: "alert" });
-  const onsubmit = guarded(error, (event) => submit(new FormData(event.target)));
-  return h("form", { class: "card", onsubmit }, fields, error, h("button", { class: "primary" }, button));
+export const heading = (...text) => h("h1", { tabindex: -1 }, text);
+export const lead = (...text) => h("p", { class: "lead" }, text);
+export const muted = (...text) => h("p", { class: "muted" }, text);
+export const link = (href, ...text) => h("a", { href }, text);
+export const buttons = (...items) => h("div", { class: "buttons" }, items);
+export const section = (title, ...content) => h("section", {}, h("h2", {}, title), content);
+export const notice = (state, ...text) => h("p", { class: "notice", "data-state": state }, text);
+export const number = (count) => count.toLocaleString("en");
+export const counted = (count, noun) => `${number(count)}\u00a0${noun}${count === 1 ? "" : "s"}`;
+export const named = (name) => name.replaceAll("_", " ");
+export const siteOf = (url) => (URL.canParse(url) ? new URL(url).host : url);
+
+export function badge(state, text = STATES[state] ?? state) {
+  return h("span", { class: "badge", "data-state": state }, text);
 }
 
-// A box that hides the items whose text lacks one of its words.
-export function filter(label, items, changed = () => {}) {
-  const count = h("p", { class: "muted", role: "status" });
-  const oninput = ({ target }) => {
-    const words = target.value.toLowerCase().split(/\s+/);
-    for (const item of items()) item.hidden = !words.every((word) => item.textContent.toLowerCase().includes(word));
-    const shown = items().filter((item) => !item.hidden).length;
-    count.textContent = !target.value ? "" : shown ? `${shown} of ${items().length}` : "Nothing has these words.";
-    changed();
-  };
-  return [h("input", { type: "search", "aria-label": label, placeholder: label, oninput }), count];
+export function empty(title, ...advice) {
+  return h("div", { class: "empty" }, h("h2", {}, title), h("p", {}, advice));
 }
 
-export function changes(write) {
-  const rows = write.changes.map((change) => h("tr", {},
-    h("th", { scope: "row" }, change.field),
-    h("td", {}, change.old === null ? h("span", { class: "muted" }, "empty") : h("del", {}, change.old)),
-    h("td", {}, change.new === null ? h("span", { class: "muted" }, "removed") : h("ins", {}, change.new))));
-  const head = h("tr", {}, ["Field", "Old", "New"].map((name) => h("th", { scope: "col" }, name)));
-  return h("div", { class: "write" },
-    h("p", {}, write.record && h("strong", {}, write.record), h("code", {}, `${write.method} ${write.url}`), write.state !== "held" && badge(write.state)),
-    rows.length > 0 && h("table", {}, h("thead", {}, head), h("tbody", {}, rows)));
+export function bullets(items, kind = "plain") {
+  if (items.length === 0) return null;
+  return h(
+    "ul",
+    { class: kind },
+    items.map((item) => h("li", {}, item)),
+  );
+}
+
+export function folded(title, isOpen, ...content) {
+  return h("details", { open: isOpen }, h("summary", {}, title), content);
+}
+
+export function when(time) {
+  const text = new Date(time).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
+  return h("time", { datetime: time }, text);
+}
+
+export function dotted(...parts) {
+  return parts.filter(Boolean).flatMap((part, place) => (place ? [" · ", part] : [part]));
+}
+
+export function facts(pairs) {
+  const rows = pairs
+    .filter(Boolean)
+    .map(([name, ...value]) => [h("dt", {}, name), h("dd", {}, value)]);
+  return rows.length > 0 && h("dl", { class: "facts" }, rows);
+}
+
+// A box that scrolls by itself must be within the keyboard's reach.
+export function scrolling(label, kind, ...content) {
+  return h(
+    "div",
+    { class: `scrolls ${kind}`, tabindex: 0, role: "group", "aria-label": label },
+    content,
+  );
+}
+
+export function table(header, rows) {
+  const head = h(
+    "tr",
+    {},
+    header.map((name) => h("th", { scope: "col" }, name)),
+  );
+  const body = rows.map((cells) =>
+    h(
+      "tr",
+      {},
+      cells.map((cell) => h("td", {}, cell)),
+    ),
+  );
+  return h("table", {}, h("thead", {}, head), h("tbody", {}, body));
+}
+
+// A template, with its parameters marked.
+export function sentence(text) {
+  return text.split(/(\{\{|\}\}|\{[^{}]*\})/).map((part, place) => {
+    if (place % 2 === 0) return part;
+    if (part.length === 2) return part[0];
+    return h("var", {}, named(part.slice(1, -1).split("|")[0]));
+  });
 }

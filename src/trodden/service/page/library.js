@@ -1,47 +1,40 @@
-// The stored tasklets, and the form that runs one.
+// The list of stored tasklets.
 
-import { get } from "./api.js";
-import { empty, field, filter, form, h, heading } from "./dom.js";
-import { starter } from "./task.js";
+import { badge, dotted, empty, h, heading, link, sentence, siteOf } from "./dom.js";
+import { liveList, rows } from "./paging.js";
 
-const HINTS = { number: "A number.", period: "A day, month, quarter or year.", secret: "It is not stored. Leave it empty to use the service's own." };
-const named = (name) => name.replaceAll("_", " ");
+export function marksOf(tasklet) {
+  const marks = [
+    tasklet.draft && badge("unsure", "draft"),
+    tasklet.pinned && badge("done", "pinned"),
+    badge(tasklet.writes ? "writes" : "reads"),
+  ];
+  return h("span", { class: "badges" }, marks);
+}
 
-// A template, with its parameters marked.
-const sentence = (text) => text.split(/(\{\{|\}\}|\{[^{}]*\})/).map((part, at) =>
-  at % 2 === 0 ? part : part.length === 2 ? part[0] : h("var", {}, named(part.slice(1, -1).split("|")[0])));
+// `section` is where its link leads.
+export function taskletRows(section) {
+  return rows((tasklet) => {
+    const parts = [
+      h("span", { class: "what" }, sentence(tasklet.sentence)),
+      marksOf(tasklet),
+      h("small", {}, dotted(siteOf(tasklet.url), tasklet.id, tasklet.summary)),
+    ];
+    return h("li", {}, link(`#/${section}/${tasklet.id}`, parts));
+  });
+}
 
-export async function library(signal) {
-  const rows = (await get("tasklets", signal)).map((each) => h("li", {}, h("a", { href: `#/library/${each.id}` },
-    h("span", { class: "what" }, sentence(each.sentence)),
-    h("span", { class: "badge" }, each.writes ? "writes" : "reads"),
-    h("small", {}, `${each.url} · ${each.id}`))));
+export function noTasklets() {
+  const advice = "Each task that is done leaves a program here, to run again with other values. ";
+  return empty("No tasklets yet", advice, link("#/", "Give it a task"), ".");
+}
+
+export async function libraryView({ signal, query }) {
+  const options = { path: "tasklets", query, render: taskletRows("library"), none: noTasklets() };
+  const list = await liveList(signal, options);
   return [
     heading("Library"),
-    rows.length
-      ? [filter("Search the tasklets", () => rows), h("ul", { class: "rows" }, rows)]
-      : empty("No tasklets yet", "Each task that is done leaves a script here, to run again with other values. ", h("a", { href: "#/" }, "Give it a task"), "."),
-  ];
-}
-
-function parameter({ name, type, options, default: learned }) {
-  const input = h("input", {
-    name, type: { date: "date", secret: "password" }[type] ?? "text", inputmode: type === "number" && "decimal",
-    required: type !== "secret", value: learned, list: options.length > 0 && `options-${name}`, autocomplete: "off",
-  });
-  return [field(named(name), input, HINTS[type]), options.length > 0 && h("datalist", { id: `options-${name}` }, options.map((value) => h("option", { value })))];
-}
-
-export async function tasklet(signal, id) {
-  const found = await get(`tasklets/${id}`, signal);
-  const start = starter(`tasklets/${id}/runs`);
-  const url = h("input", { type: "url", required: true, value: found.url });
-  const submit = (data) => start({ values: Object.fromEntries([...data].filter(([, value]) => value)), url: url.value });
-  return [
-    heading(sentence(found.sentence)),
-    h("p", { class: "lead" }, `${found.id}, revision ${found.revision}. `, found.writes ? "You see the change before it is made." : "It only reads."),
-    form("Run", submit, found.parameters.map(parameter), field("Start URL", url)),
-    h("h2", {}, "What it does"),
-    h("pre", { class: "card", tabindex: "0" }, found.description),
+    h("div", { class: "tools" }, list.searchBox("Search the tasklets")),
+    list.nodes,
   ];
 }

@@ -1,103 +1,197 @@
-// One run: its search as it goes, the plan that waits, the steps with their screenshots, and the scores.
+// One run: its progress as it goes, the plan that waits, and what became of it.
 
-import { events, get, picture, post } from "./api.js";
-import { changes, counted, fill, guarded, h, heading, runBadge, when } from "./dom.js";
+import { get, post, readEvents, service } from "./api.js";
+import { batchViewer } from "./batch.js";
+import { candidates } from "./candidates.js";
+import {
+  buttons,
+  counted,
+  dotted,
+  fill,
+  folded,
+  h,
+  heading,
+  link,
+  notice,
+  refill,
+  scrolling,
+  when,
+} from "./dom.js";
+import { alertBox, button } from "./forms.js";
+import { addressOf } from "./inbox.js";
+import { ignoreRefusal, watch } from "./live.js";
+import { taskletForm } from "./parameters.js";
+import { planCard, programOfPlan } from "./plan.js";
+import { result } from "./result.js";
+import { runBadge, taskOf } from "./runs.js";
+import { stepViewer } from "./steps.js";
+import { taskForm } from "./task.js";
+
+const TOO_LATE = "Too late to cancel: the write had begun, so the run goes on to its end.";
 
 const isActive = (run) => run.state === "queued" || run.state === "running";
-const section = (title, ...content) => h("section", {}, h("h2", {}, title), content);
-const lines = (texts, kind) => texts.length > 0 && h("ul", { class: kind }, texts.map((text) => h("li", {}, text)));
+const isOver = (run) => run.state === "ended" || run.state === "cancelled";
+const noticesOf = (run) => [...run.notices, ...(run.cancelled_too_late ? [TOO_LATE] : [])];
 
-export async function run(signal, id) {
-  const path = `runs/${id}`;
-  let now = await get(path, signal), seen = 0;
-  const title = heading(now.task), state = h("p", { class: "lead", role: "status" }), error = h("div", { role: "alert" });
-  const body = h("div"), log = h("ol", { class: "log", tabindex: 0, "aria-label": "Progress" });
-  const progress = h("details", {}, h("summary", {}, "Progress"), log);
+function stateLine(run) {
+  const { outcome } = run;
+  const cost = outcome?.tier && [`by ${outcome.tier}`, `${outcome.seconds.toFixed(1)}\u00a0s`];
+  if (outcome?.model_calls) cost?.push(counted(outcome.model_calls, "model call"));
+  const isStored = run.tasklet && run.kind !== "undo" && run.state !== "cancelled";
+  const tasklet = isStored && link(`#/library/${run.tasklet}`, run.tasklet);
+  return [runBadge(run), " ", dotted(run.url, when(run.created), cost?.join(", "), tasklet)];
+}
 
-  const call = (verb, sent) => guarded(error, async () => {
-    title.focus();
-    draw(await post(`${path}/${verb}`, sent).catch(async (refusal) => { draw(await get(path, signal)); throw refusal; }));
-    follow();
-  });
+function progressLog(path, signal, heard) {
+  const list = h("ol");
+  const node = scrolling("Progress", "log", list);
+  const latest = h("p", { class: "latest" });
+  let seen = 0;
+  let isFollowing = false;
 
-  function draw(latest) {
-    const { outcome } = (now = latest);
-    const cost = outcome?.tier && ` · by ${outcome.tier}, ${outcome.seconds.toFixed(1)}\u00a0s, ${counted(outcome.pages_loaded, "page")}`;
-    title.textContent = now.task;
-    fill(state, runBadge(now), " ", now.url, " · ", when(now.created), cost);
-    progress.open = isActive(now);
-    fill(body,
-      isActive(now) && h("p", {}, h("button", { onclick: call("cancel") }, "Cancel")),
-      now.plan ? plan(now, call) : outcome && result(outcome),
-      now.steps.length > 0 && section("Steps", steps(now, path, signal)),
-      now.candidates.length > 0 && section("Readings", h("ol", { class: "readings" }, now.candidates.map((each, at) =>
-        reading(each, now.can_pick && call("pick", { candidate: at + 1 }), at + 1)))));
+  function add(event) {
+    seen = event.number;
+    list.append(h("li", { class: event.kind }, event.text));
+    node.scrollTop = node.scrollHeight;
+    latest.textContent = event.kind === "progress" ? event.text : "";
+    heard(event);
   }
 
-  const follow = () => guarded(error, async () => {
-    for await (const event of events(`${path}/events`, signal)) {
-      if (event.number <= seen) continue;
-      seen = event.number;
-      log.append(h("li", { class: event.kind }, event.text));
-      log.scrollTop = log.scrollHeight;
-      if (event.kind === "state" && isActive(now) && isActive({ state: event.text })) state.firstChild.replaceWith(runBadge({ state: event.text }));
-    }
-    if (!isActive(now)) return;
-    draw(await get(path, signal));
-    if (isActive(now)) follow();
-  })();
-
-  draw(now);
-  follow();
-  return [title, state, error, body, progress];
+  async function follow() {
+    if (isFollowing) return;
+    isFollowing = true;
+    await readEvents(`${path}/events`, seen, signal, add).catch(ignoreRefusal);
+    isFollowing = false;
+  }
+  return { node: folded("Progress", false, node), latest, follow };
 }
 
-function plan({ plan, outcome }, call) {
-  return h("section", { class: "card plan" },
-    h("h2", {}, "This change waits for you"),
-    h("p", { class: "muted" }, outcome.message),
-    changes(plan.write),
-    plan.later.length > 0 && [h("p", {}, "Your approval also covers what follows:"), lines(plan.later, "plain")],
-    plan.outstanding && h("p", {}, `Your approval also covers the rest of the task, which shows only after this write: ${plan.outstanding}`),
-    lines(plan.doubts.map((doubt) => `Take care: ${doubt}.`), "doubts"),
-    h("p", { class: "buttons" },
-      h("button", { class: "primary", onclick: call("approve", { plan: plan.id }) }, "Approve"),
-      h("button", { onclick: call("cancel") }, "Cancel")));
+async function againForm(run, signal) {
+  const { origins } = await get("setup", signal);
+  if (run.kind === "task") return taskForm(origins, "Run again", run);
+  const tasklet = await get(`tasklets/${run.tasklet}`, signal);
+  return taskletForm(tasklet, origins, "Run again", run);
 }
 
-function result(outcome) {
+// What goes with a run in its present state. Each part may be missing.
+async function extrasOf(run, signal) {
+  const optional = (loading) => loading.catch(ignoreRefusal);
+  const canRepeat = isOver(run) && (run.kind === "task" || run.kind === "replay");
+  const [program, again, inbox] = await Promise.all([
+    run.plan && optional(get(`runs/${run.id}/program`, signal)),
+    canRepeat && optional(againForm(run, signal)),
+    !run.plan && optional(get("inbox?limit=2", signal)),
+  ]);
+  const next = inbox?.items?.find((item) => item.run !== run.id);
+  const isUndone = run.status !== "done" && !run.can_pick;
   return [
-    h("p", { class: "notice", "data-state": outcome.status }, outcome.message),
-    outcome.writes.length > 0 && h("div", { class: "card" }, outcome.writes.map(changes)),
-    outcome.status === "done" && outcome.tasklet && h("p", {}, h("a", { href: `#/library/${outcome.tasklet}` }, "Run it again with other values")),
+    next && h("p", {}, link(addressOf(next), `Next in the inbox: ${next.task}`)),
+    again && folded("Edit and run again", isUndone, again),
+    program && programOfPlan(program),
   ];
 }
 
-function steps(run, path, signal) {
-  const figure = h("figure"), pictures = new Map();
-  const buttons = run.steps.map((step, at) => h("button", { onclick: () => choose(at) }, step.text));
-  async function choose(at) {
-    const step = run.steps[at];
-    buttons.forEach((button, other) => { button.ariaCurrent = other === at ? "step" : null; });
-    if (step.screenshot && !pictures.has(at)) pictures.set(at, picture(`${path}/screenshots/${at + 1}`, signal).catch(() => null));
-    const src = await pictures.get(at);
-    if (!buttons[at].ariaCurrent) return;
-    fill(figure, h("figcaption", {}, step.url), src
-      ? h("a", { href: src, target: "_blank" }, h("img", { src, alt: `The page after step ${at + 1}, ${step.text}` }))
-      : h("p", { class: "muted" }, "No screenshot of this step is kept."));
-  }
-  signal.addEventListener("abort", () => pictures.forEach(async (src) => URL.revokeObjectURL(await src)));
-  choose(run.steps.length - 1);
-  return h("div", { class: "steps" }, h("ol", {}, buttons.map((button) => h("li", {}, button))), figure);
-}
+export async function runView({ signal, id }) {
+  const path = `runs/${id}`;
+  const title = heading();
+  const state = h("p", { class: "lead", role: "status" });
+  const error = alertBox();
+  const notices = h("div", { role: "alert" });
+  const [body, choices, before, after] = [h("div"), h("div"), h("div"), h("div")];
+  const steps = stepViewer(path, signal);
+  const stepsBox = folded("Steps", true, steps.node);
+  let shown = null;
+  let refresh = () => {};
+  let batch = null;
+  const log = progressLog(path, signal, () => isActive(shown) && refresh());
 
-function reading({ reading, score, parts, doubts }, pick, number) {
-  const largest = Math.max(1, ...Object.values(parts).map(Math.abs));
-  const part = ([name, value]) => h("div", {}, h("dt", {}, name),
-    h("dd", {}, h("meter", { max: largest, value: Math.abs(value), class: value < 0 && "against", "aria-hidden": "true" }), `${value < 0 ? "−" : "+"}${Math.abs(value).toFixed(2)}`));
-  return h("li", { class: "card" },
-    h("p", {}, h("strong", { class: "score" }, score.toFixed(2)), h("span", {}, reading),
-      pick && h("button", { onclick: pick, "aria-label": `Pick reading ${number}` }, "Pick")),
-    h("dl", {}, Object.entries(parts).map(part)),
-    lines(doubts, "doubts"));
+  function action(label, verb, sent, attributes) {
+    async function work() {
+      title.focus({ preventScroll: true });
+      try {
+        await post(`${path}/${verb}`, typeof sent === "function" ? sent() : sent);
+      } finally {
+        refresh();
+      }
+    }
+    return button(label, error, work, attributes);
+  }
+
+  function activity(run) {
+    const words = run.state === "queued" ? "Waiting for a free worker" : "Working";
+    return h(
+      "section",
+      { class: "card result", "data-state": "running" },
+      h("h2", {}, words),
+      log.latest,
+      buttons(action("Cancel", "cancel")),
+    );
+  }
+
+  function bodyOf(run) {
+    if (batch) return batch.summary(run, action);
+    if (isActive(run)) return activity(run);
+    if (!run.plan) return result(run);
+    const approve = action("Approve", "approve", { plan: run.plan.id }, { class: "primary" });
+    const fault = run.status !== "needs_approval" && notice(run.status, run.outcome.message);
+    return planCard(run.plan, run.url, fault, approve, action("Cancel", "cancel"));
+  }
+
+  async function drawExtras(run) {
+    fill(before);
+    fill(after);
+    if (isActive(run)) return;
+    const [next, again, program] = await extrasOf(run, signal);
+    if (run.state !== shown.state) return;
+    fill(before, next, again);
+    fill(after, program);
+  }
+
+  function draw(run) {
+    const hasMoved = run.state !== shown?.state || run.plan?.id !== shown?.plan?.id;
+    const hasNews = String(noticesOf(run)) !== String(shown ? noticesOf(shown) : "");
+    const pick = (number) =>
+      action("Pick", "pick", { candidate: number }, { "aria-label": `Pick candidate ${number}` });
+    shown = run;
+    fill(title, taskOf(run));
+    if (hasNews)
+      fill(
+        notices,
+        noticesOf(run).map((text) => notice("unsure", text)),
+      );
+    if (hasMoved || batch || !isActive(run)) refill(body, bodyOf(run));
+    steps.show(run.steps, run.state === "waiting" || run.state === "cancelled");
+    stepsBox.hidden = run.steps.length === 0;
+    if (!hasMoved) return;
+    refill(state, stateLine(run));
+    refill(choices, !isActive(run) && candidates(run, pick));
+    stepsBox.open = run.state !== "cancelled";
+    log.node.open = isActive(run) && !batch;
+    drawExtras(run);
+    service.dispatchEvent(new Event("changed"));
+    log.follow();
+  }
+
+  async function load() {
+    const run = await get(path, signal);
+    if (run.batch) batch ??= await batchViewer(run, signal);
+    if (shown && isActive(run)) log.follow();
+    return run;
+  }
+
+  refresh = await watch(signal, load, draw, (run) => isOver(run) && !run.can_pick);
+
+  return [
+    title,
+    state,
+    notices,
+    error,
+    body,
+    choices,
+    before,
+    batch?.rows,
+    stepsBox,
+    after,
+    log.node,
+  ];
 }
