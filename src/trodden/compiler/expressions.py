@@ -132,7 +132,8 @@ class Writer:
         if target.role in FIELD_ROLES:
             return self._field(target, scope, name)
         arguments = [literal(role), literal(name)]
-        if not record and _IN_A_CELL.search(target.path) and re.fullmatch(r"[\w/.-]+", target.href):
+        is_in_a_row = not record and re.search(r"/td\d*/a\d*$", target.path)
+        if is_in_a_row and re.fullmatch(r"[\w/.-]+", target.href):
             selector = f"[href$='{target.href}']"  # each row may have a link of this name
             arguments.append(f"css={literal(selector)}")
         return self._located(target, "element", scope, arguments)

@@ -11,7 +11,7 @@ from trodden.tasklet.paging import MAX_PAGES, scroll_past
 from trodden.tasklet.tree import INPUT_ROLES, Node, tree_of
 
 _OPTION_ROLES = ("option", "menuitem", "menuitemradio", "menuitemcheckbox", "treeitem")
-_MOVES_ACROSS = re.compile(r"^\W*((choose|add)(?!.*\ball\b)|选择|[>→›]$)", re.IGNORECASE)
+MOVES_ACROSS = re.compile(r"^\W*((choose|add)(?!.*\ball\b)|选择|[>→›]$)", re.IGNORECASE)
 
 
 def choose(target: Locator, name: object) -> None:
@@ -79,8 +79,8 @@ def pair_around(select: Locator) -> Locator:
 def _move_across(select: Locator) -> None:
     """In a pair of lists, an option counts only once the button between them has moved it."""
     pair = pair_around(select)
-    movers = pair.get_by_role("button", name=_MOVES_ACROSS)
-    movers = movers.or_(pair.get_by_role("link", name=_MOVES_ACROSS))
+    movers = pair.get_by_role("button", name=MOVES_ACROSS)
+    movers = movers.or_(pair.get_by_role("link", name=MOVES_ACROSS))
     if movers.count():
         click(movers.first)
 

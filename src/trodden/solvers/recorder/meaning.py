@@ -14,6 +14,7 @@ from trodden.solvers.search.checks.policy import is_search_box
 from trodden.solvers.search.generalising import MENU_ROLES, column_of, name_of
 from trodden.solvers.search.language.matching import spelled
 from trodden.solvers.search.language.sentence import Sentence
+from trodden.tasklet.choices import MOVES_ACROSS
 
 
 def as_meant(moves: Sequence[Move], sentence: Sentence) -> list[Move]:
@@ -22,6 +23,8 @@ def as_meant(moves: Sequence[Move], sentence: Sentence) -> list[Move]:
         if move.is_drag:
             _read_as_drag(move, sentence)
         if move.is_tentative and not _has_effect(move):
+            continue
+        if meant and _moves_across(meant[-1], move):
             continue
         if meant and _read_as_choice(meant[-1], move):
             meant.pop()
@@ -48,6 +51,13 @@ def _has_effect(move: Move) -> bool:
     shown = {element.ref for element in before.elements if not element.hidden}
     new = [each for each in after.elements if not each.hidden and each.ref not in shown]
     return any(each.is_field or each.role in MENU_ROLES or each.region == "dialog" for each in new)
+
+
+def _moves_across(choosing: Move, move: Move) -> bool:
+    """`choose` presses the button between a pair of lists by itself."""
+    is_in_a_list = choosing.element is not None and choosing.element.multiple
+    is_mover = move.element is not None and MOVES_ACROSS.search(move.element.caption) is not None
+    return is_in_a_list and move.is_click and is_mover and not (move.step.sent or move.step.link)
 
 
 def _read_as_choice(opening: Move, picking: Move) -> bool:

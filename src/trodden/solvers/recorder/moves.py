@@ -188,16 +188,19 @@ def _new_values(old: Element, now: Element) -> list[str]:
 
 
 def _is_part_of(move: Move, changed: Element, before: Snapshot, now: Snapshot) -> bool:
-    """Whether it gave the field an earlier value, or was a click in the field's own popup."""
+    """Whether it gave the field an earlier value, or was made in the field's own popup."""
     step, element = move.step, move.element
     if move.is_on(changed):
         is_final = step.sent is not None and (step.action.kind != "type" or move.is_settled)
         return step.action.sets and not (changed.multiple or is_final)
-    if element is None or not move.is_click or move.is_settled:
+    if element is None or move.is_settled:
         return False
+    stays = any(other.path == element.path and not other.hidden for other in now.elements)
+    if not move.is_click:  # the popup may have a search box
+        is_typed = step.action.kind == "type" and not step.sent
+        return is_typed and changed.role in CHOICE_ROLES and not stays
     if element.role == "option":
         return True
-    stays = any(other.path == element.path and not other.hidden for other in now.elements)
     is_just_before = step.before.elements[: len(before.elements)] == before.elements
     is_item = not step.sent or changed.role in CHOICE_ROLES
     return is_just_before and is_item and not (stays or now.modal or move.is_drag)

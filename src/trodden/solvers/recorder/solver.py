@@ -67,9 +67,10 @@ class RecordSolver:
         sentence = Sentence(self.task)
         writes = any(step.sent for step in steps)
         answer = [marked] if marked and not writes else []
-        self._stages = [
+        stages = [
             self._stage(sentence, part, answer if part is parts[-1] else []) for part in parts
         ]
+        self._stages = _with_questions(stages, parts)
         staging.forms += [part.steps[-1].before for part in parts]
         if writes:
             await self._prove([part.steps for part in parts])
@@ -86,7 +87,7 @@ class RecordSolver:
                 f'the marked text "{answer[0]}" is not a labelled value of the page',
                 plausible=False,
             )
-        return stage.but(check=stage.check.but(result="asks")) if only_asks(last) else stage
+        return stage
 
     def _without_a_result(self, sentence: Sentence, steps: Sequence[Step]) -> None:
         """Rows may be counted, or a page opened. A change or another question is left undone."""
@@ -176,6 +177,19 @@ async def _first_of(ends: Sequence[asyncio.Future[object]]) -> None:
             end.cancel()
     for end in done:
         end.result()
+
+
+def _with_questions(stages: Sequence[Stage], parts: Sequence[Part]) -> list[Stage]:
+    """A link may only lead to a question. The removal that it names is then the next stage's."""
+    stages = list(stages)
+    for place, (stage, part) in enumerate(zip(stages, parts, strict=True)):
+        if not only_asks(part.steps[-1]):
+            continue
+        stages[place] = stage.but(check=stage.check.but(result="asks"))
+        if stage.check.result == "removes" and place + 1 < len(stages):
+            answer = stages[place + 1]
+            stages[place + 1] = answer.but(check=answer.check.but(result="removes"))
+    return stages
 
 
 def _since(sign_in: Move | None, moves: list[Move]) -> list[Move]:

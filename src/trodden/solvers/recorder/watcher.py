@@ -111,7 +111,7 @@ class Recorder:
     async def _look(self) -> None:
         with suppress(Error, StepError):  # the window has been closed
             await self.window.settle()
-            for frame in self.window.page.frames[:MAX_FRAMES]:
+            for frame in self._front_tab().frames[:MAX_FRAMES]:
                 if frame.url and not frame.is_detached():
                     await frame.evaluate("window.__troddenLook?.()")
 
@@ -157,9 +157,9 @@ class Recorder:
 
     def _happened(self, tab: Page, frame: Frame, event: Event) -> None:
         self._frames.see(frame, event.page)
-        if event.kind in ("press", "key", "upload"):
+        if event.kind in ("press", "key", "change", "upload"):
             self._turn_to(tab)
-        elif self._active and self._is_behind(tab, self._active):
+        elif self._active and tab is not self._active and not self._active.is_closed():
             return
         last, self.page = self.moves.last, self._frames.whole(tab)
         self.moves.see(event, self.page)
@@ -167,9 +167,8 @@ class Recorder:
             gesture = gesture_of(move.step.before, move.element) if move.element else Gesture()
             self._tab.gate.begin(gesture, self)
 
-    def _is_behind(self, tab: Page, other: Page) -> bool:
-        tabs = list(self._opened_at)
-        return not other.is_closed() and tabs.index(tab) < tabs.index(other)
+    def _front_tab(self) -> Page:
+        return self._active if self._active and not self._active.is_closed() else self.window.page
 
     def _turn_to(self, tab: Page) -> None:
         """A popup that the person left without a write was a detour, and so was its opening."""

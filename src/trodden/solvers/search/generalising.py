@@ -13,7 +13,7 @@ from trodden.core.page import CHROME, TOGGLE_ROLES, Element, Option, Record, Sna
 from trodden.core.stages import Check, Lookup, Stage
 from trodden.core.template import escaped, slots
 from trodden.core.trace import Step
-from trodden.core.urls import address, shape
+from trodden.core.urls import address, route, shape
 from trodden.core.writes import Request
 from trodden.solvers.search.acting.locate import describe, locate
 from trodden.solvers.search.checks.answers import columns, labelled_values, look_up, main_list
@@ -202,19 +202,23 @@ def _target_for(sentence: Sentence, page: Snapshot, element: Element, action: Ac
     if is_picked or not (keys or element.is_field):
         says = _slot_for_name(sentence, element, keys)
     if not keys and not says and (row := unnamed_record(page, element)):
-        keys = (escaped(name_of(row)),)
+        is_section = element.name == name_of(row) and is_menu_row(page, row)
+        keys = () if is_section else (escaped(name_of(row)),)
     is_nameless = not element.name or action.kind == "select"  # then its name may be its value
     column = column_of(page, element) if keys and is_nameless else ""
     return describe(element, says, keys).but(column=column)
 
 
 def _slot_for_name(sentence: Sentence, element: Element, keys: Sequence[str]) -> str:
-    """Where one of the sentence's values is the element's name, and not its record's."""
+    """Where the element's name is one of the sentence's values, or a filter that it asks for."""
     spans = [Span.parse(name) for key in keys for name in slots(key)]
     taken = {at for span in spans for at in sentence.tokens_in(span.start, span.end)}
     for match in named_pieces(sentence, element.name):
         if match.tokens & frozenset(sentence.literal_at) and not match.tokens & taken:
             return span_slot(sentence, match.tokens, "choice" if keys else "name")
+    is_filter = bool(element.href and route(element.href)[1]) and not keys
+    if is_filter and (said := spelled(sentence, element.name, sentence.soft - sentence.verbs)):
+        return span_slot(sentence, said.tokens, "choice")
     return ""
 
 

@@ -61,7 +61,7 @@ def tasklet_for(
     for span in sorted({span for span in owners.values() if span}):
         base = span.hint.lower().strip("_") or "value"
         if base in names.values() or base.count("_") > 2:  # a label may be a whole sentence
-            base = _noun_before(sentence, span) or base
+            base = _noun_beside(sentence, span) or base
         names[span] = next(
             name
             for name in (base, *(f"{base}_{n}" for n in range(2, 1000)))
@@ -104,12 +104,14 @@ def tasklet_for(
     return tasklet, values | chosen
 
 
-def _noun_before(sentence: Sentence, span: Span) -> str:
-    """The "invoice" of "invoice INV-7"."""
-    before = min(sentence.tokens_in(span.start, span.end), default=0) - 1
-    is_noun = before in sentence.soft - sentence.verbs and before not in sentence.literal_at
-    word = sentence.tokens[before].word if is_noun else ""
-    return word if word.isascii() and word.isalpha() else ""
+def _noun_beside(sentence: Sentence, span: Span) -> str:
+    """The "invoice" of "invoice INV-7", or the "group" of "the Sales group"."""
+    tokens = sentence.tokens_in(span.start, span.end)
+    nouns = sentence.soft - sentence.verbs - sentence.literal_at.keys()
+    for place in (min(tokens) - 1, max(tokens) + 1) if tokens else ():
+        if place in nouns and re.fullmatch("[a-z]+", sentence.tokens[place].word):
+            return sentence.tokens[place].word
+    return ""
 
 
 def _options(
