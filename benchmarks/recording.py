@@ -38,7 +38,8 @@ def act_as_person(cdp, app, task):
             print(f"The reference script failed: {error}", file=sys.stderr)
             return
         if answer and len(answer) == 1:
-            shown = page.get_by_text(str(answer[0]), exact=True).filter(visible=True)
+            newest = page.context.pages[-1]
+            shown = newest.get_by_text(str(answer[0]), exact=True).filter(visible=True)
             if shown.count():
                 shown.first.click(click_count=3)
 

@@ -263,3 +263,26 @@ def test_rows_are_counted_unless_a_condition_is_left_over(office, home, tmp_path
 
     assert recorded("How many customers are in the South region?").answer == ("6",)
     assert recorded("How many customers owe us money?").status == "unsure"
+
+
+@pytest.mark.slow
+def test_a_picker_is_one_step_and_a_filled_in_dialog_none(repeats, other, data):
+    other.pages["/"] = lambda _: (
+        f"""{SEND}<h1>Alder Room</h1>
+        <button onclick="floor.value = 'Second'; editor.hidden = false">Edit</button>
+        <form id=editor hidden onsubmit="send('Alder Room', state.value); return false">
+          <label>Floor <select id=floor name=floor><option>First<option>Second</select></label>
+          <label>State <input id=state name=state value="{data["Alder Room"]}" onclick="picker.hidden = false"></label>
+          <button>Save</button></form>
+        <div id=picker hidden><select aria-label=Group><option>Open<option>Shut</select>
+          <b onclick="state.value = 'Booked'; state.dispatchEvent(new Event('change'))">Booked</b></div>"""
+    )
+    body = """
+        page.get_by_text("Edit").click()
+        page.get_by_label("State").click()
+        page.get_by_label("Group").select_option("Shut")
+        page.get_by_text("Booked").click()
+        page.get_by_text("Save").click()
+    """
+    tasklet = repeats(body, "Set the state to Booked", "Set the state to Closed")
+    assert (tasklet.sentence, data["Alder Room"]) == ("Set the state to {state}", "Closed")

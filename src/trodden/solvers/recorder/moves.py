@@ -43,6 +43,7 @@ class Moves:
     marked: str = ""  # the last text that the person selected
     _fields: dict[str, Snapshot] = field(default_factory=dict)  # where each was last seen, by ref
     _touched: set[str] = field(default_factory=set)
+    _pressed_on: dict[str, Snapshot] = field(default_factory=dict)  # before a field's popup opened
 
     @property
     def last(self) -> Move | None:
@@ -94,6 +95,7 @@ class Moves:
 
     def _press(self, event: Event, page: Snapshot, control: Element | None) -> None:
         if control and control.is_field:
+            self._pressed_on[control.ref] = page
             return
         record = next(filter(None, map(page.record_by_ref.get, event.refs)), None)
         element = control if control and control.role != "handle" else _spot(event, record)
@@ -145,7 +147,8 @@ class Moves:
         if old.shown_value == now.shown_value:
             return False
         is_filled_in = now.tag == "select" and not old.open_ended and _labels(old) != _labels(now)
-        return now.ref in self._touched or (now.role in CHOICE_ROLES and not is_filled_in)
+        is_chosen = now.role in CHOICE_ROLES and not (is_filled_in or old.hidden)
+        return now.ref in self._touched or is_chosen
 
     def _set(self, before: Snapshot, page: Snapshot, old: Element, value: str) -> None:
         kind: Kind = "type"
@@ -153,7 +156,9 @@ class Moves:
             kind = "check" if old.role in TOGGLE_ROLES else "select"
         action = Action(kind=kind, target=describe(old), value=value, sets=True)
         self.marked, saving = "", None  # a text may have been selected to be typed over
-        while (last := self.last) and not saving and _is_part_of(last, old, before, page):
+        while (last := self.last) and not saving:
+            if not (_is_part_of(last, old, before, page) or self._is_in_picker(last, old)):
+                break
             self.made.pop()
             saving = last if last.step.sent else None
             if last.is_on(old):
@@ -162,6 +167,24 @@ class Moves:
         if saving:
             saving.become(step, old)
         self.made.append(saving or Move(step, old))
+
+    def _is_in_picker(self, move: Move, changed: Element) -> bool:
+        """Whether it worked a calendar or a list that is still open, and so seems to stay."""
+        element = move.element
+        if element is None or move.step.sent or not _shows(move.step.before, changed):
+            return False
+        if move.is_tentative:
+            return not move.is_drag
+        if element.field or element.form == changed.form:
+            return False
+        if element.role == "searchbox" and changed.role in CHOICE_ROLES:
+            return True
+        closed = self._pressed_on.get(changed.ref)
+        return closed is not None and not _shows(closed, element)
+
+
+def _shows(page: Snapshot, element: Element) -> bool:
+    return any(other.ref == element.ref and not other.hidden for other in page.elements)
 
 
 def _spot(event: Event, record: Record | None) -> Element | None:

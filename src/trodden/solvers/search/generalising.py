@@ -156,13 +156,12 @@ def _result(trace: Sequence[Step], saved: range) -> str:
     creates = any(
         begins(words, "interface.new") for words in (*captions[-1:], *titles(trace[-1].before)[:1])
     )
-    return (
-        "edits"
-        if not creates
-        and any(trace[at].action.sets for at in saved)
-        and any(each.value for each in fields)
-        else "adds"
-    )
+    changes = [trace[at].change for at in saved if trace[at].action.kind == "type"]
+    fills_a_blank = any(change and not change.old for change in changes)
+    # The form for a new record may propose a number.
+    held = [each for each in fields if each.value and (each.role == "textbox" or not fills_a_blank)]
+    is_edit = not creates and any(trace[at].action.sets for at in saved) and bool(held)
+    return "edits" if is_edit else "adds"
 
 
 def generalised(sentence: Sentence, step: Step, saves: bool) -> Action:
@@ -216,7 +215,7 @@ def _slot_for_name(sentence: Sentence, element: Element, keys: Sequence[str]) ->
     for match in named_pieces(sentence, element.name):
         if match.tokens & frozenset(sentence.literal_at) and not match.tokens & taken:
             return span_slot(sentence, match.tokens, "choice" if keys else "name")
-    is_filter = bool(element.href and route(element.href)[1]) and not keys
+    is_filter = not keys and (element.role == "tab" or bool(route(element.href)[1]))
     if is_filter and (said := spelled(sentence, element.name, sentence.soft - sentence.verbs)):
         return span_slot(sentence, said.tokens, "choice")
     return ""
@@ -256,7 +255,10 @@ def record_keys(sentence: Sentence, page: Snapshot, control: Element) -> tuple[s
     holder = next((each for each in named if page.within(control.record, each.record.ref)), None)
     if holder is None:
         return ()
-    is_described = sentence.weight(holder.tokens) > 1.5 and not is_menu_row(page, holder.record)
+    is_section = is_menu_row(page, holder.record) or (
+        bool(page.destination(control)) and not _has_id(control) and not columns(holder.record)
+    )
+    is_described = sentence.weight(holder.tokens) > 1.5 and not is_section
     if not (holder.tokens & sentence.hard or is_described):
         return ()
     own = [
@@ -291,9 +293,13 @@ def unnamed_record(page: Snapshot, control: Element) -> Record | None:
 def is_menu_row(page: Snapshot, row: Record) -> bool:
     """A menu may be set out as a table. Its rows have only links, which carry no record's id."""
     links = [control for control in page.controls_of(row) if page.destination(control)]
-    has_ids = any(re.search(r"[*?]", shape(link.href)) for link in links)
+    has_ids = any(map(_has_id, links))
     texts = {cell.text for cell in row.cells if cell.text}
     return bool(links) and not has_ids and texts <= {link.name for link in links}
+
+
+def _has_id(link: Element) -> bool:
+    return re.search(r"[*?]", shape(link.href)) is not None
 
 
 def name_of(record: Record) -> str:
