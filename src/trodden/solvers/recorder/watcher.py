@@ -118,7 +118,7 @@ class Recorder:
     def _follow(self, tab: Page) -> None:
         if tab in self._opened_at:
             return
-        self._opened_at[tab] = len(self.moves.made)
+        self._opened_at[tab], self._active = len(self.moves.made), tab
         tab.on("download", lambda _: self._downloaded())
         tab.on("close", lambda _: self._tab_closed())
 
@@ -163,6 +163,8 @@ class Recorder:
             return
         last, self.page = self.moves.last, self._frames.whole(tab)
         self.moves.see(event, self.page)
+        if origin(self.page.url):  # a popup's first page may not have been signalled
+            self._shown.add(tab)
         if (move := self.moves.last) and move is not last:
             gesture = gesture_of(move.step.before, move.element) if move.element else Gesture()
             self._tab.gate.begin(gesture, self)
@@ -181,11 +183,9 @@ class Recorder:
     def _arrived(self, tab: Page, signal: Signal) -> None:
         if not origin(signal.url):
             return
-        if tab not in self._shown:
-            self._active = tab
-        elif signal.kind == "back":
+        if signal.kind == "back":
             self.moves.navigate(Action(kind="back"), self.page)
-        elif signal.kind == "arrives" and tab not in self._leaving:
+        elif signal.kind == "arrives" and tab in self._shown - self._leaving:
             self.moves.navigate(Action(kind="goto", value=signal.url), self.page)
         self._shown.add(tab)
         self._leaving.discard(tab)
