@@ -154,6 +154,7 @@ def check(page, name: str) -> bool:
 """
 
 
+@pytest.mark.slow
 def test_a_script_carries_the_tasklets_that_it_calls(imported, script, office, other):
     other.pages |= {"/": "<h1>Bank</h1>", "/rates": "<dl><dt>Rate<dd>1,750</dl>"}
     body = WORKFLOW.format(
