@@ -263,6 +263,7 @@ def test_rows_are_counted_unless_a_condition_is_left_over(office, home, tmp_path
 
     assert recorded("How many customers are in the South region?").answer == ("6",)
     assert recorded("How many customers owe us money?").status == "unsure"
+    assert recorded("How many phones for the customer Aspen Foods?").status == "unsure"
 
 
 @pytest.mark.slow
