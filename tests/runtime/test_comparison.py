@@ -1,9 +1,12 @@
 """A bad save behind a banner is `unsure`, also where the tasklet's own check is weak."""
 
 import pytest
+from batch.office_rows import INVOICE, stored
 from support.crm import PROGRAMS, Crm
 from support.notes import paths
 from support.server import redirect
+
+import trodden
 
 VALUES = {
     "create": {"name": "Larch Homes", "email": "post@larch.example", "city": "Derby"},
@@ -72,3 +75,15 @@ def test_the_comparison_follows_no_link_of_a_row_but_its_name(replay, other):
             return page.get_by_text(name).count() == 1
     """
     assert (replay(body, {"name": "Order plates"}).status, paths(other)) == ("done", ["/add"])
+
+
+def test_like_records_that_others_add_meanwhile_are_no_doubles(office, home):
+    def add_two_more(request):
+        if request.method == "POST":
+            office.invoices += [request.form | {"number": number} for number in ("C-2", "C-3")]
+        return office._invoices(request, "new")
+
+    office.pages["/invoices/new"] = add_two_more
+    values = {"number": "C-1", "amount": "5", "day": "2031-03-04"}
+    outcome = trodden.replay(stored(INVOICE, office, home), values, yes=True, home=home)
+    assert (outcome.status, len(office.writes)) == ("done", 1)

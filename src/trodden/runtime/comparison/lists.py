@@ -62,7 +62,7 @@ class ListComparison:
                 row for known in ([earlier] if earlier else self.before) for row in rows_of(known)
             ]
             for rows in lists_of(page):
-                for row in [row for row in rows if row.bears(self.form.typed)][:50]:
+                for row in _most_like(rows, self.form.typed)[:50]:
                     count, had = (self._count_twins(row, among) for among in (rows, old))
                     if count - had > commits:
                         return f'the site now lists "{row.name}" {count} times, and had it {had}'
@@ -141,6 +141,13 @@ class ListComparison:
             return ""
         more = f" and {len(gone) - 1} more" if len(gone) > 1 else ""
         return f'the list has also lost "{gone[0].name}"{more}'
+
+
+def _most_like(rows: Sequence[Row], typed: Sequence[str]) -> list[Row]:
+    """Those with the most typed values. A record that another has added may share a few."""
+    counts = [sum(row.bears([text]) for text in typed) for row in rows]
+    most = max([1, *counts])
+    return [row for row, count in zip(rows, counts, strict=True) if count == most]
 
 
 def _has_a_table(page: Snapshot) -> bool:
