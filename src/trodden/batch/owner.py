@@ -66,8 +66,10 @@ class Owner:
                 lanes += [
                     asyncio.ensure_future(self._lane(site, commits)) for _ in range(site.lanes)
                 ]
+            together = asyncio.gather(*lanes)
+            together.add_done_callback(asyncio.Future.exception)  # or a cancelled lane is logged
             try:
-                await asyncio.shield(asyncio.gather(*lanes))
+                await asyncio.shield(together)
             finally:
                 await self._stop(lanes)
 
