@@ -1,5 +1,6 @@
 """Batches and undo through the API, judged by what the site received."""
 
+import gc
 import threading
 
 import pytest
@@ -116,3 +117,24 @@ def test_after_a_kill_a_batch_goes_on_and_a_person_decides_its_unknown_row(offic
         assert (resumed["state"], resumed["batch"]["left"]) == ("waiting", 1)
         assert api.approve(resumed)["status"] == "done"
     assert sorted(invoice["number"] for invoice in office.invoices) == ["A", "A-100", "B", "C"]
+
+
+@pytest.mark.slow
+def test_a_cancelled_batch_goes_on_with_the_rest(limit, office, home, caplog):
+    reached = threading.Event()
+
+    def hang(_):
+        reached.set()
+        return NEVER.wait()
+
+    office.pages["/customers/11"] = hang
+    rows = sheet(LIMITS, columns={"customer": "Client"}, yes=True)
+    with service(home, office.url) as api:
+        path = f"/api/runs/{api.post(f'/api/tasklets/{limit}/batches', rows)['id']}"
+        assert reached.wait(90)
+        run = api.post(f"{path}/cancel")
+        assert (run["state"], run["batch"]["counts"]) == ("cancelled", {"done": 1, "pending": 1})
+        office.pages.clear()
+        assert api.approve(api.rested(api.post(f"{path}/resume", {})))["status"] == "done"
+    gc.collect()  # an exception that nobody took is logged only then
+    assert (posted(office, "credit_limit"), caplog.text) == ({"12": 1, "34": 1}, "")

@@ -1,10 +1,12 @@
 """Runs through the API, judged by what the site received."""
 
+import asyncio
 import threading
 
 import pytest
 from batch.office_rows import INVOICE, LIMIT, NEVER, USER, posted, stored
 from service.serving import command, service
+from support import programs
 from support.files import everything_in
 
 import trodden
@@ -168,3 +170,26 @@ def test_an_approved_run_that_is_stopped_before_its_write_asks_again(office, hom
         assert (again["state"], office.writes) == ("waiting", [])
         assert api.approve(again)["status"] == "done"
     assert posted(office) == {"A": 1}
+
+
+@pytest.mark.slow
+def test_two_runs_that_give_neighbours_one_value_are_both_done(imported, office, home):
+    both_saving = asyncio.Barrier(2)
+
+    async def save_together(request):
+        if request.method == "POST":
+            await both_saving.wait()
+        return office._edit(request, int(request.path.rpartition("/")[2]))
+
+    office.pages |= dict.fromkeys(("/customers/1", "/customers/2"), save_together)
+    by_link = programs.LIMIT.replace(
+        "find(page, customer)", 'page.get_by_role("link", name=customer)'
+    )
+    path = f"/api/tasklets/{imported(by_link, programs.TEMPLATE, office.url)}/runs"
+    with service(home, office.url) as api:
+        runs = [
+            api.post(path, {"values": {"customer": name, "limit": "77"}, "yes": True})
+            for name in ("Alder Cycles", "Aspen Foods")
+        ]
+        assert [api.rested(run)["status"] for run in runs] == ["done", "done"]
+    assert posted(office, "credit_limit") == {"77": 2}

@@ -57,6 +57,7 @@ class Attempt(ABC):
     changed: Callable[[], None]
     pictures: dict[int, bytes] = field(default_factory=dict)  # by step, counted from 1
     cancelled: bool = False  # by a client; a service that stops leaves the job for its next start
+    is_alone: bool = True  # no other run of the service has been free to write to its site
 
     async def make(self) -> None:
         try:
@@ -92,6 +93,9 @@ class Attempt(ABC):
         if self.job.has_secrets and self.private is None:
             raise TroddenError(_FORGOTTEN)
         return self.private or Private(self.job.run.task)
+
+    def note_other_writer(self) -> None:
+        self.is_alone = False
 
     def show(self, **changes: object) -> None:
         """Changes these fields of the run."""

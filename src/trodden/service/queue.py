@@ -15,6 +15,7 @@ from typing import Any
 
 from trodden.core.errors import InputError
 from trodden.core.outcome import Outcome, RowResult
+from trodden.core.urls import origin
 from trodden.service.attempt import Attempt, Private, in_state
 from trodden.service.batch_attempt import BatchAttempt
 from trodden.service.bounds import Bounds
@@ -232,10 +233,20 @@ class JobQueue:
             job = in_state(self._queued.pop(id), "running")
             kind = BatchAttempt if job.run.batch else RunAttempt
             attempt = kind(job, self._private.get(id), self.bounds, self.jobs.put, self._tell)
+            self._introduce(attempt)
             task = asyncio.create_task(attempt.make())
             task.add_done_callback(partial(self._ended, attempt))
             self._running[id] = attempt, task
         self._tell()
+
+    def _introduce(self, new: Attempt) -> None:
+        for old, _ in self._running.values():
+            if origin(old.job.run.url) != origin(new.job.run.url):
+                continue
+            if old.job.yes:
+                new.note_other_writer()
+            if new.job.yes:
+                old.note_other_writer()
 
     def _ended(self, attempt: Attempt, _: object) -> None:
         job, id = attempt.job, attempt.job.run.id

@@ -100,6 +100,13 @@ class RunAttempt(Attempt):
 
     def _watch(self, session: Session) -> None:
         session.intends, session.stepped = self._intend, self._note_step
+        session.is_alone = self.is_alone
+
+    def note_other_writer(self) -> None:
+        """What it does to a neighbouring record must not be taken for this run's fault."""
+        super().note_other_writer()
+        if self._run and self._run.report.session:
+            self._run.report.session.is_alone = False
 
     def _failure(self, message: str) -> Outcome:
         if self._run is None:

@@ -79,7 +79,7 @@ export function programOfPlan(lines) {
     "section",
     {},
     h("h2", {}, "The lines that will run"),
-    lines.some((line) => line.commits) && muted("Only the marked lines, in a commit, may write."),
+    lines.some((line) => line.commits) && muted("The marked lines are a commit, which may write."),
     listing("The program", marked),
   );
 }
