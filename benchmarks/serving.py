@@ -18,9 +18,11 @@ from tempfile import TemporaryDirectory
 
 sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
 
-from batch.office_rows import INVOICE, LIMIT, posted, stored
-from service.serving import command
+from batch.office_rows import INVOICE, LIMIT, USER, posted, stored
+from service.serving import command, sheet
 from support.office import Office
+
+import trodden
 
 os.environ["TRODDEN_EMBEDDINGS"] = "off"
 
@@ -72,6 +74,8 @@ def clients(api, office, home, count="50"):
         f"responses by status: {dict(codes)}; times that the site received an invoice:"
         f" {Counter(posted(office).values())}"
     )
+    for message in {run["outcome"]["message"] for run in runs if run["status"] != "done"}:
+        print(message)
     slow = statistics.quantiles(seconds, n=100)
     print(
         f"median {slow[49]:.2f} s, 99th {slow[98]:.2f} s; {time.monotonic() - began:.0f} s in"
@@ -80,28 +84,46 @@ def clients(api, office, home, count="50"):
 
 
 def schema(api, office, home, program="schemathesis"):
-    """A run that waits for approval is there first.
+    """A run that is done, one that waits, a batch and a plan from elsewhere are there first.
 
-    Real ids and the site's URL are mixed into what it generates.
+    Their ids, the site's URL and a sheet are mixed into what it generates. It removes a spare
+    tasklet, so that the others last.
     """
     stored(INVOICE, office, home)
-    run = api.rested(api.post(f"/api/tasklets/{stored(LIMIT, office, home)}/runs", {}))
+    path = f"/api/tasklets/{stored(LIMIT, office, home)}"
+    rows = sheet("name,credit_limit\nIvy Clinic,5\n")
+    runs = [
+        api.post(f"{path}/runs", {"values": {"name": name, "credit_limit": "5"}, "yes": yes})
+        for name, yes in (("Elm Bakery", True), ("Dune Travel", False))
+    ]
+    runs.append(api.post(f"{path}/batches", rows))
+    ids = [api.rested(run)["id"] for run in runs]
+    held = trodden.replay(LIMIT.id, {"name": "Kelp Marine", "credit_limit": "5"}, home=home)
     (home / "schemathesis.toml").write_text(
         f"""[dictionaries]
         urls.values = ["{office.url}"]
-        runs.values = ["{run["id"]}"]
+        runs.values = {ids}
+        plans.values = ["{held.plan}"]
+        names.values = ["{rows["name"]}"]
+        sheets.values = ["{rows["content"]}"]
         tasklets.values = ["{LIMIT.id}", "{INVOICE.id}"]
         [parameters]
         "body.url" = {{ dictionary = "urls", probability = 0.5 }}
+        "body.name" = {{ dictionary = "names", probability = 0.7 }}
+        "body.content" = {{ dictionary = "sheets", probability = 0.5 }}
+        "path.plan" = {{ dictionary = "plans", probability = 0.3 }}
         "path.run" = {{ dictionary = "runs", probability = 0.3 }}
         "path.tasklet" = {{ dictionary = "tasklets", probability = 0.5 }}
+        [[operations]]
+        include-name = "DELETE /api/tasklets/{{tasklet}}"
+        parameters = {{ "path.tasklet" = "{stored(USER, office, home)}" }}
         """
     )
     options = [
         "--checks",
         "all",
         "--max-examples",
-        "100",
+        "50",
         "--seed",
         "1",
         "--request-timeout",
@@ -124,7 +146,7 @@ def schema(api, office, home, program="schemathesis"):
 if __name__ == "__main__":
     measure, limits = {
         "clients": (clients, ("--queue", "20", "--workers", "4")),
-        "schema": (schema, ("--queue", "4", "--timeout", "8")),
+        "schema": (schema, ("--queue", "4", "--timeout", "30")),
     }[sys.argv[1]]
     with (
         Office() as app,
