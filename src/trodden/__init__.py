@@ -29,24 +29,18 @@ if TYPE_CHECKING:
         use_library,
         write_log,
     )
-    from trodden.api.multi_site import run_each, run_each_async
-    from trodden.api.recording import record, record_async
-    from trodden.api.run import (
-        approve,
-        approve_async,
+    from trodden.api.looking import (
         check,
         check_async,
         explore,
         explore_async,
-        login,
         observe,
         observe_async,
-        replay,
-        replay_async,
-        run,
-        run_async,
     )
-    from trodden.api.sign_in import sign_in, sign_in_async
+    from trodden.api.multi_site import run_each, run_each_async
+    from trodden.api.recording import record, record_async
+    from trodden.api.run import approve, approve_async, replay, replay_async, run, run_async
+    from trodden.api.sign_in import login, sign_in, sign_in_async
     from trodden.api.suites import evaluate, evaluate_async, synth, synth_async
     from trodden.api.undo import undo, undo_async
     from trodden.core.errors import InputError, TroddenError
@@ -138,12 +132,13 @@ _HOMES = (  # the lightest first
     "api.grading",
     "api.run",
     "api.recording",
+    "api.batch",
+    "api.looking",
     "api.editing",
     "api.undo",
     "api.sign_in",
     "api.exporting",
     "api.multi_site",
-    "api.batch",
     "api.suites",
 )
 

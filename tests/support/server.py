@@ -3,7 +3,8 @@
 import asyncio
 import inspect
 import threading
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from urllib.parse import parse_qsl
 
 from aiohttp import web
@@ -16,6 +17,7 @@ class Received:
     query: dict
     body: str
     cookies: dict
+    headers: Mapping = field(default_factory=dict, compare=False)
 
     @property
     def form(self):
@@ -95,7 +97,9 @@ class Server:
             return await self._socket(raw)
         body = (await raw.read()).decode(errors="replace")
         self.received.append(
-            request := Received(raw.method, raw.path, dict(raw.query), body, dict(raw.cookies))
+            request := Received(
+                raw.method, raw.path, dict(raw.query), body, dict(raw.cookies), raw.headers
+            )
         )
         reply = self.answer(request)
         reply = await reply if inspect.isawaitable(reply) else reply

@@ -29,7 +29,7 @@ def one_browser():
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr("trodden.api.calls.wait", wait)
-        patch.setattr("trodden.scheduler.settings.Guarded", chromium)
+        patch.setattr("trodden.browser.contexts.Guarded", chromium)
         yield
     wait(Guarded.aclose(shared))
     loop.call_soon_threadsafe(loop.stop)

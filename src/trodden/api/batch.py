@@ -21,21 +21,24 @@ from trodden.batch.results import results_path, write_results
 from trodden.batch.sheet import Layout, Sheet, read_sheet
 from trodden.batch.sign_in import shared_sign_in
 from trodden.batch.worker import Brief, RowWorker
-from trodden.browser.storage import read_state
 from trodden.compiler.program import is_unfinished
 from trodden.core.errors import InputError
 from trodden.core.outcome import BatchOutcome, Preview, RowResult
+from trodden.core.states import read_state
 from trodden.core.tasklet import Tasklet
 from trodden.core.threads import in_background
 from trodden.core.urls import origin
+from trodden.direct.replayer import fast_path_of
 from trodden.export.tables import format_of
 from trodden.pool.opening import open_pool
 from trodden.runtime.calls import tasklets_called
 from trodden.runtime.program import parse
+from trodden.scheduler.direct import save_fast_path
 from trodden.scheduler.library import find_program, open_library
 from trodden.scheduler.settings import Settings
 from trodden.solvers.arguments import SECRET_PREFIX, check_names
 from trodden.store.database import Store
+from trodden.store.fast_paths import FastPaths
 from trodden.store.journal import Source
 from trodden.store.ledger import Ledger
 from trodden.store.plans import SiteRules
@@ -118,7 +121,7 @@ async def run_batch_async(
     if (dry_run or afresh) and (mark_done or retry):
         raise InputError("--mark-done and --retry cannot go with --dry-run or --afresh.")
     ledger = Ledger(store, open_library(store).id_of(found.id), str(source.resolve()), table.digest)
-    brief = brief_for(found, settings, store)
+    brief = brief_for(found, settings, store, table)
     rules = parse(found.code).rules
     ledger.source = Source(run="", url=settings.url, access=settings.access, rules=rules)
     with store.sole_use(f"batch-{ledger.id}", f"Another trodden is running the batch of {source}."):
@@ -140,7 +143,9 @@ async def run_batch_async(
             open_pool(partial(RowWorker, brief), workers, ray, _ROWS_PER_CPU) as pool,
         ):
             told = progress or (lambda *_: None)
-            owner = Owner(pool, standing, found, per_site, rate, told, sign_in)
+            owner = Owner(
+                pool, standing, found, per_site, rate, told, sign_in, dict(brief.fast_paths)
+            )
             await owner.settle_unknown(approves_reads=yes or sandbox)
             standing.decide(mark_done, again)
             needs_none = sandbox or dry_run or not found.writes or not standing.left
@@ -156,6 +161,8 @@ async def run_batch_async(
                     await owner.run(commits=not dry_run)
                 finally:
                     write_results(output, table, standing.results)
+                    for url, path in owner.fast_paths.items():
+                        save_fast_path(store, found, url, path)
     seconds = round(time.monotonic() - began, 2)
     return standing.outcome(approved, dry_run).but(
         results=str(output) if approved else None, seconds=seconds
@@ -208,7 +215,8 @@ def fixed_values(tasklet: Tasklet, given: Mapping[str, str], layout: Layout) -> 
     }
 
 
-def brief_for(tasklet: Tasklet, settings: Settings, store: Store) -> Brief:
+def brief_for(tasklet: Tasklet, settings: Settings, store: Store, table: Sheet) -> Brief:
+    urls = {row.url for row in table.rows}
     site = settings.site.but(origins=settings.site.origins[1:], storage_state=None)
     known = SiteRules(store, settings.url).all()
     site = site.but(reads=site.reads + known.reads, ignored=site.ignored + known.ignored)
@@ -222,6 +230,7 @@ def brief_for(tasklet: Tasklet, settings: Settings, store: Store) -> Brief:
         settings.headed,
         settings.cdp,
         tasklets_called(tasklet.code, partial(find_program, open_library(store))),
+        {url: fast_path_of(FastPaths(store).get(tasklet, url)) for url in urls},
         settings.uploads,
         settings.shut_out,
         settings.warm,

@@ -10,10 +10,10 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, ParamSpec, TypedDict, TypeVar
 
-from trodden.browser import storage
 from trodden.core.errors import InputError
 from trodden.core.protocols import Person, Progress
 from trodden.core.site import Access, Site
+from trodden.core.states import read_state
 from trodden.core.urls import checked_url, origin
 from trodden.scheduler.settings import Settings
 
@@ -64,7 +64,7 @@ def settings_for(url: str, options: Options) -> Settings:
             "A site file with [sign_in] needs a storage_state, to save the sign-in in."
         )
     if site.saved_state:
-        storage.read_state(site.saved_state)
+        read_state(site.saved_state)
     return Settings(
         url,
         site,

@@ -1,46 +1,31 @@
-"""The calls that open a browser."""
+"""The calls that do a task."""
 
 from __future__ import annotations
 
-import asyncio
-import math
-import sys
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import aclosing
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Unpack, get_args
 
 from pydantic import BaseModel
 
-from trodden.api.calls import Options, blocking, settings_for, timeout_for, wait, with_access
-from trodden.api.describing import describe_map
-from trodden.api.library import is_id, load_tasklet, tasklets
+from trodden.api.calls import Options, blocking, settings_for, timeout_for, with_access
+from trodden.api.library import is_id, load_tasklet
 from trodden.api.rows import Delivery
-from trodden.browser import storage
-from trodden.browser.contexts import sign_in_by_hand
 from trodden.compiler.program import with_program
-from trodden.core.errors import InputError, SiteError
-from trodden.core.graph import Exploration
-from trodden.core.outcome import Checked, Observation, Outcome, Tier
+from trodden.core.errors import InputError
+from trodden.core.outcome import Outcome, Tier
 from trodden.core.rules import Rules
 from trodden.core.secrets import MASK
-from trodden.core.site import Site
-from trodden.core.urls import checked_url
 from trodden.llm.model import MAX_STEPS, MAX_TOKENS, SETTING, TIMEOUT_S, NamedModel, model_named
-from trodden.scheduler import checking
 from trodden.scheduler.library import open_library
 from trodden.scheduler.plans import replay_of
 from trodden.scheduler.run import Run
 from trodden.scheduler.settings import Settings
-from trodden.scheduler.steering import Steered
-from trodden.solvers.agent.view import BUDGET, MIN_BUDGET
-from trodden.solvers.arguments import arguments_for, rehearsal_arguments
+from trodden.solvers.arguments import arguments_for
 from trodden.store.database import Store
 from trodden.store.plans import Plans, SiteRules
 from trodden.text.task import checked_task
-
-PAGES, RATE = 200, 4.0  # of an exploration: its budget, and actions a second
 
 
 async def run_async(
@@ -159,94 +144,5 @@ def approve_reads(store: Store, id: str) -> None:
     SiteRules(store, plan.url).add(Rules(reads=reads, ignored=plan.ignored))
 
 
-async def explore_async(
-    url: str,
-    *,
-    pages: int = PAGES,
-    rate: float = RATE,
-    model: str | None = None,
-    **options: Unpack[Options],
-) -> Exploration:
-    """Adds to the site's map, changing nothing. A model then describes it.
-
-    Raises `TroddenError` if the site cannot be used.
-    """
-    if pages < 1 or not (rate > 0 and math.isfinite(rate)):
-        raise InputError("--pages and --rate must be above 0.")
-    settings = settings_for(url, options)
-    from trodden.scheduler import exploring
-
-    store = Store(options.get("home"))
-    found = await exploring.explore(store, settings, pages, rate)
-    if model:
-        await describe_map(store, settings.url, model, settings.notify)
-    return found
-
-
-async def check_async(
-    names: Sequence[str | Path] = (),
-    values: Mapping[str, str] | None = None,
-    *,
-    url: str | None = None,
-    **options: Unpack[Options],
-) -> list[Checked]:
-    """Plays these tasklets, or all the stored ones, up to their first write.
-
-    The timeout is for each.
-    """
-    store, values = Store(options.get("home")), values or {}
-    chosen = [load_tasklet(name, home=store.home) for name in names] or tasklets(home=store.home)
-    if unknown := values.keys() - {each.name for tasklet in chosen for each in tasklet.parameters}:
-        raise InputError(f"No tasklet has a parameter {min(unknown)!r}.")
-    results = []
-    for tasklet in chosen:
-        own = {each.name: values[each.name] for each in tasklet.parameters if each.name in values}
-        results.append(
-            await checking.check(
-                store,
-                settings_for(url or tasklet.url, options),
-                tasklet,
-                rehearsal_arguments(tasklet, own),
-            )
-        )
-    return results
-
-
-async def observe_async(
-    url: str, task: str = "", *, budget: int | None = BUDGET, **options: Unpack[Options]
-) -> Observation:
-    """The page as a model would see it for this task, in at most `budget` characters."""
-    from trodden.solvers.search.language.sentence import Sentence
-
-    if budget is not None and budget < MIN_BUDGET:
-        raise InputError(f"--budget must be at least {MIN_BUDGET}.")
-    async with aclosing(
-        Steered(Store(options.get("home")), settings_for(url, options), task and checked_task(task))
-    ) as steered:
-        for secret in Sentence(task).secrets():
-            steered.secrets.add(secret)
-        if problem := await steered.open():
-            raise SiteError(problem)
-        seen = await steered.tools.observe(screenshot=True, budget=budget or sys.maxsize)
-        return Observation(url=seen.url, text=seen.page, screenshot=seen.picture)
-
-
 run, replay = blocking(run_async), blocking(replay_async)
 approve = blocking(approve_async)
-explore, check, observe = blocking(explore_async), blocking(check_async), blocking(observe_async)
-
-
-def login(
-    url: str,
-    storage_state: str | Path,
-    finished: Callable[[], object],
-    *,
-    cdp: str | None = None,
-    site: str | Path | None = None,
-) -> None:
-    """Opens a window at the URL and, when `finished` returns, saves its cookies and storage."""
-    settings = (Site.load(Path(site)) if site else Site()).but(origins=(checked_url(url),))
-    storage.write_state(
-        Path(storage_state),
-        wait(sign_in_by_hand(settings, lambda: asyncio.to_thread(finished), cdp)),
-    )

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import Literal
 
-from trodden.api.run import PAGES, RATE
+from trodden.api.looking import PAGES, RATE
 from trodden.assistant.state import AssistantState, Caller
 from trodden.compiler.program import with_program
 from trodden.core.errors import InputError

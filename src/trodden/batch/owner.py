@@ -20,6 +20,7 @@ from trodden.core.outcome import RowResult
 from trodden.core.tasklet import Tasklet
 from trodden.core.template import slots
 from trodden.core.urls import origin
+from trodden.direct.admission import FastPath
 from trodden.pool.interface import LostError, Pool
 from trodden.text.tokens import squash
 
@@ -48,6 +49,7 @@ class Owner:
         [RowResult, int, int], None
     ]  # a row that has ended, how many have, and of how many
     sign_in: SharedSignIn | None = None
+    fast_paths: dict[str, FastPath] = field(default_factory=dict)  # as the rows leave them, by URL
     _ended: int = 0
     _total: int = 0
     _stopping: bool = False
@@ -190,12 +192,19 @@ class Owner:
                     continue
             else:
                 result = _result(result, reply)
+                self._note_path(row.url, reply)
             break
         if order.commits:
             flaw = reply.flaw if reply else ""
             await asyncio.to_thread(ledger.settle, row.key, result, entries, flaw)
         self.standing.note(row, result)
         return reply
+
+    def _note_path(self, url: str, reply: Reply) -> None:
+        if reply.fast_path:
+            self.fast_paths[url] = reply.fast_path
+        elif reply.outcome.path == "direct" and url in self.fast_paths:
+            self.fast_paths[url] = self.fast_paths[url].after_untaped_run()
 
 
 def _result(so_far: RowResult, reply: Reply) -> RowResult:
@@ -205,6 +214,7 @@ def _result(so_far: RowResult, reply: Reply) -> RowResult:
         answer=outcome.answer,
         writes=outcome.writes,
         downloads=outcome.downloads,
+        path=outcome.path,
     )
     if len(outcome.writes) < len(intended) and not reply.played_out:
         message = (

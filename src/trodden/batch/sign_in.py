@@ -5,14 +5,17 @@ from __future__ import annotations
 import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from typing import TYPE_CHECKING
 
-from trodden.browser.contexts import Contexts
-from trodden.browser.storage import State
 from trodden.core.errors import SiteError
+from trodden.core.states import State
 from trodden.core.timeouts import time_limit
 from trodden.scheduler.settings import Settings
-from trodden.scheduler.sign_in import SignInKeeper
 from trodden.store.database import Store
+
+if TYPE_CHECKING:  # a batch that runs directly loads no browser
+    from trodden.browser.contexts import Contexts
+    from trodden.scheduler.sign_in import SignInKeeper
 
 
 class SharedSignIn:
@@ -40,6 +43,8 @@ async def shared_sign_in(store: Store, settings: Settings) -> AsyncIterator[Shar
     if settings.site.sign_in is None:
         yield None
         return
+    from trodden.scheduler.sign_in import SignInKeeper
+
     keeper = SignInKeeper(store, settings.site, settings.progress)
     async with settings.contexts() as contexts:
         shared = SharedSignIn(keeper, contexts, settings.timeout)

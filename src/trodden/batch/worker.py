@@ -1,29 +1,33 @@
-"""Runs one tasklet for row after row, in a warm browser. The batch's owner stores the results."""
+"""Runs one tasklet for row after row, directly or in a warm browser. The owner stores results."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from trodden.browser.contexts import Guarded, open_contexts
-from trodden.browser.storage import State
 from trodden.core.errors import SiteError, StepError
 from trodden.core.outcome import Outcome
 from trodden.core.protocols import Progress
 from trodden.core.secrets import Secrets
 from trodden.core.site import Site
+from trodden.core.states import State
 from trodden.core.tasklet import Tasklet
 from trodden.core.timeouts import time_limit
 from trodden.core.writes import Write
+from trodden.direct.admission import FastPath
+from trodden.direct.replayer import Attempt, Replayer, obstacle_in
 from trodden.pool.interface import Tell
 from trodden.runtime.approval import Approval
 from trodden.runtime.errors import FlawError
-from trodden.runtime.execution import Execution
 from trodden.runtime.log import WriteLog
-from trodden.runtime.proof import why_false
-from trodden.runtime.session import Session
 from trodden.scheduler.report import ENDINGS, Report
+
+if TYPE_CHECKING:  # a batch that runs directly loads no browser
+    from trodden.browser.contexts import Guarded
+    from trodden.runtime.execution import Execution
+
+Intends = Callable[[Write], Awaitable[None]]
 
 
 class Brief(NamedTuple):
@@ -37,6 +41,7 @@ class Brief(NamedTuple):
     headed: bool = False
     cdp: str | None = None
     called: Mapping[str, Tasklet] = {}  # by the id that its calls give
+    fast_paths: Mapping[str, FastPath] = {}  # by URL
     # As in `Settings`. Only a server sets them, for a pool in its own process.
     uploads: tuple[Path, ...] | None = None
     shut_out: Progress | None = None
@@ -68,44 +73,31 @@ class Reply(NamedTuple):
     own_fault: bool
     flaw: str = ""  # how its save went wrong, although its check was true
     was_turned_away: bool = False  # the site answered its write by asking to sign in
+    fast_path: FastPath | None = None  # if the row has taught it something
 
 
 class RowWorker:
     def __init__(self, brief: Brief) -> None:
-        self.brief, self._chromium = brief, brief.warm or Guarded(brief.headed, brief.cdp)
+        self.brief, self._chromium = brief, brief.warm
         self._tasklet = brief.tasklet  # as earlier rows have healed and proved it
+        self._replayers: dict[str, Replayer] = {}  # by URL
 
     async def work(self, order: Order, tell: Tell) -> Reply:
         """Tells the owner of each commit, and waits for it, before the commit's first action."""
         brief, secrets = self.brief, Secrets()
-        report = Report(
-            secrets, brief.timeout, tasklet=brief.tasklet.id, approving="Nothing was sent."
-        )
-        site = brief.site.but(origins=(order.url, *brief.site.origins))
         log = WriteLog("", secrets, journal=None)
+        report = Report(secrets, brief.timeout, log=log, tasklet=brief.tasklet.id)
+        report.approving = "Nothing was sent."
+
+        async def intends(write: Write) -> None:
+            await tell(Intent(write, log.before))
+
         try:
-            async with (
-                time_limit(brief.timeout),
-                open_contexts(site, self._chromium, order.state or brief.state) as contexts,
-            ):
-                contexts.uploads, contexts.shut_out = brief.uploads, brief.shut_out
-                session = report.session = Session(
-                    contexts,
-                    order.url,
-                    Approval.of(yes=order.commits),
-                    log,
-                    report.began + brief.timeout,
-                    find_tasklet=brief.called.get,
-                    intends=lambda write: tell(Intent(write, log.before)),
-                    is_alone=order.is_alone,
-                )
-                execution = Execution(session, self._tasklet, order.values)
-                if order.settles is not None:
-                    return await _settled(execution, order.settles)
-                self._tasklet = await execution.perform()
-                if session.live:
-                    saved = await session.live.driver.window.save_downloads(brief.downloads)
-                    report.downloads = tuple(map(str, saved))
+            async with time_limit(brief.timeout):
+                attempt = report.direct = await self._directly(order, report, intends)
+                if not attempt.is_done:
+                    report.direct = None
+                    return await self._in_browser(order, report, intends, attempt)
         except ENDINGS as ending:
             played_out = not isinstance(ending, SiteError | TimeoutError)
             names_value = any(value in str(ending) for value in order.values.values())
@@ -114,12 +106,77 @@ class RowWorker:
             return Reply(report.of(ending), played_out, own_fault, flaw, log.was_turned_away)
         return Reply(report.of(None), played_out=True, own_fault=False)
 
+    def _site_for(self, order: Order) -> Site:
+        return self.brief.site.but(origins=(order.url, *self.brief.site.origins))
+
+    def _replayer(self, order: Order) -> Replayer | None:
+        brief, site = self.brief, self._site_for(order)
+        if brief.cdp or order.settles is not None or obstacle_in(brief.tasklet, site, order.url):
+            return None
+        if order.url not in self._replayers:
+            path = brief.fast_paths.get(order.url, FastPath())
+            self._replayers[order.url] = Replayer(brief.tasklet, order.url, site, path)
+        return self._replayers[order.url]
+
+    async def _directly(self, order: Order, report: Report, intends: Intends) -> Attempt:
+        brief, replayer = self.brief, self._replayer(order)
+        may_be_signed_out = brief.site.sign_in and not brief.tasklet.writes
+        if replayer is None or brief.headed or may_be_signed_out or not order.commits:
+            return Attempt()
+        assert report.log
+        state, deadline = order.state or brief.state or {}, report.began + brief.timeout
+        report.direct = Attempt()
+        return await replayer.attempt(
+            order.values, state, report.log, deadline, intends, order.is_alone
+        )
+
+    async def _in_browser(
+        self, order: Order, report: Report, intends: Intends, attempt: Attempt
+    ) -> Reply:
+        from trodden.browser.contexts import Guarded, open_contexts
+        from trodden.runtime.execution import Execution
+        from trodden.runtime.session import Session
+
+        brief, replayer = self.brief, self._replayer(order)
+        self._chromium = self._chromium or Guarded(brief.headed, brief.cdp)
+        state = order.state or brief.state
+        assert report.log
+        async with open_contexts(self._site_for(order), self._chromium, state) as contexts:
+            contexts.uploads, contexts.shut_out = brief.uploads, brief.shut_out
+            session = report.session = Session(
+                contexts,
+                order.url,
+                Approval.of(yes=order.commits),
+                report.log,
+                report.began + brief.timeout,
+                find_tasklet=brief.called.get,
+                intends=intends,
+                is_alone=order.is_alone,
+                wants_tape=lambda _: bool(order.commits and replayer and replayer.path.wants_tape),
+                sent=attempt.sent,
+            )
+            execution = Execution(session, self._tasklet, order.values)
+            if order.settles is not None:
+                return await _settled(execution, order.settles)
+            self._tasklet = await execution.perform()
+            if session.live:
+                saved = await session.live.driver.window.save_downloads(brief.downloads)
+                report.downloads = tuple(map(str, saved))
+        if replayer:
+            replayer.learn(session.taped, report.writes, attempt)
+        learned = replayer.path if replayer else None
+        return Reply(report.of(None), played_out=True, own_fault=False, fast_path=learned)
+
     async def aclose(self) -> None:
-        if self.brief.warm is None:
+        for replayer in self._replayers.values():
+            await replayer.aclose()
+        if self._chromium and self.brief.warm is None:
             await self._chromium.aclose()
 
 
 async def _settled(execution: Execution, before: str) -> Reply:
+    from trodden.runtime.proof import why_false
+
     await execution.allow_rules()
     outcome = Outcome(status="done", message="An earlier call's write is there.")
     if not await execution.shows_change(before):

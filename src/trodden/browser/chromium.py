@@ -10,9 +10,8 @@ from contextlib import asynccontextmanager
 from pathlib import Path
 
 import platformdirs
-from playwright.async_api import Browser, Error, Playwright
+from playwright.async_api import Browser, Error, Playwright, async_playwright
 
-from trodden.browser.driver import driver
 from trodden.core.errors import InputError, SiteError
 
 SETTING = "TRODDEN_CHROMIUM"
@@ -67,7 +66,7 @@ def reason(error: Error) -> str:
 
 @asynccontextmanager
 async def open_chromium(headed: bool = False, cdp: str | None = None) -> AsyncIterator[Browser]:
-    async with driver() as playwright:
+    async with async_playwright() as playwright:
         browser = await _connect(playwright, headed, cdp)
         try:
             yield browser

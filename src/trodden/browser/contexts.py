@@ -14,18 +14,12 @@ from playwright.async_api import Browser, Error
 from trodden.browser.barrier import Barrier
 from trodden.browser.chromium import open_chromium, reason
 from trodden.browser.gate import Gate
-from trodden.browser.storage import (
-    ENTRIES,
-    State,
-    read_state,
-    session_storage_of,
-    session_storage_script,
-    state_of,
-)
+from trodden.browser.storage import ENTRIES, session_storage_of, session_storage_script, state_of
 from trodden.browser.window import Window, page_script
 from trodden.core.errors import InputError, SiteError
 from trodden.core.protocols import Progress, WritePolicy
 from trodden.core.site import Site
+from trodden.core.states import State, read_state
 from trodden.core.urls import origin
 
 ACTION_MS = 5_000

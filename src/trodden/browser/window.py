@@ -25,10 +25,11 @@ from playwright.async_api import (
 
 from trodden.browser.chromium import reason
 from trodden.browser.gate import Gate
-from trodden.browser.storage import State, state_of
+from trodden.browser.storage import state_of
 from trodden.core.errors import StepError
 from trodden.core.files import make_private
 from trodden.core.page import Line, Notice, Snapshot
+from trodden.core.states import State
 from trodden.core.urls import origin
 from trodden.core.writes import Gesture
 

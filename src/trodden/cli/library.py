@@ -64,6 +64,8 @@ def show(
     from trodden.cli.terminal import Terminal, out, plain, table
     from trodden.compiler.files import tasklet_file
     from trodden.core.files import write_file
+    from trodden.scheduler.direct import fast_path_in_words
+    from trodden.store.database import Store
 
     found = trodden.load_tasklet(tasklet, revision=revision, home=home)
     if output:
@@ -75,7 +77,6 @@ def show(
         if model:
             from trodden.api.calls import wait
             from trodden.api.describing import summary_of
-            from trodden.store.database import Store
 
             summary = wait(summary_of(Store(home), found, model, Terminal().notify))
             found = found.but(summary=summary)
@@ -84,6 +85,7 @@ def show(
         out.print(
             plain(f"{found.url}, revision {found.revision}{', pinned' * found.pinned}\n", "dim")
         )
+        out.print(plain(fast_path_in_words(Store(home), found)), "", sep="\n")
         out.print(
             table(
                 ("Parameter", "Type", "Learned value"),

@@ -3,16 +3,13 @@
 from __future__ import annotations
 
 import gc
-from collections.abc import Awaitable, Callable
 from importlib import import_module
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any, Literal
 
 from typer import Argument, Option
 
 import trodden
 from trodden.cli import options as o
-
-Result = TypeVar("Result")
 
 
 @o.on_a_site()
@@ -65,6 +62,7 @@ def run(
     """Do a task: from the library, else by a model if one is named, else by search."""
     from trodden.cli.terminal import Terminal, report, report_each
 
+    _load_api()
     terminal = Terminal()
     options: dict[str, Any] = {
         **terminal.options(yes=yes, home=home, **shared, **o.timeout_given(timeout)),
@@ -84,7 +82,7 @@ def run(
             terminal.until_done(trodden.run_each_async(task, url, **options)), as_json, explain
         )
     return report(
-        terminal.until_done(_with_head_start(lambda: trodden.run_async(task, url[0], **options))),
+        terminal.until_done(trodden.run_async(task, url[0], **options)),
         as_json,
         explain,
         shows_rows=output is None,
@@ -107,25 +105,19 @@ def replay(
     """Do a tasklet again. A model is called only if it has broken, or if it asks one."""
     from trodden.cli.terminal import Terminal, report
 
+    _load_api()
     values, terminal = o.values_of(settings), Terminal()
     ask = terminal.ask_secret
     options = terminal.options(yes=yes, home=home, **shared, **o.timeout_given(timeout))
-    work = _with_head_start(
-        lambda: trodden.replay_async(
-            tasklet, values, url=url, model=model, ask_secret=ask, output=output, **options
-        )
+    work = trodden.replay_async(
+        tasklet, values, url=url, model=model, ask_secret=ask, output=output, **options
     )
     return report(terminal.until_done(work), as_json, shows_rows=output is None)
 
 
-async def _with_head_start(call: Callable[[], Awaitable[Result]]) -> Result:
-    import asyncio
-
-    from trodden.browser.driver import starting_driver
-
-    async with starting_driver():
-        gc.disable()  # what the imports make lives to the end, so no collection need look at it
-        await asyncio.to_thread(import_module, "trodden.api.run")
-        gc.freeze()
-        gc.enable()
-        return await call()
+def _load_api() -> None:
+    """What the imports make lives to the end, so no collection need look at it."""
+    gc.disable()
+    import_module("trodden.api.run")
+    gc.freeze()
+    gc.enable()

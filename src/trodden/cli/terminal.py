@@ -186,9 +186,10 @@ def report(outcome: Outcome, as_json: bool, explain: bool = False, shows_rows: b
             )
         if outcome.status == "done":
             where = f", at {outcome.final_url}" if not outcome.writes else ""
+            how = "direct replay" if outcome.path == "direct" else outcome.tier or "hand"
             kept = f"tasklet {outcome.tasklet}" if outcome.tasklet else "no tasklet kept"
             console.print(
-                plain(f"{outcome.seconds:.1f} s by {outcome.tier or 'hand'}; {kept}{where}", "dim"),
+                plain(f"{outcome.seconds:.1f} s by {how}; {kept}{where}", "dim"),
                 soft_wrap=True,
             )
         if outcome.model_calls:

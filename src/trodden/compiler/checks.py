@@ -10,7 +10,7 @@ from trodden.compiler.expressions import Writer
 from trodden.core.actions import START, Action
 from trodden.core.stages import Stage, split_keys
 from trodden.core.template import slots
-from trodden.runtime.healing import literal
+from trodden.runtime.program import literal
 
 # A change to such a field may take its record off the list on which it was found.
 _MOVES_RECORD = re.compile(r"name|title|summary|subject|status|state|action", re.IGNORECASE)

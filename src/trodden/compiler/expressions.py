@@ -14,8 +14,7 @@ from trodden.core.stages import split_keys
 from trodden.core.tasklet import Fingerprint, Parameter
 from trodden.core.template import expand, slot
 from trodden.core.urls import origin
-from trodden.runtime.healing import literal
-from trodden.runtime.program import variable_for
+from trodden.runtime.program import literal, variable_for
 
 _TAKEN = frozenset(
     {

@@ -10,8 +10,7 @@ from pathlib import Path
 from trodden.compiler.program import with_program
 from trodden.core.errors import InputError
 from trodden.core.tasklet import MAX_FILE_BYTES, Tasklet
-from trodden.runtime.healing import literal
-from trodden.runtime.program import parse, tasklet_of
+from trodden.runtime.program import literal, parse, tasklet_of
 
 
 def read_file(path: Path) -> Tasklet:

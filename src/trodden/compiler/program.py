@@ -14,7 +14,7 @@ from trodden.core.rules import Rules
 from trodden.core.stages import Lookup, Stage, split_keys
 from trodden.core.tasklet import FORMAT, Fingerprint, Parameter, RequestKind, Tasklet
 from trodden.core.template import slots
-from trodden.runtime.healing import calls_of, literal
+from trodden.runtime.program import calls_of, literal
 
 _ANNOTATIONS = {"number": "Decimal", "date": "date", "secret": "Secret"}
 _MODULES = {"date": "datetime", "datetime": "datetime", "Decimal": "decimal", "Literal": "typing"}

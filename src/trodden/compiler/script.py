@@ -12,8 +12,7 @@ from trodden.compiler.program import is_unfinished
 from trodden.core.errors import InputError
 from trodden.core.tasklet import Tasklet
 from trodden.runtime.calls import ids_called
-from trodden.runtime.healing import literal
-from trodden.runtime.program import name_of, parse
+from trodden.runtime.program import literal, name_of, parse
 
 Format = Literal["script", "pytest"]
 FindTasklet = Callable[[str], Tasklet | None]

@@ -115,7 +115,7 @@ def _tasklet(
     listed = "".join(f"    {_data_of(edit)!r},\n" for edit in edits)
     body = f"EDITS = [\n{listed}]\n\n{_SHARED}\n{functions}"
     code = file_of(escaped(task), url, body, rules)
-    return tasklet_of(code, "The undo").but(approved=rules)
+    return tasklet_of(code, "The undo").but(approved=rules, is_one_off=True)
 
 
 def _data_of(edit: FormEdit) -> dict[str, object]:

@@ -13,6 +13,7 @@ from trodden.core.writes import Write
 
 Status = Literal["done", "needs_approval", "unsure", "partial", "failed"]
 Tier = Literal["library", "graph", "search", "agent"]
+Path = Literal["browser", "direct"]
 
 
 class Candidate(Frozen):
@@ -66,6 +67,7 @@ class Outcome(Frozen):
     plan: str | None = None  # the id of the plan that waits
     model_cached_tokens: int = 0  # of `model_tokens`, those read from the provider's cache
     model_cost: float | None = None  # in US dollars, where the model's list price is known
+    path: Path | None = None  # how a tasklet was run
     rows: SkipJsonSchema[tuple[Any, ...] | None] = Field(default=None, exclude=True)  # by a schema
 
 
@@ -93,6 +95,7 @@ class RowResult(Frozen):
     answer: tuple[str, ...] | None = None
     writes: tuple[Write, ...] = ()
     downloads: tuple[str, ...] = ()
+    path: Path | None = None
 
 
 class Preview(Frozen):

@@ -20,6 +20,7 @@ _FIXED = (
     "status",
     "state",
     "tier",
+    "path",
     "method",
     "tasklet",
     "id",

@@ -74,6 +74,7 @@ class Tasklet(Frozen):
     requests: tuple[RequestKind, ...] = ()  # what it sent when it was proved
     approved: Rules = Rules()  # its own rules, as far as `--yes` has approved them
     fingerprints: dict[int, Fingerprint] = Field(default_factory=dict)  # by call in the program
+    is_one_off: bool = False  # trodden has written it for one run
     undoes: tuple[int, ...] = ()  # the entries of the log that it was made to undo
 
     @model_validator(mode="after")

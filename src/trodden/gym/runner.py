@@ -11,8 +11,8 @@ from contextlib import AsyncExitStack, suppress
 from typing import Any, TypeVar
 
 from trodden.browser.contexts import Guarded, open_contexts
-from trodden.browser.storage import State
 from trodden.core.errors import SiteError
+from trodden.core.states import State
 from trodden.core.writes import Request
 from trodden.scheduler.settings import Settings
 from trodden.solvers.search.acting import staging

@@ -23,7 +23,7 @@ from trodden.core.writes import Gesture
 from trodden.runtime import proxy as api
 from trodden.runtime.act import TYPING, Act
 from trodden.runtime.proxy import Proxy
-from trodden.runtime.sandbox import WaitTimeoutError
+from trodden.runtime.sandbox import WaitError
 
 _WAIT_MS = 20_000  # of `wait_for`, where the program gives none
 _BEFORE_HEALING_MS = 700
@@ -34,6 +34,13 @@ _UNFOLD = """found => {
 }"""
 # Playwright's reads of all matches find none under `get_by_ref`, so each match is read by itself.
 _EACH = {"all_inner_texts": "inner_text", "all_text_contents": "text_content"}
+
+
+class WaitTimeoutError(WaitError, PlaywrightTimeout):
+    """The helpers know it as Playwright's own."""
+
+    def __init__(self, message: str) -> None:
+        PlaywrightTimeout.__init__(self, message)
 
 
 class Listener:

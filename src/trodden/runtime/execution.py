@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
-import json
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
@@ -13,7 +11,10 @@ from typing import Any
 from trodden.core.errors import SiteError, StepError
 from trodden.core.outcome import Plan
 from trodden.core.page import Snapshot
+from trodden.core.states import stored_texts
+from trodden.core.tape import Stage, TapedRun
 from trodden.core.tasklet import Tasklet
+from trodden.core.urls import origin
 from trodden.core.writes import Request, in_words
 from trodden.runtime import planning, proof, resuming
 from trodden.runtime.approval import READS_PAGES
@@ -32,6 +33,7 @@ from trodden.runtime.failures import doubtful, is_signed_out
 from trodden.runtime.forms import FormWatch
 from trodden.runtime.healing import Healer
 from trodden.runtime.kinds import kind_of, subject_of
+from trodden.runtime.log import SentWrite, run_key
 from trodden.runtime.planning import MAX_UNSEEN_COMMITS, TOO_MANY
 from trodden.runtime.program import parse
 from trodden.runtime.runner import Runner
@@ -60,6 +62,7 @@ class Execution:
     held_in_check: list[Request] = field(default_factory=list)
     check_actions: int = 0  # that it last took
     pages_before: list[Snapshot] = field(default_factory=list)  # as `before` and `check` saw them
+    taped: TapedRun | None = None
     _has_asked: bool = False
     _resends: bool = False
     _is_seen: bool = True  # somebody has looked at the plan
@@ -75,6 +78,9 @@ class Execution:
         self.session.files = tuple(self.values.values())
         self.healer, self.program = Healer.of(self.tasklet), parse(self.tasklet.code)
         self._first_write = len(self.session.log.writes)
+        if not self.resumes and self.session.wants_tape(self.tasklet):
+            storage = stored_texts(self.session.contexts.sign_in, origin(self.session.url))
+            self.taped = TapedRun(self.tasklet.code, self.values, storage)
         if self.plan and READS_PAGES in self.plan.doubts:  # only what it shows has been approved
             self.doubts += (READS_PAGES,)
 
@@ -84,18 +90,26 @@ class Execution:
 
     @property
     def key(self) -> str:
-        """The same for a run that would make the same change."""
-        values = {name: self.session.secrets.mask(text) for name, text in self.values.items()}
-        subject = json.dumps([self.tasklet.sentence, self.session.url, values], sort_keys=True)
-        return hashlib.sha256(subject.encode()).hexdigest()
+        return run_key(self.tasklet, self.session.url, self.values, self.session.secrets)
 
     async def perform(self) -> Tasklet:
         """Returns only if the task is proved done, with the tasklet as it should now be stored."""
-        journal = self.session.log.journal
-        async with journal.turn(self.key) if journal and self.tasklet.writes else nullcontext():
-            if await self.carry_out():
+        async with self.session.log.turn(self.key) if self.tasklet.writes else nullcontext():
+            if self.session.sent:
+                await self._take_over(self.session.sent)
+            elif await self.carry_out():
                 await self.prove()
         return self.proved()
+
+    async def _take_over(self, sent: SentWrite) -> None:
+        session = self.session
+        session.sent, session.saves, session.value = None, sent.saves, sent.value
+        self.before, self.taped = sent.before, None
+        await self.allow_rules()
+        if sent.refusal and not await proof.passes(self):
+            session.log.settle("rejected")
+            raise RejectedError(sent.refusal)
+        await self.prove()
 
     async def carry_out(self) -> bool:
         """Up to the end of `run`. Returns whether there is a change to prove."""
@@ -318,15 +332,23 @@ class Execution:
         commits: bool = False,
         resumes: bool | None = None,
     ) -> None:
-        session = self.session
+        session, is_real = self.session, commits or not self.tasklet.writes
         if not (self.resumes if resumes is None else resumes) or session.live is None:
             await session.go_live(None)
-            await session.go_live(await session.open(commits))
+            await session.go_live(
+                await session.open(commits, tapes=self.taped is not None and is_real)
+            )
         assert session.live
         runner = session.live
         runner.forms = FormWatch(tuple(self.values.values()), self.program.commits_in_a_loop)
         runner.new_block, runner.healer, runner.blocks = new_block, self.healer, []
         session.value = await runner.call(self.healer.code, "run", self.arguments)
+        await self.keep_tape("run", runner)
+
+    async def keep_tape(self, stage: Stage, runner: Runner) -> None:
+        taper, runner.taper = runner.taper, None
+        if self.taped and taper:
+            self.taped.tapes[stage] = await taper.finish()
 
     async def vouch_for_answer(self) -> None:
         """What a run that sent nothing has returned, or where it has ended, must be the site's."""
@@ -350,6 +372,8 @@ class Execution:
 
     def proved(self) -> Tasklet:
         """With what this run has healed and sent."""
+        is_whole = self.taped and "run" in self.taped.tapes and not self._made
+        self.session.taped = self.taped if is_whole and not self.session.remark else None
         sent = [request for commit in self.commits for request in commit.requests]
         kinds = [kind_of(request, self.values.values()) for request in sent]
         known = [kind for kind in self.tasklet.requests if kind not in kinds]

@@ -22,7 +22,7 @@ from trodden.core.page import Element
 from trodden.core.tasklet import Fingerprint, Tasklet
 from trodden.core.urls import shape
 from trodden.runtime.driver import Driver
-from trodden.runtime.program import parse
+from trodden.runtime.program import calls_of, literal
 from trodden.runtime.proxy import FINDERS, Proxy
 from trodden.runtime.successors import (
     fingerprint_of,
@@ -95,11 +95,6 @@ class Healer:
 
 
 @lru_cache(maxsize=64)
-def calls_of(code: str) -> list[ast.Call]:
-    calls = [node for node in ast.walk(parse(code).tree) if isinstance(node, ast.Call)]
-    return sorted(calls, key=lambda call: (call.end_lineno, call.end_col_offset))
-
-
 @lru_cache(maxsize=64)
 def healable_places(code: str) -> dict[tuple[int, int], int]:
     """By the span of its call, the number of each locator that is made from constants."""
@@ -115,13 +110,6 @@ def healable_places(code: str) -> dict[tuple[int, int], int]:
         if all(isinstance(value, ast.Constant) for value in values):
             places[_span(code, call)] = place
     return places
-
-
-def literal(value: object) -> str:
-    """Python's text for a constant, on one line."""
-    if isinstance(value, str) and value.isprintable() and '"' not in value:
-        return json.dumps(value, ensure_ascii=False)
-    return repr(value)
 
 
 def _span(code: str, node: ast.expr) -> tuple[int, int]:

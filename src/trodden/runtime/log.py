@@ -2,16 +2,36 @@
 
 from __future__ import annotations
 
-from contextlib import suppress
+import hashlib
+import json
+from collections.abc import Mapping
+from contextlib import AbstractAsyncContextManager, nullcontext, suppress
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from trodden.core.errors import InputError
 from trodden.core.outcome import Plan
 from trodden.core.secrets import Secrets
+from trodden.core.tasklet import Tasklet
 from trodden.core.writes import Write
 from trodden.store.journal import Journal, Source
 from trodden.store.unsettled import SentCommit, Unsettled
+
+
+def run_key(tasklet: Tasklet, url: str, values: Mapping[str, str], secrets: Secrets) -> str:
+    """The same for a run that would make the same change."""
+    masked = {name: secrets.mask(text) for name, text in values.items()}
+    subject = json.dumps([tasklet.sentence, url, masked], sort_keys=True)
+    return hashlib.sha256(subject.encode()).hexdigest()
+
+
+class SentWrite(NamedTuple):
+    """What the browser needs to check a write that it has not made."""
+
+    before: object
+    value: object  # that `run` returned
+    saves: list[tuple[str, str]]
+    refusal: str  # what the site said against it
 
 
 @dataclass
@@ -32,6 +52,9 @@ class WriteLog:
     def was_turned_away(self) -> bool:
         """Whether the site answered all that was sent by asking to sign in."""
         return [commit.reply for commit in self.commits] == ["turned away"]
+
+    def turn(self, key: str) -> AbstractAsyncContextManager[object]:
+        return self.journal.turn(key) if self.journal else nullcontext()
 
     def unsettled(self, key: str) -> Unsettled | None:
         """An earlier run with this key whose writes were not proved."""

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import ast
+import json
 import keyword
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -50,6 +51,14 @@ class Program:
         """The function's arguments after `page`."""
         arguments = self.functions[function].args
         return [argument.arg for argument in (*arguments.args[1:], *arguments.kwonlyargs)]
+
+    def arguments_for(self, function: str, values: Mapping[str, object]) -> dict[str, object]:
+        """Those of the values that it takes, by its variables."""
+        keys = {
+            name: name if name == "before" else name_of(name)
+            for name in self.variables_of(function)
+        }
+        return {variable: values[key] for variable, key in keys.items() if key in values}
 
     @property
     def commits(self) -> bool:
@@ -170,3 +179,15 @@ def _annotated(parameter: Parameter, annotation: ast.expr | None) -> Parameter:
         f"The parameter {parameter.name} is a {written}. The types are {', '.join(_TYPES)} and"
         " Literal of strings."
     )
+
+
+def calls_of(code: str) -> list[ast.Call]:
+    calls = [node for node in ast.walk(parse(code).tree) if isinstance(node, ast.Call)]
+    return sorted(calls, key=lambda call: (call.end_lineno, call.end_col_offset))
+
+
+def literal(value: object) -> str:
+    """Python's text for a constant, on one line."""
+    if isinstance(value, str) and value.isprintable() and '"' not in value:
+        return json.dumps(value, ensure_ascii=False)
+    return repr(value)

@@ -15,6 +15,7 @@ from playwright.async_api import Error
 
 from trodden.core.errors import SiteError
 from trodden.core.rules import rule_for
+from trodden.core.tape import Stage
 from trodden.core.writes import Request
 from trodden.runtime.comparison.visit import flaw_of
 from trodden.runtime.errors import (
@@ -56,7 +57,7 @@ async def read(
     execution: Execution, function: str, arguments: Mapping[str, Value] | None = None
 ) -> Any:
     """Runs `before` or `check` in a context of its own. Other `arguments` only test the check."""
-    runner = await execution.session.open_reader()
+    runner = await execution.session.open_reader(tapes=bool(execution.taped) and not arguments)
     runner.healer = None if arguments else execution.healer
     if arguments:  # a check that ignores a value takes much the same way with a wrong one
         runner.most_actions = 2 * execution.check_actions + 3
@@ -67,6 +68,8 @@ async def read(
             await _vouch_for_check(execution, runner)
         if not arguments:
             await _note(execution, runner, is_proof=function == "check" and bool(value))
+            stage: Stage = "check" if execution.has_sent else "first check"
+            await execution.keep_tape("before" if function == "before" else stage, runner)
         return value
     finally:
         await runner.close()

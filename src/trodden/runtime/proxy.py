@@ -10,6 +10,8 @@ from typing import Any
 import greenback
 from playwright.async_api import Frame, FrameLocator, Keyboard, Locator, Mouse, Page
 
+from trodden.runtime.sandbox import Handle
+
 
 def _names(text: str) -> frozenset[str]:
     return frozenset(text.split())
@@ -75,7 +77,7 @@ class Origin:
     scope: Proxy
 
 
-class Proxy:
+class Proxy(Handle):
     """Its methods block until `perform` has done them, so they need a greenback portal."""
 
     def __init__(

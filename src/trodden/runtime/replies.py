@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 from contextlib import suppress
 from urllib.parse import urljoin
 
@@ -13,6 +12,7 @@ from trodden.browser.window import Window
 from trodden.core.errors import StepError
 from trodden.core.page import Snapshot
 from trodden.core.urls import address
+from trodden.runtime.refusals import json_error
 
 
 async def refusal_of(sent: Sent, window: Window) -> str:
@@ -42,20 +42,6 @@ async def leads_to_sign_in(sent: Sent, window: Window) -> bool:
             has_password = await window.page.locator("input[type=password]").count()
             return bool(has_password) and asks_to_sign_in(await window.snapshot(), redirected=True)
     return False
-
-
-def json_error(body: str) -> str:
-    try:
-        reply = json.loads(body)
-    except (ValueError, RecursionError):
-        return ""
-    if not isinstance(reply, dict):
-        return ""
-    error = reply.get("errors") or reply.get("error")
-    has_failed = reply.get("success") is False or reply.get("ok") is False
-    if error or has_failed or reply.get("status") in ("error", "fail", "failed"):
-        return f"the server replied {json.dumps(error or reply, ensure_ascii=False)[:200]}"
-    return ""
 
 
 def asks_to_sign_in(page: Snapshot, redirected: bool = False) -> bool:

@@ -28,9 +28,10 @@ from trodden.runtime.errors import OutOfActionsError, ProgramError, UnsureError
 from trodden.runtime.failures import explained
 from trodden.runtime.forms import FormWatch
 from trodden.runtime.healing import LOCATING_HELPERS, Healer, healable_places
-from trodden.runtime.program import name_of, parse
+from trodden.runtime.program import parse
 from trodden.runtime.proxy import Origin, Proxy
 from trodden.runtime.sandbox import Call, Sandbox, SandboxError, open_sandbox
+from trodden.runtime.taping import Taper
 from trodden.tasklet.errors import NoElement
 from trodden.tasklet.labels import labelled_values
 
@@ -58,6 +59,7 @@ class Runner(Listener):
     forms: FormWatch = field(default_factory=FormWatch)
     new_block: Callable[[Runner], Block] | None = None  # None where the code may not commit
     healer: Healer | None = None
+    taper: Taper | None = None
     steps: list[Step] = field(default_factory=list)
     blocks: list[Block] = field(default_factory=list)
     block: Block | None = None  # that is open
@@ -82,11 +84,8 @@ class Runner(Listener):
 
     async def call(self, code: str, function: str, values: Mapping[str, object]) -> Any:
         """Runs a function of a program, with those of the values that it takes."""
-        given = {}
-        for variable in parse(code).variables_of(function):
-            key = variable if variable == "before" else name_of(variable)
-            if key in values:
-                given[variable] = self.session.stand_ins.hide(values[key])
+        arguments = parse(code).arguments_for(function, values)
+        given = {name: self.session.stand_ins.hide(value) for name, value in arguments.items()}
         outer, self._places = self._places, {}
         if self.healer and not self._depth:
             self._places = healable_places(code)
@@ -115,8 +114,9 @@ class Runner(Listener):
         try:
             value = await sandbox.load(code, {"page": page, "URL": url})
             if function:
-                inputs = {"URL": url, "_page": page, "_given": dict(given)}
-                value = await sandbox.feed(f"{function}(_page, **_given)", inputs)
+                value = await sandbox.call(function, page, url, given)
+            if self.taper and not self._depth:
+                self.taper.end_function()
         except SandboxError as error:
             if self._is_skipping:
                 self._is_skipping = False
@@ -138,10 +138,15 @@ class Runner(Listener):
         await self.driver.window.close()
 
     async def _serve(self, call: Call) -> Any:
+        return await (self.taper.serve(call, self._do) if self.taper else self._do(call))
+
+    async def _do(self, call: Call) -> Any:
+        if call.receiver and call.receiver.has_attribute(call.name):
+            return getattr(call.receiver, call.name)
         if isinstance(self.block, Rehearsal) and call.name in api.WAITS:
             self.block.before_wait()
         place = self._places.get(call.span) if call.span else None
-        if call.receiver:
+        if isinstance(call.receiver, Proxy):
             value = await _blocking(call.receiver.method(call.name), call)
             if place is not None:
                 value.origin = Origin(place, call.receiver)
@@ -232,6 +237,8 @@ class Runner(Listener):
     async def before(self, act: Act) -> None:
         if act.element and act.element.takes_a_secret and act.method in api.INPUTS:
             self.session.secrets.add(str(act.arguments[0]) if act.arguments else "")
+        if self.taper:
+            self.taper.note_act(act)
         if self.actions == self.most_actions:
             raise OutOfActionsError
         self.acts, self.actions = [*self.acts[-_KEPT_ACTS:], act], self.actions + 1

@@ -5,13 +5,13 @@ from __future__ import annotations
 import ast
 import re
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, nullcontext
 from dataclasses import dataclass, field
 from datetime import datetime
+from decimal import Decimal
 from typing import Any, NamedTuple
 from uuid import UUID
 
-from playwright.async_api import TimeoutError as PlaywrightTimeout
 from pydantic_monty import (
     AsyncFunctionSnapshot,
     AsyncMonty,
@@ -27,7 +27,6 @@ from pydantic_monty import (
 
 from trodden.core.errors import InputError, SiteError
 from trodden.runtime.program import parse
-from trodden.runtime.proxy import Proxy
 from trodden.tasklet.errors import Ambiguous, NotFound
 
 MAX_OUTPUT = 100_000  # characters printed
@@ -60,12 +59,43 @@ _CATCHABLE = (
 )  # fmt: skip
 
 
+class Handle:
+    """An object of the host, such as a locator, that a program holds and calls."""
+
+    number: int | None = None  # of the call that gave it, where calls are counted
+
+    def has_attribute(self, name: str) -> bool:
+        raise NotImplementedError
+
+
 class Call(NamedTuple):
-    receiver: Proxy | None
+    """To read a handle's attribute is one too."""
+
+    receiver: Handle | None
     name: str
     arguments: tuple[Any, ...]
     options: dict[str, Any]
     span: tuple[int, int] | None  # in bytes of the program; None for a call from elsewhere
+
+    @property
+    def handles(self) -> list[Handle]:
+        given = (self.receiver, *self.arguments, *self.options.values())
+        return [value for value in given if isinstance(value, Handle)]
+
+    @property
+    def signature(self) -> str:
+        """The same for the same call of the program, on the same handles."""
+        return f"{self.name} {self.span} {[handle.number for handle in self.handles]}"
+
+    @property
+    def texts(self) -> dict[str, str]:
+        """Its other arguments, by place or by name."""
+        given = {str(place): value for place, value in enumerate(self.arguments)} | self.options
+        return {
+            name: f"{value:f}" if isinstance(value, Decimal) else str(value)
+            for name, value in given.items()
+            if not isinstance(value, Handle)
+        }
 
 
 class SandboxError(Exception):
@@ -75,11 +105,8 @@ class SandboxError(Exception):
         self.kind, self.message, self.lines = kind, message, lines
 
 
-class WaitTimeoutError(RuntimeError, PlaywrightTimeout):
+class WaitError(RuntimeError):
     """Reaches the program as a `TimeoutError`. The host keeps that class for a run's own limit."""
-
-    def __init__(self, message: str) -> None:
-        PlaywrightTimeout.__init__(self, message)
 
 
 @dataclass
@@ -89,7 +116,7 @@ class Sandbox:
     _session: AsyncMontySession
     serve: Callable[[Call], Awaitable[Any]]
     output: str = ""
-    _proxies: dict[UUID, Proxy] = field(default_factory=dict)
+    _handles: dict[UUID, Handle] = field(default_factory=dict)
     _feeds: int = 0
     _program: str = ""  # Monty's name for the code whose lines are reported
 
@@ -97,6 +124,11 @@ class Sandbox:
         """Runs a program. Calls and errors are placed in it from now on."""
         self._program = f"<python-input-{self._feeds}>"
         return await self.feed(without_our_imports(code), inputs)
+
+    async def call(self, function: str, page: Handle, url: str, given: Mapping[str, object]) -> Any:
+        """Of the program that has been loaded."""
+        inputs = {"URL": url, "_page": page, "_given": dict(given)}
+        return await self.feed(f"{function}(_page, **_given)", inputs)
 
     async def feed(self, code: str, inputs: Mapping[str, object]) -> Any:
         self._feeds += 1
@@ -124,7 +156,7 @@ class Sandbox:
             return await state.resume_not_handled()
         place = state.position
         call = Call(
-            self._proxies[state.object_id] if state.object_id else None,
+            self._handles[state.object_id] if state.object_id else None,
             str(state.function_name),
             tuple(map(_outward, state.args)),
             {name: _outward(value) for name, value in state.kwargs.items()},
@@ -137,18 +169,19 @@ class Sandbox:
         return await state.resume({"return_value": self._inward(value)})
 
     async def _answer_lookup(self, state: AsyncNameLookupSnapshot) -> Any:
-        proxy = self._proxies.get(state.object_id) if state.object_id else None
-        if proxy is None or not proxy.has_attribute(state.variable_name):
+        handle = self._handles.get(state.object_id) if state.object_id else None
+        if handle is None or not handle.has_attribute(state.variable_name):
             return await state.resume()
-        return await state.resume(value=self._inward(getattr(proxy, state.variable_name)))
+        value = await self.serve(Call(handle, state.variable_name, (), {}, None))
+        return await state.resume(value=self._inward(value))
 
     def _inward(self, value: object) -> object:
         if isinstance(value, list):
             return [self._inward(item) for item in value]
-        if not isinstance(value, Proxy):
+        if not isinstance(value, Handle):
             return value
         instance = ClassInstance(value)
-        self._proxies[instance.id] = value
+        self._handles[instance.id] = value
         return instance
 
     def _explained(self, error: MontyError) -> SandboxError:
@@ -167,18 +200,22 @@ class Sandbox:
 
 
 @asynccontextmanager
-async def open_sandbox(serve: Callable[[Call], Awaitable[Any]]) -> AsyncIterator[Sandbox]:
+async def open_sandbox(
+    serve: Callable[[Call], Awaitable[Any]], shared: AsyncMonty | None = None
+) -> AsyncIterator[Sandbox]:
+    """A `shared` pool spares it the start of a process."""
     offset = datetime.now().astimezone().utcoffset()
     zone = {"offset_seconds": int(offset.total_seconds()) if offset else 0}
     policy: Any = {"timezone": zone}
-    async with AsyncMonty() as pool, pool.checkout(limits=_LIMITS, os_policy=policy) as session:
+    processes = nullcontext(shared) if shared else AsyncMonty()
+    async with processes as pool, pool.checkout(limits=_LIMITS, os_policy=policy) as session:
         sandbox = Sandbox(session, serve)
         await sandbox.feed(_PRELUDE, {})
         yield sandbox
 
 
 def _as_built_in(error: BaseException) -> BaseException:
-    if isinstance(error, WaitTimeoutError):
+    if isinstance(error, WaitError):
         return TimeoutError(str(error))
     if type(error) in _STAND_INS:
         return _STAND_INS[type(error)](str(error))

@@ -11,12 +11,13 @@ from urllib.parse import urlsplit
 
 from trodden.browser.contexts import Contexts
 from trodden.browser.policy import BarrierPolicy
-from trodden.browser.storage import State
 from trodden.core.errors import SiteError
 from trodden.core.outcome import Plan
 from trodden.core.protocols import LanguageModel, Progress
 from trodden.core.rules import Rules
 from trodden.core.secrets import Secrets, StandIns
+from trodden.core.states import State
+from trodden.core.tape import TapedRun
 from trodden.core.tasklet import Tasklet
 from trodden.core.timeouts import clock_stopped
 from trodden.core.urls import address, origin
@@ -25,8 +26,9 @@ from trodden.runtime.approval import Approval
 from trodden.runtime.driver import Driver
 from trodden.runtime.errors import EXPIRED
 from trodden.runtime.failures import is_signed_out
-from trodden.runtime.log import WriteLog
+from trodden.runtime.log import SentWrite, WriteLog
 from trodden.runtime.runner import Runner, Step
+from trodden.runtime.taping import Taper
 from trodden.store.plans import SiteRules
 
 
@@ -54,8 +56,11 @@ class Session:
     is_alone: bool = True  # no other run of ours changes the site's records meanwhile
     is_patient: bool = False  # the time that an approval takes does not count
     stand_ins: StandIns = field(default_factory=StandIns)  # all that code has of the secrets
+    wants_tape: Callable[[Tasklet], bool] = lambda _: False
+    sent: SentWrite | None = None  # by a direct replay, so that only the check is left
 
     # What the run has come to.
+    taped: TapedRun | None = None  # the last run of a program
     live: Runner | None = None  # the window in which `run` last ran
     value: Any = None  # what it returned
     remark: str = ""  # why no write was needed
@@ -94,11 +99,14 @@ class Session:
         return self.secrets.mask(self.stand_ins.hide(text))
 
     async def open(
-        self, commits: bool = False, state: State | None = None, url: str = ""
+        self, commits: bool = False, state: State | None = None, url: str = "", tapes: bool = False
     ) -> Runner:
         """A fresh context, at the start URL unless another is given."""
         window = await self.contexts.open(self.policy, state, commits)
         runner = Runner(self, Driver(window, may_upload=self._names_file, stand_ins=self.stand_ins))
+        if tapes:
+            runner.taper = Taper(runner.driver)
+            await runner.taper.start()
         await runner.driver.arrive(url or self.url)
         page = await runner.driver.look()
         if not url and not self.signs_in and is_signed_out(runner.driver, page):
@@ -107,12 +115,12 @@ class Session:
             raise SiteError(f"The site answered {page.status} at {self.url}.")
         return runner
 
-    async def open_reader(self) -> Runner:
+    async def open_reader(self, tapes: bool = False) -> Runner:
         """For reading back: it has the run's cookies, and nothing that the run's pages stored."""
         if self.live is None or not self.log.writes:
-            return await self.open()
+            return await self.open(tapes=tapes)
         cookies = await self.live.driver.window.context.cookies()
-        return await self.open(state=self.contexts.sign_in | {"cookies": cookies})
+        return await self.open(state=self.contexts.sign_in | {"cookies": cookies}, tapes=tapes)
 
     async def go_live(self, runner: Runner | None) -> None:
         """The run goes on in this window."""

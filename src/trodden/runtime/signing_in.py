@@ -9,9 +9,9 @@ from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
 
 from trodden.browser.contexts import Contexts
-from trodden.browser.storage import State
 from trodden.core.errors import SiteError
 from trodden.core.secrets import Secrets
+from trodden.core.states import State
 from trodden.core.tasklet import Tasklet
 from trodden.runtime.approval import Approval
 from trodden.runtime.blocks import Block, Commit

@@ -6,16 +6,21 @@ import shlex
 import time
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from trodden.core.errors import SiteError, StepError, StrayWriteError
 from trodden.core.outcome import Outcome, Plan, Status
 from trodden.core.protocols import LanguageModel
 from trodden.core.secrets import Secrets
 from trodden.core.writes import Write, in_words
+from trodden.direct.replayer import Attempt
 from trodden.runtime.errors import NeedsApprovalError, ProgramError, RejectedError, UnsureError
+from trodden.runtime.log import WriteLog
 from trodden.runtime.results import answer_of, data_of
-from trodden.runtime.session import Session
 from trodden.solvers.solver import Finder, NotSolvedError
+
+if TYPE_CHECKING:  # a direct replay loads no browser
+    from trodden.runtime.session import Session
 
 ENDINGS = (
     NeedsApprovalError,
@@ -35,7 +40,9 @@ class Report:
     timeout: float
     began: float = field(default_factory=time.monotonic)
     model: LanguageModel | None = None
+    log: WriteLog | None = None
     session: Session | None = None
+    direct: Attempt | None = None  # if the run has had no browser
     solver: Finder | None = None
     tasklet: str | None = None
     plan: Plan | None = None  # that waits
@@ -47,7 +54,12 @@ class Report:
 
     @property
     def writes(self) -> list[Write]:
-        return self.session.log.writes if self.session else []
+        return self.log.writes if self.log else []
+
+    @property
+    def _value(self) -> Any:
+        ran = self.session or self.direct
+        return ran.value if ran else None
 
     @property
     def made(self) -> list[Write]:
@@ -86,7 +98,7 @@ class Report:
         return f', after "{self.last_progress}"' if self.last_progress else ""
 
     def _done(self) -> Outcome:
-        value = self.session.value if self.session else None
+        value = self._value
         if self.session and self.session.remark:
             return self.outcome("done", f"{self.session.remark}.")
         if self.made:
@@ -147,14 +159,18 @@ class Report:
             )
         if solver := self.solver:
             outcome = outcome.but(tier=solver.tier, candidates=solver.candidates)
+        value = self._value if status == "done" else None
+        outcome = outcome.but(
+            answer=answer_of(value), data=data_of(value), writes=(*self.writes, *held)
+        )
         if session := self.session:
-            value = session.value if status == "done" else None
             outcome = outcome.but(
-                answer=answer_of(value),
-                data=data_of(value),
+                path="browser",
                 final_url=session.live.driver.window.gate.shown_url if session.live else None,
                 steps=tuple(step.text for step in session.steps),
-                writes=(*self.writes, *held),
                 pages_loaded=session.contexts.pages_loaded,
             )
+        elif direct := self.direct:
+            final_url, steps = direct.final_url or None, tuple(direct.requests)
+            outcome = outcome.but(path="direct", final_url=final_url, steps=steps)
         return self.secrets.mask_all(outcome.but(seconds=round(time.monotonic() - self.began, 2)))

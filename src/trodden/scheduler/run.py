@@ -10,7 +10,6 @@ from functools import partial
 from secrets import token_hex
 from typing import TYPE_CHECKING
 
-from trodden.browser.contexts import Contexts
 from trodden.compiler.program import with_program
 from trodden.core.errors import InputError, ModelError, SiteError, StepError
 from trodden.core.outcome import Outcome, Plan, Tier
@@ -20,23 +19,25 @@ from trodden.core.template import placed
 from trodden.core.timeouts import time_limit
 from trodden.runtime.approval import Approval
 from trodden.runtime.errors import BrokenCheckError, NeedsApprovalError, RejectedError, UnsureError
-from trodden.runtime.log import WriteLog
-from trodden.runtime.session import Session
+from trodden.runtime.log import SentWrite, WriteLog
+from trodden.scheduler.direct import DirectFinder, DirectTier
 from trodden.scheduler.library import find_program, open_library
 from trodden.scheduler.matching import fitting
 from trodden.scheduler.report import ENDINGS, Report
 from trodden.scheduler.settings import Settings
-from trodden.scheduler.tiers import Tiers
 from trodden.solvers.advice import Advice
-from trodden.solvers.solver import NotSolvedError, Solver
+from trodden.solvers.solver import NotSolvedError, Solution, Solver
 from trodden.store.answers import Answers
 from trodden.store.database import Store, home_folder
 from trodden.store.journal import Journal, LoggedWrite, Source
 from trodden.store.plans import Plans, SiteRules, WaitingPlan
 
 if TYPE_CHECKING:  # a replay need not load them
+    from trodden.browser.contexts import Contexts
+    from trodden.runtime.session import Session
     from trodden.scheduler.intake import Intake
     from trodden.solvers.recorder.solver import Demonstration
+    from trodden.scheduler.tiers import Tiers
     from trodden.solvers.search.learning.solver import Method
 
 _RENEWALS = 3  # of the sign-in, in one run
@@ -49,6 +50,8 @@ class Run:
         self._secrets = Secrets()
         run_id = settings.run_id or token_hex(8)
         self._source = Source(run=run_id, url=settings.url, access=settings.access)
+        self._direct = DirectTier(store, settings)
+        self._sent: SentWrite | None = None  # by a direct replay, and not yet checked
         self._advice = Advice(settings.model, Answers(store), self._secrets, settings.notify)
         self.report = Report(self._secrets, settings.timeout, model=settings.model)
         self.report.home = None if store.home == home_folder(None) else store.home.absolute()
@@ -70,6 +73,9 @@ class Run:
                 "failed",
                 "No stored tasklet fits this sentence, so the task has to be learned first.",
             )
+        if fits and not fits[0].wording:
+            if outcome := await self._directly(text, fits[0].tasklet, fits[0].values, keeps=True):
+                return outcome
         return await self._attempt(
             text, lambda tiers: tiers.for_task(fits, tier, pick, method), intake
         )
@@ -89,9 +95,12 @@ class Run:
         """A tasklet that is not `stored`, but comes from a file, does not enter the library."""
         unsaid = {parameter.name: parameter.default or "" for parameter in tasklet.parameters}
         text = placed(tasklet.sentence, unsaid | dict(values))[0]
+        tasklet = with_program(tasklet)
+        if plan is None and (outcome := await self._directly(text, tasklet, values, stored)):
+            return outcome
         return await self._attempt(
             text,
-            lambda tiers: tiers.for_tasklet(with_program(tasklet), values, plan, stored),
+            lambda tiers: tiers.for_tasklet(tasklet, values, plan, stored),
             self._intake(text),
             stored,
         )
@@ -124,6 +133,30 @@ class Run:
             task or "Recording", lambda tiers: tiers.recorder(task, demonstration)
         )
 
+    async def _directly(
+        self, text: str, tasklet: Tasklet, values: Mapping[str, str], keeps: bool
+    ) -> Outcome | None:
+        """None where the browser has to do the run, or to check its write."""
+        report, deadline = self.report, self.report.began + self._settings.timeout
+        if not self._direct.may_take(tasklet):
+            return None
+        report.log, report.solver = self._new_log(text), DirectFinder(Solution(tasklet, values))
+        report.direct = self._direct.attempt
+        try:
+            async with time_limit(deadline - time.monotonic()):
+                report.direct = await self._direct.run(tasklet, values, report.log, deadline)
+        except ENDINGS as ending:
+            return self.ended(ending, keeps)
+        if report.direct.is_done:
+            return self.ended(None, keeps)
+        if report.direct.surprise:
+            self._progress(f"Going on in the browser, as {report.direct.surprise}")
+        self._sent, report.direct = report.direct.sent, None
+        return None
+
+    def _new_log(self, task: str) -> WriteLog:
+        return WriteLog(task, self._secrets, Journal(self._store), self._source)
+
     async def _attempt(
         self,
         text: str,
@@ -131,6 +164,8 @@ class Run:
         intake: Intake | None = None,
         keeps: bool = True,
     ) -> Outcome:
+        from trodden.scheduler.tiers import Tiers
+
         try:
             left = self.report.began + self._settings.timeout - time.monotonic()
             async with time_limit(left):
@@ -171,21 +206,29 @@ class Run:
 
     @asynccontextmanager
     async def session(self, task: str) -> AsyncIterator[Session]:
-        settings, secrets = self._settings, self._secrets
+        from trodden.runtime.session import Session
+
+        settings, report = self._settings, self.report
         async with settings.contexts() as contexts:
-            await self._renew_sign_in(contexts)
+            sent, self._sent = self._sent, None
+            if await self._renew_sign_in(contexts) and report.log and report.log.was_turned_away:
+                sent = None  # it is settled, and sent again, as after any interruption
+            report.log = report.log if sent and report.log else self._new_log(task)
             self.report.session = Session(
                 contexts,
                 settings.url,
                 Approval.of(settings.yes, settings.sandbox, settings.approve),
-                WriteLog(task, secrets, Journal(self._store), self._source),
+                report.log,
                 self.report.began + settings.timeout,
                 self._progress,
                 SiteRules(self._store, settings.url),
                 settings.model,
                 partial(find_program, self._library),
                 settings.reset,
+                intends=settings.intends,
                 is_patient=settings.is_patient,
+                wants_tape=self._direct.wants_tape,
+                sent=sent,
             )
             settings.watch(self.report.session)
             yield self.report.session
@@ -238,6 +281,8 @@ class Run:
                 Plans(self._store).supersede(report.tasklet, self._settings.url, shown, has_ended)
             if not ending:
                 Journal(self._store).mark_undone(learned.tasklet.undoes)
+            if not ending and report.session:
+                self._direct.learn(learned.tasklet, report.session.taped, report.writes)
             if keeps and (plan or not ending):
                 report.tasklet = self._store_tasklet(learned.tasklet, is_done=not ending)
         if plan and report.session:

@@ -4,17 +4,25 @@ from __future__ import annotations
 
 import asyncio
 import math
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import aclosing, asynccontextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from trodden.browser.contexts import Contexts, Guarded, open_contexts
-from trodden.browser.window import Window
 from trodden.core.errors import SiteError
 from trodden.core.protocols import LanguageModel, Person, Progress
 from trodden.core.site import Access, Site
-from trodden.runtime.session import Session
+from trodden.core.writes import Write
+
+if TYPE_CHECKING:  # a direct replay loads no browser
+    from trodden.browser.contexts import Contexts, Guarded
+    from trodden.browser.window import Window
+    from trodden.runtime.session import Session
+
+
+async def _unheeded(write: Write) -> None:
+    pass
 
 
 @dataclass(frozen=True)
@@ -40,10 +48,13 @@ class Settings:
     # If set, only the site's origins are reached, and it is told of each other one.
     shut_out: Progress | None = None
     opened: Callable[[Window], None] = lambda _: None  # is given each new window
+    intends: Callable[[Write], Awaitable[None]] = _unheeded  # before each commit; it may raise
     watch: Callable[[Session], None] = lambda _: None  # is given the run's session
 
     @asynccontextmanager
     async def contexts(self) -> AsyncIterator[Contexts]:
+        from trodden.browser.contexts import Guarded, open_contexts
+
         browser = nullcontext(self.warm) if self.warm else aclosing(Guarded(self.headed, self.cdp))
         async with browser as chromium, open_contexts(self.site, chromium) as contexts:
             contexts.uploads, contexts.shut_out = self.uploads, self.shut_out

@@ -8,12 +8,12 @@ from pathlib import Path
 from filelock import AsyncFileLock
 
 from trodden.browser.contexts import Contexts
-from trodden.browser.storage import State, read_state, write_state
 from trodden.compiler.files import read_file
 from trodden.compiler.program import with_program
 from trodden.core.errors import InputError, SiteError
 from trodden.core.protocols import Progress
 from trodden.core.site import SignIn, Site
+from trodden.core.states import State, read_state, write_state
 from trodden.core.tasklet import Tasklet
 from trodden.core.urls import checked_url, origin
 from trodden.runtime.errors import RejectedError

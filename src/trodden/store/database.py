@@ -130,6 +130,11 @@ _MIGRATIONS = (
             status TEXT NOT NULL, result TEXT NOT NULL, body TEXT NOT NULL,
             PRIMARY KEY (job, number))""",
     ),
+    (
+        """CREATE TABLE fast_paths (
+            sentence TEXT, url TEXT, code TEXT NOT NULL, body TEXT NOT NULL,
+            PRIMARY KEY (sentence, url))""",
+    ),
 )
 VERSION = len(_MIGRATIONS)
 _MAPS_WITHOUT_DATA = 5  # the first such version

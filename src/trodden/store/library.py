@@ -199,6 +199,12 @@ class Library:
     def forget(self, id: str) -> None:
         id = self.id_of(id)
         with self._store.transaction() as db:
+            db.execute(
+                "DELETE FROM fast_paths WHERE (sentence, url) IN (SELECT"
+                " json_extract(body, '$.sentence'), json_extract(body, '$.url')"
+                " FROM tasklets WHERE id = ?)",
+                (id,),
+            )
             if not db.execute("DELETE FROM tasklets WHERE id = ?", (id,)).rowcount:
                 raise InputError(f"There is no tasklet {id!r} in {self._store.home}.")
             db.execute("DELETE FROM plans WHERE tasklet = ?", (id,))

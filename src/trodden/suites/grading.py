@@ -12,7 +12,7 @@ from trodden.core.network import Exchange
 from trodden.core.rules import rule_naming
 from trodden.core.site import Site
 from trodden.core.urls import origin
-from trodden.runtime.replies import json_error
+from trodden.runtime.refusals import json_error
 from trodden.solvers.search.checks.policy import SearchPolicy, is_noise
 from trodden.solvers.search.checks.requests import fits
 from trodden.suites.comparing import is_pattern, same_answer, text_of

@@ -11,7 +11,7 @@ from trodden.browser.bodies import body_fields, request_fields
 from trodden.core.network import Exchange
 from trodden.core.urls import origin
 from trodden.core.writes import Request
-from trodden.runtime.replies import json_error
+from trodden.runtime.refusals import json_error
 from trodden.suites.comparing import finds, is_pattern, same_field
 from trodden.suites.format import HOST, Form, RequestCheck
 

@@ -17,11 +17,11 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
-from trodden.browser.storage import State, read_state, write_state
 from trodden.core.errors import TroddenError
 from trodden.core.files import write_file
 from trodden.core.outcome import Outcome
 from trodden.core.secrets import Secrets
+from trodden.core.states import State, read_state, write_state
 from trodden.pool.opening import open_pool
 from trodden.scheduler.run import Run as TaskRun
 from trodden.scheduler.settings import Settings

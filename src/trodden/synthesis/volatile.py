@@ -9,9 +9,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
 from urllib.parse import unquote, urlsplit
 
-from trodden.browser.storage import State
 from trodden.core.network import Exchange, Traffic
 from trodden.core.secrets import Secrets
+from trodden.core.states import State
 from trodden.core.urls import is_token_name, without_credentials
 from trodden.runtime.kinds import ONE_OFF
 from trodden.solvers.search.language.dates import days_in

@@ -11,7 +11,7 @@ from trodden.tasklet.choices import choose, pair_around, radio_label, radios_of,
 from trodden.tasklet.elements import click, has_tag, reveal
 from trodden.tasklet.errors import Ambiguous, NotFound
 from trodden.tasklet.names import one_line, option_index, spelling
-from trodden.tasklet.values import dates_in, is_figure, parse_number
+from trodden.tasklet.values import dates_in, is_same_value
 
 _CODE_EDITOR = (
     "xpath=ancestor-or-self::*[contains(concat(' ', @class, ' '), ' CodeMirror ')"
@@ -24,7 +24,7 @@ def set_field(target: Locator, value: object) -> None:
     """Types a text, number or date, ticks a box (True or False), or chooses an option."""
     if isinstance(value, bool):
         _tick(target, value)
-    elif _is_choice(target):
+    elif is_choice(target):
         choose(target, value)
     elif target.get_attribute("type") == "file":
         target.set_input_files(str(value))
@@ -64,8 +64,8 @@ def holds(target: Locator, value: object) -> bool:
     shown = field_value(target)
     if isinstance(shown, bool) or isinstance(value, bool):
         return shown == value
-    if not _is_choice(target):
-        return _is_same(shown, value)
+    if not is_choice(target):
+        return is_same_value(shown, value)
     if value == "":
         is_first = target.locator("option").first.and_(target.locator(":checked")).count() > 0
         return is_first or not target.input_value()
@@ -79,17 +79,7 @@ def holds(target: Locator, value: object) -> bool:
     return True
 
 
-def _is_same(shown: str, value: object) -> bool:
-    text = str(value)
-    if shown.split() == text.split():
-        return True
-    if isinstance(value, date):
-        return any(value in days for days in dates_in(shown))
-    is_number = isinstance(value, Decimal | int) or re.fullmatch(r"-?(0|[1-9]\d*)([.,]\d+)?", text)
-    return bool(is_number) and is_figure(shown) and parse_number(shown) == parse_number(text)
-
-
-def _is_choice(target: Locator) -> bool:
+def is_choice(target: Locator) -> bool:
     if radios_of(target).count() or has_tag(target, "select") or stars_of(target).count():
         return True
     takes_any_text = target.get_attribute("list") is not None
@@ -153,7 +143,7 @@ def _has_taken(target: Locator, text: str) -> bool:
     shown = str(field_value(target))
     days = {day for days in dates_in(text) for day in days}
     is_same_day = any(days.intersection(others) for others in dates_in(shown))
-    return is_same_day or spelling(shown) == spelling(text) or _is_same(shown, text)
+    return is_same_day or spelling(shown) == spelling(text) or is_same_value(shown, text)
 
 
 def _fill(target: Locator, text: str) -> None:

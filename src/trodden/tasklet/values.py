@@ -120,3 +120,14 @@ def _month_names(locale: str) -> dict[int, str]:
     from babel.dates import get_month_names
 
     return dict(get_month_names("wide", locale=locale.replace("-", "_")))
+
+
+def is_same_value(shown: str, value: object) -> bool:
+    """Text is compared exactly; numbers and dates by meaning."""
+    text = str(value)
+    if shown.split() == text.split():
+        return True
+    if isinstance(value, date):
+        return any(value in days for days in dates_in(shown))
+    is_number = isinstance(value, Decimal | int) or re.fullmatch(r"-?(0|[1-9]\d*)([.,]\d+)?", text)
+    return bool(is_number) and is_figure(shown) and parse_number(shown) == parse_number(text)

@@ -14,13 +14,13 @@ from playwright.async_api import Error
 from trodden.browser.chromium import reason
 from trodden.browser.consent import answer_cookie_banner
 from trodden.browser.contexts import Contexts
-from trodden.browser.storage import State
 from trodden.browser.window import Window, ask
 from trodden.core.actions import LIST, Action
 from trodden.core.errors import SiteError, StepError
 from trodden.core.page import Element, Snapshot
 from trodden.core.protocols import Witness
 from trodden.core.secrets import MASK
+from trodden.core.states import State
 from trodden.core.trace import UNSEEN_ID, Step
 from trodden.core.urls import address, origin
 from trodden.core.writes import Change, Gesture, Request, Response, Ruling

@@ -10,7 +10,7 @@ from trodden.core.page import Notice, Snapshot
 from trodden.core.stages import Check
 from trodden.core.trace import Step, Trace
 from trodden.core.urls import address, origin, route
-from trodden.runtime.replies import json_error
+from trodden.runtime.refusals import json_error
 from trodden.solvers.search.checks.pages import asks_to_sign_in, confirmation_button
 from trodden.solvers.search.checks.policy import is_noise
 from trodden.solvers.search.language.records import records_known_by, titles

@@ -1,0 +1,67 @@
+"""Finds a save that has gone wrong although the check is true, in the responses alone."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import takewhile
+
+from pydantic import JsonValue
+
+from trodden.direct.documents import Document, Row, gist
+from trodden.tasklet.values import dates_in
+
+
+def damage(label: str, sent: str, stored: JsonValue) -> str:
+    """A value is now empty, or has only its beginning."""
+    wanted, now = gist(sent), gist(stored)
+    if wanted in ("", "0", now) or not wanted.startswith(now) or dates_in(now[:32]):
+        return ""
+    if now:
+        return f'"{label}" was cut short: it has "{str(stored)[:60]}"'
+    return f'"{label}" is now empty, and should be "{sent[:60]}"'
+
+
+@dataclass
+class ListComparison:
+    values: Sequence[str]  # the run's
+    entered: Sequence[str]
+    removes: bool
+    may_repeat: bool
+    is_alone: bool
+
+    def __post_init__(self) -> None:
+        self._values, self._entered = set(map(gist, self.values)), set(map(gist, self.entered))
+
+    def flaw(self, before: Document | None, after: Document) -> str:
+        for name, rows in after.rows.items():
+            old = before.rows.get(name, []) if before else []
+            if (before or not self.may_repeat) and (flaw := self._doubled(old, rows, bool(before))):
+                return flaw
+        for name, old in before.rows.items() if before and self.is_alone else ():
+            if flaw := self._harmed(old, after.rows.get(name, [])):
+                return flaw
+        return ""
+
+    def _doubled(self, old: Sequence[Row], new: Sequence[Row], is_known: bool) -> str:
+        """The record's rows are those with every one of its words that the list shows."""
+        words = {text for text in self._values if re.search(r"[^\W\d]", text)}
+        names = words - self._entered if is_known and words - self._entered else words
+        shown = {text for text in names if any(text in row.texts for row in new)}
+        count, had = (sum(shown <= row.texts for row in rows) for rows in (new, old))
+        is_edit = had == 1 and not shown & self._entered
+        is_whole = shown == names or is_known
+        if shown and is_whole and count > had + (0 if is_edit else 1):
+            return f'the site now lists "{min(shown)}" {count} times, and had it {had}'
+        return ""
+
+    def _harmed(self, old: Sequence[Row], new: Sequence[Row]) -> str:
+        others = [row for row in old if row.texts.isdisjoint(self._values)]
+        now = {row.identity: row for row in new}
+        for row in others:
+            if row.identity in now and (got := now[row.identity].texts & self._entered):
+                return f'another record now has "{min(got)}"'
+        gone = [row.identity not in now for row in others]
+        pushed = 0 if self.removes else len(list(takewhile(bool, reversed(gone))))
+        return "the list has also lost another record" if sum(gone) > pushed else ""
