@@ -112,6 +112,10 @@ class Tasklet(Frozen):
         asked = [stage.check.answer.label for stage in self.stages if stage.check.answer]
         return [label for label in (*named, *asked) if label]
 
+    def with_wording(self, wording: str) -> Tasklet:
+        is_new = wording not in ("", self.sentence, *self.wordings)
+        return self.but(wordings=(*self.wordings, wording)) if is_new else self
+
     def dumps(self) -> str:
         """The stored form: indented JSON with the defaults left out."""
         body = {"format": self.format} | self.model_dump(mode="json", exclude_defaults=True)

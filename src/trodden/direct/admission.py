@@ -152,7 +152,7 @@ def _slots_used(recipe: Recipe) -> Iterator[tuple[str, Slot]]:
 
 
 def _requests_used(recipe: Recipe) -> list[str]:
-    names = [recipe.write] if recipe.write else []
+    names = [recipe.write, recipe.start if recipe.start_scripts else ""]
     for step in recipe.steps:
         sighting = recipe.sighting_of(step)
         names += [*step.requests, *(sighting.origins if sighting else ())]

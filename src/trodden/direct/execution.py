@@ -93,9 +93,7 @@ class DirectExecution:
     async def _commit(self) -> None:
         fetcher, recipe, log = self._fetcher, self._recipe, self.log
         if recipe.start_scripts:
-            start = await fetcher.document(
-                next(name for name in recipe.requests if name.startswith("run 0:"))
-            )
+            start = await fetcher.document(recipe.start)
             if start.scripts != recipe.start_scripts:
                 raise SurpriseError("the site has other scripts")
         names = [name for name in recipe.lists if name in recipe.usable and self.is_alone]

@@ -46,6 +46,8 @@ class Fetcher:
         token old.
         """
         if name == COOKIES:
+            if self.recipe.start in self.recipe.usable:  # it may set them
+                await self.document(self.recipe.start)
             return Document.of_texts({one.name: one.value or "" for one in self.client.cookies.jar})
         if name == STORAGE:
             return Document.of_texts(self.storage)

@@ -245,7 +245,10 @@ class _Learner:
         cookies = SimpleCookie(exchange.headers.get("cookie", ""))
         jar = Document.of_texts({key: morsel.value for key, morsel in cookies.items()})
         earlier = self._run_documents if cause in ("reopen", "open_result") else {}
-        scene = Scene(self._scene.arguments, earlier | self._scene.documents | {COOKIES: jar})
+        scene = Scene(
+            self._scene.arguments,
+            earlier | self._scene.documents | ({COOKIES: jar} if self._view else {}),
+        )
         try:
             self.requests[name] = request_template(
                 exchange, scene, self._fields, url_argument, is_chosen

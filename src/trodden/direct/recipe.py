@@ -127,6 +127,11 @@ class Recipe(Frozen):
                 names.add(name)
         return frozenset(names)
 
+    @property
+    def start(self) -> str:
+        """The request for the start URL."""
+        return next((name for name in self.requests if name.startswith("run 0:")), "")
+
     def narrowed(self, slot: Slot) -> Slot:
         return _within(slot, self.usable)
 

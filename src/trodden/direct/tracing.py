@@ -60,7 +60,7 @@ class Scene:
     def _from_arguments(self, value: JsonValue) -> Iterator[Source]:
         for reference, text, is_entered in self.arguments:
             source = Source(origin=ARGUMENT, path=reference, is_entered=is_entered)
-            yield from _casts(source, text, value)
+            yield from _casts(source, text, value, is_text=True)
             if isinstance(value, str) and len(text) > 2 and text != value and text in value:
                 before, _, after = value.partition(text)
                 yield source.but(affixes=(before, after), is_entered=False)
@@ -75,8 +75,8 @@ class Scene:
             source = shape.but(origin=origin, path=path, is_named=is_named)
             if is_common and not is_named and not (role == "url" or keys):
                 continue
-            for placed in _placings(source, document, keys, is_common and not is_named):
-                yield from _casts(placed, document.values[path], value)
+            for placed in _placings(source, document, keys, is_common and not is_named, role):
+                yield from _casts(placed, document.values[path], value, bool(document.tree))
 
     def _keys_in(self, document: Document) -> list[tuple[str, str]]:
         """Each argument that names one row of a list, with where it stands."""
@@ -131,7 +131,7 @@ def _pattern_around(whole: str, part: str) -> str:
 
 
 def _placings(
-    source: Source, document: Document, keys: list[tuple[str, str]], needs_key: bool
+    source: Source, document: Document, keys: list[tuple[str, str]], needs_key: bool, role: Role
 ) -> Iterator[Source]:
     """A script may sort or filter a list, so a row is never known by its place among others."""
     path = source.path
@@ -140,7 +140,8 @@ def _placings(
             holder = above(key_path, depth)
             rest = path[len(holder) :]
             if path.startswith(holder) and rest[:1] in ("", "/", "@", "+"):
-                if "*" not in rest and ("*" in holder or not needs_key):
+                is_own = role == "read" and key_path == path
+                if _is_a_record(holder) and "*" not in rest and not is_own:
                     place = {"key_path": general(key_path), "key_depth": depth, "path": rest}
                     yield source.but(key=reference, **place)
                 break
@@ -157,19 +158,21 @@ def _placings(
         yield source.but(caption=document.caption_of(path))
 
 
-def _casts(source: Source, found: JsonValue, wanted: JsonValue) -> Iterator[Source]:
+def _is_a_record(path: str) -> bool:
+    """A row, or one of several elements of its kind, such as a card."""
+    return "*" in path or re.search(r"/(tr|div|section|form)\[\d+\]$", path) is not None
+
+
+def _casts(source: Source, found: JsonValue, wanted: JsonValue, is_text: bool) -> Iterator[Source]:
+    """What `is_text` has that type in every run, so one cast will do."""
     casts: tuple[Cast, ...] = get_args(Cast)
     for cast in casts:
         with suppress(SurpriseError):
             value = (cast_source := source.but(cast=cast)).shaped(found)
             if value == wanted and type(value) is type(wanted):
                 yield cast_source
-                if (
-                    source.origin == ARGUMENT
-                    or source.pattern
-                    or "/html" in source.key_path + source.path
-                ):
-                    return  # it is always a text
+                if is_text or source.pattern:
+                    return
 
 
 def _rank(source: Source) -> tuple[object, ...]:

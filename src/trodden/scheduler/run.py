@@ -22,7 +22,7 @@ from trodden.runtime.errors import BrokenCheckError, NeedsApprovalError, Rejecte
 from trodden.runtime.log import SentWrite, WriteLog
 from trodden.scheduler.direct import DirectFinder, DirectTier
 from trodden.scheduler.library import find_program, open_library
-from trodden.scheduler.matching import fitting
+from trodden.scheduler.matching import Fit, fitting
 from trodden.scheduler.report import ENDINGS, Report
 from trodden.scheduler.settings import Settings
 from trodden.solvers.advice import Advice
@@ -73,9 +73,8 @@ class Run:
                 "failed",
                 "No stored tasklet fits this sentence, so the task has to be learned first.",
             )
-        if fits and not fits[0].wording:
-            if outcome := await self._directly(text, fits[0].tasklet, fits[0].values, keeps=True):
-                return outcome
+        if fits and (outcome := await self._directly(text, fits[0], keeps=True)):
+            return outcome
         return await self._attempt(
             text, lambda tiers: tiers.for_task(fits, tier, pick, method), intake
         )
@@ -96,7 +95,7 @@ class Run:
         unsaid = {parameter.name: parameter.default or "" for parameter in tasklet.parameters}
         text = placed(tasklet.sentence, unsaid | dict(values))[0]
         tasklet = with_program(tasklet)
-        if plan is None and (outcome := await self._directly(text, tasklet, values, stored)):
+        if plan is None and (outcome := await self._directly(text, Fit(tasklet, values), stored)):
             return outcome
         return await self._attempt(
             text,
@@ -133,11 +132,10 @@ class Run:
             task or "Recording", lambda tiers: tiers.recorder(task, demonstration)
         )
 
-    async def _directly(
-        self, text: str, tasklet: Tasklet, values: Mapping[str, str], keeps: bool
-    ) -> Outcome | None:
+    async def _directly(self, text: str, fit: Fit, keeps: bool) -> Outcome | None:
         """None where the browser has to do the run, or to check its write."""
         report, deadline = self.report, self.report.began + self._settings.timeout
+        tasklet, values, wording = fit
         if not self._direct.may_take(tasklet):
             return None
         report.log, report.solver = self._new_log(text), DirectFinder(Solution(tasklet, values))
@@ -148,6 +146,7 @@ class Run:
         except ENDINGS as ending:
             return self.ended(ending, keeps)
         if report.direct.is_done:
+            report.solver = DirectFinder(Solution(tasklet.with_wording(wording), values))
             return self.ended(None, keeps)
         if report.direct.surprise:
             self._progress(f"Going on in the browser, as {report.direct.surprise}")

@@ -47,7 +47,4 @@ class LibrarySolver:
             self.tasklet = execution.tasklet  # with the rules that were approved
         for note in execution.healer.notes:
             self.session.progress(f"Healed: {note}")
-        is_new = self.wording not in ("", tasklet.sentence, *tasklet.wordings)
-        self.tasklet = (
-            tasklet.but(wordings=(*tasklet.wordings, self.wording)) if is_new else tasklet
-        )
+        self.tasklet = tasklet.with_wording(self.wording)
