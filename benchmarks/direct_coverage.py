@@ -1,6 +1,6 @@
 """Which of a testbed's tasklets get a fast path, and whether it gives the right result.
 
-python benchmarks/direct_coverage.py TESTBED FOLDER APP... [--cmd COMMAND] [--port-offset N]
+python benchmarks/direct_coverage.py TESTBED FOLDER APP... [--cmd COMMAND]
 
 A family's tasklet is the testbed's own program if there is one, and else what search finds. It runs
 in the browser for the `cold` and the `repeat` task. If it then has a fast path, the `repeat` task
@@ -31,9 +31,7 @@ def first_run(app, family, tasks, home, attempt, args):
         with closing(sqlite3.connect(home / "trodden.db")) as db, db:
             db.execute("DELETE FROM fast_paths")
     elif program.exists():
-        code = program.read_text().replace(str(app.port - args.port_offset), str(app.port))
-        (copy := home.with_suffix(".py")).write_text(code)
-        trodden.import_library(copy, home=home)
+        trodden.import_library(program, home=home)
     elif (args.testbed / "tasklets" / app.name).exists():
         return False
     else:
@@ -74,15 +72,12 @@ if __name__ == "__main__":
     parser.add_argument("--cmd", default=f"{sys.executable} -m trodden")
     parser.add_argument("--family", action="append")
     parser.add_argument("--skip", nargs="*", default=[], metavar="APP/FAMILY")
-    parser.add_argument("--port-offset", type=int, default=0)
     args = parser.parse_args()
     bed, apps = testbed.load(args.testbed)
     scoring = runpy.run_path(str(args.testbed / "testbed"))
     for name in args.apps:
-        kind = type(apps[name])
-        kind.port += args.port_offset
         with bed.chromium() as browser:
-            (app := kind()).up(browser)
+            (app := apps[name]).up(browser)
         try:
             for row in measure(app, scoring, args):
                 print(json.dumps(row, ensure_ascii=False), flush=True)

@@ -36,8 +36,8 @@ if TYPE_CHECKING:  # a replay need not load them
     from trodden.browser.contexts import Contexts
     from trodden.runtime.session import Session
     from trodden.scheduler.intake import Intake
-    from trodden.solvers.recorder.solver import Demonstration
     from trodden.scheduler.tiers import Tiers
+    from trodden.solvers.recorder.solver import Demonstration
     from trodden.solvers.search.learning.solver import Method
 
 _RENEWALS = 3  # of the sign-in, in one run
