@@ -117,7 +117,9 @@ def test_a_field_that_a_script_computes_is_never_guessed(home, rule):
         outcome = replay(home, "Fig", 600)
         assert (outcome.status, outcome.path) == ("done", "browser")
         assert app.writes[-1].form["bulk"] in ("1200", "true")
-        assert "no fast path, as" in command("show", "count", "--home", home).stdout
+        assert replay(home, "Ivy", 550).path == "browser"
+        shown = command("show", "count", "--home", home).stdout
+        assert ('no fast path, as "bulk"' in shown) == ("*" in rule)
 
 
 @pytest.mark.parametrize(("fault", "words"), [("blanks", "is now empty"), ("doubles", "2 times")])

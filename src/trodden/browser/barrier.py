@@ -80,6 +80,14 @@ class Barrier:
                 if each not in gate.all_sent
             }
 
+    async def is_up(self) -> bool:
+        """Playwright learns of a browser's death later than a page's calls do."""
+        try:
+            await self._context_ids()
+        except Error:
+            return False
+        return True
+
     async def _context_ids(self) -> set[str]:
         return set((await self._session.send("Target.getBrowserContexts"))["browserContextIds"])
 

@@ -16,7 +16,7 @@ from trodden.browser.chromium import open_chromium, reason
 from trodden.browser.gate import Gate
 from trodden.browser.storage import ENTRIES, session_storage_of, session_storage_script, state_of
 from trodden.browser.window import Window, page_script
-from trodden.core.errors import InputError, SiteError
+from trodden.core.errors import InputError, SiteError, StepError
 from trodden.core.protocols import Progress, WritePolicy
 from trodden.core.site import Site
 from trodden.core.states import State, read_state
@@ -133,6 +133,12 @@ async def open_contexts(
     contexts = Contexts(browser, barrier, site, options)
     try:
         yield contexts
+    except (Error, StepError) as error:
+        if not await barrier.is_up():  # whatever it first looked like
+            raise SiteError("The browser closed unexpectedly.") from None
+        if isinstance(error, Error):
+            raise SiteError(f"The browser has failed: {reason(error)}.") from None
+        raise
     finally:
         await contexts.close_all()  # while the barrier stands: a page may write as it closes
 

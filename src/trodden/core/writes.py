@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import Literal
 
@@ -94,4 +95,5 @@ class Write(Frozen):
 
 def in_words(writes: Sequence[Write]) -> str:
     """Of a commit's several requests, those that carry its changes speak for it."""
-    return "; ".join(map(str, [write for write in writes if write.changes] or writes))
+    counts = Counter(map(str, [write for write in writes if write.changes] or writes))
+    return "; ".join(text if n == 1 else f"{text} ({n} times)" for text, n in counts.items())

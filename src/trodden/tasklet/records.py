@@ -86,6 +86,7 @@ class _Finder:
     def __init__(self, page: Page, keys: Sequence[object], loose: bool, role: str) -> None:
         self.page, self.keys, self.loose = page, keys, loose
         self.rows, self.links = role == "row", role == "link"
+        self.pages = 0  # that have been read
         self.names: set[str] = set()  # all that were seen, for the near matches
 
     def only(self, stays: bool = False) -> Hit:
@@ -108,6 +109,10 @@ class _Finder:
                 self._type(box, typed)
         if hit := self._scan():
             return hit
+        if not box and self.pages > 1:
+            raise self._missing(
+                f" The list's {self.pages} pages were read, and no search was made."
+            )
         raise self._missing()
 
     def _search(self, typed: str, stays: bool) -> Hit | None:
@@ -134,6 +139,7 @@ class _Finder:
         """Reads on past a hit, for a twin, as long as a URL leads back to the hit."""
         page, found, url = self.page, list[Hit](), ""
         for tree in pages_of(page):
+            self.pages += 1
             if hits := self._hits(tree):
                 if not found or hits[0].rank > found[0].rank:
                     found, url = hits, page.url
@@ -211,9 +217,9 @@ class _Finder:
             raise Ambiguous(f"{len(records)} records fit {self._wanted}: {listed}.")
         return hits[0]
 
-    def _missing(self) -> NotFound:
+    def _missing(self, where: str = "") -> NotFound:
         near = near_matches(self.keys[0], self.names)
-        return NotFound(f"No record is called {self._wanted}.{near}")
+        return NotFound(f"No record is called {self._wanted}.{near}{where}")
 
     @property
     def _wanted(self) -> str:

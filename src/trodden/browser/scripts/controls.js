@@ -182,6 +182,7 @@ function fieldState(tree, node, ref, radios) {
   }
   if (el.isContentEditable || el.closest(CODE_EDITORS)) return { value: editorText(el), type: "editor" };
   if (tag === "input" && el.type === "text" && !el.value && suggests(node)) return { value: "", open_ended: true };
+  if (el.type === "file") return { value: [...el.files].map((file) => file.name).join(", ") };
   return { value: el.type === "password" ? "•".repeat(el.value.length) : String(el.value ?? attr(el, "aria-valuenow")) };
 }
 

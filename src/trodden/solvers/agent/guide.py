@@ -29,7 +29,8 @@ opening each record anew. One approval covers the list. check must look at all o
 - For "if X, do Y": where X is false, call skip("why"), which ends run with nothing changed.
 - Types: str, int, Decimal, date, datetime, bool, list[str], Literal[...], Secret, File.
 - Actions wait for the page to settle, a popup becomes `page`, and goto takes paths. There is no \
-evaluate, expect or wait_for_timeout. Modules: re, json, math, datetime, decimal.
+evaluate, expect or wait_for_timeout. Modules: re, json, math, datetime, decimal. No helper \
+works inside map() or a key= function.
 - A HELD request that only reads (a search by POST): pass its rule in `reads`, as HELD prints it. \
 One that only stores interface state or analytics can stay held; if that stops the app, or makes \
 an answer unsure, pass it in `ignored`, and it gets an empty success. `ignored=[]` takes those \
