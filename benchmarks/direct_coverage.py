@@ -56,7 +56,7 @@ def measure(app, scoring, args):
             shutil.rmtree(home, ignore_errors=True)
             yield row | {"said": "It has no tasklet."}
             continue
-        row["browser"] = attempt(tasks["repeat"], home)["passed"]
+        row["browser"] = attempt(tasks["repeat"], home, [])["passed"]
         row["said"] = fast_path_in_words(Store(home), trodden.tasklets(home=home)[0])
         for stage in ("repeat", "reworded") if "no fast path" not in row["said"] else ():
             ran = attempt(tasks[stage], home)

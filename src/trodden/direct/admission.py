@@ -103,6 +103,8 @@ def obstacles_of(recipe: Recipe) -> Iterator[str]:
     for name in _requests_used(recipe):
         if name not in recipe.usable:
             yield f"it needs a request that differs from run to run ({name.partition(': ')[2]})"
+    if any(_goes_by_place(recipe, name) for name in _requests_used(recipe)):
+        yield "the link that it follows is not tied to its record's name"
     if not recipe.write and recipe.final_url.skeleton is None:
         yield "it ends on another kind of page from run to run"
     varied = {name for name, envelope in recipe.arguments.items() if envelope.has_varied}
@@ -110,9 +112,26 @@ def obstacles_of(recipe: Recipe) -> Iterator[str]:
         yield "one of its values reaches no request as it stands"
 
 
+def _goes_by_place(recipe: Recipe, name: str) -> bool:
+    """Whether an action on a record that is chosen by name takes an id from a fixed place."""
+    stage, _, number = name.partition(":")[0].rpartition(" ")
+    steps = next((steps for key, steps in recipe.stages.items() if key == stage), ())
+    step = next(iter(steps[int(number) :]), None)
+    sighting = recipe.sighting_of(step) if step and step.is_action else None
+    if sighting is None or name not in recipe.requests:
+        return False
+    for slot in recipe.requests[name].url.slots:
+        asked = [one for one in recipe.narrowed(slot).asked if one.origin in sighting.origins]
+        is_tied = any(one.key and recipe.arguments[one.key].has_varied for one in asked)
+        if asked and not slot.digest and not is_tied:
+            return True
+    return False
+
+
 def _arguments_used(recipe: Recipe) -> set[str]:
     used = {step.expected for step in recipe.steps}
     used |= {word for step in recipe.steps if step.sighting for word in step.sighting.words}
+    used |= {word for step in recipe.steps if step.table for word in step.table.details}
     used |= {request.url_argument for request in recipe.requests.values()}
     for _, slot in _slots_used(recipe):
         for source in recipe.narrowed(slot).asked if slot.role != "logged" else ():
@@ -138,7 +157,7 @@ def _own_slots(recipe: Recipe) -> Iterator[tuple[str, Slot]]:
     if recipe.description:
         for number, slot in enumerate(recipe.description.changes.slots):
             yield f"change {number}", slot
-    elif not any(step.read for step in recipe.steps):
+    elif not any(step.read or step.table for step in recipe.steps):
         for number, slot in enumerate(recipe.final_url.slots):
             yield f"page {number}", slot
 
@@ -156,6 +175,7 @@ def _requests_used(recipe: Recipe) -> list[str]:
     for step in recipe.steps:
         sighting = recipe.sighting_of(step)
         names += [*step.requests, *(sighting.origins if sighting else ())]
+        names += step.table.origins if step.table else ()
     for _, slot in _own_slots(recipe):
         names += [source.origin for source in recipe.narrowed(slot).asked]
     for name in names:  # it grows

@@ -97,12 +97,12 @@ class Client:
     def _policy(self) -> BarrierPolicy:
         return BarrierPolicy(self._site)
 
-    async def read(self, request: httpx2.Request) -> tuple[int, httpx2.Response]:
+    async def read(self, request: httpx2.Request, may_write: bool) -> tuple[int, httpx2.Response]:
         """The first status, and the response at the end of the redirects."""
         for tries in range(_TRIES):
-            self.check_bounds(request, is_write=False)
-            response = await self.send(request, is_write=False)
-            if not self._connections.note_limit(response, tries):
+            self.check_bounds(request, may_write)
+            response = await self.send(request, may_write)
+            if may_write or not self._connections.note_limit(response, tries):
                 return response.status_code, await self.follow(response)
         raise SiteError(f"The site answered {response.status_code} {_TRIES} times.")
 

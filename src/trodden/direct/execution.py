@@ -91,36 +91,42 @@ class DirectExecution:
         fetcher.check_shapes()
 
     async def _commit(self) -> None:
-        fetcher, recipe, log = self._fetcher, self._recipe, self.log
+        fetcher, recipe = self._fetcher, self._recipe
         if recipe.start_scripts:
             start = await fetcher.document(recipe.start)
             if start.scripts != recipe.start_scripts:
                 raise SurpriseError("the site has other scripts")
         names = [name for name in recipe.lists if name in recipe.usable and self.is_alone]
         self._lists = {name: await fetcher.document(name) for name in names}
-        write = await self._described()
+        self._write = await self._described()
+        fetcher.announce = self._announce
         sent = await fetcher.request(template := recipe.requests[recipe.write])
-        fetcher.check_shapes()
-        fetcher.client.check_bounds(sent, is_write=True)
-        self._fields = request_fields(
-            str(sent.url), sent.headers.get("content-type", ""), sent.read()
-        )
-        request = Request(method=sent.method, url=str(sent.url), fields=self._fields)
-        kinds = self.tasklet.requests
-        if kinds and not any(is_of_kind(request, kind) for kind in kinds):
-            raise SurpriseError("the tasklet sent no such request when it was proved")
-        self._write = write = write.but(method=sent.method, url=request.url.partition("?")[0])
         self._before = dict(fetcher.documents)
-
-        await fetcher.client.await_turn()
-        log.expect(self.key, repr(self._arguments.get("before")))
-        await self.intends(write)
-        log.note_commit(0, SentCommit(write=write, subjects=(subject_of(request),), count=1))
-        log.begin(write)
+        await self._announce(sent)
         fetcher.sent.append(f"{sent.method} {sent.url.path}")
         reply = await fetcher.client.send(sent, is_write=True)
         fetcher.note_write(reply)
         self._judge(reply, template.status)
+        await fetcher.document(recipe.write)  # where it leads, the site shows its notice, once
+
+    async def _announce(self, sent: httpx2.Request) -> None:
+        """Logs a request that is about to be sent, unless it may not be."""
+        fetcher, log, kinds = self._fetcher, self.log, self.tasklet.requests
+        fetcher.check_shapes()
+        fetcher.client.check_bounds(sent, is_write=True)
+        content_type = sent.headers.get("content-type", "")
+        self._fields = request_fields(str(sent.url), content_type, sent.read())
+        request = Request(method=sent.method, url=str(sent.url), fields=self._fields)
+        if kinds and not any(is_of_kind(request, kind) for kind in kinds):
+            raise SurpriseError("the tasklet sent no such request when it was proved")
+        write = self._write.but(method=sent.method, url=request.url.partition("?")[0])
+        await fetcher.client.await_turn()
+        if not log.writes:
+            log.expect(self.key, repr(self._arguments.get("before")))
+            await self.intends(write)
+        count = len(log.writes) + 1
+        log.note_commit(0, SentCommit(write=write, subjects=(subject_of(request),), count=count))
+        log.begin(write.but(changes=(), form_edit=None) if log.writes else write)
 
     async def _described(self) -> Write:
         fetcher, recipe = self._fetcher, self._recipe

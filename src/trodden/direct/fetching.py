@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import urlencode, urljoin
@@ -22,12 +22,18 @@ from trodden.direct.sources import ARGUMENT, COOKIES, STORAGE, Slot, Source
 from trodden.direct.templates import FormPlace, RequestTemplate, Template, as_sent
 
 
+async def _refuse(request: httpx2.Request) -> None:
+    raise SurpriseError("something is wanted of the commit before it has begun")
+
+
 @dataclass
 class Fetcher:
     recipe: Recipe
     client: Client
     url: str
     storage: Mapping[str, str]
+    # Before a link that the barrier takes for a write, and that leads to the real one.
+    announce: Callable[[httpx2.Request], Awaitable[None]] = _refuse
     arguments: dict[str, str] = field(default_factory=dict)  # of the calls so far
     documents: dict[str, Document] = field(default_factory=dict)  # by the request's name
     sent: list[str] = field(default_factory=list)  # in words
@@ -67,7 +73,9 @@ class Fetcher:
         if key in self._known and (not is_fresh or key == next(reversed(self._known))):
             return self._known[key]
         self._known.pop(key, None)
-        self._known[key] = await self.load(request, template.status)
+        if template.is_write:
+            await self.announce(request)
+        self._known[key] = await self.load(request, template)
         self._page = self._known[key].url if template.is_page else self._page
         return self._known[key]
 
@@ -75,9 +83,10 @@ class Fetcher:
         """As it is now, after the write."""
         return await self._fetch(name, is_fresh=False)
 
-    async def load(self, request: httpx2.Request, status: int) -> Document:
+    async def load(self, request: httpx2.Request, template: RequestTemplate) -> Document:
+        status = template.status
         self.sent.append(f"{request.method} {request.url.path}")
-        first, response = await self.client.read(request)
+        first, response = await self.client.read(request, template.is_write)
         last = response.status_code
         if first != status or (last >= 400 and last != first):
             raise SurpriseError(

@@ -23,6 +23,7 @@ from trodden.direct.recipe import Description, Recipe, Step
 from trodden.direct.requests import request_template
 from trodden.direct.sightings import Sighting, places_of
 from trodden.direct.sources import COOKIES, STORAGE, Slot
+from trodden.direct.tables import TableRead
 from trodden.direct.templates import RequestTemplate, Template, json_template, url_template
 from trodden.direct.tracing import Argument, Scene
 from trodden.runtime.kinds import kind_of
@@ -44,7 +45,8 @@ def recipe_of(run: TapedRun, url: str, writes: Sequence[Write]) -> Recipe:
     if writes and not {"first check", "check"} <= tapes.keys():
         raise ObstacleError("its check raises before the change")
     exchanges = [one for tape in tapes.values() for call in tape.calls for one in call.exchanges]
-    if len(writes) > 1 or sum(exchange.is_write for exchange in exchanges) != len(writes):
+    only_ask = all(write.method == "GET" for write in writes[:-1])  # a link may lead to a question
+    if not only_ask or sum(exchange.is_write for exchange in exchanges) != len(writes):
         raise ObstacleError("its change is not one HTTP request")
     if len(exchanges) > _MOST_REQUESTS or any(
         len(one.calls) > _MOST_CALLS for one in tapes.values()
@@ -115,7 +117,7 @@ class _Learner:
 
     def _trace_entered(self, number: int, tape: Tape) -> None:
         """Where the site shows each value that was entered, which the check may not look at."""
-        own = [Argument(f"value {name}", text, False) for name, text in self.values.items()]
+        own = [Argument(f"value {name}", text, False, True) for name, text in self.values.items()]
         self._scene.arguments += own
         self._note_exchanges(number, TapedCall("", "", exchanges=tape.afterwards), {}, _Locator())
         for entered in self._entered:
@@ -129,11 +131,13 @@ class _Learner:
         own = {name: f"{self._stage} {number} {name}" for name in call.arguments}
         for name, text in call.arguments.items():
             self.texts[own[name]] = text
-            self._scene.arguments.append(Argument(own[name], text, call.enters))
+            self._scene.arguments.append(
+                Argument(own[name], text, call.enters, text in self.values.values())
+            )
         self._fields |= call.fields
         subject = self._locators.get(call.subject, _Locator(is_worded=False))
         self._locators[number] = _locator_of(call, own, subject)
-        is_late = self._stage == "run" and bool(self.write_name)
+        is_late = self._stage == "run" and self.description is not None
         if is_late and call.name not in calls.ACTIONS | calls.PLACED | {*calls.WORDED, "wait_for"}:
             raise ObstacleError("it reads the page after its commit")
         step = Step(
@@ -147,10 +151,13 @@ class _Learner:
         if call.name in calls.ACTIONS | calls.READS and subject.words and not is_late:
             sighting = self._sighting(subject, self._view, is_found=True, needs_details=False)
             step = step.but(sighting=sighting, is_action=True)
+        view = [name for name in self._view if self.documents[name].tree]
         names = self._note_exchanges(number, call, own, subject)
         step = step.but(requests=() if is_late else self._with_effects(names, call))
         if call.name in calls.FINDS | calls.LOOKS and not is_late:
             return self._looking(step, call, self._locators[number], names)
+        if call.name == "table":
+            return step.but(table=self._table(call, own, [*view[-1:], *names]))
         if call.name in calls.READS:
             return self._reading(step, call, own)
         return step.but(result=call.result if isinstance(call.result, bool) else None)
@@ -171,6 +178,23 @@ class _Learner:
         read = scene.slot(call.result, "read", next(iter(call.fields), label))
         expected = own.get("1", own.get("value", "")) if call.name == "holds" else ""
         return step.but(read=read, expected=expected)
+
+    def _table(self, call: TapedCall, own: Mapping[str, str], names: Sequence[str]) -> TableRead:
+        """After the last page, the helper goes back to the first."""
+        pages = {
+            self.documents[name].url: name for name in reversed(names) if name in self.documents
+        }
+        origins = [name for name in names if name in pages.values() and self.documents[name].tree]
+        details = tuple(reference for name, reference in own.items() if name.isdecimal())
+        read = TableRead.of(origins, self.documents, details)
+        texts = [self.texts[reference] for reference in details]
+        if (
+            call.subject is not None
+            or read is None
+            or read.rows(self.documents, texts) != call.result
+        ):
+            raise ObstacleError("its table is not in the site's responses as the page shows it")
+        return read
 
     def _looking(self, step: Step, call: TapedCall, looked: _Locator, names: list[str]) -> Step:
         found = call.result if isinstance(call.result, list) else [call.result]
@@ -260,7 +284,7 @@ class _Learner:
             raise ObstacleError("the site only queues its change")
         if exchange.is_write:
             self.write_name, self.is_sent_by_script = name, not exchange.is_page
-            self.description = self._description()
+            self.description = self.description or self._description()
 
     def _note_response(self, name: str, exchange: Exchange) -> None:
         if exchange.is_page:

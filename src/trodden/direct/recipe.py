@@ -14,6 +14,7 @@ from trodden.direct.envelopes import Envelope
 from trodden.direct.errors import ObstacleError
 from trodden.direct.sightings import Sighting
 from trodden.direct.sources import ARGUMENT, COOKIES, STORAGE, Slot
+from trodden.direct.tables import TableRead
 from trodden.direct.templates import RequestTemplate, Template
 
 _ALWAYS_THERE = (ARGUMENT, COOKIES, STORAGE)
@@ -30,17 +31,19 @@ class Step(Frozen):
     read: Slot | None = None
     expected: str = ""  # the argument that `holds` compares it with
     is_choice: bool = False
+    table: TableRead | None = None
     sighting: Sighting | None = None
     is_action: bool = False  # its sighting matters only where its name differs between runs
     enters: bool = False
     requests: tuple[str, ...] = ()  # that are sent whether or not anything is taken from them
 
     def merged(self, later: Step) -> Step:
-        blank = {"read": None, "sighting": None}
+        blank = {"read": None, "table": None, "sighting": None}
         if self.but(**blank) != later.but(**blank):
             raise ObstacleError("its program takes another way from run to run")
         return self.but(
             read=self.read and later.read and self.read.merged(later.read),
+            table=self.table and later.table and self.table.merged(later.table),
             sighting=self._merged_sighting(later),
         )
 

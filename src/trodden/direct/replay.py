@@ -81,6 +81,9 @@ class Player:
             sighting.verify(documents, [fetcher.arguments[word] for word in sighting.words])
         if step.gives_handle:
             return _Placeholder(self._number)
+        if step.table:
+            pages = {name: await fetcher.document(name) for name in step.table.origins}
+            return step.table.rows(pages, [fetcher.arguments[one] for one in step.table.details])
         if step.read is None:
             return step.result
         value = await fetcher.value(step.read)

@@ -115,8 +115,12 @@ class Slot(Frozen):
     def merged(self, later: Slot) -> Slot:
         is_same = self.digest == later.digest
         may_be_constant = self.may_be_constant and later.may_be_constant
+        is_settled = is_same and may_be_constant and self.is_fixed_word and later.is_fixed_word
+        sources = [source for source in self.sources if source in later.sources]
+        is_named = any(source.is_named for source in sources)
+        may_be_constant &= not (self.role == "logged" and is_named)
         return self.but(
-            sources=tuple(source for source in self.sources if source in later.sources),
+            sources=tuple(one for one in sources if one.origin == ARGUMENT or not is_settled),
             digest=self.digest if is_same else "",
             constant=later.constant if is_same and may_be_constant else (),
             may_be_constant=may_be_constant,

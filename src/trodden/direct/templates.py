@@ -44,7 +44,6 @@ class Template(Frozen):
 
 
 def url_template(url: str, scene: Scene, is_chosen: bool = False) -> Template:
-    """A link that `is_chosen` by its place may lead elsewhere, however plain its words are."""
     parts = urlsplit(url)
     skeleton = f"{parts.scheme}://{parts.netloc}"
     slots, label = [], ""
@@ -53,8 +52,7 @@ def url_template(url: str, scene: Scene, is_chosen: bool = False) -> Template:
             skeleton += piece
             continue
         text = unquote_plus(piece) if "?" in skeleton else unquote(piece)
-        slot = scene.slot(text, "url", label if skeleton.endswith("=") else "")
-        slots.append(slot.but(is_fixed_word=False) if is_chosen else slot)
+        slots.append(scene.slot(text, "url", label if skeleton.endswith("=") else "", is_chosen))
         skeleton, label = skeleton + _HOLE, text
     return Template(skeleton=skeleton, slots=tuple(slots))
 

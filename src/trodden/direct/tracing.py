@@ -31,6 +31,7 @@ class Argument(NamedTuple):
     reference: str
     text: str
     is_entered: bool
+    is_value: bool  # it is one of the run's own values
 
 
 @dataclass
@@ -40,12 +41,15 @@ class Scene:
     arguments: list[Argument] = field(default_factory=list)
     documents: dict[str, Document] = field(default_factory=dict)  # the latest last
 
-    def slot(self, value: JsonValue, role: Role, label: str) -> Slot:
+    def slot(self, value: JsonValue, role: Role, label: str, is_chosen: bool = False) -> Slot:
+        """A link that `is_chosen` by its place may lead elsewhere, however plain its words are."""
+        text = value if isinstance(value, str) else ""
+        is_word = role == "url" and not is_chosen and not re.search(r"\d", text)
         sources = [] if role == "read" else list(self._from_arguments(value))
         for origin, document in reversed(self.documents.items()):
             found = self._from_document(origin, document, value, role, label)
-            sources += sorted(set(found), key=_rank)[:_PER_RESPONSE]
-        text = value if isinstance(value, str) else ""
+            found = (source for source in found if source.key or not is_word or source.is_named)
+            sources += sorted(set(found), key=self._rank)[:_PER_RESPONSE]
         may_be_constant = role != "read" and not _is_passing(label, text)
         return Slot(
             label=label,
@@ -54,11 +58,17 @@ class Scene:
             digest=digest(value),
             constant=(value,) if may_be_constant else (),
             may_be_constant=may_be_constant,
-            is_fixed_word=role == "url" and not re.search(r"\d", text),
+            is_fixed_word=is_word,
         )
 
+    def _rank(self, source: Source) -> tuple[object, ...]:
+        is_by_value = any(one.reference == source.key and one.is_value for one in self.arguments)
+        is_part = bool(source.pattern or any(source.affixes))
+        size = source.key_depth, is_part, len(source.path), repr(source)
+        return not source.is_named, not is_by_value, bool(source.key), *size
+
     def _from_arguments(self, value: JsonValue) -> Iterator[Source]:
-        for reference, text, is_entered in self.arguments:
+        for reference, text, is_entered, _ in self.arguments:
             source = Source(origin=ARGUMENT, path=reference, is_entered=is_entered)
             yield from _casts(source, text, value, is_text=True)
             if isinstance(value, str) and len(text) > 2 and text != value and text in value:
@@ -72,6 +82,7 @@ class Scene:
         is_common = gist(value) in ("", "on", "off", "[]", "0", "1")
         for path, shape in islice(_places_of(document, value, role), _MOST_PLACES):
             is_named = _word(path.rpartition("/")[2]) == _word(label) != ""
+            is_named |= role == "url" and path.endswith("@url")
             source = shape.but(origin=origin, path=path, is_named=is_named)
             if is_common and not is_named and not (role == "url" or keys):
                 continue
@@ -141,7 +152,13 @@ def _placings(
             rest = path[len(holder) :]
             if path.startswith(holder) and rest[:1] in ("", "/", "@", "+"):
                 is_own = role == "read" and key_path == path
-                if _is_a_record(holder) and "*" not in rest and not is_own:
+                is_whole = not holder or holder.startswith("form:")
+                if (
+                    not is_whole
+                    and ("*" in holder or not needs_key)
+                    and "*" not in rest
+                    and not is_own
+                ):
                     place = {"key_path": general(key_path), "key_depth": depth, "path": rest}
                     yield source.but(key=reference, **place)
                 break
@@ -158,11 +175,6 @@ def _placings(
         yield source.but(caption=document.caption_of(path))
 
 
-def _is_a_record(path: str) -> bool:
-    """A row, or one of several elements of its kind, such as a card."""
-    return "*" in path or re.search(r"/(tr|div|section|form)\[\d+\]$", path) is not None
-
-
 def _casts(source: Source, found: JsonValue, wanted: JsonValue, is_text: bool) -> Iterator[Source]:
     """What `is_text` has that type in every run, so one cast will do."""
     casts: tuple[Cast, ...] = get_args(Cast)
@@ -173,18 +185,6 @@ def _casts(source: Source, found: JsonValue, wanted: JsonValue, is_text: bool) -
                 yield cast_source
                 if is_text or source.pattern:
                     return
-
-
-def _rank(source: Source) -> tuple[object, ...]:
-    is_part = bool(source.pattern or any(source.affixes))
-    return (
-        not source.is_named,
-        not source.key,
-        source.key_depth,
-        is_part,
-        len(source.path),
-        repr(source),
-    )
 
 
 def _word(name: str) -> str:

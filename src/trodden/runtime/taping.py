@@ -53,7 +53,7 @@ class Taper:
             raise
         if isinstance(value, Proxy):
             value.number, taped.gives_handle = number, True
-        elif isinstance(value, str | int) or call.name == "mentions":
+        elif isinstance(value, str | int) or call.name in ("mentions", "table"):
             taped.result = value
         if call.name in _FIELD_READS:
             await self._note_field(taped, call)
