@@ -22,7 +22,7 @@ from trodden.solvers.search.reward.config import RewardConfig
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md"))]
 TESTED_ELSEWHERE = re.compile(
-    r"trodden (login|serve|mcp|synth|grade|eval|train)|--model|--ray|Ray|--strategy|eu\.example"
+    r"trodden (login|sign-in|serve|mcp|synth|grade|eval|train)|--model|--ray|Ray|--strategy|eu\.example"
 )
 
 
@@ -56,6 +56,9 @@ def test_commands_parse_and_links_lead_somewhere(page):
 def test_the_settings_files_load(tmp_path):
     (path := tmp_path / "example.toml").write_text(blocks("docs/commands.md", "toml")[0])
     assert Site.load(path).off_limits == ("/admin/*",)
+    path.write_text(blocks("docs/unattended.md", "toml")[0])
+    assert Site.load(path).sign_in.secrets["code"].totp
+    assert tasklet_of(blocks("docs/unattended.md", "python")[0], "The example").writes
     path.write_text(blocks("docs/rl.md", "toml")[0])
     assert RewardConfig.of(path) == RewardConfig()
 
@@ -84,7 +87,7 @@ def test_the_examples_run(know, office, home, tmp_path, monkeypatch, page, limit
         r"(?ms)^```(sh|python)\n(.*?)^```", (ROOT / page).read_text("utf-8")
     ):
         text = re.sub(r"https://crm.example.com|http://localhost:8000|\bURL\b", office.url, text)
-        text = text.replace("change-credit-limit-113711", tasklet).replace(
+        text = text.replace("change-credit-limit", tasklet).replace(
             "--timeout 90", "--pages 4"
         )
         for example in command_lines(text) if kind == "sh" else [text]:
