@@ -87,9 +87,7 @@ def test_the_examples_run(know, office, home, tmp_path, monkeypatch, page, limit
         r"(?ms)^```(sh|python)\n(.*?)^```", (ROOT / page).read_text("utf-8")
     ):
         text = re.sub(r"https://crm.example.com|http://localhost:8000|\bURL\b", office.url, text)
-        text = text.replace("change-credit-limit", tasklet).replace(
-            "--timeout 90", "--pages 4"
-        )
+        text = text.replace("change-credit-limit", tasklet).replace("--timeout 90", "--pages 4")
         for example in command_lines(text) if kind == "sh" else [text]:
             if TESTED_ELSEWHERE.search(example):
                 continue

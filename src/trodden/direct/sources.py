@@ -16,9 +16,10 @@ from pydantic import JsonValue
 from trodden.core.frozen import Frozen
 from trodden.direct.documents import Document, general, gist
 from trodden.direct.errors import SurpriseError
+from trodden.tasklet.names import search_words
 
 ARGUMENT, COOKIES, STORAGE = "argument", "cookies", "storage"
-Cast = Literal["as is", "text", "number", "switch"]
+Cast = Literal["as is", "text", "number", "switch", "words", "longest word"]
 # What a value is for: a part of a URL, of a body or a header, of the log, or what a call returns.
 Role = Literal["url", "sent", "logged", "read"]
 _IDENTIFIES = re.compile(r"(@href|@action|@url|id|pk|slug)$", re.IGNORECASE)
@@ -91,6 +92,9 @@ def _part_of(text: str, pattern: str) -> str:
 def _as(cast: Cast, value: JsonValue) -> JsonValue:
     if cast == "as is":
         return value
+    if cast in ("words", "longest word"):  # as `find` searches for a description
+        words = search_words(str(value))
+        return words if cast == "words" else max(words.split(), key=len, default="")
     if cast == "switch" and isinstance(value, bool):
         return "on" if value else "off"
     if cast == "text" and not isinstance(value, bool | list | dict):
@@ -133,8 +137,9 @@ class Slot(Frozen):
         arguments = tuple(source for source in self.sources if source.origin == ARGUMENT)
         if entered := tuple(source for source in arguments if source.is_entered):
             return entered
-        if self.role == "url" and (arguments or (self.constant and self.is_fixed_word)):
-            return arguments
+        whole = tuple(source for source in arguments if not any(source.affixes))
+        if self.role == "url" and (whole or (self.constant and self.is_fixed_word)):
+            return whole
         found = [source for source in self.sources if source.origin != ARGUMENT]
         if self.role == "url" and self.constant:
             found = [source for source in found if _IDENTIFIES.search(source.path)]

@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import date
 from itertools import islice
-from typing import NamedTuple, get_args
+from typing import NamedTuple
 from urllib.parse import quote, quote_plus
 
 from pydantic import JsonValue
@@ -177,7 +177,9 @@ def _placings(
 
 def _casts(source: Source, found: JsonValue, wanted: JsonValue, is_text: bool) -> Iterator[Source]:
     """What `is_text` has that type in every run, so one cast will do."""
-    casts: tuple[Cast, ...] = get_args(Cast)
+    casts: tuple[Cast, ...] = ("as is", "text", "number", "switch")
+    if source.origin == ARGUMENT and not source.is_entered:
+        casts += ("words", "longest word")
     for cast in casts:
         with suppress(SurpriseError):
             value = (cast_source := source.but(cast=cast)).shaped(found)
