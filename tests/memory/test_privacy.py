@@ -60,9 +60,15 @@ def test_results_and_exports_are_private_and_have_no_unused_password(office, hom
     assert [path.stat().st_mode & 0o077 for path in written] == [0, 0]
 
 
-def test_an_unquoted_passphrase_is_a_secret_as_a_whole():
-    sentence = Sentence("Set the passphrase to correct horse battery staple for the user kim")
-    assert "correct horse battery staple" in sentence.secrets()
+@pytest.mark.parametrize(
+    "task",
+    [
+        "Set the passphrase to correct horse battery staple for the user kim",
+        "Add the user kim with the password correct horse battery staple",
+    ],
+)
+def test_an_unquoted_passphrase_is_a_secret_as_a_whole(task):
+    assert "correct horse battery staple" in Sentence(task).secrets()
 
 
 @pytest.mark.parametrize("place", ["sessionStorage", "indexedDB"])

@@ -33,7 +33,7 @@ from trodden.export.tables import format_of
 from trodden.pool.opening import open_pool
 from trodden.runtime.calls import tasklets_called
 from trodden.runtime.program import parse
-from trodden.scheduler.direct import save_fast_path
+from trodden.scheduler.direct import save_fast_paths
 from trodden.scheduler.library import find_program, open_library
 from trodden.scheduler.settings import Settings
 from trodden.solvers.arguments import SECRET_PREFIX, check_names
@@ -161,8 +161,7 @@ async def run_batch_async(
                     await owner.run(commits=not dry_run)
                 finally:
                     write_results(output, table, standing.results)
-                    for url, path in owner.fast_paths.items():
-                        save_fast_path(store, found, url, path)
+                    save_fast_paths(store, found, owner.fast_paths)
     seconds = round(time.monotonic() - began, 2)
     return standing.outcome(approved, dry_run).but(
         results=str(output) if approved else None, seconds=seconds

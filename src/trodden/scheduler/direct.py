@@ -93,12 +93,13 @@ class DirectTier:
         return self._replayers[tasklet.code]
 
     def _save(self, replayer: Replayer) -> None:
-        save_fast_path(self.store, replayer.tasklet, replayer.url, replayer.path)
+        save_fast_paths(self.store, replayer.tasklet, {replayer.url: replayer.path})
 
 
-def save_fast_path(store: Store, tasklet: Tasklet, url: str, path: FastPath) -> None:
+def save_fast_paths(store: Store, tasklet: Tasklet, by_url: Mapping[str, FastPath]) -> None:
     with suppress(InputError):  # a cache must not hide what became of a write
-        FastPaths(store).put(tasklet, url, path.model_dump_json(exclude_defaults=True))
+        for url, path in by_url.items():
+            FastPaths(store).put(tasklet, url, path.model_dump_json(exclude_defaults=True))
 
 
 def fast_path_in_words(store: Store, tasklet: Tasklet) -> str:

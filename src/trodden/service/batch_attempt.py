@@ -11,6 +11,7 @@ from functools import partial
 from trodden.api.batch import brief_for
 from trodden.batch.owner import Owner
 from trodden.batch.progress import Standing
+from trodden.batch.sheet import Sheet
 from trodden.batch.sign_in import shared_sign_in
 from trodden.batch.worker import RowWorker
 from trodden.compiler.program import with_program
@@ -20,6 +21,7 @@ from trodden.core.tasklet import Tasklet
 from trodden.core.writes import Write
 from trodden.pool.opening import open_pool
 from trodden.runtime.program import parse
+from trodden.scheduler.direct import save_fast_paths
 from trodden.scheduler.library import open_library
 from trodden.service.attempt import Attempt, in_state
 from trodden.service.sheets import stored_sheet
@@ -56,14 +58,14 @@ class BatchAttempt(Attempt):
                 Standing, sheet, ledger, job.order.afresh, tasklet.writes
             )
             try:
-                return await self._work(tasklet, standing)
+                return await self._work(tasklet, sheet, standing)
             finally:
                 self._show_rows(standing)
 
-    async def _work(self, tasklet: Tasklet, standing: Standing) -> Outcome:
+    async def _work(self, tasklet: Tasklet, sheet: Sheet, standing: Standing) -> Outcome:
         job, store, workers = self.job, self.bounds.store, self.bounds.workers
         settings = self.bounds.settings(job.run.url, self.progress)
-        brief, program = brief_for(tasklet, settings, store), parse(tasklet.code)
+        brief, program = brief_for(tasklet, settings, store, sheet), parse(tasklet.code)
         standing.ledger.source = Source(
             run=job.run.id, url=settings.url, access=settings.access, rules=program.rules
         )
@@ -71,7 +73,8 @@ class BatchAttempt(Attempt):
             shared_sign_in(store, settings) as sign_in,
             open_pool(partial(RowWorker, brief), workers) as pool,
         ):
-            owner = Owner(pool, standing, tasklet, workers, None, self._note_row, sign_in)
+            paths = dict(brief.fast_paths)
+            owner = Owner(pool, standing, tasklet, workers, None, self._note_row, sign_in, paths)
             await self._settle(owner)
             self._show_rows(standing)
             if standing.left and not self._is_approved(standing):
@@ -80,6 +83,7 @@ class BatchAttempt(Attempt):
             if "before" not in program.functions:
                 standing.forget_replaced_edits()
             await owner.run(commits=True)
+            save_fast_paths(store, tasklet, owner.fast_paths)
         self._show_rows(standing)
         return Outcome(status=standing.outcome(True, False).status, message=self._in_words())
 

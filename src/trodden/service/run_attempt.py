@@ -79,6 +79,7 @@ class RunAttempt(Attempt):
             yes=job.yes,
             timeout=settings.timeout + timeout_for(writes) - timeout_for(1),
             notify=self._notify,
+            intends=self._intend,
             watch=self._watch,
             run_id=job.run.id,
         )
@@ -99,8 +100,7 @@ class RunAttempt(Attempt):
             self.save(self.job)
 
     def _watch(self, session: Session) -> None:
-        session.intends, session.stepped = self._intend, self._note_step
-        session.is_alone = self.is_alone
+        session.stepped, session.is_alone = self._note_step, self.is_alone
 
     def note_other_writer(self) -> None:
         """What it does to a neighbouring record must not be taken for this run's fault."""

@@ -21,6 +21,7 @@ from trodden.text.values import AmbiguousValueError, convert
 
 # An unquoted secret may be several words.
 _PHRASE_END = re.compile(r"[.,;]?\s+(?:and|for|then|with|on|in|at)\s|[.,;]\s|[，。]|\.?$")
+_GIVES_A_VALUE = re.compile(r"\b(?:with|using)\s+(?:\w+\s+){0,2}$", re.IGNORECASE)
 _HINT = re.compile(r" ?\[([^\[\]]{1,40})\]")
 _CHANGING = ("intents.create", "intents.edit", "intents.place", "effects.")
 _ASKING = ("intents.ask", "intents.count", "intents.list", "intents.money", "intents.time")
@@ -540,7 +541,11 @@ class Sentence:
                 )
                 if quoted and (not bare or bare[1][0] in "\"“'‘「«`"):
                     found.append(quoted.value)
-                elif bare and (rest[: bare.start(1)].strip() or not senses(bare[1])):
+                elif bare and (
+                    rest[: bare.start(1)].strip()
+                    or not senses(bare[1])
+                    or _GIVES_A_VALUE.search(self.text[: self.tokens[sense.start].start])
+                ):
                     phrase = _PHRASE_END.split(rest[bare.start(1) :])[0]
                     found += dict.fromkeys([bare[1], phrase])
         return found
