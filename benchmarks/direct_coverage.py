@@ -58,7 +58,8 @@ def measure(app, scoring, args):
             continue
         row["browser"] = attempt(tasks["repeat"], home, [])["passed"]
         row["said"] = fast_path_in_words(Store(home), trodden.tasklets(home=home)[0])
-        for stage in ("repeat", "reworded") if "no fast path" not in row["said"] else ():
+        stages = [stage for stage in ("repeat", "reworded") if stage in tasks]
+        for stage in stages if "no fast path" not in row["said"] else ():
             ran = attempt(tasks[stage], home)
             row[stage] = [ran["said"].get("path"), ran["passed"], ran["false_done"], ran["damage"]]
         yield row

@@ -144,7 +144,7 @@ class Sandbox:
                     raise SandboxError("TypeError", "A tasklet cannot await.", [])
             return state.output
         except MontyCrashedError:
-            raise SiteError("The tasklet's sandbox ended unexpectedly.") from None
+            raise SiteError("The process of the tasklet's sandbox has ended.") from None
         except MontyError as error:
             raise self._explained(error) from None
 
