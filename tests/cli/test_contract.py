@@ -7,7 +7,7 @@ import pytest
 from support.command import as_json, trodden
 from support.tasks import ASK, CHANGE
 
-KEYS = "status message answer final_url tier tasklet steps writes candidates downloads model_calls model_tokens pages_loaded seconds data plan model_cached_tokens model_cost"
+KEYS = "status message answer final_url tier tasklet steps writes candidates downloads model_calls model_tokens pages_loaded seconds data plan model_cached_tokens model_cost path"
 
 
 def test_a_write_waits_with_status_3_and_a_replay_carries_it_out(office, home):

@@ -45,10 +45,10 @@ def test_eviction_goes_by_age_and_use_and_spares_the_pinned(home, monkeypatch):
     library = Library(Store(home))
     library.add(tasklet("pinned"))
     trodden.pin("pinned", home=home)
-    library.add_proved(tasklet("used"))
+    used = library.add_proved(tasklet("used")).id
     for name in ("old", "newer", "newest"):
         library.add(tasklet(name))
-    assert ids(home) == {"pinned", "used", "newer", "newest"}
+    assert ids(home) == {"pinned", used, "newer", "newest"}
 
 
 def test_a_library_moves_whole_or_not_at_all(home, tmp_path):

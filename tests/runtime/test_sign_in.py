@@ -17,7 +17,7 @@ import trodden
 from trodden.core.site import SecretSource
 from trodden.scheduler.secret_sources import fetch_secret, one_time_code
 
-PASSWORD, KEY = "Plum-Kite-77", "JBSWY3DPEHPK3PXP"
+PASSWORD, KEY = "Plum-Kite-77", "JBSWY3DPEHPK3PXP" * 2
 CODES = pyotp.TOTP(KEY, interval=2)
 SIGN_IN = """
 def run(page, user, password: Secret, code: Secret):

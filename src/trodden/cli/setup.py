@@ -110,6 +110,7 @@ def doctor(home: o.Home = None, as_json: o.Json = False) -> int:
         "serve": "fastapi",
         "rl": "sb3_contrib",
         "cluster": "ray",
+        "keyring": "keyring",
     }.items():
         rows[f"{extra} extra"] = (
             (True, "installed")

@@ -141,6 +141,9 @@ class Report:
                 "unsure", f"{reason}; a write was sent and its fate is unknown, so {_LOOK_FIRST}."
             )
         left = repr(self.solver.outstanding) if self.solver and self.solver.outstanding else None
+        if not (left or between_commits):
+            stopped = f"The run stopped before it knew whether that was all ({reason})."
+            return self.outcome("unsure", f"Confirmed: {in_words(self.made)}. {stopped}")
         return self.outcome(
             "partial", f"Sent: {in_words(self.made)}. Not made: {left or 'the rest'} ({reason})."
         )
