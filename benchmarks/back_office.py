@@ -57,7 +57,7 @@ def run(page, name):
     save(page)
 
 def check(page, name):
-    page.goto("/admin/sales/region/?all=")
+    page.goto("/admin/sales/region/?name=" + quote(name))
     return page.get_by_role("link", name=name, exact=True).count() > 0
 """
 ACCOUNT = """
