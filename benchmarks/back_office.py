@@ -6,8 +6,10 @@ python benchmarks/back_office.py expiry|undo|set TESTBED [PORT]
     On the testbed's `admin`, judged by its database.
 """
 
+import hashlib
 import json
 import os
+import secrets
 import sqlite3
 import subprocess
 import sys
@@ -155,8 +157,15 @@ def saves(app):
     return [name for (name,) in query(app, "SELECT object_repr FROM django_admin_log")]
 
 
+def end_sessions(app):
+    """Django ends a user's sessions when the password's hash changes, as with a new salt."""
+    salt = secrets.token_hex(16)
+    digest = hashlib.md5((salt + os.environ["ADMIN_PASSWORD"]).encode()).hexdigest()
+    query(app, f"UPDATE auth_user SET password = 'md5${salt}${digest}' WHERE username = 'admin'")
+
+
 def expiry(app, home):
-    """The sessions are deleted from the database while rows 70 and 140 run."""
+    """The session ends while rows 70 and 140 run."""
     os.environ["ADMIN_PASSWORD"] = sys.modules["_admin.base"].PASSWORD
     stored(app, home, "sign_in", SIGN_IN, "Sign in")
     (home / "site.toml").write_text(SITE)
@@ -164,16 +173,19 @@ def expiry(app, home):
     (rows := home / "rows.csv").write_text("\n".join(["name", *names]))
     tasklet = stored(app, home, "region", OPEN + NEW_REGION, "Add the region {name}")
     command = [*COMMAND, "batch", tasklet, rows, "--yes", "--json", "--home", home]
+    cookies = []
     with subprocess.Popen(
         [*command, "--site", home / "site.toml"], stdout=(out := (home / "out").open("w"))
     ) as process:
         for count in (70, 140):
             while len(saves(app)) < count and process.poll() is None:
                 time.sleep(0.7)
-            query(app, "DELETE FROM django_session")
+            cookies.append((home / "auth.json").read_text())
+            end_sessions(app)
     out.close()
     outcome = json.loads((home / "out").read_text())
     print(outcome["counts"], f"each row saved once: {sorted(saves(app)) == names}")
+    print(f"sign-ins: {len({*cookies, (home / 'auth.json').read_text()})}")
 
 
 def undo(app, home):
