@@ -59,7 +59,7 @@ async def test_a_write_stops_for_approval(office, home):
         held = await call("run_task", task=DELETE, url=office.url, yes=True)
         assert (held["status"], held.keys()) == (
             "needs_approval",
-            trodden.Outcome.model_fields.keys(),
+            trodden.Outcome.model_fields.keys() - {"rows"},
         )
         again = await call("replay_tasklet", tasklet=held["tasklet"], values={"name": "Ivy Clinic"})
         assert again["status"] == "needs_approval"
@@ -199,17 +199,19 @@ async def test_a_commit_while_exploring_sends_nothing_that_was_held_before(other
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize(("texts", "shown"), [("[text] * 13", 2), ("text + 'abcdefghn'", 13)])
 @in_a_loop
-async def test_yes_does_not_let_a_draft_make_thirteen_changes(other, home):
+async def test_yes_does_not_let_a_draft_make_thirteen_changes(other, home, texts, shown):
+    """The same commit over and over is rehearsed as a loop with no known end."""
     notes = serve_notes(other)
-    run = "def run(page, text):\n    for _ in range(13):\n" + indent(
+    run = f"def run(page, text):\n    for text in {texts}:\n" + indent(
         ADD.split("def check")[0].split(":", 1)[1], "    "
     )
     async with assistant(home, "--yes") as call:
         await call("open_page", url=other.url, task="Jot down milk")
         held = await call("finish", template="Jot down {text}", code=run + CHECK)
         unmatched = await call("run_task", task="Jot down eggs", url=other.url, tier="library")
-    assert (held["status"], len(held["writes"]), notes) == ("needs_approval", 13, [])
+    assert (held["status"], len(held["writes"]), notes) == ("needs_approval", shown, [])
     assert "No stored tasklet" in unmatched["message"]
 
 

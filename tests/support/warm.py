@@ -18,13 +18,13 @@ class _Lasting(Guarded):
 def one_browser():
     """A call that names a browser, or that runs in another loop or process, still starts its own."""
     loop, shared = asyncio.new_event_loop(), _Lasting()
-    threading.Thread(target=loop.run_forever, daemon=True).start()
+    (thread := threading.Thread(target=loop.run_forever, daemon=True)).start()
 
     def wait(work):
         return asyncio.run_coroutine_threadsafe(work, loop).result()
 
     def chromium(headed, cdp):
-        is_plain = asyncio.get_running_loop() is loop and not headed and not cdp
+        is_plain = threading.current_thread() is thread and not headed and not cdp
         return shared if is_plain else Guarded(headed, cdp)
 
     with pytest.MonkeyPatch.context() as patch:

@@ -61,7 +61,8 @@ def plan_of(execution: Execution, rehearsals: Rehearsals, resends: bool) -> Plan
     if not blocks:
         return None
     first, *further = [block.write for block in blocks if block.write]
-    if execution.tasklet.draft and len(further) >= MAX_UNSEEN_COMMITS:
+    may_be_too_many = len(further) >= MAX_UNSEEN_COMMITS or rehearsals.outstanding == _LOOPS
+    if execution.tasklet.draft and may_be_too_many:
         doubts += (TOO_MANY,)
     plan = Plan(
         steps=tuple(step.text for step in session.steps),
