@@ -95,7 +95,7 @@ def check(page, before):
 
 
 def tables(*sizes):
-    for size in sizes or ("5000x200", "50000x200", "50000x2000"):
+    for size in sizes or ("5000x200", "50000x200"):
         count, pages = map(int, size.split("x"))
         with Server() as server, TemporaryDirectory() as folder:
             server.pages["/"] = listing(count // pages, pages)

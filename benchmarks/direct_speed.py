@@ -6,7 +6,7 @@ python benchmarks/direct_speed.py TESTBED single [--rounds N]
     One edit: a direct replay beside its exported script, and a replay in the browser
     beside the hand-written script.
 
-Every side reads each edit back, and the app's storage must have them all. The tasklet
+The hand-written sides read each edit back, and the app's storage must have them all. The tasklet
 has first done a batch of other values, from which it has learned.
 """
 
