@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from trodden.core.errors import SiteError, StepError
 from trodden.core.outcome import Outcome
-from trodden.core.protocols import Progress
+from trodden.core.protocols import Intends, Progress
 from trodden.core.secrets import Secrets
 from trodden.core.site import Site
 from trodden.core.states import State
@@ -26,8 +26,6 @@ from trodden.scheduler.report import ENDINGS, Report
 if TYPE_CHECKING:  # a batch that runs directly loads no browser
     from trodden.browser.contexts import Guarded
     from trodden.runtime.execution import Execution
-
-Intends = Callable[[Write], Awaitable[None]]
 
 
 class Brief(NamedTuple):

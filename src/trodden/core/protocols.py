@@ -9,12 +9,17 @@ from trodden.core.actions import Action
 from trodden.core.frozen import Frozen
 from trodden.core.outcome import Plan, Reply, Usage
 from trodden.core.trace import Step
-from trodden.core.writes import Request, Ruling
+from trodden.core.writes import Request, Ruling, Write
 
 Progress = Callable[[str], None]
 Person = Callable[[Plan], Awaitable[bool] | bool]  # is shown a plan, and says whether to go on
+Intends = Callable[[Write], Awaitable[None]]  # is told of a write before it is sent; it may raise
 Tool = Callable[..., Awaitable[Reply]]  # a model is shown its name, signature and docstring
 Shape = TypeVar("Shape", bound=Frozen)
+
+
+async def unheeded(*_: object) -> None:
+    """Stands in for a hook that nobody has set."""
 
 
 class WritePolicy(Protocol):

@@ -31,10 +31,6 @@ class FastPath(Frozen):
         return self.unsampled + 1 >= SAMPLE_EVERY or time.time() > self.sampled_at + _SAMPLE_S
 
     @property
-    def is_open(self) -> bool:
-        return not self.obstacle and not self.is_due
-
-    @property
     def wants_tape(self) -> bool:
         return self.is_due or self.failures < _ATTEMPTS
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
@@ -13,6 +13,7 @@ from pydantic import JsonValue
 
 from trodden.browser.bodies import request_fields
 from trodden.core.edits import FormEdit
+from trodden.core.protocols import Intends
 from trodden.core.tasklet import Tasklet
 from trodden.core.urls import without_credentials
 from trodden.core.writes import Change, Request, Write
@@ -42,7 +43,7 @@ class DirectExecution:
     values: Mapping[str, str]
     log: WriteLog
     key: str
-    intends: Callable[[Write], Awaitable[None]]  # before the write; it may raise
+    intends: Intends
     is_alone: bool = True  # no other run of ours changes the site's records meanwhile
     value: Any = None
     final_url: str = ""

@@ -5,7 +5,7 @@ from __future__ import annotations
 import ipaddress
 import os
 import time
-from collections.abc import Awaitable, Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import AsyncExitStack
 from dataclasses import dataclass, field
 from http.cookies import CookieError
@@ -16,6 +16,7 @@ from urllib.request import getproxies
 from pydantic import ValidationError
 from pydantic_monty import AsyncMonty
 
+from trodden.core.protocols import Intends
 from trodden.core.site import Site
 from trodden.core.states import State, stored_texts
 from trodden.core.tape import TapedRun
@@ -87,7 +88,7 @@ class Replayer:
         state: State,
         log: WriteLog,
         deadline: float,
-        intends: Callable[[Write], Awaitable[None]],
+        intends: Intends,
         is_alone: bool = True,
     ) -> Attempt:
         """Raises as a run in the browser does, where that would not help."""

@@ -13,7 +13,7 @@ from trodden.browser.contexts import Contexts
 from trodden.browser.policy import BarrierPolicy
 from trodden.core.errors import SiteError
 from trodden.core.outcome import Plan
-from trodden.core.protocols import LanguageModel, Progress
+from trodden.core.protocols import Intends, LanguageModel, Progress, unheeded
 from trodden.core.rules import Rules
 from trodden.core.secrets import Secrets, StandIns
 from trodden.core.states import State
@@ -32,10 +32,6 @@ from trodden.runtime.taping import Taper
 from trodden.store.plans import SiteRules
 
 
-async def _unheeded(*_: object) -> None:
-    pass
-
-
 @dataclass
 class Session:
     contexts: Contexts
@@ -47,9 +43,9 @@ class Session:
     site_rules: SiteRules | None = None
     model: LanguageModel | None = None
     find_tasklet: Callable[[str], Tasklet | None] = lambda _: None
-    reset: Callable[[], Awaitable[None]] = _unheeded  # restores a sandbox before the first commit
-    intends: Callable[[Write], Awaitable[None]] = _unheeded  # before a commit; it may raise
-    stepped: Callable[[Runner], Awaitable[None]] = _unheeded
+    reset: Callable[[], Awaitable[None]] = unheeded  # restores a sandbox before the first commit
+    intends: Intends = unheeded
+    stepped: Callable[[Runner], Awaitable[None]] = unheeded
     learned_url: str = ""  # of the tasklet that runs, whose site `url` stands in for
     expects_sign_in: bool = False  # the run is there to sign in
     files: Sequence[str] = ()  # the values that may name a file to upload, beside the task

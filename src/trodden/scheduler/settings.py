@@ -4,25 +4,20 @@ from __future__ import annotations
 
 import asyncio
 import math
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator, Callable
 from contextlib import aclosing, asynccontextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from trodden.core.errors import SiteError
-from trodden.core.protocols import LanguageModel, Person, Progress
+from trodden.core.protocols import Intends, LanguageModel, Person, Progress, unheeded
 from trodden.core.site import Access, Site
-from trodden.core.writes import Write
 
 if TYPE_CHECKING:  # a direct replay loads no browser
     from trodden.browser.contexts import Contexts, Guarded
     from trodden.browser.window import Window
     from trodden.runtime.session import Session
-
-
-async def _unheeded(write: Write) -> None:
-    pass
 
 
 @dataclass(frozen=True)
@@ -48,7 +43,7 @@ class Settings:
     # If set, only the site's origins are reached, and it is told of each other one.
     shut_out: Progress | None = None
     opened: Callable[[Window], None] = lambda _: None  # is given each new window
-    intends: Callable[[Write], Awaitable[None]] = _unheeded  # before each commit; it may raise
+    intends: Intends = unheeded
     watch: Callable[[Session], None] = lambda _: None  # is given the run's session
 
     @asynccontextmanager

@@ -14,6 +14,7 @@ from trodden.core.errors import InputError
 from trodden.core.secrets import MASK, names_a_secret
 from trodden.core.tasklet import MAX_FILE_BYTES
 from trodden.core.urls import origin
+from trodden.runtime.proxy import FINDERS
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 
@@ -22,10 +23,7 @@ def _names(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-_FINDERS = _names(
-    "locator frame_locator get_by_role get_by_label get_by_text get_by_placeholder get_by_title"
-    " get_by_alt_text get_by_test_id filter nth"
-)
+_FINDERS = FINDERS | {"filter", "nth"}
 _ATTRIBUTES = _names("first last content_frame keyboard")
 TYPING = _names("fill type press_sequentially")
 _ACTIONS = TYPING | _names(
