@@ -158,7 +158,7 @@ class RowWorker:
                 return await _settled(execution, order.settles)
             self._tasklet = await execution.perform()
             if session.live:
-                saved = await session.live.driver.window.save_downloads(brief.downloads)
+                saved = await session.live.driver.save_downloads(brief.downloads)
                 report.downloads = tuple(map(str, saved))
         if replayer:
             replayer.learn(session.taped, report.writes, attempt)

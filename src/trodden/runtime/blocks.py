@@ -7,21 +7,18 @@ from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-from playwright.async_api import Error
-
 from trodden.browser.gate import Sent
-from trodden.browser.window import Window
 from trodden.core.edits import FormEdit
 from trodden.core.errors import SiteError, StepError
 from trodden.core.tasklet import RequestKind
 from trodden.core.writes import Request, Ruling, Write
 from trodden.runtime.act import Act
+from trodden.runtime.driver import Driver
 from trodden.runtime.errors import EXPIRED, DriftError, RejectedError, UnsureError
 from trodden.runtime.form_edits import form_edit_of
 from trodden.runtime.forms import Form, FormWatch
 from trodden.runtime.kinds import is_of_kind, subject_of
 from trodden.runtime.log import WriteLog
-from trodden.runtime.replies import leads_to_sign_in, refusal_of
 from trodden.store.unsettled import SentCommit
 
 _FIRST_WRITE_S = 6.0  # for which an app may put its save off
@@ -35,7 +32,7 @@ _SOCKET_REPLY_S = 1.0
 class Block:
     """One `with commit():` of a run. It is the gate's permit while it lasts."""
 
-    window: Window
+    driver: Driver
     forms: FormWatch
     write: Write | None = None  # as it stood when its first write was made
     requests: list[Request] = field(default_factory=list)  # its writes, or else its first GET
@@ -58,7 +55,7 @@ class Block:
         raise NotImplementedError
 
     def foreseen(self, request: Request | None = None) -> Write:
-        url = request.url if request else self.window.page.url
+        url = request.url if request else self.driver.url
         return Write(
             method=request.method if request else "",
             url=url.partition("?")[0],
@@ -157,13 +154,13 @@ class Commit(Block):
         return any(reply and reply.status == 202 for reply in replies)
 
     def _sent(self, sockets: bool) -> list[Sent]:
-        own = [entry for entry in self.window.gate.all_sent if entry.request in self.requests]
+        own = [entry for entry in self.driver.gate.all_sent if entry.request in self.requests]
         return [entry for entry in own if sockets or entry.request.method != "SOCKET"]
 
     async def before_action(self) -> None:
         self._actions += not self.has_written
         await self.approve(self)
-        self.has_begun, self.window.gate.permit = True, self
+        self.has_begun, self.driver.gate.permit = True, self
 
     def is_unshown(self, is_new: bool, is_doubted: bool) -> bool:
         """Whether its next action needs an approval that no plan has given.
@@ -235,12 +232,12 @@ class Commit(Block):
     async def finish(self, failed: bool) -> bool:
         if self.has_begun:
             await self._await_saved(patient=not failed)
-        if self.window.gate.fault:
-            raise self.window.gate.fault
+        if self.driver.gate.fault:
+            raise self.driver.gate.fault
         if self._has_drifted or (self.strangers and self.subjects and not self.has_written):
             raise DriftError
         if self.strangers and not self.has_written:
-            stranger = self.window.gate.held[-1]
+            stranger = self.driver.gate.held[-1]
             raise StepError(f"{stranger} was held, as {stranger.rule}.")
         await self._check_replies()
         if self.requests and not failed:
@@ -257,29 +254,23 @@ class Commit(Block):
                 with suppress(TimeoutError):
                     await asyncio.wait_for(entry.answered.wait(), most)
             count = len(self.requests)
-            with suppress(Error, StepError):  # the page has closed
-                await self.window.settle()
-                await self._await_timer()
+            due = await self.driver.finish_saving()
+            if self.requests and self.requests[-1].kind != "Document" and due < _NEXT_WRITE_S:
+                await self._await_call(max(due, 0) + 0.2)
             if count == len(self.requests):
                 return
-
-    async def _await_timer(self) -> None:
-        if self.requests and self.requests[-1].kind != "Document":
-            due = await self.window.page.evaluate("window.__trodden?.soonestTimer() ?? 1e9") / 1000
-            if due < _NEXT_WRITE_S:
-                await self._await_call(max(due, 0) + 0.2)
 
     async def _check_replies(self) -> None:
         """A later commit must not build on one that the site has plainly not taken."""
         sent = self._sent(sockets=False)
         if not sent:
             return
-        if not any(self.log.secrets) and await leads_to_sign_in(sent[0], self.window):
+        if not any(self.log.secrets) and await self.driver.leads_to_sign_in(sent[0]):
             self.log.note_reply("turned away")
             raise SiteError(EXPIRED)
         if all(entry.response and entry.response.status == 403 for entry in sent):
             self.log.note_reply("turned away")  # as for a form whose token has expired
-        refusals = [await refusal_of(entry, self.window) for entry in sent]
+        refusals = [await self.driver.refusal_of(entry) for entry in sent]
         if all(refusals):
             raise RejectedError(refusals[-1])
         statuses = [entry.response.status if entry.response else 0 for entry in sent]

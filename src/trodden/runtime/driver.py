@@ -1,39 +1,26 @@
-"""Does a program's calls on a window. An action returns when the page has settled."""
+"""The driver protocol: all that the runtime needs of one browser context, or of one program."""
 
 from __future__ import annotations
 
-import re
-from collections.abc import Awaitable, Callable
-from contextlib import suppress
-from dataclasses import dataclass, field
+from abc import ABC, abstractmethod
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from pathlib import Path
 from typing import Any
-from urllib.parse import urljoin
 
-from playwright.async_api import Error, Locator, Page
 from playwright.async_api import TimeoutError as PlaywrightTimeout
 
-from trodden.browser.chromium import reason
-from trodden.browser.consent import answer_cookie_banner
-from trodden.browser.window import Window
-from trodden.core.errors import SiteError, StepError
+from trodden import tasklet as helpers
+from trodden.browser.gate import Gate, Sent
 from trodden.core.page import Element, Snapshot
-from trodden.core.secrets import StandIns, names_a_secret
-from trodden.core.urls import origin
-from trodden.core.writes import Gesture
+from trodden.core.secrets import Secrets, StandIns, names_a_secret
+from trodden.core.states import State
 from trodden.runtime import proxy as api
 from trodden.runtime.act import TYPING, Act
 from trodden.runtime.proxy import Proxy
 from trodden.runtime.sandbox import WaitError
 
-_WAIT_MS = 20_000  # of `wait_for`, where the program gives none
-_BEFORE_HEALING_MS = 700
-_REDRAWN_MS = 500
-_UNFOLD = """found => {
-  const section = found.length === 1 && found[0].closest("details:not([open])");
-  return Boolean(section) && (section.open = true);
-}"""
-# Playwright's reads of all matches find none under `get_by_ref`, so each match is read by itself.
-_EACH = {"all_inner_texts": "inner_text", "all_text_contents": "text_content"}
+WAIT_MS = 20_000  # of `wait_for`, where the program gives none
 
 
 class WaitTimeoutError(WaitError, PlaywrightTimeout):
@@ -59,51 +46,77 @@ class Listener:
         """Such a locator matches nothing. The listener may give it another target."""
 
 
-@dataclass
-class Driver:
-    window: Window
-    listener: Listener = field(default_factory=Listener)
-    may_upload: Callable[[str], bool] = lambda _: False
-    stand_ins: StandIns = field(default_factory=StandIns)
-    reads: int = 0  # how often the program has looked at the page
-    _snapshot: Snapshot | None = None
-    _resolved: Proxy | None = None  # known to match, until the next action
+class Driver(ABC):
+    """Does a program's calls on `page`. An action returns when the page has settled.
 
-    def __post_init__(self) -> None:
-        self.window.confirms = False
-        self.page = Proxy(lambda: self.window.page, "page", self._perform)
+    Each write is put to the `gate`, whose permit is the commit that is open.
+    """
 
+    def __init__(self, gate: Gate, page: Callable[[], Any], stand_ins: StandIns) -> None:
+        self.gate, self.stand_ins = gate, stand_ins
+        self.page = Proxy(page, "page", self._perform)
+        self.listener = Listener()
+        self.reads = 0  # how often the program has looked at the page
+
+    @property
+    @abstractmethod
+    def url(self) -> str: ...
+
+    @abstractmethod
     async def arrive(self, url: str) -> None:
-        """Loads the start URL. Wherever it redirects to is part of the site."""
-        gate = self.window.gate
-        gate.arriving = True
-        gate.known_reads.add(url)
-        try:
-            await self.guarded(self._act(self.page, "goto", (url,), {}))
-        except RuntimeError as error:
-            raise SiteError(f"The site did not answer: {error}") from None
-        finally:
-            gate.arriving = False
-        gate.origins.add(origin(self.window.page.url))
+        """Opens the start page. Raises `SiteError` if that cannot be had."""
 
+    @abstractmethod
     async def look(self) -> Snapshot:
         """The page as it has been since the last action."""
-        self._snapshot = self._snapshot or await self.guarded(self.window.snapshot())
-        return self._snapshot
 
+    @abstractmethod
     def forget_page(self) -> None:
-        self._snapshot = self._resolved = None
+        """It may have changed without an action."""
 
-    async def element_of(self, locator: Locator) -> Element | None:
-        """The control that the locator matches, or the one around its match."""
-        page = await self.look()
-        find = "found => found.length === 1 ? __trodden.refsAround(found[0]) : []"
-        with suppress(Error):  # the action that follows says what is wrong
-            refs = await locator.evaluate_all(find)
-            if not refs and await locator.count() == 1:  # see `_EACH`
-                refs = await locator.evaluate("el => __trodden.refsAround(el)")
-            return next(filter(None, map(page.element_by_ref.get, refs)), None)
-        return None
+    @abstractmethod
+    async def element_of(self, locator: Any) -> Element | None:
+        """The control that a proxy's target matches, or the one around its match."""
+
+    @abstractmethod
+    async def page_changes(self, seconds: float) -> bool:
+        """Waits for the page's next change, and until it has settled."""
+
+    @abstractmethod
+    async def finish_saving(self) -> float:
+        """Lets the page settle after a commit. Returns the seconds until it may next act itself."""
+
+    @abstractmethod
+    async def screenshot(self, secrets: Secrets, refs: Mapping[int, str] | None = None) -> bytes:
+        """A PNG with these numbers on its elements, and no secret. Empty if there is none."""
+
+    @abstractmethod
+    def take_news(self) -> list[str]:
+        """What has happened since the last call that the page does not show."""
+
+    @abstractmethod
+    async def guarded(self, work: Awaitable[Any], proxy: Proxy | None = None) -> Any:
+        """The errors of this work become those that a program can catch."""
+
+    @abstractmethod
+    async def close(self) -> None: ...
+
+    @abstractmethod
+    async def _call(
+        self, proxy: Proxy, method: str, arguments: tuple[Any, ...], options: dict[str, Any]
+    ) -> Any:
+        """Does an action, by `_announced`, or a read or a wait."""
+
+    @abstractmethod
+    async def _act(
+        self,
+        proxy: Proxy,
+        method: str,
+        arguments: tuple[Any, ...],
+        options: dict[str, Any],
+        label: str = "",
+    ) -> Any:
+        """Does an action of which the listener has been told. `label` is a pressed control's."""
 
     async def _perform(
         self, proxy: Proxy, method: str, arguments: tuple[Any, ...], options: dict[str, Any]
@@ -112,68 +125,12 @@ class Driver:
         options = {name: _unwrapped(value) for name, value in options.items()}
         if method not in api.ACTIONS | api.READS | api.WAITS and method != "title":
             return getattr(proxy.target(), method)(*arguments, **options)
-        try:
-            return await self.guarded(self._do(proxy, method, arguments, options), proxy)
-        except WaitTimeoutError:
-            if method in api.NAVIGATIONS or not await self._clears_the_way(proxy):
-                raise
-        return await self.guarded(self._do(proxy, method, arguments, options), proxy)
-
-    async def _clears_the_way(self, proxy: Proxy) -> bool:
-        """A cookie banner may come late, and a section may be folded for one record alone.
-
-        Inside a commit, whatever that causes would be sent.
-        """
-        if self.window.gate.permit:
-            return False
-        self.forget_page()
-        is_cleared = await self.guarded(answer_cookie_banner(self.window, await self.look()))
-        if not is_cleared and isinstance(target := proxy.target(), Locator):
-            is_cleared = await self.guarded(target.evaluate_all(_UNFOLD))
-        self.forget_page()
-        return bool(is_cleared)
-
-    async def _do(
-        self, proxy: Proxy, method: str, arguments: tuple[Any, ...], options: dict[str, Any]
-    ) -> Any:
-        needs_element = method in api.ACTIONS or method in api.ELEMENT_READS
-        if needs_element and isinstance(proxy.target(), Locator):
-            await self._resolve(proxy, options.get("timeout"))
-        if method in api.ACTIONS and not options.get("trial"):
-            return await self._announced(proxy, method, arguments, options)
-        self.reads += method not in api.ACTIONS
-        if method in api.WAITS:
-            options = {"timeout": _WAIT_MS} | options
-        value = await getattr(proxy.target(), method)(*arguments, **options)
-        if method in _EACH and not value:
-            value = [
-                await getattr(match, _EACH[method])() or "" for match in await proxy.target().all()
-            ]
-        if method in api.WAITS:
-            await self.window.settle()
-            self.forget_page()
-        if method == "aria_snapshot":  # which ends the references that helpers have returned
-            await self.window.page.aria_snapshot_json(mode="ai")
-        return self.stand_ins.hide(value)
-
-    async def _resolve(self, proxy: Proxy, timeout: float | None) -> None:
-        if proxy is self._resolved:
-            return
-        if proxy.origin and not await _appears(proxy.target(), _BEFORE_HEALING_MS):
-            await self.listener.lost(proxy)
-        if not await _appears(proxy.target(), timeout):
-            raise WaitTimeoutError(f"Nothing matches {proxy}.")
-        if proxy.origin:
-            await self.listener.found(proxy)
-        self._resolved = proxy
+        return await self._call(proxy, method, arguments, options)
 
     async def _announced(
         self, proxy: Proxy, method: str, arguments: tuple[Any, ...], options: dict[str, Any]
     ) -> Any:
-        if method in api.MOTIONS:
-            return await self._act(proxy, method, arguments, options)
-        target = proxy.target()
-        element = await self.element_of(target) if isinstance(target, Locator) else None
+        element = await self.element_of(proxy.target()) if proxy.is_locator else None
         if method in TYPING and self.stand_ins:
             text = arguments[0] if arguments else options.pop("value", "") + options.pop("text", "")
             arguments = (self._revealed(text, element),)
@@ -191,122 +148,57 @@ class Driver:
             raise RuntimeError("A secret may be typed only into a password field.")
         return secret
 
-    async def _act(
-        self,
-        proxy: Proxy,
-        method: str,
-        arguments: tuple[Any, ...],
-        options: dict[str, Any],
-        label: str = "",
-    ) -> Any:
-        window, target = self.window, proxy.target()
-        window.gate.act(Gesture(label=label, purpose="plain"))
-        window.gate.untouched &= method not in api.INPUTS
-        self.forget_page()
-        value = None
-        try:
-            if method in api.NAVIGATIONS:
-                await self._navigate(target, method, arguments, options)
-            else:
-                arguments, options = self._adapted(target, method, arguments, options)
-                value = await getattr(target, method)(*arguments, **options)
-                if method == "fill" and isinstance(target, Locator):
-                    await _fill_again_if_appended(target, *arguments, **options)
-            if method not in ("move", "down"):
-                await window.settle()
-        finally:
-            window.gate.gesture = Gesture()
-        if window.gate.fault:
-            raise window.gate.fault
-        if refused := window.gate.refused:
-            self._check_left(method, refused)
-        return value
+    # What only some drivers have.
 
-    def _check_left(self, method: str, refused: str) -> None:
-        if method in api.NAVIGATIONS or (method == "click" and not self.window.gate.loading):
-            raise RuntimeError(
-                f"{refused.partition('?')[0]} is outside the allowed origins or off limits;"
-                " --allow-origin widens them."
-            )
+    def helper(self, name: str) -> Callable[..., Any]:
+        """The function of `trodden.tasklet`, as it works on this driver's page."""
+        function: Callable[..., Any] = getattr(helpers, name)
+        return function
 
-    def _adapted(
-        self, target: object, method: str, arguments: tuple[Any, ...], options: dict[str, Any]
-    ) -> tuple[tuple[Any, ...], dict[str, Any]]:
-        if method == "set_input_files":
-            given = arguments[0] if arguments else options.get("files")
-            names = given if isinstance(given, list) else [given]
-            if not all(isinstance(name, str) and self.may_upload(name) for name in names):
-                raise RuntimeError("Only a file that the task names may be uploaded.")
-            return ([self.window.gate.file_to_upload(str(name)) for name in names],), {}
-        if method in ("click", "press") and isinstance(target, Locator):
-            return arguments, options | {"no_wait_after": True}  # settling waits for longer
-        return arguments, options
+    @property
+    def statuses(self) -> Sequence[int]:
+        """Of the pages that were loaded."""
+        return ()
 
-    async def _navigate(
-        self, page: Page, method: str, arguments: tuple[Any, ...], options: dict[str, Any]
-    ) -> None:
-        held = len(self.window.gate.held)
-        if method == "goto":
-            url = urljoin(page.url, arguments[0] if arguments else options["url"])
-            if not url.startswith("http") or not origin(url):
-                raise ValueError("Only an http or https URL can be opened.")
-            arguments = (url,)
-        self.window.forget_requests()
-        try:
-            await getattr(page, method)(*arguments[: method == "goto"], wait_until="commit")
-        except Error as error:
-            if "ERR_ABORTED" not in error.message and "Download is starting" not in error.message:
-                raise
-            stopped = [
-                request for request in self.window.gate.held[held:] if request.kind == "Document"
-            ]
-            if stopped and not self.window.gate.permit:
-                raise RuntimeError(f"{stopped[0]} was held: {stopped[0].rule}.") from None
-
-    async def guarded(self, work: Awaitable[Any], proxy: Proxy | None = None) -> Any:
-        """Playwright's errors become those that a program can catch."""
-        try:
-            return await work
-        except WaitTimeoutError:
-            raise
-        except StepError as error:
-            raise RuntimeError(str(error)) from None
-        except Error as error:
-            browser = self.window.context.browser
-            if browser is None or not browser.is_connected():
-                raise SiteError("The browser closed unexpectedly.") from None
-            kind = WaitTimeoutError if isinstance(error, PlaywrightTimeout) else RuntimeError
-            raise kind(self.stand_ins.hide(_in_short(error, proxy))) from None
-
-
-async def _fill_again_if_appended(target: Locator, value: str, **options: Any) -> None:
-    """A field that moves its caret on getting the focus keeps its old text beside the new."""
-    with suppress(Error):  # it is no input, or has been redrawn
-        shown = await target.input_value(timeout=_REDRAWN_MS)
-        if shown != value and value in shown:
-            await target.fill(value, **options)
-
-
-async def _appears(locator: Locator, timeout: float | None) -> bool:
-    try:
-        if not await locator.count():
-            await locator.first.wait_for(state="attached", timeout=timeout)
-    except PlaywrightTimeout:
+    def is_signed_out(self, page: Snapshot) -> bool:
         return False
-    return True
+
+    def answer_dialogs(self, confirms: bool, reply: str | None = None) -> None:  # noqa: B027
+        """Says how to answer those dialogs that are no part of the page."""
+
+    async def hidden_fields(self) -> tuple[object, Sequence[list[str]]]:
+        """What tells one document from the next, and each hidden field's ref, name and value."""
+        return None, ()
+
+    async def invalid_fields(self) -> list[str]:
+        """What the page has against its fields."""
+        return []
+
+    async def refusal_of(self, sent: Sent) -> str:
+        """Why a write was plainly refused, or nothing."""
+        return ""
+
+    async def leads_to_sign_in(self, sent: Sent) -> bool:
+        return False
+
+    def fetching_all(self) -> AbstractContextManager[list[str]]:
+        """Meanwhile each part of a list is waited for. It lists those that fail to come."""
+        return nullcontext([])
+
+    async def storage(self) -> State:
+        """With which a new driver goes on from here."""
+        return {}
+
+    async def cookies(self) -> list[Any]:
+        return []
+
+    async def download(self, target: Proxy) -> str:
+        """Clicks, and returns the name of the file that comes."""
+        raise RuntimeError("Only a browser downloads.")
+
+    async def save_downloads(self, folder: Path) -> list[Path]:
+        return []
 
 
 def _unwrapped(value: object) -> object:
     return value.target() if isinstance(value, Proxy) else value
-
-
-def _in_short(error: Error, proxy: Proxy | None) -> str:
-    """Playwright's message, with the lines of its log that say why."""
-    head, _, log = error.message.partition("Call log:")
-    if "strict mode violation" in head:
-        return re.sub(r"^.*strict mode violation: ", "", "\n".join(head.splitlines()[:6]))[:900]
-    causes = re.findall(
-        r"- (.*(?:is not |intercepts|outside of|did not find|to be \w+$).*)", log, re.M
-    )
-    subject = f"{proxy}: " if proxy and proxy.code != "page" else ""
-    return " ".join([subject + reason(error), *(cause[-200:] for cause in causes[-1:])])

@@ -29,7 +29,7 @@ from trodden.runtime.errors import (
     RejectedError,
     UnsureError,
 )
-from trodden.runtime.failures import doubtful, is_signed_out
+from trodden.runtime.failures import doubtful
 from trodden.runtime.forms import FormWatch
 from trodden.runtime.healing import Healer
 from trodden.runtime.kinds import kind_of, subject_of
@@ -291,14 +291,14 @@ class Execution:
 
     def _new_commit(self, runner: Runner) -> Block:
         if len(runner.blocks) in self._made:
-            return Skipped(runner.driver.window, runner.forms)
+            return Skipped(runner.driver, runner.forms)
         number, plan = len(self.commits), self.plan
         listed = resuming.listed_in(plan) if plan else []
         subjects = plan.requests if plan and not number else ()
         if not subjects and self.rehearsed and not number:
             subjects = (subject_of(self.rehearsed),)
         commit = Commit(
-            runner.driver.window,
+            runner.driver,
             runner.forms,
             log=self.session.log,
             approve=partial(self._approve_action, runner, number),
@@ -355,14 +355,14 @@ class Execution:
         runner = self.session.live
         assert runner
         page = await runner.driver.look()
-        if not self.session.signs_in and is_signed_out(runner.driver, page):
+        if not self.session.signs_in and runner.driver.is_signed_out(page):
             raise SiteError(EXPIRED)
         if page.status >= 400:
             raise ProgramError(f"The run ended on a page that answered {page.status}.")
         has_answer = self.session.value is not None or bool(runner.skipped)
         if has_answer and not runner.driver.reads:
             raise ProgramError("The program returns an answer without reading the page.")
-        if held := doubtful(runner.driver.window.gate.held):
+        if held := doubtful(runner.driver.gate.held):
             proof.doubt_answer(held, has_answer or self.tasklet.writes)
         if runner.skipped and self.session.value is None:
             self.session.remark = f"Nothing was changed: {runner.skipped.rstrip('.')}"

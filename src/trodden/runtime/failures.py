@@ -14,7 +14,6 @@ from trodden.core.urls import without_credentials
 from trodden.core.writes import Request
 from trodden.runtime.driver import Driver
 from trodden.runtime.errors import EXPIRED, MissingRecordError, ProgramError
-from trodden.runtime.replies import asks_to_sign_in
 from trodden.runtime.sandbox import SandboxError
 
 _LISTED = 8
@@ -25,11 +24,11 @@ async def explained(error: SandboxError, driver: Driver, signs_in: bool) -> Exce
     page = Snapshot(url="")
     with suppress(RuntimeError):  # the page has closed
         page = await driver.look()
-    held = doubtful(driver.window.gate.held)
-    if not signs_in and is_signed_out(driver, page):
+    held = doubtful(driver.gate.held)
+    if not signs_in and driver.is_signed_out(page):
         return SiteError(EXPIRED + _held_note(held))
-    if any(status >= 500 or status == 429 for status in driver.window.statuses[-1:]):
-        return SiteError(f"The site answered {driver.window.statuses[-1]} at {_url(page)}.")
+    if any(status >= 500 or status == 429 for status in driver.statuses[-1:]):
+        return SiteError(f"The site answered {driver.statuses[-1]} at {_url(page)}.")
     place = ""
     if error.lines:
         (number, line), callers = error.lines[-1], error.lines[:-1]
@@ -45,11 +44,6 @@ async def explained(error: SandboxError, driver: Driver, signs_in: bool) -> Exce
         cause += " The element has been redrawn: look for it again."
     instead = _instead(page, error.message) if is_about_page else ""
     return ProgramError(f"{place}: {cause}{instead}{_held_note(held)}".removeprefix(": "))
-
-
-def is_signed_out(driver: Driver, page: Snapshot) -> bool:
-    redirected = any(300 <= status < 400 for status in driver.window.statuses[-2:])
-    return asks_to_sign_in(page, redirected)
 
 
 def doubtful(held: Sequence[Request]) -> list[Request]:

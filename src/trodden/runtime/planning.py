@@ -91,7 +91,7 @@ async def _play(execution: Execution, most: int | None = None) -> None:
     def rehearsal(runner: Runner) -> Block:
         if len(runner.blocks) == most or _goes_round(runner.blocks):
             raise _RehearsedError
-        return Rehearsal(runner.driver.window, runner.forms)
+        return Rehearsal(runner.driver, runner.forms)
 
     with suppress(_RehearsedError):
         await execution.run(rehearsal, resumes=False)

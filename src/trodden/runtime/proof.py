@@ -11,8 +11,6 @@ from datetime import date, timedelta
 from decimal import Decimal
 from typing import TYPE_CHECKING, Any
 
-from playwright.async_api import Error
-
 from trodden.core.errors import SiteError
 from trodden.core.rules import rule_for
 from trodden.core.tape import Stage
@@ -28,7 +26,7 @@ from trodden.runtime.errors import (
     UnfinishedJobError,
     UnsureError,
 )
-from trodden.runtime.failures import doubtful, is_signed_out
+from trodden.runtime.failures import doubtful
 from trodden.runtime.runner import Runner
 from trodden.runtime.sandbox import Call, SandboxError, open_sandbox
 from trodden.runtime.session import Session
@@ -77,9 +75,9 @@ async def read(
 
 async def _vouch_for_check(execution: Execution, runner: Runner) -> None:
     driver = runner.driver
-    if not execution.session.signs_in and is_signed_out(driver, await driver.look()):
+    if not execution.session.signs_in and driver.is_signed_out(await driver.look()):
         raise SiteError(EXPIRED)
-    if failed := [status for status in driver.window.statuses if status >= 500 or status == 429]:
+    if failed := [status for status in driver.statuses if status >= 500 or status == 429]:
         raise ProgramError(f"The site answered {failed[0]} while the check ran.")
     if not driver.reads and not execution.tasklet.stages:
         raise ProgramError("The check does not read the page.")
@@ -87,7 +85,7 @@ async def _vouch_for_check(execution: Execution, runner: Runner) -> None:
 
 async def _note(execution: Execution, runner: Runner, is_proof: bool) -> None:
     """Keeps what was seen before the change. After it, compares."""
-    execution.held_in_check = doubtful(runner.driver.window.gate.held)
+    execution.held_in_check = doubtful(runner.driver.gate.held)
     execution.check_actions = runner.actions
     commits = [commit for commit in execution.commits if commit.requests]
     if not commits:
@@ -164,10 +162,7 @@ def why_false(execution: Execution) -> str:
 
 
 async def why_nothing_was_sent(session: Session) -> str:
-    invalid = []
-    with suppress(Error):  # the page has closed
-        if session.live:
-            invalid = await session.live.driver.window.page.evaluate("__trodden.invalidFields()")
+    invalid = await session.live.driver.invalid_fields() if session.live else []
     return " ".join(["The commit sent no request.", *invalid[:3]])
 
 

@@ -1,4 +1,4 @@
-"""The part of Playwright's sync API that a tasklet has, over the async objects of a window."""
+"""The part of Playwright's sync API that a tasklet has, over a driver's async objects."""
 
 from __future__ import annotations
 
@@ -8,7 +8,6 @@ from functools import partial
 from typing import Any
 
 import greenback
-from playwright.async_api import Frame, FrameLocator, Keyboard, Locator, Mouse, Page
 
 from trodden.runtime.sandbox import Handle
 
@@ -43,21 +42,22 @@ ELEMENT_READS = _names(
 READS = ELEMENT_READS | _names("count all all_inner_texts all_text_contents is_visible is_hidden")
 WAITS = _names("wait_for wait_for_url wait_for_load_state")
 
-METHODS: dict[type, frozenset[str]] = {
-    Page: FINDERS
+# By the name of the class, which is the same for every driver.
+METHODS: dict[str, frozenset[str]] = {
+    "Page": FINDERS
     | NAVIGATIONS
     | _names("title get_by_ref aria_snapshot aria_snapshot_json wait_for_url wait_for_load_state"),
-    Frame: FINDERS,
-    FrameLocator: FINDERS | {"nth"},
-    Locator: FINDERS | _LOCATOR_ACTIONS | READS | _names("filter nth or_ and_ wait_for"),
-    Keyboard: _names("press type insert_text down up"),
-    Mouse: _names("click dblclick move down up wheel"),
+    "Frame": FINDERS,
+    "FrameLocator": FINDERS | {"nth"},
+    "Locator": FINDERS | _LOCATOR_ACTIONS | READS | _names("filter nth or_ and_ wait_for"),
+    "Keyboard": _names("press type insert_text down up"),
+    "Mouse": _names("click dblclick move down up wheel"),
 }
-ATTRIBUTES: dict[type, frozenset[str]] = {
-    Page: _names("url keyboard mouse frames"),
-    Frame: _names("url name"),
-    FrameLocator: _names("first last"),
-    Locator: _names("first last page content_frame"),
+ATTRIBUTES: dict[str, frozenset[str]] = {
+    "Page": _names("url keyboard mouse frames"),
+    "Frame": _names("url name"),
+    "FrameLocator": _names("first last"),
+    "Locator": _names("first last page content_frame"),
 }
 _HINTS = {
     "evaluate": " Read with inner_text(), get_attribute() or inner_html().",
@@ -92,14 +92,21 @@ class Proxy(Handle):
     def __str__(self) -> str:
         return self.code
 
+    @property
+    def is_locator(self) -> bool:
+        return _kind_of(self.target()) == "Locator"
+
     def has_attribute(self, name: str) -> bool:
-        return name in ATTRIBUTES.get(type(self.target()), ())
+        target = self.target()
+        return name in ATTRIBUTES.get(_kind_of(target), ()) and hasattr(target, name)
 
     def method(self, name: str) -> Callable[..., Any]:
-        kind = type(self.target())
+        kind = _kind_of(target := self.target())
         if name not in METHODS[kind]:
             hint = _HINTS.get(name.partition("_")[0], "")
-            raise AttributeError(f"In a tasklet, a {kind.__name__} has no {name}.{hint}")
+            raise AttributeError(f"In a tasklet, a {kind} has no {name}.{hint}")
+        if not hasattr(target, name):
+            raise AttributeError(f"On the desktop, a {kind} has no {name}.")
         return partial(self._call, name)
 
     def __getattr__(self, name: str) -> Any:
@@ -120,11 +127,14 @@ class Proxy(Handle):
         """Playwright's objects reach a tasklet only behind a proxy."""
         if isinstance(value, list):
             return [self.wrapped(item, f"{code}[{place}]") for place, item in enumerate(value)]
-        if type(value) in METHODS:
-            return Proxy(
-                lambda: value, "page" if isinstance(value, Page | Frame) else code, self._perform
-            )
+        if (kind := _kind_of(value)) in METHODS:
+            name = "page" if kind in ("Page", "Frame") else code
+            return Proxy(lambda: value, name, self._perform)
         return value if isinstance(value, str | int | float | dict) else None
+
+
+def _kind_of(target: object) -> str:
+    return type(target).__name__
 
 
 def _written(value: object) -> str:

@@ -4,13 +4,12 @@ from __future__ import annotations
 
 import asyncio
 from collections.abc import Callable, Mapping
-from contextlib import AsyncExitStack, suppress
+from contextlib import AsyncExitStack
 from dataclasses import dataclass, field
 from functools import partial
 from typing import TYPE_CHECKING, Annotated, Any
 
 import greenback
-from playwright.async_api import Error
 from pydantic import Field
 
 from trodden import tasklet as helpers
@@ -40,7 +39,6 @@ if TYPE_CHECKING:
 
 MAX_CALL_DEPTH = 4
 _LATE_ELEMENT_S = 3.0
-_DOWNLOAD_S = 30.0
 _KEPT_ACTS = 60
 
 
@@ -135,7 +133,7 @@ class Runner(Listener):
 
     async def close(self) -> None:
         await self.end_code()
-        await self.driver.window.close()
+        await self.driver.close()
 
     async def _serve(self, call: Call) -> Any:
         return await (self.taper.serve(call, self._do) if self.taper else self._do(call))
@@ -156,7 +154,7 @@ class Runner(Listener):
             "_end_commit": self._end_commit,
             "reopen": self._reopen,
             "open_result": self._open_result,
-            "download": self._download,
+            "download": self.driver.download,
             "call": partial(self._call_tasklet, "run"),
             "call_before": partial(self._call_tasklet, "before"),
             "call_check": partial(self._call_tasklet, "check"),
@@ -171,14 +169,14 @@ class Runner(Listener):
             return await self._locate(call, place)
         if call.name == "table":
             return await self._read_table(call)
-        return _named(await _blocking(getattr(helpers, call.name), call), call)
+        return _named(await _blocking(self.driver.helper(call.name), call), call)
 
     async def _read_table(self, call: Call) -> Any:
         """A list whose next part fails to come looks like one that has ended."""
         self._is_paging = True
         try:
-            with self.driver.window.fetching_all() as failures:
-                rows = await _blocking(helpers.table, call)
+            with self.driver.fetching_all() as failures:
+                rows = await _blocking(self.driver.helper("table"), call)
         finally:
             self._is_paging = False
         if failures:
@@ -190,11 +188,12 @@ class Runner(Listener):
         deadline = asyncio.get_running_loop().time() + _LATE_ELEMENT_S
         while True:
             try:
-                value = _named(await _blocking(getattr(helpers, call.name), call), call)
+                value = _named(await _blocking(self.driver.helper(call.name), call), call)
             except NoElement:
                 if place is not None and (healed := await self._heal(call, place)) is not None:
                     return healed
-                if not await self._page_changes(deadline):
+                left = deadline - asyncio.get_running_loop().time()
+                if left <= 0 or not await self.driver.page_changes(left):
                     raise
                 continue
             if place is not None and isinstance(value, Proxy):
@@ -202,16 +201,6 @@ class Runner(Listener):
             elif place is not None and self.healer:
                 self.healer.note_label(place, call.arguments[1], await _values_in(call))
             return value
-
-    async def _page_changes(self, deadline: float) -> bool:
-        """Waits for the page's next change."""
-        left = deadline - asyncio.get_running_loop().time()
-        with suppress(Error):  # it has navigated
-            if left <= 0 or not await self.driver.window.page.evaluate(_NEXT_CHANGE, left * 1000):
-                return False
-        await self.driver.window.settle()
-        self.driver.forget_page()
-        return True
 
     async def _heal(self, call: Call, place: int) -> Any:
         assert self.healer
@@ -244,7 +233,7 @@ class Runner(Listener):
         self.acts, self.actions = [*self.acts[-_KEPT_ACTS:], act], self.actions + 1
         if self.new_block is None or (self._is_paging and not self.block):
             return
-        await self._see(act.page)
+        self.forms.see(act.page, *await self.driver.hidden_fields())
         self.forms.foresee(act)
         if text := act.entered_text(is_committing=self.block is not None):
             self.typed.append(text)
@@ -256,14 +245,10 @@ class Runner(Listener):
         """Before each of `acts`, and now."""
         return [*(act.page for act in self.acts), await self.driver.look()]
 
-    async def _see(self, page: Snapshot) -> None:
-        hidden = await self.driver.window.page.evaluate("window.__trodden?.hiddenFields()") or {}
-        self.forms.see(page, hidden.get("document"), hidden.get("fields", ()))
-
     async def after(self, act: Act) -> None:
         if self.new_block and not self._is_paging:
             text = self.session.secrets.mask(str(act))
-            self.steps.append(Step(text, act.page, act.element, self.driver.window.page.url))
+            self.steps.append(Step(text, act.page, act.element, self.driver.url))
             await self.session.stepped(self)
         if self.block:
             self.block.after_action()
@@ -273,27 +258,26 @@ class Runner(Listener):
             raise RuntimeError("Only `run` may commit.")
         if self.block:
             raise RuntimeError("A commit cannot stand inside another.")
-        window = self.driver.window
-        self.block, self._block_url = self.new_block(self), window.page.url
+        self.block, self._block_url = self.new_block(self), self.driver.url
         self.blocks.append(self.block)
-        window.confirms, window.reply = True, reply
+        self.driver.answer_dialogs(confirms=True, reply=reply)
         self.typed += [reply] if reply else []
         if isinstance(self.block, Rehearsal):
-            window.gate.permit = self.block
+            self.driver.gate.permit = self.block
 
     async def _end_commit(self, failed: bool) -> bool:
         assert self.block
-        block, window = self.block, self.driver.window
+        block, gate = self.block, self.driver.gate
         try:
             return await block.finish(failed)
         finally:
             self._leave_block()
             if block.requests and not isinstance(block, Rehearsal):
-                self.session.note_save(self._block_url, window.gate.shown_url, block.requests)
+                self.session.note_save(self._block_url, gate.shown_url, block.requests)
 
     def _leave_block(self) -> None:
-        window = self.driver.window
-        self.block, window.gate.permit, window.confirms = None, None, False
+        self.block = self.driver.gate.permit = None
+        self.driver.answer_dialogs(confirms=False)
         self.forms.leave_record()
         self.acts = []
         self.driver.forget_page()
@@ -308,22 +292,7 @@ class Runner(Listener):
 
     async def _go(self, url: str) -> bool:
         await greenback.with_portal_run_sync(self.driver.page.goto, url)
-        return self.driver.window.statuses[-1] < 400
-
-    async def _download(self, target: Proxy) -> str:
-        window = self.driver.window
-        count = len(window.downloads)
-        await greenback.with_portal_run_sync(helpers.click, target)
-        if len(window.downloads) == count:
-            try:
-                await window.page.wait_for_event("download", timeout=_DOWNLOAD_S * 1000)
-            except Error:
-                raise RuntimeError("Nothing was downloaded.") from None
-        self.driver.reads += 1
-        download = window.downloads[-1]
-        if failure := await download.failure():
-            raise RuntimeError(f"The download of {download.suggested_filename} failed: {failure}.")
-        return download.suggested_filename
+        return all(status < 400 for status in self.driver.statuses[-1:])
 
     async def _skip(self, reason: str) -> None:
         if self.new_block is None or self.block:
@@ -371,12 +340,6 @@ class Reading(Frozen):
     """What the text says."""
 
     answer: Annotated[str, Field(description="The value alone.")]
-
-
-_NEXT_CHANGE = """most => new Promise((resolve) => {
-  new MutationObserver(() => resolve(true)).observe(document, { subtree: true, childList: true });
-  AbortSignal.timeout(Math.ceil(most)).onabort = () => resolve(false);
-})"""
 
 
 async def _blocking(function: Callable[..., Any], call: Call) -> Any:

@@ -23,9 +23,8 @@ from trodden.core.timeouts import clock_stopped
 from trodden.core.urls import address, origin
 from trodden.core.writes import Request, Write
 from trodden.runtime.approval import Approval
-from trodden.runtime.driver import Driver
+from trodden.runtime.browser_driver import BrowserDriver
 from trodden.runtime.errors import EXPIRED
-from trodden.runtime.failures import is_signed_out
 from trodden.runtime.log import SentWrite, WriteLog
 from trodden.runtime.runner import Runner, Step
 from trodden.runtime.taping import Taper
@@ -99,13 +98,13 @@ class Session:
     ) -> Runner:
         """A fresh context, at the start URL unless another is given."""
         window = await self.contexts.open(self.policy, state, commits)
-        runner = Runner(self, Driver(window, may_upload=self._names_file, stand_ins=self.stand_ins))
+        runner = Runner(self, driver := BrowserDriver(window, self._names_file, self.stand_ins))
         if tapes:
-            runner.taper = Taper(runner.driver)
+            runner.taper = Taper(driver)
             await runner.taper.start()
         await runner.driver.arrive(url or self.url)
         page = await runner.driver.look()
-        if not url and not self.signs_in and is_signed_out(runner.driver, page):
+        if not url and not self.signs_in and runner.driver.is_signed_out(page):
             raise SiteError(EXPIRED)
         if not url and page.status >= 400:
             raise SiteError(f"The site answered {page.status} at {self.url}.")
@@ -115,7 +114,7 @@ class Session:
         """For reading back: it has the run's cookies, and nothing that the run's pages stored."""
         if self.live is None or not self.log.writes:
             return await self.open(tapes=tapes)
-        cookies = await self.live.driver.window.context.cookies()
+        cookies = await self.live.driver.cookies()
         return await self.open(state=self.contexts.sign_in | {"cookies": cookies}, tapes=tapes)
 
     async def go_live(self, runner: Runner | None) -> None:

@@ -63,12 +63,12 @@ class SignInSession:
             pass
 
         def new_commit(runner: Runner) -> Block:
-            return Commit(runner.driver.window, runner.forms, log=self._log, approve=approve)
+            return Commit(runner.driver, runner.forms, log=self._log, approve=approve)
 
         async with self._window(None, commits=True) as runner:
             runner.new_block = new_commit
             await runner.call(self._tasklet.code, "run", self._arguments(values))
-            state: State = await runner.driver.guarded(runner.driver.window.storage())
+            state: State = await runner.driver.guarded(runner.driver.storage())
             return state
 
     @asynccontextmanager

@@ -13,7 +13,7 @@ from playwright.async_api import Error, Locator, Request, Response
 from trodden.browser.window import page_script
 from trodden.core.tape import Exchange, Tape, TapedCall
 from trodden.runtime.act import Act, searches
-from trodden.runtime.driver import Driver
+from trodden.runtime.browser_driver import BrowserDriver
 from trodden.runtime.proxy import Proxy
 from trodden.runtime.pure import PURE
 from trodden.runtime.sandbox import Call
@@ -25,7 +25,7 @@ _BODIES_S = 2.0  # for which the last responses are waited for
 
 
 class Taper:
-    def __init__(self, driver: Driver) -> None:
+    def __init__(self, driver: BrowserDriver) -> None:
         self.tape, self._driver = Tape([TapedCall("open", "")]), driver
         self._exchanges: dict[Request, Exchange] = {}
         self._reading: set[asyncio.Task[None]] = set()

@@ -70,8 +70,8 @@ def _with_typed_pages(code: str) -> str:
 def _stubs() -> str:
     lines = [_GIVEN]
     for kind, methods in METHODS.items():
-        own = getattr(sync_api, kind.__name__)
-        lines.append(f"class {kind.__name__}:")
+        own = getattr(sync_api, kind)
+        lines.append(f"class {kind}:")
         for name in sorted(ATTRIBUTES.get(kind, ())):
             result = inspect.signature(getattr(own, name).fget).return_annotation
             lines.append(f"    {name}: {_type(result)}")
@@ -102,4 +102,4 @@ def _type(annotation: object) -> str:
     text = re.sub(r"\b(\w+\.)+", "", text).replace("List[", "list[")
     text = re.sub(r"ForwardRef\('(\w+)'\)", r"\1", text)
     names = set(re.findall(r"\w+", text))
-    return text if names <= _KNOWN | {kind.__name__ for kind in METHODS} else "Any"
+    return text if names <= _KNOWN | METHODS.keys() else "Any"

@@ -60,7 +60,8 @@ async def _explained(error: ProgramError, execution: Execution) -> tuple[str, st
     if session.live is None:
         await session.go_live(await session.open())
     assert session.live
-    page = await session.live.driver.window.snapshot()
+    session.live.driver.forget_page()
+    page = await session.live.driver.look()
     is_missing = isinstance(error, MissingRecordError)
     if _may_need_sign_in(page) and not session.signs_in:
         return "error", f"The site offers to sign in, so that may be missing or expired. {error}"

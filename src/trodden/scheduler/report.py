@@ -169,7 +169,7 @@ class Report:
         if session := self.session:
             outcome = outcome.but(
                 path="browser",
-                final_url=session.live.driver.window.gate.shown_url if session.live else None,
+                final_url=session.live.driver.gate.shown_url if session.live else None,
                 steps=tuple(step.text for step in session.steps),
                 pages_loaded=session.contexts.pages_loaded,
             )

@@ -249,7 +249,7 @@ class Run:
 
     async def save_downloads(self) -> None:
         if live := self.report.session and self.report.session.live:
-            saved = await live.driver.window.save_downloads(self._store.home / "downloads")
+            saved = await live.driver.save_downloads(self._store.home / "downloads")
             self.report.downloads = tuple(map(str, saved))
 
     def ended(self, ending: Exception | None, keeps: bool = True) -> Outcome:

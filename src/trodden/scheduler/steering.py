@@ -10,7 +10,6 @@ from trodden.core.errors import InputError, SiteError
 from trodden.core.outcome import Outcome
 from trodden.core.timeouts import time_limit
 from trodden.runtime.errors import EXPIRED
-from trodden.runtime.failures import is_signed_out
 from trodden.scheduler.report import ENDINGS
 from trodden.scheduler.run import Run
 from trodden.scheduler.settings import Settings
@@ -38,7 +37,7 @@ class Steered:
         async with self.step():
             await bench.open()
             driver = bench.runner.driver
-            return EXPIRED if is_signed_out(driver, await driver.look()) else ""
+            return EXPIRED if driver.is_signed_out(await driver.look()) else ""
 
     @asynccontextmanager
     async def step(self) -> AsyncIterator[None]:

@@ -8,7 +8,6 @@ from itertools import starmap
 
 from trodden.api.calls import timeout_for
 from trodden.api.run import approve_reads
-from trodden.browser.screenshot import screenshot_of
 from trodden.compiler.program import with_program
 from trodden.core.errors import InputError, TroddenError
 from trodden.core.outcome import Outcome, Plan
@@ -120,7 +119,7 @@ class RunAttempt(Attempt):
 
     async def _note_step(self, runner: Runner) -> None:
         number = len(runner.steps)
-        png = number <= _PICTURES and await screenshot_of(runner.driver.window, self._secrets)
+        png = number <= _PICTURES and await runner.driver.screenshot(self._secrets)
         self.pictures = {step: old for step, old in self.pictures.items() if step < number}
         if png:
             self.pictures[number] = png

@@ -9,7 +9,6 @@ from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from dataclasses import dataclass
 from typing import Any, Protocol
 
-from trodden.browser.screenshot import screenshot_of
 from trodden.core.actions import Kind
 from trodden.core.errors import InputError, StepError, TroddenError
 from trodden.core.outcome import Outcome, Reply
@@ -64,9 +63,9 @@ class StepTools:
         if budget < MIN_BUDGET:
             raise InputError(f"budget must be at least {MIN_BUDGET}.")
         async with self._step():
-            view, window = await self.bench.look(), self.bench.runner.driver.window
+            view, driver = await self.bench.look(), self.bench.runner.driver
             secrets = self.bench.session.secrets
-            picture = await screenshot_of(window, secrets, view.refs) if screenshot else b""
+            picture = await driver.screenshot(secrets, view.refs) if screenshot else b""
         return self._reply([], view.whole(find, budget)).but(picture=picture)
 
     async def run_code(
@@ -199,7 +198,7 @@ class StepTools:
         return self._reply([text, hint], "").but(outcome=outcome)
 
     def _reply(self, lines: list[str], page: str) -> Reply:
-        url = without_credentials(self.bench.runner.driver.window.gate.shown_url)
+        url = without_credentials(self.bench.runner.driver.gate.shown_url)
         result = "\n".join(_cut(self._safe(line)) for line in lines if line)
         return Reply(result=result, url=self._safe(url), page=self._safe(page))
 

@@ -23,6 +23,7 @@ from trodden.core.rules import Rules, rule_for, rule_naming
 from trodden.core.template import escaped, slots
 from trodden.core.writes import Request
 from trodden.runtime.blocks import Block, Commit
+from trodden.runtime.browser_driver import BrowserDriver
 from trodden.runtime.errors import ProgramError, RejectedError, UnsureError
 from trodden.runtime.execution import Execution
 from trodden.runtime.planning import MAX_UNSEEN_COMMITS, TOO_MANY
@@ -129,7 +130,7 @@ class Workbench:
                 await runner.run_code(self.shared.code)
 
     async def look(self) -> View:
-        await self.runner.driver.guarded(self.view.read(self.runner.driver.window.page))
+        await self.runner.driver.guarded(self.view.read(self.runner.driver.page.target()))
         return self.view
 
     async def _ref(self, number: int) -> Proxy:
@@ -166,7 +167,7 @@ class Workbench:
         runner = self.runner
         if parse(code).commits and self._is_tainted:
             raise StepError(_TAINTED)
-        steps, held = len(runner.steps), len(runner.driver.window.gate.held)
+        steps, held = len(runner.steps), len(runner.driver.gate.held)
         runner.driver.forget_page()
         try:
             value = await runner.run_code(code)
@@ -178,28 +179,22 @@ class Workbench:
             raise StepError(f"The result is unsure: {error}.") from None
         finally:
             self._has_loose_code |= len(runner.steps) > steps
-            self._is_tainted |= any(map(_may_be_queued, runner.driver.window.gate.held[held:]))
+            self._is_tainted |= any(map(_may_be_queued, runner.driver.gate.held[held:]))
         return "" if value is None else str(value)
 
     def news(self) -> list[str]:
         """What was printed, held, sent or dismissed since the last call."""
-        window, writes = self.runner.driver.window, self.session.log.writes
+        driver, writes = self.runner.driver, self.session.log.writes
         lines = [self.runner.output.rstrip()] if self.runner.output.strip() else []
-        lines += dict.fromkeys(map(_held_in_words, window.gate.held[self._told[0] :]))
+        lines += dict.fromkeys(map(_held_in_words, driver.gate.held[self._told[0] :]))
         lines += [f"SENT {write.method} {write.url}" for write in writes[self._told[1] :]]
-        lines += [
-            f'A dialog was dismissed, as only a commit accepts one: "{text}"'
-            for text in window.dismissed
-        ]
-        lines += [f'The page alerted: "{notice.text}"' for notice in window.alerts]
-        self.runner.output, self._told = "", (len(window.gate.held), len(writes))
-        window.dismissed.clear()
-        window.alerts.clear()
+        lines += driver.take_news()
+        self.runner.output, self._told = "", (len(driver.gate.held), len(writes))
         return lines
 
     def _new_commit(self, runner: Runner) -> Block:
         approve = partial(self._approve, runner, len(self._commits))
-        commit = Commit(runner.driver.window, runner.forms, log=self.session.log, approve=approve)
+        commit = Commit(runner.driver, runner.forms, log=self.session.log, approve=approve)
         self._commits.append(commit)
         return commit
 
@@ -220,6 +215,7 @@ class Workbench:
             if not self._done[-1].action.sets:
                 self._done.pop()
         driver, writer = self.runner.driver, Writer(self.session.url)
+        assert isinstance(driver, BrowserDriver)
         driver.forget_page()
         page, was_loose = await driver.look(), self._has_loose_code
         if number is None or kind in ("goto", "back"):
@@ -228,21 +224,21 @@ class Workbench:
             action = exact = Action(kind=kind, value=value)
         else:
             action, exact = await self._action_on(number, kind, value)
-        held, asked = len(driver.window.gate.held), len(driver.window.dismissed)
+        held, asked = len(driver.gate.held), len(driver.window.dismissed)
         await self.run_code("\n".join(writer.lines(exact.with_texts(escaped))))
         self._has_loose_code = was_loose
-        tried = [request for request in driver.window.gate.held[held:] if request.kind != "Ping"]
+        tried = [request for request in driver.gate.held[held:] if request.kind != "Ping"]
         if len(driver.window.dismissed) > asked:  # its request follows the answer
             tried = tried or [Request(method="POST", url="")]
         tried.sort(key=lambda request: request.kind != "Document")
         action = action.but(value=self.session.stand_ins.reveal(action.value))
-        self._done.append(acts.Done(action, page, driver.window.page.url, next(iter(tried), None)))
+        self._done.append(acts.Done(action, page, driver.url, next(iter(tried), None)))
         return "\n".join(writer.lines(action.with_texts(escaped)))
 
     async def _action_on(self, number: int, kind: Kind, value: str) -> tuple[Action, Action]:
         """The action as it will be replayed, and on this very element."""
         driver, ref = self.runner.driver, self.view.ref_of(number)
-        locator = driver.window.page.get_by_ref(ref)
+        locator = driver.page.target().get_by_ref(ref)
         if kind == "check" and value not in ("on", "off"):
             raise StepError('The value of check must be "on" or "off".')
         element = await driver.element_of(locator)
@@ -277,7 +273,7 @@ class Workbench:
         session, resumes = self.session, self.has_written
         tasklet, values = self._solution = await self._of_acts((), only_last=True)
         if resumes:
-            state = await self.runner.driver.window.storage()
+            state = await self.runner.driver.storage()
             await session.go_live(await session.open(True, state, session.saves[-1][1]))
         held = self._done[-1].held
         execution = Execution(

@@ -84,13 +84,13 @@ class Staging:
     async def fork(self) -> Tab:
         """Another context, where the last stage ended; at the start URL before there is one."""
         live = self.session.live if self._start else None
-        state = await live.driver.window.storage() if live else None
+        state = await live.driver.storage() if live else None
         return await self.arrive(await self.tabs.open_tab(state), self._start or self.url)
 
     async def start_over(self) -> None:
         """Drops what a stage that sent nothing has done."""
         if self._start and self.session.live:
-            state = await self.session.live.driver.window.storage()
+            state = await self.session.live.driver.storage()
             await self.session.go_live(await self.session.open(True, state, self._start))
 
     async def ask_for_reads(self) -> bool:
@@ -123,12 +123,12 @@ class Staging:
             await self._perform(sentence, stages, outstanding, rehearsed)
         except UnsureError:
             live = self.session.live
-            held = doubtful(live.driver.window.gate.held) if live else []
+            held = doubtful(live.driver.gate.held) if live else []
             if rehearsed or not held or not all(map(is_noise, held)):
                 raise
             self._rules |= Rules(ignored=tuple(map(rule_for, held)))
             await self._perform(sentence, stages, outstanding, rehearsed)
-        ended = self.session.live.driver.window.page.url if self.session.live else ""
+        ended = self.session.live.driver.url if self.session.live else ""
         if url and route(without_credentials(ended)) != route(without_credentials(url)):
             raise StepError("The program ends on another page than the search did.")
         found = answer_of(self.session.value) or ()
@@ -159,7 +159,7 @@ class Staging:
         self._ran = execution.proved()
         self._kinds += self._ran.requests
         if execution.has_sent and session.live:
-            shown = session.live.driver.window.page.url
+            shown = session.live.driver.url
             leads_on = stages[-1].check.result in ("asks", "advances")
             self._start = shown if leads_on or not session.saves else session.saves[-1][1]
 
