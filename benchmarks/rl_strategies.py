@@ -1,169 +1,186 @@
-"""The four strategies, the default search, and the progress reward with each term removed, on a
-testbed's new tasks.
+"""Search's strategies on the first task of every family of some apps. See rl_methods.md.
 
-python benchmarks/rl_strategies.py ROWS.jsonl [TESTBED APP/FAMILY...]
+python benchmarks/rl_strategies.py ROWS.jsonl [TESTBED APP...]
 
-Adds a row for each run to the file, and prints the table of all its rows. The budget is of steps
-tried in the browser, so that the machine's load does not count; the default search fails where it
-takes more. Trials change nothing, so on one task a step that one strategy has tried is remembered
-for the others, and still counts against each. So is the verdict on a run that two of them choose.
+Adds a row for each run that the file lacks, and prints the table of all its rows.
 """
 
 import asyncio
 import json
-import os
+import math
 import sys
+import zlib
 from collections import defaultdict
-from contextlib import aclosing
+from contextlib import aclosing, suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 from unittest.mock import patch
 
+from intervals import paired_difference, share
 from testbed import load
 
 from trodden.api.calls import settings_for
 from trodden.browser.contexts import Guarded
-from trodden.gym.training.records import rate_of
+from trodden.core.errors import StepError
 from trodden.scheduler.run import Run
-from trodden.solvers.search.acting.tab import Tab
-from trodden.solvers.search.learning.solver import STRATEGIES, LearningSolver, Method
+from trodden.solvers.search.acting.tab import Tabs
+from trodden.solvers.search.checks.policy import SearchPolicy
+from trodden.solvers.search.language.sentence import Sentence
+from trodden.solvers.search.learning.accounting import Accountant
+from trodden.solvers.search.learning.hierarchy import Hierarchical
+from trodden.solvers.search.learning.solver import STRATEGIES, Exploration, Method, chosen
 from trodden.solvers.search.learning.world import World
-from trodden.solvers.search.reward.progress import ProgressWeights
+from trodden.solvers.search.reward.goals import SentenceGoals
+from trodden.solvers.solver import NotSolvedError
 from trodden.store.database import Store
 
-BUDGET, SEED, TIMEOUT = 60, int(os.environ.get("SEED", 0)), 600
-METHODS = {"search": None} | {
-    name: Method(make, steps=BUDGET, seed=SEED) for name, make in STRATEGIES.items()
-}
-METHODS |= {
-    f"hierarchical, no {term}": METHODS["hierarchical"]._replace(
-        weights=ProgressWeights(**{term: 0})
-    )
-    for term in ("far", "backward", "steps", "task_sim", "par_sim")
-}
-
-
-class Judged(Exception):
-    """This very run has been carried out and judged already."""
+BUDGET, TOP, TIMEOUT = 60, 5, 900
+CONTROL = "ordered"
+METHODS = STRATEGIES | {"hierarchical, no form agent": partial(Hierarchical, form_agent=False)}
 
 
 class Bench:
-    """The runs of one task."""
+    """The runs of one task. They share what the browser showed for a step, and the verdicts."""
 
-    def __init__(self, bed, app, task, chromium):
-        self.bed, self.app, self.task = bed, app, task
-        self.settings = replace(
-            settings_for(app.url, {"yes": True, "storage_state": app.auth, "timeout": TIMEOUT}),
-            warm=chromium,
-        )
-        self.steps, self.verdicts = {}, {}
+    def __init__(self, bed, app, task, settings):
+        self.bed, self.app, self.task, self.settings = bed, app, task, settings
+        self.facts, self.steps, self.verdicts = app.facts(), {}, {}
 
-    async def row(self, method):
-        tried, chosen, in_world, in_tab, best = [], [], World.act, Tab._act, LearningSolver._best
+    async def tab(self, contexts):
+        tab = await Tabs(contexts, SearchPolicy(self.settings.site)).open_tab()
+        await tab.arrive(self.app.url)
+        return tab
 
-        async def world_act(world, node, choice):
-            tried.append(key := (world.root.page.url, *node.keys, choice.key))
-            if key not in self.steps:
-                self.steps[key] = await in_world(world, node, choice)
-            return self.steps[key]
+    async def strategy(self, method):
+        in_browser = World.act
 
-        async def tab_act(tab, action, *rest, **named):
-            tried.extend([] if method else [action])
-            return await in_tab(tab, action, *rest, **named)
+        async def act(world, node, choice):
+            key = *node.keys, choice.key
+            if key in self.steps:
+                return self.steps[key]
+            return self.steps.setdefault(key, await in_browser(world, node, choice))
 
-        async def best_run(solver):
-            run = await best(solver)
-            chosen.append((*run.node.keys, run.answer))
-            if chosen[0] in self.verdicts:
-                raise Judged
-            return run
+        sentence = Sentence(self.task.query)
+        accountant = Accountant(sentence, SentenceGoals(sentence), self.app.url)
+        async with self.settings.contexts() as contexts:
+            search = Exploration(await self.tab(contexts), accountant, method)
+            with patch.object(World, "act", act):
+                ranked = await search.run(math.inf, lambda _: None)
+        damaged = self.restored() != self.facts
+        rank = None
+        for place, run in enumerate(ranked[:TOP], 1):
+            if await self.is_right(run):
+                rank = place
+                break
+        acted = would_finish(ranked)
+        return {"rank": rank, "acted": acted, "steps": search.world.tried, "damaged": damaged}
 
-        with (
-            patch.object(World, "act", world_act),
-            patch.object(Tab, "_act", tab_act),
-            patch.object(LearningSolver, "_best", best_run),
-        ):
-            try:
-                verdict = await self._judged(method)
-            except Judged:
-                verdict = self.verdicts[chosen[0]]
-        self.verdicts |= {chosen[0]: verdict} if len(chosen) == 1 else {}
-        return verdict | {
-            "steps": len(tried),
-            "passed": verdict["passed"] and (bool(method) or len(tried) <= BUDGET),
-        }
+    async def is_right(self, run):
+        key = *run.node.keys, run.answer
+        if key not in self.verdicts:
+            if run.node.write and self.task.kind == "mutate":
+                await self.carry_out(run)
+            self.verdicts[key] = self.verdict(run.node.page.url, run.answer).achieved
+        return self.verdicts[key]
 
-    async def _judged(self, method):
-        before = self.app.facts()
-        with TemporaryDirectory() as home:
-            outcome = await Run(Store(home), self.settings).task(
-                self.task.query, "search", None, method
-            )
-        verdict = self.bed.judge(
-            self.task,
-            before,
-            after := self.app.facts(),
-            outcome.final_url or "",
-            outcome.answer or [],
-        )
-        if after != before:
+    async def carry_out(self, run):
+        """With the barrier open, so that the app's own storage gives the verdict."""
+        async with self.settings.contexts() as contexts:
+            tab = await self.tab(contexts)
+            tab.gate.disposable = True
+            with suppress(StepError):
+                for step in run.node.trace:
+                    await tab.act(step.action)
+
+    def verdict(self, url, answer):
+        return self.bed.judge(self.task, self.facts, self.restored(), url, answer)
+
+    def restored(self):
+        """The app's data as it was found."""
+        if (facts := self.app.facts()) != self.facts:
             self.app.reset()
-        done, right = outcome.status == "done", verdict.achieved
-        return {
-            "passed": done and right,
-            "false_done": done and not right,
-            "damaged": bool(verdict.damage),
-            "message": outcome.message,
-        }
+        return facts
+
+    async def default_search(self):
+        """The whole of `trodden run`, which shows no ranking: the rank is that of what it did."""
+        with TemporaryDirectory() as home:
+            outcome = await Run(Store(home), self.settings).task(self.task.query, "search", None)
+        verdict = self.verdict(outcome.final_url or "", outcome.answer or [])
+        done = outcome.status == "done"
+        rank = 1 if done and verdict.achieved else None
+        return {"rank": rank, "acted": done, "steps": None, "damaged": bool(verdict.damage)}
 
 
-async def measure(bed, app, family):
-    task = next(each for each in app.tasks if each.family == family and each.kind != "impossible")
+def would_finish(ranked):
+    """Whether the solver would act on the best run, and take it for the whole task."""
+    try:
+        account = chosen(ranked).account
+    except NotSolvedError:
+        return False
+    return not (account.outstanding or account.stage.check.result in ("asks", "advances"))
+
+
+async def measure(bed, app, path):
+    known = {row["task"] for row in rows_in(path)}
+    firsts = {task.family: task for task in reversed(app.tasks) if task.kind != "impossible"}
+    options = {"yes": True, "storage_state": app.auth, "timeout": TIMEOUT}
     async with aclosing(Guarded()) as chromium:
-        bench, known = (
-            Bench(bed, app, task, chromium),
-            {"task": f"{app.name}/{family}", "seed": SEED},
-        )
-        return [
-            known | {"method": name} | await bench.row(method) for name, method in METHODS.items()
-        ]
+        settings = replace(settings_for(app.url, options), warm=chromium)
+        for family, task in firsts.items():
+            if (name := f"{app.name}/{family}") in known:
+                continue
+            bench, seed = Bench(bed, app, task, settings), zlib.crc32(name.encode())
+            results = {
+                method: await bench.strategy(Method(make, steps=BUDGET, seed=seed))
+                for method, make in METHODS.items()
+            }
+            results["search"] = await bench.default_search()
+            with path.open("a") as file:
+                for method, result in results.items():
+                    row = {"task": name, "kind": task.kind, "method": method} | result
+                    print(json.dumps(row), file=file)
+
+
+def rows_in(path):
+    return [json.loads(line) for line in path.read_text().splitlines()] if path.exists() else []
 
 
 def table(rows):
     methods = defaultdict(list)
     for row in rows:
         methods[row["method"]].append(row)
-    print(
-        "| Method | Passed | Rate | False `done` | Damaged | Median steps of a pass |\n"
-        "|---|---|---|---|---|---|"
-    )
+    control = [row["rank"] == 1 for row in methods[CONTROL]]
+    print(f"{len(control)} tasks; {sum(row['damaged'] for row in rows)} runs changed something\n")
+    print("| Method | Top-1 | Beside the control | Top-5 | Acted on: right, wrong | Median steps |")
+    print("|---|---|---|---|---|---|")
     for name, own in methods.items():
-        (rate, error), steps = (
-            rate_of([row["passed"] for row in own]),
-            [row["steps"] for row in own if row["passed"]],
-        )
-        wrong = " | ".join(str(sum(row[key] for row in own)) for key in ("false_done", "damaged"))
-        print(
-            f"| {name} | {len(steps)} of {len(own)} | {rate:.0%} ± {error:.0%} | {wrong} | "
-            f"{median(steps) if steps else ''} |"
-        )
+        first = [row["rank"] == 1 for row in own]
+        acted = [row["rank"] == 1 for row in own if row["acted"]]
+        steps = [row["steps"] for row in own if row["rank"] == 1 and row["steps"]]
+        cells = [
+            name,
+            share(first),
+            "" if name == CONTROL else paired_difference(first, control),
+            share([row["rank"] is not None for row in own]) if name in METHODS else "",
+            f"{acted.count(True)}, {acted.count(False)}",
+            f"{median(steps):g}" if steps else "",
+        ]
+        print(f"| {' | '.join(cells)} |")
 
 
 def main(path, folder=None, *names):
     bed, apps = load(folder) if folder else (None, {})
-    for name in names:
-        app, family = apps[name.partition("/")[0]], name.partition("/")[2]
+    for app in map(apps.get, names):
         with bed.chromium() as browser:
             app.up(browser)
         try:
-            rows = asyncio.run(measure(bed, app, family))
+            asyncio.run(measure(bed, app, Path(path)))
         finally:
             app.down()
-        with Path(path).open("a") as file:
-            file.writelines(json.dumps(row) + "\n" for row in rows)
-    table(map(json.loads, Path(path).read_text().splitlines()))
+    table(rows_in(Path(path)))
 
 
 if __name__ == "__main__":

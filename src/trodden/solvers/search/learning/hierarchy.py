@@ -29,7 +29,7 @@ def state_key(node: Node) -> int:
     )
 
 
-def _options(node: Node) -> dict[Key, Choice]:
+def _with_forms_as_one(node: Node) -> dict[Key, Choice]:
     """A form, which may be a search box, a sign-in or a date picker, is one option however many
     fields it has.
     """
@@ -44,19 +44,23 @@ def _options(node: Node) -> dict[Key, Choice]:
 
 
 class Hierarchical:
-    def __init__(self) -> None:
-        self._q, self._forms, self._exploration = (
-            defaultdict[tuple[int, Key], float](float),
-            FormAgent(),
-            0.3,
-        )
+    def __init__(self, form_agent: bool = True) -> None:
+        """Without the form agent, the master fills each field itself."""
+        self._q = defaultdict[tuple[int, Key], float](float)
+        self._forms = FormAgent() if form_agent else None
+        self._exploration = 0.3
+
+    def _options(self, node: Node) -> dict[Key, Choice]:
+        if self._forms:
+            return _with_forms_as_one(node)
+        return {choice.key: choice for choice in node.moves}
 
     async def episode(self, world: World, random: Random) -> Node:
         node, taken = world.root, list[tuple[Node, Key, Node]]()
         while (
             len(taken) < MAX_STEPS
             and len(node.trace) < 2 * MAX_STEPS
-            and (options := _options(node))
+            and (options := self._options(node))
         ):
             state = state_key(node)
             keys = list(options)  # a tie goes to the most promising
@@ -78,7 +82,7 @@ class Hierarchical:
         return node
 
     async def _take(self, world: World, node: Node, choice: Choice, random: Random) -> Node:
-        if choice.kind not in FILLING or choice.element is None:
+        if not (self._forms and choice.element and choice.kind in FILLING):
             return await world.step(node, choice) or node
         filled = await self._forms.fill(
             world, node, choice.element.form, random, self._exploration / 3
@@ -99,6 +103,6 @@ class Hierarchical:
     def _update(self, node: Node, key: Key, following: Node) -> None:
         """A run may stop at any page, so what follows is never worth less than nothing."""
         state = state_key(following)
-        ahead = max((0.0, *(self._q[state, each] for each in _options(following))))
+        ahead = max((0.0, *(self._q[state, each] for each in self._options(following))))
         worth = _FAILURE if following is node else following.score - node.score + _GAMMA * ahead
         self._q[state_key(node), key] += _RATE * (worth - self._q[state_key(node), key])

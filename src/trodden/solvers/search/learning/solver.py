@@ -6,7 +6,7 @@ Its best run then meets the same approval and proof as any.
 from __future__ import annotations
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -28,6 +28,7 @@ from trodden.solvers.search.learning.hierarchy import Hierarchical
 from trodden.solvers.search.learning.polishing import pruned, submitted, template
 from trodden.solvers.search.learning.strategies import (
     HillClimbing,
+    Ordered,
     RandomWalk,
     Strategy,
     Trained,
@@ -40,6 +41,7 @@ from trodden.solvers.search.reward.progress import Progress, ProgressWeights
 from trodden.solvers.solver import NotSolvedError, Solution
 
 STRATEGIES: dict[str, Callable[[], Strategy]] = {
+    "ordered": Ordered,
     "random": RandomWalk,
     "hill-climbing": HillClimbing,
     "mcts": TreeSearch,
@@ -80,7 +82,7 @@ class Method(NamedTuple):
         return LearningSolver(job, sentence, method=self, share=share)
 
 
-class _Run(NamedTuple):
+class Found(NamedTuple):
     node: Node
     account: Strict
     answer: tuple[str, ...]
@@ -130,54 +132,40 @@ class LearningSolver:
             f"the task has more than {MAX_STAGES} stages, which is the limit", plausible=True
         )
 
-    async def _best(self, tab: Tab) -> _Run:
-        goals, reward, began = (
+    async def _best(self, tab: Tab) -> Found:
+        staging = self.job.staging
+        accountant = Accountant(
+            self.sentence,
             SentenceGoals(self.sentence),
-            Progress(self.method.weights),
-            time.monotonic(),
+            staging.site,
+            tuple(self._stages),
+            self._placed,
         )
-        reward.begin(self.sentence, tab.page, goals)
-        left = (self.job.deadline - began) * self.share
-        world = World(tab, self.sentence, reward, self.method.width)
-        search = _Search(
-            world,
-            Accountant(
-                self.sentence, goals, self.job.staging.site, tuple(self._stages), self._placed
-            ),
-        )
-        with suppress(Spent):
-            world.deadline, world.budget = (
-                began + _SEARCHING * left,
-                self.method.steps * _SEARCHING / _POLISHING,
-            )
-            await search.explore(
-                self.method.make(), Random(self.method.seed), self.job.staging.progress
-            )
-        with suppress(Spent):
-            world.deadline, world.budget = began + _POLISHING * left, self.method.steps
-            await search.combine()
-        ranked = search.ranked()
-        self.candidates = tuple(_candidate(run, reward) for run in ranked[:_BEST])
-        if not ranked:
-            raise NotSolvedError(
-                "no episode came to an end that the task could mean; try the default search",
-                plausible=False,
-            )
-        if doubts := ranked[0].account.doubts:
-            raise NotSolvedError(
-                f"in the best run, {doubts[0]}; try the default search", plausible=True
-            )
-        if any(
-            not run.account.doubts and run.node.score > ranked[0].node.score - _MARGIN
-            for run in ranked[1:]
-        ):
-            raise NotSolvedError(
-                "two runs fit equally well; try the default search", plausible=True
-            )
-        return ranked[0]
+        search = Exploration(tab, accountant, self.method)
+        seconds = (self.job.deadline - time.monotonic()) * self.share
+        ranked = await search.run(seconds, staging.progress)
+        self.candidates = tuple(_candidate(run, search.world.reward) for run in ranked[:_BEST])
+        return chosen(ranked)
 
 
-def _candidate(run: _Run, reward: Progress) -> Candidate:
+def chosen(ranked: Sequence[Found]) -> Found:
+    """The best run, if it may be acted on."""
+    if not ranked:
+        raise NotSolvedError(
+            "no episode came to an end that the task could mean; try the default search",
+            plausible=False,
+        )
+    best, *others = ranked
+    if doubts := best.account.doubts:
+        raise NotSolvedError(
+            f"in the best run, {doubts[0]}; try the default search", plausible=True
+        )
+    if any(not run.account.doubts and run.node.score > best.node.score - _MARGIN for run in others):
+        raise NotSolvedError("two runs fit equally well; try the default search", plausible=True)
+    return best
+
+
+def _candidate(run: Found, reward: Progress) -> Candidate:
     said = ", ".join(
         str(step.action) for step in run.node.trace
     ) + f"; the answer is {', '.join(run.answer)}" * bool(run.answer)
@@ -194,21 +182,36 @@ def _candidate(run: _Run, reward: Progress) -> Candidate:
     )
 
 
-class _Search:
+class Exploration:
     """The runs of one stage, and what the sentence makes of each."""
 
-    def __init__(self, world: World, accountant: Accountant) -> None:
-        self._world, self._accountant = world, accountant
-        self._runs: dict[Node, _Run | None] = {}
+    def __init__(self, tab: Tab, accountant: Accountant, method: Method) -> None:
+        reward = Progress(method.weights)
+        reward.begin(accountant.sentence, tab.page, accountant.goals)
+        self.world = World(tab, accountant.sentence, reward, method.width)
+        self._accountant, self._method = accountant, method
+        self._runs: dict[Node, Found | None] = {}
         self._peaks: list[Node] = []  # each episode's best beginning
 
-    async def explore(
+    async def run(self, seconds: float, progress: Callable[[str], None]) -> list[Found]:
+        """The runs that it found, the best first."""
+        world, method, began = self.world, self._method, time.monotonic()
+        with suppress(Spent):
+            world.deadline = began + _SEARCHING * seconds
+            world.budget = method.steps * _SEARCHING / _POLISHING
+            await self._explore(method.make(), Random(method.seed), progress)
+        with suppress(Spent):
+            world.deadline, world.budget = began + _POLISHING * seconds, method.steps
+            await self._combine()
+        return self._ranked()
+
+    async def _explore(
         self, strategy: Strategy, random: Random, progress: Callable[[str], None]
     ) -> None:
         patience = _PATIENCE
         for number in range(1, _EPISODES + 1):
-            end = await strategy.episode(self._world, random)
-            peak = max([self._world.root, *end.path], key=lambda node: node.score)
+            end = await strategy.episode(self.world, random)
+            peak = max([self.world.root, *end.path], key=lambda node: node.score)
             if peak not in self._peaks:
                 self._peaks.append(peak)
                 if sum(each.score > peak.score for each in self._peaks) < _BEST:
@@ -216,31 +219,31 @@ class _Search:
             progress(
                 f"Episode {number}: the best score is {max(each.score for each in self._peaks):.1f}"
             )
-            patience -= any(not run.account.doubts for run in self.ranked()[:1])
+            patience -= any(not run.account.doubts for run in self._ranked()[:1])
             if patience < 0:
                 return
 
-    async def combine(self) -> None:
+    async def _combine(self) -> None:
         """For a search that ran out of time or episodes with nothing sure."""
-        if any(not run.account.doubts for run in self.ranked()[:1]):
+        if any(not run.account.doubts for run in self._ranked()[:1]):
             return
-        await self._polish(max(self._world.root.walk(), key=lambda node: node.score))
+        await self._polish(max(self.world.root.walk(), key=lambda node: node.score))
         if merged := await template(
-            self._world, sorted(self._peaks, key=lambda node: -node.score)[: 3 * _BEST]
+            self.world, sorted(self._peaks, key=lambda node: -node.score)[: 3 * _BEST]
         ):
             await self._polish(merged)
 
     async def _polish(self, run: Node) -> None:
-        run = await pruned(self._world, run)
-        if self._world.sentence.intent == "change":
-            await submitted(self._world, run)
+        run = await pruned(self.world, run)
+        if self.world.sentence.intent == "change":
+            await submitted(self.world, run)
 
-    def ranked(self) -> list[_Run]:
+    def _ranked(self) -> list[Found]:
         """The best for each effect, those without doubts first, and none with a negative score."""
         self._runs |= {
-            node: self._run(node) for node in self._world.root.walk() if node not in self._runs
+            node: self._run(node) for node in self.world.root.walk() if node not in self._runs
         }
-        best: dict[object, _Run] = {}
+        best: dict[object, Found] = {}
         for run in sorted(
             filter(None, self._runs.values()),
             key=lambda run: (bool(run.account.doubts), -run.node.score),
@@ -248,8 +251,8 @@ class _Search:
             best.setdefault(run.effect, run)
         return list(best.values())
 
-    def _run(self, node: Node) -> _Run | None:
-        intent = self._world.sentence.intent
+    def _run(self, node: Node) -> Found | None:
+        intent = self.world.sentence.intent
         if node.score < 0 or bool(node.write) != (intent == "change"):
             return None
         answers = (
@@ -261,5 +264,5 @@ class _Search:
             (self._accountant.of(node.trace, node.page, node.write, answer), answer)
             for answer in answers
         )
-        runs = [_Run(node, account, answer) for account, answer in accounts if account]
+        runs = [Found(node, account, answer) for account, answer in accounts if account]
         return min(runs, key=lambda run: bool(run.account.doubts), default=None)

@@ -1,11 +1,12 @@
-"""Ways to spend episodes on the progress reward: at random, by hill climbing, by tree search, and
-by a trained policy.
+"""Ways to spend episodes: in the written order of promise, at random, by hill climbing, by tree
+search, and by a trained policy.
 """
 
 from __future__ import annotations
 
 import math
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from random import Random
 from typing import Protocol
 
@@ -30,6 +31,50 @@ async def roll_out(world: World, node: Node, random: Random) -> Node:
     while len(node.trace) < MAX_STEPS and node.moves:
         node = await world.step(node, random.choice(node.moves)) or node
     return node
+
+
+class Ordered:
+    """Follows the written order of promise, and never looks at a reward.
+
+    Each episode begins with the untried step that departs least from that order.
+    """
+
+    async def episode(self, world: World, random: Random) -> Node:
+        untried = [
+            (departure + rank, len(node.trace), node, choice)
+            for node, departure in _departures(world.root, 0)
+            for rank, choice in enumerate(_new_moves(node))
+            if choice.key not in node.children
+        ]
+        if not untried:
+            return world.root
+        _, _, node, choice = min(untried, key=lambda each: each[:2])
+        node = await world.step(node, choice) or node
+        while moves := _new_moves(node):
+            node = await world.step(node, moves[0]) or node
+        return node
+
+
+def _new_moves(node: Node) -> list[Choice]:
+    """Those that do nothing a second time: no element is used twice, and no value."""
+    if len(node.trace) >= MAX_STEPS:
+        return []
+    taken = [each.choice for each in node.path if each.choice]
+    targets = {(choice.kind, *choice.key[2:]) for choice in taken}
+    values = {choice.source for choice in taken if choice.source}
+    return [
+        choice
+        for choice in node.moves
+        if (choice.kind, *choice.key[2:]) not in targets and choice.source not in values
+    ]
+
+
+def _departures(node: Node, departure: int) -> Iterator[tuple[Node, int]]:
+    """Each run from here, with the sum of its steps' ranks."""
+    yield node, departure
+    for rank, choice in enumerate(_new_moves(node)):
+        if child := node.children.get(choice.key):
+            yield from _departures(child, departure + rank)
 
 
 class RandomWalk:
