@@ -52,6 +52,16 @@ class SignIn(Frozen):
     secrets: dict[str, SecretSource] = Field(default_factory=dict)
 
 
+class InstanceCommands(Frozen):
+    """Shell commands for one copy of the app. Each is given TRODDEN_PORT and TRODDEN_DIR."""
+
+    start: str = Field(min_length=1)  # it may stay in the foreground
+    reset: str | None = None  # without it, the copy is started anew in an empty folder
+    stop: str | None = None  # for what does not end with the processes of `start`
+    timeout: float = Field(default=60, gt=0, allow_inf_nan=False)  # seconds, for each
+    folder: Path = Path()  # in which they run
+
+
 class Access(Frozen):
     """The options by which a run reached its site, and by which its plan is carried out."""
 
@@ -69,6 +79,7 @@ class Site(Frozen):
     writes: tuple[str, ...] = ()
     off_limits: tuple[str, ...] = ()
     reset: str | None = None
+    instance: InstanceCommands | None = None
     proxy: str | None = None
     ignore_certificate_errors: bool = False
     certificates: tuple[Certificate, ...] = ()
@@ -106,8 +117,10 @@ class Site(Frozen):
         sign_in = site.sign_in
         if sign_in and Path(sign_in.tasklet).suffix:
             sign_in = sign_in.but(tasklet=str(path.parent / sign_in.tasklet))
+        instance = site.instance
         return site.but(
             sign_in=sign_in,
+            instance=instance and instance.but(folder=path.parent.absolute() / instance.folder),
             storage_state=site.storage_state and path.parent / site.storage_state,
             certificates=certificates,
         )

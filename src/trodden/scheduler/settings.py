@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import math
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import aclosing, asynccontextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
@@ -45,6 +45,16 @@ class Settings:
     opened: Callable[[Window], None] = lambda _: None  # is given each new window
     intends: Intends = unheeded
     watch: Callable[[Session], None] = lambda _: None  # is given the run's session
+    restore: Callable[[], Awaitable[None]] | None = None  # an instance's own reset
+
+    @property
+    def has_instances(self) -> bool:
+        """Whether work that is run many times gets copies of the app, in place of `url`."""
+        return self.sandbox and self.site.instance is not None
+
+    @property
+    def can_reset(self) -> bool:
+        return self.sandbox and bool(self.restore or self.site.reset or self.site.instance)
 
     @asynccontextmanager
     async def contexts(self) -> AsyncIterator[Contexts]:
@@ -57,7 +67,9 @@ class Settings:
             yield contexts
 
     async def reset(self) -> None:
-        if self.sandbox and (command := self.site.reset):
+        if self.restore:
+            await self.restore()
+        elif self.sandbox and (command := self.site.reset):
             process = await asyncio.create_subprocess_shell(
                 command, stdout=asyncio.subprocess.DEVNULL
             )
