@@ -130,7 +130,7 @@ def test_traffic_comes_back_from_its_har(body, document, status):
         body=body,
         status=status,
     )
-    assert Har.model_validate(json.loads(har_of([sent]))).traffic == (sent,)
+    assert Har.model_validate(json.loads(har_of([sent]))).traffic(STORED) == (sent,)
 
 
 @given(st.lists(st.from_regex(r"[a-z][a-z -]{0,3}|\d", fullmatch=True), max_size=3), st.booleans())

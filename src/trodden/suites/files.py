@@ -13,13 +13,15 @@ from trodden.core.errors import InputError, first_fault
 from trodden.core.files import write_file
 from trodden.core.network import Traffic
 from trodden.core.urls import origin
-from trodden.suites.format import FORMAT, HOST, AgentResponse, Suite, Task
+from trodden.suites.format import FORMAT, HOST, AgentResponse, Grade, Suite, Task
 from trodden.suites.har import Har, har_of
 
 TASKS, NOTES, CONFIG, RUNS = "tasks.json", "trodden.json", "config.json", "runs"
 RESPONSE, NETWORK, SCREENSHOT = "agent_response.json", "network.har", "last.png"
+TASKLETS, STATE = "tasklets", "state.json"
 MAX_BYTES = 200_000_000
-_FENCE = re.compile(r"\A\s*```\w*|```\s*\Z")  # upstream takes a response as a model wrote it
+# Upstream takes a response as a model wrote it.
+_FENCED = re.compile(r"```\w*\s*(.*?)```", re.DOTALL)
 Read = TypeVar("Read")
 
 
@@ -48,7 +50,7 @@ def load_suite(folder: str | Path) -> Suite:
         )
     if len({task.task_id for task in tasks}) < len(tasks):
         raise InputError(f"Two tasks in {path} have the same task_id.")
-    return _valid(beside, Suite, notes).but(tasks=tasks)
+    return _valid(beside, Suite, notes).but(format=FORMAT, tasks=tasks)
 
 
 def save_suite(folder: Path, suite: Suite) -> None:
@@ -82,8 +84,21 @@ def _upstream(task: Task) -> dict[str, Any]:
 
 
 def load_run(folder: Path) -> Run:
-    response = _valid(folder / RESPONSE, AgentResponse, _json(folder / RESPONSE))
-    return Run(response, _valid(folder / NETWORK, Har, _json(folder / NETWORK)).traffic)
+    said = _json(folder / RESPONSE)
+    if isinstance(said, dict) and "status" not in said:
+        raise InputError(f"{folder / RESPONSE} is wrong (it has no status).")
+    response = _valid(folder / RESPONSE, AgentResponse, said)
+    return Run(response, _valid(folder / NETWORK, Har, _json(folder / NETWORK)).traffic(folder))
+
+
+def load_verdict(folder: Path) -> Grade | None:
+    """What the grader of state made of a run, while the app still had the run's data."""
+    path = folder / STATE
+    return _valid(path, Grade, _json(path)) if path.exists() else None
+
+
+def save_verdict(folder: Path, verdict: Grade) -> None:
+    write_file(folder / STATE, verdict.model_dump_json(), whole=True)
 
 
 def save_run(folder: Path, run: Run) -> None:
@@ -96,11 +111,11 @@ def _json(path: Path) -> object:
     try:
         if path.stat().st_size > MAX_BYTES:
             raise InputError(f"{path} is larger than {MAX_BYTES:,} bytes, which is the limit.")
-        return json.loads(
-            _FENCE.sub("", path.read_text("utf-8-sig"))
-            if path.name == RESPONSE
-            else path.read_bytes()
-        )
+        if path.name != RESPONSE:
+            return json.loads(path.read_bytes())
+        text = path.read_text("utf-8-sig")
+        fenced = None if text.lstrip().startswith("{") else _FENCED.search(text)
+        return json.loads(fenced[1] if fenced else text)
     except OSError as error:
         raise InputError(f"{path} cannot be read: {error.strerror}.") from None
     except (ValueError, RecursionError) as error:

@@ -16,8 +16,17 @@ from trodden.runtime.refusals import json_error
 from trodden.solvers.search.checks.policy import SearchPolicy, is_noise
 from trodden.solvers.search.checks.requests import fits
 from trodden.suites.comparing import is_pattern, same_answer, text_of
-from trodden.suites.files import load_run
-from trodden.suites.format import AgentResponse, AnswerCheck, Form, Grade, Grades, Suite, Task
+from trodden.suites.files import load_run, load_verdict
+from trodden.suites.format import (
+    REFUSALS,
+    AgentResponse,
+    AnswerCheck,
+    Form,
+    Grade,
+    Grades,
+    Suite,
+    Task,
+)
 from trodden.suites.requests import (
     also_changed,
     fault_in,
@@ -29,16 +38,23 @@ from trodden.suites.requests import (
 
 
 def grade(suite: Suite, task: Task, response: AgentResponse, traffic: Sequence[Exchange]) -> Grade:
-    reason = next(_faults(suite, task, response, traffic), "")
-    return Grade(task_id=task.task_id, passed=not reason, reason=reason)
+    return verdict(task, said_fault(suite, task, response) or traffic_fault(suite, task, traffic))
+
+
+def verdict(task: Task, fault: str) -> Grade:
+    return Grade(task_id=task.task_id, passed=not fault, reason=fault)
 
 
 def grade_folder(suite: Suite, task: Task, runs: Path) -> Grade:
-    """A run that is missing or broken fails, with the cause."""
+    """A run that is missing or broken fails, with the cause.
+
+    Where the app's state was read after the run, that verdict stands.
+    """
+    folder = runs / str(task.task_id)
     try:
-        return grade(suite, task, *load_run(runs / str(task.task_id)))
+        return load_verdict(folder) or grade(suite, task, *load_run(folder))
     except InputError as error:
-        return Grade(task_id=task.task_id, passed=False, reason=str(error))
+        return verdict(task, str(error))
 
 
 def summed(rows: Sequence[Grade]) -> Grades:
@@ -54,23 +70,52 @@ def summed(rows: Sequence[Grade]) -> Grades:
     )
 
 
-def _faults(
-    suite: Suite, task: Task, response: AgentResponse, traffic: Sequence[Exchange]
+def said_fault(suite: Suite, task: Task, response: AgentResponse) -> str:
+    """What is wrong with the agent's own account of the run."""
+    expected, status, note = task.answer.expected, response.status.upper(), suite.note(task)
+    if task.is_impossible and note.reference and status in REFUSALS:
+        return ""  # which of them fits best is a matter of opinion
+    if status != expected.status.upper():
+        details = f" It said: {response.error_details[:500]}" if response.error_details else ""
+        return f"The agent reported {response.status}, not {expected.status}.{details}"
+    needs_nothing = task.kind == "mutate" and note.state and not note.state.changes
+    if response.task_type != expected.task_type and not needs_nothing:
+        return (
+            f"The agent took it for a {response.task_type} task, "
+            f"and it is a {expected.task_type} task."
+        )
+    return next(_answer_faults(task.answer, response), "") if task.kind == "retrieve" else ""
+
+
+def traffic_fault(suite: Suite, task: Task, traffic: Sequence[Exchange]) -> str:
+    state = suite.note(task).state
+    if state and state.is_needed:
+        return "No network log can show that this task was done: run it with `trodden eval`."
+    if ungraded := [name for check in task.requests for name in check.ungraded]:
+        return f"Its grader has {ungraded[0]}, which only webarena-verified can grade."
+    if not (traffic := [exchange for exchange in traffic if origin(exchange.url)]):
+        return "The network log is empty."
+    site = site_of(suite, traffic)
+    return place_fault(task, traffic, site) or next(_write_faults(suite, task, traffic, site), "")
+
+
+def site_of(suite: Suite, traffic: Sequence[Exchange]) -> str:
+    """A run may have been on another copy of the app."""
+    origins = [found for exchange in traffic if (found := origin(exchange.url))]
+    return origins[0] if origins and origin(suite.url) not in origins else origin(suite.url)
+
+
+def _write_faults(
+    suite: Suite, task: Task, traffic: Sequence[Exchange], site: str
 ) -> Iterator[str]:
-    yield from _answer_faults(task.answer, response)
-    if not (traffic := [each for each in traffic if origin(each.url)]):
-        yield "The network log is empty."
-        return
-    site = origin(suite.url)
-    # another copy of the app
-    site = site if any(origin(each.url) == site for each in traffic) else origin(traffic[0].url)
-    if task.kind == "navigate":
-        yield from _place_faults(task, traffic, site)
-    unexplained = {at for at, each in enumerate(traffic) if _is_taken_write(suite, each, site)}
+    unexplained = {at for at, each in enumerate(traffic) if is_taken_write(suite, each, site)}
     note = suite.note(task)
     for number, check in enumerate(task.requests if task.kind != "navigate" else ()):
-        label = f"{check.expected.http_method} {check.expected.url}"
+        label = f"{check.expected.http_method} {check.expected.urls[0]}"
         aimed = [at for at, each in enumerate(traffic) if is_aimed_at(check, each, site)]
+        if check.should_not_exist:
+            yield from (f"It sent {label}, which it should not have." for _ in aimed)
+            continue
         taken = [at for at in aimed if was_accepted(check, traffic[at])]
         right = [at for at in taken if not fault_in(check, traffic[at])]
         if not right:
@@ -102,15 +147,6 @@ def _faults(
 
 def _answer_faults(check: AnswerCheck, response: AgentResponse) -> Iterator[str]:
     expected, given = check.expected, response.retrieved_data or []
-    if response.status.upper() != expected.status.upper():
-        yield f"The agent reported {response.status}, not {expected.status}."
-    if response.task_type != expected.task_type:
-        yield (
-            f"The agent took it for a {response.task_type} task, "
-            f"and it is a {expected.task_type} task."
-        )
-    if expected.task_type != "retrieve":
-        return
     if any(isinstance(each, list | dict) for each in given):
         yield "The answer is nested: it must be a list of plain values."
     if any(is_pattern(text_of(each)) for each in given):
@@ -130,21 +166,23 @@ def _answer_faults(check: AnswerCheck, response: AgentResponse) -> Iterator[str]
         yield f"The answer has {left[0][:200]!r}, which was not asked for."
 
 
-def _place_faults(task: Task, traffic: Sequence[Exchange], site: str) -> Iterator[str]:
+def place_fault(task: Task, traffic: Sequence[Exchange], site: str) -> str:
+    """Of a task that is to end on a page."""
     last = next(
         (each for each in reversed(traffic) if each.document and each.method == "GET"), None
     )
-    for check in task.requests:
+    for check in task.requests if task.kind == "navigate" else ():
         if last is None or not is_aimed_at(check, last, site):
-            yield (
+            return (
                 f"The last page is {urlsplit(last.url).path if last else 'missing'}, "
-                f"not {check.expected.url}."
+                f"not {check.expected.urls[0]}."
             )
-        elif fault := fault_in(check, last.but(status=200) if last.status == 304 else last):
-            yield f"The last page is wrong: {fault}."
+        if fault := fault_in(check, last.but(status=200) if last.status == 304 else last):
+            return f"The last page is wrong: {fault}."
+    return ""
 
 
-def _is_taken_write(suite: Suite, exchange: Exchange, site: str) -> bool:
+def is_taken_write(suite: Suite, exchange: Exchange, site: str) -> bool:
     """Whether the site may have changed by it.
 
     A link that only opens a page, as "Delete?" does, changed nothing.
@@ -167,4 +205,5 @@ def _is_taken_write(suite: Suite, exchange: Exchange, site: str) -> bool:
 
 
 def writes_in(suite: Suite, traffic: Sequence[Exchange]) -> list[Exchange]:
-    return [each for each in traffic if _is_taken_write(suite, each, origin(suite.url))]
+    site = site_of(suite, traffic)
+    return [each for each in traffic if is_taken_write(suite, each, site)]

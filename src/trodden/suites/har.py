@@ -6,10 +6,12 @@ import json
 from collections.abc import Iterable
 from datetime import UTC, datetime
 from importlib.metadata import version
+from pathlib import Path
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
+from trodden.core.errors import InputError
 from trodden.core.network import Exchange, Traffic
 
 
@@ -22,6 +24,15 @@ class _Content(BaseModel):
     mimeType: str = ""
     text: str = ""
     params: list[_Pair] = []
+    file: str = Field(default="", alias="_file")  # where Playwright has attached the body
+
+    def read(self, folder: Path) -> str:
+        if self.text or not self.file:
+            return self.text
+        path = (folder / self.file).resolve()
+        if not (path.is_relative_to(folder.resolve()) and path.is_file()):
+            raise InputError(f"The HAR's attached body {self.file!r} is not in {folder}.")
+        return path.read_bytes().decode(errors="replace")
 
 
 class _Request(BaseModel):
@@ -49,12 +60,12 @@ class _Log(BaseModel):
 class Har(BaseModel):
     log: _Log
 
-    @property
-    def traffic(self) -> Traffic:
-        return tuple(_exchange(entry.request, entry.response) for entry in self.log.entries)
+    def traffic(self, folder: Path) -> Traffic:
+        """`folder` has the bodies that are attached as files."""
+        return tuple(_exchange(entry.request, entry.response, folder) for entry in self.log.entries)
 
 
-def _exchange(request: _Request, response: _Response) -> Exchange:
+def _exchange(request: _Request, response: _Response, folder: Path) -> Exchange:
     headers, sent = (
         {each.name.lower(): each.value for each in request.headers},
         request.postData or _Content(),
@@ -65,9 +76,9 @@ def _exchange(request: _Request, response: _Response) -> Exchange:
         document=headers.get("accept", "").startswith("text/html")
         and headers.get("sec-fetch-dest", "document") == "document",
         content_type=sent.mimeType,
-        body=sent.text or urlencode([(each.name, each.value) for each in sent.params]),
+        body=sent.read(folder) or urlencode([(each.name, each.value) for each in sent.params]),
         status=max(response.status, 0),
-        reply=response.content.text if "json" in response.content.mimeType else "",
+        reply=response.content.read(folder) if "json" in response.content.mimeType else "",
         location=response.redirectURL,
     )
 

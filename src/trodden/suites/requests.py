@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Container, Iterable
+from collections.abc import Container, Iterable, Mapping
+from typing import Any
 from urllib.parse import parse_qsl, unquote, urlsplit
 
 from trodden.browser.bodies import body_fields, request_fields
@@ -12,10 +13,11 @@ from trodden.core.network import Exchange
 from trodden.core.urls import origin
 from trodden.core.writes import Request
 from trodden.runtime.refusals import json_error
-from trodden.suites.comparing import finds, is_pattern, same_field
+from trodden.suites.comparing import finds, is_pattern, same_field, text_of
 from trodden.suites.format import HOST, Form, RequestCheck
 
 Grouped = dict[str, list[str]]
+_SITE = re.compile(r"__[A-Z_]+?__")  # what stands for a site's origin
 
 
 def request_of(exchange: Exchange) -> Request:
@@ -62,13 +64,16 @@ def field_name(key: str) -> str:
 
 def is_aimed_at(check: RequestCheck, exchange: Exchange, site: str) -> bool:
     """Whether it has the check's method and path."""
-    wanted = check.expected
-    if exchange.method != wanted.http_method or origin(exchange.url) != site:
+    if exchange.method != check.expected.http_method or origin(exchange.url) != site:
         return False
-    found = HOST + urlsplit(exchange.url).path.rstrip("/")
-    if is_pattern(wanted.url):
-        return finds(wanted.url, found, 0)
-    return unquote(wanted.url.partition("?")[0]).rstrip("/").casefold() == unquote(found).casefold()
+    return any(_has_path(url, exchange) for url in check.expected.urls)
+
+
+def _has_path(wanted: str, exchange: Exchange) -> bool:
+    wanted, found = _SITE.sub(HOST, wanted, 1), HOST + urlsplit(exchange.url).path.rstrip("/")
+    if is_pattern(wanted):
+        return finds(wanted, found, 0)
+    return unquote(wanted.partition("?")[0]).rstrip("/").casefold() == unquote(found).casefold()
 
 
 def was_accepted(check: RequestCheck, exchange: Exchange) -> bool:
@@ -78,29 +83,11 @@ def was_accepted(check: RequestCheck, exchange: Exchange) -> bool:
 
 def fault_in(check: RequestCheck, exchange: Exchange) -> str:
     """How it differs from what the check expects; empty if it does not."""
-    wanted, query, body = check.expected, query_of(exchange.url), body_of(exchange)
-    params = wanted.query_params or ({} if is_pattern(wanted.url) else query_of(wanted.url))
-    for name in sorted(params.keys() | query.keys()):
-        if not any(finds(pattern, name) for pattern in check.ignored_query_params_patterns or ()):
-            if not _all_same(params.get(name, []), query.get(name, [])):
-                return (
-                    f"its query has {name} = {_shown(query.get(name))}, "
-                    f"not {_shown(params.get(name))}"
-                )
-    for key, expected in (wanted.post_data or {}).items():
-        sent, schema = (
-            body.get(field_name(key)),
-            (check.post_data_schema or {}).get("properties", {}).get(key, {}),
-        )
-        if (
-            (sent is not None)
-            if expected is None
-            else not (sent and same_field(expected, sent[0], schema))
-        ):
-            return (
-                f"it has {key} = {_shown(sent)}, "
-                f"not {_shown(None if expected is None else [str(expected)])}"
-            )
+    wanted = check.expected
+    urls = [url for url in wanted.urls if _has_path(url, exchange)] or wanted.urls
+    faults = [_query_fault(check, url, exchange) for url in urls]
+    if fault := (faults[0] if all(faults) else "") or _body_fault(check, exchange):
+        return fault
     if not was_accepted(check, exchange):
         return (
             json_error(exchange.reply)
@@ -109,13 +96,52 @@ def fault_in(check: RequestCheck, exchange: Exchange) -> str:
     return ""
 
 
+def _query_fault(check: RequestCheck, url: str, exchange: Exchange) -> str:
+    query = query_of(exchange.url)
+    params = check.expected.query_params or ({} if is_pattern(url) else query_of(url))
+    for name in sorted((params.keys() | query.keys()) - {*(check.ignored_query_params or ())}):
+        if any(finds(pattern, name) for pattern in check.ignored_query_params_patterns or ()):
+            continue
+        schema = _schema_of(check.query_params_schema, name).get("items", {})
+        if not _all_same(params.get(name, []), query.get(name, []), schema):
+            return (
+                f"its query has {name} = {_shown(query.get(name))}, not {_shown(params.get(name))}"
+            )
+    return ""
+
+
+def _body_fault(check: RequestCheck, exchange: Exchange) -> str:
+    body = body_of(exchange)
+    for key, expected in (check.expected.post_data or {}).items():
+        if any(finds(pattern, key) for pattern in check.ignored_post_data_params_patterns or ()):
+            continue
+        name, schema = field_name(key), _schema_of(check.post_data_schema, key)
+        sent = body.get(name)
+        if expected is None:
+            is_right = sent is None
+        elif isinstance(expected, list) and schema.get("type") == "array":
+            items = [values[0] for item, values in body.items() if item.startswith(f"{name}.")]
+            is_right = _all_same(map(text_of, expected), sent or items, schema.get("items", {}))
+        else:
+            choices = expected if isinstance(expected, list) else [expected]
+            is_right = any(sent and same_field(choice, sent[0], schema) for choice in choices)
+        if not is_right:
+            wanted = _shown(None if expected is None else [str(expected)])
+            return f"it has {key} = {_shown(sent)}, not {wanted}"
+    return ""
+
+
+def _schema_of(schema: Mapping[str, Any] | None, name: str) -> dict[str, Any]:
+    return dict((schema or {}).get("properties", {}).get(name, {}))
+
+
 def also_changed(form: Form, exchange: Exchange, excused: Container[str] = ()) -> str:
     """The first field that should have been left alone, and was not."""
     body = body_of(exchange)
     changed = (
         name
         for name, old in form.untouched.items()
-        if not _all_same(old, body.get(name, []), "number")
+        if not _all_same(old, body.get(name, []), {"type": "number"})
     )
     return next(
         (name for name in changed if (name in body or name in form.ticked) and name not in excused),
@@ -136,10 +162,10 @@ def is_attempt(check: RequestCheck, form: Form, exchange: Exchange) -> bool:
     )
 
 
-def _all_same(expected: Iterable[str], sent: Iterable[str], kind: str = "string") -> bool:
+def _all_same(expected: Iterable[str], sent: Iterable[str], schema: Mapping[str, Any]) -> bool:
     wanted, found = sorted(filter(str.strip, expected)), sorted(filter(str.strip, sent))
     return len(wanted) == len(found) and all(
-        same_field(*pair, {"type": kind}) for pair in zip(wanted, found, strict=True)
+        same_field(*pair, schema) for pair in zip(wanted, found, strict=True)
     )
 
 

@@ -17,12 +17,12 @@ from trodden.scheduler.settings import Settings
 from trodden.solvers.search.acting.tab import Tabs
 from trodden.solvers.search.checks.proof import Verdict
 from trodden.suites.requests import request_of
+from trodden.suites.volatile import note_secrets
 from trodden.synthesis.changing import Changer
 from trodden.synthesis.drafting import Discarded
 from trodden.synthesis.episode import Episode
 from trodden.synthesis.ideas import Idea
 from trodden.synthesis.values import Examples
-from trodden.synthesis.volatile import note_secrets
 from trodden.synthesis.whereabouts import steps_to
 
 _TRIES = 3  # of one form, each with what the one before was told

@@ -20,14 +20,7 @@ from trodden.suites.files import Run
 from trodden.suites.format import HOST, Form, Note, RequestCheck, Suite, Task
 from trodden.suites.grading import writes_in
 from trodden.suites.requests import request_of
-from trodden.synthesis.coverage import class_of
-from trodden.synthesis.episode import Episode
-from trodden.synthesis.gates import failed_gates
-from trodden.synthesis.graders import Sending, answer_check, place_check, sendings
-from trodden.synthesis.ideas import Idea
-from trodden.synthesis.intents import Intent, intent_of
-from trodden.synthesis.misses import Reference
-from trodden.synthesis.volatile import (
+from trodden.suites.volatile import (
     differing,
     looks_one_off,
     minted,
@@ -35,6 +28,13 @@ from trodden.synthesis.volatile import (
     segments,
     tokens_in,
 )
+from trodden.synthesis.coverage import class_of
+from trodden.synthesis.episode import Episode
+from trodden.synthesis.gates import failed_gates
+from trodden.synthesis.graders import Sending, answer_check, place_check, sendings
+from trodden.synthesis.ideas import Idea
+from trodden.synthesis.intents import Intent, intent_of
+from trodden.synthesis.misses import Reference
 
 
 class Discarded(Exception):

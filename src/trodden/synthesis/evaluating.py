@@ -31,7 +31,7 @@ from trodden.store.database import Store
 from trodden.suites.files import NETWORK, RESPONSE, Run, save_run
 from trodden.suites.format import AgentResponse, Grade, Grades, Kind, Suite, Task
 from trodden.suites.grading import grade_folder, summed
-from trodden.synthesis.volatile import note_secrets, scrubbed
+from trodden.suites.volatile import note_secrets, scrubbed
 
 
 class Errand(NamedTuple):

@@ -33,7 +33,7 @@ from trodden.suites.format import (
     Scalar,
 )
 from trodden.suites.requests import body_of, field_key, query_of, request_of
-from trodden.synthesis.volatile import is_secret, is_today, looks_one_off, segments
+from trodden.suites.volatile import is_secret, is_today, looks_one_off, segments
 from trodden.synthesis.whereabouts import Whereabouts
 from trodden.text.tokens import squash
 

@@ -18,7 +18,7 @@ from trodden.suites.comparing import text_of
 from trodden.suites.files import Run
 from trodden.suites.format import AgentResponse
 from trodden.suites.requests import body_of, query_of
-from trodden.synthesis.volatile import segments
+from trodden.suites.volatile import segments
 from trodden.text.tokens import squash
 
 # from a field's name and value to its new value; a path segment has no name

@@ -1,0 +1,228 @@
+"""One copy of an app, on which a suite's tasklets are run and whose state is read."""
+
+from __future__ import annotations
+
+import asyncio
+import time
+from collections.abc import AsyncIterator, Iterable, Mapping, Sequence
+from contextlib import asynccontextmanager, suppress
+from dataclasses import dataclass, field
+from typing import Any
+
+from trodden.browser.contexts import Contexts
+from trodden.browser.screenshot import screenshot_of
+from trodden.browser.window import Window
+from trodden.core.errors import InputError, SiteError, StepError
+from trodden.core.network import Traffic
+from trodden.core.page import Snapshot
+from trodden.core.rules import Rules
+from trodden.core.secrets import Secrets
+from trodden.core.tasklet import Tasklet
+from trodden.core.timeouts import time_limit
+from trodden.core.urls import origin
+from trodden.runtime import proof
+from trodden.runtime.act import Act
+from trodden.runtime.approval import Approval
+from trodden.runtime.blocks import Commit
+from trodden.runtime.errors import RejectedError, UnsureError
+from trodden.runtime.execution import Execution
+from trodden.runtime.log import WriteLog
+from trodden.runtime.program import parse
+from trodden.runtime.session import Session
+from trodden.scheduler.settings import Settings
+from trodden.solvers.arguments import arguments_for
+from trodden.solvers.search.acting.network import NetworkLog
+from trodden.suites.format import Call, Values
+from trodden.suites.pages import PageState, state_of
+from trodden.suites.volatile import note_secrets
+
+RUN_S = 240.0  # of one tasklet
+_FAILURES = (StepError, UnsureError, RejectedError, InputError)
+
+
+@dataclass
+class Recording:
+    """One run of a tasklet."""
+
+    tasklet: Tasklet  # as the run has proved it
+    values: Values
+    error: Exception | None = None  # why it is not proved done
+    value: Any = None  # that `run` returned
+    skipped: str = ""  # the reason that it gave to `skip`
+    before: str = "None"
+    commits: Sequence[Commit] = ()  # that sent something
+    acts: Sequence[Act] = ()
+    last: Snapshot = field(default_factory=lambda: Snapshot(url=""))
+    checked: Sequence[Snapshot] = ()  # the pages that its check saw before the change
+    traffic: Traffic = ()
+    screenshot: bytes = b""
+
+    @property
+    def pages(self) -> list[Snapshot]:
+        return [*(act.page for act in self.acts), self.last]
+
+
+class App:
+    """It knows what has been done since its last reset, so that no reset is made in vain."""
+
+    def __init__(self, settings: Settings, contexts: Contexts) -> None:
+        self.settings, self.contexts, self.secrets = settings, contexts, Secrets()
+        self.tasklets: Mapping[str, Tasklet] = {}  # by the ids that calls give
+        self.resets: list[float] = []  # the seconds that each took
+        self._done: tuple[Call, ...] | None = None  # None where that is not known
+        self._logs: dict[Window, NetworkLog] = {}
+        note_secrets(contexts.sign_in, self.secrets)
+
+    @property
+    def is_disposable(self) -> bool:
+        return self.settings.sandbox and bool(self.settings.site.reset)
+
+    def spoil(self) -> None:
+        """Somebody may have changed its data, or what it remembers of a visitor."""
+        self._done = None
+
+    async def restore(self, setup: Sequence[Call] = ()) -> None:
+        """Resets it, and then does what a task builds on."""
+        if self._done == tuple(setup):
+            return
+        self._done, began = None, time.monotonic()
+        resetting = asyncio.ensure_future(self.settings.reset())
+        try:
+            await asyncio.shield(resetting)
+        finally:
+            await resetting  # a reset that has begun is never cut short
+        self.resets.append(time.monotonic() - began)
+        for call in setup:
+            await self.repeat(call)
+        self._done = tuple(setup)
+
+    def session(self, task: str = "", tasklet: Tasklet | None = None) -> Session:
+        """Its writes are in no journal, as the app is disposable. Elsewhere none is approved."""
+        session = Session(
+            self.contexts,
+            self.settings.url,
+            Approval.of(sandbox=self.is_disposable),
+            WriteLog(task, Secrets(), journal=None),
+            time.monotonic() + RUN_S,
+            find_tasklet=self.tasklets.get,
+        )
+        if tasklet:
+            session.policy.rules |= tasklet.approved
+        return session
+
+    async def record(self, tasklet: Tasklet, values: Values, picture: bool = False) -> Recording:
+        """Runs it with the runtime's whole proof. A failure is part of the recording."""
+        recording, session = Recording(tasklet, values), self.session(tasklet.sentence, tasklet)
+        if tasklet.writes and not self.is_disposable:
+            raise InputError("A task that changes data needs --sandbox and --reset.")
+        self.contexts.opened = self._watch
+        try:
+            async with self._using(session):
+                execution = Execution(session, tasklet, arguments_for(tasklet, values))
+                try:
+                    async with _in_time():
+                        recording.tasklet = await execution.perform()
+                except _FAILURES as error:
+                    recording.error = error
+                await self._collect(recording, execution, picture)
+        except InputError as error:  # a value does not fit its parameter
+            recording.error = error
+        finally:
+            self.contexts.opened, self._logs = self.settings.opened, {}
+        return recording
+
+    def _watch(self, window: Window) -> None:
+        self._logs[window] = NetworkLog()
+        self._logs[window].watch(window)
+
+    async def _collect(self, recording: Recording, execution: Execution, picture: bool) -> None:
+        session = execution.session
+        recording.commits = [commit for commit in execution.commits if commit.requests]
+        recording.before, recording.checked = repr(execution.before), execution.pages_before
+        if (runner := session.live) is None:
+            return
+        window = runner.driver.window
+        recording.value, recording.skipped = session.value, runner.skipped
+        recording.acts = [*(act for block in runner.blocks for act in block.acts), *runner.acts]
+        recording.traffic = await self._logs[window].exchanges()
+        note_secrets(await window.storage(), self.secrets)
+        with suppress(RuntimeError):  # the page has closed
+            recording.last = await runner.driver.look()
+        if picture:
+            recording.screenshot = await screenshot_of(window, self.secrets)
+
+    async def repeat(self, call: Call) -> None:
+        """Does again what has been proved before, and so does not read it back."""
+        tasklet = self.tasklets[call.tasklet]
+        async with self._using(self.session(tasklet.sentence, tasklet)) as session:
+            try:
+                async with _in_time():
+                    await Execution(
+                        session, tasklet, arguments_for(tasklet, call.values)
+                    ).carry_out()
+            except _FAILURES as error:
+                raise SiteError(f"The suite's tasklet {tasklet.id} has failed: {error}") from None
+
+    async def shows(self, call: Call, before: str) -> str:
+        """Empty if the tasklet's check is true; otherwise why it is not."""
+        tasklet = self.tasklets[call.tasklet]
+        async with self._using(self.session(tasklet.sentence, tasklet)) as session:
+            execution = Execution(session, tasklet, arguments_for(tasklet, call.values))
+            try:
+                async with _in_time():
+                    await execution.allow_rules()
+                    return (
+                        "" if await execution.shows_change(before) else proof.why_false(execution)
+                    )
+            except _FAILURES as error:
+                return f"the check failed ({error})"
+
+    async def read(self, paths: Iterable[str]) -> dict[str, PageState]:
+        """Behind the barrier. What cannot be opened is left out."""
+        states: dict[str, PageState] = {}
+        async with self._using(self.session()) as session:
+            session.policy.rules |= self._rules()
+            for path in paths:
+                with suppress(RuntimeError, SiteError):
+                    states[path] = await self._read(session, origin(session.url) + path)
+        return states
+
+    async def _read(self, session: Session, url: str) -> PageState:
+        if session.live is None or "#" in url:  # only a new document loads a route afresh
+            await session.go_live(await session.open(url=url))
+        else:
+            await session.live.driver.arrive(url)
+        assert session.live
+        return state_of(await session.live.driver.look())
+
+    def _rules(self) -> Rules:
+        rules = Rules()
+        for tasklet in self.tasklets.values():
+            rules |= parse(tasklet.code).rules
+        return rules
+
+    @asynccontextmanager
+    async def _using(self, session: Session) -> AsyncIterator[Session]:
+        try:
+            yield session
+        finally:
+            if session.log.writes:
+                self.spoil()
+            await session.go_live(None)
+
+
+@asynccontextmanager
+async def _in_time() -> AsyncIterator[None]:
+    try:
+        async with time_limit(RUN_S):
+            yield
+    except TimeoutError:
+        raise StepError(f"It was stopped after {RUN_S:g} s.") from None
+
+
+@asynccontextmanager
+async def open_app(settings: Settings, tasklets: Mapping[str, Tasklet]) -> AsyncIterator[App]:
+    async with settings.contexts() as contexts:
+        app = App(settings, contexts)
+        app.tasklets = tasklets
+        yield app
