@@ -24,10 +24,12 @@ from trodden.runtime import proof
 from trodden.runtime.act import Act
 from trodden.runtime.approval import Approval
 from trodden.runtime.blocks import Commit
+from trodden.runtime.browser_driver import BrowserDriver
 from trodden.runtime.errors import RejectedError, UnsureError
 from trodden.runtime.execution import Execution
 from trodden.runtime.log import WriteLog
 from trodden.runtime.program import parse
+from trodden.runtime.runner import Runner
 from trodden.runtime.session import Session
 from trodden.scheduler.settings import Settings
 from trodden.solvers.arguments import arguments_for
@@ -75,7 +77,7 @@ class App:
 
     @property
     def is_disposable(self) -> bool:
-        return self.settings.sandbox and bool(self.settings.site.reset)
+        return self.settings.can_reset
 
     def spoil(self) -> None:
         """Somebody may have changed its data, or what it remembers of a visitor."""
@@ -141,7 +143,7 @@ class App:
         recording.before, recording.checked = repr(execution.before), execution.pages_before
         if (runner := session.live) is None:
             return
-        window = runner.driver.window
+        window = window_of(runner)
         recording.value, recording.skipped = session.value, runner.skipped
         recording.acts = [*(act for block in runner.blocks for act in block.acts), *runner.acts]
         recording.traffic = await self._logs[window].exchanges()
@@ -209,6 +211,11 @@ class App:
             if session.log.writes:
                 self.spoil()
             await session.go_live(None)
+
+
+def window_of(runner: Runner) -> Window:
+    assert isinstance(runner.driver, BrowserDriver)
+    return runner.driver.window
 
 
 @asynccontextmanager

@@ -208,7 +208,7 @@ class Template(Frozen):
     examples: tuple[Values, ...]  # the first is the one that it was proved with
     impossible: tuple[Values, ...] = ()  # values for which the task cannot be done
     setup: tuple[Call, ...] = ()
-    covers: tuple[str, ...] = ()  # the functions of the app that its reference uses
+    covers: tuple[tuple[str, ...], ...] = ()  # the functions of the app that its reference uses
     volatile: tuple[str, ...] = ()  # the fields of its writes that differ from run to run
     is_authored: bool = False  # a model has chosen its examples
     is_spent: bool = False  # no more values can be found for it
