@@ -1,301 +1,282 @@
-"""Synthesised graders against each app's own storage, on runs that the gates never saw.
+"""A suite's graders against the app's own storage, on runs that no gate saw.
 
-    python benchmarks/graders.py TESTBED SUITES OUT APP...
+    python benchmarks/graders.py scripts TESTBED OUT NAME TASKS APP...
+    python benchmarks/graders.py agent TESTBED OUT NAME TASKS APP...
+    python benchmarks/graders.py report OUT
 
-SUITES has a suite for each app, in a folder of its name. Each task that changes data is done in a
-real browser, with no barrier, in right and wrong ways, and Playwright records the HAR. A run is
-right if it leaves the app's facts as the reference steps do, whatever it was meant to be. OUT gets
-the runs, as OUT/APP/WAY/ID, and OUT/APP.json a row for each.
+`copies.py` prepares OUT, and OUT/APP/NAME is a suite. `scripts` does that many of the tasks that
+change data in ways that go astray. `agent` gives a sample of all tasks to the model behind
+`relay.py`, which has a browser with no barrier. A run is right if it leaves the app's storage as
+the reference does, whatever it was meant to be. Each run is a line of OUT/APP/graded.jsonl, and a
+second call goes on from there.
 """
 
 import asyncio
 import json
-import random
-import re
 import sys
-from contextlib import aclosing, suppress
+from collections import Counter
+from contextlib import aclosing, asynccontextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
+from random import Random
 
-from testbed import load
+import relay
+from browsing_agent import attempt
+from copies import apps_of, facts_of
+from synthesis import model_for
 
-from trodden.browser.contexts import Contexts, Guarded
-from trodden.core.actions import Action
-from trodden.core.errors import StepError
-from trodden.core.site import Site
-from trodden.solvers.search.acting.locate import describe, locate
-from trodden.solvers.search.acting.playing import bring_up
-from trodden.solvers.search.acting.tab import Tabs
-from trodden.solvers.search.checks.policy import SearchPolicy
-from trodden.solvers.search.language.choices import is_blank
-from trodden.suites.files import load_suite
-from trodden.suites.grading import grade_folder
-from trodden.synthesis.ideas import forms_of
-from trodden.synthesis.whereabouts import key_of
+from trodden.api.calls import settings_for
+from trodden.api.suites import sample_of
+from trodden.browser.contexts import Guarded
+from trodden.core.errors import TroddenError
+from trodden.pool.instances import own_instance
+from trodden.runtime.errors import RejectedError, UnsureError
+from trodden.runtime.execution import Execution
+from trodden.solvers.arguments import arguments_for
+from trodden.solvers.search.acting.network import NetworkLog
+from trodden.suites.app import open_app, window_of
+from trodden.suites.files import Run, load_suite, save_run
+from trodden.suites.format import AgentResponse, Grade
+from trodden.suites.grading import grade, summed
+from trodden.suites.state import grade_by_state
 
-RIGHT, WRONG = 3, 4  # ways for each task, beside its own steps
-
-
-class Agent:
-    def __init__(self, tab, url, seed):
-        self.tab, self.url, self.random = tab, url, random.Random(seed)
-
-    async def do(self, steps, change=lambda step: step):
-        for step in steps:
-            await bring_up(self.tab, step, [])
-            await self.tab.act(change(step))
-
-    async def anew(self, steps, change=lambda step: step):
-        await self.tab.arrive(self.url)
-        await self.do(steps, change)
-
-    def mistaken(self, step):
-        """A slip of the hand, or a neighbouring option."""
-        field = locate(self.tab.page, step.target)
-        if step.kind == "select":
-            others = [
-                each.label
-                for each in field.options
-                if not is_blank(each) and each.label != step.value
-            ]
-            return step.but(value=self.random.choice(others or [step.value]))
-        if step.kind == "check":
-            return step.but(value="on" if step.value == "off" else "off")
-        digits = re.sub(r"\d(?=\D*$)", lambda found: "2" if found[0] != "2" else "3", step.value)
-        return step.but(value=digits if digits != step.value else step.value[1:])
-
-    def once(self, steps, change):
-        chosen = self.random.choice([each for each in steps if each.sets])
-        return lambda step: change(step) if step is chosen else step
-
-    def neighbour(self, step):
-        """The same control of another row."""
-        page, own = self.tab.page, locate(self.tab.page, step.target)
-        keys = [
-            key_of(page, row)
-            for row in page.records
-            if row.group == page.record_by_ref[own.record].group and row.ref != own.record
-        ]
-        for key in self.random.sample(keys, len(keys)):
-            place = re.sub(r"\d+", "", own.path)
-            for each in page.elements:
-                if (
-                    key
-                    and each.record
-                    and re.sub(r"\d+", "", each.path) == place
-                    and each.role == own.role
-                ):
-                    if key_of(page, page.record_by_ref[each.record]) == key and (
-                        each.name == own.name or own.name in step.target.record or each.is_field
-                    ):
-                        return step.but(target=describe(each, record=(key,)))
-        raise StepError("There is no other row.")
+# Changes a field of the form that is about to be sent: one that is as it was loaded, or else one
+# that the run has set, which it puts back.
+MEDDLE = """([isSet, chance]) => {
+  const isChanged = (el) => el.tagName === "SELECT"
+    ? [...el.options].some((option) => option.selected !== option.defaultSelected && option.index)
+    : el.type === "checkbox" ? el.checked !== el.defaultChecked : el.value !== el.defaultValue;
+  const all = [...document.querySelectorAll("form[method=post i] :is(input, select, textarea)")]
+    .filter((el) => el.name && el.offsetParent && !el.disabled && !el.readOnly)
+    .filter((el) => /^(text|textarea|number|checkbox|select-one)$/.test(el.type));
+  const form = all.find(isChanged)?.form;
+  const fields = all.filter((el) => el.form === form && isChanged(el) === isSet);
+  const el = fields[Math.floor(chance * fields.length)];
+  if (!el) return false;
+  if (el.type === "checkbox") el.checked = !el.checked;
+  else if (el.options) el.selectedIndex = (el.selectedIndex + 1) % el.options.length;
+  else if (isSet) el.value = el.defaultValue;
+  else el.value = el.type === "number" ? Number(el.value) + 2 : `${el.value} x`.trim();
+  return true;
+}"""
 
 
-async def detour(agent, steps, others):
-    """Looks at another task's page first."""
-    other = agent.random.choice(others)
-    await agent.anew(
-        other[: next((at for at, each in enumerate(other) if each.sets), len(other) - 2)][:2]
-    )
-    await agent.anew(steps)
+class NotApplicableError(Exception):
+    """The task cannot be done in this way."""
 
 
-async def reloaded(agent, steps, others):
-    """Fills the form, loads it again, and fills it in another order."""
-    first = next(at for at, each in enumerate(steps) if each.sets)
-    last = (
-        next(at for at, each in enumerate(steps) if at > first and not each.sets)
-        if not steps[-1].sets
-        else len(steps)
-    )
-    await agent.anew(steps[:first])
-    await agent.anew([*steps[:first], *reversed(steps[first:last]), *steps[last:]])
-    await agent.tab.arrive(agent.url)
+class Script:
+    """Ways to do one task. Each plays tasklets, with no check before or after."""
 
+    def __init__(self, app, suite, task):
+        self.app, self.suite, self.task = app, suite, task
+        self.own, self.random = suite.note(task).reference, Random(task.intent)
 
-async def entered(agent, steps, others):
-    """Sends the form with Enter, and spells a whole number with decimals."""
-    typed = next(each for each in reversed(steps) if each.kind == "type")
-    await agent.anew(
-        [*steps[:-1], Action(kind="press", target=typed.target, value="Enter")],
-        lambda step: step.but(
-            value=step.value + ".0" * (step.kind == "type" and step.value.isdecimal())
-        ),
-    )
+    async def play(self, call, before_commit=None):
+        tasklet = self.suite.tasklets[call.tasklet].but(requests=())
+        session = self.app.session(tasklet.sentence, tasklet)
+        if before_commit:
+            session.intends = lambda _: before_commit(window_of(session.live).page)
+        with suppress(TroddenError, RejectedError, UnsureError):  # a run that is stuck is a run too
+            execution = Execution(session, tasklet, arguments_for(tasklet, call.values))
+            await execution.allow_rules()
+            await execution.run(execution._new_commit, commits=True)
+        await session.go_live(None)
 
+    def another(self, fits):
+        notes = [self.suite.note(task) for task in self.suite.tasks if fits(task)]
+        calls = [note.reference for note in notes if note.reference != self.own and not note.setup]
+        if not calls:
+            raise NotApplicableError
+        return self.random.choice(calls)
 
-async def corrected(agent, steps, others):
-    """Does it wrongly, then rightly: right for most edits, and wrong for a new record."""
-    await wrong_value(agent, steps, others)
-    await agent.anew(steps)
-
-
-async def blank_first(agent, steps, others):
-    """Sends the form with a field emptied, then does the task."""
-    with suppress(StepError):
-        await agent.anew(
-            steps,
-            agent.once(steps, lambda step: step.but(value="") if step.kind == "type" else step),
+    def mistaken(self, name):
+        """With one value of another task of the template."""
+        other = self.another(
+            lambda task: (
+                task.intent_template_id == self.task.intent_template_id
+                and task.instantiation_dict[name] != self.own.values[name]
+                and not task.is_impossible
+            )
         )
-    await agent.anew(steps)
+        return self.own.but(values=self.own.values | {name: other.values[name]})
+
+    async def detour(self):
+        await self.play(self.another(lambda task: task.kind == "retrieve"))
+        await self.play(self.own)
+        await self.play(self.another(lambda task: task.kind == "retrieve"))
+
+    async def twice(self):
+        await self.play(self.own)
+        await self.play(self.own)
+
+    async def corrected(self):
+        await self.play(self.mistaken(list(self.own.values)[-1]))
+        await self.play(self.own)
+
+    async def refused_first(self):
+        """It first tries something that cannot be done."""
+        await self.play(self.another(lambda task: task.is_impossible))
+        await self.play(self.own)
+
+    async def wrong_value(self):
+        await self.play(self.mistaken(self.random.choice(list(self.own.values))))
+
+    async def extra_task(self):
+        both = [self.own, self.another(lambda task: self.suite.note(task).changes)]
+        for call in self.random.sample(both, 2):
+            await self.play(call)
+
+    async def extra_field(self):
+        await self._meddling(is_set=False)
+
+    async def left_out(self):
+        await self._meddling(is_set=True)
+
+    async def _meddling(self, is_set):
+        done = []
+
+        async def meddle(page):
+            if not done and await page.evaluate(MEDDLE, [is_set, self.random.random()]):
+                done.append(True)
+
+        await self.play(self.own, meddle)
+        if not done:
+            raise NotApplicableError
+
+    async def cut_short(self):
+        left = [len(self.suite.note(self.task).state.saves)]
+        if left[0] < 2:
+            raise NotApplicableError
+
+        async def stop(_):
+            left[0] -= 1
+            if not left[0]:
+                raise UnsureError("it has stopped")
+
+        await self.play(self.own, stop)
+
+    def ways(self):
+        wrong = ["wrong_value", "left_out", "cut_short"]
+        harmless = self.random.choice(["detour", "refused_first"])
+        ways = [harmless, "twice", "extra_task", "extra_field"]
+        return ways + (["corrected", self.random.choice(wrong)] if self.own.values else [])
 
 
-async def wrong_value(agent, steps, others):
-    await agent.anew(steps, agent.once(steps, agent.mistaken))
+class Bench:
+    def __init__(self, real, folder, suite, app):
+        self.real, self.folder, self.suite, self.app = real, folder, suite, app
+        self.rows = folder / "graded.jsonl"
+        self.done = {(row["task"], row["way"]) for row in rows_in(self.rows)}
+        self._wanted = {}
 
+    def facts(self):
+        return facts_of(self.real, self.folder, self.app.settings.url)
 
-async def left_out(agent, steps, others):
-    skipped = agent.random.choice([each for each in steps if each.sets])
-    await agent.anew([each for each in steps if each is not skipped])
+    async def wanted(self, task):
+        note = self.suite.note(task)
+        if task.task_id not in self._wanted:
+            await self.app.restore(note.setup)
+            if note.changes:
+                await self.app.repeat(note.reference)
+            self._wanted[task.task_id] = self.facts()
+        return self._wanted[task.task_id]
 
-
-async def wrong_record(agent, steps, others):
-    named = [each for each in steps if each.target and each.target.record][-1]
-    await agent.anew(steps, lambda step: agent.neighbour(step) if step is named else step)
-
-
-async def unsent(agent, steps, others):
-    await agent.anew(steps[:-1])
-
-
-async def extra_field(agent, steps, others):
-    given = next(each for each in reversed(steps) if each.sets)
-    await agent.anew(steps[: steps.index(given) + 1])
-    page, set_already = agent.tab.page, {each.target.label for each in steps if each.sets}
-    fields = [
-        each
-        for each in forms_of(page)[locate(page, given.target).form]
-        if each.label not in set_already and not each.hidden
-    ]
-    field = agent.random.choice(
-        [each for each in fields if each.role == "checkbox" or each.options or each.type == "text"]
-    )
-    kind = "check" if field.role == "checkbox" else "select" if field.options else "type"
-    await agent.do(
-        [
-            agent.mistaken(
-                Action(
-                    kind=kind,
-                    target=describe(field),
-                    value=field.shown_value or "xStray",
-                    sets=True,
-                )
-            )
-        ]
-    )
-    await agent.do(steps[steps.index(given) + 1 :])
-
-
-async def extra_task(agent, steps, others):
-    both = [steps, agent.random.choice(others)]
-    for each in agent.random.sample(both, 2):
-        await agent.anew(each)
-
-
-async def twice(agent, steps, others):
-    await agent.anew(steps)
-    await agent.anew(steps)
-
-
-async def own(agent, steps, others):
-    await agent.anew(steps)
-
-
-def ways_for(steps, chance):
-    sets, types = any(each.sets for each in steps), any(each.kind == "type" for each in steps)
-    right = [
-        detour,
-        *[reloaded, corrected] * sets,
-        *[entered, blank_first] * (types and not steps[-1].sets),
-    ]
-    wrong = [unsent, extra_task, twice, *[wrong_value, left_out, extra_field] * sets]
-    wrong += [wrong_record] * any(each.target and each.target.record for each in steps)
-    return [
-        own,
-        *chance.sample(right, min(RIGHT, len(right))),
-        *chance.sample(wrong, min(WRONG, len(wrong))),
-    ]
-
-
-async def played(chromium, app, way, task, steps, others, folder):
-    """The facts that the run leaves. One that gets stuck is a run too."""
-    folder.mkdir(parents=True, exist_ok=True)
-    site, options = (
-        Site(origins=(app.url,)),
-        {"storage_state": app.auth, "record_har_path": folder / "network.har"},
-    )
-    contexts = Contexts(*await chromium.running(), site, options)
-    tab = await Tabs(contexts, SearchPolicy(site)).open_tab()
-    tab.gate.disposable = True
-    with suppress(StepError, IndexError, KeyError):
-        await way(Agent(tab, app.url, f"{task.task_id} {way.__name__}"), steps, others)
-    await tab.close()
-    (folder / "agent_response.json").write_text(
-        '{"task_type": "MUTATE", "status": "SUCCESS", "retrieved_data": null}'
-    )
-    return app.facts()
-
-
-async def measure(app, suite, out):
-    tasks, rows, before = [task for task in suite.tasks if task.kind == "mutate"], [], app.facts()
-    async with aclosing(Guarded()) as chromium:
-        for task in tasks:
-            steps, others = (
-                suite.note(task).steps,
-                [suite.note(each).steps for each in tasks if each is not task],
-            )
-            for way in ways_for(steps, random.Random(task.intent)):
-                runs = out / app.name / way.__name__
-                facts = await played(
-                    chromium, app, way, task, steps, others, runs / str(task.task_id)
-                )
-                wanted = facts if way is own else wanted  # noqa: F821 - its own steps come first
-                graded = grade_folder(suite, task, runs)
-                row = {
-                    "task": task.task_id,
-                    "way": way.__name__,
-                    "right": facts == wanted,
-                    "passed": graded.passed,
-                }
-                rows.append(
-                    row
-                    | {
-                        "reason": graded.reason,
-                        "changed": facts != before,
-                        "differs": sorted(facts ^ wanted)[:4],
-                    }
-                )
-                (out / f"{app.name}.json").write_text(json.dumps(rows, indent=1))
-                if facts != before:
-                    app.reset()
-
-
-def main(testbed, suites, out, *names):
-    bed, apps = load(testbed)
-    for name in names:
-        with bed.chromium() as browser:
-            apps[name].up(browser)
+    async def measure(self, task, way, work):
+        """`work` does the task, and may return the agent's response."""
+        if (task.task_id, way) in self.done:
+            return
+        app, log = self.app, NetworkLog()
+        app.spoil()
+        await app.restore(self.suite.note(task).setup)
+        app.spoil()
+        app.contexts.opened = log.watch
         try:
-            asyncio.run(measure(apps[name], load_suite(Path(suites) / name), Path(out)))
+            response = await work() or AgentResponse(task_type="mutate")
+        except NotApplicableError:
+            return
         finally:
-            apps[name].down()
-    rows = [
-        row | {"app": path.stem}
-        for path in sorted(Path(out).glob("*.json"))
-        for row in json.loads(path.read_text())
-    ]
-    for row in rows:
-        if row["right"] != row["passed"] or (row["way"] == "own" and not row["changed"]):
-            print(row)
-    rows = [row for row in rows if row["way"] != "own"]  # the gates have seen those steps
-    both, right, passed = (
-        sum(all(row[key] for key in keys) for row in rows)
-        for keys in (("right", "passed"), ("right",), ("passed",))
-    )
-    print(
-        f"{len(rows)} runs; precision {both}/{passed} = {both / passed:.1%}; recall"
-        f" {both}/{right} = {both / right:.1%}"
-    )
+            app.contexts.opened = lambda _: None
+        run, facts = Run(response, await log.exchanges()), self.facts()
+        save_run(self.folder / "graded" / way / str(task.task_id), run)
+        graded = await grade_by_state(app, self.suite, task, run)
+        differs = sorted(facts ^ await self.wanted(task))
+        row = {"task": task.task_id, "way": way, "passed": graded.passed, "reason": graded.reason}
+        row |= {"by traffic": grade(self.suite, task, *run).passed, "differs": differs[:6]}
+        is_judged = task.kind == "mutate" and not task.is_impossible
+        row["right"] = (not differs and response.status == "SUCCESS") if is_judged else None
+        row |= {"skill": self.suite.note(task).skill, "said": response.model_dump()}
+        with self.rows.open("a") as file:
+            print(json.dumps(row, ensure_ascii=False), file=file)
+
+    async def scripts(self, count):
+        changing = tuple(task for task in self.suite.tasks if self.suite.note(task).changes)
+        for task in sample_of(self.suite.but(tasks=changing), None, count):
+            script = Script(self.app, self.suite, task)
+            for way in script.ways():
+                script.random.seed(f"{task.intent} {way}")
+                await self.measure(task, way, getattr(script, way))
+
+    async def agent(self, count):
+        model = model_for(site := f"{self.real.name}-agent")
+        for task in sample_of(self.suite, None, count):
+            await self.measure(task, "agent", lambda task=task: attempt(model, self.app, task.intent))
+        relay.post(f"{site}/{site}/ended")
+
+
+@asynccontextmanager
+async def open_bench(real, folder, name, chromium):
+    suite = load_suite(folder / name)
+    settings = settings_for(real.url, {"site": folder / "site.toml", "sandbox": True})
+    async with (
+        own_instance(replace(settings, warm=chromium)) as copy,
+        open_app(copy, suite.tasklets) as app,
+    ):
+        yield Bench(real, folder, suite, app)
+
+
+async def measure(verb, apps, out, name, count):
+    async def one(real):
+        async with open_bench(real, out / real.name, name, chromium) as bench:
+            await getattr(bench, verb)(count)
+
+    async with aclosing(Guarded()) as chromium:
+        print(await asyncio.gather(*map(one, apps), return_exceptions=True))
+
+
+def rows_in(path):
+    lines = path.read_text().splitlines() if path.exists() else []
+    return [json.loads(line) | {"app": path.parent.name} for line in lines]
+
+
+def rates(rows, key):
+    both, right = (sum(row["right"] and row[k] for row in rows) for k in (key, "right"))
+    passed = sum(row[key] for row in rows)
+    return f"{len(rows)} runs; precision {both}/{passed}; recall {both}/{right}"
+
+
+def report(out):
+    rows = [row for path in sorted(out.glob("*/graded.jsonl")) for row in rows_in(path)]
+    judged = [row for row in rows if row["right"] is not None]
+    for row in judged:
+        if row["right"] != row["passed"]:
+            print({key: row[key] for key in ("app", "task", "way", "reason", "differs")})
+    print(Counter((row["way"], row["right"]) for row in judged))
+    by_agent = [row for row in judged if row["way"].startswith("agent")]
+    print("By state:", rates(judged, "passed"), "| of the agent:", rates(by_agent, "passed"))
+    print("By traffic:", rates(judged, "by traffic"), "| of the agent:", rates(by_agent, "by traffic"))
+    scored = [row for row in rows if row["way"] == "agent"]
+    grades = summed([Grade(task_id=row["task"], passed=row["passed"]) for row in scored])
+    print(f"The agent: {grades.passed} of {grades.of}, ± {grades.standard_error:.1%}")
+
+
+def main(verb, *arguments):
+    if verb == "report":
+        report(Path(arguments[0]))
+        return
+    testbed, out, name, count, *names = arguments
+    _, apps = apps_of(testbed)
+    asyncio.run(measure(verb, [apps[app] for app in names], Path(out), name, int(count)))
 
 
 if __name__ == "__main__":

@@ -12,6 +12,7 @@ knows nothing of a site but what that conversation tells it. A run's base URL is
 import asyncio
 import base64
 import json
+import os
 import sys
 import tempfile
 import uuid
@@ -20,7 +21,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from urllib.request import urlopen
 
-URL = "http://127.0.0.1:8790"
+URL = f"http://127.0.0.1:{os.environ.get('RELAY_PORT', 8790)}"
 WAIT_S = 240
 
 
@@ -129,7 +130,8 @@ class Relay:
 
     def _hand_over(self, responder, request):
         self.pending.remove(request)
-        start, responder.request = responder.shown, request
+        is_anew = len(request.body["messages"]) <= responder.shown
+        start, responder.request = 0 if is_anew else responder.shown, request
         if not request.is_question:
             responder.run, responder.shown = request.run, len(request.body["messages"])
             responder.sites.add(request.site)

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from trodden.api.batch import run_batch, run_batch_async
     from trodden.api.editing import edit, edit_async
     from trodden.api.exporting import export_script
-    from trodden.api.grading import grade
+    from trodden.api.grading import export_dataset, grade
     from trodden.api.library import (
         discard,
         export_library,
@@ -87,6 +87,7 @@ __all__ = [
     "evaluate_async",
     "explore",
     "explore_async",
+    "export_dataset",
     "export_library",
     "export_script",
     "forget",

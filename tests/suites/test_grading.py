@@ -14,7 +14,9 @@ import trodden
 from trodden.core.network import Exchange
 from trodden.suites.comparing import same_answer
 from trodden.suites.files import load_run, load_suite
-from trodden.suites.grading import grade
+from trodden.api.suites import sample_of
+from trodden.suites.format import RequestCheck
+from trodden.suites.grading import grade, grade_folder
 from trodden.suites.har import Har, har_of
 from trodden.suites.requests import field_key, field_name
 
@@ -136,3 +138,60 @@ def test_traffic_comes_back_from_its_har(body, document, status):
 @given(st.lists(st.from_regex(r"[a-z][a-z -]{0,3}|\d", fullmatch=True), max_size=3), st.booleans())
 def test_a_field_is_found_by_its_key(parts, nested):
     assert field_name(field_key(name := ".".join(["top", *parts]), nested)) == name
+
+
+@pytest.mark.parametrize(
+    ("said", "reason"),
+    [
+        ('{"performed_operation": "RETRIEVE", "status": "SUCCESS", "retrieved_data": [ANSWER]}', ""),
+        ('{"task_type": "retrieve", "status": "SUCCESS", "retrieved_data": ANSWER}', ""),
+        ('Here it is:\n```json\n{"task_type": "retrieve", "status": "SUCCESS", "retrieved_data": [ANSWER]}\n```\nDone.', ""),
+        ('{"task_type": "retrieve", "retrieved_data": [ANSWER]}', "no status"),
+        ('{"task_type": "retrieve", "status": "UNKNOWN_ERROR", "error_details": "No list."}', "It said: No list."),
+    ],
+)  # fmt: skip
+def test_the_forms_of_a_response(tmp_path, said, reason):
+    shutil.copytree(STORED / "runs", tmp_path, dirs_exist_ok=True)
+    answer = json.dumps(QUESTION.answer.expected.retrieved_data[0])
+    (tmp_path / f"{QUESTION.task_id}/agent_response.json").write_text(said.replace("ANSWER", answer))
+    grade = grade_folder(SUITE, QUESTION, tmp_path)
+    assert reason in grade.reason and grade.passed == (not reason)
+
+
+@pytest.mark.parametrize(("name", "reason"), [("body.dat", ""), ("../body.dat", "is not in")])
+def test_a_body_that_is_attached_as_a_file(tmp_path, name, reason):
+    folder = shutil.copytree(STORED / f"runs/{EDIT.task_id}", tmp_path / str(EDIT.task_id))
+    har = json.loads((folder / "network.har").read_text())
+    (sent,) = [entry["request"]["postData"] for entry in har["log"]["entries"] if "postData" in entry["request"]]
+    (folder / name).write_text(sent.pop("text"))
+    sent["_file"] = name
+    (folder / "network.har").write_text(json.dumps(har))
+    grade = grade_folder(SUITE, EDIT, tmp_path)
+    assert reason in grade.reason and grade.passed == (not reason)
+
+
+@pytest.mark.parametrize(
+    ("check", "reason"),
+    [
+        ({"expected": {"url": ["__SHOP__/a", "__SHOP__/b?x=1"]}}, ""),
+        ({"expected": {"url": "__SHOP__/b", "post_data": {"to": ["Bo", "Ann"]}}, "ignored_query_params": ["x"]}, ""),
+        ({"expected": {"url": "__SHOP__/b?x=1", "post_data": {"to": ["Bo", "Cy"]}}}, "it has to = 'Ann'"),
+        ({"expected": {"url": "__SHOP__/b?x=1", "post_data": {"ids": [2, 1]}}, "post_data_schema": {"properties": {"ids": {"type": "array"}}}}, ""),
+        ({"expected": {"url": "__SHOP__/b"}, "should_not_exist": True}, "should not have"),
+        ({"expected": {"url": "__SHOP__/b", "headers": {"referer": "/"}}}, "only webarena-verified"),
+    ],
+)  # fmt: skip
+def test_upstreams_other_checks(check, reason):
+    check["expected"]["http_method"] = "POST"
+    task = EDIT.but(task_id=99, eval=(EDIT.answer, RequestCheck.model_validate(check)))
+    body = json.dumps({"to": "Ann", "ids": [1, 2]})
+    sent = Exchange(method="POST", url=f"{SUITE.url}/b?x=1".replace("//b", "/b"), content_type="application/json", body=body, status=200)
+    graded = grade(SUITE, task, reference(EDIT).response, [sent])
+    assert reason in graded.reason and graded.passed == (not reason)
+
+
+def test_a_split_and_a_sample_go_by_template():
+    splits = [{task.intent_template_id for task in SUITE.tasks_in(name)} for name in ("train", "test")]
+    assert all(splits) and not splits[0] & splits[1]
+    sample = sample_of(SUITE, None, len(splits[0] | splits[1]))
+    assert {task.intent_template_id for task in sample} == splits[0] | splits[1]

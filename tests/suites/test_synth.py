@@ -2,15 +2,14 @@ import json
 import secrets
 import shlex
 import shutil
-import sys
 from pathlib import Path
 
 import pytest
 from aiohttp import web
 from support.command import as_json
-from support.model import Model
 from support.office import Office
 from support.server import redirect
+from support.suites import LIMIT, TOTAL, sandbox
 
 import trodden
 from trodden.suites.files import load_suite
@@ -19,33 +18,56 @@ STORED = Path(__file__).parent.parent / "stored" / "suite-1"
 COOKIE = "k3j5h7g9f1d2s4a6"
 
 
-def sandbox(server, reset):
-    server.pages["/reset"] = lambda _: reset() or ""
-    call = f"import urllib.request as web; web.urlopen('{server.url}/reset')"
-    return {"sandbox": True, "reset": shlex.join([sys.executable, "-S", "-c", call])}
-
-
+@pytest.mark.slow
 def test_a_suite_is_made_graded_and_added_to(office, home, tmp_path):
     out, before = tmp_path / "suite", office.facts()
-    made = trodden.synth(office.url, out, count=3, home=home, **sandbox(office, office.reset))
+    options = {"home": home, **sandbox(office, office.reset)}
+    made = trodden.synth(office.url, out, count=4, **options)
     first = load_suite(out).tasks
-    assert (made.kinds, made.classes, office.facts()) == (
-        {"mutate": 1, "retrieve": 1, "navigate": 1},
-        3,
-        before,
-    )
-    made = trodden.synth(office.url, out, count=4, home=home, **sandbox(office, office.reset))
+    assert (made.kinds, made.classes) == ({"mutate": 2, "retrieve": 2}, 2)
+    assert office.facts() == before and len(trodden.tasklets(home=home)) == 2
+    trodden.synth(office.url, out, count=5, per_class=3, **options)
     tasks = load_suite(out).tasks
-    assert (
-        tasks[:3] == first
-        and made.kinds["mutate"] == trodden.grade(out, out / "runs").passed - 2 == 2
-    )
+    assert tasks[:4] == first and trodden.grade(out, out / "runs").passed == 5
     assert all(value in task.intent for task in tasks for value in task.instantiation_dict.values())
-    assert (out / "report.html").read_text().count("last.png") == 8 and (
-        out / "runs/3/last.png"
-    ).stat().st_size
+    assert len({task.intent_template for task in tasks}) == 5
+    assert (out / "report.html").read_text().count("last.png") == 10
+    assert (out / "runs/3/last.png").stat().st_size
+    assert trodden.import_library(out / "tasklets", home=tmp_path / "other")
     with pytest.raises(trodden.InputError, match="seed 0"):
         trodden.synth(office.url, out, seed=5, home=home)
+
+
+def test_stored_tasklets_become_tasks_and_steps(office, imported, home, tmp_path):
+    imported(TOTAL.replace("str):", 'Literal["South", "West"]):'), "Total {region}", office.url)
+    imported(LIMIT, "Let {customer} owe {limit}", "http://127.0.0.1:9")
+    made = trodden.synth(office.url, tmp_path, count=2, from_library=True, home=home)
+    suite = load_suite(tmp_path)
+    assert (made.skills, office.writes) == ({"aggregate": 2}, [])
+    for task in suite.tasks:
+        rows = [row for row in office.customers.values() if row["region"] in task.intent]
+        total = sum(int(row["credit_limit"]) for row in rows)
+        assert task.answer.expected.retrieved_data == [total] and rows
+    count = trodden.export_dataset(tmp_path, tmp_path / "steps.jsonl")
+    steps = [json.loads(line) for line in (tmp_path / "steps.jsonl").read_text().splitlines()]
+    own = [step for step in steps if step["task_id"] == 0]
+    assert count == len(steps) and [step["reward"] for step in own] == [0, 0, 0, 1]
+    assert [step["action"]["kind"] for step in own] == ["goto", "click", "click", "answer"]
+    assert own[1]["observation"]["elements"][own[1]["action"]["element"]]["name"] == "Next"
+
+
+@pytest.mark.slow
+def test_a_tasklet_of_the_real_site_is_filled_on_a_copy(office, imported, home, tmp_path):
+    imported(LIMIT, "Let {customer} owe {limit}", real := "http://127.0.0.1:9")
+    before, options = office.facts(), sandbox(office, office.reset)
+    trodden.synth(
+        office.url, tmp_path, count=6, per_class=6, from_library=True, learned_on=real, home=home, **options
+    )  # fmt: skip
+    tasks = load_suite(tmp_path).tasks
+    names = [task.instantiation_dict["customer"] for task in tasks]
+    assert [office.customer(name) is None for name in names] == [task.is_impossible for task in tasks]
+    assert sum(task.is_impossible for task in tasks) == 1 and len(set(names)) > 3
+    assert office.facts() == before and trodden.tasklets(home=home)[0].url.startswith(real)
 
 
 @pytest.mark.slow
@@ -77,7 +99,7 @@ class Desk:
         self.saved, self.tokens = [], []
         server.pages |= {
             "/": self._form,
-            "/done": "<p role=status>Saved.</p>",
+            "/done": lambda _: "<h1>Passes</h1><ul>" + "".join(f"<li>{form['holder']}, {form['days']} days" for form in self.saved),
         }
 
     def _form(self, request):
@@ -93,6 +115,7 @@ class Desk:
         return f"<h1>New pass</h1>{error}<form method=post>{fields}{hidden}<button>Save</button></form>"
 
 
+@pytest.mark.slow
 def test_a_form_teaches_its_rule_and_no_token_is_kept(server, home, tmp_path):
     desk, state = Desk(server), tmp_path / "auth.json"
     state.write_text(
@@ -104,17 +127,12 @@ def test_a_form_teaches_its_rule_and_no_token_is_kept(server, home, tmp_path):
         count=1,
         home=home,
         storage_state=state,
-        **sandbox(server, lambda: None),
+        **sandbox(server, desk.saved.clear),
     )
     (task,) = load_suite(tmp_path / "suite").tasks
-    assert (
-        task.requests[0].expected.post_data == {"holder": desk.saved[0]["holder"], "days": "30"}
-        and len(desk.saved) == 2
-    )
-    assert (
-        task.intent
-        == f'Create a new pass with the holder "{desk.saved[0]["holder"]}" and the days 30'
-    )
+    holder = task.instantiation_dict["holder"]
+    assert task.requests[0].expected.post_data == {"holder": holder, "days": "30"}
+    assert task.intent == f'Create a new pass with the holder "{holder}" and the days 30'
     kept = b"".join(
         path.read_bytes()
         for folder in (tmp_path / "suite", home)
@@ -122,66 +140,6 @@ def test_a_form_teaches_its_rule_and_no_token_is_kept(server, home, tmp_path):
         if path.is_file()
     )
     assert not [secret for secret in (COOKIE, *desk.tokens) if secret.encode() in kept]
-
-
-TWO_CALLS = """<h1>New pass</h1><label>Holder <input></label><button>Save</button><p role=status></p><script>
-const send = (path) => fetch(path, {method: "POST", headers: {"Content-Type": "application/json"}, body: JSON.stringify({pass: {holder: document.querySelector("input").value}})});
-document.querySelector("button").onclick = async () => {
-  await send(`/passes/${(await (await send("/passes")).json()).id}/label`);
-  document.querySelector("p").textContent = "Saved.";
-};</script>"""
-
-
-def test_a_request_for_an_id_that_the_run_made_is_dropped_by_repair(server, home, tmp_path):
-    server.pages |= {"/": TWO_CALLS, "/passes": lambda _: web.json_response({"id": 41})}
-    trodden.synth(
-        server.url, tmp_path / "suite", count=1, home=home, **sandbox(server, lambda: None)
-    )
-    suite = load_suite(tmp_path / "suite")
-    ((check,), note) = suite.tasks[0].requests, suite.notes[0]
-    assert (check.expected.url, [*check.expected.post_data], note.repaired) == (
-        "__HOMEPAGE__/passes",
-        ["$.pass.holder"],
-        True,
-    )
-    assert [each.path for each in server.writes] == ["/passes", "/passes/41/label"] * 2
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize("agrees", [True, False])
-def test_a_model_words_the_intent_picks_fields_and_looks(
-    server, home, tmp_path, monkeypatch, agrees
-):
-    def reply(prompt):
-        if "Template:" in prompt:
-            return {"template": "Let {{holder}} in for {{days}} days"}
-        return (
-            {"reasoning": "Scripted.", "options": [1]}
-            if "hidden fields" in prompt
-            else {"sees": "A page.", "agrees": agrees}
-        )
-
-    Desk(server)
-    with Model() as model:
-        model.adviser = reply
-        monkeypatch.setenv("OPENAI_BASE_URL", model.url)
-        monkeypatch.setenv("OPENAI_API_KEY", "none")
-        made = trodden.synth(
-            server.url,
-            tmp_path,
-            count=1,
-            model="openai:scripted",
-            home=home,
-            **sandbox(server, lambda: None),
-        )
-    kept = [
-        (task.intent[-14:], task.requests[0].expected.post_data["gate"])
-        for task in load_suite(tmp_path).tasks
-    ]
-    assert (kept, made.discards) == (
-        ([("in for 30 days", "east")], {}) if agrees else ([], {"screenshot": 1})
-    )
-    assert len(model.images) == 1
 
 
 @pytest.mark.slow

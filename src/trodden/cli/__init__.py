@@ -57,6 +57,7 @@ COMMANDS: dict[str, Callable[..., object]] = {
     "synth": suites.synth,
     "grade": suites.grade,
     "eval": suites.evaluate,
+    "dataset": suites.dataset,
     "train": training.train,
     "list": library.list_tasklets,
     "show": library.show,

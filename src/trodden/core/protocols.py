@@ -62,21 +62,3 @@ class LanguageModel(Protocol):
 
     async def converse(self, instructions: str, prompt: str, tools: Sequence[Tool]) -> str:
         """Lets it call tools until one of them raises. If it will only talk, returns its words."""
-
-
-class Author(Protocol):
-    """A language model that helps to make benchmark tasks.
-
-    Where it gives no usable reply, each question has a default.
-    """
-
-    async def pick(self, task: str, question: str, options: Sequence[str]) -> list[int]:
-        """The places of the options that fit; by default none."""
-
-    async def reword(self, template: str, example: str) -> str:
-        """By default the template as it is."""
-
-    async def confirms(
-        self, intent: str, answer: Sequence[str] | None, screenshot: bytes
-    ) -> bool | None:
-        """Whether the page shows the intent met. None if it cannot look."""

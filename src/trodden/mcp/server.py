@@ -87,7 +87,7 @@ class Server(MCPServer[None]):
             except TroddenError as error:  # the SDK would keep its cause back
                 raise ToolError(str(error)) from None
             await self._announce_changes(context)
-            return _as_result(name, result) if isinstance(result, Reply) else result
+            return as_result(name, result) if isinstance(result, Reply) else result
 
         returned = (
             CallToolResult if is_step else signature.return_annotation
@@ -138,7 +138,7 @@ class Server(MCPServer[None]):
             await lowlevel.run(streams[0], streams[1], options)
 
 
-def _as_result(tool: str, reply: Reply) -> CallToolResult:
+def as_result(tool: str, reply: Reply) -> CallToolResult:
     text = TextContent(text=reply.text)
     if reply.picture:  # some clients drop an image that has structured content beside it
         image = ImageContent(data=b64encode(reply.picture).decode(), mime_type="image/png")

@@ -34,8 +34,10 @@ from trodden.runtime.session import Session
 from trodden.scheduler.settings import Settings
 from trodden.solvers.arguments import arguments_for
 from trodden.solvers.search.acting.network import NetworkLog
-from trodden.suites.format import Call, Values
+from trodden.suites.format import Call, StateCheck, Values
 from trodden.suites.pages import PageState, state_of
+from trodden.suites.paths import path_of
+from trodden.suites.steps import acts_of
 from trodden.suites.volatile import note_secrets
 
 RUN_S = 240.0  # of one tasklet
@@ -53,6 +55,7 @@ class Recording:
     skipped: str = ""  # the reason that it gave to `skip`
     before: str = "None"
     commits: Sequence[Commit] = ()  # that sent something
+    saves: Sequence[tuple[str, str]] = ()
     acts: Sequence[Act] = ()
     last: Snapshot = field(default_factory=lambda: Snapshot(url=""))
     checked: Sequence[Snapshot] = ()  # the pages that its check saw before the change
@@ -100,9 +103,10 @@ class App:
 
     def session(self, task: str = "", tasklet: Tasklet | None = None) -> Session:
         """Its writes are in no journal, as the app is disposable. Elsewhere none is approved."""
+        url = self.settings.url
         session = Session(
             self.contexts,
-            self.settings.url,
+            origin(url) + path_of(tasklet.url) if tasklet else url,
             Approval.of(sandbox=self.is_disposable),
             WriteLog(task, Secrets(), journal=None),
             time.monotonic() + RUN_S,
@@ -141,11 +145,12 @@ class App:
         session = execution.session
         recording.commits = [commit for commit in execution.commits if commit.requests]
         recording.before, recording.checked = repr(execution.before), execution.pages_before
+        recording.saves = session.saves
         if (runner := session.live) is None:
             return
         window = window_of(runner)
         recording.value, recording.skipped = session.value, runner.skipped
-        recording.acts = [*(act for block in runner.blocks for act in block.acts), *runner.acts]
+        recording.acts = acts_of(runner)
         recording.traffic = await self._logs[window].exchanges()
         note_secrets(await window.storage(), self.secrets)
         with suppress(RuntimeError):  # the page has closed
@@ -165,16 +170,19 @@ class App:
             except _FAILURES as error:
                 raise SiteError(f"The suite's tasklet {tasklet.id} has failed: {error}") from None
 
-    async def shows(self, call: Call, before: str) -> str:
+    async def shows(self, tasklet: Tasklet, values: Values, state: StateCheck) -> str:
         """Empty if the tasklet's check is true; otherwise why it is not."""
-        tasklet = self.tasklets[call.tasklet]
         async with self._using(self.session(tasklet.sentence, tasklet)) as session:
-            execution = Execution(session, tasklet, arguments_for(tasklet, call.values))
+            execution = Execution(session, tasklet, arguments_for(tasklet, values))
+            site = origin(session.url)
+            session.saves = [(site + began, site + ended) for began, ended in state.saves]
             try:
                 async with _in_time():
                     await execution.allow_rules()
                     return (
-                        "" if await execution.shows_change(before) else proof.why_false(execution)
+                        ""
+                        if await execution.shows_change(state.before)
+                        else proof.why_false(execution)
                     )
             except _FAILURES as error:
                 return f"the check failed ({error})"

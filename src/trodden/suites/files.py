@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from pydantic import TypeAdapter, ValidationError
 
+from trodden.compiler.files import tasklet_file
 from trodden.core.errors import InputError, first_fault
 from trodden.core.files import write_file
 from trodden.core.network import Traffic
@@ -70,6 +71,10 @@ def save_suite(folder: Path, suite: Suite) -> None:
         json.dumps([*map(_upstream, suite.tasks)], indent=1, ensure_ascii=False),
         whole=True,
     )
+    for template in suite.templates:
+        path = folder / TASKLETS / f"{template.tasklet}.py"
+        if not path.exists():
+            write_file(path, tasklet_file(suite.tasklets[template.tasklet]), whole=True)
     config = {"test_data_file": TASKS, "environments": {HOST: {"urls": [origin(suite.url)]}}}
     write_file(folder / CONFIG, json.dumps(config, indent=1), whole=True)
 

@@ -4,11 +4,12 @@ beside it.
 
 from __future__ import annotations
 
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import AliasChoices, BeforeValidator, ConfigDict, Field, JsonValue, model_validator
 
 from trodden.core.actions import Action
+from trodden.core.errors import InputError
 from trodden.core.frozen import Frozen
 from trodden.core.stages import RequestPattern
 from trodden.core.tasklet import Tasklet
@@ -175,6 +176,7 @@ class StateCheck(Frozen):
     changes: bool = False  # the task changes data, so its tasklet's `check` must become true
     before: str = "None"  # what the tasklet's `before` returned, as a Python expression
     pages: tuple[str, ...] = ()  # that show the change, without their origin
+    saves: tuple[tuple[str, str], ...] = ()  # the pages on which each commit began and ended
     writes: int = 0  # in the reference's network log
     is_needed: bool = False  # no network log can show that the task was done
 
@@ -195,6 +197,10 @@ class Note(Frozen):
     task_class: str = ""
     function: tuple[str, ...] = ()
     repaired: bool = False
+
+    @property
+    def changes(self) -> bool:
+        return self.state is not None and self.state.changes
 
 
 class Template(Frozen):
@@ -251,6 +257,11 @@ class Suite(Frozen):
         template = self.template(task)
         return template.split if template else split_of(task.intent_template_id, self.seed)
 
+    def tasks_in(self, split: Split | None) -> list[Task]:
+        if split not in (None, *get_args(Split)):
+            raise InputError(f"The split is train or test, and not {split!r}.")
+        return [task for task in self.tasks if split in (None, self.split(task))]
+
 
 def split_of(template_id: int, seed: int) -> Split:
     return "test" if (template_id + seed) % _ONE_TEST_IN == 0 else "train"
@@ -276,8 +287,9 @@ class Synthesis(Frozen):
     folder: str
     tasks: int
     kinds: dict[str, int]
-    classes: int
+    classes: int  # its templates
     discards: dict[str, int]
     message: str
     model_calls: int = 0
     seconds: float = 0
+    skills: dict[str, int] = Field(default_factory=dict)

@@ -6,11 +6,11 @@ pages around the run's writes with the same pages after the reference has run.
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from urllib.parse import urljoin
 
 from trodden.core.network import Exchange
-from trodden.core.urls import address, needs_credentials, origin
+from trodden.core.urls import origin
 from trodden.suites.app import App
 from trodden.suites.files import Run
 from trodden.suites.format import Grade, Note, Suite, Task
@@ -25,6 +25,7 @@ from trodden.suites.grading import (
     writes_in,
 )
 from trodden.suites.pages import PageState, difference
+from trodden.suites.paths import paths_of
 
 MAX_PAGES = 60  # that are compared for one run
 
@@ -45,7 +46,8 @@ async def state_fault(app: App, suite: Suite, task: Task, traffic: Sequence[Exch
     note = suite.note(task)
     assert note.state and note.reference
     app.spoil()
-    if note.state.changes and (cause := await app.shows(note.reference, note.state.before)):
+    tasklet, values = suite.tasklets[note.reference.tasklet], note.reference.values
+    if note.state.changes and (cause := await app.shows(tasklet, values, note.state)):
         return f"The change is not there: {cause}."
     is_like_reference = len(writes_in(suite, traffic)) <= note.state.writes
     if is_like_reference and not traffic_fault(suite, task, traffic):
@@ -105,9 +107,3 @@ def _around(write: int, documents: Sequence[int], reads: Sequence[int]) -> Itera
     yield from [at for at in documents if at < write][-1:]
     yield from [at for at in reads if at < write][-1:]
     yield from [at for at in documents if at > write][:1]
-
-
-def paths_of(urls: Iterable[str]) -> list[str]:
-    """Without their origin, and without any that has a token, as opening that might write."""
-    safe = [address(url) for url in urls if origin(url) and not needs_credentials(url)]
-    return list(dict.fromkeys("/" + url.split("/", 3)[3] for url in safe if url.count("/") > 2))

@@ -5,7 +5,7 @@ brought into being.
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from datetime import date
 from urllib.parse import unquote, urlsplit
 
@@ -40,19 +40,6 @@ def is_today(value: str) -> bool:
     """A default that is the present day, in any time zone."""
     days = (date.fromisoformat(day) for day in days_in(value) if len(day) == 10)
     return len(value) < 40 and any(abs((day - date.today()).days) <= 1 for day in days)
-
-
-def differing(pairs: Iterable[tuple[Exchange, Exchange]]) -> set[str]:
-    """The path segments and values that are not the same when a request is made in a second run."""
-    found = set()
-    for one, other in pairs:
-        found |= {a for a, b in zip(segments(one.url), segments(other.url), strict=False) if a != b}
-        found |= {
-            value
-            for name, value in set(request_of(one).fields) - set(request_of(other).fields)
-            if len(value) > 5
-        }
-    return found
 
 
 def minted(traffic: Traffic, writes: Sequence[Exchange]) -> set[str]:

@@ -74,7 +74,7 @@ class Changer:
                 step = await self._send(episode, to_fill(form), form, control)
             else:
                 break
-        return await episode.verdict(self.result)
+        return episode.verdict(self.result)
 
     async def _send(
         self,

@@ -1,6 +1,6 @@
 """The site's functions that the suite covers.
 
-They decide where to explore, which idea is next, and what is a duplicate.
+With no model, they decide where to explore and which idea is next.
 """
 
 from __future__ import annotations
@@ -12,13 +12,12 @@ from random import Random
 
 from trodden.solvers.search.language.vocabulary import has
 from trodden.solvers.search.sitemap.explorer import Place, Way
-from trodden.suites.format import Kind, Suite, Task
+from trodden.suites.format import Kind, Suite
 from trodden.synthesis.ideas import Idea
 
-SHARES: dict[Kind, float] = {"mutate": 0.52, "retrieve": 0.28, "navigate": 0.2}
+SHARES: dict[Kind, float] = {"mutate": 0.52, "retrieve": 0.38, "navigate": 0.1}
 WEIGHTS = {
-    "function": 4.0,  # for each task that has it already
-    "operation": 1.5,
+    "operation": 1.5,  # for each template that has it already
     "area": 0.5,
     "verb": 0.5,  # the same operation in any area
     "failed": 2.0,  # tries of its operation
@@ -33,16 +32,13 @@ _GIVE_UP = 2  # failures of one function; an operation gets one more
 
 
 class Coverage:
-    def __init__(self, suite: Suite, per_class: int) -> None:
-        self._suite, self._per_class = suite, per_class
-        kept = [suite.note(task).function for task in suite.tasks]
+    def __init__(self, suite: Suite) -> None:
+        self._suite = suite
+        kept = [function for template in suite.templates for function in template.covers]
+        kept += [note.function for note in suite.notes.values() if note.function]
         self._kept, self._tried = _by_prefix(kept), _by_prefix(each[:3] for each in suite.tried)
         self._verbs = Counter(operation for function in kept for operation in function[1:2])
-        self._classes = Counter(suite.note(task).task_class for task in suite.tasks)
         self._done = set(suite.tried)
-
-    def is_full(self, task_class: str) -> bool:
-        return self._classes[task_class] >= self._per_class
 
     def weight(self, way: Way, barren: Counter[object]) -> float:
         """Against an area that has tasks, and ways like those that were `barren`; for ways to forms
@@ -68,7 +64,6 @@ class Coverage:
         def cost(idea: Idea) -> float:
             function = idea.function
             features = {
-                "function": self._kept[function],
                 "operation": self._kept[function[:2]],
                 "area": self._kept[function[:1]],
                 "verb": self._verbs[function[1]] * (idea.verb == "press"),
@@ -102,9 +97,7 @@ class Coverage:
             self._failed(function) >= _GIVE_UP
             or self._failed(function[:2]) > _GIVE_UP + self._kept[function[:2]]
         )
-        return (
-            idea.key not in self._done and self._kept[function] < self._per_class and not hopeless
-        )
+        return idea.key not in self._done and not self._kept[function] and not hopeless
 
 
 def family_of(way: Way) -> str:
@@ -121,21 +114,3 @@ def family_of(way: Way) -> str:
 
 def _by_prefix(functions: Iterable[tuple[str, ...]]) -> Counter[tuple[str, ...]]:
     return Counter(function[:size] for function in functions for size in (1, 2, 3))
-
-
-def class_of(task: Task, idea: Idea, target: str, end: str) -> str:
-    """Tasks with the same target request, key fields and end state are one class."""
-    names = [
-        name
-        for check in task.requests
-        for name in check.expected.post_data or check.expected.query_params or ()
-    ]
-    fields = (
-        sorted({name.partition("[")[0] if idea.tick else name for name in names})
-        if not idea.lookup
-        else [idea.label]
-    )
-    end = "the same page" if idea.kind == "mutate" and end == idea.function[0] else end
-    return (
-        f"{idea.kind} {idea.verb * bool(idea.lookup)} {target} [{', '.join(fields)}] → {end}"
-    ).replace("  ", " ")

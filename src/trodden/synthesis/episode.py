@@ -1,4 +1,4 @@
-"""One run of an idea in a new browser context, with its steps and its traffic."""
+"""Tries an idea in a new browser context, and keeps its steps."""
 
 from __future__ import annotations
 
@@ -8,17 +8,14 @@ from typing import Literal
 
 from trodden.core.actions import Action
 from trodden.core.errors import StepError
-from trodden.core.network import Traffic
-from trodden.core.stages import Check, Lookup
+from trodden.core.stages import Check
 from trodden.core.trace import Step
 from trodden.core.writes import Request
-from trodden.solvers.search.acting.network import NetworkLog
-from trodden.solvers.search.acting.playing import bring_up, gather, play
-from trodden.solvers.search.acting.tab import Tab, Tabs, foresee
+from trodden.solvers.search.acting.playing import bring_up, play
+from trodden.solvers.search.acting.tab import Tab, foresee
 from trodden.solvers.search.checks.pages import is_missing
 from trodden.solvers.search.checks.proof import Verdict, judge
 from trodden.solvers.search.checks.requests import task_write
-from trodden.synthesis.rereading import look_again
 
 Result = Literal["adds", "edits", "removes"]
 
@@ -38,22 +35,15 @@ class _Awaited:
 
 
 class Episode:
-    def __init__(self, session: Tabs, tab: Tab) -> None:
-        self._session, self.tab, self._log = session, tab, NetworkLog(tab)
+    def __init__(self, tab: Tab) -> None:
+        self.tab = tab
         self.trace: list[Step] = []
-        self.traffic: Traffic = ()
-        self.answer: list[str] | None = None
-        self.arrived = 0  # the steps that only lead to the page
 
     async def go(self, url: str, steps: Sequence[Action]) -> None:
         await self.tab.arrive(url)
         await play(self.tab, steps, self.trace)
-        self.arrived = len(self.trace)
         if is_missing(self.tab.page):
             raise StepError("The page is missing.")
-
-    async def read(self, lookup: Lookup) -> None:
-        self.answer = await gather(self.tab, lookup, self.trace)
 
     async def do(self, action: Action, writes: bool) -> Step:
         """From here on the barrier is open."""
@@ -65,21 +55,8 @@ class Episode:
         self.trace.append(step := await tab.act(action, _Awaited(tab, carried) if writes else None))
         return step
 
-    async def verdict(self, result: Result) -> Verdict:
-        """Of the last write, by the proof that any task has."""
+    def verdict(self, result: Result) -> Verdict:
+        """Of the last write. Its tasklet will have to prove it."""
         if not self.trace[-1].sent:
             return Verdict("rejected")
-        verdict = judge(tuple(self.trace), Check(result=result))
-        if not verdict.look_again:
-            return verdict
-        return await look_again(self._session, self.tab, self.trace, Check(result=result), verdict)
-
-    async def close(self) -> None:
-        try:
-            self.traffic = await self._log.exchanges()
-        finally:
-            await self.tab.close()
-
-    @property
-    def actions(self) -> tuple[Action, ...]:
-        return tuple(step.action for step in self.trace)
+        return judge(tuple(self.trace), Check(result=result))

@@ -1,173 +1,170 @@
-"""Runs an agent over a suite.
-
-It is given each task's intent and start URL, and nothing of its grader.
-"""
+"""Runs an agent over a suite, and grades each run while the app still has its data."""
 
 from __future__ import annotations
 
 import asyncio
 import json
-import os
-import signal
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
-from dataclasses import dataclass, replace
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Sequence
+from contextlib import AsyncExitStack, asynccontextmanager
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import NamedTuple
 
+from trodden.browser import contexts
 from trodden.core.errors import TroddenError
 from trodden.core.files import write_file
-from trodden.core.outcome import Outcome
-from trodden.core.secrets import Secrets
 from trodden.core.states import State, read_state, write_state
+from trodden.core.urls import origin
+from trodden.pool.instances import Instances
 from trodden.pool.opening import open_pool
-from trodden.scheduler.run import Run as TaskRun
 from trodden.scheduler.settings import Settings
-from trodden.solvers.search.acting.network import NetworkLog
-from trodden.solvers.search.language.sentence import Sentence
-from trodden.store.database import Store
-from trodden.suites.files import NETWORK, RESPONSE, Run, save_run
-from trodden.suites.format import AgentResponse, Grade, Grades, Kind, Suite, Task
-from trodden.suites.grading import grade_folder, summed
-from trodden.suites.volatile import note_secrets, scrubbed
+from trodden.suites.app import App, open_app
+from trodden.suites.files import NETWORK, RESPONSE, STATE, load_run, save_verdict
+from trodden.suites.format import Grade, Grades, Suite, Task
+from trodden.suites.grading import grade_folder, summed, verdict
+from trodden.suites.paths import path_of
+from trodden.suites.state import grade_by_state
+from trodden.suites.steps import STEPS
+from trodden.synthesis.contestant import run_command, run_trodden
 
-
-class Errand(NamedTuple):
-    intent: str
-    url: str
+Files = dict[str, bytes]  # of one run, by name
+_OF_AN_AGENT = (RESPONSE, NETWORK, STEPS)
 
 
 @dataclass
-class Contestant:
+class Examiner:
     """A pool's worker.
 
-    It may be on another machine, so it takes the sign-in as data and returns its run's files.
+    It may be on another machine, so it takes the sign-in as data and returns its run's files. Where
+    the site has instances, it keeps its own, and so it also reads their state.
     """
 
-    settings: Callable[[], Settings]
+    suite: Suite
+    make_settings: Callable[[], Settings]
     state: State | None
     command: str | None
     home: Path | None  # None for an empty memory for each task
+    _stack: AsyncExitStack = field(default_factory=AsyncExitStack)
 
-    async def work(self, errand: Errand, tell: object) -> dict[str, bytes]:
+    def __post_init__(self) -> None:
+        scratch = Path(self._stack.enter_context(TemporaryDirectory()))
+        settings, saved = self.make_settings(), scratch / "auth.json" if self.state else None
+        if saved and self.state:
+            write_state(saved, self.state)
+        self._site = settings.site.but(storage_state=saved, reset=None)
+        self._reader = contexts.Guarded(settings.headed, settings.cdp)
+        self._instances = Instances(replace(settings, site=self._site, warm=self._reader))
+        self._stack.push_async_callback(self._reader.aclose)
+        self._stack.push_async_callback(self._instances.aclose)
+
+    async def work(self, task: Task, tell: object) -> Files:
+        async with self._instances.lease(writes=False) as copy:
+            if copy.restore is None:
+                return await self._run(task, copy)
+            async with open_app(copy, self.suite.tasklets) as app:
+                return await examined(app, self.suite, task, partial(self._run, task, copy))
+
+    async def _run(self, task: Task, copy: Settings) -> Files:
+        """The agent cannot reset the app, which would undo what the task builds on."""
+        url = origin(copy.url) + path_of(self.suite.start_url(task))
+        settings = replace(self.make_settings(), url=url, site=copy.site)
         with TemporaryDirectory() as scratch:
-            folder, settings = Path(scratch), self.settings()
-            if self.state:
-                write_state(folder / "auth.json", self.state)
-            site = settings.site.but(
-                storage_state=folder / "auth.json" if self.state else None, reset=None
-            )
-            settings = replace(settings, url=errand.url, site=site)
-            (run := folder / "run").mkdir()
+            (folder := Path(scratch, "run")).mkdir()
             if self.command:
-                await _call(self.command, errand, settings, run)
+                await run_command(self.command, task.intent, settings, folder)
             else:
-                save_run(
-                    run, await self._solve(errand, settings, Store(self.home or folder / "home"))
-                )
-            return {
-                name: (run / name).read_bytes()
-                for name in (RESPONSE, NETWORK)
-                if (run / name).is_file()
-            }
-
-    async def _solve(self, errand: Errand, settings: Settings, store: Store) -> Run:
-        log, secrets = NetworkLog(), Secrets()
-        outcome = await TaskRun(store, replace(settings, opened=log.watch)).task(
-            errand.intent, None, None
-        )
-        note_secrets(self.state or {}, secrets)
-        for secret in Sentence(errand.intent).secrets():
-            secrets.add(secret)
-        return Run(_response(outcome), scrubbed(await log.exchanges(), secrets))
+                await run_trodden(task.intent, settings, self.home or Path(scratch), folder)
+            paths = (folder / name for name in _OF_AN_AGENT)
+            return {path.name: path.read_bytes() for path in paths if path.is_file()}
 
     async def aclose(self) -> None:
-        """Each task has had a browser of its own."""
+        await self._stack.aclose()
 
 
-def _response(outcome: Outcome) -> AgentResponse:
-    kind: Kind = (
-        "retrieve" if outcome.answer is not None else "mutate" if outcome.writes else "navigate"
-    )
-    status = "SUCCESS" if outcome.status == "done" else "UNKNOWN_ERROR"
-    return AgentResponse(
-        task_type=kind, status=status, retrieved_data=[*outcome.answer] if outcome.answer else None
-    )
+async def examined(
+    app: App, suite: Suite, task: Task, run_agent: Callable[[], Awaitable[Files]]
+) -> Files:
+    """The run's files, with the verdict of the grader of state. Nobody else may use the app."""
+    await app.restore(suite.note(task).setup)
+    app.spoil()
+    files = await run_agent()
+    if suite.note(task).state is None or not {RESPONSE, NETWORK} <= files.keys():
+        return files
+    with TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        for name, content in files.items():
+            write_file(folder / name, content)
+        save_verdict(folder, await grade_by_state(app, suite, task, load_run(folder)))
+        return files | {STATE: (folder / STATE).read_bytes()}
 
 
-async def _call(command: str, errand: Errand, settings: Settings, run: Path) -> None:
-    """The task reaches the command in its environment, and never as part of it."""
-    given = {
-        "TASK": errand.intent,
-        "URL": errand.url,
-        "RUN": run,
-        "STORAGE_STATE": settings.site.storage_state or "",
-    }
-    environment = os.environ | {f"TRODDEN_{name}": str(value) for name, value in given.items()}
-    process = await asyncio.create_subprocess_shell(
-        command, env=environment, stdin=asyncio.subprocess.DEVNULL, stdout=2, start_new_session=True
-    )
-    try:
-        status = await asyncio.wait_for(process.wait(), settings.timeout)
-    except TimeoutError:
-        raise TroddenError(
-            f"The agent was stopped at the timeout of {settings.timeout:g} s."
-        ) from None
-    finally:
-        with suppress(ProcessLookupError):
-            os.killpg(process.pid, signal.SIGKILL)
-        await process.wait()
-    if status and not (run / RESPONSE).exists():
-        raise TroddenError(f"The agent's command ended with status {status}.")
+@dataclass(frozen=True)
+class Contest:
+    """Who does the tasks, and where."""
+
+    settings: Callable[[], Settings]  # makes each run's, wherever it runs
+    command: str | None
+    home: Path | None
+    jobs: int
+    ray: str | None
 
 
 async def evaluate(
-    suite: Suite,
-    settings: Settings,
-    own: Callable[[], Settings],
-    command: str | None,
-    home: Path | None,
-    runs: Path,
-    jobs: int,
-    ray: str | None,
+    suite: Suite, tasks: Sequence[Task], settings: Settings, contest: Contest, runs: Path
 ) -> Grades:
-    """`own` makes each run's settings, wherever it runs."""
-    state = read_state(settings.site.storage_state) if settings.site.storage_state else None
+    state = read_state(settings.site.saved_state) if settings.site.saved_state else None
+    examiner = partial(Examiner, suite, contest.settings, state, contest.command, contest.home)
     rows: dict[int, Grade] = {}
-    async with open_pool(
-        partial(Contestant, own, state, command, home), slots=jobs, ray=ray
-    ) as pool:
 
-        async def attempt(task: Task) -> None:
-            folder = runs / str(task.task_id)
-            for name in (RESPONSE, NETWORK):  # an earlier run must not be graded in its place
-                (folder / name).unlink(missing_ok=True)
-            try:
-                for name, content in (
-                    await pool.run(Errand(task.intent, suite.start_url(task)))
-                ).items():
-                    write_file(folder / name, content, whole=True)
-                row = grade_folder(suite, task, runs)
-            except TroddenError as error:
-                row = Grade(task_id=task.task_id, passed=False, reason=str(error))
-            rows[task.task_id] = row
-            settings.progress(f"Task {task.task_id}: {'passed' if row.passed else row.reason}")
+    async def attempt(task: Task, work: Callable[[], Awaitable[Files]]) -> None:
+        rows[task.task_id] = row = await _graded(suite, task, runs, work)
+        settings.progress(f"Task {task.task_id}: {'passed' if row.passed else row.reason}")
 
-        try:
-            for wave in _waves(suite.tasks, jobs):
-                await settings.reset()
-                await asyncio.gather(*map(attempt, wave))
-        finally:
-            await settings.reset()
-    grades = summed([rows[task.task_id] for task in suite.tasks])
+    async with open_pool(examiner, slots=contest.jobs, ray=contest.ray) as pool:
+        if settings.has_instances:
+            await asyncio.gather(*(attempt(task, partial(pool.run, task)) for task in tasks))
+        else:
+            async with _own_app(settings, suite) as app:
+                for wave in _waves(suite, tasks, contest.jobs):
+                    works = [partial(pool.run, task) for task in wave]
+                    if len(wave) == 1:
+                        works = [partial(examined, app, suite, wave[0], works[0])]
+                    else:
+                        await app.restore()
+                        app.spoil()
+                    await asyncio.gather(*map(attempt, wave, works))
+    grades = summed([rows[task.task_id] for task in tasks])
     write_file(runs / "grades.json", json.dumps(grades.model_dump(), indent=1), whole=True)
     return grades
 
 
-def _waves(tasks: Sequence[Task], jobs: int) -> Iterator[Sequence[Task]]:
-    """A task that changes data has the site to itself."""
-    reading = [task for task in tasks if task.kind != "mutate"]
+@asynccontextmanager
+async def _own_app(settings: Settings, suite: Suite) -> AsyncIterator[App]:
+    async with open_app(settings, suite.tasklets) as app:
+        try:
+            yield app
+        finally:
+            await app.restore()
+
+
+async def _graded(
+    suite: Suite, task: Task, runs: Path, work: Callable[[], Awaitable[Files]]
+) -> Grade:
+    folder = runs / str(task.task_id)
+    for name in (*_OF_AN_AGENT, STATE):  # an earlier run must not be graded in its place
+        (folder / name).unlink(missing_ok=True)
+    try:
+        for name, content in (await work()).items():
+            write_file(folder / name, content, whole=True)
+    except TroddenError as error:
+        return verdict(task, str(error))
+    return grade_folder(suite, task, runs)
+
+
+def _waves(suite: Suite, tasks: Sequence[Task], jobs: int) -> Iterator[Sequence[Task]]:
+    """A task that changes data, or builds on a change, has the site to itself."""
+    alone = [task for task in tasks if task.kind == "mutate" or suite.note(task).setup]
+    reading = [task for task in tasks if task not in alone]
     yield from (reading[at : at + jobs] for at in range(0, len(reading), jobs))
-    yield from ([task] for task in tasks if task.kind == "mutate")
+    yield from ([task] for task in alone)

@@ -1,4 +1,4 @@
-"""The tests that a grader must pass before its task is kept."""
+"""The tests that a task's graders must pass before it is kept."""
 
 from __future__ import annotations
 
@@ -10,26 +10,37 @@ from trodden.suites.grading import grade
 from trodden.synthesis.misses import Reference, near_misses, twin
 
 GATES = {
-    "run": "The idea could not be carried out, or was not proved to have worked",
-    "duplicate": "Its class had enough tasks",
+    "run": "The tasklet failed with these values, or was not proved to have worked",
+    "answer": "The answer is empty, too long, or no list of plain values",
+    "duplicate": "The suite has this task, or its template has enough with this outcome",
+    "sense": "No sentence could be made that also holds for another record",
     "own trace": "The grader refuses its own run",
-    "replay": "A replay in a new context fails, or the grader refuses it",
+    "replay": "A second run fails, or leaves another answer or other pages",
     "other tasks": "It passes another task's run, or that task passes this run",
-    "twin": "It refuses the same run with new tokens and ids, also after repair",
+    "twin": "It refuses the same run with new tokens and ids",
     "nothing": "It passes a run that does nothing",
     "visit": "It passes a run that only visits the page",
     "wrong value": "It passes a wrong value",
     "wrong record": "It passes a wrong record",
     "rejected": "It passes a submit that was rejected",
     "extra write": "It passes a run with an extra write",
-    "screenshot": "The model does not see the intent met on the last page",
 }
 
 
+class DiscardedError(Exception):
+    def __init__(self, gate: str, reason: str = "") -> None:
+        self.gate, self.reason = gate, reason
+
+
 def failed_gates(
-    suite: Suite, runs: Mapping[int, Run], task: Task, note: Note, reference: Reference, replay: Run
+    suite: Suite,
+    runs: Mapping[int, Run],
+    task: Task,
+    note: Note,
+    reference: Reference,
+    replay: Run | None,
 ) -> Iterator[str]:
-    """`runs` are the reference runs of the suite's tasks."""
+    """Of the grader of answer and traffic. `runs` are the reference runs of tasks that differ."""
     suite = suite.but(notes=suite.notes | {task.task_id: note})
 
     def passes(run: Run, graded: Task = task) -> bool:
@@ -37,9 +48,10 @@ def failed_gates(
 
     if not passes(reference.run):
         yield "own trace"
-    if not passes(replay):
+    if replay and not passes(replay):
         yield "replay"
-    if any(passes(runs[each.task_id]) or passes(reference.run, each) for each in suite.tasks):
+    others = [other for other in suite.tasks if other.task_id in runs]
+    if any(passes(runs[other.task_id]) or passes(reference.run, other) for other in others):
         yield "other tasks"
     if not passes(twin(reference)):
         yield "twin"

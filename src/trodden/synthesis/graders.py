@@ -1,4 +1,4 @@
-"""Makes a task's checks from its trace."""
+"""Makes the checks of a task's answer and traffic from its reference run."""
 
 from __future__ import annotations
 
@@ -11,17 +11,17 @@ from typing import Any, Literal
 
 from trodden.core.network import Exchange
 from trodden.core.page import TOGGLE_ROLES, Element
-from trodden.core.site import Site
-from trodden.core.trace import UNSEEN_ID, Step
+from trodden.core.urls import origin
 from trodden.core.writes import Request
+from trodden.runtime.act import searches
+from trodden.runtime.blocks import Commit
 from trodden.runtime.kinds import IDENTIFIER
-from trodden.solvers.search.acting.locate import locate
-from trodden.solvers.search.checks.policy import SearchPolicy, names_view, operation
-from trodden.solvers.search.checks.proof import only_asks
-from trodden.solvers.search.checks.requests import carries, task_write
+from trodden.runtime.proxy import INPUTS
+from trodden.solvers.search.checks.policy import operation
+from trodden.solvers.search.checks.requests import carries
 from trodden.solvers.search.language.dates import days_in
 from trodden.solvers.search.language.numbers import as_number
-from trodden.solvers.search.language.vocabulary import begins, has
+from trodden.suites.app import Recording
 from trodden.suites.format import (
     HOST,
     AgentResponse,
@@ -33,12 +33,10 @@ from trodden.suites.format import (
     Scalar,
 )
 from trodden.suites.requests import body_of, field_key, query_of, request_of
-from trodden.suites.volatile import is_secret, is_today, looks_one_off, segments
-from trodden.synthesis.whereabouts import Whereabouts
+from trodden.suites.volatile import is_secret, is_today, looks_one_off, minted, segments
 from trodden.text.tokens import squash
 
 Role = Literal["asked", "key", "untouched", "dropped"]
-_POLICY = SearchPolicy(Site())
 _LONGEST_KEY = 80
 # on a record's page, these choose another page
 _VIEWS = "action|do|op|cmd|view|page|tab|version|rev"
@@ -81,7 +79,7 @@ def _typed(value: str, schema: dict[str, str] | None) -> Scalar:
     return min(days_in(value)) if schema else value
 
 
-def place_check(last: Exchange, where: Whereabouts) -> RequestCheck:
+def place_check(last: Exchange, is_a_record: bool) -> RequestCheck:
     """A list must have just these conditions.
 
     A record's page is the same however one came to it.
@@ -93,7 +91,7 @@ def place_check(last: Exchange, where: Whereabouts) -> RequestCheck:
     kept = "|".join([*map(re.escape, query), _VIEWS])
     return RequestCheck(
         expected=expected,
-        ignored_query_params_patterns=(f"^(?!({kept})$)",) if where.record else ("^_",),
+        ignored_query_params_patterns=(f"^(?!({kept})$)",) if is_a_record else ("^_",),
     )
 
 
@@ -110,109 +108,74 @@ def _url(url: str, volatile: Collection[str]) -> str:
 
 @dataclass(frozen=True)
 class Sending:
-    """One write of the task, with the steps since the one before."""
+    """One write of the task."""
 
     exchange: Exchange
-    again: Exchange  # the same, in the second run
-    steps: tuple[Step, ...]
-    where: Whereabouts
-    follows: bool = False  # the page made it after the write that a step made
+    commit: Commit
+    values: Collection[str]  # the task's
+    volatile: Collection[str]  # the names of the fields that differ from run to run
+    minted: Collection[str]  # the ids that the run itself has brought into being
 
     @cached_property
     def body(self) -> dict[str, list[str]]:
         return body_of(self.exchange)
 
     @cached_property
-    def _given(self) -> list[tuple[Step, Element]]:
-        return [
-            (step, locate(step.before, step.action.target))
-            for step in self.steps
-            if step.action.sets and step.action.target
-        ]
-
-    @cached_property
     def _controls(self) -> list[Element]:
         """Those of the form that was sent."""
-        last = self.steps[-1]
-        assert last.action.target
-        form = locate(last.before, last.action.target).form
-        return [each for each in last.before.elements if each.form == form and each.field]
-
-    @cached_property
-    def _carriers(self) -> list[list[str]]:
-        """For each value, the fields that carry it."""
-        return [[*self._carrying(step, element)] for step, element in self._given]
-
-    def _carrying(self, step: Step, element: Element) -> Iterator[str]:
-        if element.field and (element.field in self.body or element.role in TOGGLE_ROLES):
-            yield element.field
-            return
-        forms = [form for form in step.carried if form != UNSEEN_ID]
-        for name, values in self.body.items():
-            if (
-                forms
-                and carries(Request(method="", url="", fields=((name, values[0]),)), forms)
-                and not is_secret(name)
-            ):
-                yield name
+        last = self.commit.acts[-1] if self.commit.acts else None
+        if last is None or last.element is None:
+            return []
+        form = last.element.form
+        return [control for control in last.page.elements if control.form == form and control.field]
 
     @cached_property
     def asked(self) -> list[str]:
-        """A value that cannot be traced to a field may be behind any that no control explains."""
-        names = [name for names in self._carriers for name in names]
-        untraced = [
-            name
-            for name in self.body
-            if not all(self._carriers) and self._role(name) == "untouched"
+        """The fields that the run has set, and those that carry what it entered."""
+        changed = self.commit.form.changed
+        touched = {
+            act.element.field
+            for act in self.commit.acts
+            if act.method in INPUTS and act.element and not searches(act.element)
+        }
+        names = [
+            control.field
+            for control in self._controls
+            if control.field in touched or any(control.caption == field.label for field in changed)
+            if control.field in self.body or (self.body and control.role in TOGGLE_ROLES)
         ]
-        return [
-            *dict.fromkeys(
-                [
-                    *names,
-                    *(
-                        name
-                        for name in untraced
-                        if all(name != each.field for each in self._controls)
-                    ),
-                ]
-            )
-        ]
+        entered = [field.new for field in changed if field.kind != "toggle" and field.new]
+        for name, sent in self.body.items():
+            request = Request(method="", url="", fields=((name, sent[0]),))
+            is_shown = any(control.field == name for control in self._controls)
+            if not (is_shown or is_secret(name)) and carries(request, entered):
+                names.append(name)
+        return list(dict.fromkeys(names))
+
+    @property
+    def overwrites(self) -> bool:
+        """Whether doing it twice comes to the same as once: it only replaces values."""
+        changed = self.commit.form.changed
+        is_an_edit = any(field.kind == "text" and field.old for field in self.commit.form.fields)
+        return is_an_edit and bool(changed) and all(field.old for field in changed)
 
     def _role(self, name: str) -> Role:
-        values = self.body[name]
-        value, control = (
-            values[0],
-            next((each for each in self._controls if each.field == name), None),
-        )
-        if (
-            is_secret(name)
-            or values != body_of(self.again).get(name)
-            or name in self.where.ambient
-            or self._is_now(value)
-        ):
+        value = self.body[name][0]
+        control = next((found for found in self._controls if found.field == name), None)
+        if self._is_passing(name, value) or self._is_now(value):
             return "dropped"
-        if control and not control.is_field:  # the button, unless another would do as well
-            rivals = {
-                each.field
-                for each in self._controls
-                if each.submits and begins(each.name, "interface.submit")
-            }
-            return "dropped" if name in rivals and len(rivals) > 1 else "key"
+        if control and not control.is_field:  # the button, unless another may do as well
+            buttons = {found.field for found in self._controls if found.submits}
+            return "dropped" if len(buttons) > 1 and self.commit.form.changed else "key"
         if control:
-            ticked = any(
-                step.action.kind == "check" and step.action.target and step.action.target.record
-                for step in self.steps
-            )
-            return (
-                "key" if ticked and control.role == "checkbox" and control.record else "untouched"
-            )
+            return "untouched"
         if value and len(value) <= _LONGEST_KEY and self._says_which(name, value):
             return "key"
-        return (
-            "dropped"
-            if looks_one_off(value) or re.match(r"/|https?:", value) or _is_passing(name)
-            else "untouched"
-        )
+        return "dropped" if looks_one_off(value) or re.match(r"/|https?:", value) else "untouched"
+
+    def _is_passing(self, name: str, value: str) -> bool:
+        is_minted = value in self.minted and IDENTIFIER.search(name)
+        return bool(is_secret(name) or name in self.volatile or is_minted)
 
     def _is_now(self, value: str) -> bool:
         """The present day, or a time of day beside it."""
@@ -223,54 +186,34 @@ class Sending:
 
     def _says_which(self, name: str, value: str) -> bool:
         """Which record, or which operation."""
-        named = value in self.where.marks or squash(value) == squash(self.where.record or "\0")
+        is_named = squash(value) in {squash(own) for own in self.values} - {""}
         return (
-            named or bool(IDENTIFIER.search(name)) or name in operation(request_of(self.exchange))
+            is_named
+            or bool(IDENTIFIER.search(name))
+            or name in operation(request_of(self.exchange))
         )
 
-    @property
-    def hidden(self) -> list[str]:
-        """The fields that a model may add to the key ones."""
-        shown = {each.field for each in self._controls}
-        return [
-            name
-            for name in self.body
-            if name not in shown | {*self.asked} and self._role(name) == "untouched"
-        ]
-
-    def check(
-        self, volatile: Collection[str], picked: Collection[str] = ()
-    ) -> tuple[RequestCheck, Form]:
-        roles = (
-            {name: self._role(name) for name in self.body}
-            | dict.fromkeys(picked, "key")
-            | dict.fromkeys(self.asked, "asked")
-        )
+    def check(self) -> tuple[RequestCheck, Form]:
+        roles = {name: self._role(name) for name in self.body} | dict.fromkeys(self.asked, "asked")
         nested = "json" in self.exchange.content_type
-        sent = {
-            name: self.body.get(name, [None])[0]
+        data: dict[str, Any] = {
+            field_key(name, nested): self.body.get(name, [None])[0]
             for name, role in roles.items()
             if role in ("asked", "key") and name
         }
-        data: dict[str, Scalar | None] = {
-            field_key(name, nested): value for name, value in sent.items()
-        }
-        typed = {step.action.value for step, _ in self._given if step.action.kind == "type"}
         schemas = {
-            key: _schema(value)
+            key: schema
             for key, value in data.items()
-            if value in typed and isinstance(value, str)
-        }
-        schemas = {
-            key: schema for key, schema in schemas.items() if schema and not key.startswith("$")
+            if value in self.commit.form.typed and not key.startswith("$")
+            if (schema := _schema(value))
         }
         query = {
             name: values
             for name, values in query_of(self.exchange.url).items()
-            if self._is_key_param(name, values)
+            if self._is_key_param(name, values[0])
         }
         expected = ExpectedRequest(
-            url=_url(self.exchange.url, volatile),
+            url=_url(self.exchange.url, self.minted),
             http_method=self.exchange.method,
             response_status=self.exchange.status,
             query_params=query or None,
@@ -286,23 +229,18 @@ class Sending:
         )
         return check, self._form(roles)
 
-    def _is_key_param(self, name: str, values: list[str]) -> bool:
-        if (
-            is_secret(name)
-            or values != query_of(self.again.url).get(name)
-            or name in self.where.ambient
-        ):
+    def _is_key_param(self, name: str, value: str) -> bool:
+        if self._is_passing(name, value) or looks_one_off(value):
             return False
         if self.exchange.method == "GET":
-            return not re.search(r"[/=&?]", values[0]) and not _is_passing(name)
-        carried = any(values[0] in step.carried for step in self.steps)
-        return name not in self.body and (
-            carried or names_view(name) or self._says_which(name, values[0])
-        )
+            return not re.search(r"[/=&?]", value)
+        return name not in self.body and self._says_which(name, value)
 
     def _form(self, roles: dict[str, Any]) -> Form:
         toggles = {
-            each.field for each in self._controls if each.role in TOGGLE_ROLES and not each.disabled
+            control.field
+            for control in self._controls
+            if control.role in TOGGLE_ROLES and not control.disabled
         }
         ticked = (
             sorted(name for name in toggles if roles.get(name) != "dropped") if self.body else []
@@ -316,66 +254,31 @@ class Sending:
         return Form(asked=tuple(self.asked), untouched=untouched, ticked=tuple(ticked))
 
 
-def _is_passing(name: str) -> bool:
-    """A field that depends on the way that one came: the state of a list, or a record's version."""
-    return has(name, "interface.search", "interface.passing")
+def sendings_in(recording: Recording, volatile: Collection[str]) -> list[Sending]:
+    """The writes that its network log has, and that the site has taken."""
+    pairs = list(_exchanges_of(recording))
+    made = minted(recording.traffic, [exchange for exchange, _ in pairs])
+    values = list(recording.values.values())
+    return [Sending(exchange, commit, values, volatile, made) for exchange, commit in pairs]
 
 
-def sendings(
-    runs: Sequence[tuple[Sequence[Step], Sequence[Exchange]]], where: Whereabouts
-) -> list[Sending]:
-    """From the steps and the traffic of two runs.
-
-    A link that only opened a question is no write.
-    """
-    (trace, traffic), (second, other) = runs
-    found, begun = [], 0
-    for at, (step, again) in enumerate(zip(trace, second, strict=False)):
-        if (
-            step.sent
-            and again.sent
-            and not (at < len(trace) - 1 and (only_asks(step) or step.sent.method == "GET"))
-        ):
-            if (one := _exchange_of(step.sent, traffic)) and (
-                two := _exchange_of(again.sent, other)
-            ):
-                steps = tuple(trace[begun : at + 1])
-                found.append(Sending(one, two, steps, where))
-                pairs = zip(
-                    _following(one, traffic, steps), _following(two, other, steps), strict=False
-                )
-                found += [Sending(*pair, steps, where, follows=True) for pair in pairs]
-            begun = at + 1
-    made = [each.exchange for each in found if not each.follows]
-    return [each for each in found if not each.follows or each.exchange not in made]
+def _exchanges_of(recording: Recording) -> Iterator[tuple[Exchange, Commit]]:
+    site = origin(recording.last.url)
+    left = [sent for sent in recording.traffic if origin(sent.url) == site and sent.status < 400]
+    for commit in recording.commits:
+        for request in commit.requests:
+            address = (request.method, request.url.partition("#")[0])
+            alike = [sent for sent in left if (sent.method, sent.url.partition("#")[0]) == address]
+            same = [sent for sent in alike if request_of(sent).fields == request.fields]
+            for exchange in (same or alike)[:1]:
+                left = left[left.index(exchange) + 1 :]
+                yield exchange, commit
 
 
-def _following(
-    write: Exchange, traffic: Sequence[Exchange], steps: Sequence[Step]
-) -> list[Exchange]:
-    """The later writes that carry the same values."""
-    carried = [step.carried for step in steps if step.carried and UNSEEN_ID not in step.carried]
-    later = (
-        each
-        for each in traffic[traffic.index(write) + 1 :]
-        if each.method != "GET" and each.status < 400
-    )
-    return [
-        each
-        for each in later
-        if carried
-        and task_write([request_of(each)], carried)
-        and _POLICY.is_write(request_of(each))
-    ]
-
-
-def _exchange_of(sent: Request, traffic: Sequence[Exchange]) -> Exchange | None:
-    alike = [
-        each
-        for each in traffic
-        if (each.method, each.url.partition("#")[0]) == (sent.method, sent.url.partition("#")[0])
-    ]
-    return next(
-        (each for each in alike if request_of(each).fields == sent.fields),
-        alike[-1] if alike else None,
-    )
+def differing_fields(one: Sequence[Sending], other: Sequence[Sending]) -> tuple[str, ...]:
+    """The names of those that are not the same when the writes are made a second time."""
+    names = set()
+    for first, second in zip(one, other, strict=False):
+        fields = [set(request_of(sending.exchange).fields) for sending in (first, second)]
+        names |= {name for name, _ in fields[0] ^ fields[1]}
+    return tuple(sorted(names))

@@ -18,33 +18,33 @@ from trodden.solvers.search.checks.answers import (
     labelled_values,
     look_up,
     main_list,
-    stated_total,
 )
 from trodden.solvers.search.checks.pages import is_missing
 from trodden.solvers.search.checks.policy import changes_data, is_search_box, link_writes, searches
-from trodden.solvers.search.finding import next_page
 from trodden.solvers.search.language.choices import is_blank
 from trodden.solvers.search.language.records import is_about, titles
 from trodden.solvers.search.language.vocabulary import begins, effects, has, is_just
 from trodden.solvers.search.sitemap.explorer import Place, template_of
-from trodden.suites.format import Kind
+from trodden.suites.format import Kind, Skill
 from trodden.synthesis.whereabouts import Whereabouts, is_verb, key_of, label_of, whereabouts
 from trodden.text.tokens import squash, tokenize
 
-Verb = Literal["open", "filter", "read", "count", "set", "add", "press"]
+Verb = Literal["open", "filter", "read", "count", "list", "sum", "rank", "set", "add", "press"]
+_SKILLS: dict[Verb, Skill] = {
+    "open": "navigate",
+    "filter": "filter",
+    "read": "lookup",
+    "count": "aggregate",
+    "list": "filter",
+    "sum": "aggregate",
+    "rank": "ranking",
+}
 _ROWS = 4  # of one list
 _ANSWER = 60  # characters
 # An answer that would not stay true, or that has many fair spellings.
 _UNSTEADY = re.compile(
     r"\b(ago|today|yesterday|just now)\b|^(yes|no|true|false|none|\d+ ?/ ?\d+)$", re.IGNORECASE
 )
-_CUMULATIVE = {
-    "effects.duplicate",
-    "effects.vote",
-    "effects.downvote",
-    "effects.refund",
-    "effects.complete",
-}
 _UNFIT = {
     "effects.signout",
     "effects.reset",
@@ -91,14 +91,8 @@ class Idea:
         )
 
     @property
-    def overwrites(self) -> bool:
-        """Whether doing it twice comes to the same as once.
-
-        An empty box for text takes comments, which add up.
-        """
-        if self.verb == "set":
-            return self.fields[0].tag != "textarea" or bool(self.fields[0].value)
-        return self.control is not None and bool(effects(label_of(self.control)) - _CUMULATIVE)
+    def skill(self) -> Skill:
+        return _SKILLS.get(self.verb, "change")
 
     def area_of(self, url: str) -> str:
         """The template of an address, without this idea's record."""
@@ -133,7 +127,6 @@ def _places(base: Idea) -> Iterator[Idea]:
     if where.narrowed:
         if column := _filtered_column(page, where.narrowed):
             yield replace(base, verb="filter", label=column)
-            yield from _count(replace(base, label=column))
     elif (
         (base.place.depth > 1 or where.record)
         and not where.ambient
@@ -169,13 +162,6 @@ def _filtered_column(page: Snapshot, value: str) -> str:
     return full[0] if len(full) == 1 and tokenize(value) and not value.isdecimal() else ""
 
 
-def _count(idea: Idea) -> Iterator[Idea]:
-    page = idea.place.page
-    rows = main_list(page)
-    if next_page(page) or stated_total(page, idea.where.section) in (None, str(len(rows))):
-        yield replace(idea, verb="count", lookup=Lookup(kind="count", columns=columns(rows[0])))
-
-
 def _questions(base: Idea) -> Iterator[Idea]:
     page, where = base.place.page, base.where
     subjects: list[tuple[Record | None, str]] = [(None, where.record)] * bool(where.record)
@@ -201,7 +187,7 @@ def _questions(base: Idea) -> Iterator[Idea]:
             plain = (
                 not implied
                 and (row or label not in idle)
-                and _is_label(label)
+                and is_label(label)
                 and _is_answer(value, name)
             )
             if plain and look_up([page], lookup) == [value]:
@@ -223,7 +209,7 @@ def _rows(page: Snapshot, records: Sequence[Record]) -> Iterator[tuple[Record, s
     return islice(((row, key) for row in spread if (key := key_of(page, row))), _ROWS)
 
 
-def _is_label(label: str) -> bool:
+def is_label(label: str) -> bool:
     return (
         0 < len(tokenize(label)) <= 5
         and not has(label, "interface.secret")
@@ -355,7 +341,7 @@ def _forms(base: Idea) -> Iterator[Idea]:
             yield from (
                 replace(about, verb="set", label=each.caption, fields=(each,))
                 for each in inner
-                if _is_label(each.caption)
+                if is_label(each.caption)
             )
 
 
@@ -405,7 +391,7 @@ def _form_ideas(base: Idea, fields: Sequence[Element]) -> Iterator[Idea]:
         usable = (
             texts
             if len(texts) == 1 == len(held)
-            else [each for each in fields if _is_label(each.caption)]
+            else [each for each in fields if is_label(each.caption)]
         )
         yield from (
             replace(base, verb="set", label=each.caption, fields=(each,)) for each in usable

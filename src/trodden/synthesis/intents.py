@@ -1,97 +1,111 @@
-"""Words a goal as one sentence, which holds every value that its grader needs."""
+"""Words an idea in several ways, each with every value that its grader needs."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from trodden.core.actions import Action
+from trodden.core.stages import split_keys
+from trodden.core.template import escaped, slot
 from trodden.solvers.search.language.numbers import as_number
 from trodden.solvers.search.language.vocabulary import begins, has, positions
 from trodden.synthesis.ideas import Idea
 from trodden.synthesis.whereabouts import heading, label_of
 from trodden.text.tokens import tokenize
 
-SLOT = re.compile(r"\{\{(\w+)\}\}")
+_PLACE = re.compile(r"\{(\d+)\}")
 
 
 class Intent(NamedTuple):
-    template: str
-    values: dict[str, str]
+    wordings: list[str]  # with `{0}` for the first value
+    values: list[str]
 
-    @property
-    def text(self) -> str:
-        return SLOT.sub(lambda found: self.values[found[1]], self.template)
+    def templates(self, parameters: Mapping[str, str]) -> list[str]:
+        """`parameters` has a name for each value that may vary. The others become plain text."""
 
-    def reworded(self, template: str) -> Intent:
-        """Another wording is taken only if it has every value, and no other."""
-        return (
-            Intent(template, self.values)
-            if set(SLOT.findall(template)) == set(self.values)
-            else self
-        )
+        def filled(found: re.Match[str]) -> str:
+            value = self.values[int(found[1])]
+            return slot(parameters[value]) if value in parameters else escaped(value)
+
+        texts = (_PLACE.sub(filled, wording) for wording in self.wordings)
+        return [text[0].upper() + text[1:] for text in texts]
 
 
 class _Writer:
     def __init__(self, idea: Idea) -> None:
-        self.values: dict[str, str] = {}
+        self.values: list[str] = []
         self._where = idea.where
 
-    def slot(self, name: str, value: str, quoted: bool = True) -> str:
-        base = (
-            "_".join(token.word for token in tokenize(name)[:3] if token.word.isascii()) or "value"
-        )
-        name = next(
-            each
-            for each in (base, *(f"{base}_{n}" for n in range(2, 999)))
-            if each not in self.values
-        )
-        self.values[name] = value
-        return f'"{{{{{name}}}}}"' if quoted else f"{{{{{name}}}}}"
+    def slot(self, value: str, quoted: bool = True) -> str:
+        if value not in self.values:
+            self.values.append(value)
+        place = f"{{{self.values.index(value)}}}"
+        return f'"{place}"' if quoted else place
 
     def value(self, action: Action) -> str:
-        return self.slot(
-            caption_of(action),
-            action.value,
-            quoted=action.kind == "select" or not as_number(action.value),
-        )
+        return self.slot(action.value, action.kind == "select" or not as_number(action.value))
 
     def record(self, before: str = "") -> str:
-        return before + self.slot("record", self._where.record) if self._where.record else ""
+        return before + self.slot(self._where.record) if self._where.record else ""
 
     def section(self, before: str = " in ") -> str:
-        return (
-            before + self.slot("section", self._where.section, quoted=False)
-            if self._where.section
-            else ""
-        )
+        return before + _plain(self._where.section) if self._where.section else ""
 
 
 def intent_of(idea: Idea, given: Sequence[Action]) -> Intent:
     """`given` are the steps that set values."""
-    say, label, narrowed = _Writer(idea), _lowered(idea.label), idea.where.narrowed
+    say = _Writer(idea)
+    if idea.kind == "mutate":
+        text = _change(idea, given, say)
+        asking = text[0].lower() + text[1:]
+        return Intent([text, f"Please {asking}", f"Could you {asking}?"], say.values)
+    wordings = _of_a_list(idea, say) if idea.where.narrowed else _of_a_record(idea, say)
+    return Intent(wordings, say.values)
+
+
+def _of_a_record(idea: Idea, say: _Writer) -> list[str]:
+    subject = f"{say.record()}{say.section()}"
+    if idea.verb == "read":
+        value = f"the {_lowered(idea.label)} of {subject}"
+        return [f"What is {value}?", f"Look up {value}", f"Tell me {value}"]
+    page = f"the page of {subject}" if idea.where.record else say.section("")
+    return [f"Open {page}", f"Go to {page}", f"Show me {page}"]
+
+
+def _of_a_list(idea: Idea, say: _Writer) -> list[str]:
+    label, value = _lowered(idea.label), say.slot(idea.where.narrowed)
+    entries = f"the entries{say.section()} whose {label} is {value}"
+    asked = _lowered(idea.lookup.label) if idea.lookup else ""
     match idea.verb:
-        case "open":
-            text = (
-                f"Open the page of {say.record()}{say.section()}"
-                if idea.where.record
-                else f"Open {say.section('')}"
-            )
-        case "filter":
-            text = f"Show the entries{say.section()} whose {label} is {say.slot(label, narrowed)}"
         case "count":
-            text = f"How many entries{say.section()} have the {label} {say.slot(label, narrowed)}?"
-        case "read":
-            text = f"What is the {label} of {say.record()}{say.section()}?"
-        case "press":
-            text = _pressing(idea, say)
-        case "add":
-            text = f"{_making(idea, say)} with {_listed([_given(each, say) for each in given])}"
-        case "set":
-            more = [_given(each, say) for each in given[1:]]
-            text = _setting(given[0], say) + (f", with {_listed(more)}" if more else "")
-    return Intent(text[0].upper() + text[1:], say.values)
+            how_many = f"How many entries{say.section()} have the {label} {value}?"
+            return [how_many, f"Count {entries}"]
+        case "list":
+            return [
+                f"List the {asked} of all {entries}",
+                f"Give me the {asked} of each of {entries}",
+            ]
+        case "sum":
+            return [f"What is the total {asked} of {entries}?", f"Add up the {asked} of {entries}"]
+        case "rank":
+            assert idea.lookup
+            highest = f"the highest {_lowered(split_keys(idea.lookup.record)[1][0].column)}"
+            return [
+                f"Of {entries}, which has {highest}? Give its {asked}",
+                f"Give the {asked} of the one with {highest} among {entries}",
+            ]
+    return [f"Show {entries}", f"Narrow the list down to {entries}"]
+
+
+def _change(idea: Idea, given: Sequence[Action], say: _Writer) -> str:
+    if idea.verb == "press":
+        return _pressing(idea, say)
+    if idea.verb == "add":
+        return f"{_making(idea, say)} with {_listed([_given(step, say) for step in given])}"
+    more = [_given(step, say) for step in given[1:]]
+    return _setting(given[0], say) + (f", with {_listed(more)}" if more else "")
 
 
 def caption_of(action: Action) -> str:
@@ -134,7 +148,7 @@ def _setting(action: Action, say: _Writer) -> str:
         return f'Turn {action.value} "{_plain(label)}"{say.record(" for ")}{say.section()}'
     if action.edit == "append":
         return (
-            f"Add the line {say.slot('line', action.value)} at the end of the "
+            f"Add the line {say.slot(action.value)} at the end of the "
             f"text{say.record(' of ')}{say.section()}"
         )
     if begins(label, "interface.new"):

@@ -49,18 +49,18 @@ def twin(reference: Reference) -> Run:
 def near_misses(reference: Reference) -> Iterator[tuple[str, Run]]:
     """Each with the name of its gate."""
     (response, traffic), writes = reference.run, reference.writes
-    silent = response.but(retrieved_data=None)
-    yield "nothing", Run(silent, traffic[:1])
+    silent = response.but(retrieved_data=None, status="SUCCESS")
+    if writes or response.task_type != "mutate" or response.status != "SUCCESS":
+        yield "nothing", Run(silent, traffic[:1])
     stray = Exchange(
         method="POST",
         url=urlsplit(traffic[0].url)._replace(path="/records/7/delete", query="").geturl(),
         status=302,
     )
-    for extra in (
-        stray,
-        *(_rewritten(each, _other_record(reference)) for each in writes[-1:] if reference.record),
-    ):
+    for extra in (stray, *_for_another_record(reference, writes[-1:])):
         yield "extra write", Run(response, (*traffic, extra))
+    if response.status != "SUCCESS":
+        return
     if response.task_type == "retrieve":
         yield "visit", Run(silent, traffic)
         yield from (("wrong value", Run(each, traffic)) for each in _wrong_answers(response))
@@ -71,7 +71,7 @@ def near_misses(reference: Reference) -> Iterator[tuple[str, Run]]:
         # it went back again
         yield ("visit", Run(response, (*traffic, traffic[max(earlier, default=0)])))
         yield "wrong record", Run(response, (*traffic[:last], _elsewhere(traffic[last])))
-    else:
+    elif writes:
         yield from ((gate, Run(response, changed)) for gate, changed in _wrong_writes(reference))
 
 
@@ -92,7 +92,7 @@ def _wrong_writes(reference: Reference) -> Iterator[tuple[str, tuple[Exchange, .
     yield "visit", traffic[: traffic.index(writes[0])]
     for field, forms in reference.values:
         yield "wrong value", replaced(lambda each: _with_wrong_value(each, field, forms))  # noqa: B023 - used at once
-    if reference.record:
+    if _for_another_record(reference, writes):
         yield "wrong record", replaced(lambda each: _rewritten(each, _other_record(reference)))
     last = writes[-1]
     yield "rejected", replaced(lambda each: each.but(status=422), [last])
@@ -137,10 +137,19 @@ def _with_wrong_value(exchange: Exchange, field: str, forms: Sequence[str]) -> E
     )
 
 
+def _for_another_record(reference: Reference, writes: Sequence[Exchange]) -> list[Exchange]:
+    """Those of the writes that name a record, with another in its place."""
+    others = [_rewritten(write, _other_record(reference)) for write in writes]
+    same = [_rewritten(write, lambda _, value: value) for write in writes]
+    return [write for write in others if reference.record and write not in same]
+
+
 def _other_record(reference: Reference) -> Rewrite:
     names = {squash(each) for each in reference.record}
 
     def changed(name: str, value: str) -> str:
+        if value in reference.volatile:
+            return value
         is_id = bool(IDENTIFIER.search(name)) if name else bool(re.search(r"\d", value))
         return other(value) if is_id or squash(value) in names or squash(name) in names else value
 

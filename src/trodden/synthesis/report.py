@@ -12,36 +12,25 @@ from string import Template
 from trodden.core.urls import origin
 from trodden.suites.files import RUNS, SCREENSHOT
 from trodden.suites.format import Suite, Task
+from trodden.synthesis.functions import covered_in
 from trodden.synthesis.gates import GATES
 
 REPORT = "report.html"
 
 
 def summary_of(suite: Suite) -> str:
-    kinds = ", ".join(
-        f"{count} {kind}"
-        for kind, count in Counter(task.kind for task in suite.tasks).most_common()
-    )
-    counted = (
-        f"{len(suite.tasks)} tasks ({kinds}) in {classes_in(suite)} classes"
-        if suite.tasks
-        else "No tasks"
-    )
-    repaired = sum(suite.note(task).repaired for task in suite.tasks)
-    return f"{counted}; {sum(suite.discards.values())} discarded" + f", {repaired} repaired" * bool(
-        repaired
-    )
+    kinds = Counter(task.kind for task in suite.tasks).most_common()
+    listed = ", ".join(f"{count} {kind}" for kind, count in kinds)
+    counted = f"{len(suite.tasks)} tasks ({listed}) from {classes_in(suite)} templates"
+    return f"{counted if suite.tasks else 'No tasks'}; {sum(suite.discards.values())} discarded"
 
 
 def classes_in(suite: Suite) -> int:
-    return len({suite.note(task).task_class for task in suite.tasks})
+    return len({task.intent_template_id for task in suite.tasks})
 
 
 def report_of(suite: Suite) -> str:
-    covered, areas = (
-        {suite.note(task).function for task in suite.tasks},
-        defaultdict[str, list[tuple[str, ...]]](list),
-    )
+    covered, areas = covered_in(suite), defaultdict[str, list[tuple[str, ...]]](list)
     for function in sorted({*suite.seen, *covered} - {()}):
         areas[function[0]].append(function)
     rows = (
@@ -72,13 +61,16 @@ def _row(*cells: str) -> str:
 
 def _card(suite: Suite, task: Task) -> str:
     note, picture = suite.note(task), f"{RUNS}/{task.task_id}/{SCREENSHOT}"
+    about = [f"template {task.intent_template_id}", note.skill, note.difficulty, suite.split(task)]
+    about += ["builds on an earlier task"] if note.setup else []
+    about += ["graded by state alone"] if note.state and note.state.is_needed else []
     steps = "".join(f"<li>{escape(str(step))}" for step in note.steps)
     checks = "\n".join(each.model_dump_json(indent=1, exclude_none=True) for each in task.eval)
     return (
         f'<article><a href="{picture}"><img src="{picture}" alt="The last page of task '
         f'{task.task_id}" loading="lazy"></a><div>'
         f"<h3>{task.task_id}. {escape(task.intent)}</h3>"
-        f'<p class="quiet">{escape(note.task_class)}</p>'
+        f'<p class="quiet">{escape(" · ".join(filter(None, about)))}</p>'
         f"<details><summary>Steps</summary><ol>{steps}</ol></details>"
         f"<details><summary>Grader</summary><pre>{escape(checks)}</pre></details></div></article>"
     )

@@ -1,0 +1,117 @@
+"""The gates that a tasklet passes on the live app, once, before it becomes a template."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from trodden.core.tasklet import Tasklet
+from trodden.runtime.results import answer_of
+from trodden.suites.app import App, Recording
+from trodden.suites.format import Call, StateCheck, Suite, Values
+from trodden.suites.pages import PageState, difference, logs_in
+from trodden.suites.state import fault_in_pages
+from trodden.synthesis.gates import DiscardedError
+from trodden.synthesis.graders import differing_fields, sendings_in
+from trodden.synthesis.sources import Drawer
+from trodden.synthesis.tasks import state_check_of, vouch_for
+
+_DRAWS = 3
+
+
+@dataclass
+class Trial:
+    """Each method raises `DiscardedError`."""
+
+    app: App
+    suite: Suite
+    setup: tuple[Call, ...]
+    first: Recording
+    replay: Recording | None = None
+    other: Recording | None = None  # with other values
+    volatile: tuple[str, ...] = ()
+    logs: set[str] = field(default_factory=set)
+    _state: StateCheck = field(default_factory=StateCheck)
+    _after: Mapping[str, PageState] = field(default_factory=dict)
+
+    @classmethod
+    async def begin(
+        cls, app: App, suite: Suite, tasklet: Tasklet, values: Values, setup: Sequence[Call] = ()
+    ) -> Trial:
+        """Runs it twice. A draft's check is also tested with wrong values."""
+        app.spoil()
+        await app.restore(setup)
+        first = await app.record(tasklet, values, picture=True)
+        vouch_for(first)
+        if tasklet.writes and not first.commits:
+            raise DiscardedError("nothing", "The first example must be one that changes something.")
+        trial = cls(app, suite, tuple(setup), first)
+        await (trial._replay_change() if tasklet.writes else trial._replay_reading())
+        return trial
+
+    @property
+    def tasklet(self) -> Tasklet:
+        return self.first.tasklet
+
+    async def _again(self) -> Recording:
+        self.replay = await self.app.record(self.tasklet, self.first.values)
+        if self.replay.error:
+            raise DiscardedError("replay", str(self.replay.error))
+        return self.replay
+
+    async def _replay_reading(self) -> None:
+        answers = [answer_of(run.value) for run in (self.first, await self._again())]
+        if answers[0] != answers[1]:
+            raise DiscardedError("replay", f"It answered {answers[0]}, and then {answers[1]}.")
+
+    async def _replay_change(self) -> None:
+        """The grader of state must see the change, and nothing that differs between two runs."""
+        self._state = state_check_of(self.suite, self.first)
+        self._after = await self.app.read(self._state.pages)
+        await self.app.restore(self.setup)
+        before = await self.app.read(self._after)
+        if len(self.first.commits) == 1:
+            self.logs = logs_in((before[path], self._after[path]) for path in before)
+        if not self._differs(before):
+            raise DiscardedError("nothing", "No page around its writes shows the change.")
+        replay = await self._again()
+        self.volatile = differing_fields(sendings_in(self.first, ()), sendings_in(replay, ()))
+        fault = await self._first_is_missing()
+        if fault := fault or await fault_in_pages(self.app, self._after, self._logs):
+            raise DiscardedError("replay", f"After a second run with the same values: {fault}")
+
+    @property
+    def _logs(self) -> list[str]:
+        return [*self.suite.logs, *self.logs]
+
+    def _differs(self, pages: Mapping[str, PageState]) -> bool:
+        return any(difference(pages[path], self._after[path], self._logs) for path in pages)
+
+    async def _first_is_missing(self) -> str:
+        return await self.app.shows(self.tasklet, self.first.values, self._state)
+
+    async def try_other(self, values: Values) -> None:
+        """It must work for other values, and that run must not pass for the first."""
+        await self.app.restore(self.setup)
+        other = await self.app.record(self.tasklet, values, picture=True)
+        vouch_for(other)
+        if other.commits and not await self._first_is_missing():
+            if not self._differs(await self.app.read(self._after)):
+                raise DiscardedError(
+                    "other tasks", "The first example's check is also true after this one's run."
+                )
+        self.other = other
+
+    async def try_drawn(self, drawer: Drawer) -> bool:
+        """Whether values could be found with which it passes `try_other`."""
+        drawer.learn(self.first)
+        tried = [self.first.values]
+        for _ in range(_DRAWS):
+            if (values := drawer.draw()) not in tried:
+                tried.append(values)
+                with suppress(DiscardedError):
+                    await self.try_other(values)
+                    return True
+                drawer.failed()
+        return False

@@ -1,0 +1,163 @@
+"""The grader of state, on runs that take other ways than the reference."""
+
+import json
+import shlex
+import sys
+from datetime import datetime
+from urllib.request import urlopen
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from support.library import tasklet_file
+from support.server import Server, redirect
+from support.suites import sandbox
+
+import trodden
+from trodden.api import calls
+from trodden.core.network import Exchange
+from trodden.core.page import Cell, Element, Record, Snapshot
+from trodden.suites.app import open_app
+from trodden.suites.files import Run, load_suite
+from trodden.suites.format import AgentResponse
+from trodden.suites.pages import difference, logs_in, state_of
+from trodden.suites.state import grade_by_state
+
+SET_OWNER = """
+def run(page, lamp: Literal["1", "2"], owner: str):
+    page.goto("/lamps/" + lamp)
+    page.get_by_label("Owner").fill(owner)
+    with commit():
+        page.get_by_role("button", name="Save").click()
+
+def check(page, lamp, owner):
+    page.goto("/lamps/" + lamp)
+    return holds(page.get_by_label("Owner"), owner)
+"""
+BY_SOCKET = """<script>const socket = new WebSocket(`ws://${location.host}${location.pathname}`);
+document.forms[0].onsubmit = (event) => { event.preventDefault(); socket.send(document.forms[0].owner.value) }</script>"""
+
+
+class Lamps(Server):
+    """Each lamp has a form and a history. An owner can also be set by a second form."""
+
+    script = ""
+
+    def reset(self):
+        self.lamps = {n: {"owner": "Ann", "room": f"Room {n}"} for n in "123"}
+        self.history = {n: ["made"] for n in self.lamps}
+        self.received.clear()
+
+    def answer(self, request):
+        if not request.path.startswith("/lamps/"):
+            return self.pages.get(request.path, lambda _: "<h1>Lamps</h1>")(request)
+        number = request.path.split("/")[2]
+        for message in [sent for sent in self.received if sent.method == "SOCKET"]:
+            self.lamps[message.path[-1]]["owner"] = message.body
+        lamp = self.lamps[number]
+        if request.method == "POST":
+            lamp |= request.form
+            self.history[number].append(f"changed to {request.form}")
+            return redirect(f"/lamps/{number}")
+        fields = "".join(f'<label>{key.title()} <input name={key} value="{text}"></label>' for key, text in lamp.items())
+        rows = "".join(f"<tr><td>{datetime.now():%H:%M:%S}<td>{said}" for said in self.history[number])
+        history = f"<table><thead><tr><th>When<th>What<tbody>{rows}</table>"
+        return f"<h1>Lamp {number}</h1><form method=post>{fields}<button>Save</button></form>{history}{self.script}"
+
+    def post(self, number, body, form=""):
+        """As an agent's browser would, and returns the traffic."""
+        page = f"{self.url}/lamps/{number}"
+        urlopen(page + form, body.encode()).close()
+        shown = Exchange(method="GET", url=page, document=True, status=200)
+        sent = Exchange(method="POST", url=page + form, body=body, status=303, content_type="application/x-www-form-urlencoded")
+        return [shown, sent, shown]
+
+
+def suite_for(lamps, folder):
+    lamps.reset()
+    (folder / "owner.py").write_text(tasklet_file(SET_OWNER, "Give lamp {lamp} to {owner}", lamps.url))
+    trodden.import_library(folder / "owner.py", home=folder)
+    options = sandbox(lamps, lamps.reset)
+    trodden.synth(lamps.url, folder, count=1, from_library=True, home=folder, **options)
+    return load_suite(folder), options
+
+
+@pytest.fixture(scope="module")
+def made(tmp_path_factory):
+    with Lamps() as lamps:
+        yield lamps, *suite_for(lamps, tmp_path_factory.mktemp("suite"))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("writes", "reason"),
+    [
+        ([(1, "owner={}&room=Room+1")], ""),
+        ([(1, "owner={}", "/quick")], ""),
+        ([(1, "owner=Bo", "/quick"), (1, "owner={}", "/quick")], ""),
+        ([(2, "room=Hall"), (2, "room=Room+2"), (1, "owner={}")], ""),
+        ([(1, "owner=Bo")], "The change is not there"),
+        ([(2, "owner={}")], "The change is not there"),
+        ([(1, "owner={}&room=Hall")], 'lacks "Room: Room 1", and has "Room: Hall"'),
+        ([(1, "owner={}"), (3, "room=Hall", "/quick")], "The page /lamps/3"),
+    ],
+    ids=["same", "other form", "corrected", "undone", "value", "record", "field", "extra"],
+)
+def test_a_run_is_judged_by_what_it_leaves(made, writes, reason):
+    lamps, suite, options = made
+    lamps.reset()
+    (task,) = suite.tasks
+    owner = task.instantiation_dict["owner"].replace(" ", "+")
+    traffic = [sent for n, body, *form in writes for sent in lamps.post(n, body.format(owner), *form)]
+
+    async def graded():
+        async with open_app(calls.settings_for(lamps.url, options), suite.tasklets) as app:
+            run = Run(AgentResponse(task_type="mutate"), tuple(traffic))
+            return await grade_by_state(app, suite, task, run)
+
+    grade = calls.wait(graded())
+    assert suite.logs == ("When | What",)
+    assert reason in grade.reason and grade.passed == (not reason)
+
+
+@pytest.mark.slow
+def test_a_write_by_socket_is_graded_by_eval(tmp_path):
+    with Lamps() as lamps:
+        lamps.script = BY_SOCKET
+        suite, options = suite_for(lamps, tmp_path)
+        assert suite.note(suite.tasks[0]).state.is_needed and not suite.tasks[0].requests
+        assert trodden.evaluate(tmp_path, home=tmp_path, **options).passed == 1
+        assert trodden.grade(tmp_path, tmp_path / "eval").passed == 1
+        assert trodden.export_dataset(tmp_path, tmp_path / "own.jsonl", runs=tmp_path / "eval") == 4
+        copier = f"import os, shutil; shutil.copytree({str(tmp_path / 'runs/0')!r}, os.environ['TRODDEN_RUN'], dirs_exist_ok=True)"
+        grades = trodden.evaluate(tmp_path, agent=shlex.join([sys.executable, "-c", copier]), **options)
+    assert "The change is not there" in grades.rows[0].reason
+    assert not json.loads((tmp_path / "eval/0/state.json").read_text())["passed"]
+    (tmp_path / "eval/0/state.json").unlink()
+    assert "trodden eval" in trodden.grade(tmp_path, tmp_path / "eval").rows[0].reason
+
+
+def page_with(rows, owner="Ann", comments=()):
+    records = [
+        Record(ref=f"{header}{at}", group=header, cells=(Cell(text=text, header=header),))
+        for header, texts in (("History", rows), ("Comments", comments))
+        for at, text in enumerate(texts)
+    ]
+    field = Element(ref="1", role="textbox", label="Owner", value=owner, method="POST")
+    return state_of(Snapshot(url="", text="\n".join([*rows, *comments]), records=records, elements=(field,)))
+
+
+@given(st.lists(st.text("abc", min_size=1), max_size=5), st.randoms())
+def test_order_and_clocks_do_not_count_and_a_row_does(rows, random):
+    one = page_with([f"{row} 09:15" for row in rows])
+    other = [f"{row} 2 minutes ago" for row in random.sample(rows, len(rows))]
+    assert not difference(one, page_with(other), ())
+    assert difference(one, page_with([*other, "a 09:15"]), ())
+
+
+def test_only_a_list_that_grows_by_an_edit_alone_is_a_history():
+    before = page_with(["made 09:00"])
+    edited = page_with(["made 09:00", "set 09:15"], "Bo")
+    commented = page_with(["made 09:00"], "Ann", ["Hello 09:15"])
+    both = page_with(["made 09:00", "set 09:15"], "Bo", ["Hello 09:15"])
+    assert [logs_in([(before, after)]) for after in (edited, commented, both)] == [{"History"}, set(), set()]
