@@ -74,7 +74,7 @@ class Script:
 
     async def play(self, call, before_commit=None):
         tasklet = self.suite.tasklets[call.tasklet].but(requests=())
-        session = self.app.session(tasklet.sentence, tasklet)
+        session = self.app.session(tasklet, is_brief=True)
         if before_commit:
             session.intends = lambda _: before_commit(window_of(session.live).page)
         with suppress(TroddenError, RejectedError, UnsureError):  # a run that is stuck is a run too
@@ -220,7 +220,9 @@ class Bench:
     async def agent(self, count):
         model = model_for(site := f"{self.real.name}-agent")
         for task in sample_of(self.suite, None, count):
-            await self.measure(task, "agent", lambda task=task: attempt(model, self.app, task.intent))
+            await self.measure(
+                task, "agent", lambda task=task: attempt(model, self.app, task.intent)
+            )
         relay.post(f"{site}/{site}/ended")
 
 
@@ -264,7 +266,9 @@ def report(out):
     print(Counter((row["way"], row["right"]) for row in judged))
     by_agent = [row for row in judged if row["way"].startswith("agent")]
     print("By state:", rates(judged, "passed"), "| of the agent:", rates(by_agent, "passed"))
-    print("By traffic:", rates(judged, "by traffic"), "| of the agent:", rates(by_agent, "by traffic"))
+    print(
+        "By traffic:", rates(judged, "by traffic"), "| of the agent:", rates(by_agent, "by traffic")
+    )
     scored = [row for row in rows if row["way"] == "agent"]
     grades = summed([Grade(task_id=row["task"], passed=row["passed"]) for row in scored])
     print(f"The agent: {grades.passed} of {grades.of}, ± {grades.standard_error:.1%}")

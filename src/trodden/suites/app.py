@@ -19,7 +19,7 @@ from trodden.core.rules import Rules
 from trodden.core.secrets import Secrets
 from trodden.core.tasklet import Tasklet
 from trodden.core.timeouts import time_limit
-from trodden.core.urls import origin
+from trodden.core.urls import address, origin
 from trodden.runtime import proof
 from trodden.runtime.act import Act
 from trodden.runtime.approval import Approval
@@ -34,6 +34,7 @@ from trodden.runtime.session import Session
 from trodden.scheduler.settings import Settings
 from trodden.solvers.arguments import arguments_for
 from trodden.solvers.search.acting.network import NetworkLog
+from trodden.suites.brief import BriefSession
 from trodden.suites.format import Call, StateCheck, Values
 from trodden.suites.pages import PageState, state_of
 from trodden.suites.paths import path_of
@@ -75,6 +76,8 @@ class App:
         self.tasklets: Mapping[str, Tasklet] = {}  # by the ids that calls give
         self.resets: list[float] = []  # the seconds that each took
         self._done: tuple[Call, ...] | None = None  # None where that is not known
+        self._setup: tuple[Call, ...] = ()  # that was last asked for
+        self._starts: dict[str, Snapshot] = {}  # by URL and setup
         self._logs: dict[Window, NetworkLog] = {}
         note_secrets(contexts.sign_in, self.secrets)
 
@@ -99,40 +102,52 @@ class App:
         self.resets.append(time.monotonic() - began)
         for call in setup:
             await self.repeat(call)
-        self._done = tuple(setup)
+        self._done = self._setup = tuple(setup)
 
-    def session(self, task: str = "", tasklet: Tasklet | None = None) -> Session:
+    def session(self, tasklet: Tasklet | None = None, is_brief: bool = False) -> Session:
         """Its writes are in no journal, as the app is disposable. Elsewhere none is approved."""
         url = self.settings.url
-        session = Session(
+        session = (BriefSession if is_brief else Session)(
             self.contexts,
             origin(url) + path_of(tasklet.url) if tasklet else url,
             Approval.of(sandbox=self.is_disposable),
-            WriteLog(task, Secrets(), journal=None),
+            WriteLog(tasklet.sentence if tasklet else "", Secrets(), journal=None),
             time.monotonic() + RUN_S,
             find_tasklet=self.tasklets.get,
         )
         if tasklet:
             session.policy.rules |= tasklet.approved
+        if isinstance(session, BriefSession):
+            session.start = self._starts.get(self._start_key(session))
         return session
 
-    async def record(self, tasklet: Tasklet, values: Values, picture: bool = False) -> Recording:
-        """Runs it with the runtime's whole proof. A failure is part of the recording."""
-        recording, session = Recording(tasklet, values), self.session(tasklet.sentence, tasklet)
+    def _start_key(self, session: Session) -> str:
+        return f"{session.url} {self._setup}"
+
+    async def record(self, tasklet: Tasklet, values: Values, is_brief: bool = False) -> Recording:
+        """Runs it with the runtime's whole proof; if `is_brief`, with its check alone.
+
+        A failure is part of the recording.
+        """
         if tasklet.writes and not self.is_disposable:
             raise InputError("A task that changes data needs --sandbox and --reset.")
+        recording, session = Recording(tasklet, values), self.session(tasklet, is_brief)
+        try:
+            execution = Execution(session, tasklet, arguments_for(tasklet, values))
+        except InputError as error:  # a value does not fit its parameter
+            return Recording(tasklet, values, error)
         self.contexts.opened = self._watch
         try:
             async with self._using(session):
-                execution = Execution(session, tasklet, arguments_for(tasklet, values))
                 try:
                     async with _in_time():
-                        recording.tasklet = await execution.perform()
+                        if is_brief:
+                            await _perform_briefly(execution)
+                        else:
+                            recording.tasklet = await execution.perform()
                 except _FAILURES as error:
                     recording.error = error
-                await self._collect(recording, execution, picture)
-        except InputError as error:  # a value does not fit its parameter
-            recording.error = error
+                await self._collect(recording, execution)
         finally:
             self.contexts.opened, self._logs = self.settings.opened, {}
         return recording
@@ -141,7 +156,7 @@ class App:
         self._logs[window] = NetworkLog()
         self._logs[window].watch(window)
 
-    async def _collect(self, recording: Recording, execution: Execution, picture: bool) -> None:
+    async def _collect(self, recording: Recording, execution: Execution) -> None:
         session = execution.session
         recording.commits = [commit for commit in execution.commits if commit.requests]
         recording.before, recording.checked = repr(execution.before), execution.pages_before
@@ -155,13 +170,14 @@ class App:
         note_secrets(await window.storage(), self.secrets)
         with suppress(RuntimeError):  # the page has closed
             recording.last = await runner.driver.look()
-        if picture:
-            recording.screenshot = await screenshot_of(window, self.secrets)
+        recording.screenshot = await screenshot_of(window, self.secrets)
+        if recording.acts and address(recording.acts[0].page.url) == address(session.url):
+            self._starts.setdefault(self._start_key(session), recording.acts[0].page)
 
     async def repeat(self, call: Call) -> None:
         """Does again what has been proved before, and so does not read it back."""
         tasklet = self.tasklets[call.tasklet]
-        async with self._using(self.session(tasklet.sentence, tasklet)) as session:
+        async with self._using(self.session(tasklet, is_brief=True)) as session:
             try:
                 async with _in_time():
                     await Execution(
@@ -172,7 +188,7 @@ class App:
 
     async def shows(self, tasklet: Tasklet, values: Values, state: StateCheck) -> str:
         """Empty if the tasklet's check is true; otherwise why it is not."""
-        async with self._using(self.session(tasklet.sentence, tasklet)) as session:
+        async with self._using(self.session(tasklet, is_brief=True)) as session:
             execution = Execution(session, tasklet, arguments_for(tasklet, values))
             site = origin(session.url)
             session.saves = [(site + began, site + ended) for began, ended in state.saves]
@@ -219,6 +235,19 @@ class App:
             if session.log.writes:
                 self.spoil()
             await session.go_live(None)
+
+
+async def _perform_briefly(execution: Execution) -> None:
+    """The check is given `before` as a suite stores it. With no commits, nothing is compared."""
+    if not await execution.carry_out():
+        return
+    commits = execution.commits
+    execution.before = await proof.value_of_literal(repr(execution.before))
+    try:
+        execution.commits = [] if execution.has_sent else commits
+        await execution.prove()
+    finally:
+        execution.commits = commits
 
 
 def window_of(runner: Runner) -> Window:

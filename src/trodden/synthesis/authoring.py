@@ -165,7 +165,7 @@ class AuthorTools:
             raise DiscardedError(discard.gate, f"With {quoted(values)}: {discard.reason}") from None
         for values in impossible[:1]:
             await self.app.restore(self._setup)
-            refused = await self.app.record(trial.tasklet, values, picture=True)
+            refused = await self.app.record(trial.tasklet, values, trial.is_brief)
         return _Solved(trial, examples, impossible, refused)
 
     async def keep(self, wordings: list[str], skill: Skill) -> Reply:

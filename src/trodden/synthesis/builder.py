@@ -22,7 +22,7 @@ from trodden.suites.steps import save_steps, steps_of
 from trodden.synthesis.gates import DiscardedError
 from trodden.synthesis.skills import kind_of
 from trodden.synthesis.sources import Drawer
-from trodden.synthesis.tasks import Draft, vouch_for
+from trodden.synthesis.tasks import Draft, allows_brief_runs, vouch_for
 from trodden.synthesis.trial import Trial
 
 _FAILURES = 5  # in a row, after which a template is spent
@@ -132,7 +132,8 @@ class Builder:
                 self._revise(template.but(is_spent=True))
                 return
             await app.restore(template.setup)
-            recording = await app.record(self.tasklets[template.tasklet], values, picture=True)
+            is_brief = allows_brief_runs(self.tasks_of(template)[0].kind)
+            recording = await app.record(self.tasklets[template.tasklet], values, is_brief)
             if self.add(app, template, recording, is_impossible):
                 failures = 0
             else:
@@ -210,7 +211,9 @@ class Builder:
         if not drawer.origins:
             with suppress(DiscardedError):
                 await app.restore(template.setup)
-                vouch_for(recording := await app.record(tasklet, template.examples[0]))
+                vouch_for(
+                    recording := await app.record(tasklet, template.examples[0], is_brief=True)
+                )
                 drawer.learn(recording)
         if not drawer.origins:
             return None, False

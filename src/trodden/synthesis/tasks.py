@@ -12,7 +12,7 @@ from trodden.core.network import Traffic
 from trodden.core.secrets import Secrets
 from trodden.core.tasklet import Tasklet
 from trodden.core.template import expand
-from trodden.core.urls import address, origin
+from trodden.core.urls import origin, route
 from trodden.runtime.errors import MissingRecordError, RejectedError
 from trodden.runtime.results import answer_of
 from trodden.solvers.search.checks.requests import pattern_of
@@ -33,7 +33,6 @@ from trodden.suites.format import (
 from trodden.suites.grading import writes_in
 from trodden.suites.paths import path_of, paths_of
 from trodden.suites.requests import request_of
-from trodden.suites.state import pages_around_writes
 from trodden.suites.steps import action_of
 from trodden.suites.volatile import scrubbed, tokens_in
 from trodden.synthesis.gates import DiscardedError, failed_gates
@@ -43,7 +42,6 @@ from trodden.synthesis.skills import difficulty_of
 from trodden.text.tokens import squash
 
 MAX_ANSWERS, MAX_ANSWER_LENGTH, MAX_COMMITS = 15, 120, 10
-_PAGES_OF_CHECK = 2
 
 
 def worded(wording: str, tasklet: Tasklet, values: Values) -> str:
@@ -56,6 +54,11 @@ def worded(wording: str, tasklet: Tasklet, values: Values) -> str:
         return value + unit if unit in "%‰" else unit + value
 
     return expand(wording, shown)
+
+
+def allows_brief_runs(kind: Kind) -> bool:
+    """The gates of a task that ends on a page need the start page in its network log."""
+    return kind != "navigate"
 
 
 def vouch_for(recording: Recording) -> None:
@@ -94,15 +97,13 @@ def refusal_in(recording: Recording) -> str:
 def state_check_of(suite: Suite, recording: Recording) -> StateCheck:
     if recording.error or not recording.commits:
         return StateCheck()
-    forms = [commit.form.url for commit in recording.commits]
-    checked = [page.url for page in recording.checked[-_PAGES_OF_CHECK:]]
-    written = {address(request.url) for commit in recording.commits for request in commit.requests}
-    ends = [url for url in (ended for _, ended in recording.saves) if address(url) not in written]
-    around = pages_around_writes(suite, Note(), recording.traffic)
+    first = recording.commits[0]
+    ends = [ended for _, ended in recording.saves if route(ended)[0] != route(first.form.url)[0]]
+    checked = [page.url for page in recording.checked[-1:]]
     return StateCheck(
         changes=True,
         before=recording.before,
-        pages=tuple(dict.fromkeys([*paths_of([*forms, *ends, *checked]), *around])),
+        pages=tuple(paths_of([first.form.url, *ends[:1], *checked])),
         saves=tuple((path_of(began), path_of(ended)) for began, ended in recording.saves),
         writes=len(writes_in(suite, recording.traffic)),
     )

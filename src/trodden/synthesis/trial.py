@@ -14,8 +14,9 @@ from trodden.suites.pages import PageState, difference, logs_in
 from trodden.suites.state import fault_in_pages
 from trodden.synthesis.gates import DiscardedError
 from trodden.synthesis.graders import differing_fields, sendings_in
+from trodden.synthesis.skills import kind_of
 from trodden.synthesis.sources import Drawer
-from trodden.synthesis.tasks import state_check_of, vouch_for
+from trodden.synthesis.tasks import allows_brief_runs, state_check_of, vouch_for
 
 _DRAWS = 3
 
@@ -42,7 +43,7 @@ class Trial:
         """Runs it twice. A draft's check is also tested with wrong values."""
         app.spoil()
         await app.restore(setup)
-        first = await app.record(tasklet, values, picture=True)
+        first = await app.record(tasklet, values)
         vouch_for(first)
         if tasklet.writes and not first.commits:
             raise DiscardedError("nothing", "The first example must be one that changes something.")
@@ -54,8 +55,12 @@ class Trial:
     def tasklet(self) -> Tasklet:
         return self.first.tasklet
 
+    @property
+    def is_brief(self) -> bool:
+        return allows_brief_runs(kind_of(self.first))
+
     async def _again(self) -> Recording:
-        self.replay = await self.app.record(self.tasklet, self.first.values)
+        self.replay = await self.app.record(self.tasklet, self.first.values, self.is_brief)
         if self.replay.error:
             raise DiscardedError("replay", str(self.replay.error))
         return self.replay
@@ -77,8 +82,7 @@ class Trial:
             raise DiscardedError("nothing", "No page around its writes shows the change.")
         replay = await self._again()
         self.volatile = differing_fields(sendings_in(self.first, ()), sendings_in(replay, ()))
-        fault = await self._first_is_missing()
-        if fault := fault or await fault_in_pages(self.app, self._after, self._logs):
+        if fault := await fault_in_pages(self.app, self._after, self._logs):
             raise DiscardedError("replay", f"After a second run with the same values: {fault}")
 
     @property
@@ -94,7 +98,7 @@ class Trial:
     async def try_other(self, values: Values) -> None:
         """It must work for other values, and that run must not pass for the first."""
         await self.app.restore(self.setup)
-        other = await self.app.record(self.tasklet, values, picture=True)
+        other = await self.app.record(self.tasklet, values, self.is_brief)
         vouch_for(other)
         if other.commits and not await self._first_is_missing():
             if not self._differs(await self.app.read(self._after)):
