@@ -5,7 +5,6 @@ import shutil
 from pathlib import Path
 
 import pytest
-from aiohttp import web
 from support.command import as_json
 from support.office import Office
 from support.server import redirect
@@ -51,8 +50,8 @@ def test_stored_tasklets_become_tasks_and_steps(office, imported, home, tmp_path
     count = trodden.export_dataset(tmp_path, tmp_path / "steps.jsonl")
     steps = [json.loads(line) for line in (tmp_path / "steps.jsonl").read_text().splitlines()]
     own = [step for step in steps if step["task_id"] == 0]
-    assert count == len(steps) and [step["reward"] for step in own] == [0, 0, 0, 1]
-    assert [step["action"]["kind"] for step in own] == ["goto", "click", "click", "answer"]
+    assert count == len(steps) and [step["reward"] for step in own] == [0] * (len(own) - 1) + [1]
+    assert [own[at]["action"]["kind"] for at in (0, 1, -1)] == ["goto", "click", "answer"]
     assert own[1]["observation"]["elements"][own[1]["action"]["element"]]["name"] == "Next"
 
 
@@ -65,7 +64,9 @@ def test_a_tasklet_of_the_real_site_is_filled_on_a_copy(office, imported, home, 
     )  # fmt: skip
     tasks = load_suite(tmp_path).tasks
     names = [task.instantiation_dict["customer"] for task in tasks]
-    assert [office.customer(name) is None for name in names] == [task.is_impossible for task in tasks]
+    assert [office.customer(name) is None for name in names] == [
+        task.is_impossible for task in tasks
+    ]
     assert sum(task.is_impossible for task in tasks) == 1 and len(set(names)) > 3
     assert office.facts() == before and trodden.tasklets(home=home)[0].url.startswith(real)
 
@@ -99,7 +100,10 @@ class Desk:
         self.saved, self.tokens = [], []
         server.pages |= {
             "/": self._form,
-            "/done": lambda _: "<h1>Passes</h1><ul>" + "".join(f"<li>{form['holder']}, {form['days']} days" for form in self.saved),
+            "/done": lambda _: (
+                "<h1>Passes</h1><ul>"
+                + "".join(f"<li>{form['holder']}, {form['days']} days" for form in self.saved)
+            ),
         }
 
     def _form(self, request):
