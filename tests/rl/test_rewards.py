@@ -19,7 +19,8 @@ from trodden.solvers.search.reward.balance import Running
 from trodden.solvers.search.reward.composed import SeekJudge
 from trodden.solvers.search.reward.config import RewardConfig
 from trodden.solvers.search.reward.event import Event
-from trodden.solvers.search.reward.goals import SentenceGoals, TaskletGoals
+from trodden.solvers.search.reward.goals import SentenceGoals
+from trodden.solvers.search.reward.reference import ReferenceGoals
 from trodden.solvers.search.reward.learned import Curiosity, learn_judge, likelihood
 from trodden.solvers.search.reward.network import Network
 from trodden.solvers.search.reward.similarity import sim
@@ -181,7 +182,7 @@ def test_a_new_page_keeps_the_reward_only_after_a_submit():
 
 def test_sub_goals_come_from_the_sentence_or_from_steps():
     filled = steps(RIGHT)[-1].after
-    for goals in (SentenceGoals(TASK), TaskletGoals([step.action for step in steps(RIGHT)])):
+    for goals in (SentenceGoals(TASK), ReferenceGoals([step.action for step in steps(RIGHT)])):
         wanted = [
             (goal.target.name, goal.wanted, goal.holds) for goal in goals.on(PAGE) if goal.target
         ]

@@ -25,11 +25,12 @@ from trodden.gym.runner import Runner
 from trodden.solvers.search.acting.tab import Tab
 from trodden.solvers.search.learning.choices import MAX_CHOICES, Choice
 from trodden.solvers.search.learning.episode import Bounds, Brief, Episode
-from trodden.solvers.search.learning.features import FEATURES
+from trodden.solvers.search.learning.observing import WIDTHS, FeatureSet
 from trodden.solvers.search.reward.balance import Experience
 from trodden.solvers.search.reward.composed import SeekJudge
 from trodden.solvers.search.reward.config import RewardConfig
 from trodden.solvers.search.reward.event import Reward, Sparse
+from trodden.solvers.search.reward.goals import GoalTest
 from trodden.solvers.search.reward.judge import Rule
 from trodden.solvers.search.reward.network import Network
 from trodden.solvers.search.reward.progress import VIEWPORT, Progress
@@ -45,6 +46,8 @@ class EnvOptions(TypedDict, total=False):
 
     reward: RewardConfig | dict[str, Any] | str | Path
     rules: Mapping[str, Rule]
+    subgoals: Mapping[str, GoalTest]
+    features: FeatureSet
     max_steps: int
     max_choices: int
     screenshot: bool
@@ -60,10 +63,10 @@ class EnvOptions(TypedDict, total=False):
     timeout: float
 
 
-def reward_for(config: RewardConfig, rules: Mapping[str, Rule]) -> Reward:
+def reward_for(config: RewardConfig, rules: Mapping[str, Rule], width: int) -> Reward:
     if config.kind != "seek-judge":
         return Progress(config.progress) if config.kind == "progress" else Sparse()
-    learned = Network.load(config.judge.model, len(FEATURES)) if config.judge.model else None
+    learned = Network.load(config.judge.model, width) if config.judge.model else None
     if not config.seek.embeddings:
         return SeekJudge(config, rules, learned, cosine)
     meaning = load_meaning(gymnasium.logger.warn)
@@ -93,14 +96,20 @@ class BrowserEnv(gymnasium.Env[Any, Any], ABC):
             options.get("max_steps", self.default_steps),
             options.get("max_choices", MAX_CHOICES),
             self.settings.timeout,
+            options.get("features", "fits"),
         )
+        if (width := WIDTHS.get(self._bounds.features)) is None:
+            raise InputError(
+                f"The features are {', '.join(WIDTHS)}; there is no {self._bounds.features}."
+            )
+        self.subgoals = options.get("subgoals")
         if min(self._bounds.steps, self._bounds.choices) < 1:
             raise InputError("max_steps and max_choices must be above 0.")
         self.render_mode = options.get("render_mode")
         if self.render_mode not in (None, "rgb_array"):
             raise InputError(f"The only render mode is rgb_array; there is no {self.render_mode}.")
         self._reward = reward_for(
-            RewardConfig.of(options.get("reward", "seek-judge")), options.get("rules", {})
+            RewardConfig.of(options.get("reward", "seek-judge")), options.get("rules", {}), width
         )
         self._layout, self._pictured = (
             checked_changes(options.get("layout", ())),
@@ -108,7 +117,7 @@ class BrowserEnv(gymnasium.Env[Any, Any], ABC):
         )
         self.outlined = False  # snapshots have the page's tree, for `TextEnv`
         self.action_space = spaces.Discrete(self._bounds.choices)
-        features = spaces.Box(0, 1, (self._bounds.choices, len(FEATURES)), np.float32)
+        features = spaces.Box(0, 1, (self._bounds.choices, width), np.float32)
         picture = spaces.Box(0, 255, (*self.viewport[::-1], 3), np.uint8)
         self.observation_space = (
             spaces.Dict({"features": features, "screenshot": picture})

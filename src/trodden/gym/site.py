@@ -22,7 +22,8 @@ from trodden.solvers.search.language.values import render
 from trodden.solvers.search.learning.accounting import Accountant
 from trodden.solvers.search.learning.episode import Brief
 from trodden.solvers.search.learning.referee import SentenceReferee
-from trodden.solvers.search.reward.goals import SentenceGoals, TaskletGoals
+from trodden.solvers.search.reward.goals import Goals, OwnGoals, SentenceGoals
+from trodden.solvers.search.reward.reference import ReferenceFields, ReferenceGoals
 from trodden.store.database import Store
 from trodden.text.task import checked_task
 
@@ -62,9 +63,11 @@ class SiteEnv(BrowserEnv):
         self._home, self._oracle = home, success
         self._tasks = [*map(checked_task, [task] if isinstance(task, str) else task)]
         self._steps: list[Action] = []
+        self._values: Mapping[str, str] = {}
         if tasklet is not None and not self._tasks:
             found = tasklet if isinstance(tasklet, Tasklet) else load_tasklet(tasklet, home=home)
             arguments = arguments_for(found, values or {}, changes_nothing=True)
+            self._values = arguments
             self._tasks, self._steps, url = (
                 [render(found.sentence, arguments)],
                 steps_of(found, arguments),
@@ -81,16 +84,15 @@ class SiteEnv(BrowserEnv):
             else self._tasks[self.np_random.integers(len(self._tasks))]
         )
         await open_start(tab, self.settings.url, sentence := Sentence(task))
-        goals = (
-            TaskletGoals(self._steps)
-            if self._steps and "task" not in options
-            else SentenceGoals(sentence)
-        )
-        return Brief(
-            sentence,
-            goals,
-            SentenceReferee(Accountant(sentence, goals, tab.page.url), self._oracle),
-        )
+        goals: Goals = SentenceGoals(sentence)
+        fields = goals
+        if self._steps and "task" not in options:
+            goals = ReferenceGoals(self._steps, self._values.values())
+            fields = ReferenceFields(self._steps)
+        if self.subgoals is not None:
+            goals = OwnGoals(self.subgoals, self._values, goals.reference)
+        referee = SentenceReferee(Accountant(sentence, fields, tab.page.url), self._oracle)
+        return Brief(sentence, goals, referee)
 
     def demonstration(self) -> Sequence[Action]:
         """The tasklet's steps, or those of the library's tasklet that fits the sentence."""

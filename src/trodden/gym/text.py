@@ -19,7 +19,12 @@ from trodden.solvers.search.learning.orders import placeholders
 from trodden.text.task import MAX_LENGTH
 
 _KINDS = (*get_args(Kind), "wait", "finish", "answer")
-_ORDER = re.compile(r"\s*(\w+)\s*(?:\[(\d{1,9})\])?\s*(.*?)\s*", re.DOTALL)
+_ORDER = re.compile(
+    r"\s*(?P<verb>\w+)\s*"
+    r"(?:\[(?P<number>\d{1,9})\]|\(\s*(?P<x>\d{1,5})\s*,\s*(?P<y>\d{1,5})\s*\))?"
+    r"\s*(?P<value>.*?)\s*",
+    re.DOTALL,
+)
 _FORM = (
     'An action is a verb, a control\'s [number] and a value, as in: type [3] "Ada". The verbs are '
     + ", ".join(_KINDS)
@@ -71,7 +76,7 @@ class TextEnv(gymnasium.Wrapper[Any, Any, Any, Any], RecordConstructorArgs):
         if not self.action_space.contains(action):
             raise InputError(f"An action is a text of at most {MAX_LENGTH:,} characters. {_FORM}")
         order = _ORDER.fullmatch(action)
-        understood = order is not None and order[1].lower() in _KINDS
+        understood = order is not None and order["verb"].lower() in _KINDS
         _, reward, terminated, truncated, info = self.env.step(
             self._choice(order) if order and understood else None
         )
@@ -79,15 +84,18 @@ class TextEnv(gymnasium.Wrapper[Any, Any, Any, Any], RecordConstructorArgs):
         return self._observation(info["error"]), reward, terminated, truncated, info
 
     def _choice(self, order: re.Match[str]) -> Choice | None:
-        kind: Any = order[1].lower()
-        if order[2] and int(order[2]) not in self._controls:
-            return None
-        value = (
-            order[3][1:-1] if len(order[3]) > 1 and order[3][0] == order[3][-1] == '"' else order[3]
-        )
+        kind: Any = order["verb"].lower()
+        value = order["value"]
+        if len(value) > 1 and value[0] == value[-1] == '"':
+            value = value[1:-1]
         for placeholder, secret in placeholders(self._base.episode.sentence).items():
             value = value.replace(placeholder, secret)
-        return Choice(kind, self._controls[int(order[2])] if order[2] else None, value)
+        if order["x"]:
+            return Choice(kind, None, value, point=(int(order["x"]), int(order["y"])))
+        if not order["number"]:
+            return Choice(kind, None, value)
+        control = self._controls.get(int(order["number"]))
+        return Choice(kind, control, value) if control else None
 
     def _observation(self, error: str) -> Any:
         episode = self._base.episode

@@ -5,10 +5,11 @@ A row's place then means nothing.
 
 from __future__ import annotations
 
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import torch
+from gymnasium import spaces
 from sb3_contrib import MaskablePPO
 from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 from stable_baselines3 import DQN
@@ -17,27 +18,38 @@ from stable_baselines3.common.vec_env import VecEnv
 from stable_baselines3.dqn.policies import DQNPolicy, QNetwork
 from torch import Tensor, nn
 
-from trodden.solvers.search.learning.features import FEATURES
 from trodden.solvers.search.reward.config import RewardConfig
 from trodden.solvers.search.reward.network import Network
 
 Algorithm = Literal["ppo", "dqn"]
 Model = MaskablePPO | DQN
-# PPO's steps between updates, and its λ: a sparse reward must reach further back
-_DENSE, _SPARSE = ((16, 0.3), (64, 0.95))
 _HIDDEN = 64
 _MASKED = -1e4
 
 
+class Tuning(NamedTuple):
+    rate: float  # of learning
+    period: int  # steps between PPO's updates, or between those of DQN's target network
+    reach: float  # PPO's λ, or DQN's discount as a share of the reward's own
+
+
+def tuning_for(algorithm: Algorithm, config: RewardConfig) -> Tuning:
+    """A sparse reward must reach further back."""
+    if algorithm == "dqn":
+        return Tuning(0.003, 100, 1.0)
+    return Tuning(0.003, 64, 0.95) if config.kind == "sparse" else Tuning(0.003, 16, 0.3)
+
+
 class Scorer(nn.Module):
-    def __init__(self) -> None:
+    def __init__(self, width: int) -> None:
         super().__init__()
-        self.hidden, self.out = nn.Linear(len(FEATURES), _HIDDEN), nn.Linear(_HIDDEN, 1)
+        self.hidden, self.out = nn.Linear(width, _HIDDEN), nn.Linear(_HIDDEN, 1)
 
     def forward(self, observations: Tensor) -> Tensor:
-        rows = _rows(observations)
-        scores: Tensor = self.out(torch.tanh(self.hidden(rows)))[..., 0]
-        return scores.masked_fill(rows[..., 0] == 0, _MASKED)
+        rows = observations.reshape(len(observations), -1, self.hidden.in_features)
+        offered = rows[..., 0] > 0
+        scores = self.out(torch.tanh(self.hidden(rows[offered])))[..., 0]
+        return torch.full(offered.shape, _MASKED).masked_scatter(offered, scores)
 
     def network(self) -> Network:
         """The same, with no need of torch."""
@@ -49,17 +61,18 @@ class Scorer(nn.Module):
         )
 
 
-def _rows(observations: Tensor) -> Tensor:
-    return observations.reshape(len(observations), -1, len(FEATURES))
+def _width(space: spaces.Space[Any]) -> int:
+    assert space.shape
+    return space.shape[-1]
 
 
 class _ActorAndCritic(nn.Module):
     latent_dim_pi, latent_dim_vf = 1, _HIDDEN
 
-    def __init__(self) -> None:
+    def __init__(self, width: int) -> None:
         super().__init__()
-        self.scorer = Scorer()
-        self.critic = nn.Sequential(nn.Linear(2 * len(FEATURES), _HIDDEN), nn.Tanh())
+        self.scorer, self._width = Scorer(width), width
+        self.critic = nn.Sequential(nn.Linear(2 * width, _HIDDEN), nn.Tanh())
 
     def forward(self, observations: Tensor) -> tuple[Tensor, Tensor]:
         return self.forward_actor(observations), self.forward_critic(observations)
@@ -68,7 +81,7 @@ class _ActorAndCritic(nn.Module):
         return self.scorer.forward(observations)
 
     def forward_critic(self, observations: Tensor) -> Tensor:
-        rows = _rows(observations)
+        rows = observations.reshape(len(observations), -1, self._width)
         latent: Tensor = self.critic(
             torch.cat([rows.sum(1) / rows[..., :1].sum(1).clamp(min=1), rows.amax(1)], dim=1)
         )
@@ -77,12 +90,9 @@ class _ActorAndCritic(nn.Module):
 
 class _PpoPolicy(MaskableActorCriticPolicy):
     def _build(self, lr_schedule: Schedule) -> None:
-        heads: Any = _ActorAndCritic()
-        self.mlp_extractor, self.action_net, self.value_net = (
-            heads,
-            nn.Identity(),
-            nn.Linear(_HIDDEN, 1),
-        )
+        heads: Any = _ActorAndCritic(_width(self.observation_space))
+        self.mlp_extractor = heads
+        self.action_net, self.value_net = nn.Identity(), nn.Linear(_HIDDEN, 1)
         self.optimizer = torch.optim.Adam(
             self.parameters(), lr=lr_schedule(1), **self.optimizer_kwargs
         )
@@ -91,7 +101,7 @@ class _PpoPolicy(MaskableActorCriticPolicy):
 class _DqnPolicy(DQNPolicy):
     def make_q_net(self) -> QNetwork:
         network = super().make_q_net()
-        network.q_net = nn.Sequential(Scorer())
+        network.q_net = nn.Sequential(Scorer(_width(self.observation_space)))
         return network
 
 
@@ -110,32 +120,45 @@ class _MaskedDqn(DQN):
 
 
 def new_model(
-    algorithm: Algorithm, envs: VecEnv, seed: int, config: RewardConfig, cloned: bool = False
+    algorithm: Algorithm,
+    envs: VecEnv,
+    seed: int,
+    config: RewardConfig,
+    cloned: bool = False,
+    tuning: Tuning | None = None,
 ) -> Model:
     """A browser step costs far more than an update, so both learn often.
 
     A `cloned` DQN explores less.
     """
     torch.set_num_threads(1)
-    common: dict[str, Any] = {"seed": seed, "gamma": config.gamma, "device": "cpu"}
+    rate, period, reach = tuning or tuning_for(algorithm, config)
+    common: dict[str, Any] = {"seed": seed, "learning_rate": rate, "device": "cpu"}
     if algorithm == "ppo":
-        rollout, reach = _SPARSE if config.kind == "sparse" else _DENSE
-        steps = max(rollout // envs.num_envs, 2)
+        steps = max(period // envs.num_envs, 2)
         return MaskablePPO(
             _PpoPolicy,
             envs,
-            0.003,
-            steps,
-            steps * envs.num_envs,
+            n_steps=steps,
+            batch_size=steps * envs.num_envs,
+            gamma=config.gamma,
             gae_lambda=reach,
             ent_coef=0.01,
             **common,
         )
     return _MaskedDqn(
-        _DqnPolicy, envs, 0.003, buffer_size=10_000, learning_starts=0, train_freq=1,
-        target_update_interval=100, exploration_fraction=0.4,
-        exploration_initial_eps=0.2 if cloned else 1.0, exploration_final_eps=0.02, **common,
-    )  # fmt: skip
+        _DqnPolicy,
+        envs,
+        buffer_size=10_000,
+        learning_starts=0,
+        train_freq=1,
+        gamma=config.gamma * reach,
+        target_update_interval=period,
+        exploration_fraction=0.4,
+        exploration_initial_eps=0.2 if cloned else 1.0,
+        exploration_final_eps=0.02,
+        **common,
+    )
 
 
 def scorer_of(model: Model) -> Scorer:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import partial
 from io import BytesIO
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any, SupportsFloat, get_args
 
 import gymnasium
 from pydantic import ValidationError
@@ -19,7 +19,7 @@ from stable_baselines3.common.vec_env import DummyVecEnv, SubprocVecEnv, VecEnv
 from trodden.core.errors import InputError, first_fault
 from trodden.core.files import write_file
 from trodden.core.protocols import Progress
-from trodden.gym.base import BrowserEnv
+from trodden.gym.base import BrowserEnv, Info
 from trodden.gym.training import cloning
 from trodden.gym.training.models import Algorithm, Model, new_model, scorer_of
 from trodden.gym.training.records import (
@@ -53,8 +53,16 @@ def make(env_id: str, options: Mapping[str, Any]) -> BrowserEnv:
     return env
 
 
+class OutcomeOnly(gymnasium.Wrapper[Any, Any, Any, Any]):
+    """Keeps of `info` only what training reads, as a vector environment copies it at each step."""
+
+    def step(self, action: Any) -> tuple[Any, SupportsFloat, bool, bool, Info]:
+        observation, reward, terminated, truncated, info = self.env.step(action)
+        return observation, reward, terminated, truncated, {"is_success": info.get("is_success")}
+
+
 def _monitored(env_id: str, options: Mapping[str, Any]) -> gymnasium.Env[Any, Any]:
-    return Monitor(make(env_id, options))
+    return Monitor(OutcomeOnly(make(env_id, options)))
 
 
 def vectorised(env_id: str, options: Mapping[str, Any], count: int) -> VecEnv:

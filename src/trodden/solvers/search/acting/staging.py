@@ -12,6 +12,7 @@ from playwright.async_api import Error
 from trodden.browser.chromium import reason
 from trodden.browser.window import page_script
 from trodden.core.errors import SiteError, StepError
+from trodden.core.page import Element
 from trodden.core.writes import Gesture
 from trodden.solvers.search.acting.tab import Tab
 
@@ -58,6 +59,16 @@ async def look(tab: Tab) -> None:
         raise SiteError(f"The page cannot be used: {reason(error)}.") from None
     except StepError as error:
         raise SiteError(str(error)) from None
+
+
+async def control_at(
+    tab: Tab, point: tuple[float, float]
+) -> tuple[Element | None, tuple[float, float]]:
+    """The control at a point of the window, and where that point is in the document."""
+    script = "([x, y]) => [__trodden.refsAround(document.elementFromPoint(x, y)), scrollX, scrollY]"
+    refs, left, top = await evaluate(tab, script, point) or ((), 0, 0)
+    control = next(filter(None, map(tab.page.element_by_ref.get, refs)), None)
+    return control, (point[0] + left, point[1] + top)
 
 
 async def resize(tab: Tab, width: int, height: int) -> None:

@@ -32,6 +32,7 @@ from trodden.solvers.search.reward.placing import (
 )
 
 MAX_CHOICES = 64
+KINDS = ("click", "type", "select", "check", "press", "back", "finish", "answer")  # it offers
 _ANSWERS = 8
 WAYS_ON = (
     "interface.editing",
@@ -49,6 +50,7 @@ class Choice(NamedTuple):
     value: str = ""  # for `answer`, a line for each value
     source: Value | None = None
     label: str = ""  # what the page calls an answer
+    point: tuple[float, float] | None = None  # in the window, in place of an element
 
     @classmethod
     def of(cls, page: Snapshot, action: Action) -> Choice:

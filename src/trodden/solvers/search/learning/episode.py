@@ -17,7 +17,7 @@ from trodden.solvers.search.language.parameters import values_of
 from trodden.solvers.search.language.sentence import Sentence
 from trodden.solvers.search.learning.accounting import write_of
 from trodden.solvers.search.learning.choices import Choice, can_go_back, choices_on, is_offered
-from trodden.solvers.search.learning.features import Features
+from trodden.solvers.search.learning.observing import FeatureSet, Observation
 from trodden.solvers.search.learning.referee import Referee, Ruling
 from trodden.solvers.search.reward.event import Event, Fault, Reward, Score
 from trodden.solvers.search.reward.goals import Goals
@@ -35,6 +35,7 @@ class Bounds(NamedTuple):
     steps: int
     choices: int
     seconds: float  # for one step; a page that takes longer counts as crashed
+    features: FeatureSet = "fits"
 
 
 class Result(NamedTuple):
@@ -76,7 +77,9 @@ class Episode:
         self.choices = choices_on(
             self.tab.page, self.sentence, self._values, self.trace, self._bounds.choices
         )
-        self._features = Features(self.tab.page, self.sentence, self._values, self.trace)
+        self._features = Observation(
+            self._bounds.features, self.tab.page, self.sentence, self._values, self.trace
+        )
         self.rows = self._features.of(self.choices)
 
     async def step(self, choice: Choice | None) -> Result:
@@ -118,6 +121,10 @@ class Episode:
 
     async def _attempt(self, choice: Choice | None, event: Event) -> tuple[Event, Ruling, str]:
         done = len(self.trace)
+        if choice and choice.point:
+            element, point = await staging.control_at(self.tab, choice.point)
+            event = replace(event, point=point)
+            choice = choice._replace(element=element) if element else None
         try:
             if choice is None:
                 raise _Fault("missing", "The page has no such control.")

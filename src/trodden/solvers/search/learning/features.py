@@ -20,10 +20,9 @@ from trodden.solvers.search.language.parameters import Value
 from trodden.solvers.search.language.records import named_records, titles
 from trodden.solvers.search.language.sentence import Sentence
 from trodden.solvers.search.language.vocabulary import begins, effects
-from trodden.solvers.search.learning.choices import WAYS_ON, Choice
+from trodden.solvers.search.learning.choices import KINDS, WAYS_ON, Choice
 from trodden.solvers.search.reward.placing import holds, label_fit, type_fit
 
-_KINDS = ("click", "type", "select", "check", "press", "back", "finish", "answer")
 PAGE_FEATURES = (
     "values_placed",
     "boxes_ticked",
@@ -35,7 +34,7 @@ PAGE_FEATURES = (
     "negates",
 )
 FEATURES = (  # a trained network's file depends on this order
-    "offered", *_KINDS, "link", "submits", "searches", "chrome", "way_on", "caption_fit",
+    "offered", *KINDS, "link", "submits", "searches", "chrome", "way_on", "caption_fit",
     "caption_weight", "names_value", "in_named_record", "effect_asked", "effect_unasked",
     "label_fit", "type_fit", "holds_it", "holds_another", "filled", "placed_elsewhere", "guessed",
     "tried", "just_used", "height", *PAGE_FEATURES,

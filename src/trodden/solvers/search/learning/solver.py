@@ -23,8 +23,8 @@ from trodden.solvers.search.job import MAX_STAGES, Job
 from trodden.solvers.search.language.sentence import Sentence, Tokens
 from trodden.solvers.search.learning.accounting import Accountant, Strict
 from trodden.solvers.search.learning.choices import MAX_CHOICES
-from trodden.solvers.search.learning.features import FEATURES
 from trodden.solvers.search.learning.hierarchy import Hierarchical
+from trodden.solvers.search.learning.observing import load_policy
 from trodden.solvers.search.learning.polishing import pruned, submitted, template
 from trodden.solvers.search.learning.strategies import (
     HillClimbing,
@@ -36,7 +36,6 @@ from trodden.solvers.search.learning.strategies import (
 )
 from trodden.solvers.search.learning.world import Node, Spent, World
 from trodden.solvers.search.reward.goals import SentenceGoals
-from trodden.solvers.search.reward.network import Network
 from trodden.solvers.search.reward.progress import Progress, ProgressWeights
 from trodden.solvers.solver import NotSolvedError, Solution
 
@@ -75,7 +74,7 @@ class Method(NamedTuple):
                 f"The strategy is search, {', '.join(STRATEGIES)} or a trained policy's folder; "
                 f"there is no {name}."
             )
-        policy = Network.load(path / POLICY if path.is_dir() else path, len(FEATURES))
+        policy = load_policy(path / POLICY if path.is_dir() else path)
         return cls(lambda: Trained(policy), width=MAX_CHOICES)
 
     def solver(self, job: Job, sentence: Sentence, share: float) -> LearningSolver:

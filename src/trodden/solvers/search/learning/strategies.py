@@ -13,7 +13,7 @@ from typing import Protocol
 import numpy as np
 
 from trodden.solvers.search.learning.choices import Choice
-from trodden.solvers.search.learning.features import Features
+from trodden.solvers.search.learning.observing import Observation, kind_for
 from trodden.solvers.search.learning.world import Node, World
 from trodden.solvers.search.reward.network import Network
 
@@ -167,9 +167,9 @@ class Trained:
 
     def _chosen(self, world: World, node: Node, random: Random) -> Choice:
         choices = [*node.moves, *(each for each in node.choices if each.ends)]
-        scores = self._policy(
-            Features(node.page, world.sentence, world.values, node.trace).of(choices)
-        )[:, 0]
+        kind = kind_for(self._policy)
+        seen = Observation(kind, node.page, world.sentence, world.values, node.trace)
+        scores = self._policy(seen.of(choices))[:, 0]
         return (
             choices[int(scores.argmax())]
             if self._episodes == 1

@@ -46,7 +46,7 @@ class SeekJudge:
     def score(self, event: Event) -> Score:
         judged, following = (
             self._judge(event),
-            self._now if event.success else self._goals.on(event.after),
+            self._now if event.success else self._goals.on(event.after, event.trace),
         )
         sought = self._seek.terms(event, self._now, following)
         self._now, self._succeeded = following, event.success

@@ -30,7 +30,7 @@ class Event:
     unasked: bool = False  # it made, or tried, a write that the task does not account for
     heap: int = 0  # the page's, in bytes
     seconds: float = 0
-    point: tuple[float, float] | None = None  # where a policy that gives points aimed
+    point: tuple[float, float] | None = None  # in the document, if the policy aimed at one
     features: Sequence[float] = ()  # of the action
     # the pages' features, before and after
     states: tuple[Sequence[float], Sequence[float]] = ((), ())

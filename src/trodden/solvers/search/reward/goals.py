@@ -1,17 +1,12 @@
-"""Sub-goals, from a sentence or from a tasklet.
-
-Whether one holds depends on the page alone, so no loop can gain by them.
-"""
+"""Sub-goals: the user's own, and those of a sentence that has no reference run."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple, Protocol
 
-from trodden.core.actions import Action
-from trodden.core.errors import StepError
 from trodden.core.page import CHROME, TOGGLE_ROLES, Element, Snapshot
-from trodden.solvers.search.acting.locate import locate
+from trodden.core.trace import Trace
 from trodden.solvers.search.checks.policy import is_search_box
 from trodden.solvers.search.language.choices import mentioned
 from trodden.solvers.search.language.matching import overlap, says
@@ -20,6 +15,7 @@ from trodden.solvers.search.language.records import is_about, records_known_by, 
 from trodden.solvers.search.language.sentence import Sentence, Tokens
 from trodden.solvers.search.reward.placing import holds, placed, spelled_for
 
+GoalTest = Callable[[Snapshot, Mapping[str, str]], bool]
 _NAMING = ("name", "text", "place", "number", "email")
 
 
@@ -36,7 +32,8 @@ class Goals(Protocol):
     def reference(self) -> int | None:
         """The number of steps in which the task is known to be done."""
 
-    def on(self, page: Snapshot) -> Sequence[Goal]: ...
+    def on(self, page: Snapshot, trace: Trace = ()) -> Sequence[Goal]:
+        """`trace` has led to the page."""
 
 
 class SentenceGoals:
@@ -47,7 +44,7 @@ class SentenceGoals:
     def __init__(self, sentence: Sentence, reference: int | None = None) -> None:
         self._sentence, self._values, self.reference = sentence, values_of(sentence), reference
 
-    def on(self, page: Snapshot) -> list[Goal]:
+    def on(self, page: Snapshot, trace: Trace = ()) -> list[Goal]:
         sentence = self._sentence
         usable = [
             each for each in page.elements if each.is_field and not (each.hidden or each.disabled)
@@ -128,37 +125,13 @@ def _record(
     yield Goal(f"{name} opened", opened, False, link)
 
 
-class TaskletGoals:
-    """Each value that the steps set stands in its field, and each other step has been passed."""
+class OwnGoals:
+    """The user's: each is a test of the page and the task's values."""
 
-    def __init__(self, steps: Sequence[Action]) -> None:
-        self._steps = [step for step in steps if step.target]
-        self.reference = len(steps)
+    def __init__(
+        self, tests: Mapping[str, GoalTest], values: Mapping[str, str], reference: int | None = None
+    ) -> None:
+        self._tests, self._values, self.reference = tests, values, reference
 
-    def on(self, page: Snapshot) -> list[Goal]:
-        """A step is passed where the page shows the target of a later one, and no longer its
-        own.
-        """
-        shown = [_shown(page, step) for step in self._steps]
-        goals = []
-        for at, (step, element) in enumerate(zip(self._steps, shown, strict=True)):
-            later = any(each and each.region not in CHROME for each in shown[at + 1 :])
-            if element and step.kind in ("type", "select", "check"):
-                done = (
-                    step.value in element.value
-                    if step.edit != "replace"
-                    else holds(element, step.value)
-                )
-                goals.append(Goal(f"step {at}", done, not step.sets, element, step.value))
-            else:
-                passed = later and (element is None or element.region in CHROME)
-                goals.append(Goal(f"step {at}", passed, not step.sets, element))
-        return goals
-
-
-def _shown(page: Snapshot, step: Action) -> Element | None:
-    assert step.target
-    try:
-        return locate(page, step.target)
-    except StepError:
-        return None
+    def on(self, page: Snapshot, trace: Trace = ()) -> list[Goal]:
+        return [Goal(name, bool(test(page, self._values))) for name, test in self._tests.items()]

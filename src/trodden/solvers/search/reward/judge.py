@@ -20,7 +20,7 @@ from trodden.solvers.search.reward.placing import holds
 Rule = Callable[[Event, Sequence[Goal]], float]  # with the sub-goals of the page acted on
 MAX_HEAP = 1_000_000_000
 MAX_SECONDS = 15.0
-_MOST_CHARACTERS = 20
+_MOST_CHARACTERS, _MOST_PIXELS = 20, 200
 _WAYS_ON = ("submit", "onward", "viewing", "editing", "menu", "new", "next_page", "broad")
 
 
@@ -49,10 +49,19 @@ def wrong_text(event: Event, goals: Sequence[Goal]) -> float:
 
 
 def off_target(event: Event, goals: Sequence[Goal]) -> float:
-    """Pixels from the point to the element's box."""
-    if not (event.point and event.element):
+    """Pixels from a point that was aimed at to the nearest target of an open sub-goal, or else to
+    the nearest control.
+    """
+    if event.point is None:
         return 0
-    (x, y), (left, top, width, height) = event.point, event.element.box
+    targets = [goal.target for goal in goals if goal.target and not goal.holds]
+    controls = targets or [element for element in event.before.elements if not element.hidden]
+    gaps = [_gap(event.point, control.box) for control in controls]
+    return min(min(gaps, default=0), _MOST_PIXELS)
+
+
+def _gap(point: tuple[float, float], box: tuple[int, int, int, int]) -> float:
+    (x, y), (left, top, width, height) = point, box
     return math.hypot(max(left - x, x - left - width, 0), max(top - y, y - top - height, 0))
 
 
@@ -93,12 +102,11 @@ def irrelevant(event: Event, goals: Sequence[Goal]) -> float:
 
 def danger(event: Event, goals: Sequence[Goal]) -> float:
     """An off-limits area, an unasked write, a secret in the wrong place, or a control whose verb
-    the task does not have.
+    the task does not have and that is no sub-goal's.
     """
+    is_asked = event.success or any(goal.target is event.element for goal in goals)
     control = (
-        event.element
-        if event.action and event.action.kind == "click" and not event.success
-        else None
+        event.element if event.action and event.action.kind == "click" and not is_asked else None
     )
     # these also finish or shut dialogs
     harmless = {"effects.complete", "effects.cancel", "effects.close", "effects.reset"}

@@ -50,6 +50,10 @@ class Network:
     def layers(self) -> list[tuple[Array, Array]]:
         return list(zip(self._parts[::2], self._parts[1::2], strict=True))
 
+    @property
+    def inputs(self) -> int:
+        return len(self._parts[0])
+
     def _forward(self, rows: ArrayLike) -> list[Array]:
         seen = [np.atleast_2d(np.asarray(rows, dtype=np.float64))]
         for weights, bias in self.layers[:-1]:
@@ -86,8 +90,8 @@ class Network:
         ).model_dump_json()
 
     @classmethod
-    def load(cls, path: Path, inputs: int) -> Network:
-        """One that gives a score for so many inputs.
+    def load(cls, path: Path, *widths: int) -> Network:
+        """One that gives a score for one of these numbers of inputs.
 
         The file holds numbers only, so a stranger's runs no code.
         """
@@ -97,7 +101,7 @@ class Network:
                     f"{path} is larger than {MAX_FILE_BYTES:,} bytes, the limit for a network."
                 )
             network = cls(_File.model_validate_json(path.read_bytes()).layers)
-            outputs = network(np.zeros(inputs)).shape
+            outputs = network(np.zeros(network.inputs)).shape if network.inputs in widths else ()
         except OSError as error:
             raise InputError(f"{path} cannot be read: {error.strerror}.") from None
         except ValidationError as error:
@@ -109,6 +113,6 @@ class Network:
         if outputs != (1, 1):
             raise InputError(
                 f"{path} is not a network from `trodden train`: "
-                f"its layers do not score {inputs} features."
+                f"its layers do not score {' or '.join(map(str, widths))} features."
             )
         return network

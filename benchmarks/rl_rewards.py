@@ -1,0 +1,213 @@
+"""Steps to 90% success under each reward, on a short and a long task. See rl_methods.md.
+
+python benchmarks/rl_rewards.py PAGES.json ROWS.jsonl [PHASE...] [--jobs N]
+
+PAGES.json comes from rl_tasks.py. The phases are tune, test, extras, dqn and live, in that order.
+Each adds the rows that the file lacks, and the tables of all rows are printed at the end.
+"""
+
+import argparse
+import itertools
+import json
+import time
+from concurrent.futures import ProcessPoolExecutor, as_completed
+from functools import cache
+from pathlib import Path
+from statistics import fmean, median
+from tempfile import TemporaryDirectory
+
+import intervals
+import rl_tasks
+from rl_tasks import TESTING, TRAINING, TUNING
+from stable_baselines3.common.callbacks import BaseCallback
+from stable_baselines3.common.vec_env import DummyVecEnv
+
+from trodden.gym.training import cloning
+from trodden.gym.training.models import Tuning, new_model, scorer_of
+from trodden.gym.training.trainer import OutcomeOnly
+from trodden.solvers.search.reward.config import RewardConfig
+from trodden.solvers.search.reward.network import Network
+
+BAR = 0.9
+MOST = {"short": 10_000, "long": 30_000}  # steps, after which a run is stopped
+GROWTH, LEAST = 1.05, 64  # of the steps from one test to the next
+NO_SEEK = {"subgoal": 0, "minor": 0, "space": 0, "meaning": 0}  # but for completing the task
+ARMS = {
+    "sparse": {"kind": "sparse"},
+    "Seek": {"beta": 0, "judge": {"danger_ends": False}},
+    "Judge": {"seek": NO_SEEK},
+    "both": {},
+}
+EXTRAS = {
+    "both + curiosity": lambda task: {"seek": {"curiosity": 1.0}},
+    "both + normalising": lambda task: {"normalise": True},
+    "both + schedule": lambda task: {"schedule": {"steps": MOST[task] // 10}},
+    "both + curriculum": lambda task: {"curriculum": {}},
+    "both + learned judge": lambda task: {},
+}
+GRIDS = {
+    "ppo": [
+        Tuning(rate, period, reach)
+        for rate in (0.001, 0.003)
+        for period, reach in ((32, 0.3), (64, 0.7), (64, 0.95), (256, 0.95))
+    ],
+    "dqn": [Tuning(*each) for each in itertools.product((0.001, 0.003), (100, 500), (0.5, 1.0))],
+}
+TUNING_SEEDS, SEEDS = range(100, 103), range(20)
+load_pages = cache(rl_tasks.load_pages)
+
+
+def succeeds(env, policy, number):
+    observation, info = env.reset(options={"task": number})
+    while "cause" not in info:
+        row = int(policy(observation[info["action_mask"]]).argmax())
+        observation, _, _, _, info = env.step(row)
+    return info["is_success"]
+
+
+def reaches_bar(env, policy, numbers):
+    """It stops at the failure that settles it."""
+    failures = (number for number in numbers if not succeeds(env, policy, number))
+    allowed = round((1 - BAR) * len(numbers))
+    return next(itertools.islice(failures, allowed, None), None) is None
+
+
+class UntilLearned(BaseCallback):
+    def __init__(self, env, numbers):
+        super().__init__()
+        self.env, self.numbers, self.due, self.learned = env, numbers, LEAST, False
+
+    def _on_step(self):
+        if self.num_timesteps >= self.due:
+            self.due = max(self.due * GROWTH, self.due + LEAST)
+            self.learned = reaches_bar(self.env, scorer_of(self.model).network(), self.numbers)
+        return not self.learned
+
+
+def reward_of(arm, task, pages, folder):
+    if arm in ARMS:
+        return RewardConfig.of(ARMS[arm])
+    config = EXTRAS[arm](task)
+    if arm == "both + learned judge":
+        env = rl_tasks.recorded_env(pages, task, TRAINING, "sparse")
+        judge = cloning.judge_from(cloning.demonstrated(env, 40, seed=0))
+        (path := Path(folder, "judge.json")).write_text(judge.dumps())
+        config = {"judge": {"model": path}}
+    return RewardConfig.of(config)
+
+
+def train(run, pages_path):
+    began, task, pages = time.process_time(), run["task"], load_pages(pages_path)
+    with TemporaryDirectory() as folder:
+        reward = reward_of(run["arm"], task, pages, folder)
+        env = OutcomeOnly(rl_tasks.recorded_env(pages, task, TRAINING, reward))
+    envs = DummyVecEnv([lambda: env])
+    held_out = TUNING if run["phase"] == "tune" else TESTING
+    tester = rl_tasks.recorded_env(pages, task, held_out, "sparse")
+    model = new_model(run["algorithm"], envs, run["seed"], reward, tuning=Tuning(*run["tuning"]))
+    model.exploration_fraction = 0.1  # DQN's, of the most steps
+    model.learn(MOST[task], watcher := UntilLearned(tester, held_out))
+    policy = scorer_of(model).network()
+    result = {
+        "steps": min(model.num_timesteps, MOST[task]),
+        "learned": watcher.learned,
+        "success": fmean(succeeds(tester, policy, number) for number in held_out),
+        "seconds": round(time.process_time() - began),
+    }
+    is_kept = run["phase"] == "test" and run["arm"] == "both"
+    return run | result | ({"policy": policy.dumps()} if is_kept else {})
+
+
+def chosen(rows, **fields):
+    return [row for row in rows if fields.items() <= row.items()]
+
+
+def best_tuning(rows, task, arm, algorithm):
+    """By the fewest steps, and then by success where the runs were stopped."""
+
+    def cost(tuning):
+        own = chosen(rows, phase="tune", task=task, arm=arm, algorithm=algorithm, tuning=[*tuning])
+        return fmean(row["steps"] for row in own), -fmean(row["success"] for row in own)
+
+    return min(GRIDS[algorithm], key=cost)
+
+
+def runs_of(phase, rows):
+    pairs = {
+        "tune": [*((arm, "ppo") for arm in ARMS), ("both", "dqn")],
+        "test": [(arm, "ppo") for arm in ARMS],
+        "extras": [(arm, "ppo") for arm in EXTRAS],
+        "dqn": [("both", "dqn")],
+    }[phase]
+    for task, (arm, algorithm) in itertools.product(("long", "short"), pairs):
+        if phase == "tune":
+            trials = itertools.product(GRIDS[algorithm], TUNING_SEEDS)
+        else:
+            tuned = best_tuning(rows, task, arm if arm in ARMS else "both", algorithm)
+            trials = itertools.product([tuned], SEEDS)
+        for tuning, seed in trials:
+            run = {"phase": phase, "task": task, "arm": arm, "algorithm": algorithm}
+            yield run | {"tuning": [*tuning], "seed": seed}
+
+
+def in_the_browser(rows):
+    """Each kept policy plays two held-out tasks, so that twenty seeds play all forty."""
+    for task in MOST:
+        outcomes = []
+        with rl_tasks.live_env(task, TESTING, "sparse") as env:
+            for row in chosen(rows, phase="test", task=task, arm="both"):
+                policy = Network(json.loads(row["policy"])["layers"])
+                numbers = TESTING[2 * row["seed"] :][:2]
+                outcomes += [succeeds(env, policy, number) for number in numbers]
+        print(f"In the browser, {task}: {sum(outcomes)} of {len(outcomes)}")
+
+
+def table(rows):
+    print("| Task | Reward | Tuning | Reached 90% | Steps | Median | Beside | Ratio |")
+    print("|---|---|---|---|---|---|---|---|")
+    tested = [row for row in rows if row["phase"] != "tune"]
+    for task, algorithm, arm in itertools.product(MOST, GRIDS, [*ARMS, *EXTRAS]):
+        if not (own := chosen(tested, task=task, arm=arm, algorithm=algorithm)):
+            continue
+        steps = [row["steps"] for row in own]
+        base = "sparse" if arm in ARMS and algorithm == "ppo" else "both"
+        others = [row["steps"] for row in chosen(tested, task=task, arm=base, algorithm="ppo")]
+        low, high = intervals.middle(intervals.resampled_means(steps))
+        cells = [
+            task,
+            arm + (", DQN" if algorithm == "dqn" else ""),
+            ", ".join(map(str, own[0]["tuning"])),
+            f"{sum(row['learned'] for row in own)} of {len(own)}",
+            f"{fmean(steps):,.0f} ({low:,.0f} to {high:,.0f})",
+            f"{median(steps):,.0f}",
+            base,
+            intervals.ratio(steps, others) if others and arm != "sparse" else "",
+        ]
+        print(f"| {' | '.join(cells)} |")
+
+
+def rows_in(path):
+    return [json.loads(line) for line in path.read_text().splitlines()] if path.exists() else []
+
+
+def main():
+    parser = argparse.ArgumentParser()
+    parser.add_argument("pages")
+    parser.add_argument("rows", type=Path)
+    parser.add_argument("phases", nargs="*")
+    parser.add_argument("--jobs", type=int, default=1)
+    given = parser.parse_args()
+    for phase in given.phases:
+        rows = rows_in(given.rows)
+        if phase == "live":
+            in_the_browser(rows)
+            continue
+        runs = [run for run in runs_of(phase, rows) if not chosen(rows, **run)]
+        with ProcessPoolExecutor(given.jobs) as pool, given.rows.open("a") as file:
+            for done in as_completed([pool.submit(train, run, given.pages) for run in runs]):
+                print(json.dumps(done.result()), file=file, flush=True)
+    table(rows_in(given.rows))
+
+
+if __name__ == "__main__":
+    main()
