@@ -30,7 +30,7 @@ from trodden.solvers.search.reward.network import Network
 
 BAR = 0.9
 MOST = {"short": 10_000, "long": 30_000}  # steps, after which a run is stopped
-GROWTH, LEAST = 1.05, 64  # of the steps from one test to the next
+GROWTH, LEAST = 1.05, {"short": 16, "long": 64}  # of the steps from one test to the next
 NO_SEEK = {"subgoal": 0, "minor": 0, "space": 0, "meaning": 0}  # but for completing the task
 ARMS = {
     "sparse": {"kind": "sparse"},
@@ -75,11 +75,12 @@ def reaches_bar(env, policy, numbers):
 class UntilLearned(BaseCallback):
     def __init__(self, env, numbers):
         super().__init__()
-        self.env, self.numbers, self.due, self.learned = env, numbers, LEAST, False
+        self.env, self.numbers, self.learned = env, numbers, False
+        self.due = LEAST[env.task]
 
     def _on_step(self):
         if self.num_timesteps >= self.due:
-            self.due = max(self.due * GROWTH, self.due + LEAST)
+            self.due = max(self.due * GROWTH, self.due + LEAST[self.env.task])
             self.learned = reaches_bar(self.env, scorer_of(self.model).network(), self.numbers)
         return not self.learned
 
