@@ -265,7 +265,7 @@ def record(path):
     with live_env("long", TRAINING, "sparse") as env:
         env.reset()
         url, tab = env.settings.url, env.episode.tab
-        pages = {name: env._run(tab.arrive(url + name)).model_dump_json() for name in PAGES}
+        pages = {name: env.runner(tab.arrive(url + name)).model_dump_json() for name in PAGES}
     Path(path).write_text(json.dumps(pages).replace(url, ORIGIN))
 
 

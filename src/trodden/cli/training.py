@@ -46,6 +46,13 @@ def train(
         bool, Option("--search-weights", help="First try four pairs of α and β.")
     ] = False,
     test_episodes: Annotated[int, Option(metavar="N", help="For each layout in the report.")] = 10,
+    hold_out: Annotated[
+        Literal["templates", "tasks"] | None,
+        Option(help="Keep a suite's test split, or each fourth task, for the report."),
+    ] = None,
+    features: Annotated[
+        Literal["fits", "words", "both"], Option(help="What the policy sees of each choice.")
+    ] = "fits",
     as_json: o.Json = False,
     home: o.Home = None,
     timeout: Annotated[float, Option(metavar="S", help="Seconds for one step.")] = 45,
@@ -66,7 +73,7 @@ def train(
         from trodden.gym.training import trainer
     except ImportError as error:
         raise missing_extra("Training", "rl", error) from None
-    options = shared | {"reward": reward, "timeout": timeout}
+    options = shared | {"reward": reward, "timeout": timeout, "features": features}
     options |= {} if max_steps is None else {"max_steps": max_steps}
     if miniwob:
         env_id, options = "trodden/MiniWoB-v0", options | {"task": miniwob}
@@ -91,6 +98,7 @@ def train(
             resume=resume,
             search_weights=search_weights,
             test_episodes=test_episodes,
+            hold_out=hold_out,
             progress=terminal.progress,
         )
     if as_json:

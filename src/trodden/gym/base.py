@@ -6,6 +6,7 @@ import io
 import weakref
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any, TypedDict, Unpack
 
@@ -80,6 +81,7 @@ class BrowserEnv(gymnasium.Env[Any, Any], ABC):
 
     metadata = {"render_modes": ["rgb_array"], "render_fps": 2}  # noqa: RUF012 - Gymnasium declares it
     viewport, stateless, default_steps = VIEWPORT, False, 20
+    home: str | Path | None = None  # of the store
 
     def __init__(self, url: str, **options: Unpack[EnvOptions]) -> None:
         """No browser starts before the first reset."""
@@ -108,9 +110,9 @@ class BrowserEnv(gymnasium.Env[Any, Any], ABC):
         self.render_mode = options.get("render_mode")
         if self.render_mode not in (None, "rgb_array"):
             raise InputError(f"The only render mode is rgb_array; there is no {self.render_mode}.")
-        self._reward = reward_for(
-            RewardConfig.of(options.get("reward", "seek-judge")), options.get("rules", {}), width
-        )
+        config = RewardConfig.of(options.get("reward", "seek-judge"))
+        self.new_reward = partial(reward_for, config, options.get("rules", {}), width)
+        self._reward = self.new_reward()
         self._layout, self._pictured = (
             checked_changes(options.get("layout", ())),
             options.get("screenshot", False),
@@ -141,9 +143,9 @@ class BrowserEnv(gymnasium.Env[Any, Any], ABC):
         return self._episode
 
     @property
-    def _run(self) -> Runner:
+    def runner(self) -> Runner:
         if self._runner is None:
-            self._runner = Runner(self.settings, self.viewport, self.stateless)
+            self._runner = Runner(self.settings, self.viewport, self.stateless, self.home)
             self._finalizer = weakref.finalize(self, self._runner.close)
         return self._runner
 
@@ -156,21 +158,22 @@ class BrowserEnv(gymnasium.Env[Any, Any], ABC):
             each.kind != "Document" for step in last.trace[-1:] for each in step.held
         )
         try:
-            self._episode = self._run(
+            self._episode = self.runner(
                 self._begin(options or {}, spoiled=last is None or last.crashed or queued)
             )
         except SiteError:
             if last is None:
                 raise
-            self.np_random.bit_generator.state = drawn  # the browser died between episodes
-            self._episode = self._run(self._begin(options or {}, spoiled=True))
+            self.np_random.bit_generator.state = drawn  # the browser or the app died meanwhile
+            self.runner.spoil()
+            self._episode = self.runner(self._begin(options or {}, spoiled=True))
         return self._observation(), self._info()
 
     async def _begin(self, options: Mapping[str, Any], spoiled: bool) -> Episode:
-        tab = await self._run.clean_tab(spoiled)
+        tab = await self.runner.clean_tab(spoiled)
         tab.window.outlined = self.outlined
         brief = await self.start(tab, options)
-        await self._run.started(tab)
+        await self.runner.started(tab)
         changes = checked_changes(options.get("layout", self._layout))
         redesign = (
             Redesign(changes, int(self.np_random.integers(1, 2**31 - 1))) if changes else None
@@ -187,7 +190,7 @@ class BrowserEnv(gymnasium.Env[Any, Any], ABC):
         if self.episode.over:
             raise ResetNeeded("The episode has ended: call reset().")
         choice = self._choice(action)
-        score, ruling, error, truncated = self._run(self.episode.step(choice))
+        score, ruling, error, truncated = self.runner(self.episode.step(choice))
         mask = self.episode.secrets.mask
         info = self._info() | {
             "action": mask(str(choice or "")),
@@ -228,6 +231,10 @@ class BrowserEnv(gymnasium.Env[Any, Any], ABC):
     def action_masks(self) -> NDArray[np.bool_]:
         return np.arange(self._bounds.choices) < len(self.episode.choices)
 
+    def sample_of_tasks(self, count: int) -> list[dict[str, Any]]:
+        """The options of `reset` for up to so many episodes that differ as much as they can."""
+        return [{} for _ in range(count)]
+
     def demonstration(self) -> Sequence[Action]:
         """Stored steps that do this episode's task. Empty where there are none."""
         return ()
@@ -263,7 +270,7 @@ class BrowserEnv(gymnasium.Env[Any, Any], ABC):
         png = (
             b""
             if episode.crashed
-            else self._run(screenshot_of(episode.tab.window, episode.secrets, own_refs=numbers))
+            else self.runner(screenshot_of(episode.tab.window, episode.secrets, own_refs=numbers))
         )
         image = (
             Image.open(io.BytesIO(png)).convert("RGB") if png else Image.new("RGB", self.viewport)

@@ -60,7 +60,7 @@ class SiteEnv(BrowserEnv):
 
         A `tasklet` gives the sentence, the URL and the sub-goals.
         """
-        self._home, self._oracle = home, success
+        self.home, self._oracle = home, success
         self._tasks = [*map(checked_task, [task] if isinstance(task, str) else task)]
         self._steps: list[Action] = []
         self._values: Mapping[str, str] = {}
@@ -83,7 +83,7 @@ class SiteEnv(BrowserEnv):
             if "task" in options
             else self._tasks[self.np_random.integers(len(self._tasks))]
         )
-        await open_start(tab, self.settings.url, sentence := Sentence(task))
+        await open_start(tab, self.runner.settings.url, sentence := Sentence(task))
         goals: Goals = SentenceGoals(sentence)
         fields = goals
         if self._steps and "task" not in options:
@@ -96,11 +96,12 @@ class SiteEnv(BrowserEnv):
 
     def demonstration(self) -> Sequence[Action]:
         """The tasklet's steps, or those of the library's tasklet that fits the sentence."""
-        store, url = Store(self._home), self.settings.url
+        store, url = Store(self.home), self.settings.url
         text = self.episode.sentence.text
         fits = [] if self._steps else fitting(text, url, store) or fitting_drafts(text, url, store)
         steps = steps_of(fits[0].tasklet, fits[0].values) if fits else self._steps
+        start = self.runner.settings.url
         return [
-            step.but(value=url) if (step.kind, step.value) == ("goto", START) else step
+            step.but(value=start) if (step.kind, step.value) == ("goto", START) else step
             for step in steps
         ]

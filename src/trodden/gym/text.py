@@ -12,13 +12,14 @@ from gymnasium.utils import RecordConstructorArgs
 from trodden.core.actions import Kind
 from trodden.core.errors import InputError
 from trodden.core.page import Element
+from trodden.core.urls import origin
 from trodden.gym.base import BrowserEnv, Info
 from trodden.gym.view import BUDGET, MIN_BUDGET, view_of
 from trodden.solvers.search.learning.choices import Choice
 from trodden.solvers.search.learning.orders import placeholders
 from trodden.text.task import MAX_LENGTH
 
-_KINDS = (*get_args(Kind), "wait", "finish", "answer")
+_KINDS = (*get_args(Kind), "wait", "finish", "answer", "impossible")
 _ORDER = re.compile(
     r"\s*(?P<verb>\w+)\s*"
     r"(?:\[(?P<number>\d{1,9})\]|\(\s*(?P<x>\d{1,5})\s*,\s*(?P<y>\d{1,5})\s*\))?"
@@ -106,9 +107,10 @@ class TextEnv(gymnasium.Wrapper[Any, Any, Any, Any], RecordConstructorArgs):
         for placeholder, secret in placeholders(episode.sentence).items():
             task = task.replace(secret, placeholder)
         self._controls = view.controls
-        text = "\n".join(
-            [f"Task: {task}", *[f"Error: {error[:500]}"] * bool(error), f"Page: {view.text}"]
-        )
+        fault = f"Error: {error[:500]}\n" if error else ""
+        text = f"Task: {task}\n{fault}Page: {view.text}"
+        if self._base.settings.has_instances:  # each copy has its own port, which means nothing
+            text = text.replace(origin(self._base.runner.settings.url), "")
         return (
             {"text": text, "screenshot": self._base.picture(view.numbers)}
             if self._picture

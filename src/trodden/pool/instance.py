@@ -61,8 +61,9 @@ class Instance:
             self._restart()
 
     def reset(self) -> None:
+        """An app that does not answer is started anew."""
         with self._busy:
-            if self._commands.reset and self._app:
+            if self._commands.reset and self._app and self._answers():
                 self._run("reset", self._commands.reset)
                 self._await_answer(self._app)
             else:

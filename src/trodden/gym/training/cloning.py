@@ -17,6 +17,8 @@ from trodden.core.errors import StepError
 from trodden.core.page import Snapshot
 from trodden.gym.base import BrowserEnv
 from trodden.gym.training.models import Model, scorer_of
+from trodden.solvers.search.acting.locate import describe
+from trodden.solvers.search.reward.reference import link_to
 from trodden.solvers.search.finding import search_boxes, searching
 from trodden.solvers.search.language.matching import says
 from trodden.solvers.search.language.values import same_value
@@ -24,6 +26,7 @@ from trodden.solvers.search.learning.choices import Choice
 from trodden.solvers.search.reward.learned import learn_judge
 from trodden.solvers.search.reward.network import Network
 
+EPISODES = 40
 _ROUNDS = 150
 
 
@@ -35,8 +38,8 @@ class Example(NamedTuple):
 def demonstrated(env: BrowserEnv, episodes: int, seed: int) -> list[Example]:
     """From the episodes whose stored steps still succeed. A task is played once."""
     examples, seen = list[Example](), set[str]()
-    for number in range(episodes):
-        observation, info = env.reset(seed=seed + number)
+    for number, options in enumerate(env.sample_of_tasks(episodes)):
+        observation, info = env.reset(seed=seed + number, options=options)
         if info["task"] not in seen:
             seen.add(info["task"])
             examples += _played(env, observation)
@@ -58,6 +61,8 @@ def _steps(env: BrowserEnv) -> Iterator[Action | int]:
     """Stored steps end on the last page: they do not say "finish", or which value is the answer."""
     if steps := env.demonstration():
         for step in steps:
+            if step.kind == "goto" and (link := link_to(env.episode.tab.page, step.value)):
+                step = Action(kind="click", target=describe(link))
             yield from _search_for(env.episode.tab.page, step)
             yield step
         yield from [row for row, choice in enumerate(env.episode.choices) if choice.ends][:1]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
@@ -20,6 +20,7 @@ from trodden.core.errors import InputError, first_fault
 from trodden.core.files import write_file
 from trodden.core.protocols import Progress
 from trodden.gym.base import BrowserEnv, Info
+from trodden.gym.tasks import HoldOut, held_out
 from trodden.gym.training import cloning
 from trodden.gym.training.models import Algorithm, Model, new_model, scorer_of
 from trodden.gym.training.records import (
@@ -34,14 +35,12 @@ from trodden.gym.training.records import (
     rate_of,
 )
 from trodden.gym.training.report import WINDOW, page_of
-from trodden.gym.training.testing import LAYOUTS, tested
+from trodden.gym.training.testing import tests_of
 from trodden.solvers.search.learning.solver import POLICY
 from trodden.solvers.search.reward.config import RewardConfig
 
 WEIGHTS = ((1.0, 0.1), (0.7, 0.3), (0.5, 0.5), (0.3, 1.0))  # α and β, as the search tries them
 _CHECKPOINT = 500  # steps
-_DEMONSTRATIONS = 40  # episodes drawn
-_TEST_SEEDS = 1_000_000  # apart from those of training
 
 
 def make(env_id: str, options: Mapping[str, Any]) -> BrowserEnv:
@@ -104,6 +103,7 @@ def train(
     resume: bool = False,
     search_weights: bool = False,
     test_episodes: int = 10,
+    hold_out: HoldOut | None = None,
     progress: Progress = lambda _: None,
 ) -> Trained:
     """`options` are the environment's. `steps` counts from the first, also when it resumes."""
@@ -119,10 +119,12 @@ def train(
         raise InputError("--search-weights needs the seek-judge reward, with no schedule.")
     if options.get("screenshot"):
         raise InputError("The trainer's policies read features only: leave screenshot off.")
-    if envs > 1 and make(env_id, options).settings.site.reset and options.get("sandbox"):
-        raise InputError(
-            "Several environments would reset one sandbox under each other: use --envs 1."
-        )
+    if envs > 1:
+        _check_side_by_side(make(env_id, options))
+    unseen: list[int] = []
+    if hold_out:
+        seen, unseen = _divided(options, hold_out)
+        options = {**options, "tasks": seen}
     state = _resumed(Path(out), algorithm) if resume else _fresh(Path(out), algorithm)
     run = _Run(env_id, dict(options), config, Path(out), state, seed, envs, progress)
     with closing(make(env_id, options)) as env:
@@ -132,7 +134,23 @@ def train(
     if search_weights and not state.saved:
         run.search(steps // len(WEIGHTS), examples)
     run.learn(steps, examples)
-    return run.report(test_episodes)
+    return run.report(test_episodes, unseen)
+
+
+def _check_side_by_side(env: BrowserEnv) -> None:
+    if env.settings.can_reset and not env.settings.has_instances:
+        raise InputError(
+            "Several environments would reset one sandbox under each other: use --envs 1, or say"
+            " under [instance] in the site file how to start a copy of the app."
+        )
+
+
+def _divided(options: Mapping[str, Any], hold_out: HoldOut) -> tuple[list[int], list[int]]:
+    if hold_out not in get_args(HoldOut):
+        raise InputError(f"--hold-out takes templates or tasks, and not {hold_out}.")
+    if "suite" not in options or options.get("tasks") or options.get("split"):
+        raise InputError("--hold-out needs --suite, and chooses among all its tasks.")
+    return held_out(options["suite"], hold_out, options.get("sandbox", False))
 
 
 def _fresh(out: Path, algorithm: Algorithm) -> State:
@@ -170,7 +188,7 @@ class _Run:
 
     def demonstrations(self, env: BrowserEnv) -> list[cloning.Example]:
         self.progress("Playing the stored steps")
-        if not (examples := cloning.demonstrated(env, _DEMONSTRATIONS, self.seed)):
+        if not (examples := cloning.demonstrated(env, cloning.EPISODES, self.seed)):
             raise InputError(
                 "--clone found no stored steps that succeed: first do the task with `trodden run` "
                 "or `trodden record`."
@@ -270,20 +288,10 @@ class _Run:
         if older != self.state.steps:
             self._weights(older).unlink(missing_ok=True)
 
-    def report(self, episodes: int) -> Trained:
-        state, tests = self.state, []
+    def report(self, episodes: int, unseen: Sequence[int]) -> Trained:
+        state = self.state
         with closing(make(self.env_id, self.options)) as env:
-            for layout in LAYOUTS if episodes else ():
-                self.progress(f"Testing: {layout}")
-                tests.append(
-                    tested(
-                        env,
-                        self._policy,
-                        layout,
-                        range(_TEST_SEEDS, _TEST_SEEDS + episodes),
-                        self.out,
-                    )
-                )
+            tests = tests_of(env, self._policy, episodes, unseen, self.out, self.progress)
         trained = Trained(
             algorithm=state.algorithm, steps=state.steps, episodes=len(state.episodes),
             cloned=state.cloned, trials=state.trials, tests=tuple(tests),

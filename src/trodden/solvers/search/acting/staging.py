@@ -5,16 +5,20 @@ changed layout.
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import Any
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any
 
 from playwright.async_api import Error
 
 from trodden.browser.chromium import reason
-from trodden.browser.window import page_script
+from trodden.browser.window import MAX_NODES, MAX_TEXT, page_script
 from trodden.core.errors import SiteError, StepError
-from trodden.core.page import Element
+from trodden.core.page import Element, Snapshot
 from trodden.core.writes import Gesture
 from trodden.solvers.search.acting.tab import Tab
+
+if TYPE_CHECKING:
+    from playwright import sync_api
 
 
 async def evaluate(tab: Tab, script: str, argument: object = None) -> Any:
@@ -69,6 +73,17 @@ async def control_at(
     refs, left, top = await evaluate(tab, script, point) or ((), 0, 0)
     control = next(filter(None, map(tab.page.element_by_ref.get, refs)), None)
     return control, (point[0] + left, point[1] + top)
+
+
+def snapshot_of(page: sync_api.Page) -> Snapshot:
+    """Of the top frame of a page that has the page script, once it is still."""
+    limits = {"prefix": "0:", "maxNodes": MAX_NODES, "maxText": MAX_TEXT}
+    for _ in range(3):
+        with suppress(Error):  # it was leaving
+            page.wait_for_load_state()
+            if read := page.evaluate("given => window.__trodden?.readAtRest('', 1500, given)", limits):
+                return Snapshot.model_validate_json(read[1])
+    return Snapshot(url=page.url)
 
 
 async def resize(tab: Tab, width: int, height: int) -> None:

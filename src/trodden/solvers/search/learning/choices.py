@@ -45,7 +45,7 @@ WAYS_ON = (
 
 
 class Choice(NamedTuple):
-    kind: Kind | Literal["wait", "finish", "answer"]
+    kind: Kind | Literal["wait", "finish", "answer", "impossible"]
     element: Element | None = None
     value: str = ""  # for `answer`, a line for each value
     source: Value | None = None
@@ -61,7 +61,7 @@ class Choice(NamedTuple):
 
     @property
     def ends(self) -> bool:
-        return self.kind in ("finish", "answer")
+        return self.kind in ("finish", "answer", "impossible")
 
     @property
     def key(self) -> tuple[str, ...]:
@@ -75,7 +75,7 @@ class Choice(NamedTuple):
 
     def action(self, page: Snapshot, sentence: Sentence) -> Action:
         """Raises `StepError` where the element cannot take it."""
-        assert self.kind != "wait" and self.kind != "finish" and self.kind != "answer"
+        assert self.kind not in ("wait", "finish", "answer", "impossible")
         action = action_for(page, sentence, self.kind, self.element, self.value)
         return (
             action.but(value=self.value)

@@ -23,6 +23,7 @@ from trodden.solvers.search.reward.event import Event, Fault, Reward, Score
 from trodden.solvers.search.reward.goals import Goals
 
 _ON_THE_PAGE = ("goto", "back", "press", "scroll")  # these need no element
+_RULING_S = 600.0  # a grader of state may run whole tasklets
 
 
 class Brief(NamedTuple):
@@ -85,7 +86,7 @@ class Episode:
     async def step(self, choice: Choice | None) -> Result:
         """None stands for a choice whose target is not there."""
         self.steps += 1
-        began, done, state = time.monotonic(), len(self.trace), self._features.of_page()
+        done, state = len(self.trace), self._features.of_page()
         event = Event(self.sentence, self.tab.page, self.tab.page, steps=self.steps)
         if choice:
             row = (
@@ -95,8 +96,7 @@ class Episode:
             )
             event = replace(event, features=row.tolist())
         try:
-            async with asyncio.timeout(self._bounds.seconds):
-                event, ruling, error = await self._attempt(choice, event)
+            event, ruling, error = await self._attempt(choice, event)
         except (SiteError, TimeoutError) as crash:
             error = str(crash) or f"The page did not answer within {self._bounds.seconds:g} s."
             event, ruling, self.crashed = (
@@ -109,7 +109,7 @@ class Episode:
             event, after=self.tab.page,
             action=self.trace[-1].action if len(self.trace) > done else None, trace=self.trace,
             ended=bool(ruling.cause), success=ruling.success, unasked=ruling.unasked,
-            seconds=time.monotonic() - began, states=(state, self._features.of_page()),
+            states=(state, self._features.of_page()),
         )  # fmt: skip
         score = self._reward.score(event)
         if score.ends and not ruling.cause:
@@ -120,23 +120,26 @@ class Episode:
         return Result(score, ruling, error, truncated=ruling.cause in ("crash", "out of steps"))
 
     async def _attempt(self, choice: Choice | None, event: Event) -> tuple[Event, Ruling, str]:
-        done = len(self.trace)
-        if choice and choice.point:
-            element, point = await staging.control_at(self.tab, choice.point)
-            event = replace(event, point=point)
-            choice = choice._replace(element=element) if element else None
-        try:
-            if choice is None:
-                raise _Fault("missing", "The page has no such control.")
-            await self._carry_out(choice)
-        except _Fault as refusal:
-            await staging.look(self.tab)  # a crashed page shows here
-            return replace(event, fault=refusal.fault), Ruling(), refusal.message
+        done, began = len(self.trace), time.monotonic()
+        async with asyncio.timeout(self._bounds.seconds):
+            if choice and choice.point:
+                element, point = await staging.control_at(self.tab, choice.point)
+                event = replace(event, point=point)
+                choice = choice._replace(element=element) if element else None
+            try:
+                if choice is None:
+                    raise _Fault("missing", "The page has no such control.")
+                await self._carry_out(choice)
+            except _Fault as refusal:
+                await staging.look(self.tab)  # a crashed page shows here
+                return replace(event, fault=refusal.fault), Ruling(), refusal.message
+        event = replace(event, element=choice.element, seconds=time.monotonic() - began)
         write = write_of(self.trace) if len(self.trace) > done else None
-        ruling = await self._referee.rule(self.trace, self.tab.page, choice, write)
+        async with asyncio.timeout(_RULING_S):
+            ruling = await self._referee.rule(self.trace, self.tab.page, choice, write)
         if self._dress and not ruling.cause:
-            await self._dress(self.tab)
-        return replace(event, element=choice.element, heap=self.tab.window.heap), ruling, ""
+            await asyncio.wait_for(self._dress(self.tab), self._bounds.seconds)
+        return replace(event, heap=self.tab.window.heap), ruling, ""
 
     async def _carry_out(self, choice: Choice) -> None:
         element = choice.element

@@ -53,6 +53,8 @@ class SentenceReferee:
     ) -> Ruling:
         if not (choice.ends or write):
             return Ruling()
+        if choice.kind == "impossible":
+            return wrong_ending(choice, "it gave the task up")
         account = self.accountant.of(
             trace[self._begin :], page, write, choice.value.splitlines() * choice.ends
         )

@@ -8,11 +8,11 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
-from trodden.core.actions import Action
+from trodden.core.actions import START, Action
 from trodden.core.errors import StepError
 from trodden.core.page import Element, Snapshot
 from trodden.core.trace import Step, Trace
-from trodden.core.urls import address, route
+from trodden.core.urls import address, route, shape
 from trodden.solvers.search.acting.locate import locate
 from trodden.solvers.search.reward.goals import Goal
 from trodden.solvers.search.reward.placing import holds
@@ -43,13 +43,13 @@ class ReferenceGoals:
     def __init__(self, steps: Sequence[Action], values: Collection[str] = ()) -> None:
         """`values` are the task's, by which a step is known to choose its record."""
         self._stages, self._values = list(_stages_of(steps)), values
-        self.reference = len(steps)
+        self.reference = len(steps) or None
         self._followed: Trace = ()
         self._passed: Passed = ()
         self._places: dict[object, Passed] = {}
 
     def on(self, page: Snapshot, trace: Trace = ()) -> list[Goal]:
-        passed, goals = self._passed_by(trace), []
+        passed, goals = self._arrived(self._passed_by(trace), page), []
         for at, stage in enumerate(self._stages):
             done = passed[at] if at < len(passed) else frozenset()
             is_open = at == len(passed)
@@ -69,14 +69,24 @@ class ReferenceGoals:
         if not known or len(trace) < known or trace[known - 1] is not self._followed[-1]:
             known, self._passed, self._places = 0, (), {}
         for step in trace[known:]:
+            self._passed = self._arrived(self._passed, step.before)
             self._places[_place(step.before)] = self._passed
             self._passed = self._moved_on(step) or self._strayed(step)
         self._followed = trace
         return self._passed
 
+    def _arrived(self, passed: Passed, page: Snapshot) -> Passed:
+        """A `goto` is passed on the page that it leads to, however that was reached."""
+        for stage in self._stages[len(passed) :]:
+            url = stage.onward.value if stage.onward and stage.onward.kind == "goto" else None
+            if url is None or stage.saves or (url != START and route(url) != route(page.url)):
+                break
+            passed = (*passed, stage.numbers)
+        return passed
+
     def _moved_on(self, step: Step) -> Passed | None:
         """A stage that only opens a list or searches it may be left out."""
-        if step.action.kind not in _MOVING or not _was_heeded(step):
+        if step.action.kind in _SETTING or not _was_heeded(step):
             return None
         passed = self._passed
         for stage in self._stages[len(passed) :]:
@@ -96,9 +106,10 @@ class ReferenceGoals:
         return self._passed if seeks or address(before) == address(after) else ()
 
     def _chooses_record(self, stage: _Stage) -> bool:
-        target = stage.onward.target if stage.onward else None
-        if target is None:
+        if stage.onward is None:
             return False
+        if (target := stage.onward.target) is None:
+            return "*" in shape(stage.onward.value)
         names_value = any(value.casefold() in target.name.casefold() for value in self._values)
         return bool(target.says or target.record) or names_value
 
@@ -118,12 +129,18 @@ class ReferenceFields:
         ]
 
 
+def link_to(page: Snapshot, url: str) -> Element | None:
+    """By which a policy that types no address does what a `goto` did."""
+    links = (link for link in page.elements if page.destination(link))
+    return next((link for link in links if route(link.href) == route(url)), None)
+
+
 def _stages_of(steps: Sequence[Action]) -> Iterator[_Stage]:
     settings: dict[int, Action] = {}
     for number, step in enumerate(steps):
         if step.target and step.kind in _SETTING:
             settings[number] = step
-        elif step.target and step.kind in _MOVING:
+        elif (step.target and step.kind in _MOVING) or step.kind == "goto":
             yield _Stage(settings, number, step)
             settings = {}
     if settings:
@@ -142,6 +159,8 @@ def _done_in(stage: _Stage, page: Snapshot) -> frozenset[int]:
 
 def _does(step: Step, wanted: Action) -> bool:
     """By the same control, by another link to the same page, or by sending the same form."""
+    if wanted.kind == "goto":
+        return route(step.after.url) == route(wanted.value)
     used, target = _shown(step.before, step.action), _shown(step.before, wanted)
     if used is None or target is None:
         return False
@@ -173,6 +192,8 @@ def _is_set(field: Element, step: Action) -> bool:
 
 
 def _shown(page: Snapshot, step: Action) -> Element | None:
+    if step.kind == "goto":
+        return link_to(page, step.value)
     try:
         return locate(page, step.target) if step.target else None
     except StepError:
