@@ -3,7 +3,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test test-all lint browser
+.PHONY: demo test test-all test-adapters lint browser
 
 demo: browser
 	$(BIN)/trodden demo
@@ -13,6 +13,10 @@ test: browser .venv/installed
 
 test-all: browser .venv/installed
 	$(BIN)/pytest -q -n 3 --dist worksteal
+
+# In an environment of their own, as OpenEnv holds mcp below 2.
+test-adapters: browser .venv/adapters/installed
+	.venv/adapters/bin/pytest -q tests/adapters
 
 lint: .venv/installed
 	$(BIN)/ruff check .
@@ -31,7 +35,13 @@ browser: .venv/core
 	$(BIN)/python -m pip install -q --no-compile -e .
 	touch $@
 
-# Every extra, torch among them.
+.venv/adapters/installed: .venv/core
+	$(PYTHON) -m venv .venv/adapters
+	.venv/adapters/bin/python -m pip install -q --no-compile -e '.[trl,openenv,browsergym]' torch==2.13.0 aiohttp hypothesis pytest
+	.venv/adapters/bin/python -m pip install -q --no-deps browsergym-core==0.14.3
+	touch $@
+
+# Every extra but the adapters', torch among them.
 .venv/installed: .venv/core
 	$(BIN)/python -m pip install -q --no-compile -e '.[dev]'
 	touch $@

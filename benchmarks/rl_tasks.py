@@ -61,19 +61,24 @@ SERVICE = (
     + "</select></label>"
 )
 HELP, HOME = "<p><a href=/help>Help</a>", "<p><a href=/>Home</a>"
+TERMS, INSURANCE = box("terms", "I agree to the terms"), box("insured", "Insurance")
+JOIN = form("Sign up", text_field("Name"), text_field("Email"), TERMS)
+SENDER = form("Next", *map(text_field, ("Name", "Company", "Email")))
+RECIPIENT = form("Next", *map(text_field, ("City", "Phone")))
+OPTIONS = form("Next", SERVICE, INSURANCE, box("news", "Newsletter"))
 # For each path: its title, its content, and where its form leads
 PAGES = {
-    "/join": ("Sign up", form("Sign up", text_field("Name"), text_field("Email"), box("terms", "I agree to the terms")) + "<p><a href=/about>About us</a>", "/done"),
+    "/join": ("Sign up", JOIN + "<p><a href=/about>About us</a>", "/done"),
     "/about": ("About us", "<p>We carry parcels.<p><a href=/join>Join</a>", ""),
     "/": ("Parcels", "<p><a href=/prices>Prices</a><p><a href=/sender>New shipment</a>" + HELP, ""),
-    "/sender": ("Sender", form("Next", *map(text_field, ("Name", "Company", "Email"))) + HELP, "/recipient"),
-    "/recipient": ("Recipient", form("Next", *map(text_field, ("City", "Phone"))) + HELP, "/options"),
-    "/options": ("Options", form("Next", SERVICE, box("insured", "Insurance"), box("news", "Newsletter")) + HELP, "/review"),
+    "/sender": ("Sender", SENDER + HELP, "/recipient"),
+    "/recipient": ("Recipient", RECIPIENT + HELP, "/options"),
+    "/options": ("Options", OPTIONS + HELP, "/review"),
     "/review": ("Review", form("Confirm") + "<p><a href=/>Start again</a>", "/done"),
     "/prices": ("Prices", "<p>From 4 pounds." + HOME, ""),
     "/help": ("Help", "<p>Write to us." + HOME, ""),
     "/done": ("Thank you", "<p>That is all.", ""),
-}  # fmt: skip  # noqa: E501
+}
 GIVEN = ("Ada", "Kim", "Ravi", "Mona", "Paul", "Irene", "Omar", "Lena", "Hugo", "Nora")
 FAMILY = ("Lovelace", "Okafor", "Menon", "Berg", "Castillo", "Novak", "Duarte", "Lindgren")
 CITIES = ("Leeds", "Bristol", "Glasgow", "Cardiff", "Oxford", "Derby", "Exeter")

@@ -20,9 +20,9 @@ from trodden.solvers.search.reward.composed import SeekJudge
 from trodden.solvers.search.reward.config import RewardConfig
 from trodden.solvers.search.reward.event import Event
 from trodden.solvers.search.reward.goals import SentenceGoals
-from trodden.solvers.search.reward.reference import ReferenceGoals
 from trodden.solvers.search.reward.learned import Curiosity, learn_judge, likelihood
 from trodden.solvers.search.reward.network import Network
+from trodden.solvers.search.reward.reference import ReferenceGoals
 from trodden.solvers.search.reward.similarity import sim
 
 TASK = Sentence("Sign up with the name Ada and the email ada@example.com, and agree to the terms")

@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 import weakref
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -21,7 +20,6 @@ from trodden.gym.tasks import check_side_by_side
 from trodden.solvers.search.learning.choices import Choice
 from trodden.solvers.search.learning.referee import Ruling
 from trodden.suites.format import Task
-from trodden.suites.grading import writes_in
 
 INSTALL = "pip install --no-deps browsergym-core==0.14.3"
 try:
@@ -55,7 +53,7 @@ class _Apps:
 
 
 class SuiteTask(AbstractBrowserTask):
-    """It is graded when the agent sends a message, which is its answer, or reports it infeasible."""
+    """It is graded when the agent sends a message, its answer, or reports it infeasible."""
 
     def __init__(self, seed: int, apps: _Apps, task: Task) -> None:
         super().__init__(seed)

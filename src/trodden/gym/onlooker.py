@@ -5,7 +5,7 @@ from __future__ import annotations
 from contextlib import suppress
 from typing import Any
 
-from trodden.browser.window import MAX_NODES, MAX_TEXT, page_script
+from trodden.browser.window import page_script
 from trodden.core.actions import Action, Kind
 from trodden.core.errors import StepError
 from trodden.core.network import Traffic
@@ -20,10 +20,11 @@ from trodden.solvers.search.reward.event import Event, Reward, Score, Sparse
 from trodden.solvers.search.reward.goals import Goals
 from trodden.solvers.search.reward.placing import is_typed_in
 
-_REPORT_USE = """for (const kind of ["click", "input", "keydown"]) addEventListener(kind, (event) => {
-  if (kind !== "keydown" || event.key === "Enter")
-    __troddenUsed(kind, __trodden.refsAround(event.composedPath()[0]));
-}, true)"""
+_REPORT_USE = """for (const kind of ["click", "input", "keydown"])
+  addEventListener(kind, (event) => {
+    if (kind !== "keydown" || event.key === "Enter")
+      __troddenUsed(kind, __trodden.refsAround(event.composedPath()[0]));
+  }, true)"""
 
 
 class Onlooker:

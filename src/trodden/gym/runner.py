@@ -19,11 +19,11 @@ from trodden.core.writes import Request
 from trodden.pool.instance import Instance
 from trodden.scheduler.settings import Settings
 from trodden.scheduler.sign_in import SignInKeeper
-from trodden.solvers.search.reward.progress import VIEWPORT
-from trodden.store.database import Store
 from trodden.solvers.search.acting import staging
 from trodden.solvers.search.acting.tab import Tab, Tabs
 from trodden.solvers.search.checks.policy import SearchPolicy, is_noise
+from trodden.solvers.search.reward.progress import VIEWPORT
+from trodden.store.database import Store
 
 Result = TypeVar("Result")
 _EPISODES = 200  # in one context, which keeps something of every request

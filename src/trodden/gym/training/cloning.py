@@ -18,13 +18,13 @@ from trodden.core.page import Snapshot
 from trodden.gym.base import BrowserEnv
 from trodden.gym.training.models import Model, scorer_of
 from trodden.solvers.search.acting.locate import describe
-from trodden.solvers.search.reward.reference import link_to
 from trodden.solvers.search.finding import search_boxes, searching
 from trodden.solvers.search.language.matching import says
 from trodden.solvers.search.language.values import same_value
 from trodden.solvers.search.learning.choices import Choice
 from trodden.solvers.search.reward.learned import learn_judge
 from trodden.solvers.search.reward.network import Network
+from trodden.solvers.search.reward.reference import link_to
 
 EPISODES = 40
 _ROUNDS = 150

@@ -81,7 +81,9 @@ def snapshot_of(page: sync_api.Page) -> Snapshot:
     for _ in range(3):
         with suppress(Error):  # it was leaving
             page.wait_for_load_state()
-            if read := page.evaluate("given => window.__trodden?.readAtRest('', 1500, given)", limits):
+            if read := page.evaluate(
+                "given => window.__trodden?.readAtRest('', 1500, given)", limits
+            ):
                 return Snapshot.model_validate_json(read[1])
     return Snapshot(url=page.url)
 
