@@ -1,8 +1,8 @@
 """Steps to 90% success under each reward, on a short and a long task. See rl_methods.md.
 
-python benchmarks/rl_rewards.py PAGES.json ROWS.jsonl [PHASE...] [--jobs N]
+python benchmarks/rl_rewards.py PAGES.json ROWS.jsonl [PHASE...] [--jobs N] [--seeds N]
 
-PAGES.json comes from rl_tasks.py. The phases are tune, test, extras, dqn and live, in that order.
+PAGES.json comes from rl_tasks.py. The phases are tune, test, extras, tune-dqn, dqn and live.
 Each adds the rows that the file lacks, and the tables of all rows are printed at the end.
 """
 
@@ -10,6 +10,7 @@ import argparse
 import itertools
 import json
 import time
+from collections import Counter
 from concurrent.futures import ProcessPoolExecutor, as_completed
 from functools import cache
 from pathlib import Path
@@ -21,6 +22,7 @@ import rl_tasks
 from rl_tasks import TESTING, TRAINING, TUNING
 from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.vec_env import DummyVecEnv
+from torch.distributions import Distribution
 
 from trodden.gym.training import cloning
 from trodden.gym.training.models import Tuning, new_model, scorer_of
@@ -29,7 +31,7 @@ from trodden.solvers.search.reward.config import RewardConfig
 from trodden.solvers.search.reward.network import Network
 
 BAR = 0.9
-MOST = {"short": 10_000, "long": 30_000}  # steps, after which a run is stopped
+MOST = {"short": 4000, "long": 12_000}  # steps, after which a run is stopped
 GROWTH, LEAST = 1.05, {"short": 16, "long": 64}  # of the steps from one test to the next
 NO_SEEK = {"subgoal": 0, "minor": 0, "space": 0, "meaning": 0}  # but for completing the task
 ARMS = {
@@ -41,25 +43,27 @@ ARMS = {
 EXTRAS = {
     "both + curiosity": lambda task: {"seek": {"curiosity": 1.0}},
     "both + normalising": lambda task: {"normalise": True},
-    "both + schedule": lambda task: {"schedule": {"steps": MOST[task] // 10}},
+    "both + schedule": lambda task: {"schedule": {"steps": MOST[task] // 4}},
     "both + curriculum": lambda task: {"curriculum": {}},
     "both + learned judge": lambda task: {},
 }
 GRIDS = {
-    "ppo": [
-        Tuning(rate, period, reach)
-        for rate in (0.001, 0.003)
-        for period, reach in ((32, 0.3), (64, 0.7), (64, 0.95), (256, 0.95))
-    ],
-    "dqn": [Tuning(*each) for each in itertools.product((0.001, 0.003), (100, 500), (0.5, 1.0))],
+    "ppo": [(0.003, 32, 0.3), (0.001, 64, 0.7), (0.003, 64, 0.95), (0.003, 256, 0.95)],
+    "dqn": [(0.001, 100, 0.5), (0.003, 100, 0.5), (0.001, 100, 1.0), (0.003, 100, 1.0)],
 }
-TUNING_SEEDS, SEEDS = range(100, 103), range(20)
+TUNING_SEEDS = range(100, 102)
 load_pages = cache(rl_tasks.load_pages)
+Distribution.set_default_validate_args(False)  # only for speed
 
 
 def succeeds(env, policy, number):
+    """A policy that meets the same observation a third time is going in circles, and has failed."""
     observation, info = env.reset(options={"task": number})
+    met = Counter()
     while "cause" not in info:
+        met[seen := observation.tobytes()] += 1
+        if met[seen] == 3:
+            return False
         row = int(policy(observation[info["action_mask"]]).argmax())
         observation, _, _, _, info = env.step(row)
     return info["is_success"]
@@ -106,7 +110,7 @@ def train(run, pages_path):
     held_out = TUNING if run["phase"] == "tune" else TESTING
     tester = rl_tasks.recorded_env(pages, task, held_out, "sparse")
     model = new_model(run["algorithm"], envs, run["seed"], reward, tuning=Tuning(*run["tuning"]))
-    model.exploration_fraction = 0.1  # DQN's, of the most steps
+    model.exploration_fraction = 0.2  # DQN's, of the most steps
     model.learn(MOST[task], watcher := UntilLearned(tester, held_out))
     policy = scorer_of(model).network()
     result = {
@@ -133,32 +137,39 @@ def best_tuning(rows, task, arm, algorithm):
     return min(GRIDS[algorithm], key=cost)
 
 
-def runs_of(phase, rows):
+def runs_of(phase, rows, seeds):
     pairs = {
-        "tune": [*((arm, "ppo") for arm in ARMS), ("both", "dqn")],
+        "tune": [(arm, "ppo") for arm in ARMS],
+        "tune-dqn": [("both", "dqn")],
         "test": [(arm, "ppo") for arm in ARMS],
         "extras": [(arm, "ppo") for arm in EXTRAS],
         "dqn": [("both", "dqn")],
     }[phase]
     for task, (arm, algorithm) in itertools.product(("long", "short"), pairs):
-        if phase == "tune":
+        if phase.startswith("tune"):
             trials = itertools.product(GRIDS[algorithm], TUNING_SEEDS)
         else:
             tuned = best_tuning(rows, task, arm if arm in ARMS else "both", algorithm)
-            trials = itertools.product([tuned], SEEDS)
+            trials = itertools.product([tuned], range(seeds))
         for tuning, seed in trials:
-            run = {"phase": phase, "task": task, "arm": arm, "algorithm": algorithm}
+            run = {
+                "phase": phase.partition("-")[0],
+                "task": task,
+                "arm": arm,
+                "algorithm": algorithm,
+            }
             yield run | {"tuning": [*tuning], "seed": seed}
 
 
 def in_the_browser(rows):
-    """Each kept policy plays two held-out tasks, so that twenty seeds play all forty."""
+    """The kept policies share the held-out tasks among them."""
     for task in MOST:
         outcomes = []
         with rl_tasks.live_env(task, TESTING, "sparse") as env:
-            for row in chosen(rows, phase="test", task=task, arm="both"):
+            kept = chosen(rows, phase="test", task=task, arm="both")
+            for place, row in enumerate(kept):
                 policy = Network(json.loads(row["policy"])["layers"])
-                numbers = TESTING[2 * row["seed"] :][:2]
+                numbers = TESTING[place :: len(kept)]
                 outcomes += [succeeds(env, policy, number) for number in numbers]
         print(f"In the browser, {task}: {sum(outcomes)} of {len(outcomes)}")
 
@@ -197,13 +208,14 @@ def main():
     parser.add_argument("rows", type=Path)
     parser.add_argument("phases", nargs="*")
     parser.add_argument("--jobs", type=int, default=1)
+    parser.add_argument("--seeds", type=int, default=8)
     given = parser.parse_args()
     for phase in given.phases:
         rows = rows_in(given.rows)
         if phase == "live":
             in_the_browser(rows)
             continue
-        runs = [run for run in runs_of(phase, rows) if not chosen(rows, **run)]
+        runs = [run for run in runs_of(phase, rows, given.seeds) if not chosen(rows, **run)]
         with ProcessPoolExecutor(given.jobs) as pool, given.rows.open("a") as file:
             for done in as_completed([pool.submit(train, run, given.pages) for run in runs]):
                 print(json.dumps(done.result()), file=file, flush=True)
