@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 from batch.cluster import two_nodes
 from batch.office_rows import INVOICE, invoices, posted, stored
+from rl.notebook_suite import notebook_suite
 from support.command import COMMAND
 from support.server import in_loop
 
@@ -27,11 +28,37 @@ print(envs.observation_space.contains(observations), ended.tolist(), last["is_su
 envs.close()
 """
 
+WRITERS = """
+import json, sys
+from trodden.gym.cluster import RayVectorEnv
+
+envs = RayVectorEnv("trodden/Suite-v0", 2, sys.argv[1], tasks=[0], **json.loads(sys.argv[2]))
+_, info = envs.reset(seed=0)
+saves = info["choices"][0].index('click button "Save"')
+envs.step([0, saves])  # the second saves the note as it is, and the first only types
+*_, last = envs.step([saves + 1, 0])
+print(len(set(info["url"])), last["cause"][0], last["elements"][1][0].value)
+envs.close()
+"""
+
 
 @pytest.fixture(scope="module")
 def cluster():
     with two_nodes() as nodes:
         yield nodes
+
+
+@pytest.mark.slow
+def test_each_environment_on_the_cluster_has_a_copy_of_the_app(cluster, tmp_path):
+    options = json.dumps(notebook_suite(tmp_path), default=str)
+    ended = subprocess.run(
+        [sys.executable, "-c", WRITERS, cluster.address, options],
+        env=cluster.env,
+        capture_output=True,
+        text=True,
+        timeout=200,
+    )
+    assert ended.stdout == "2 success Water the ferns\n", ended.stderr
 
 
 @pytest.mark.slow

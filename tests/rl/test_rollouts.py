@@ -110,4 +110,4 @@ def test_tasks_are_held_out_by_template_or_one_in_four(tmp_path):
 def test_rollouts_that_would_share_one_sandbox_are_refused(tmp_path):
     rollout = Rollout(notebook_suite(tmp_path)["suite"], sandbox=True, reset="true")
     with pytest.raises(InputError, match=r"\[instance\]"):
-        rollout.check_side_by_side()
+        rollout.env.check_side_by_side()

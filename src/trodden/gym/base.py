@@ -231,6 +231,19 @@ class BrowserEnv(gymnasium.Env[Any, Any], ABC):
     def action_masks(self) -> NDArray[np.bool_]:
         return np.arange(self._bounds.choices) < len(self.episode.choices)
 
+    @property
+    def changes_app(self) -> bool:
+        """Whether its episodes are known to change the app's data, or to reset it."""
+        return self.settings.can_reset
+
+    def check_side_by_side(self) -> None:
+        """Raises `InputError` if several such environments would share data that they change."""
+        if self.changes_app and not self.settings.has_instances:
+            raise InputError(
+                "Environments that run side by side would see each other's writes and resets: use"
+                " one, or say under [instance] in the site file how to start a copy of the app."
+            )
+
     def sample_of_tasks(self, count: int) -> list[dict[str, Any]]:
         """The options of `reset` for up to so many episodes that differ as much as they can."""
         return [{} for _ in range(count)]

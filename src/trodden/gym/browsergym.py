@@ -16,7 +16,6 @@ from trodden.gym.grading import Trial
 from trodden.gym.onlooker import Onlooker
 from trodden.gym.runner import Runner
 from trodden.gym.suite import SuiteEnv
-from trodden.gym.tasks import check_side_by_side
 from trodden.solvers.search.learning.choices import Choice
 from trodden.solvers.search.learning.referee import Ruling
 from trodden.suites.format import Task
@@ -42,7 +41,7 @@ class _Apps:
         if self._idle:
             return self._idle.pop()
         if self._all:
-            check_side_by_side(self.env.suite, self.env.tasks, self.env.settings)
+            self.env.check_side_by_side()
         self._all.append(runner := Runner(self.env.settings))
         weakref.finalize(self, runner.close)
         return runner

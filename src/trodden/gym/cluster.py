@@ -40,6 +40,8 @@ class RayVectorEnv(VectorEnv[Any, Any, Any]):
             raise InputError("num_envs must be above 0.")
         make = partial(gymnasium.make, gymnasium.spec(id), **options)
         with make() as sample:  # no browser starts for it
+            if num_envs > 1:
+                sample.get_wrapper_attr("check_side_by_side")()
             self.single_observation_space, self.single_action_space = (
                 sample.observation_space,
                 sample.action_space,

@@ -80,7 +80,7 @@ def create_app(suite: str | Path, sessions: int = 1, **options: Any) -> Any:
         raise InputError("An OpenEnv server needs sessions above 0, and gives no screenshot.")
     sample = Rollout(suite, **options)
     if sessions > 1:
-        sample.check_side_by_side()
+        sample.env.check_side_by_side()
     make = partial(WebEnvironment, suite, options)
     app = create_fastapi_app(make, WebAction, WebObservation, max_concurrent_envs=sessions)
     app.add_middleware(_NoWebPages)

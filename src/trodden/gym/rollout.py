@@ -7,7 +7,6 @@ from typing import Any
 
 from trodden.gym.base import Info
 from trodden.gym.suite import SuiteEnv
-from trodden.gym.tasks import check_side_by_side
 from trodden.gym.text import TextEnv
 from trodden.gym.view import BUDGET
 from trodden.text.task import MAX_LENGTH
@@ -28,9 +27,6 @@ class Rollout:
         self.env = SuiteEnv(suite, **defaults | options)
         self._text = TextEnv(self.env, budget)
         self.total, self.info = 0.0, Info()
-
-    def check_side_by_side(self) -> None:
-        check_side_by_side(self.env.suite, self.env.tasks, self.env.settings)
 
     @property
     def is_over(self) -> bool:

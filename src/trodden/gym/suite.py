@@ -13,7 +13,7 @@ from trodden.core.network import Traffic
 from trodden.gym.base import BrowserEnv, EnvOptions
 from trodden.gym.grading import Trial, TrialReferee
 from trodden.gym.site import open_start
-from trodden.gym.tasks import offered, task_numbered
+from trodden.gym.tasks import changes_app, offered, task_numbered
 from trodden.solvers.search.acting.network import NetworkLog
 from trodden.solvers.search.acting.tab import Tab
 from trodden.solvers.search.language.sentence import Sentence
@@ -62,6 +62,10 @@ class SuiteEnv(BrowserEnv):
         await open_start(tab, trial.start_url, sentence := Sentence(task.intent))
         referee = TrialReferee(trial, traffic, self._until_finish)
         return Brief(sentence, trial.goals(self.subgoals), referee)
+
+    @property
+    def changes_app(self) -> bool:
+        return super().changes_app or any(changes_app(self.suite, task) for task in self.tasks)
 
     def sample_of_tasks(self, count: int) -> list[dict[str, Any]]:
         """One of each template, then a second of each, and so on."""

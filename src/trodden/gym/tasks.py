@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Literal
 
 from trodden.core.errors import InputError
-from trodden.scheduler.settings import Settings
 from trodden.suites.files import load_suite
 from trodden.suites.format import Split, Suite, Task
 
@@ -43,16 +42,6 @@ def offered(suite: Suite, numbers: Sequence[int], split: Split | None, sandbox: 
             "The suite has no task that can be done outside a sandbox: give sandbox=True."
         )
     return tasks
-
-
-def check_side_by_side(suite: Suite, tasks: Sequence[Task], settings: Settings) -> None:
-    """Refuses to run several rollouts at once on one app that they would change or reset."""
-    changes = settings.site.reset or any(changes_app(suite, task) for task in tasks)
-    if settings.sandbox and changes and not settings.has_instances:
-        raise InputError(
-            "Rollouts that run side by side would see each other's writes: say under [instance] in"
-            " the site file how to start a copy of the app."
-        )
 
 
 def held_out(folder: str | Path, by: HoldOut, sandbox: bool) -> tuple[list[int], list[int]]:

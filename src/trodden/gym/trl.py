@@ -6,6 +6,8 @@ import asyncio
 from pathlib import Path
 from typing import Any, Self
 
+from huggingface_hub import constants
+
 from trodden.core.extras import missing_extra
 from trodden.gym.rollout import ACTIONS, Rollout
 
@@ -13,6 +15,8 @@ try:
     from datasets import Dataset
 except ImportError as error:
     raise missing_extra("trodden.gym.trl", "trl", error) from None
+
+constants.HF_HUB_DISABLE_TELEMETRY = True  # TRL would report each trainer that is made
 
 _PROMPT = f"Do the task in the browser. Call act once for each step, with one of: {ACTIONS}.\n\n"
 
@@ -48,7 +52,7 @@ class EnvironmentFactory:
         """`options` are those of `trodden/Suite-v0`, and the `budget` of `TextEnv`."""
         self._suite, self._options = suite, options
         sample = Rollout(suite, **options)
-        sample.check_side_by_side()
+        sample.env.check_side_by_side()
         self._task_ids = [task.task_id for task in sample.env.tasks]
         self._made: list[Rollout] = []
 

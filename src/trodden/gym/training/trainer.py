@@ -120,7 +120,7 @@ def train(
     if options.get("screenshot"):
         raise InputError("The trainer's policies read features only: leave screenshot off.")
     if envs > 1:
-        _check_side_by_side(make(env_id, options))
+        make(env_id, options).check_side_by_side()
     unseen: list[int] = []
     if hold_out:
         seen, unseen = _divided(options, hold_out)
@@ -135,14 +135,6 @@ def train(
         run.search(steps // len(WEIGHTS), examples)
     run.learn(steps, examples)
     return run.report(test_episodes, unseen)
-
-
-def _check_side_by_side(env: BrowserEnv) -> None:
-    if env.settings.can_reset and not env.settings.has_instances:
-        raise InputError(
-            "Several environments would reset one sandbox under each other: use --envs 1, or say"
-            " under [instance] in the site file how to start a copy of the app."
-        )
 
 
 def _divided(options: Mapping[str, Any], hold_out: HoldOut) -> tuple[list[int], list[int]]:
