@@ -2,9 +2,9 @@
 
 python benchmarks/rl_isolation.py [EPISODES [CDP]]
 
-Four rollouts each save their own note in the tests' notebook app, wait until all four have, and load
-the page again. As a control, a few episodes are then run on one shared copy. With CDP, the address
-of a Chromium, the four share that browser.
+Four rollouts each save their own note in the tests' notebook app, wait until all four have, and
+load the page again. As a control, a few episodes are then run on one shared copy. With CDP, the
+address of a Chromium, the four share that browser.
 """
 
 import sys
