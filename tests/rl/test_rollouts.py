@@ -3,8 +3,9 @@ from contextlib import closing
 from threading import Barrier
 
 import pytest
-from rl.notebook_suite import IMPOSSIBLE, NOTES, QUESTION, notebook_suite, notes_on, saving
+from rl.notebook_suite import IMPOSSIBLE, NOTES, PROGRAM, QUESTION, notebook_suite, notes_on, saving
 from support import notebook
+from support.library import tasklet_file
 
 from trodden.core.errors import InputError
 from trodden.gym import TextEnv
@@ -97,6 +98,16 @@ def test_sub_goals_are_the_references_or_the_users_and_a_point_is_charged_by_its
     env.reset(options={"task": 0})
     earned = [env.step(f'type [1] "{note}"')[-1]["reward"] for note in ("Buy oats", "BUY OATS")]
     assert [parts["seek.subgoals"] for parts in earned] == [0, 0.99]
+
+
+@pytest.mark.slow
+def test_a_program_gives_its_steps_as_sub_goals_and_leaves_no_trace(make, tmp_path, home):
+    (path := tmp_path / "note.py").write_text(tasklet_file(PROGRAM, "Note {note}", notebook.URL))
+    site = {"site": notebook.site_file(tmp_path), "sandbox": True, "home": home}
+    env = TextEnv(make(tasklet=path, values={"note": NOTES[0]}, **site))
+    assert notes_on(env.reset()[0]) == {notebook.FIRST}
+    assert [step.kind for step in env.unwrapped.demonstration()] == ["type", "click"]
+    assert env.step(saving(NOTES[0])[0])[-1]["reward"]["seek.subgoals"] == 0.99
 
 
 def test_tasks_are_held_out_by_template_or_one_in_four(tmp_path):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any, Unpack
 
@@ -12,7 +13,9 @@ from trodden.core.errors import InputError, SiteError
 from trodden.core.tasklet import Tasklet
 from trodden.core.trace import Trace
 from trodden.gym.base import BrowserEnv, EnvOptions
+from trodden.runtime.calls import tasklets_called
 from trodden.runtime.errors import EXPIRED
+from trodden.scheduler.library import find_program, open_library
 from trodden.scheduler.matching import fitting, fitting_drafts
 from trodden.solvers.arguments import arguments_for
 from trodden.solvers.search.acting.tab import Tab
@@ -25,6 +28,8 @@ from trodden.solvers.search.learning.referee import SentenceReferee
 from trodden.solvers.search.reward.goals import Goals, OwnGoals, SentenceGoals
 from trodden.solvers.search.reward.reference import ReferenceFields, ReferenceGoals
 from trodden.store.database import Store
+from trodden.suites.app import open_app
+from trodden.suites.steps import action_of
 from trodden.text.task import checked_task
 
 
@@ -64,10 +69,11 @@ class SiteEnv(BrowserEnv):
         self._tasks = [*map(checked_task, [task] if isinstance(task, str) else task)]
         self._steps: list[Action] = []
         self._values: Mapping[str, str] = {}
+        self._program: Tasklet | None = None  # whose steps are not known yet
         if tasklet is not None and not self._tasks:
             found = tasklet if isinstance(tasklet, Tasklet) else load_tasklet(tasklet, home=home)
             arguments = arguments_for(found, values or {}, changes_nothing=True)
-            self._values = arguments
+            self._values, self._program = arguments, None if found.stages else found
             self._tasks, self._steps, url = (
                 [render(found.sentence, arguments)],
                 steps_of(found, arguments),
@@ -83,6 +89,8 @@ class SiteEnv(BrowserEnv):
             if "task" in options
             else self._tasks[self.np_random.integers(len(self._tasks))]
         )
+        if self._program:
+            self._steps, self._program = await self._steps_taken_by(self._program), None
         await open_start(tab, self.runner.settings.url, sentence := Sentence(task))
         goals: Goals = SentenceGoals(sentence)
         fields = goals
@@ -93,6 +101,24 @@ class SiteEnv(BrowserEnv):
             goals = OwnGoals(self.subgoals, self._values, goals.reference)
         referee = SentenceReferee(Accountant(sentence, fields, tab.page.url), self._oracle)
         return Brief(sentence, goals, referee)
+
+    async def _steps_taken_by(self, program: Tasklet) -> list[Action]:
+        """A program shows its steps only by running, which one that writes may do only where the
+        site can be reset.
+        """
+        if program.writes and not self.settings.can_reset:
+            return []
+        settings = self.runner.settings
+        find = partial(find_program, open_library(Store(self.home)))
+        called = tasklets_called(program.code, find)
+        async with open_app(settings, called) as app:
+            run = await app.record(program.but(url=settings.url), dict(self._values))
+        if program.writes:
+            self.runner.spoil()
+            await self.runner.restore()
+        if run.error:
+            raise SiteError(f"The tasklet {program.id} has failed: {run.error}")
+        return [action_of(act, self._tasks[0]) for act in run.acts]
 
     def demonstration(self) -> Sequence[Action]:
         """The tasklet's steps, or those of the library's tasklet that fits the sentence."""
