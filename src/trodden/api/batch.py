@@ -12,7 +12,7 @@ from functools import partial
 from pathlib import Path
 from typing import Literal
 
-from trodden.api.calls import DEFAULT_TIMEOUT, Options, blocking, settings_for
+from trodden.api.calls import DEFAULT_TIMEOUT, Options, blocking, settings_for, start_of
 from trodden.api.library import load_tasklet
 from trodden.batch.cells import DateOrder, DecimalMark, Spelling, read_cell
 from trodden.batch.owner import Owner
@@ -27,7 +27,7 @@ from trodden.core.outcome import BatchOutcome, Preview, RowResult
 from trodden.core.states import read_state
 from trodden.core.tasklet import Tasklet
 from trodden.core.threads import in_background
-from trodden.core.urls import origin
+from trodden.core.urls import is_app, origin
 from trodden.direct.replayer import fast_path_of
 from trodden.export.tables import format_of
 from trodden.pool.opening import open_pool
@@ -54,6 +54,7 @@ async def run_batch_async(
     values: Mapping[str, str] | None = None,
     *,
     url: str | None = None,
+    app: str | Sequence[str] | None = None,
     columns: Mapping[str, str] | None = None,
     url_column: str | None = None,
     sheet: str | None = None,
@@ -90,6 +91,7 @@ async def run_batch_async(
     began, store, source = time.monotonic(), Store(home), Path(rows)
     found = load_tasklet(tasklet, home=store.home)
     options = Options(
+        app=app,
         storage_state=storage_state,
         timeout=timeout,
         headed=headed,
@@ -98,7 +100,9 @@ async def run_batch_async(
         allow_origins=allow_origins,
     )
     settings, layout = (
-        settings_for(url or found.url, options | {"sandbox": sandbox, "reset": reset}),
+        settings_for(
+            start_of(url, options, found.url), options | {"sandbox": sandbox, "reset": reset}
+        ),
         Layout(columns or {}, Spelling(dates, decimal), sheet, url_column, encoding, skip_bad_rows),
     )
     check_call(found, settings, layout, ray)
@@ -110,6 +114,7 @@ async def run_batch_async(
         raise InputError(
             f"--workers must be from 1 to {MAX_WORKERS:,}, and --per-site and --rate above 0."
         )
+    workers = 1 if is_app(settings.url) else workers  # its instances would share their files
     table = read_sheet(
         source, found, settings.url, fixed_values(found, values or {}, layout), layout
     )
@@ -148,7 +153,8 @@ async def run_batch_async(
             )
             await owner.settle_unknown(approves_reads=yes or sandbox)
             standing.decide(mark_done, again)
-            needs_none = sandbox or dry_run or not found.writes or not standing.left
+            may_write = found.writes or is_app(settings.url)
+            needs_none = sandbox or dry_run or not may_write or not standing.left
             approved = needs_none or await _is_approved(owner, table, yes, approve)
             ledger.note_preview(table.digest if dry_run or not approved else None)
             if approved:
@@ -188,6 +194,8 @@ def check_call(tasklet: Tasklet, settings: Settings, layout: Layout, ray: str | 
             "--url-column cannot go with [http_auth], as every site in the column would get"
             " the password."
         )
+    if is_app(settings.url) and (ray or layout.url_column):
+        raise InputError("A desktop program cannot go with --ray or --url-column.")
     moves_files = tasklet.uploads or re.search(r"\b(download|set_input_files)\(", tasklet.code)
     if ray and (moves_files or settings.headed or settings.cdp):
         raise InputError(

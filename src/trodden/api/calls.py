@@ -10,11 +10,12 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, ParamSpec, TypedDict, TypeVar
 
+from trodden.core.apps import App
 from trodden.core.errors import InputError
 from trodden.core.protocols import Person, Progress
 from trodden.core.site import Access, Site
 from trodden.core.states import read_state
-from trodden.core.urls import checked_url, origin
+from trodden.core.urls import checked_url, is_app, origin
 from trodden.scheduler.settings import Settings
 
 DEFAULT_TIMEOUT = 120.0
@@ -29,6 +30,7 @@ class Options(TypedDict, total=False):
     Each is the command's option of the same name; see docs/python.md.
     """
 
+    app: str | App | Sequence[str | App] | None
     storage_state: str | Path | None
     yes: bool
     approve: Person | None
@@ -44,6 +46,30 @@ class Options(TypedDict, total=False):
     notify: Progress | None
 
 
+def start_of(url: str | None, options: Options, default: str = "") -> str:
+    """Where a call begins that is given a URL, or an `app` in its place."""
+    apps = _apps_in(options)
+    if len(apps) + bool(url) > 1:
+        raise InputError("Give one --url or one --app.")
+    if start := apps[0].url if apps else url or default:
+        return start
+    raise InputError("Give --url for a web site, or --app for a desktop program.")
+
+
+def _apps_in(options: Options) -> tuple[App, ...]:
+    given = options.get("app") or ()
+    listed = [given] if isinstance(given, str | App) else given
+    apps = tuple(App.of(app, Path.cwd()) if isinstance(app, str) else app for app in listed)
+    if len({app.name for app in apps}) < len(apps):
+        raise InputError("Two programs have one name: name them under [apps] in a --site file.")
+    return apps
+
+
+def site_of(options: Options) -> Site:
+    site = Site.load(Path(path)) if (path := options.get("site")) else Site()
+    return site.but(apps=(*_apps_in(options), *site.apps))
+
+
 def settings_for(url: str, options: Options) -> Settings:
     if unknown := options.keys() - Options.__annotations__.keys():
         raise TypeError(f"There is no option {min(unknown)!r}.")
@@ -52,7 +78,9 @@ def settings_for(url: str, options: Options) -> Settings:
         raise InputError("The timeout must be a number of seconds above 0.")
     if options.get("reset") and not options.get("sandbox"):
         raise InputError("--reset needs --sandbox, which declares the site disposable.")
-    site = Site.load(Path(path)) if (path := options.get("site")) else Site()
+    site = site_of(options)
+    if is_app(url):
+        site.app_at(url)
     state = options.get("storage_state")
     site = site.but(
         origins=(url, *map(checked_url, (*site.origins, *options.get("allow_origins", ())))),
@@ -93,6 +121,7 @@ def _access(options: Options) -> Access:
         site=Path(site).absolute() if site else None,
         allow_origins=tuple(options.get("allow_origins", ())),
         cdp=cdp if cdp and cdp.rstrip("/") == origin(cdp) else None,
+        apps=_apps_in(options),
     )
 
 
@@ -103,6 +132,7 @@ def with_access(options: Options, access: Access) -> Options:
         "site": options.get("site") or access.site,
         "allow_origins": options.get("allow_origins") or access.allow_origins,
         "cdp": options.get("cdp") or access.cdp,
+        "app": options.get("app") or access.apps,
     }
 
 

@@ -9,12 +9,13 @@ from contextlib import aclosing
 from pathlib import Path
 from typing import Unpack
 
-from trodden.api.calls import Options, blocking, settings_for
+from trodden.api.calls import Options, blocking, settings_for, start_of
 from trodden.api.describing import describe_map
 from trodden.api.library import load_tasklet, tasklets
 from trodden.core.errors import InputError, SiteError
 from trodden.core.graph import Exploration
 from trodden.core.outcome import Checked, Observation
+from trodden.core.urls import is_app
 from trodden.scheduler import checking
 from trodden.scheduler.steering import Steered
 from trodden.solvers.agent.view import BUDGET, MIN_BUDGET
@@ -23,6 +24,7 @@ from trodden.store.database import Store
 from trodden.text.task import checked_task
 
 PAGES, RATE = 200, 4.0  # of an exploration: its budget, and actions a second
+_NOT_REHEARSED = "A desktop program has no write barrier, so nothing can be rehearsed in it."
 
 
 async def explore_async(
@@ -66,6 +68,9 @@ async def check_async(
         raise InputError(f"No tasklet has a parameter {min(unknown)!r}.")
     results = []
     for tasklet in chosen:
+        if is_app(url or tasklet.url):
+            results.append(Checked(tasklet=tasklet.id, state="skipped", message=_NOT_REHEARSED))
+            continue
         own = {each.name: values[each.name] for each in tasklet.parameters if each.name in values}
         results.append(
             await checking.check(
@@ -79,15 +84,20 @@ async def check_async(
 
 
 async def observe_async(
-    url: str, task: str = "", *, budget: int | None = BUDGET, **options: Unpack[Options]
+    url: str | None = None,
+    task: str = "",
+    *,
+    budget: int | None = BUDGET,
+    **options: Unpack[Options],
 ) -> Observation:
     """The page as a model would see it for this task, in at most `budget` characters."""
     from trodden.solvers.search.language.sentence import Sentence
 
     if budget is not None and budget < MIN_BUDGET:
         raise InputError(f"--budget must be at least {MIN_BUDGET}.")
+    settings = settings_for(start_of(url, options), options)
     async with aclosing(
-        Steered(Store(options.get("home")), settings_for(url, options), task and checked_task(task))
+        Steered(Store(options.get("home")), settings, task and checked_task(task))
     ) as steered:
         for secret in Sentence(task).secrets():
             steered.secrets.add(secret)

@@ -9,7 +9,7 @@ from typing import Unpack, get_args
 
 from pydantic import BaseModel
 
-from trodden.api.calls import Options, blocking, settings_for, timeout_for, with_access
+from trodden.api.calls import Options, blocking, settings_for, start_of, timeout_for, with_access
 from trodden.api.library import is_id, load_tasklet
 from trodden.api.rows import Delivery
 from trodden.compiler.program import with_program
@@ -30,7 +30,7 @@ from trodden.text.task import checked_task
 
 async def run_async(
     task: str,
-    url: str,
+    url: str | None = None,
     *,
     tier: Tier | None = None,
     model: str | None = None,
@@ -45,7 +45,7 @@ async def run_async(
 ) -> Outcome:
     """Does the task. Raises `InputError` for a bad call; every other end is an `Outcome`."""
     task, model = checked_task(task), model_named(model)
-    settings = _with_model(url, options, model, max_steps, max_tokens, text_only)
+    settings = _with_model(start_of(url, options), options, model, max_steps, max_tokens, text_only)
     if tier not in (None, *get_args(Tier)):
         raise InputError(f"The tiers are {', '.join(get_args(Tier))}; there is no {tier}.")
     if tier == "agent" and not model:
@@ -101,6 +101,7 @@ async def replay_async(
     """
     store, model = Store(options.get("home")), model_named(model)
     found, deliver = load_tasklet(tasklet, home=store.home), Delivery(output, schema)
+    url = start_of(url, options) if options.get("app") else url
     if not is_id(tasklet):
         arguments = arguments_for(found, values or {}, ask_secret)
         run = Run(store, _with_model(url or found.url, options, model))

@@ -7,11 +7,12 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
-from trodden.api.calls import Options, named_origins, settings_for
+from trodden.api.calls import Options, named_origins, settings_for, site_of
 from trodden.browser.contexts import Guarded
 from trodden.core.errors import InputError
 from trodden.core.protocols import Person, Progress
-from trodden.core.urls import checked_url, origin
+from trodden.core.urls import checked_url, is_app, origin
+from trodden.desktop.instances import Instances
 from trodden.runtime.approval import Approval
 from trodden.scheduler.memory import Memory
 from trodden.scheduler.settings import Settings
@@ -40,11 +41,16 @@ class AssistantState:
 
     def __post_init__(self) -> None:
         self._origins = set(named_origins(self.options) if self.is_confined else ())
+        self.programs = [app.url for app in site_of(self.options).apps]
+        if self.options.get("sandbox") and not self.programs:
+            raise InputError("Here --sandbox is for desktop programs alone: name one with --app.")
         self.store = Store(self.options.get("home"))
         self.memory = Memory(self.store, self.options.get("notify") or (lambda _: None))
         self._chromium = Guarded(self.options.get("headed", False), self.options.get("cdp"))
 
     def may_open(self, url: str) -> bool:
+        if is_app(url):
+            return url in self.programs
         return not self._origins or origin(url) in self._origins
 
     def settings(self, url: str, caller: Caller) -> Settings:
@@ -54,6 +60,7 @@ class AssistantState:
         return replace(
             settings,
             yes=settings.yes or caller.yes,
+            sandbox=settings.sandbox and is_app(settings.url),
             approve=caller.person,
             progress=caller.progress,
             warm=self._chromium,
@@ -68,7 +75,8 @@ class AssistantState:
             raise InputError("No task is open: call open_page first.")
         session = self._steered.session
         yes = self.options.get("yes", False) or caller.yes
-        session.approval = Approval.of(yes, person=caller.person)
+        is_sandbox = self.options.get("sandbox", False) and not session.has_barrier
+        session.approval = Approval.of(yes, is_sandbox, caller.person)
         session.progress = lambda text: caller.progress(session.secrets.mask(text))
         return self._steered
 
@@ -86,6 +94,13 @@ class AssistantState:
             raise
         self._steered = steered
         return note
+
+    async def make_way(self, url: str) -> None:
+        """A program has one instance at a time. The open task starts its own again when needed."""
+        launcher = self._steered.session.launcher if self._steered else None
+        if isinstance(launcher, Instances) and launcher.app.url == url:
+            async with self.turn:
+                await launcher.aclose()
 
     async def drop(self) -> None:
         steered, self._steered = self._steered, None

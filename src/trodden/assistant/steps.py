@@ -6,7 +6,9 @@ from typing import Any
 from trodden.assistant.state import AssistantState, Caller
 from trodden.core.errors import InputError
 from trodden.core.outcome import Reply
+from trodden.core.urls import is_app
 from trodden.scheduler.matching import fitting
+from trodden.solvers.agent.guide import DESKTOP_GUIDE
 from trodden.text.task import checked_task
 
 
@@ -47,4 +49,5 @@ class Steps:
         """Returns a note on the start page, and what is known of the site."""
         settings = self.state.settings(url, caller)
         briefing = await self.state.memory.briefing(task, settings.url)
-        return await self.state.open(settings, task, briefing.shared), briefing.text
+        guide = f"{DESKTOP_GUIDE}\n\n" if is_app(settings.url) else ""
+        return await self.state.open(settings, task, briefing.shared), guide + briefing.text

@@ -12,7 +12,7 @@ from trodden.core.frozen import Frozen
 from trodden.core.graph import Exploration
 from trodden.core.outcome import Outcome
 from trodden.core.tasklet import Parameter, Tasklet
-from trodden.core.urls import checked_url, origin
+from trodden.core.urls import checked_url, is_app, origin
 from trodden.scheduler.library import open_library
 from trodden.scheduler.plans import replay_of
 from trodden.scheduler.run import Run
@@ -59,6 +59,7 @@ class TaskTools:
         if pick is not None and pick < 1:
             raise InputError("pick counts from 1.")
         run = Run(self.state.store, self.state.settings(url, caller))
+        await self.state.make_way(checked_url(url))
         return await run.task(checked_task(task), tier, pick)
 
     async def list_tasklets(
@@ -106,7 +107,11 @@ class TaskTools:
         store = self.state.store
         found = with_program(open_library(store).get(tasklet))
         url, arguments, waiting = replay_of(store, found, None, values or {})
-        run = Run(store, self.state.settings(url, caller))
+        settings = self.state.settings(url, caller)
+        if is_app(url) and found.draft:  # else a model could approve its own program
+            settings = replace(settings, yes=False)
+        run = Run(store, settings)
+        await self.state.make_way(url)
         if waiting:
             return await run.carry_out(waiting.plan.id, found, arguments)
         return await run.replay(found, arguments, None, stored=True)

@@ -18,7 +18,7 @@ from trodden.core.page import Option
 from trodden.core.secrets import MASK, names_a_secret
 from trodden.core.tasklet import Tasklet
 from trodden.core.template import slots
-from trodden.core.urls import address, checked_url
+from trodden.core.urls import address, checked_url, is_app
 from trodden.export.tables import format_of, unguarded
 from trodden.solvers.search.language.choices import choose
 from trodden.solvers.search.language.values import render
@@ -209,6 +209,8 @@ def _values(
     for template in filter(slots, tasklet.uploads):
         if not Path(name := render(template, values)).expanduser().is_file():
             raise InputError(f"There is no file {name} to upload.")
+    if is_app(cells.get(_SITE, "").strip()):
+        raise InputError("A row cannot name a desktop program.")
     return checked_url(cells[_SITE]) if _SITE in cells else "", values
 
 

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import AsyncIterator, Mapping
+from contextlib import aclosing, asynccontextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -14,7 +15,9 @@ from trodden.core.site import Site
 from trodden.core.states import State
 from trodden.core.tasklet import Tasklet
 from trodden.core.timeouts import time_limit
+from trodden.core.urls import is_app
 from trodden.core.writes import Write
+from trodden.desktop.instances import Instances
 from trodden.direct.admission import FastPath
 from trodden.direct.replayer import Attempt, Replayer, obstacle_in
 from trodden.pool.interface import Tell
@@ -24,7 +27,7 @@ from trodden.runtime.log import WriteLog
 from trodden.scheduler.report import ENDINGS, Report
 
 if TYPE_CHECKING:  # a batch that runs directly loads no browser
-    from trodden.browser.contexts import Guarded
+    from trodden.browser.contexts import Contexts, Guarded
     from trodden.runtime.execution import Execution
 
 
@@ -131,16 +134,12 @@ class RowWorker:
     async def _in_browser(
         self, order: Order, report: Report, intends: Intends, attempt: Attempt
     ) -> Reply:
-        from trodden.browser.contexts import Guarded, open_contexts
         from trodden.runtime.execution import Execution
         from trodden.runtime.session import Session
 
         brief, replayer = self.brief, self._replayer(order)
-        self._chromium = self._chromium or Guarded(brief.headed, brief.cdp)
-        state = order.state or brief.state
         assert report.log
-        async with open_contexts(self._site_for(order), self._chromium, state) as contexts:
-            contexts.uploads, contexts.shut_out = brief.uploads, brief.shut_out
+        async with self._launcher(order) as contexts:
             session = report.session = Session(
                 contexts,
                 order.url,
@@ -164,6 +163,20 @@ class RowWorker:
             replayer.learn(session.taped, report.writes, attempt)
         learned = replayer.path if replayer else None
         return Reply(report.of(None), played_out=True, own_fault=False, fast_path=learned)
+
+    @asynccontextmanager
+    async def _launcher(self, order: Order) -> AsyncIterator[Contexts | Instances]:
+        from trodden.browser.contexts import Guarded, open_contexts
+
+        brief, site = self.brief, self._site_for(order)
+        if is_app(order.url):
+            async with aclosing(Instances(site, site.app_at(order.url), brief.headed)) as instances:
+                yield instances
+            return
+        self._chromium = self._chromium or Guarded(brief.headed, brief.cdp)
+        async with open_contexts(site, self._chromium, order.state or brief.state) as contexts:
+            contexts.uploads, contexts.shut_out = brief.uploads, brief.shut_out
+            yield contexts
 
     async def aclose(self) -> None:
         for replayer in self._replayers.values():

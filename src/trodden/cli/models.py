@@ -22,7 +22,8 @@ Describer = Annotated[
 
 @o.on_a_site()
 def observe(
-    url: Annotated[str, Argument(help="The page.")],
+    url: Annotated[str | None, Argument(help="The page.")] = None,
+    app: o.App = None,
     task: Annotated[
         str, Option(metavar="TEXT", help="The task, by which a large page is cut.")
     ] = "",
@@ -47,7 +48,7 @@ def observe(
             url,
             task,
             budget=budget or None,
-            **terminal.options(home=home, timeout=timeout, **shared),
+            **terminal.options(home=home, timeout=timeout, app=app, **shared),
         )
     )
     saved = str(write_file(output, seen.screenshot)) if seen.screenshot else None
@@ -62,8 +63,12 @@ def observe(
         )
 
 
-@o.on_a_site("sandbox", "reset", "allow_origins")
+@o.on_a_site("allow_origins")
 def mcp(
+    app: Annotated[
+        list[str] | None,
+        Option(metavar="COMMAND", help="A desktop program that clients may start. Repeatable."),
+    ] = None,
     yes: o.Yes = False,
     files: Annotated[
         Path | None, Option(metavar="DIR", help="The only folder from which files may be uploaded.")
@@ -88,7 +93,7 @@ def mcp(
     except ImportError as error:
         raise missing_extra("The MCP server", "mcp", error) from None
     options = Terminal().options(
-        yes=yes, home=home, timeout=timeout, allow_origins=allow_origin or (), **shared
+        yes=yes, home=home, timeout=timeout, allow_origins=allow_origin or (), app=app, **shared
     )
     state = AssistantState(options | {"approve": None, "progress": None}, (files,) if files else ())
     with suppress(CancelledError):

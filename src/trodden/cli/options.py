@@ -43,6 +43,10 @@ Url = Annotated[str, Option("--url", metavar="URL", help="Where to start.")]
 OtherUrl = Annotated[
     str | None, Option("--url", metavar="URL", help="Where to start. Default: the learned URL.")
 ]
+App = Annotated[
+    str | None,
+    Option("--app", metavar="COMMAND", help="Start this desktop program, in place of a URL."),
+]
 Values = Annotated[
     list[str] | None, Option("--set", metavar="NAME=VALUE", help="A parameter's value. Repeatable.")
 ]

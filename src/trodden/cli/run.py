@@ -16,13 +16,14 @@ from trodden.cli import options as o
 def run(
     task: Annotated[str, Argument(help="What to do, in one sentence.")],
     url: Annotated[
-        list[str],
+        list[str] | None,
         Option(
             "--url",
             metavar="URL",
             help="Where to start. Repeat it to do the task on several sites.",
         ),
-    ],
+    ] = None,
+    app: o.App = None,
     yes: o.Yes = False,
     output: o.Rows = None,
     as_json: o.Json = False,
@@ -65,7 +66,7 @@ def run(
     _load_api()
     terminal = Terminal()
     options: dict[str, Any] = {
-        **terminal.options(yes=yes, home=home, **shared, **o.timeout_given(timeout)),
+        **terminal.options(yes=yes, home=home, app=app, **shared, **o.timeout_given(timeout)),
         "tier": tier,
         "strategy": strategy,
         "pick": pick,
@@ -77,12 +78,12 @@ def run(
         "max_tokens": max_tokens,
         "text_only": text_only,
     }
-    if len(url) > 1:
+    if url and len(url) > 1:
         return report_each(
             terminal.until_done(trodden.run_each_async(task, url, **options)), as_json, explain
         )
     return report(
-        terminal.until_done(trodden.run_async(task, url[0], **options)),
+        terminal.until_done(trodden.run_async(task, url[0] if url else None, **options)),
         as_json,
         explain,
         shows_rows=output is None,
@@ -94,6 +95,7 @@ def replay(
     tasklet: Annotated[str, Argument(metavar="ID", help="A stored tasklet, or a tasklet file.")],
     settings: o.Values = None,
     url: o.OtherUrl = None,
+    app: o.App = None,
     model: o.Model = None,
     yes: o.Yes = False,
     output: o.Rows = None,
@@ -108,7 +110,7 @@ def replay(
     _load_api()
     values, terminal = o.values_of(settings), Terminal()
     ask = terminal.ask_secret
-    options = terminal.options(yes=yes, home=home, **shared, **o.timeout_given(timeout))
+    options = terminal.options(yes=yes, home=home, app=app, **shared, **o.timeout_given(timeout))
     work = trodden.replay_async(
         tasklet, values, url=url, model=model, ask_secret=ask, output=output, **options
     )

@@ -16,6 +16,7 @@ from typer import Argument, Option
 from trodden.assistant import address
 from trodden.cli import options as o
 from trodden.cli.output import EXIT_STATUS, without_controls
+from trodden.core.apps import App
 from trodden.core.errors import InputError
 from trodden.store.database import home_folder
 
@@ -42,10 +43,11 @@ _ACTIONS = "click hover type select check upload press scroll goto back"
 
 
 @app.command("open")
-@o.on_a_site("sandbox", "reset")
+@o.on_a_site()
 def open_page(
-    url: Annotated[str, Argument(help="Where to start.")],
+    url: Annotated[str, Argument(help="Where to start. Leave it out with --app.")] = "",
     task: Annotated[str, Argument(help="The user's sentence, word for word.")] = "",
+    app: o.App = None,
     session: Name = _DEFAULT,
     as_json: o.Json = False,
     home: o.Home = None,
@@ -53,7 +55,12 @@ def open_page(
     **shared: Any,
 ) -> int:
     """Begin a task, and show what is known of the site, and the page."""
-    folder = home_folder(home).absolute()
+    if app and not task:
+        url, task = "", url
+    if bool(app) == bool(url):
+        raise InputError("Give either a URL or --app.")
+    url = App.of(app, Path.cwd()).url if app else url
+    folder, shared["app"] = home_folder(home).absolute(), app
     options = json.loads(json.dumps(shared | {"home": folder, "timeout": timeout}, default=str))
     try:
         is_alike = address.call(folder, session, "status") == {

@@ -81,6 +81,7 @@ def doctor(home: o.Home = None, as_json: o.Json = False) -> int:
     from trodden.browser.chromium import chromium_report
     from trodden.cli.terminal import out, table
     from trodden.core.extras import install_command
+    from trodden.desktop.needs import desktop_report
     from trodden.store.database import home_folder
     from trodden.text.embeddings import local_files
 
@@ -102,7 +103,8 @@ def doctor(home: o.Home = None, as_json: o.Json = False) -> int:
         "matching model": (
             bool(model),
             str(model[0].parent) if model else "optional; the first search downloads it",
-        )
+        ),
+        "desktop": attempt(desktop_report),
     }
     for extra, module in {
         "llm": "pydantic_ai",

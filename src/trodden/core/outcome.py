@@ -13,7 +13,7 @@ from trodden.core.writes import Write
 
 Status = Literal["done", "needs_approval", "unsure", "partial", "failed"]
 Tier = Literal["library", "graph", "search", "agent"]
-Path = Literal["browser", "direct"]
+Path = Literal["browser", "direct", "desktop"]
 
 
 class Candidate(Frozen):

@@ -8,6 +8,7 @@ from typing import Self
 
 from pydantic import Field, ValidationError, model_validator
 
+from trodden.core.apps import App
 from trodden.core.errors import InputError, first_fault
 from trodden.core.frozen import Frozen
 from trodden.core.rules import checked_rule
@@ -69,6 +70,7 @@ class Access(Frozen):
     site: Path | None = None
     allow_origins: tuple[str, ...] = ()
     cdp: str | None = None
+    apps: tuple[App, ...] = ()
 
 
 class Site(Frozen):
@@ -87,6 +89,16 @@ class Site(Frozen):
     sign_in: SignIn | None = None
     locale: str | None = None
     timezone: str | None = None
+    apps: tuple[App, ...] = ()  # the only programs that may be started
+
+    def app_at(self, url: str) -> App:
+        for app in self.apps:
+            if app.url == url:
+                return app
+        raise InputError(
+            f"The program {url} has not been named. Only the user can: give its command with --app,"
+            " or under [apps] in a --site file."
+        )
 
     @property
     def saved_state(self) -> Path | None:
@@ -98,7 +110,8 @@ class Site(Frozen):
     def load(cls, path: Path) -> Site:
         """Paths in the file are relative to it."""
         try:
-            site = cls.model_validate(tomllib.loads(path.read_text("utf-8-sig")))
+            data = tomllib.loads(path.read_text("utf-8-sig"))
+            site = cls.model_validate(data | {"apps": _apps_in(data.get("apps", {}), path)})
         except OSError as error:
             raise InputError(f"The site file {path} cannot be read: {error.strerror}.") from None
         except ValidationError as error:
@@ -124,3 +137,9 @@ class Site(Frozen):
             storage_state=site.storage_state and path.parent / site.storage_state,
             certificates=certificates,
         )
+
+
+def _apps_in(table: object, path: Path) -> list[App]:
+    if not (isinstance(table, dict) and all(isinstance(line, str) for line in table.values())):
+        raise InputError(f'The site file {path} is wrong: [apps] has lines of NAME = "COMMAND".')
+    return [App.of(line, path.parent, name) for name, line in table.items()]

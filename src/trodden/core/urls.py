@@ -19,10 +19,19 @@ _CREDENTIAL = re.compile(
 _FORGERY_TOKEN = re.compile(r"csrf|xsrf|nonce|sesskey|authenticity|tok(en)?$", re.IGNORECASE)
 _SIGNED_COMMAND = re.compile(r"/\d+/[a-z][\w/-]*/[0-9a-f]{48,}$")  # a git hash is shorter
 WITHHELD = "withheld"
+APP_SCHEME = "app"
+_APP = re.compile(rf"{APP_SCHEME}://[a-z0-9-]+")
+
+
+def is_app(url: str) -> bool:
+    """Whether it names a desktop program, as in `app://editor`."""
+    return _APP.fullmatch(url) is not None
 
 
 def checked_url(url: str) -> str:
     url = url.strip()
+    if is_app(url):
+        return url
     try:
         parts = urlsplit(url)
         sound = (
@@ -47,8 +56,10 @@ def checked_url(url: str) -> str:
 def origin(url: str) -> str:
     """Scheme, host and port; a socket has the origin of its web server.
 
-    Empty for what is not a web address.
+    A program's URL is its own origin. Empty for what is neither.
     """
+    if is_app(url):
+        return url
     try:
         parts = urlsplit(url)
         scheme, port = _WEB_SCHEMES.get(parts.scheme, parts.scheme), parts.port

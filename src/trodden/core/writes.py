@@ -11,6 +11,7 @@ from pydantic import Field
 from trodden.core.edits import FormEdit
 from trodden.core.frozen import Frozen
 
+APP = "APP"  # stands for the method of a commit in a desktop program
 HIDDEN = " (hidden)"  # ends the name of a field that the page does not show
 
 

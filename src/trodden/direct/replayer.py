@@ -21,7 +21,7 @@ from trodden.core.site import Site
 from trodden.core.states import State, stored_texts
 from trodden.core.tape import TapedRun
 from trodden.core.tasklet import Tasklet
-from trodden.core.urls import origin
+from trodden.core.urls import is_app, origin
 from trodden.core.writes import Write
 from trodden.direct.admission import FastPath
 from trodden.direct.errors import ObstacleError, SurpriseError
@@ -53,6 +53,8 @@ def fast_path_of(stored: str | None) -> FastPath:
 
 def obstacle_in(tasklet: Tasklet, site: Site, url: str) -> str:
     """What keeps a tasklet in the browser, whatever its runs show."""
+    if is_app(url):
+        return "it works a desktop program"
     if os.environ.get(SETTING, "").lower() == "off":
         return f"{SETTING} is off"
     if any(parameter.type in ("secret", "file") for parameter in tasklet.parameters):

@@ -21,6 +21,7 @@ from mcp.types import ElicitRequest, ElicitRequestFormParams, ElicitResult, Inpu
 
 from trodden.assistant.state import Caller
 from trodden.core.outcome import Plan
+from trodden.core.writes import APP
 from trodden.runtime.errors import UnaskedError
 
 BY_ROUNDS = "2026-07-28"
@@ -145,6 +146,8 @@ async def _elicit(context: Context, question: Question) -> None:
 
 def _in_words(plan: Plan) -> str:
     lines = ["trodden asks, for this site, to:", *plan.steps] if plan.reads else []
+    if plan.write.method == APP:
+        lines = ["The steps, in a desktop program:", *plan.steps]
     for write in () if plan.reads else (plan.write, *plan.further):
         lines.append(
             f"trodden asks to change {write.record or 'data'} ({write.method} {write.url})."

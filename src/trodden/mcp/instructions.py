@@ -1,5 +1,7 @@
 """What the client's model is told about the server."""
 
+from collections.abc import Sequence
+
 from trodden.solvers.agent.guide import GUIDE
 
 INSTRUCTIONS = f"""\
@@ -18,3 +20,13 @@ run_code, or straight to finish if you can write the program.
 
 A stored program is a tool of its own, and list_tasklets(query) finds more. If one does the task, \
 call it. If it fails as the site has changed, repair it with open_page and finish."""
+
+
+def instructions_for(programs: Sequence[str]) -> str:
+    if not programs:
+        return INSTRUCTIONS
+    return (
+        f"{INSTRUCTIONS}\n\nThe user has also named desktop programs, whose URLs are"
+        f" {', '.join(programs)}. Nothing is held there: begin with open_page, which says what else"
+        " differs."
+    )

@@ -31,7 +31,7 @@ from trodden.core.errors import TroddenError
 from trodden.core.outcome import Reply
 from trodden.mcp import tasklets
 from trodden.mcp.calls import BY_ROUNDS, Calls
-from trodden.mcp.instructions import INSTRUCTIONS
+from trodden.mcp.instructions import instructions_for
 from trodden.scheduler.library import open_library
 from trodden.solvers.agent.tools import NAMES, StepTools
 
@@ -56,7 +56,10 @@ Call = Callable[..., Coroutine[Any, Any, Any]]
 class Server(MCPServer[None]):
     def __init__(self, state: AssistantState) -> None:
         super().__init__(
-            "trodden", instructions=INSTRUCTIONS, version=version("trodden"), log_level="WARNING"
+            "trodden",
+            instructions=instructions_for(state.programs),
+            version=version("trodden"),
+            log_level="WARNING",
         )
         self._state, self._calls, self._names = state, Calls(), set[str]()
         self._tasks, steps = TaskTools(state), Steps(state, "call run_task")

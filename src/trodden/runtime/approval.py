@@ -14,6 +14,7 @@ from trodden.core.threads import in_background
 from trodden.runtime.errors import NeedsApprovalError, UnaskedError
 
 READS_PAGES = "a model that reads the site's pages has proposed it"
+NO_BARRIER = "a desktop program has no write barrier, so any action may change data"
 
 
 class Verdict(Enum):

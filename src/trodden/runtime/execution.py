@@ -42,6 +42,10 @@ from trodden.store.unsettled import Unsettled
 from trodden.text.values import convert
 
 _DRIFTED = "the record has changed since the plan was shown"
+_IS_TRUE_ALREADY = (
+    "the check is true before any change, so nothing was sent. If the change is meant to be made"
+    " twice, the tasklet needs a `before`"
+)
 _RESENDS = "an earlier run sent this write, but {}; it would be sent again"
 
 
@@ -62,6 +66,7 @@ class Execution:
     held_in_check: list[Request] = field(default_factory=list)
     check_actions: int = 0  # that it last took
     pages_before: list[Snapshot] = field(default_factory=list)  # as `before` and `check` saw them
+    pages_after: list[Snapshot] = field(default_factory=list)  # of a desktop program's check
     taped: TapedRun | None = None
     _has_asked: bool = False
     _resends: bool = False
@@ -90,7 +95,7 @@ class Execution:
 
     @property
     def key(self) -> str:
-        return run_key(self.tasklet, self.session.url, self.values, self.session.secrets)
+        return run_key(self.tasklet, self.session.place, self.values, self.session.secrets)
 
     async def perform(self) -> Tasklet:
         """Returns only if the task is proved done, with the tasklet as it should now be stored."""
@@ -113,6 +118,7 @@ class Execution:
 
     async def carry_out(self) -> bool:
         """Up to the end of `run`. Returns whether there is a change to prove."""
+        await self.approve_as_a_whole()
         await self.allow_rules()
         if not self.program.commits and "check" not in self.program.functions:
             await self.run(self._forbidden)
@@ -137,6 +143,7 @@ class Execution:
 
     async def dry_run(self) -> str:
         """Sends nothing, and says in words what a run would do."""
+        await self.approve_as_a_whole()
         await self.allow_rules()
         if "check" not in self.program.functions:
             await self.run(self._forbidden)
@@ -146,10 +153,18 @@ class Execution:
             self.before = await proof.read(self, "before")
         is_true = await proof.passes(self)
         verdict = f"raises ({self.check_error})" if self.check_error else f"is {is_true}"
+        if not self.session.has_barrier:
+            reached = "its first" if await planning.reaches_a_commit(self) else "no"
+            return f"check {verdict} now. run reaches {reached} commit."
         plan = await self.rehearse()
         writes = in_words((plan.write, *plan.further)) if plan else "nothing"
         later = f" Outstanding: {plan.outstanding}" if plan and plan.outstanding else ""
         return f"check {verdict} now. run would commit {writes}.{later}"
+
+    async def approve_as_a_whole(self) -> None:
+        """With no barrier even a check may write, so nothing starts before this."""
+        if not self.session.has_barrier and self.plan is None:
+            await self._get_approval(await self.rehearse())
 
     async def allow_rules(self) -> None:
         session, rules = self.session, self.program.rules
@@ -193,7 +208,7 @@ class Execution:
 
     async def _goes_on_from(self, earlier: Unsettled) -> bool:
         """Whether an earlier run has left a rest, which is now approved."""
-        if not resuming.may_resume(earlier):
+        if not (self.session.has_barrier and resuming.may_resume(earlier)):
             return False
         blocks, outstanding = await planning.rehearse(self)
         rehearsed = [planning.as_logged(self, block) for block in blocks]
@@ -233,15 +248,14 @@ class Execution:
 
     async def _explain_true_check(self) -> None:
         """A removal's check is also true where the record never was, which `run` then reports."""
+        if not self.session.has_barrier:
+            raise UnsureError(_IS_TRUE_ALREADY)
         try:
             first = await planning.first_commit(self)
         except ProgramError as error:
             raise type(error)(f"{error} Nothing was sent; the check is true already.") from None
         if first and not first.changes_nothing:
-            raise UnsureError(
-                "the check is true before any change, so nothing was sent. If the change is meant"
-                " to be made twice, the tasklet needs a `before`"
-            )
+            raise UnsureError(_IS_TRUE_ALREADY)
         self.session.remark = "It is already so, and nothing was sent"
         if first is None:
             await self.vouch_for_answer()
@@ -257,6 +271,8 @@ class Execution:
 
     async def rehearse(self) -> Plan | None:
         """Runs with every commit held. None if it reaches none."""
+        if not self.session.has_barrier:
+            return planning.whole_plan(self, self._resends)
         return planning.plan_of(self, await planning.rehearse(self), self._resends)
 
     @contextmanager
@@ -292,7 +308,7 @@ class Execution:
     def _new_commit(self, runner: Runner) -> Block:
         if len(runner.blocks) in self._made:
             return Skipped(runner.driver, runner.forms)
-        number, plan = len(self.commits), self.plan
+        number, plan = len(self.commits), self.plan if self.session.has_barrier else None
         listed = resuming.listed_in(plan) if plan else []
         subjects = plan.requests if plan and not number else ()
         if not subjects and self.rehearsed and not number:
@@ -317,7 +333,9 @@ class Execution:
             doubts = ()
         if self.tasklet.draft and number >= MAX_UNSEEN_COMMITS and not commit.has_begun:
             doubts += (TOO_MANY,)
-        if commit.is_unshown(self.tasklet.draft, READS_PAGES in doubts):
+        if self.session.has_barrier and commit.is_unshown(
+            self.tasklet.draft, READS_PAGES in doubts
+        ):
             with self._naming_arguments():
                 await self.session.approve_reached(runner, write, doubts)
         if not commit.has_begun:
@@ -360,6 +378,8 @@ class Execution:
         if page.status >= 400:
             raise ProgramError(f"The run ended on a page that answered {page.status}.")
         has_answer = self.session.value is not None or bool(runner.skipped)
+        if not (has_answer or self.session.has_barrier):  # it is closed, so it shows nothing
+            raise ProgramError("The program neither commits a change nor returns an answer.")
         if has_answer and not runner.driver.reads:
             raise ProgramError("The program returns an answer without reading the page.")
         if held := doubtful(runner.driver.gate.held):
@@ -380,6 +400,6 @@ class Execution:
         return self.tasklet.but(
             code=self.healer.code,
             fingerprints=self.healer.fingerprints,
-            draft=self.tasklet.draft and not self.session.log.writes,
+            draft=self.tasklet.draft and self.tasklet.writes and not self.session.log.writes,
             requests=tuple({str(kind): kind for kind in (*known, *kinds)}.values())[-40:],
         )

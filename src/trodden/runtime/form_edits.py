@@ -8,7 +8,7 @@ from itertools import takewhile
 
 from trodden.core.edits import Control, FieldEdit, FormEdit
 from trodden.core.page import CHROME, Element, Snapshot
-from trodden.core.urls import address, needs_credentials
+from trodden.core.urls import address, is_app, needs_credentials
 from trodden.runtime.act import Act, searches
 from trodden.runtime.forms import FormWatch, WatchedField
 
@@ -39,6 +39,8 @@ def form_edit_of(forms: FormWatch, acts: Sequence[Act], in_commit: int) -> FormE
 
 
 def _obstacle(forms: FormWatch, changed: Sequence[WatchedField], acts: Sequence[Act]) -> str:
+    if acts and is_app(acts[-1].page.url):
+        return "it was made in a desktop program"
     if forms.removes:
         return "it removed a record"
     if not changed or not acts:

@@ -11,7 +11,7 @@ from typing import Literal, NamedTuple
 from trodden.browser.policy import says_remove
 from trodden.core.page import CHROME, TEXT_ROLES, TOGGLE_ROLES, Element, Record, Snapshot
 from trodden.core.secrets import MASK
-from trodden.core.urls import address, is_token_name
+from trodden.core.urls import address, is_app, is_token_name
 from trodden.core.writes import HIDDEN, Change
 from trodden.runtime.act import Act, searches
 from trodden.runtime.proxy import INPUTS
@@ -175,6 +175,8 @@ class FormWatch:
 
     @property
     def removes(self) -> bool:
+        if self._page and is_app(self._page.url):  # its record is the whole window
+            return False
         return any(says_remove(element.name or element.hint) for element in self._pressed[-3:])
 
     def changes(self) -> tuple[Change, ...]:

@@ -134,6 +134,11 @@ class WriteLog:
         with suppress(InputError):
             self._note_unsettled()
 
+    def start_over(self) -> None:
+        """A sandbox has been restored, so none of the writes holds."""
+        self.settle("rejected")
+        self.writes, self._entries, self._flaw = [], [], ""
+
     def _note_unsettled(self) -> None:
         pairs = zip(self._entries, self.writes, strict=True)
         writes = {entry: write for entry, write in pairs if write.state == "sent"}

@@ -2,12 +2,17 @@
 
 from __future__ import annotations
 
+import ast
+from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, NamedTuple
 
 from trodden.core.outcome import Plan
+from trodden.core.template import placed
+from trodden.core.writes import APP, Change, Write
 from trodden.runtime import proof
+from trodden.runtime.approval import NO_BARRIER
 from trodden.runtime.blocks import Block, Rehearsal
 from trodden.runtime.errors import ProgramError
 from trodden.runtime.kinds import subject_of
@@ -35,6 +40,11 @@ class _RehearsedError(Exception):
 async def first_commit(execution: Execution) -> Rehearsal | None:
     await _play(execution, most=1)
     return next(iter(_blocks(execution)), None)
+
+
+async def reaches_a_commit(execution: Execution) -> bool:
+    """Runs up to the first, and does none of it."""
+    return not await _play(execution, most=0)
 
 
 async def rehearse(execution: Execution) -> Rehearsals:
@@ -79,6 +89,23 @@ def plan_of(execution: Execution, rehearsals: Rehearsals, resends: bool) -> Plan
     return session.secrets.mask_all(plan)
 
 
+def whole_plan(execution: Execution, resends: bool) -> Plan:
+    """Where nothing can be rehearsed, a plan is the program itself and its values."""
+    session, values = execution.session, execution.values
+    code = [line for line in ast.unparse(execution.program.tree).splitlines() if line]
+    changes = [Change(field=name, old=None, new=value) for name, value in values.items()]
+    record = placed(execution.tasklet.sentence, defaultdict(str, values))[0]
+    plan = Plan(
+        steps=(f"Start {session.launcher.site.app_at(session.url)}, with no write barrier.", *code),
+        write=Write(method=APP, url=session.url, record=record, changes=tuple(changes)),
+        doubts=(*execution.doubts, NO_BARRIER) if execution.tasklet.draft else execution.doubts,
+        url=session.url,
+        arguments=session.secrets.without(values),
+        resends=resends,
+    )
+    return session.secrets.mask_all(plan)
+
+
 def as_logged(execution: Execution, block: Rehearsal) -> Rehearsed:
     """Without the secrets, so that it can be compared with what the log has."""
     secrets = execution.session.secrets
@@ -87,7 +114,9 @@ def as_logged(execution: Execution, block: Rehearsal) -> Rehearsed:
     return Rehearsed(write, subjects, block.changes_nothing)
 
 
-async def _play(execution: Execution, most: int | None = None) -> None:
+async def _play(execution: Execution, most: int | None = None) -> bool:
+    """Returns whether `run` came to its end."""
+
     def rehearsal(runner: Runner) -> Block:
         if len(runner.blocks) == most or _goes_round(runner.blocks):
             raise _RehearsedError
@@ -95,6 +124,8 @@ async def _play(execution: Execution, most: int | None = None) -> None:
 
     with suppress(_RehearsedError):
         await execution.run(rehearsal, resumes=False)
+        return True
+    return False
 
 
 def _blocks(execution: Execution) -> list[Rehearsal]:

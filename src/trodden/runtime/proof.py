@@ -90,6 +90,11 @@ async def _note(execution: Execution, runner: Runner, is_proof: bool) -> None:
     commits = [commit for commit in execution.commits if commit.requests]
     if not commits:
         execution.pages_before += await runner.pages()
+    elif not execution.session.has_barrier:
+        execution.pages_after = await runner.pages()
+        starts = [pages[0] for pages in (execution.pages_before, execution.pages_after) if pages]
+        if is_proof and starts[-1].modal and not starts[0].modal:  # it may hide what is checked
+            raise UnsureError(f'the program now starts with the dialog "{starts[-1].title}"')
     elif is_proof:
         arguments, may_repeat = list(execution.values.values()), execution.before is not None
         if flaw := await flaw_of(runner, commits, arguments, execution.pages_before, may_repeat):
@@ -148,6 +153,8 @@ async def _without_a_write(execution: Execution) -> None:
 
 def why_false(execution: Execution) -> str:
     cause = "the site does not show the change"
+    if not execution.session.has_barrier:
+        cause = "the program does not show the change when it is started again"
     if execution.check_error:
         cause = f"the check failed ({str(execution.check_error).rstrip('.')})"
     silent = [place for place, commit in enumerate(execution.commits, 1) if not commit.requests]
@@ -183,17 +190,19 @@ def doubt_answer(held: Sequence[Request], has_answer: bool) -> None:
 
 async def _test_check(execution: Execution) -> None:
     """With any one written value replaced by a wrong one, the check must be false."""
-    turns = asyncio.Semaphore(_AT_ONCE)
+    has_barrier = execution.session.has_barrier
+    turns = asyncio.Semaphore(_AT_ONCE if has_barrier else 1)
 
     async def ignores(name: str) -> bool:
         arguments = execution.arguments | {name: wrong_value(execution.arguments[name])}
         async with turns:
-            most = min(_WRONG_VALUE_S, execution.session.time_left - _RESERVE_S)
+            most = execution.session.time_left - _RESERVE_S
+            most = min(_WRONG_VALUE_S, most) if has_barrier else most  # a start may take that long
             with suppress(ProgramError, SiteError, TimeoutError, OutOfActionsError):
                 return bool(await asyncio.wait_for(read(execution, "check", arguments), most))
         return False
 
-    names = _written(execution)
+    names = _written(execution) if has_barrier else _shown_again(execution)
     ignored = await asyncio.gather(*map(ignores, names))
     if unread := [name for name, is_ignored in zip(names, ignored, strict=True) if is_ignored]:
         raise WeakCheckError(f"the check is also true with a wrong {' or '.join(unread)}")
@@ -222,6 +231,27 @@ def _written(execution: Execution) -> list[str]:
         if (is_typed and is_sent and commits) or any(fit_of(value, text) for text in chosen):
             names.append(parameter.name)
     return names
+
+
+def _shown_again(execution: Execution) -> list[str]:
+    """The parameters that were entered into a program, and that its new instance has shown."""
+    live, writes = execution.session.live, execution.session.log.writes
+    entered = [*(live.typed if live else ()), *(live.forms.chosen() if live else ())]
+    entered += [change.new or "" for write in writes for change in write.changes]
+    shown = [line for page in execution.pages_after for line in re.split("[\t\n]", page.text)]
+
+    def is_in(texts: Sequence[str], value: Value) -> bool:
+        whole = re.compile(rf"(?<![\w.]){re.escape(plain(value))}(?!\w)")
+        return any(whole.search(text) or fit_of(value, text) for text in texts)
+
+    return [
+        parameter.name
+        for parameter in execution.tasklet.parameters
+        if parameter.type not in ("secret", "file", "boolean", "list")
+        and (value := execution.arguments.get(parameter.name)) not in (None, "")
+        and is_in(entered, value)
+        and is_in(shown, value)
+    ]
 
 
 def wrong_value(value: Value) -> Value:

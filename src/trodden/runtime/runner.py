@@ -18,8 +18,10 @@ from trodden.core.frozen import Frozen
 from trodden.core.page import Element, Snapshot
 from trodden.core.prompts import DATA, quoted
 from trodden.core.urls import origin
+from trodden.core.writes import APP, Change, Write
 from trodden.runtime import proxy as api
 from trodden.runtime.act import Act
+from trodden.runtime.approval import NO_BARRIER
 from trodden.runtime.blocks import Block, Rehearsal
 from trodden.runtime.calls import arguments_of_call
 from trodden.runtime.driver import Driver, Listener
@@ -67,6 +69,7 @@ class Runner(Listener):
     typed: list[str] = field(default_factory=list)  # each text that it has entered
     actions: int = 0  # how many it has done in all
     most_actions: int | None = None
+    asks_for_each_action: bool = False  # as nothing holds it back, and no plan has shown it
     skipped: str = ""  # the reason that the code last gave to `skip`
     _is_skipping: bool = False
     _is_paging: bool = False
@@ -231,6 +234,10 @@ class Runner(Listener):
         if self.actions == self.most_actions:
             raise OutOfActionsError
         self.acts, self.actions = [*self.acts[-_KEPT_ACTS:], act], self.actions + 1
+        if self.asks_for_each_action:
+            action = Change(field="action", old=None, new=str(act))
+            write = Write(method=APP, url=self.driver.url, record=act.page.title, changes=(action,))
+            await self.session.approve_reached(self, write, (NO_BARRIER,))
         if self.new_block is None or (self._is_paging and not self.block):
             return
         self.forms.see(act.page, *await self.driver.hidden_fields())

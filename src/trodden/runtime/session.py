@@ -1,4 +1,4 @@
-"""The only way to touch a site: fresh windows behind the barrier, approval, and the log."""
+"""The only way to touch a site or a program: fresh drivers, approval, and the log."""
 
 from __future__ import annotations
 
@@ -11,7 +11,8 @@ from urllib.parse import urlsplit
 
 from trodden.browser.contexts import Contexts
 from trodden.browser.policy import BarrierPolicy
-from trodden.core.errors import SiteError
+from trodden.core.apps import ONLY_SITES
+from trodden.core.errors import InputError, SiteError
 from trodden.core.outcome import Plan
 from trodden.core.protocols import Intends, LanguageModel, Progress, unheeded
 from trodden.core.rules import Rules
@@ -22,6 +23,7 @@ from trodden.core.tasklet import Tasklet
 from trodden.core.timeouts import clock_stopped
 from trodden.core.urls import address, origin
 from trodden.core.writes import Request, Write
+from trodden.desktop.instances import Instances
 from trodden.runtime.approval import Approval
 from trodden.runtime.browser_driver import BrowserDriver
 from trodden.runtime.errors import EXPIRED
@@ -33,7 +35,7 @@ from trodden.store.plans import SiteRules
 
 @dataclass
 class Session:
-    contexts: Contexts
+    launcher: Contexts | Instances
     url: str
     approval: Approval
     log: WriteLog
@@ -43,6 +45,7 @@ class Session:
     model: LanguageModel | None = None
     find_tasklet: Callable[[str], Tasklet | None] = lambda _: None
     reset: Callable[[], Awaitable[None]] = unheeded  # restores a sandbox before the first commit
+    is_restorable: bool = False  # there is a command by which it does
     intends: Intends = unheeded
     stepped: Callable[[Runner], Awaitable[None]] = unheeded
     learned_url: str = ""  # of the tasklet that runs, whose site `url` stands in for
@@ -62,9 +65,28 @@ class Session:
     saves: list[tuple[str, str]] = field(default_factory=list)  # where each commit began and ended
 
     def __post_init__(self) -> None:
-        self.policy = BarrierPolicy(self.contexts.site)
+        self.policy = BarrierPolicy(self.launcher.site)
+        if isinstance(self.launcher, Instances):
+            self.launcher.time_left = lambda: self.time_left
         if self.site_rules:
             self.policy.rules |= self.site_rules.all()
+
+    @property
+    def has_barrier(self) -> bool:
+        return isinstance(self.launcher, Contexts)
+
+    @property
+    def contexts(self) -> Contexts:
+        if isinstance(self.launcher, Instances):
+            raise InputError(ONLY_SITES)
+        return self.launcher
+
+    @property
+    def place(self) -> str:
+        """Where its writes go. One program may be started on many files."""
+        if isinstance(self.launcher, Instances):
+            return self.launcher.app.model_dump_json()
+        return self.url
 
     @property
     def secrets(self) -> Secrets:
@@ -96,7 +118,12 @@ class Session:
     async def open(
         self, commits: bool = False, state: State | None = None, url: str = "", tapes: bool = False
     ) -> Runner:
-        """A fresh context, at the start URL unless another is given."""
+        """A fresh context, at the start URL unless another is given; or a new instance."""
+        if isinstance(self.launcher, Instances):
+            from trodden.runtime.desktop_driver import DesktopDriver
+
+            instance = await self.launcher.start()
+            return Runner(self, DesktopDriver(self.launcher, instance, self.stand_ins))
         window = await self.contexts.open(self.policy, state, commits)
         runner = Runner(self, driver := BrowserDriver(window, self._names_file, self.stand_ins))
         if tapes:
@@ -112,7 +139,7 @@ class Session:
 
     async def open_reader(self, tapes: bool = False) -> Runner:
         """For reading back: it has the run's cookies, and nothing that the run's pages stored."""
-        if self.live is None or not self.log.writes:
+        if self.live is None or not (self.log.writes and self.has_barrier):
             return await self.open(tapes=tapes)
         cookies = await self.live.driver.cookies()
         return await self.open(state=self.contexts.sign_in | {"cookies": cookies}, tapes=tapes)

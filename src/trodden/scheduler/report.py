@@ -31,7 +31,7 @@ ENDINGS = (
     TimeoutError,
     UnsureError,
 )
-_LOOK_FIRST = "look at the site before you try again"
+_NOT_HELD = " No commit began, but nothing held the steps before it back."
 
 
 @dataclass
@@ -80,7 +80,9 @@ class Report:
             case RejectedError():
                 return self._stopped("failed", f"The site rejected the change: {ending}.", True)
             case UnsureError() if any(write.state == "sent" for write in self.writes):
-                return self.outcome("unsure", f"The write was sent, but {ending}: {_LOOK_FIRST}.")
+                return self.outcome(
+                    "unsure", f"The write was sent, but {ending}: {self._look_first}."
+                )
             case UnsureError():
                 return self._stopped("unsure", f"The result is unsure: {ending}.", True)
             case NotSolvedError():
@@ -92,6 +94,11 @@ class Report:
                 stopped = f"The run was stopped at its timeout of {self.timeout:g} s"
                 return self._stopped("failed", f"{stopped}{self._where}: raise --timeout.", False)
         return self._stopped("failed", str(ending), isinstance(ending, ProgramError))
+
+    @property
+    def _look_first(self) -> str:
+        is_a_program = self.session and not self.session.has_barrier
+        return f"look at the {'program' if is_a_program else 'site'} before you try again"
 
     @property
     def _where(self) -> str:
@@ -135,10 +142,12 @@ class Report:
     def _stopped(self, status: Status, message: str, between_commits: bool) -> Outcome:
         reason = message.rstrip(".")
         if not self.made:
-            return self.outcome(status, message)
+            is_unheld = self.session and self.session.steps and not self.session.has_barrier
+            return self.outcome(status, message + _NOT_HELD if is_unheld else message)
         if not between_commits and any(write.state == "sent" for write in self.made):
             return self.outcome(
-                "unsure", f"{reason}; a write was sent and its fate is unknown, so {_LOOK_FIRST}."
+                "unsure",
+                f"{reason}; a write was sent and its fate is unknown, so {self._look_first}.",
             )
         left = repr(self.solver.outstanding) if self.solver and self.solver.outstanding else None
         if not (left or between_commits):
@@ -168,10 +177,10 @@ class Report:
         )
         if session := self.session:
             outcome = outcome.but(
-                path="browser",
+                path="browser" if session.has_barrier else "desktop",
                 final_url=session.live.driver.gate.shown_url if session.live else None,
                 steps=tuple(step.text for step in session.steps),
-                pages_loaded=session.contexts.pages_loaded,
+                pages_loaded=session.launcher.pages_loaded,
             )
         elif direct := self.direct:
             final_url, steps = direct.final_url or None, tuple(direct.requests)

@@ -17,6 +17,7 @@ from trodden.core.secrets import Secrets
 from trodden.core.tasklet import Tasklet
 from trodden.core.template import placed
 from trodden.core.timeouts import time_limit
+from trodden.desktop.instances import Instances
 from trodden.runtime.approval import Approval
 from trodden.runtime.errors import BrokenCheckError, NeedsApprovalError, RejectedError, UnsureError
 from trodden.runtime.log import SentWrite, WriteLog
@@ -188,7 +189,7 @@ class Run:
         except _MAY_BE_SIGNED_OUT:
             is_stored = self.report.solver and self.report.solver.tier == "library"
             may_restart = may_renew and (is_stored or not self.report.made)
-            if may_restart and await self._renew_sign_in(tiers.session.contexts):
+            if may_restart and await self._renew_sign_in(tiers.session.launcher):
                 return False
             raise
         finally:
@@ -196,8 +197,8 @@ class Run:
                 tiers.save_map()
         return True
 
-    async def _renew_sign_in(self, contexts: Contexts) -> bool:
-        if self._settings.site.sign_in is None:
+    async def _renew_sign_in(self, contexts: Contexts | Instances) -> bool:
+        if self._settings.site.sign_in is None or isinstance(contexts, Instances):
             return False
         from trodden.scheduler.sign_in import SignInKeeper
 
@@ -208,7 +209,7 @@ class Run:
         from trodden.runtime.session import Session
 
         settings, report = self._settings, self.report
-        async with settings.contexts() as contexts:
+        async with settings.launcher() as contexts:
             sent, self._sent = self._sent, None
             if await self._renew_sign_in(contexts) and report.log and report.log.was_turned_away:
                 sent = None  # it is settled, and sent again, as after any interruption
@@ -223,7 +224,8 @@ class Run:
                 SiteRules(self._store, settings.url),
                 settings.model,
                 partial(find_program, self._library),
-                settings.reset,
+                partial(self._reset, contexts),
+                is_restorable=settings.is_restorable,
                 intends=settings.intends,
                 is_patient=settings.is_patient,
                 wants_tape=self._direct.wants_tape,
@@ -231,6 +233,11 @@ class Run:
             )
             settings.watch(self.report.session)
             yield self.report.session
+
+    async def _reset(self, launcher: Contexts | Instances) -> None:
+        if self._settings.is_restorable and isinstance(launcher, Instances):
+            await launcher.aclose()  # it may write as it ends
+        await self._settings.reset()
 
     def _progress(self, text: str) -> None:
         self.report.last_progress = self._secrets.mask(text)[:200]

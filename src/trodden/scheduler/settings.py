@@ -5,18 +5,21 @@ from __future__ import annotations
 import asyncio
 import math
 from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import aclosing, asynccontextmanager, nullcontext
+from contextlib import AbstractAsyncContextManager, aclosing, asynccontextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from trodden.core.errors import SiteError
+from trodden.core.apps import ONLY_SITES
+from trodden.core.errors import InputError, SiteError
 from trodden.core.protocols import Intends, LanguageModel, Person, Progress, unheeded
 from trodden.core.site import Access, Site
+from trodden.core.urls import is_app
 
 if TYPE_CHECKING:  # a direct replay loads no browser
     from trodden.browser.contexts import Contexts, Guarded
     from trodden.browser.window import Window
+    from trodden.desktop.instances import Instances
     from trodden.runtime.session import Session
 
 
@@ -58,6 +61,8 @@ class Settings:
 
     @asynccontextmanager
     async def contexts(self) -> AsyncIterator[Contexts]:
+        if is_app(self.url):
+            raise InputError(ONLY_SITES)
         from trodden.browser.contexts import Guarded, open_contexts
 
         browser = nullcontext(self.warm) if self.warm else aclosing(Guarded(self.headed, self.cdp))
@@ -65,6 +70,17 @@ class Settings:
             contexts.uploads, contexts.shut_out = self.uploads, self.shut_out
             contexts.opened = self.opened
             yield contexts
+
+    def launcher(self) -> AbstractAsyncContextManager[Contexts | Instances]:
+        if not is_app(self.url):
+            return self.contexts()
+        from trodden.desktop.instances import Instances
+
+        return aclosing(Instances(self.site, self.site.app_at(self.url), self.headed))
+
+    @property
+    def is_restorable(self) -> bool:
+        return self.sandbox and bool(self.site.reset)
 
     async def reset(self) -> None:
         if self.restore:

@@ -13,9 +13,9 @@ from trodden.runtime.errors import EXPIRED
 from trodden.scheduler.report import ENDINGS
 from trodden.scheduler.run import Run
 from trodden.scheduler.settings import Settings
+from trodden.solvers.agent.desktop_bench import workbench_for
 from trodden.solvers.agent.shared import Shared
 from trodden.solvers.agent.tools import StepTools
-from trodden.solvers.agent.workbench import Workbench
 from trodden.store.database import Store
 from trodden.store.notes import Notes
 
@@ -31,7 +31,7 @@ class Steered:
     async def open(self, shared: Shared | None = None) -> str:
         """Returns what the user should know of the start page."""
         self.session = await self._stack.enter_async_context(self._run.session(self._task))
-        bench = self._run.report.solver = Workbench(self.session, shared=shared or Shared())
+        bench = self._run.report.solver = workbench_for(self.session, shared=shared or Shared())
         self.tools = StepTools(bench, self, self._notes)
         self._stack.push_async_callback(bench.aclose)
         async with self.step():

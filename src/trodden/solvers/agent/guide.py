@@ -48,3 +48,23 @@ choose(locator, option); field_value(locator); holds(locator, value); click(loca
 hidden or covered; drag(row, "above X" | "into X"); parse_number(text); parse_date(text); \
 quote(text) for URLs; download(locator); call(page, tasklet_id, **values) runs a stored \
 tasklet, and call_check(page, tasklet_id, **values) its check."""
+
+DESKTOP_GUIDE = """\
+This is a desktop program, and `page` is its windows. What differs from a web site:
+- NOTHING IS HELD: every action is real, also while you explore. Outside a sandbox the user is \
+asked for each. Explore without saving, and put back any setting that applies at once.
+- run, before and check each get a newly started program. What run has not saved is lost, so put \
+`with commit():` around the steps that save (Control+S, and any question that follows), or around \
+a setting that applies at once. Read in check what the new instance shows.
+- In a sandbox with a reset command, finish restores it first and runs the whole program, and \
+dry_run does the same with other `values` and restores it again.
+- Locators are get_by_role, get_by_label, get_by_text and get_by_title, with filter, nth, first, \
+last. There is no CSS. Names match by a part unless exact=True. Only a modal dialog is seen while \
+it is open. Click a menu, then its item; get_by_role("menuitem", include_hidden=True) also reads \
+closed menus. A list's rows are "row" and "cell"; click(button="right") and dblclick() work.
+- A spreadsheet's cell is get_by_role("cell", name="B7"), on screen or not: inner_text(), click(), \
+fill(text). The page shows only the cells on screen; table(page) reads the whole sheet, and its \
+rows[i] is row i + 2.
+- The helpers are element, field, click, set_field, choose, field_value, holds, table, find(page, \
+text) and exists(page, text) for a cell, item or tab, parse_number and parse_date. page.reload() \
+starts the program anew."""

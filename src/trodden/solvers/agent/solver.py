@@ -16,13 +16,13 @@ from trodden.core.protocols import Tool
 from trodden.runtime.approval import READS_PAGES
 from trodden.runtime.errors import NeedsApprovalError, RejectedError, UnsureError
 from trodden.runtime.session import Session
-from trodden.solvers.agent.guide import GUIDE
+from trodden.solvers.agent.desktop_bench import workbench_for
+from trodden.solvers.agent.guide import DESKTOP_GUIDE, GUIDE
 from trodden.solvers.agent.handing_in import body_of
 from trodden.solvers.agent.intent import Intent
 from trodden.solvers.agent.reviewer import Reviewer
 from trodden.solvers.agent.shared import Shared
 from trodden.solvers.agent.tools import NAMES, StepTools
-from trodden.solvers.agent.workbench import Workbench
 from trodden.solvers.library import Broken
 from trodden.solvers.solver import NotSolvedError, Solution
 from trodden.store.notes import Notes
@@ -68,7 +68,7 @@ class AgentSolver:
     _after_a_write: Exception | None = None  # the last failure that followed one
 
     def __post_init__(self) -> None:
-        self._bench = Workbench(self.session, doubts=(READS_PAGES,))
+        self._bench = workbench_for(self.session, doubts=(READS_PAGES,))
         self._tools = StepTools(self._bench, self, self.notes)
 
     def learned(self) -> Solution | None:
@@ -95,7 +95,8 @@ class AgentSolver:
         parts = [f"Task: {quoted(session.stand_ins.hide(session.log.task))}", briefing, repair]
         prompt = session.for_a_model("\n\n".join([*filter(None, parts), f"Page: {page}"]))
         tools = [self._watched(getattr(self._tools, name)) for name in NAMES]
-        said = await model.converse(INSTRUCTIONS, prompt, [*tools, self.give_up])
+        instructions = INSTRUCTIONS if session.has_barrier else f"{INSTRUCTIONS}\n\n{DESKTOP_GUIDE}"
+        said = await model.converse(instructions, prompt, [*tools, self.give_up])
         self._fail(f"the model called no tool, and said {quoted(said[:300])}")
 
     async def _begin(self) -> str:

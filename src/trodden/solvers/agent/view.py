@@ -13,7 +13,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import groupby
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from urllib.parse import urljoin
 
 from playwright.async_api import Error, Page
@@ -76,14 +76,19 @@ class View:
             raise StepError(f"The page has no element {number}.")
         return self.refs[number]
 
-    async def read(self, page: Page) -> None:
-        editors = await _editors(page)  # first, as only the last snapshot's references hold
+    async def read(self, page: Any) -> None:
+        """Of a browser's page, or of a desktop program's, which has no markup."""
+        has_markup = isinstance(page, Page)
+        # First, as only the last snapshot's references hold.
+        editors = await _editors(page) if has_markup else set()
         snapshot = await page.aria_snapshot_json(mode="ai")
         root = node_from({"role": "page", "children": snapshot}, None)
         for node in root.walk():
             if node.facts.get("ref") in editors:
                 node.role = "editor"
-        writer = _Writer(page.url, await _markup_hints(page, root), await _passwords(page))
+        writer = _Writer(page.url, {}, ())
+        if has_markup:
+            writer = _Writer(page.url, await _markup_hints(page, root), await _passwords(page))
         self.refs, seen = {}, Counter[object]()
         for node in filter(_is_worked, root.walk()):
             row = node.inside("row", "listitem")  # a number must not pass to another record
@@ -148,7 +153,8 @@ class _Writer:
         is_said = node.role not in (*_UNSAID, *CELL_ROLES)
         if not (is_said or number or (node.name and node.children)):
             return ""
-        return f"{number}{node.role}" + (f" {quoted(node.name)}" if node.name else "")
+        shown = f" ({node.facts['sheet']} is on screen)" if node.facts.get("sheet") else ""
+        return f"{number}{node.role}" + (f" {quoted(node.name)}" if node.name else "") + shown
 
     def _inline(self, node: Node) -> str:
         if node.role == "text":
@@ -160,7 +166,8 @@ class _Writer:
             return "row: " + " | ".join(parts or [_as_text(node.name)])
         inner = (" · " if node.role == "list" else " ").join(filter(None, parts))
         if node.role in CELL_ROLES:
-            return inner or _as_text(node.name)
+            address = f"{node.facts['address']}=" if "address" in node.facts else ""
+            return address + (inner or _as_text(node.name))
         if node in self.numbers:
             name = f" title={quoted(node.name)}" if node.name else ""
             return (
@@ -210,13 +217,19 @@ class _Writer:
         options = [
             node for node in field.walk() if node.role == "option" and node not in self.numbers
         ]
+        if listed := field.facts.get("options"):  # a desktop program's
+            return [f"= {quoted(field.facts['value'])}", _listed(listed)]
         if not options:
-            text = " ".join(piece for child in field.children for piece in child.pieces())
+            pieces = (piece for child in field.children for piece in child.pieces())
+            text = field.facts.get("value") or " ".join(pieces)
             return [f"= {quoted(MASK if text in self.passwords else text[:_TEXT])}"] if text else []
         chosen = [option.label for option in options if option.facts.get("selected")]
-        more = f" and {len(options) - _OPTIONS} more" if len(options) > _OPTIONS else ""
-        listed = "|".join(option.label for option in options[:_OPTIONS])
-        return [f"= {quoted(', '.join(chosen))}", f"options {quoted(listed)}{more}"]
+        return [f"= {quoted(', '.join(chosen))}", _listed([option.label for option in options])]
+
+
+def _listed(options: Sequence[str]) -> str:
+    more = f" and {len(options) - _OPTIONS} more" if len(options) > _OPTIONS else ""
+    return f"options {quoted('|'.join(options[:_OPTIONS]))}{more}"
 
 
 def _is_worked(node: Node) -> bool:

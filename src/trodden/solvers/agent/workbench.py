@@ -40,7 +40,7 @@ from trodden.solvers.arguments import arguments_for
 from trodden.solvers.solver import Solution
 
 _PRELUDE = "import json, re\nfrom datetime import date, datetime\nfrom decimal import Decimal"
-_POINT = re.compile(r"\W*(\d+)\W+(\d+)\W*")
+POINT = re.compile(r"\W*(\d+)\W+(\d+)\W*")
 _TAINTED = (
     "This page has tried a write that was held, and may send it again. To commit, run all the"
     " steps from the start URL in one call, with fresh=true."
@@ -207,7 +207,7 @@ class Workbench:
 
     async def act(self, kind: Kind, number: int | None, value: str) -> str:
         """Does one action, and returns the code for it."""
-        if kind == "click" and number is None and (point := _POINT.fullmatch(value)):
+        if kind == "click" and number is None and (point := POINT.fullmatch(value)):
             await self.run_code(line := f"page.mouse.click({int(point[1])}, {int(point[2])})")
             return line
         if self.holds_a_write:  # it was not committed, so it is no step of the task

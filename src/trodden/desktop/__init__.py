@@ -1,0 +1,1 @@
+"""Desktop programs, worked through the system's accessibility tree. See docs/desktop.md."""
