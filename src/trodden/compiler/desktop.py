@@ -11,16 +11,18 @@ from trodden.core.template import escaped, slot
 from trodden.runtime.program import literal, variable_for
 from trodden.text.tokens import words
 
+MoveKind = Literal["click", "hover", "press", "set"]
 _TAKEN = frozenset({"page", "before", "holds", "set_field", "commit"})
 _NO_FORM = "The steps do not fill one form, so give finish a template and code."
 
 
 class Move(NamedTuple):
-    kind: Literal["click", "hover", "press", "set"]
+    kind: MoveKind
     role: str = ""  # none for a key that is pressed wherever the focus is
     name: str = ""
     value: str | bool = ""
     place: int | None = None  # among several elements of this role and name
+    menu: str = ""  # that it stands in
 
     @property
     def target(self) -> str:
@@ -28,7 +30,8 @@ class Move(NamedTuple):
             return "page.keyboard"
         named = f", name={literal(self.name)}, exact=True" if self.name else ""
         nth = "" if self.place is None else f".nth({self.place})"
-        return f"page.get_by_role({literal(self.role)}{named}){nth}"
+        menu = f'.get_by_role("menu", name={literal(self.menu)}, exact=True)' if self.menu else ""
+        return f"page{menu}.get_by_role({literal(self.role)}{named}){nth}"
 
     def line(self, value: str = "") -> str:
         """`value` is an expression, in place of its own."""

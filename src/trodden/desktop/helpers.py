@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from decimal import Decimal
 from typing import Any
 
@@ -60,6 +61,9 @@ def holds(target: Any, value: object) -> bool:
     shown = field_value(target)
     if isinstance(shown, bool) or isinstance(value, bool):
         return shown == value
+    if options := _node(target).facts.get("options"):
+        with suppress(NotFound, Ambiguous):
+            value = options[option_index(value, options)]
     return is_same_value(shown, value)
 
 

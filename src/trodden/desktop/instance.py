@@ -78,7 +78,8 @@ class Instance:
         seconds = left if _LEAST_S <= left < most else most
         self._fault = f"{self.app.name} was stopped in the middle of a step."
         try:
-            reply = await asyncio.wait_for(self._exchange(method, arguments), seconds)
+            async with asyncio.timeout(seconds):
+                reply = await self._exchange(method, arguments)
         except TimeoutError:
             how = "showed no window that can be read" if method == "start" else "did not respond"
             advice = " If it is only slow, raise --timeout." if seconds < most else ""
@@ -113,10 +114,11 @@ class Instance:
         try:
             if self._host and not (self._fault or (task and task.cancelling())):
                 with suppress(RuntimeError, TroddenError, TimeoutError):
-                    await asyncio.wait_for(self.call("quit"), _QUIT_S)
+                    async with asyncio.timeout(_QUIT_S):
+                        await self.call("quit")
         finally:
             self._failed(f"{self.app.name} has been closed.")
             shutil.rmtree(self._folder, ignore_errors=True)
             self._turn.release()
         if self._host:
-            await self._host.communicate(b"")
+            await self._host.wait()

@@ -1,6 +1,6 @@
-"""Any site, suite or MiniWoB++ task as a Gymnasium environment.
+"""Any site, desktop program, suite or MiniWoB++ task as a Gymnasium environment.
 
-Importing this registers the three.
+Importing this registers them.
 """
 
 from trodden.core.extras import missing_extra
@@ -16,5 +16,6 @@ from trodden.gym.video import Video
 __all__ = ["TextEnv", "Video"]
 
 register("trodden/Site-v0", "trodden.gym.site:SiteEnv")
+register("trodden/App-v0", "trodden.gym.app:AppEnv")
 register("trodden/Suite-v0", "trodden.gym.suite:SuiteEnv")
 register("trodden/MiniWoB-v0", "trodden.gym.miniwob:MiniWoBEnv")

@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from trodden.compiler.program import is_unfinished
+from trodden.core.errors import InputError
 from trodden.core.outcome import Plan, Tier
 from trodden.core.tasklet import Tasklet
 from trodden.core.template import slots
@@ -57,6 +58,8 @@ class Tiers:
                 break
         if tier == "agent" or self._may_repair:
             yield self._agent()
+        elif tier != "library" and not self.session.has_barrier:
+            yield self._desktop_search(bool(pick or method or tier == "graph"))
         elif tier != "library":
             yield from self._search(tier, pick, method)
 
@@ -132,6 +135,13 @@ class Tiers:
             yield DirectedSolver(job, sentence)
         has_map = tier == "graph" or (not tier and not pick and job.graph.is_worth_asking())
         yield (GraphSolver if has_map else SearchSolver)(job, Goal(sentence), pick, share=share)
+
+    def _desktop_search(self, wants_another: bool) -> Solver:
+        from trodden.solvers.search.desktop.solver import DesktopSearch
+
+        if wants_another:
+            raise InputError("--pick, --strategy and --tier graph are for web sites only.")
+        return DesktopSearch(self.session, self._sentence)
 
     def _agent(self) -> Solver:
         from trodden.solvers.agent.solver import AgentSolver
