@@ -3,15 +3,15 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test test-all test-adapters lint browser
+.PHONY: demo test test-all test-adapters lint browser desktop
 
 demo: browser
 	$(BIN)/trodden demo
 
-test: browser .venv/installed
+test: desktop .venv/installed
 	$(BIN)/pytest -q -n 3 --dist worksteal -m "not slow"
 
-test-all: browser .venv/installed
+test-all: desktop .venv/installed
 	$(BIN)/pytest -q -n 3 --dist worksteal
 
 # In an environment of their own, as OpenEnv holds mcp below 2.
@@ -29,6 +29,13 @@ browser: .venv/core
 	@$(BIN)/python -c "from trodden.browser.chromium import find_chromium; find_chromium()" 2>/dev/null \
 	|| { [ "$$(id -u)" = 0 ] && apt-get update -qq && apt-get install -qq -y chromium-headless-shell; } \
 	|| $(BIN)/playwright install --with-deps chromium
+
+# A display, the accessibility bus, and GTK for the tests' own small program. After `browser`, as apt runs one at a time.
+DESKTOP := xvfb dbus-daemon at-spi2-core python3-gi gir1.2-gtk-3.0 fonts-dejavu-core
+desktop: browser
+	@[ "$$(uname)" != Linux ] || dpkg -s $(DESKTOP) >/dev/null 2>&1 \
+	|| { [ "$$(id -u)" = 0 ] && apt-get update -qq && apt-get install -qq -y --no-install-recommends $(DESKTOP) >/dev/null; } \
+	|| echo "The desktop tests need these Debian packages, or their like: $(DESKTOP)"
 
 .venv/core: pyproject.toml
 	$(PYTHON) -m venv .venv

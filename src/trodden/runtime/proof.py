@@ -122,6 +122,7 @@ async def read_back(execution: Execution) -> None:
     now = asyncio.get_running_loop().time
     is_queued = any(commit.is_queued for commit in execution.commits)
     patience = _QUEUED_PATIENCE_S if is_queued else PATIENCE_S
+    patience = patience if session.has_barrier else 0  # a program that has ended saves no more
     deadline, pause = now() + min(patience, session.time_left - _RESERVE_S), 0.25
     while not await passes(execution):
         if now() + pause > deadline:
