@@ -52,6 +52,8 @@ async def test_an_assistant_in_a_sandbox_leaves_a_tasklet(program, home):
 @in_a_loop
 async def test_yes_lets_no_assistant_explore_or_approve_its_own_program(program, home):
     async with assistant(home, "--app", program.command(), "--yes") as call:
+        tools = {tool.name: tool for tool in (await call.client.list_tools()).tools}
+        assert tools["act"].annotations.destructive_hint
         refused = await call("run_code", url=program.url, task=TASK, code=f"{FILL}\n{SAVE}")
         assert "no write barrier" in refused
         held = await call("finish", template=TEMPLATE, code=SET_NOTE)
@@ -65,7 +67,7 @@ async def test_yes_lets_no_assistant_explore_or_approve_its_own_program(program,
 def test_the_agent_is_asked_for_each_action_and_then_for_the_whole(program, monkeypatch):
     plans = []
     with Model() as model:
-        monkeypatch.setenv("OPENAI_BASE_URL", model.url)
+        monkeypatch.setenv("OPENAI_BASE_URL", f"{model.url}/v1")
         monkeypatch.setenv("OPENAI_API_KEY", "key")
         model.script = [
             tool("run_code", code=FILL),
@@ -73,7 +75,7 @@ def test_the_agent_is_asked_for_each_action_and_then_for_the_whole(program, monk
         ]
         outcome = trodden.run(
             TASK,
-            model="openai-chat:scripted",
+            model="openai:scripted",
             yes=True,
             approve=lambda plan: plans.append(plan) or True,
             **program.where,

@@ -29,6 +29,7 @@ from trodden.assistant.steps import Steps
 from trodden.assistant.tasks import TaskTools
 from trodden.core.errors import TroddenError
 from trodden.core.outcome import Reply
+from trodden.core.urls import is_app
 from trodden.mcp import tasklets
 from trodden.mcp.calls import BY_ROUNDS, Calls
 from trodden.mcp.instructions import instructions_for
@@ -97,7 +98,9 @@ class Server(MCPServer[None]):
         ) | InputRequiredResult
         tool.__name__ = name
         tool.__signature__ = inspect.Signature(parameters, return_annotation=returned)  # type: ignore[attr-defined]
-        self.add_tool(tool, description=description, annotations=_HINTS.get(name, _WRITES))
+        is_unheld = name == "act" and self._state.programs
+        hints = _WRITES if is_unheld else _HINTS.get(name, _WRITES)
+        self.add_tool(tool, description=description, annotations=hints)
         self._names.add(name)
 
     async def list_tools(self) -> list[Tool]:
@@ -110,7 +113,7 @@ class Server(MCPServer[None]):
                 name=tasklet.id,
                 description=tasklets.description_of(tasklet),
                 input_schema=tasklets.schema_of(tasklet),
-                annotations=_WRITES if tasklet.writes else _BROWSES,
+                annotations=_WRITES if tasklet.writes or is_app(tasklet.url) else _BROWSES,
             )
             for tasklet in self._tasks.offered()
             if tasklets.can_be_a_tool(tasklet) and tasklet.id not in self._names

@@ -117,7 +117,8 @@ def _switched(sentence: Sentence, field: Element, label: Tokens) -> Setting | No
     is_an_order = min(label) == start == 0  # as in "Wrap long lines"
     if len(off) > 1 or not (says_which or is_an_order):
         return None
-    return Setting(field, not off, label | on | off)
+    contracted = {at + 1 for at in off if words[at] == "don"}
+    return Setting(field, not off, label | on | off | contracted)
 
 
 def _value_from(sentence: Sentence, first: int) -> Tokens:
