@@ -6,7 +6,7 @@ Like those, they are given proxies, whose calls block.
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from decimal import Decimal
 from typing import Any
@@ -14,7 +14,6 @@ from typing import Any
 import greenback
 
 from trodden.desktop.cells import cell_name
-from trodden.desktop.locator import ACTION_MS
 from trodden.desktop.tree import text_of
 from trodden.tasklet.errors import Ambiguous, NotFound
 from trodden.tasklet.names import near_matches, one_line, option_index
@@ -23,6 +22,7 @@ from trodden.tasklet.values import is_same_value
 
 _TOGGLES = ("checkbox", "radio", "menuitemcheckbox", "menuitemradio", "button")
 _NAMED = ("cell", "option", "treeitem", "tab")
+_LISTS = ("table", "listbox", "tablist", "treeitem")
 
 
 def element(scope: Any, role: str, name: str = "") -> Any:
@@ -68,7 +68,7 @@ def holds(target: Any, value: object) -> bool:
 
 
 def table(scope: Any) -> list[dict[str, str]]:
-    """The rows of the largest table by its first row's words, for a sheet also those off screen."""
+    """The rows of the largest table in front, by its first row. A sheet's need not be shown."""
     headers, *rows = _rows(_largest_table(scope)) or [[]]
     keys = [
         header if header and header not in headers[:place] else f"column {place + 1}"
@@ -93,24 +93,29 @@ def exists(scope: Any, name: object) -> bool:
 
 def _named(scope: Any, name: str) -> tuple[list[Any], list[str]]:
     """The locators of those with this name, and every name."""
-    page, found, names = getattr(scope, "page", scope), list[str](), list[str]()
-    lists = scope.get_by_role("table")
-    for role in ("listbox", "tablist", "cell", "treeitem"):
+    scope = _in_front(scope, _LISTS)
+    found, names = list[str](), list[str]()
+    for node in _node(scope).walk():
+        if "sheet" in node.facts:
+            texts = _cells_of(scope.page.get_by_ref(node.ref))
+        elif node.role in _NAMED and "address" not in node.facts:
+            texts = {node.ref: node.name}
+        else:
+            continue
+        names += texts.values()
+        found += [ref for ref, text in texts.items() if one_line(text) == one_line(name)]
+    return [scope.page.get_by_ref(ref) for ref in found], names
+
+
+def _in_front(scope: Any, roles: Sequence[str]) -> Any:
+    """A locator, or else the foremost window with such a list. One that is late is not empty."""
+    if scope.is_locator:
+        return scope
+    lists = scope.get_by_role(roles[0])
+    for role in roles[1:]:
         lists = lists.or_(scope.get_by_role(role))
-    if not scope.is_locator:  # a list that has not come is not an empty one
-        lists.first.wait_for(timeout=ACTION_MS)
-    lists.count()  # as a read of the page
-    for top in greenback.await_(scope.target().nodes()):
-        for node in top.walk():
-            if "sheet" in node.facts:
-                texts = _cells_of(page.get_by_ref(node.ref))
-            elif node.role in _NAMED and "address" not in node.facts:
-                texts = {node.ref: node.name}
-            else:
-                continue
-            names += texts.values()
-            found += [ref for ref, text in texts.items() if one_line(text) == one_line(name)]
-    return [page.get_by_ref(ref) for ref in found], names
+    *_, window, _root = _node(lists.last).ancestors()
+    return scope.get_by_ref(window.ref)
 
 
 def _cells_of(sheet: Any) -> dict[str, str]:
@@ -125,11 +130,11 @@ def _cells_of(sheet: Any) -> dict[str, str]:
 
 
 def _largest_table(scope: Any) -> Any:
-    if scope.is_locator and scope.get_attribute("role") == "table":
+    scope = _in_front(scope, ["table"])
+    if scope.get_attribute("role") == "table":
         return scope
     tables = scope.get_by_role("table")
-    tables.first.wait_for(timeout=ACTION_MS)
-    return max(reversed(tables.all()), key=lambda found: len(_node(found).children))
+    return max(tables.all() or [tables], key=lambda found: len(_node(found).children))
 
 
 def _rows(table: Any) -> list[list[str]]:

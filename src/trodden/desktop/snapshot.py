@@ -35,6 +35,7 @@ def element_of(node: Node) -> Element:
         ref=node.ref,
         role="textbox" if is_typed_in else node.role,
         name=node.name,
+        label=node.name.rstrip(": "),
         hint=facts.get("title", ""),
         value=facts.get("text", "")[:_LONGEST_VALUE],
         options=tuple(Option(label=label) for label in facts.get("options", ())),

@@ -11,7 +11,7 @@ from trodden.browser.gate import Sent
 from trodden.core.edits import FormEdit
 from trodden.core.errors import SiteError, StepError
 from trodden.core.tasklet import RequestKind
-from trodden.core.writes import Request, Ruling, Write
+from trodden.core.writes import APP, Request, Ruling, Write
 from trodden.runtime.act import Act
 from trodden.runtime.driver import Driver
 from trodden.runtime.errors import EXPIRED, DriftError, RejectedError, UnsureError
@@ -230,6 +230,8 @@ class Commit(Block):
         self.log.note_commit(self._place, sent)
 
     async def finish(self, failed: bool) -> bool:
+        if self.write and self.write.method == APP and self.forms.has_input:
+            self._log_later_fields()
         if self.has_begun:
             await self._await_saved(patient=not failed)
         if self.driver.gate.fault:
@@ -243,6 +245,13 @@ class Commit(Block):
         if self.requests and not failed:
             self.log.note_reply("accepted")
         return False
+
+    def _log_later_fields(self) -> None:
+        """A program's commit is logged at its first action, and may set more fields after that."""
+        assert self._first_entry is not None
+        first = self.log.writes[self._first_entry]
+        later = tuple(change for change in self.forms.changes() if change.field != "action")
+        self.log.replace(self._first_entry, first.but(changes=first.changes + later))
 
     async def _await_saved(self, patient: bool) -> None:
         """The block ends when the app has finished saving."""

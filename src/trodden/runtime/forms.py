@@ -24,6 +24,7 @@ class WatchedField:
     element: Element
     old: str
     new: str
+    is_set: bool = False  # by the program, and not by the page
 
 
 class FormField(NamedTuple):
@@ -123,7 +124,7 @@ class FormWatch:
         if element.role == "radio":
             self._foresee_radio(element)
         elif (known := self._fields.get(element.ref)) is not None:
-            known.new = _value_after(act, element)
+            known.new, known.is_set = _value_after(act, element), True
 
     def _is_named(self, record: Record) -> bool:
         """A row that one of the run's values names counts wherever it stands."""
@@ -174,14 +175,20 @@ class FormWatch:
         return next(iter(named), "")
 
     @property
+    def _is_a_program(self) -> bool:
+        return self._page is not None and is_app(self._page.url)
+
+    @property
     def removes(self) -> bool:
-        if self._page and is_app(self._page.url):  # its record is the whole window
+        if self._is_a_program:  # its record is the whole window
             return False
         return any(says_remove(element.name or element.hint) for element in self._pressed[-3:])
 
     def changes(self) -> tuple[Change, ...]:
         """Compared exactly. With no field changed, it says what is pressed."""
-        changes = [_change(known) for known in self._fields.values() if known.old != known.new]
+        changed = [known for known in self._fields.values() if known.old != known.new]
+        # A program's other fields follow its cursor.
+        changes = [_change(known) for known in changed if known.is_set or not self._is_a_program]
         if self.removes and self._pressed and says_remove(self._pressed[-1].caption):
             return (*changes, Change(field="record", old=self.record, new=None))
         if any(not change.is_hidden for change in changes) or not self._pressed:

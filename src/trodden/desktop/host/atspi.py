@@ -45,6 +45,11 @@ class Atspi(Details):
         labels = [label for kind, targets in relations if kind == _LABELLED_BY for label in targets]
         return " ".join(self._property(label, "Accessible.Name") or "" for label in labels[:1])
 
+    def chosen_in(self, dropdown: xa11y.Element) -> str:
+        option = self._ask(_call(_address(dropdown), "Selection.GetSelectedChild", "i", 0))
+        is_there = option and option[0] and not option[1].endswith("/null")
+        return (is_there and self._property(option, "Accessible.Name")) or ""
+
     def choose(self, parent: xa11y.Element, place: int) -> bool:
         return bool(self._ask(_call(_address(parent), "Selection.SelectChild", "i", place)))
 

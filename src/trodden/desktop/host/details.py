@@ -21,6 +21,9 @@ class Details:
         """The words of the label that the program has tied to a field."""
         return ""
 
+    def chosen_in(self, dropdown: xa11y.Element) -> str:
+        return ""
+
     def choose(self, parent: xa11y.Element, place: int) -> bool:
         """Selects a dropdown's option without opening it, if that can be done."""
         return False

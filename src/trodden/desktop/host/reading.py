@@ -124,8 +124,10 @@ class Reading:
             if entry:
                 value, node["editable"] = entry.value or "", True
                 self.known[node["ref"] + "/entry"] = entry, place
-            elif node["name"] in node["options"] or (label and node["name"] != label):
-                value, node["name"] = node["name"], ""
+            else:
+                value = self.details.chosen_in(element) or value or node["name"]
+            if node["name"].casefold() == value.casefold():
+                node["name"] = ""
         return node | {"name": label or node["name"], "value": value, "text": value}
 
     def _table(self, node: Data, table: xa11y.Element, place: Place) -> Data:
@@ -249,10 +251,10 @@ def walk(node: Data) -> Iterator[Data]:
 
 
 def _label_by_position(window: Data) -> None:
-    """A field or a button with no name takes the words just to its left, or else its tooltip."""
+    """A control with no name takes the words just to its left, or else its tooltip."""
     nodes = [node for node in walk(window) if node.get("box") and not node.get("children")]
     for node in nodes:
-        if node["role"] in (*_FIELDS, "button") and not node["name"]:
+        if node["role"] in (*_FIELDS, *_TOGGLES, "button") and not node["name"]:
             own = node["box"]
             beside = [
                 other
@@ -263,4 +265,6 @@ def _label_by_position(window: Data) -> None:
             is_caption = nearest.get("label") or nearest.get("role") in ("checkbox", "radio")
             is_caption = is_caption and own.x - nearest["box"].x - nearest["box"].width < _FAR
             caption = (nearest.get("text") or nearest["name"]) if is_caption else ""
-            node["name"] = caption or node["title"]
+            caption = caption if any(map(str.isalnum, caption)) else ""
+            is_tipped = node["title"] and node["role"] in _TOGGLES
+            node["name"] = node["title"] if is_tipped or not caption else caption

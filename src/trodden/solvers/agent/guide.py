@@ -64,7 +64,7 @@ it is open. Click a menu, then its item; get_by_role("menuitem", include_hidden=
 closed menus. A list's rows are "row" and "cell"; click(button="right") and dblclick() work.
 - A spreadsheet's cell is get_by_role("cell", name="B7"), on screen or not: inner_text(), click(), \
 fill(text). The page shows only the cells on screen; table(page) reads the whole sheet, and its \
-rows[i] is row i + 2.
+rows[i] is row i + 2. A document's "paragraph" on screen takes inner_text() and fill(text).
 - The helpers are element, field, click, set_field, choose, field_value, holds, table, find(page, \
-text) and exists(page, text) for a cell, item or tab, parse_number and parse_date. page.reload() \
-starts the program anew."""
+text) and exists(page, text) for a cell, item or tab of the window in front, parse_number and \
+parse_date. page.reload() starts the program anew."""

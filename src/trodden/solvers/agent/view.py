@@ -136,7 +136,8 @@ class _Writer:
         text = self._inline(node)
         is_line = node.role in ("row", "heading", "paragraph", "text") or not node.children
         has_lists = any(
-            inner.role in ("table", "row", "list", "dialog") for inner in list(node.walk())[1:]
+            inner.role in ("table", "row", "list", "dialog") or _is_edited(inner)
+            for inner in list(node.walk())[1:]
         )
         is_control = node in self.numbers and node.role != "generic"
         if is_control or (not has_lists and (is_line or len(text) < _LINE)):
@@ -162,6 +163,8 @@ class _Writer:
         if node in self.numbers and node.role != "generic":
             return self._control(node)
         parts = [self._inline(child) for child in node.children]
+        if _is_edited(node):
+            return f"paragraph: {''.join(parts)}"
         if node.role == "row":
             return "row: " + " | ".join(parts or [_as_text(node.name)])
         inner = (" · " if node.role == "list" else " ").join(filter(None, parts))
@@ -230,6 +233,11 @@ class _Writer:
 def _listed(options: Sequence[str]) -> str:
     more = f" and {len(options) - _OPTIONS} more" if len(options) > _OPTIONS else ""
     return f"options {quoted('|'.join(options[:_OPTIONS]))}{more}"
+
+
+def _is_edited(node: Node) -> bool:
+    """Whether it is a paragraph of a desktop program's document."""
+    return node.role == "paragraph" and "editable" in node.facts
 
 
 def _is_worked(node: Node) -> bool:
