@@ -22,6 +22,7 @@ def replayed(task, number, folder):
         app=program.command(files),
         tier="library",
         yes=True,
+        timeout=300,
         home=folder / task.name,
     )
     is_done = outcome.status == "done"
