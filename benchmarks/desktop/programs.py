@@ -224,7 +224,7 @@ def read_notes(path):
         text=True,
         check=True,
     )
-    (sections := configparser.ConfigParser()).read_string(dump.stdout)
+    (sections := configparser.ConfigParser()).read_string(dump.stdout.replace("=uint32 ", "="))
     settings = {key: value for name in sections for key, value in sections[name].items()}
     return {"lines": path.read_text().splitlines(), "settings": settings}
 
