@@ -101,6 +101,15 @@ def test_a_write_whose_fate_was_unknown_is_settled_and_not_made_again(program):
     assert (again.status, "earlier run" in again.message) == ("done", True)
 
 
+def test_what_needs_a_barrier_or_a_browser_starts_nothing(program, home):
+    (stored,) = trodden.import_library(program.tasklet(SET_NOTE), home=home)
+    assert [checked.state for checked in trodden.check(home=home)] == ["skipped"]
+    with pytest.raises(InputError, match="desktop program"):
+        trodden.export_script(stored.id, home=home)
+    assert "Memo" in trodden.edit(stored.id, stored.code.replace("Note", "Memo"), home=home).code
+    assert program.starts == []
+
+
 def test_a_command_that_is_not_there_is_named(program):
     outcome = program.replay(READ, app="no-such-program file.txt")
     assert (outcome.status, outcome.message) == (

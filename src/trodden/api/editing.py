@@ -11,6 +11,7 @@ from trodden.compiler.files import as_revision
 from trodden.compiler.program import with_program
 from trodden.core.errors import InputError
 from trodden.core.tasklet import Tasklet
+from trodden.core.urls import is_app
 from trodden.runtime.program import tasklet_of
 from trodden.runtime.type_check import type_errors
 from trodden.scheduler import checking
@@ -28,7 +29,8 @@ async def edit_async(
 ) -> Tasklet:
     """Raises `InputError`, and stores nothing, unless the types are right and a rehearsal holds.
 
-    The rehearsal has the learned values, or those given, and changes nothing.
+    The rehearsal has the learned values, or those given, and changes nothing. A desktop program's
+    tasklet has none.
     """
     store = Store(options.get("home"))
     library = open_library(store)
@@ -36,10 +38,11 @@ async def edit_async(
     if errors := await asyncio.to_thread(type_errors, code):
         raise InputError("\n".join(["The program's types are wrong.", *errors]))
     new = as_revision(written, old)
-    arguments = rehearsal_arguments(new, values or {})
-    checked = await checking.check(store, settings_for(new.url, options), new, arguments)
-    if checked.state != "ok":
-        raise InputError(f"The program's rehearsal has failed. {checked.message}")
+    if not is_app(new.url):
+        arguments = rehearsal_arguments(new, values or {})
+        checked = await checking.check(store, settings_for(new.url, options), new, arguments)
+        if checked.state != "ok":
+            raise InputError(f"The program's rehearsal has failed. {checked.message}")
     stored = library.revise(new, alias=written.id)
     for waiting in Plans(store).waiting(old.id):  # they show what the old program would do
         Plans(store).discard(waiting.plan.id)

@@ -16,6 +16,7 @@ from trodden.compiler.program import with_program
 from trodden.compiler.script import Format, pytest_of, script_of
 from trodden.core.errors import InputError, TroddenError
 from trodden.core.tasklet import Tasklet
+from trodden.core.urls import is_app
 from trodden.runtime.program import parse
 from trodden.scheduler.library import open_library
 from trodden.solvers.arguments import arguments_for, check_names
@@ -39,6 +40,8 @@ def export_script(
     if format not in ("script", "pytest"):
         raise InputError(f"The format must be script or pytest, and is {format!r}.")
     found = load_tasklet(tasklet, home=home)
+    if is_app(found.url):
+        raise InputError("A script needs only Playwright, so it cannot work a desktop program.")
 
     def find(id: str) -> Tasklet | None:
         called = open_library(Store(home)).find(id)

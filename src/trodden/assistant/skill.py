@@ -44,6 +44,10 @@ without code. `--read RULE` and `--ignore RULE` give `reads` and `ignored`, and 
 gives `[]`. The browser stays warm until `trodden session close`. `-s NAME` keeps sessions apart. \
 The user makes auth.json with `trodden login URL`.
 
+For a desktop program that the user names, give `open` `--app COMMAND` in place of the URL. \
+Nothing is held there, so exploring needs `--sandbox`: give it only if the user has said that the \
+program's files are disposable. `open` says what else differs.
+
 ## Programs
 
 ```text

@@ -22,6 +22,7 @@ from trodden.desktop.host.reading import Data, Place, Reading, sheet_cell
 from trodden.desktop.host.screen import Screen
 
 _READS = ("read", "cell", "rows", "screenshot")
+_KEYS = ("press", "hold", "type")
 _GAP = 20, 3  # the empty rows and columns at which a sheet's data is taken to end
 _MOST_CELLS = 50_000
 
@@ -36,6 +37,8 @@ class Host:
             return getattr(self, method)(**arguments)
         self._program.check()
         try:
+            if method in _KEYS:
+                self._program.take_keyboard()
             value = getattr(self, method)(**arguments)
             if method not in _READS:
                 self._program.settle()

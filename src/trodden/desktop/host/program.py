@@ -88,12 +88,17 @@ class Program:
 
     def settle(self) -> None:
         """Returns when the program is idle, and its front window has the keyboard."""
-        processes = [self._process, *psutil.Process().children()]
-        wait_until_idle(processes, _SETTLE_S)
+        self._await_idle()
         self.check()
+        self.take_keyboard()
+
+    def take_keyboard(self) -> None:
         front = self._front()
         if front and self._screen.bring_forward(front):
-            wait_until_idle(processes, _SETTLE_S)
+            self._await_idle()
+
+    def _await_idle(self) -> None:
+        wait_until_idle([self._process, *psutil.Process().children()], _SETTLE_S)
 
     def _front(self) -> xa11y.Element | None:
         return next(filter(self._screen.is_framed, reversed(self.windows())), None)
