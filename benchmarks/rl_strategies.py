@@ -16,7 +16,6 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from statistics import median
-from tempfile import TemporaryDirectory
 from unittest.mock import patch
 
 from intervals import paired_difference, share
@@ -25,7 +24,6 @@ from testbed import load
 from trodden.api.calls import settings_for
 from trodden.browser.contexts import Guarded
 from trodden.core.errors import StepError
-from trodden.scheduler.run import Run
 from trodden.solvers.search.acting.tab import Tabs
 from trodden.solvers.search.checks.policy import SearchPolicy
 from trodden.solvers.search.language.sentence import Sentence
@@ -35,9 +33,8 @@ from trodden.solvers.search.learning.solver import STRATEGIES, Exploration, Meth
 from trodden.solvers.search.learning.world import World
 from trodden.solvers.search.reward.goals import SentenceGoals
 from trodden.solvers.solver import NotSolvedError
-from trodden.store.database import Store
 
-BUDGET, TOP, TIMEOUT = 60, 5, 900
+BUDGET, TOP = 60, 5
 CONTROL = "ordered"
 METHODS = STRATEGIES | {"hierarchical, no form agent": partial(Hierarchical, form_agent=False)}
 
@@ -104,15 +101,6 @@ class Bench:
             self.app.reset()
         return facts
 
-    async def default_search(self):
-        """The whole of `trodden run`, which shows no ranking: the rank is that of what it did."""
-        with TemporaryDirectory() as home:
-            outcome = await Run(Store(home), self.settings).task(self.task.query, "search", None)
-        verdict = self.verdict(outcome.final_url or "", outcome.answer or [])
-        done = outcome.status == "done"
-        rank = 1 if done and verdict.achieved else None
-        return {"rank": rank, "acted": done, "steps": None, "damaged": bool(verdict.damage)}
-
 
 def would_finish(ranked):
     """Whether the solver would act on the best run, and take it for the whole task."""
@@ -126,7 +114,7 @@ def would_finish(ranked):
 async def measure(bed, app, path):
     known = {row["task"] for row in rows_in(path)}
     firsts = {task.family: task for task in reversed(app.tasks) if task.kind != "impossible"}
-    options = {"yes": True, "storage_state": app.auth, "timeout": TIMEOUT}
+    options = {"storage_state": app.auth}
     async with aclosing(Guarded()) as chromium:
         settings = replace(settings_for(app.url, options), warm=chromium)
         for family, task in firsts.items():
@@ -137,7 +125,6 @@ async def measure(bed, app, path):
                 method: await bench.strategy(Method(make, steps=BUDGET, seed=seed))
                 for method, make in METHODS.items()
             }
-            results["search"] = await bench.default_search()
             with path.open("a") as file:
                 for method, result in results.items():
                     row = {"task": name, "kind": task.kind, "method": method} | result
@@ -159,12 +146,12 @@ def table(rows):
     for name, own in methods.items():
         first = [row["rank"] == 1 for row in own]
         acted = [row["rank"] == 1 for row in own if row["acted"]]
-        steps = [row["steps"] for row in own if row["rank"] == 1 and row["steps"]]
+        steps = [row["steps"] for row in own if row["rank"] == 1]
         cells = [
             name,
             share(first),
             "" if name == CONTROL else paired_difference(first, control),
-            share([row["rank"] is not None for row in own]) if name in METHODS else "",
+            share([row["rank"] is not None for row in own]),
             f"{acted.count(True)}, {acted.count(False)}",
             f"{median(steps):g}" if steps else "",
         ]

@@ -44,6 +44,12 @@ class WebTask:
         self.rollout.act("finish")
         return self.rollout.total
 
+    @property
+    def is_success(self) -> bool:
+        """For a reward function, which is called once the model has stopped."""
+        self.rollout.act("finish")
+        return bool(self.rollout.info["is_success"])
+
 
 class EnvironmentFactory:
     """Each rollout gets a browser and, where the site file has `[instance]`, a copy of the app."""
