@@ -136,9 +136,7 @@ def main(suite, site, folder, seeds=3, steps=1000):
             row = trained(env, examples, unseen, seed, int(steps))
             with path.open("a") as file:
                 print(json.dumps(row), file=file)
-    print(
-        f"{len(seen)} tasks to train on, {len(examples)} steps cloned, {len(env.known)} steps seen"
-    )
+    print(f"{len(seen)} tasks trained on, {len(examples)} steps cloned, {len(env.known)} seen")
     table([json.loads(line) for line in path.read_text().splitlines()])
 
 

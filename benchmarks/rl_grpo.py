@@ -3,8 +3,8 @@
 python benchmarks/rl_grpo.py SUITE SITE_FILE [MODEL]
 
 It shows that the loop is wired, and no gain. The model first imitates a few reference runs, as one
-of this size would otherwise never call the tool. Then come the steps, on the suite's training split,
-and a test on the templates that are held out.
+of this size would otherwise never call the tool. Then come the steps, on the suite's training
+split, and a test on the templates that are held out.
 """
 
 import json

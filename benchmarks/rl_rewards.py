@@ -1,6 +1,6 @@
 """Steps to 90% success under each reward, on a short and a long task. See rl_methods.md.
 
-python benchmarks/rl_rewards.py PAGES.json ROWS.jsonl [PHASE...] [--jobs N] [--seeds N]
+python benchmarks/rl_rewards.py PAGES.json ROWS.jsonl [PHASE...] [--jobs N] [--seeds N] [--tasks T]
 
 PAGES.json comes from rl_tasks.py. The phases are tune, test, extras, tune-dqn, dqn and live.
 Each adds the rows that the file lacks, and the tables of all rows are printed at the end.
@@ -51,7 +51,7 @@ GRIDS = {
     "ppo": [(0.003, 32, 0.3), (0.001, 64, 0.7), (0.003, 64, 0.95), (0.003, 256, 0.95)],
     "dqn": [(0.001, 100, 0.5), (0.003, 100, 0.5), (0.001, 100, 1.0), (0.003, 100, 1.0)],
 }
-TUNING_SEEDS = range(100, 102)
+TUNING_SEED = 100
 load_pages = cache(rl_tasks.load_pages)
 Distribution.set_default_validate_args(False)  # only for speed
 
@@ -137,7 +137,7 @@ def best_tuning(rows, task, arm, algorithm):
     return min(GRIDS[algorithm], key=cost)
 
 
-def runs_of(phase, rows, seeds):
+def runs_of(phase, rows, tasks, seeds):
     pairs = {
         "tune": [(arm, "ppo") for arm in ARMS],
         "tune-dqn": [("both", "dqn")],
@@ -145,9 +145,9 @@ def runs_of(phase, rows, seeds):
         "extras": [(arm, "ppo") for arm in EXTRAS],
         "dqn": [("both", "dqn")],
     }[phase]
-    for task, (arm, algorithm) in itertools.product(("long", "short"), pairs):
+    for task, (arm, algorithm) in itertools.product(tasks, pairs):
         if phase.startswith("tune"):
-            trials = itertools.product(GRIDS[algorithm], TUNING_SEEDS)
+            trials = itertools.product(GRIDS[algorithm], [TUNING_SEED])
         else:
             tuned = best_tuning(rows, task, arm if arm in ARMS else "both", algorithm)
             trials = itertools.product([tuned], range(seeds))
@@ -209,13 +209,16 @@ def main():
     parser.add_argument("phases", nargs="*")
     parser.add_argument("--jobs", type=int, default=1)
     parser.add_argument("--seeds", type=int, default=8)
+    parser.add_argument("--tasks", nargs="+", default=[*MOST])
     given = parser.parse_args()
     for phase in given.phases:
         rows = rows_in(given.rows)
         if phase == "live":
             in_the_browser(rows)
             continue
-        runs = [run for run in runs_of(phase, rows, given.seeds) if not chosen(rows, **run)]
+        wanted = runs_of(phase, rows, given.tasks, given.seeds)
+        runs = [run for run in wanted if not chosen(rows, **run)]
+        runs.sort(key=lambda run: run["seed"])  # so that a phase that is cut short is even
         with ProcessPoolExecutor(given.jobs) as pool, given.rows.open("a") as file:
             for done in as_completed([pool.submit(train, run, given.pages) for run in runs]):
                 print(json.dumps(done.result()), file=file, flush=True)

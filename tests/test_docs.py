@@ -22,7 +22,7 @@ from trodden.solvers.search.reward.config import RewardConfig
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md"))]
 TESTED_ELSEWHERE = re.compile(
-    r"trodden (login|sign-in|serve|mcp|synth|grade|eval|train)|--model|--ray|Ray|--strategy|eu\.example"
+    r"trodden (login|sign-in|serve|mcp|synth|grade|eval|train)|trodden\.gym\.\w|openenv|--model|--ray|Ray|--strategy|eu\.example"
 )
 
 
@@ -59,7 +59,10 @@ def test_the_settings_files_load(tmp_path):
     path.write_text(blocks("docs/unattended.md", "toml")[0])
     assert Site.load(path).sign_in.secrets["code"].totp
     assert tasklet_of(blocks("docs/unattended.md", "python")[0], "The example").writes
-    path.write_text(blocks("docs/rl.md", "toml")[0])
+    instance, reward = blocks("docs/rl.md", "toml")
+    path.write_text(instance)
+    assert Site.load(path).instance.reset
+    path.write_text(reward)
     assert RewardConfig.of(path) == RewardConfig()
 
 

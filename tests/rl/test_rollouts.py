@@ -1,3 +1,4 @@
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from threading import Barrier
@@ -45,6 +46,18 @@ def test_the_grader_gives_the_reward_when_the_agent_ends(rollout, task, actions,
 def test_a_model_sees_neither_the_port_nor_what_the_grader_wants(rollout):
     assert "127.0.0.1" not in rollout.begin(QUESTION)
     assert notebook.FIRST not in rollout.act("answer Nothing")[0]
+
+
+def test_a_copy_whose_page_names_the_original_sends_it_nothing(make, other, tmp_path):
+    script = f"fetch('{other.url}/write', {{method: 'POST'}}); new WebSocket('ws{other.url[4:]}/').onopen = (e) => e.target.send('write')"
+    (tmp_path / "index.html").write_text(f'<button onclick="{script}">Save</button>')
+    start = f"exec {sys.executable} -m http.server -b 127.0.0.1 $TRODDEN_PORT"
+    (site := tmp_path / "site.toml").write_text(f"[instance]\nstart = '{start}'")
+    env = make(task="Save it", url=other.url, site=site, sandbox=True)
+    assert env.reset()[1]["choices"] == ('click button "Save"',)
+    env.step(0)
+    env.close()
+    assert other.received == []
 
 
 def test_rollouts_that_write_to_one_record_see_only_their_own(tmp_path):

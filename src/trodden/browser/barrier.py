@@ -277,7 +277,7 @@ def _frame_ids(tree: Event) -> Iterator[str]:
 
 
 def _guard_socket(page_side: WebSocketRoute, gate: Gate) -> None:
-    if gate.shuts_out(page_side.url):
+    if gate.is_out_of_bounds(Request(method="SOCKET", url=page_side.url), top_level=False):
         return
     server = page_side.connect_to_server()
 

@@ -167,6 +167,7 @@ class Instance:
         sign_in = site.sign_in
         site = site.but(
             origins=tuple(map(self.moved, site.origins)),
+            off_limits=(*site.off_limits, f"{self._original}/*", f"ws{self._original[4:]}/*"),
             storage_state=site.storage_state and state,
             sign_in=sign_in and sign_in.but(url=self.moved(sign_in.url or settings.url)),
             reset=None,
