@@ -105,7 +105,8 @@ def trained(env, examples, unseen, seed, steps):
 def table(rows):
     """The intervals are over the tasks, each of which has its mean over the seeds."""
     print(
-        "| Policy | Success | Beside the row above | For each seed | Failures |\n|---|---|---|---|---|"
+        "| Policy | Success | Beside the row above | For each seed | Failures |\n"
+        "|---|---|---|---|---|"
     )
     above = None
     for name in ("untrained", "cloned", "cloned, then PPO"):
