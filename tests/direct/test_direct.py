@@ -13,7 +13,7 @@ from support.library import tasklet_file
 from support.stock import PROGRAM, Stock
 
 import trodden
-from trodden.direct import admission
+from trodden.direct import fast_path
 
 TASK = "Set the count of {name} to {count}"
 slow = pytest.mark.slow
@@ -159,7 +159,7 @@ def test_without_approval_nothing_is_sent_directly(learned, home):
 def test_a_sample_that_differs_drops_the_fast_path(learned, home, monkeypatch):
     app = learned("form")
     app.extra = "<script>document.forms[0].onsubmit = () => { document.forms[0].bulk.value = 'true' }</script>"
-    monkeypatch.setattr(admission, "SAMPLE_EVERY", 1)
+    monkeypatch.setattr(fast_path, "SAMPLE_EVERY", 1)
     assert replay(home, "Fig", 8).path == "browser"
     monkeypatch.undo()
     assert (replay(home, "Ivy", 8).path, app.named("Ivy")["bulk"]) == ("browser", True)

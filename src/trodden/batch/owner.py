@@ -20,7 +20,7 @@ from trodden.core.outcome import RowResult
 from trodden.core.tasklet import Tasklet
 from trodden.core.template import slots
 from trodden.core.urls import origin
-from trodden.direct.admission import FastPath
+from trodden.direct.fast_path import FastPath
 from trodden.pool.interface import LostError, Pool
 from trodden.text.tokens import squash
 

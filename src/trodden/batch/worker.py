@@ -18,7 +18,7 @@ from trodden.core.timeouts import time_limit
 from trodden.core.urls import is_app
 from trodden.core.writes import Write
 from trodden.desktop.instances import Instances
-from trodden.direct.admission import FastPath
+from trodden.direct.fast_path import FastPath
 from trodden.direct.replayer import Attempt, Replayer, obstacle_in
 from trodden.pool.interface import Tell
 from trodden.runtime.approval import Approval
@@ -98,14 +98,19 @@ class RowWorker:
                 attempt = report.direct = await self._directly(order, report, intends)
                 if not attempt.is_done:
                     report.direct = None
-                    return await self._in_browser(order, report, intends, attempt)
+                    if settled := await self._in_browser(order, report, intends, attempt):
+                        return settled
         except ENDINGS as ending:
             played_out = not isinstance(ending, SiteError | TimeoutError)
             names_value = any(value in str(ending) for value in order.values.values())
             own_fault = isinstance(ending, StepError) and names_value
             flaw = secrets.mask(str(ending)) if isinstance(ending, FlawError) else ""
             return Reply(report.of(ending), played_out, own_fault, flaw, log.was_turned_away)
-        return Reply(report.of(None), played_out=True, own_fault=False)
+        reply = Reply(report.of(None), played_out=True, own_fault=False)
+        if report.session and (replayer := self._replayer(order)):
+            await replayer.learn(report.session.taped, report.writes, attempt)
+            return reply._replace(fast_path=replayer.path)
+        return reply
 
     def _site_for(self, order: Order) -> Site:
         return self.brief.site.but(origins=(order.url, *self.brief.site.origins))
@@ -133,7 +138,8 @@ class RowWorker:
 
     async def _in_browser(
         self, order: Order, report: Report, intends: Intends, attempt: Attempt
-    ) -> Reply:
+    ) -> Reply | None:
+        """None where the row has been run, and is done."""
         from trodden.runtime.execution import Execution
         from trodden.runtime.session import Session
 
@@ -159,10 +165,7 @@ class RowWorker:
             if session.live:
                 saved = await session.live.driver.save_downloads(brief.downloads)
                 report.downloads = tuple(map(str, saved))
-        if replayer:
-            replayer.learn(session.taped, report.writes, attempt)
-        learned = replayer.path if replayer else None
-        return Reply(report.of(None), played_out=True, own_fault=False, fast_path=learned)
+        return None
 
     @asynccontextmanager
     async def _launcher(self, order: Order) -> AsyncIterator[Contexts | Instances]:

@@ -38,7 +38,8 @@ def _library() -> dict[str, Definition]:
     library: dict[str, Definition] = {}
     for source in sources:
         for node in ast.parse(source).body:
-            library |= dict(_definitions(source, node))
+            for statement in node.body if isinstance(node, ast.If) else [node]:  # TYPE_CHECKING
+                library |= dict(_definitions(source, statement))
     return library
 
 

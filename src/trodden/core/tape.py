@@ -26,9 +26,12 @@ class Exchange:
     body: bytes = b""
     is_write: bool = False
     status: int = 0  # of the first response
+    final_status: int = 0
     final_url: str = ""
     reply_headers: dict[str, str] = field(default_factory=dict)
     reply: bytes | None = None  # None where it could not be had
+    # Of a page: each selector of a rule that hides, with the kinds of element that show even so.
+    hiding: dict[str, list[str]] = field(default_factory=dict)
 
 
 @dataclass
@@ -52,6 +55,12 @@ class Tape:
     afterwards: list[Exchange] = field(default_factory=list)  # of the runtime's comparison
     final_url: str = ""
     is_scripted: bool = False  # a script of the page has read what was entered
+    result: object = None  # of the function
+    has_raised: bool = False
+
+    @property
+    def exchanges(self) -> list[Exchange]:
+        return [*(one for call in self.calls for one in call.exchanges), *self.afterwards]
 
 
 @dataclass

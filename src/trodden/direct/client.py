@@ -83,6 +83,7 @@ class Client:
     ) -> None:
         self._connections, self._site, self._deadline = connections, site, deadline
         self._origin = origin(url)
+        self.sent: list[str] = []  # in words
         self.cookies = httpx2.Cookies()
         for cookie in state.get("cookies", ()):
             is_live = not 0 < cookie.get("expires", -1) < time.time()
@@ -99,12 +100,17 @@ class Client:
 
     async def read(self, request: httpx2.Request, may_write: bool) -> tuple[int, httpx2.Response]:
         """The first status, and the response at the end of the redirects."""
+        self.sent.append(f"{request.method} {request.url.path}")
         for tries in range(_TRIES):
             self.check_bounds(request, may_write)
-            response = await self.send(request, may_write)
+            response = await self._send(request, may_write)
             if may_write or not self._connections.note_limit(response, tries):
                 return response.status_code, await self.follow(response)
         raise SiteError(f"The site answered {response.status_code} {_TRIES} times.")
+
+    async def write(self, request: httpx2.Request) -> httpx2.Response:
+        self.sent.append(f"{request.method} {request.url.path}")
+        return await self._send(request, is_write=True)
 
     async def follow(self, response: httpx2.Response) -> httpx2.Response:
         for _ in range(_REDIRECTS):
@@ -119,27 +125,29 @@ class Client:
                 "GET", earlier.url.join(response.headers["location"]), headers=headers
             )
             self.check_bounds(request, is_write=False)
-            response = await self.send(request, is_write=False)
+            response = await self._send(request, is_write=False)
             if self._connections.note_limit(response, 0):
                 raise SurpriseError("the site has asked to wait")
         raise SurpriseError("the site keeps redirecting")
 
     def check_bounds(self, sent: httpx2.Request, is_write: bool) -> None:
         """A page gives parts of each URL, so a read must pass the barrier's rules too."""
-        fields = request_fields(str(sent.url), sent.headers.get("content-type", ""), sent.read())
-        request = Request(method=sent.method, url=str(sent.url), kind="Fetch", fields=fields)
+        request = _as_the_barrier_sees(sent)
         if origin(request.url) != self._origin or rule_naming(self._site.off_limits, request):
             raise SurpriseError("a request is out of bounds")
-        is_held = rule_naming(self._site.writes, request) or (
-            request.method == "GET" and self._policy.why_get_may_write(request)
-        )
-        if is_held and not is_write:
+        if not is_write and self.may_write(sent):
             raise SurpriseError("the barrier would hold a request")
+
+    def may_write(self, sent: httpx2.Request) -> bool:
+        """By the site file, or for a GET by its URL."""
+        request = _as_the_barrier_sees(sent)
+        is_doubted = request.method == "GET" and self._policy.why_get_may_write(request)
+        return bool(rule_naming(self._site.writes, request) or is_doubted)
 
     async def await_turn(self) -> None:
         await self._connections.await_turn(self._deadline)
 
-    async def send(self, request: httpx2.Request, is_write: bool) -> httpx2.Response:
+    async def _send(self, request: httpx2.Request, is_write: bool) -> httpx2.Response:
         """Once, with no redirect."""
         if not is_write:
             await self.await_turn()
@@ -160,3 +168,8 @@ class Client:
         if is_write:
             self._connections.note_limit(response, 0)
         return response
+
+
+def _as_the_barrier_sees(sent: httpx2.Request) -> Request:
+    fields = request_fields(str(sent.url), sent.headers.get("content-type", ""), sent.read())
+    return Request(method=sent.method, url=str(sent.url), kind="Fetch", fields=fields)

@@ -10,6 +10,7 @@ from itertools import takewhile
 from pydantic import JsonValue
 
 from trodden.direct.documents import Document, Row, gist
+from trodden.direct.forms import HtmlForm
 from trodden.tasklet.values import dates_in
 
 
@@ -21,6 +22,18 @@ def damage(label: str, sent: str, stored: JsonValue) -> str:
     if now:
         return f'"{label}" was cut short: it has "{str(stored)[:60]}"'
     return f'"{label}" is now empty, and should be "{sent[:60]}"'
+
+
+def damage_in_form(before: HtmlForm, sent: Sequence[tuple[str, str]], now: HtmlForm) -> str:
+    """In the fields that an edit's form now has otherwise than before."""
+    earlier, texts = before.as_served(), dict(sent)
+    flaws = (
+        damage(control.name, texts.get(control.name, ""), control.sent[0])
+        for control in now.controls
+        if control.kind != "hidden" and len(control.sent) == 1
+        if list(control.sent) != earlier.get(control.name)
+    )
+    return next(filter(None, flaws), "")
 
 
 @dataclass

@@ -52,6 +52,16 @@ def gist(value: JsonValue) -> str:
     return f"{Decimal(text).normalize():f}" if _NUMBER.fullmatch(text) else text
 
 
+def is_utf8(content_type: str, body: bytes) -> bool:
+    return "utf-8" in content_type.lower() or b"utf-8" in body[:1024].lower()
+
+
+def scripts_of(tree: LexborHTMLParser) -> str:
+    """It differs after a release of the app."""
+    scripts = tree.css("script[src]")
+    return digest([(script.attributes["src"] or "").partition("?")[0] for script in scripts])
+
+
 class Document:
     """A path has `[n]` for each place among siblings, and `[n]*` where that is a list's row."""
 
@@ -60,7 +70,7 @@ class Document:
         self.values: dict[str, JsonValue] = {"@url": url, "@etag": headers.get("etag", "")}
         self.objects: dict[str, dict[str, JsonValue]] = {}  # of JSON, by path
         self.tree: LexborHTMLParser | None = None
-        self.is_utf8 = "utf-8" in self.content_type or b"utf-8" in body[:1024].lower()
+        self.is_utf8 = is_utf8(self.content_type, body)
         if len(body) > MAX_BYTES:
             raise SurpriseError("a response is too large")
         try:
@@ -140,9 +150,7 @@ class Document:
 
     @cached_property
     def scripts(self) -> str:
-        """It differs after a release of the app."""
-        scripts = self.tree.css("script[src]") if self.tree else []
-        return digest([(script.attributes["src"] or "").partition("?")[0] for script in scripts])
+        return scripts_of(self.tree) if self.tree else digest([])
 
     @cached_property
     def paths_by_gist(self) -> dict[str, list[str]]:

@@ -1,9 +1,11 @@
 """Why the browser has to do it."""
 
+NEEDS_A_RUN = "it needs another run in the browser, with other values"
+
 
 class SurpriseError(Exception):
-    """Something is not as it was in the runs that the recipe was made from."""
+    """Something is not as it was in the runs that were learned from."""
 
 
 class ObstacleError(Exception):
-    """No recipe can be made of these runs. The message is for `trodden show`."""
+    """Nothing can be learned from these runs. The message is for `trodden show`."""

@@ -2,29 +2,29 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from contextlib import suppress
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import urljoin
 
 import httpx2
-from pydantic import JsonValue
+from pydantic_monty import AsyncMonty
 
 from trodden.browser.bodies import request_fields
-from trodden.core.edits import FormEdit
 from trodden.core.protocols import Intends
+from trodden.core.tape import Stage
 from trodden.core.tasklet import Tasklet
 from trodden.core.urls import without_credentials
-from trodden.core.writes import Change, Request, Write
-from trodden.direct.comparison import ListComparison, damage
+from trodden.core.writes import Request, Write
+from trodden.direct.client import Client
+from trodden.direct.comparison import ListComparison
 from trodden.direct.documents import Document
 from trodden.direct.errors import SurpriseError
-from trodden.direct.fetching import form_in
-from trodden.direct.replay import Player
 from trodden.runtime.errors import FlawError
 from trodden.runtime.kinds import is_of_kind, subject_of
-from trodden.runtime.log import SentWrite, WriteLog
+from trodden.runtime.log import SentWrite, WriteLog, run_key
+from trodden.runtime.program import parse
 from trodden.runtime.refusals import json_error
 from trodden.store.unsettled import SentCommit
 from trodden.text.values import convert
@@ -32,216 +32,172 @@ from trodden.text.values import convert
 _COMPLAINTS = "[role=alert], [class*=error], [class*=danger], [class*=invalid-feedback]"
 
 
+class Order(NamedTuple):
+    """What a run is given, whichever way it goes."""
+
+    tasklet: Tasklet
+    url: str
+    values: Mapping[str, str]
+    log: WriteLog
+    intends: Intends
+    is_alone: bool  # no other run of ours changes the site's records meanwhile
+    sandboxes: AsyncMonty
+    lasting_cookies: Collection[str]  # see `FastPath`
+
+
+def arguments_of(tasklet: Tasklet, values: Mapping[str, str]) -> dict[str, object]:
+    given = (parameter for parameter in tasklet.parameters if parameter.name in values)
+    return {parameter.name: convert(parameter, values[parameter.name]) for parameter in given}
+
+
 @dataclass
-class DirectExecution:
+class DirectExecution(ABC):
     """Before the write, a `SurpriseError` leaves the whole run to the browser. After it, only the
     check.
     """
 
-    player: Player
-    tasklet: Tasklet
-    values: Mapping[str, str]
-    log: WriteLog
-    key: str
-    intends: Intends
-    is_alone: bool = True  # no other run of ours changes the site's records meanwhile
-    value: Any = None
-    final_url: str = ""
-    refusal: str = ""  # what the site said against the write
-    saves: list[tuple[str, str]] = field(default_factory=list)  # as a session has them
+    order: Order
+    client: Client
+    value: Any = field(default=None, init=False)
+    final_url: str = field(default="", init=False)
+    refusal: str = field(default="", init=False)  # what the site said against the write
+    saves: list[tuple[str, str]] = field(default_factory=list, init=False)  # as a session's
 
-    def __post_init__(self) -> None:
-        self._fetcher, self._recipe = self.player.fetcher, self.player.fetcher.recipe
-        parameters = [one for one in self.tasklet.parameters if one.name in self.values]
-        self._arguments: dict[str, object] = {
-            one.name: convert(one, self.values[one.name]) for one in parameters
-        }
+    @property
+    @abstractmethod
+    def _status(self) -> int:
+        """With which the write has been answered before. 0 for a run that only reads."""
+
+    @abstractmethod
+    async def _play(self, stage: Stage) -> Any:
+        """Runs one of the tasklet's functions. The commit's last request is kept back."""
+
+    @abstractmethod
+    async def _end_reading(self) -> None:
+        """Vouches for the page on which a run with no write has ended."""
+
+    @abstractmethod
+    async def _prepare(self) -> httpx2.Request:
+        """The write. It sets `_write`, `saves` and `_entered`."""
+
+    @abstractmethod
+    async def _landing(self) -> Document:
+        """The page to which the write's reply leads."""
+
+    @abstractmethod
+    async def _damage(self) -> str:
+        """A value that the save has blanked or cut."""
+
+    @abstractmethod
+    async def _load_list_again(self) -> None:
+        """The one on which the record stood, so that it is compared."""
+
+    @abstractmethod
+    def _before_and_after(self) -> Iterator[tuple[Document | None, Document]]:
+        """Each response since the write, with what its URL gave before."""
+
+    _write: Write = field(init=False)  # what the log says of it
+    _entered: list[str] = field(init=False)
+    _reply: httpx2.Response = field(init=False)
 
     @property
     def sent(self) -> SentWrite:
         return SentWrite(self._arguments.get("before"), self.value, self.saves, self.refusal)
 
     async def perform(self) -> None:
-        recipe, player = self._recipe, self.player
-        if self.values.keys() != {
-            name[6:] for name in recipe.arguments if name.startswith("value")
-        }:
-            raise SurpriseError("other parameters are given than before")
-        for name, text in self.values.items():
-            player.bind(f"value {name}", text)
-        if "before" in recipe.stages:
-            self._arguments["before"] = await player.play("before", self._arguments)
-        if "first check" in recipe.stages and await player.play("first check", self._arguments):
+        self._arguments = arguments_of(self.order.tasklet, self.order.values)
+        if self._status and "before" in parse(self.order.tasklet.code).functions:
+            self._arguments["before"] = await self._play("before")
+        if self._status and await self._play("first check"):
             raise SurpriseError("the check is true already")
-        self.value = await player.play("run", self._arguments)
-        if recipe.write:
-            await self._commit()
+        self.value = await self._play("run")
+        if self._status:
+            await self._commit(await self._prepare())
             await self._read_back()
         else:
             await self._end_reading()
 
-    async def _end_reading(self) -> None:
-        fetcher, recipe = self._fetcher, self._recipe
-        if recipe.knows(recipe.final_url.slots):
-            self.final_url = await fetcher.url_of(recipe.final_url)
-        pages = [name for name, request in recipe.requests.items() if request.is_page]
-        if not fetcher.sent or self.value is None:  # the page that it ends on must be there
-            if not pages or pages[-1] not in recipe.usable:
-                raise SurpriseError("the last page cannot be asked for")
-            await fetcher.document(pages[-1])
-        fetcher.check_shapes()
-
-    async def _commit(self) -> None:
-        fetcher, recipe = self._fetcher, self._recipe
-        if recipe.start_scripts:
-            start = await fetcher.document(recipe.start)
-            if start.scripts != recipe.start_scripts:
-                raise SurpriseError("the site has other scripts")
-        names = [name for name in recipe.lists if name in recipe.usable and self.is_alone]
-        self._lists = {name: await fetcher.document(name) for name in names}
-        self._write = await self._described()
-        fetcher.announce = self._announce
-        sent = await fetcher.request(template := recipe.requests[recipe.write])
-        self._before = dict(fetcher.documents)
-        await self._announce(sent)
-        fetcher.sent.append(f"{sent.method} {sent.url.path}")
-        reply = await fetcher.client.send(sent, is_write=True)
-        fetcher.note_write(reply)
-        self._judge(reply, template.status)
-        await fetcher.document(recipe.write)  # where it leads, the site shows its notice, once
+    async def _commit(self, request: httpx2.Request) -> None:
+        cookies = self.client.cookies
+        lasting = {*self.order.lasting_cookies, *(cookie.name for cookie in cookies.jar)}
+        await self._announce(request)
+        self._reply = await self.client.write(request)
+        self._judge(self._reply)
+        notices = {cookie.name for cookie in cookies.jar} - lasting
+        for name in notices:
+            cookies.delete(name)
+        if not notices:  # the session has it, and the user's next page must not show it
+            await self._landing()
 
     async def _announce(self, sent: httpx2.Request) -> None:
         """Logs a request that is about to be sent, unless it may not be."""
-        fetcher, log, kinds = self._fetcher, self.log, self.tasklet.requests
-        fetcher.check_shapes()
-        fetcher.client.check_bounds(sent, is_write=True)
+        tasklet, url, values, log, intends, *_ = self.order
+        self.client.check_bounds(sent, is_write=True)
         content_type = sent.headers.get("content-type", "")
         self._fields = request_fields(str(sent.url), content_type, sent.read())
         request = Request(method=sent.method, url=str(sent.url), fields=self._fields)
-        if kinds and not any(is_of_kind(request, kind) for kind in kinds):
+        if tasklet.requests and not any(is_of_kind(request, kind) for kind in tasklet.requests):
             raise SurpriseError("the tasklet sent no such request when it was proved")
         write = self._write.but(method=sent.method, url=request.url.partition("?")[0])
-        await fetcher.client.await_turn()
+        await self.client.await_turn()
         if not log.writes:
-            log.expect(self.key, repr(self._arguments.get("before")))
-            await self.intends(write)
+            key = run_key(tasklet, url, values, log.secrets)
+            log.expect(key, repr(self._arguments.get("before")))
+            await intends(write)
         count = len(log.writes) + 1
         log.note_commit(0, SentCommit(write=write, subjects=(subject_of(request),), count=count))
         log.begin(write.but(changes=(), form_edit=None) if log.writes else write)
 
-    async def _described(self) -> Write:
-        fetcher, recipe = self._fetcher, self._recipe
-        described = recipe.description
-        assert described
-        data = described.changes.filled(await fetcher.values(described.changes))
-        changes = (Change(**change | {"old": change["old"] or None}) for change in data["changes"])
-        form_edit = FormEdit.model_validate(data["form_edit"])
-        if recipe.knows(described.form_url.slots):
-            form_edit = form_edit.but(url=await fetcher.url_of(described.form_url))
-        else:
-            form_edit = FormEdit(obstacle="the URL of its form is not known")
-        began = form_edit.url or fetcher.url
-        self.final_url, self.saves = began, [(began, began)]
-        record = ", ".join(self.values.values())
-        if recipe.knows([described.record]):
-            record = str(await fetcher.value(described.record))
-        return Write(
-            method="",
-            url="",
-            record=record,
-            changes=tuple(change for change in changes if (change.old or "") != change.new),
-            form_edit=form_edit,
-        )
-
-    def _judge(self, reply: httpx2.Response, status: int) -> None:
+    def _judge(self, reply: httpx2.Response) -> None:
         if reply.has_redirect_location:
-            self.final_url = without_credentials(
-                urljoin(str(reply.request.url), reply.headers["location"])
-            )
+            self.final_url = without_credentials(_location_of(reply))
             self.saves = [(self.saves[0][0], self.final_url)]
-        self.refusal = _refusal_in(reply, was_expected=reply.status_code == status)
+        self.refusal = _refusal_in(reply, was_expected=reply.status_code == self._status)
         if reply.status_code in (401, 403):
-            self.log.note_reply("turned away")
-        if self.refusal or reply.status_code != status:
+            self.order.log.note_reply("turned away")
+        if self.refusal or reply.status_code != self._status:
             raise SurpriseError(f"the write was answered with {reply.status_code}")
 
     async def _read_back(self) -> None:
         """A doubled record is a surprise to the check, and the browser's might pass it."""
-        surprise = None
+        surprise, log = None, self.order.log
         try:
-            if not await self.player.play("check", self._arguments):
+            if not await self._play("check"):
                 raise SurpriseError("the check is false")
-            flaw = await self._damage() or await self._flaw_in_lists()
+            flaw = await self._damage()
+            if self.order.is_alone and not flaw:
+                await self._load_list_again()
         except SurpriseError as error:
-            surprise, flaw = error, self._flaw_seen()
-        if flaw:
-            self.log.note_flaw(flaw)
+            surprise, flaw = error, ""
+        if flaw := flaw or self._flaw_in_lists():
+            log.note_flaw(flaw)
             raise FlawError(flaw)
         if surprise:
             await self._note_if_turned_away()
             raise surprise
-        self.log.settle("confirmed")
+        log.settle("confirmed")
 
     async def _note_if_turned_away(self) -> None:
-        reply = self._fetcher.reply
-        if reply and reply.has_redirect_location:
-            page = await self._fetcher.document(self._recipe.write)
-            is_direct = page.url == urljoin(str(reply.request.url), reply.headers["location"])
+        if self._reply.has_redirect_location:
+            page = await self._landing()
+            is_direct = page.url == _location_of(self._reply)
             if is_direct and page.tree and len(page.tree.css("input[type=password]")) == 1:
-                self.log.note_reply("turned away")
+                self.order.log.note_reply("turned away")
 
-    @property
-    def _comparison(self) -> ListComparison:
-        return ListComparison(
-            list(self.values.values()),
-            [self._fetcher.arguments[reference] for reference in self._recipe.kept],
+    def _flaw_in_lists(self) -> str:
+        comparison = ListComparison(
+            list(self.order.values.values()),
+            self._entered,
             removes=any(change.new is None for change in self._write.changes),
-            may_repeat="before" in self._recipe.stages,
-            is_alone=self.is_alone,
+            may_repeat="before" in self._arguments,
+            is_alone=self.order.is_alone,
         )
-
-    def _flaw_seen(self) -> str:
-        """In what has been fetched since the write."""
-        before = {document.url: document for document in self._before.values()}
-        after = [one for name, one in self._fetcher.documents.items() if name not in self._before]
-        flaws = (self._comparison.flaw(before.get(one.url), one) for one in after)
+        flaws = (comparison.flaw(before, after) for before, after in self._before_and_after())
         return next(filter(None, flaws), "")
 
-    async def _flaw_in_lists(self) -> str:
-        for name, before in self._lists.items():
-            if flaw := self._comparison.flaw(before, await self._fetcher.again(name)):
-                return flaw
-        return self._flaw_seen()
 
-    async def _damage(self) -> str:
-        fetcher = self._fetcher
-        labels = {change.new: change.field for change in self._write.changes}
-        for reference, slot in self._recipe.kept.items():
-            text = fetcher.arguments[reference]
-            with suppress(SurpriseError):  # what cannot be found is not compared
-                if flaw := damage(labels.get(text, "A value"), text, await fetcher.value(slot)):
-                    return flaw
-        sent = {name.rpartition(".")[2]: text for name, text in self._fields}
-        stored = await self._stored_fields()
-        flaws = (damage(name, sent.get(name, ""), value) for name, value in stored)
-        return next(filter(None, flaws), "")
-
-    async def _stored_fields(self) -> list[tuple[str, JsonValue]]:
-        """Those of the objects that the check has read, and of an edit's form as it is now."""
-        fetcher, place = self._fetcher, self._recipe.requests[self._recipe.write].form
-        objects = [fetcher.documents[name].objects[path] for name, path in fetcher.drawn_on]
-        fields = [(key, value) for data in objects for key, value in data.items()]
-        if place and self._write.form_edit and self._write.form_edit.fields:
-            earlier = form_in(self._before[place.origin], place).as_served()
-            with suppress(SurpriseError):  # the change may have moved it
-                now = form_in(await fetcher.again(place.origin), place)
-                fields += [
-                    (control.name, control.sent[0])
-                    for control in now.controls
-                    if control.kind != "hidden" and len(control.sent) == 1
-                    if list(control.sent) != earlier.get(control.name)
-                ]
-        return fields
+def _location_of(reply: httpx2.Response) -> str:
+    return urljoin(str(reply.request.url), reply.headers["location"])
 
 
 def _refusal_in(reply: httpx2.Response, was_expected: bool) -> str:

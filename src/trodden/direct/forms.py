@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import hashlib
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal, InvalidOperation
+from functools import cached_property
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
@@ -39,8 +40,17 @@ class Control:
 @dataclass(frozen=True)
 class HtmlForm:
     controls: tuple[Control, ...]
-    schema: str  # a digest of its fields and their rules
     is_validated: bool
+
+    @cached_property
+    def schema(self) -> str:
+        """A digest of its fields and their rules."""
+        return _digest_of((control.name, control) for control in self.controls)
+
+    @property
+    def outline(self) -> str:
+        """The same, however many numbered rows it has."""
+        return _digest_of((re.sub(r"\d+", "*", one.name), one) for one in self.controls)
 
     def shown(self) -> Iterator[tuple[str, str | bool]]:
         """Of each field that has a name of its own."""
@@ -74,21 +84,21 @@ class HtmlForm:
 
 def forms_in(tree: LexborHTMLParser) -> list[HtmlForm]:
     """Those that are not for a search."""
-    forms = []
-    for node in tree.css("form"):
-        id = node.attributes.get("id")
-        controls = [inner for inner in node.css(_CONTROLS) if "form" not in inner.attributes]
-        controls += [one for one in tree.css("[form]") if id and one.attributes["form"] == id]
-        if (node.attributes.get("method") or "").lower() != "get":
-            read = tuple(map(_control_of, controls))
-            forms.append(HtmlForm(read, _schema_of(read), "novalidate" not in node.attributes))
-    return forms
+    nodes = tree.css("form:not([method=get i])")
+    return [form_of(node, tree) for node in nodes]
 
 
-def _schema_of(controls: Sequence[Control]) -> str:
+def form_of(node: LexborNode, tree: LexborHTMLParser) -> HtmlForm:
+    id = node.attributes.get("id")
+    controls = [inner for inner in node.css(_CONTROLS) if "form" not in inner.attributes]
+    controls += [one for one in tree.css("[form]") if id and one.attributes["form"] == id]
+    return HtmlForm(tuple(map(_control_of, controls)), "novalidate" not in node.attributes)
+
+
+def _digest_of(controls: Iterable[tuple[str, Control]]) -> str:
     parts = {
-        (control.name, control.kind, *(str(control.attributes.get(rule, "-")) for rule in _RULES))
-        for control in controls
+        (name, control.kind, *(str(control.attributes.get(rule, "-")) for rule in _RULES))
+        for name, control in controls
     }
     return hashlib.sha256(repr(sorted(parts)).encode()).hexdigest()[:12]
 
@@ -101,7 +111,7 @@ def _control_of(node: LexborNode) -> Control:
     shown: str | bool = value
     sent: tuple[str, ...] = (value,)
     if kind == "select":
-        chosen = _chosen_in(node)
+        chosen = chosen_in(node)
         labels = [" ".join(option.text().split()) for option in chosen]
         pairs = zip(chosen, labels, strict=True)
         sent = tuple(option.attributes.get("value", label) or "" for option, label in pairs)
@@ -116,7 +126,7 @@ def _control_of(node: LexborNode) -> Control:
     return Control(attributes.get("name") or "", kind, attributes, sent, shown)
 
 
-def _chosen_in(select: LexborNode) -> list[LexborNode]:
+def chosen_in(select: LexborNode) -> list[LexborNode]:
     options = [option for option in select.css("option") if "disabled" not in option.attributes]
     chosen = [option for option in options if "selected" in option.attributes]
     return chosen if "multiple" in select.attributes else chosen[-1:] or options[:1]

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import ipaddress
 import os
-import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AsyncExitStack
 from dataclasses import dataclass, field
+from functools import partial
 from http.cookies import CookieError
 from typing import TYPE_CHECKING, Any, NamedTuple
 from urllib.parse import urlsplit
@@ -16,6 +16,7 @@ from urllib.request import getproxies
 from pydantic import ValidationError
 from pydantic_monty import AsyncMonty
 
+from trodden.core.errors import SiteError
 from trodden.core.protocols import Intends
 from trodden.core.site import Site
 from trodden.core.states import State, stored_texts
@@ -23,15 +24,19 @@ from trodden.core.tape import TapedRun
 from trodden.core.tasklet import Tasklet
 from trodden.core.urls import is_app, origin
 from trodden.core.writes import Write
-from trodden.direct.admission import FastPath
 from trodden.direct.errors import ObstacleError, SurpriseError
-from trodden.direct.learning import recipe_of
-from trodden.runtime.log import SentWrite, WriteLog, run_key
+from trodden.direct.fast_path import FastPath
+from trodden.direct.recipes.learning import recipe_of
+from trodden.runtime.log import SentWrite, WriteLog
 
 if TYPE_CHECKING:  # a run in the browser loads no HTTP client
-    from trodden.direct.client import Connections
+    from trodden.direct.client import Client, Connections
+    from trodden.direct.execution import DirectExecution, Order
+    from trodden.direct.recipes.recipe import Recipe
+    from trodden.direct.scriptless.admission import Way
 
 SETTING = "TRODDEN_DIRECT"
+_UNREADABLE = (ValueError, LookupError, RecursionError, CookieError, SiteError)
 
 
 class Attempt(NamedTuple):
@@ -94,46 +99,90 @@ class Replayer:
         is_alone: bool = True,
     ) -> Attempt:
         """Raises as a run in the browser does, where that would not help."""
-        recipe = self.path.recipe
-        if self.path.obstacle or recipe is None or self.tasklet.draft:
+        if self.path.obstacle or self.tasklet.draft:
             return Attempt()
         if self.path.is_due:
-            self.path = self.path.but(unsampled=0, sampled_at=time.time())
+            self.path = self.path.sampled()
             return Attempt()
         from trodden.direct.client import Client, Connections
-        from trodden.direct.execution import DirectExecution
-        from trodden.direct.fetching import Fetcher
-        from trodden.direct.replay import Player
+        from trodden.direct.execution import Order
 
         if self._connections is None:
             self._connections = Connections(self.site)
             self._stack.push_async_callback(self._connections.aclose)
         self._sandboxes = self._sandboxes or await self._stack.enter_async_context(AsyncMonty())
         self.path = self.path.after_untaped_run()
-        client = Client(self._connections, self.site, self.url, state, deadline)
-        fetcher = Fetcher(recipe, client, self.url, stored_texts(state, origin(self.url)))
-        key = run_key(self.tasklet, self.url, values, log.secrets)
-        player = Player(fetcher, self.tasklet.code, self._sandboxes)
-        run = DirectExecution(player, self.tasklet, values, log, key, intends, is_alone)
-        try:
-            await run.perform()
-        except SurpriseError as surprise:
-            await client.await_turn()
-            return Attempt(surprise=str(surprise), sent=run.sent if log.writes else None)
-        return Attempt(True, value=run.value, final_url=run.final_url, requests=fetcher.sent)
+        cookies = self.path.lasting_cookies
+        order = Order(
+            self.tasklet, self.url, values, log, intends, is_alone, self._sandboxes, cookies
+        )
+        client = partial(Client, self._connections, self.site, self.url, state, deadline)
+        for run in self._executions(order, client, state):
+            try:
+                await run.perform()
+            except SurpriseError as surprise:
+                await run.client.await_turn()
+                attempt = Attempt(surprise=str(surprise), sent=run.sent if log.writes else None)
+            else:
+                return Attempt(True, "", None, run.value, run.final_url, run.client.sent)
+            if attempt.sent:
+                break
+        return attempt
 
-    def learn(self, taped: TapedRun | None, writes: Sequence[Write], attempt: Attempt) -> None:
+    def _executions(
+        self, order: Order, client: Callable[[], Client], state: State
+    ) -> Iterator[DirectExecution]:
+        """A recipe comes first, as it leaves out the pages that only lead on."""
+        by_recipe, scriptless = self.path.by_recipe, self.path.scriptless
+        if by_recipe.recipe and not by_recipe.obstacle:
+            from trodden.direct.recipes.execution import RecipeExecution
+
+            storage = stored_texts(state, origin(self.url))
+            yield RecipeExecution(order, client(), by_recipe.recipe, storage)
+        if scriptless.way and not scriptless.obstacle:
+            from trodden.direct.scriptless.execution import ScriptlessExecution
+
+            yield ScriptlessExecution(order, client(), scriptless.way)
+
+    async def learn(
+        self, taped: TapedRun | None, writes: Sequence[Write], attempt: Attempt
+    ) -> None:
         """From a run in the browser that is done."""
         if taped is None or taped.code != self.tasklet.code:
             self.path = self.path.after_untaped_run()
             return
+        was_surprised = bool(attempt.surprise)
+        way = await self._way_of(taped, writes) if self.path.wants_shadow else None
+        path = self.path if was_surprised else self.path.sampled()  # other rows may have taught it
+        self.path = path.but(
+            by_recipe=path.by_recipe.after(self._recipe_of(taped, writes), was_surprised),
+            scriptless=path.scriptless.after(way, was_surprised) if way else path.scriptless,
+            lasting_cookies=path.lasting_cookies | _cookies_in_check(taped),
+        )
+
+    def _recipe_of(self, taped: TapedRun, writes: Sequence[Write]) -> Recipe | ObstacleError:
         try:
-            self.path = self.path.after(recipe_of(taped, self.url, writes), bool(attempt.surprise))
+            return recipe_of(taped, self.url, writes)
         except ObstacleError as obstacle:
-            self.path = self.path.after(obstacle, bool(attempt.surprise))
-        except (ValueError, LookupError, RecursionError, CookieError):
-            unread = ObstacleError("its traffic could not be read")
-            self.path = self.path.after(unread, bool(attempt.surprise))
+            return obstacle
+        except _UNREADABLE:
+            return ObstacleError("its traffic could not be read")
+
+    async def _way_of(self, taped: TapedRun, writes: Sequence[Write]) -> Way | ObstacleError:
+        from trodden.direct.scriptless.shadow import way_of
+
+        try:
+            return await way_of(taped, self.tasklet, self.url, writes, self.path.scriptless.way)
+        except ObstacleError as obstacle:
+            return obstacle
+        except _UNREADABLE:
+            return ObstacleError("its traffic could not be read")
 
     async def aclose(self) -> None:
         await self._stack.aclose()
+
+
+def _cookies_in_check(taped: TapedRun) -> set[str]:
+    first = taped.tapes["check"].exchanges[:1] if "check" in taped.tapes else []
+    pairs = (pair for one in first for pair in one.headers.get("cookie", "").split(";"))
+    return {pair.partition("=")[0].strip() for pair in pairs}

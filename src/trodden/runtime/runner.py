@@ -117,7 +117,7 @@ class Runner(Listener):
             if function:
                 value = await sandbox.call(function, page, url, given)
             if self.taper and not self._depth:
-                self.taper.end_function()
+                self.taper.end_function(value)
         except SandboxError as error:
             if self._is_skipping:
                 self._is_skipping = False
@@ -230,7 +230,7 @@ class Runner(Listener):
         if act.element and act.element.takes_a_secret and act.method in api.INPUTS:
             self.session.secrets.add(str(act.arguments[0]) if act.arguments else "")
         if self.taper:
-            self.taper.note_act(act)
+            await self.taper.note_act(act)
         if self.actions == self.most_actions:
             raise OutOfActionsError
         self.acts, self.actions = [*self.acts[-_KEPT_ACTS:], act], self.actions + 1

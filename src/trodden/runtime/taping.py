@@ -26,10 +26,11 @@ _BODIES_S = 2.0  # for which the last responses are waited for
 
 class Taper:
     def __init__(self, driver: BrowserDriver) -> None:
-        self.tape, self._driver = Tape([TapedCall("open", "")]), driver
+        self.tape, self._driver = Tape([TapedCall("open", "")], has_raised=True), driver
         self._exchanges: dict[Request, Exchange] = {}
         self._reading: set[asyncio.Task[None]] = set()
         self._into = self.tape.calls[0].exchanges
+        self._unstyled: Exchange | None = None  # the open page, until its styles are noted
 
     async def start(self) -> None:
         """Before the first page loads."""
@@ -37,7 +38,7 @@ class Taper:
         context.on("request", self._began)
         context.on("response", self._answered)
         await context.expose_function("__troddenRead", self._note_script)
-        await context.add_init_script(page_script(("reading",)))
+        await context.add_init_script(page_script(("reading", "hiding")))
 
     async def serve(self, call: Call, do: Callable[[Call], Awaitable[Any]]) -> Any:
         if call.receiver is None and call.name in PURE:
@@ -53,13 +54,14 @@ class Taper:
             raise
         if isinstance(value, Proxy):
             value.number, taped.gives_handle = number, True
-        elif isinstance(value, str | int) or call.name in ("mentions", "table"):
+        elif isinstance(value, str | int) or call.name == "mentions":
             taped.result = value
         if call.name in _FIELD_READS:
             await self._note_field(taped, call)
         return value
 
-    def note_act(self, act: Act) -> None:
+    async def note_act(self, act: Act) -> None:
+        await self._note_styles()
         taped, element = self.tape.calls[-1], act.element
         if element and element.is_field and not searches(element):
             taped.enters = True
@@ -67,12 +69,21 @@ class Taper:
         elif element is None and act.entered_text(is_committing=False):
             taped.enters = True
 
-    def end_function(self) -> None:
+    def end_function(self, result: object) -> None:
         """What follows is the runtime's own look at the record."""
         self.tape.final_url = self._driver.window.page.url
+        self.tape.result, self.tape.has_raised = result, False
         self._into = self.tape.afterwards
 
+    async def _note_styles(self) -> None:
+        """As the page has loaded, before anything is done on it."""
+        page, self._unstyled = self._unstyled, None
+        if page:
+            with suppress(Error):  # it is being left
+                page.hiding = await self._driver.window.page.evaluate("__troddenHiding()")
+
     async def finish(self) -> Tape:
+        await self._note_styles()
         if self._reading:
             await asyncio.wait(self._reading, timeout=_BODIES_S)
         written = [
@@ -113,6 +124,8 @@ class Taper:
             first = first.redirected_from
         if exchange := self._exchanges.get(first):
             exchange.status = exchange.status or response.status
+            if exchange.is_page and first.frame.parent_frame is None:
+                self._unstyled = exchange
             self._reading.add(asyncio.ensure_future(_read(exchange, first, response)))
 
 
@@ -124,6 +137,7 @@ async def _read(exchange: Exchange, first: Request, response: Response) -> None:
             is_text = "html" in content_type or "json" in content_type
             exchange.reply = await response.body() if is_text else b""
             exchange.final_url, exchange.reply_headers = response.url, response.headers
+            exchange.final_status = response.status
     if response.request is first:
         exchange.headers = first.headers
         with suppress(Error):

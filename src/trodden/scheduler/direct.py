@@ -13,7 +13,7 @@ from trodden.core.states import read_state
 from trodden.core.tape import TapedRun
 from trodden.core.tasklet import Tasklet
 from trodden.core.writes import Write
-from trodden.direct.admission import FastPath
+from trodden.direct.fast_path import FastPath
 from trodden.direct.replayer import Attempt, Replayer, fast_path_of, obstacle_in
 from trodden.runtime.log import WriteLog, run_key
 from trodden.runtime.program import parse
@@ -74,9 +74,11 @@ class DirectTier:
     def wants_tape(self, tasklet: Tasklet) -> bool:
         return self._may_learn(tasklet) and self._replayer(tasklet).path.wants_tape
 
-    def learn(self, tasklet: Tasklet, taped: TapedRun | None, writes: Sequence[Write]) -> None:
+    async def learn(
+        self, tasklet: Tasklet, taped: TapedRun | None, writes: Sequence[Write]
+    ) -> None:
         if self._may_learn(tasklet):
-            (replayer := self._replayer(tasklet)).learn(taped, writes, self.attempt)
+            await (replayer := self._replayer(tasklet)).learn(taped, writes, self.attempt)
             self._save(replayer)
 
     def _may_learn(self, tasklet: Tasklet) -> bool:

@@ -68,7 +68,7 @@ class Run:
                     matching = intake.fits(self._settings.url)
                     fits = await asyncio.wait_for(matching, self._settings.timeout)
             except (TimeoutError, ModelError) as ending:
-                return self.ended(ending)
+                return await self.ended(ending)
         if tier == "library" and not fits:
             return self.report.outcome(
                 "failed",
@@ -145,10 +145,10 @@ class Run:
             async with time_limit(deadline - time.monotonic()):
                 report.direct = await self._direct.run(tasklet, values, report.log, deadline)
         except ENDINGS as ending:
-            return self.ended(ending, keeps)
+            return await self.ended(ending, keeps)
         if report.direct.is_done:
             report.solver = DirectFinder(Solution(tasklet.with_wording(wording), values))
-            return self.ended(None, keeps)
+            return await self.ended(None, keeps)
         if report.direct.surprise:
             self._progress(f"Going on in the browser, as {report.direct.surprise}")
         self._sent, report.direct = report.direct.sent, None
@@ -175,8 +175,8 @@ class Run:
                         if await self._ends(tiers, solvers(tiers), renewals < _RENEWALS):
                             break
         except ENDINGS as ending:
-            return self.ended(ending, keeps)
-        return self.ended(None, keeps)
+            return await self.ended(ending, keeps)
+        return await self.ended(None, keeps)
 
     async def _ends(self, tiers: Tiers, solvers: Iterator[Solver], may_renew: bool) -> bool:
         """False if the sign-in has expired meanwhile, and the run may start again with a new one.
@@ -259,11 +259,11 @@ class Run:
             saved = await live.driver.save_downloads(self._store.home / "downloads")
             self.report.downloads = tuple(map(str, saved))
 
-    def ended(self, ending: Exception | None, keeps: bool = True) -> Outcome:
+    async def ended(self, ending: Exception | None, keeps: bool = True) -> Outcome:
         """Stores what was learned, and reports. A store that fails hides no answer and no write."""
         self.report.was_cut_short = isinstance(ending, SiteError | TimeoutError)
         try:
-            self._keep(ending, keeps)
+            await self._keep(ending, keeps)
         except InputError as error:
             if ending is not None and not self.report.made:
                 raise
@@ -271,7 +271,7 @@ class Run:
             return outcome.but(message=f"{outcome.message} {error}", tasklet=None)
         return self.report.of(ending)
 
-    def _keep(self, ending: Exception | None, keeps: bool) -> None:
+    async def _keep(self, ending: Exception | None, keeps: bool) -> None:
         """The tasklet of a task that is done, or whose plan waits."""
         report, plan = self.report, None
         if isinstance(ending, NeedsApprovalError) and not (ending.declined or report.made):
@@ -288,7 +288,7 @@ class Run:
             if not ending:
                 Journal(self._store).mark_undone(learned.tasklet.undoes)
             if not ending and report.session:
-                self._direct.learn(learned.tasklet, report.session.taped, report.writes)
+                await self._direct.learn(learned.tasklet, report.session.taped, report.writes)
             if keeps and (plan or not ending):
                 report.tasklet = self._store_tasklet(learned.tasklet, is_done=not ending)
         if plan and report.session:

@@ -59,8 +59,8 @@ class Steered:
         except InputError as error:
             raise InputError(self.secrets.mask(str(error))) from None
         except ENDINGS as ending:
-            return self._run.ended(ending)
-        return self._run.ended(None) if ends else None
+            return await self._run.ended(ending)
+        return await self._run.ended(None) if ends else None
 
     async def aclose(self) -> None:
         await self._stack.aclose()

@@ -103,7 +103,7 @@ __all__ = [
     "without_item",
 ]
 
-_MODULES = (  # first those that need no Playwright, which a direct replay does not load
+_MODULES = (
     "errors", "values", "names", "edits", "urls", "rows", "runner", "elements", "choices", "fields",
     "labels", "records", "tables", "readback", "dragging", "cells",
 )  # fmt: skip

@@ -1,13 +1,17 @@
 """Picks a day in a pop-up calendar, for date fields that take no typing."""
 
+from __future__ import annotations
+
 import re
 from datetime import date
-
-from playwright.sync_api import Locator
+from typing import TYPE_CHECKING
 
 from trodden.tasklet.elements import click
 from trodden.tasklet.errors import NoElement
 from trodden.tasklet.values import dates_in
+
+if TYPE_CHECKING:
+    from playwright.sync_api import Locator
 
 _POPUPS = "[class*=calendar i], [class*=picker i], [role=dialog]"
 _DAY = re.compile(r"^\s*\d\d?\s*$")

@@ -1,11 +1,16 @@
 """Finds one cell of a row, to click it or to look inside it."""
 
-from playwright.sync_api import Locator
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
 
 from trodden.tasklet.errors import NoElement
 from trodden.tasklet.names import fit_of, near_matches
 from trodden.tasklet.tables import cells_of, headers_of
 from trodden.tasklet.tree import tree_of
+
+if TYPE_CHECKING:
+    from playwright.sync_api import Locator
 
 
 def cell(row: Locator, header: str) -> Locator:

@@ -1,14 +1,18 @@
 """Chooses an option by its name: in a select, a radio group or a scripted dropdown."""
 
-import re
+from __future__ import annotations
 
-from playwright.sync_api import Locator, Page
+import re
+from typing import TYPE_CHECKING
 
 from trodden.tasklet.elements import click, has_tag
 from trodden.tasklet.errors import NotFound
 from trodden.tasklet.names import one_line, option_index, search_words
 from trodden.tasklet.paging import MAX_PAGES, scroll_past
 from trodden.tasklet.tree import INPUT_ROLES, Node, tree_of
+
+if TYPE_CHECKING:
+    from playwright.sync_api import Locator, Page
 
 _OPTION_ROLES = ("option", "menuitem", "menuitemradio", "menuitemcheckbox", "treeitem")
 MOVES_ACROSS = re.compile(r"^\W*((choose|add)(?!.*\ball\b)|选择|[>→›]$)", re.IGNORECASE)

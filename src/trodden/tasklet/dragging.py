@@ -1,11 +1,16 @@
 """Drags a row to a place in its list, or a card into a column of a board."""
 
-from playwright.sync_api import Locator, Page
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
 
 from trodden.tasklet.errors import NoElement
 from trodden.tasklet.names import fit_of
 from trodden.tasklet.records import has_detail
 from trodden.tasklet.tree import Node, tree_of
+
+if TYPE_CHECKING:
+    from playwright.sync_api import Locator, Page
 
 _HANDLES = "[draggable=true], [class*=handle], [class*=grip], [aria-roledescription=sortable]"
 _DRAG_STEPS = 12

@@ -1,16 +1,18 @@
 """Finds buttons, links and fields by the words beside them, and clicks what a person could."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Iterator
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from urllib.parse import urljoin
-
-from playwright.sync_api import Frame, Locator, Page
-from playwright.sync_api import TimeoutError as PlaywrightTimeout
 
 from trodden.tasklet.errors import NoElement
 from trodden.tasklet.names import fit_of
 from trodden.tasklet.tree import INPUT_ROLES, TOGGLE_ROLES, page_of, tree_of
+
+if TYPE_CHECKING:
+    from playwright.sync_api import Frame, Locator, Page
 
 _FIELDS = (
     "input:not([type=hidden]), select, textarea, [contenteditable]:not([contenteditable=false]),"
@@ -72,9 +74,16 @@ def click(target: Locator) -> None:
 def _can_be_hit(target: Locator) -> bool:
     try:
         target.click(trial=True, timeout=_CLICK_MS)
-    except PlaywrightTimeout:
+    except _timeout_error():
         return False
     return True
+
+
+def _timeout_error() -> type[Exception]:
+    """Imported only once something has been raised, as a direct replay loads no Playwright."""
+    from playwright.sync_api import TimeoutError as PlaywrightTimeout
+
+    return PlaywrightTimeout
 
 
 def reveal(target: Locator) -> None:

@@ -1,10 +1,11 @@
 """Sets a field and reads it back, whatever its widget."""
 
+from __future__ import annotations
+
 import re
 from datetime import date
 from decimal import Decimal
-
-from playwright.sync_api import Locator
+from typing import TYPE_CHECKING
 
 from trodden.tasklet.calendar import pick_day
 from trodden.tasklet.choices import choose, pair_around, radio_label, radios_of, stars_of
@@ -12,6 +13,9 @@ from trodden.tasklet.elements import click, has_tag, reveal
 from trodden.tasklet.errors import Ambiguous, NotFound
 from trodden.tasklet.names import one_line, option_index, spelling
 from trodden.tasklet.values import dates_in, is_same_value
+
+if TYPE_CHECKING:
+    from playwright.sync_api import Locator
 
 _CODE_EDITOR = (
     "xpath=ancestor-or-self::*[contains(concat(' ', @class, ' '), ' CodeMirror ')"

@@ -1,8 +1,9 @@
 """Reads the value that a page or a row gives under a label."""
 
-import re
+from __future__ import annotations
 
-from playwright.sync_api import Locator, Page
+import re
+from typing import TYPE_CHECKING
 
 from trodden.tasklet.elements import field
 from trodden.tasklet.errors import Ambiguous, NoElement
@@ -10,6 +11,9 @@ from trodden.tasklet.fields import field_value
 from trodden.tasklet.names import fit_of, near_matches, one_line
 from trodden.tasklet.tables import cell_text, cells_of, headers_of
 from trodden.tasklet.tree import FRAME_ROLES, INPUT_ROLES, TOGGLE_ROLES, Node, page_of, tree_of
+
+if TYPE_CHECKING:
+    from playwright.sync_api import Locator, Page
 
 
 def value_of(scope: Page | Locator, label: str) -> str:

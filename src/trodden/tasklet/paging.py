@@ -1,13 +1,17 @@
 """Gets at more of a list: through its pager, by scrolling, or by its search box."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 from urllib.parse import parse_qs, urljoin, urlsplit
-
-from playwright.sync_api import Page
 
 from trodden.tasklet.elements import click
 from trodden.tasklet.tree import FRAME_ROLES, Node, front_of, tree_of
+
+if TYPE_CHECKING:
+    from playwright.sync_api import Page
 
 MAX_PAGES = 200
 _NEXT = re.compile(

@@ -1,14 +1,15 @@
 """For a check that cannot name a field: whether a page shows what was saved."""
 
+from __future__ import annotations
+
 import hashlib
 import re
 from collections.abc import Sequence
 from datetime import date
 from decimal import Decimal
 from pathlib import PurePath
+from typing import TYPE_CHECKING
 from urllib.parse import urljoin, urlsplit
-
-from playwright.sync_api import Locator, Page
 
 from trodden.tasklet.elements import click, field
 from trodden.tasklet.errors import Ambiguous, NoElement, NotFound
@@ -17,6 +18,9 @@ from trodden.tasklet.names import fit_of, one_line, spelling, stems_of
 from trodden.tasklet.records import listed_row
 from trodden.tasklet.tree import FRAME_ROLES, TOGGLE_ROLES, Node, tree_of
 from trodden.tasklet.values import dates_in, numbers_in
+
+if TYPE_CHECKING:
+    from playwright.sync_api import Locator, Page
 
 _SECTIONS = 8
 _RATINGS = ("one", "two", "three", "four", "five")

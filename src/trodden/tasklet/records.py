@@ -1,15 +1,19 @@
 """Finds exactly one record, through a list's search box, its pages or scrolling."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 from urllib.parse import parse_qsl, urlsplit
-
-from playwright.sync_api import Locator, Page
 
 from trodden.tasklet.errors import Ambiguous, NotFound
 from trodden.tasklet.names import Fit, fit_of, near_matches, search_words, spelling
 from trodden.tasklet.paging import next_page, pages_of, search_box
 from trodden.tasklet.tree import CELL_ROLES, FRAME_ROLES, INPUT_ROLES, Node, front_of, tree_of
+
+if TYPE_CHECKING:
+    from playwright.sync_api import Locator, Page
 
 _DRAGGABLE = "xpath=ancestor-or-self::*[@draggable='true' or @aria-roledescription][1]"
 

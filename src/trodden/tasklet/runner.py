@@ -1,10 +1,14 @@
 """The calls that whatever runs a tasklet provides: trodden's runtime, or an exported script."""
 
+from __future__ import annotations
+
 from contextlib import AbstractContextManager
 from pathlib import Path
-from typing import Any, NewType, NoReturn
+from typing import TYPE_CHECKING, Any, NewType, NoReturn
 
-from playwright.sync_api import Locator, Page
+if TYPE_CHECKING:
+    from playwright.sync_api import Locator, Page
+
 
 Secret = NewType("Secret", str)  # masked in everything that is shown or stored
 File = Path  # the path of a file that may be uploaded

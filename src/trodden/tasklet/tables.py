@@ -1,9 +1,10 @@
 """Reads a list over its pages."""
 
+from __future__ import annotations
+
 import re
 from collections import Counter
-
-from playwright.sync_api import Locator, Page
+from typing import TYPE_CHECKING
 
 from trodden.tasklet.errors import NoElement
 from trodden.tasklet.names import one_line, stems_of
@@ -12,6 +13,9 @@ from trodden.tasklet.records import has_detail
 from trodden.tasklet.rows import Row
 from trodden.tasklet.tree import CELL_ROLES, FRAME_ROLES, Node, front_of, page_of, tree_of
 from trodden.tasklet.values import parse_number
+
+if TYPE_CHECKING:
+    from playwright.sync_api import Locator, Page
 
 _MAX_TABLE_PAGES = 10_000
 _RANGE = re.compile(r"(\d[\d,]*) ?(?:[-–]|to) ?(\d[\d,]*) of (\d[\d,]*)")

@@ -1,13 +1,16 @@
 """Playwright's accessibility snapshot, as a tree that the helpers read in one round trip."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any, cast
-
-from playwright.sync_api import Locator, Page
+from typing import TYPE_CHECKING, Any, cast
 
 from trodden.tasklet.names import one_line
+
+if TYPE_CHECKING:
+    from playwright.sync_api import Locator, Page
 
 INPUT_ROLES = ("textbox", "searchbox", "spinbutton", "slider", "combobox", "listbox")
 TOGGLE_ROLES = ("checkbox", "radio", "switch")
@@ -23,8 +26,8 @@ class Node:
     role: str
     name: str  # of a `text` node, its text
     facts: dict[str, Any]  # `ref`, `url`, `checked` and the like
-    parent: "Node | None"
-    children: list["Node"]
+    parent: Node | None
+    children: list[Node]
 
     @property
     def ref(self) -> str:
@@ -36,18 +39,18 @@ class Node:
     def is_clickable(self) -> bool:
         return self.role in ("link", "button") or self.facts.get("cursor") == "pointer"
 
-    def walk(self) -> Iterator["Node"]:
+    def walk(self) -> Iterator[Node]:
         yield self
         for child in self.children:
             yield from child.walk()
 
-    def ancestors(self) -> Iterator["Node"]:
+    def ancestors(self) -> Iterator[Node]:
         node = self.parent
         while node:
             yield node
             node = node.parent
 
-    def inside(self, *roles: str) -> "Node | None":
+    def inside(self, *roles: str) -> Node | None:
         return next((node for node in (self, *self.ancestors()) if node.role in roles), None)
 
     def pieces(self, buttons: bool = True) -> list[str]:
@@ -69,7 +72,7 @@ class Node:
 
 
 def page_of(scope: Page | Locator) -> Page:
-    return cast(Page, scope) if hasattr(scope, "frames") else scope.page
+    return cast("Page", scope) if hasattr(scope, "frames") else scope.page
 
 
 def tree_of(scope: Page | Locator) -> Node:

@@ -16,7 +16,7 @@ from pydantic import JsonValue
 from trodden.core.urls import is_token_name
 from trodden.direct.documents import Document, digest, general, gist
 from trodden.direct.errors import SurpriseError
-from trodden.direct.sources import ARGUMENT, Cast, Role, Slot, Source, above, is_in_only_row
+from trodden.direct.recipes.sources import ARGUMENT, Cast, Role, Slot, Source, above, is_in_only_row
 from trodden.runtime.kinds import ONE_OFF
 from trodden.tasklet.values import dates_in
 

@@ -16,10 +16,10 @@ from trodden.direct.client import Client
 from trodden.direct.documents import Document, digest
 from trodden.direct.errors import SurpriseError
 from trodden.direct.forms import HtmlForm, Pairs
-from trodden.direct.learning import shape_of
-from trodden.direct.recipe import Recipe
-from trodden.direct.sources import ARGUMENT, COOKIES, STORAGE, Slot, Source
-from trodden.direct.templates import FormPlace, RequestTemplate, Template, as_sent
+from trodden.direct.recipes.learning import shape_of
+from trodden.direct.recipes.recipe import Recipe
+from trodden.direct.recipes.sources import ARGUMENT, COOKIES, STORAGE, Slot, Source
+from trodden.direct.recipes.templates import FormPlace, RequestTemplate, Template, as_sent
 
 
 async def _refuse(request: httpx2.Request) -> None:
@@ -36,7 +36,6 @@ class Fetcher:
     announce: Callable[[httpx2.Request], Awaitable[None]] = _refuse
     arguments: dict[str, str] = field(default_factory=dict)  # of the calls so far
     documents: dict[str, Document] = field(default_factory=dict)  # by the request's name
-    sent: list[str] = field(default_factory=list)  # in words
     reply: httpx2.Response | None = None  # to the write
     drawn_on: list[tuple[str, str]] = field(
         default_factory=list
@@ -45,7 +44,12 @@ class Fetcher:
     _page: str = ""  # the URL of the last one
 
     def note_write(self, reply: httpx2.Response) -> None:
-        self.reply, self._known, self.drawn_on = reply, {}, []
+        if self.reply is None:
+            self.reply, self._known, self.drawn_on = reply, {}, []
+
+    @property
+    def since_write(self) -> list[Document]:
+        return list(self._known.values())
 
     async def document(self, name: str, is_fresh: bool = False) -> Document:
         """A response that `is_fresh` is the last that was sent for, so no later one has made its
@@ -85,12 +89,11 @@ class Fetcher:
 
     async def load(self, request: httpx2.Request, template: RequestTemplate) -> Document:
         status = template.status
-        self.sent.append(f"{request.method} {request.url.path}")
         first, response = await self.client.read(request, template.is_write)
         last = response.status_code
         if first != status or (last >= 400 and last != first):
             raise SurpriseError(
-                f"{self.sent[-1]} was answered with {last if last >= 400 else first}"
+                f"{self.client.sent[-1]} was answered with {last if last >= 400 else first}"
             )
         return _document_of(response)
 

@@ -9,10 +9,10 @@ from typing import Any
 from pydantic_monty import AsyncMonty
 
 from trodden.core.tape import Stage
-from trodden.direct import calls
 from trodden.direct.errors import SurpriseError
-from trodden.direct.fetching import Fetcher
-from trodden.direct.recipe import Step
+from trodden.direct.recipes import calls
+from trodden.direct.recipes.fetching import Fetcher
+from trodden.direct.recipes.recipe import Step
 from trodden.runtime.program import parse
 from trodden.runtime.pure import PURE
 from trodden.runtime.sandbox import Call, Handle, SandboxError, open_sandbox
@@ -81,9 +81,6 @@ class Player:
             sighting.verify(documents, [fetcher.arguments[word] for word in sighting.words])
         if step.gives_handle:
             return _Placeholder(self._number)
-        if step.table:
-            pages = {name: await fetcher.document(name) for name in step.table.origins}
-            return step.table.rows(pages, [fetcher.arguments[one] for one in step.table.details])
         if step.read is None:
             return step.result
         value = await fetcher.value(step.read)

@@ -12,14 +12,14 @@ from trodden.core.tape import Exchange
 from trodden.direct.documents import Document
 from trodden.direct.errors import ObstacleError
 from trodden.direct.forms import HtmlForm
-from trodden.direct.templates import (
+from trodden.direct.recipes.templates import (
     FormPlace,
     RequestTemplate,
     Template,
     json_template,
     url_template,
 )
-from trodden.direct.tracing import Scene
+from trodden.direct.recipes.tracing import Scene
 
 # The client works these out, or they say nothing to an app.
 _OWN_HEADERS = re.compile(

@@ -2,44 +2,23 @@
 
 from __future__ import annotations
 
-import time
 from collections.abc import Iterator
 
 from trodden.core.frozen import Frozen
-from trodden.direct.errors import ObstacleError
-from trodden.direct.recipe import Recipe
-from trodden.direct.sources import ARGUMENT, Slot
+from trodden.direct.errors import NEEDS_A_RUN, ObstacleError
+from trodden.direct.recipes.recipe import Recipe
+from trodden.direct.recipes.sources import ARGUMENT, Slot
 
-SAMPLE_EVERY = 100  # of so many runs, one goes to the browser
-_SAMPLE_S = 7 * 86_400  # and one in this time
 _MISFITS = 3  # runs that were handed to the browser and did not fit, after which it starts anew
-_ATTEMPTS = 6  # runs in a row that give no recipe, after which only the samples are taped
-NEEDS_A_RUN = "it needs another run in the browser, with other values"
 
 
-class FastPath(Frozen):
-    """What is known of replaying one program on one site directly."""
-
+class ByRecipe(Frozen):
     recipe: Recipe | None = None
-    obstacle: str = "it has not run in the browser yet"  # or nothing, if the recipe may be used
-    unsampled: int = 0  # runs since one was taped
-    sampled_at: float = 0
+    obstacle: str = NEEDS_A_RUN  # or nothing, if the recipe may be used
     failures: int = 0  # taped runs in a row that have not fitted, or have left an obstacle
 
-    @property
-    def is_due(self) -> bool:
-        return self.unsampled + 1 >= SAMPLE_EVERY or time.time() > self.sampled_at + _SAMPLE_S
-
-    @property
-    def wants_tape(self) -> bool:
-        return self.is_due or self.failures < _ATTEMPTS
-
-    def after_untaped_run(self) -> FastPath:
-        return self.but(unsampled=self.unsampled + 1)
-
-    def after(self, run: Recipe | ObstacleError, was_surprised: bool) -> FastPath:
+    def after(self, run: Recipe | ObstacleError, was_surprised: bool) -> ByRecipe:
         """A run that the recipe itself handed to the browser is expected to differ from it."""
-        sampled = self if was_surprised else self.but(unsampled=0, sampled_at=time.time())
         try:
             if isinstance(run, ObstacleError):
                 raise run
@@ -50,12 +29,12 @@ class FastPath(Frozen):
             if was_surprised and not self.obstacle and self.failures + 1 < _MISFITS:
                 return self.but(failures=self.failures + 1)
             first = None if isinstance(run, ObstacleError) else _without_values(run)
-            return sampled.but(recipe=first, obstacle=str(error), failures=self.failures + 1)
+            return ByRecipe(recipe=first, obstacle=str(error), failures=self.failures + 1)
         obstacle = next(obstacles_of(recipe), "")
         failures = self.failures + (obstacle != NEEDS_A_RUN) if obstacle else 0
         if obstacle and failures % _MISFITS == 0 and failures:  # an odd run may have spoilt it
             recipe = _without_values(run)
-        return sampled.but(recipe=recipe, obstacle=obstacle, failures=failures)
+        return ByRecipe(recipe=recipe, obstacle=obstacle, failures=failures)
 
 
 def _without_values(run: Recipe) -> Recipe:
@@ -127,7 +106,6 @@ def _goes_by_place(recipe: Recipe, name: str) -> bool:
 def _arguments_used(recipe: Recipe) -> set[str]:
     used = {step.expected for step in recipe.steps}
     used |= {word for step in recipe.steps if step.sighting for word in step.sighting.words}
-    used |= {word for step in recipe.steps if step.table for word in step.table.details}
     used |= {request.url_argument for request in recipe.requests.values()}
     for _, slot in _slots_used(recipe):
         for source in recipe.narrowed(slot).asked if slot.role != "logged" else ():
@@ -153,7 +131,7 @@ def _own_slots(recipe: Recipe) -> Iterator[tuple[str, Slot]]:
     if recipe.description:
         for number, slot in enumerate(recipe.description.changes.slots):
             yield f"change {number}", slot
-    elif not any(step.read or step.table for step in recipe.steps):
+    elif not any(step.read for step in recipe.steps):
         for number, slot in enumerate(recipe.final_url.slots):
             yield f"page {number}", slot
 
@@ -171,7 +149,6 @@ def _requests_used(recipe: Recipe) -> list[str]:
     for step in recipe.steps:
         sighting = recipe.sighting_of(step)
         names += [*step.requests, *(sighting.origins if sighting else ())]
-        names += step.table.origins if step.table else ()
     for _, slot in _own_slots(recipe):
         names += [source.origin for source in recipe.narrowed(slot).asked]
     for name in names:  # it grows

@@ -24,7 +24,7 @@ FINDS = _names("find row")
 LOOKS = _names("exists shows shows_in_a_section mentions kept expect_title count wait_for")
 READS = _names(
     "url title input_value inner_text text_content get_attribute is_checked field_value value_of"
-    " stated_count holds table"
+    " stated_count holds"
 )
 CHOICES = _names("choose select_option set_checked check uncheck")
 ACTIONS = CHOICES | _names(

@@ -12,10 +12,9 @@ from trodden.core.frozen import Frozen
 from trodden.core.tape import Stage
 from trodden.direct.envelopes import Envelope
 from trodden.direct.errors import ObstacleError
-from trodden.direct.sightings import Sighting
-from trodden.direct.sources import ARGUMENT, COOKIES, STORAGE, Slot
-from trodden.direct.tables import TableRead
-from trodden.direct.templates import RequestTemplate, Template
+from trodden.direct.recipes.sightings import Sighting
+from trodden.direct.recipes.sources import ARGUMENT, COOKIES, STORAGE, Slot
+from trodden.direct.recipes.templates import RequestTemplate, Template
 
 _ALWAYS_THERE = (ARGUMENT, COOKIES, STORAGE)
 
@@ -31,19 +30,17 @@ class Step(Frozen):
     read: Slot | None = None
     expected: str = ""  # the argument that `holds` compares it with
     is_choice: bool = False
-    table: TableRead | None = None
     sighting: Sighting | None = None
     is_action: bool = False  # its sighting matters only where its name differs between runs
     enters: bool = False
     requests: tuple[str, ...] = ()  # that are sent whether or not anything is taken from them
 
     def merged(self, later: Step) -> Step:
-        blank = {"read": None, "table": None, "sighting": None}
+        blank = {"read": None, "sighting": None}
         if self.but(**blank) != later.but(**blank):
             raise ObstacleError("its program takes another way from run to run")
         return self.but(
             read=self.read and later.read and self.read.merged(later.read),
-            table=self.table and later.table and self.table.merged(later.table),
             sighting=self._merged_sighting(later),
         )
 
@@ -77,7 +74,7 @@ class Recipe(Frozen):
     write: str = ""  # the name of that request
     description: Description | None = None
     kept: dict[str, Slot]  # for each argument that is entered, where the site then shows it
-    lists: tuple[str, ...] = ()  # requests for the lists on which the record may stand
+    listing: str = ""  # the request for the list on which the record stands
     is_scripted: bool = False
     start_scripts: str = ""
 
@@ -116,7 +113,7 @@ class Recipe(Frozen):
             and later.description
             and self.description.merged(later.description),
             kept={name: slot.merged(later.kept[name]) for name, slot in self.kept.items()},
-            lists=tuple(name for name in self.lists if name in later.lists),
+            listing=self.listing if self.listing == later.listing else "",
             is_scripted=self.is_scripted or later.is_scripted,
         )
 

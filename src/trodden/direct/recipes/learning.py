@@ -15,21 +15,19 @@ from trodden.browser.bodies import request_fields
 from trodden.core.tape import Exchange, Stage, Tape, TapedCall, TapedRun
 from trodden.core.urls import origin
 from trodden.core.writes import Request, Write
-from trodden.direct import calls
 from trodden.direct.documents import Document, general
 from trodden.direct.envelopes import Envelope
 from trodden.direct.errors import ObstacleError, SurpriseError
-from trodden.direct.recipe import Description, Recipe, Step
-from trodden.direct.requests import request_template
-from trodden.direct.sightings import Sighting, places_of
-from trodden.direct.sources import COOKIES, STORAGE, Slot
-from trodden.direct.tables import TableRead
-from trodden.direct.templates import RequestTemplate, Template, json_template, url_template
-from trodden.direct.tracing import Argument, Scene
+from trodden.direct.recipes import calls
+from trodden.direct.recipes.recipe import Description, Recipe, Step
+from trodden.direct.recipes.requests import request_template
+from trodden.direct.recipes.sightings import Sighting, places_of
+from trodden.direct.recipes.sources import COOKIES, STORAGE, Slot
+from trodden.direct.recipes.templates import RequestTemplate, Template, json_template, url_template
+from trodden.direct.recipes.tracing import Argument, Scene
 from trodden.runtime.kinds import kind_of
 
 _MOST_CALLS, _MOST_REQUESTS = 300, 200
-_LISTS = 2
 _CHANGING = ("old", "new", "row")  # the parts of a logged edit that differ between records
 
 
@@ -42,7 +40,7 @@ class _Locator(NamedTuple):
 
 def recipe_of(run: TapedRun, url: str, writes: Sequence[Write]) -> Recipe:
     tapes = {stage: run.tapes[stage] for stage in get_args(Stage) if stage in run.tapes}
-    if writes and not {"first check", "check"} <= tapes.keys():
+    if writes and ("check" not in tapes or tapes["first check"].has_raised):
         raise ObstacleError("its check raises before the change")
     exchanges = [one for tape in tapes.values() for call in tape.calls for one in call.exchanges]
     only_ask = all(write.method == "GET" for write in writes[:-1])  # a link may lead to a question
@@ -63,7 +61,7 @@ def recipe_of(run: TapedRun, url: str, writes: Sequence[Write]) -> Recipe:
         write=learner.write_name,
         description=learner.description,
         kept=learner.kept,
-        lists=tuple(learner.lists[-_LISTS:]),
+        listing=learner.listing,
         is_scripted=tapes["run"].is_scripted or learner.is_sent_by_script,
         start_scripts=learner.start_scripts if learner.is_sent_by_script else "",
     )
@@ -99,6 +97,12 @@ class _Learner:
     def __post_init__(self) -> None:
         self.texts |= {f"value {name}": text for name, text in self.values.items()}
         self._run_documents: dict[str, Document] = {}
+
+    @property
+    def listing(self) -> str:
+        """The last list before the write, other than one on the page of its form."""
+        form = self.requests[self.write_name].form if self.write_name else None
+        return next((one for one in reversed(self.lists) if not form or one != form.origin), "")
 
     def steps_of(self, stage: Stage, tape: Tape) -> tuple[Step, ...]:
         self._stage, self._tape = stage, tape
@@ -151,13 +155,10 @@ class _Learner:
         if call.name in calls.ACTIONS | calls.READS and subject.words and not is_late:
             sighting = self._sighting(subject, self._view, is_found=True, needs_details=False)
             step = step.but(sighting=sighting, is_action=True)
-        view = [name for name in self._view if self.documents[name].tree]
         names = self._note_exchanges(number, call, own, subject)
         step = step.but(requests=() if is_late else self._with_effects(names, call))
         if call.name in calls.FINDS | calls.LOOKS and not is_late:
             return self._looking(step, call, self._locators[number], names)
-        if call.name == "table":
-            return step.but(table=self._table(call, own, [*view[-1:], *names]))
         if call.name in calls.READS:
             return self._reading(step, call, own)
         return step.but(result=call.result if isinstance(call.result, bool) else None)
@@ -178,23 +179,6 @@ class _Learner:
         read = scene.slot(call.result, "read", next(iter(call.fields), label))
         expected = own.get("1", own.get("value", "")) if call.name == "holds" else ""
         return step.but(read=read, expected=expected)
-
-    def _table(self, call: TapedCall, own: Mapping[str, str], names: Sequence[str]) -> TableRead:
-        """After the last page, the helper goes back to the first."""
-        pages = {
-            self.documents[name].url: name for name in reversed(names) if name in self.documents
-        }
-        origins = [name for name in names if name in pages.values() and self.documents[name].tree]
-        details = tuple(reference for name, reference in own.items() if name.isdecimal())
-        read = TableRead.of(origins, self.documents, details)
-        texts = [self.texts[reference] for reference in details]
-        if (
-            call.subject is not None
-            or read is None
-            or read.rows(self.documents, texts) != call.result
-        ):
-            raise ObstacleError("its table is not in the site's responses as the page shows it")
-        return read
 
     def _looking(self, step: Step, call: TapedCall, looked: _Locator, names: list[str]) -> Step:
         found = call.result if isinstance(call.result, list) else [call.result]

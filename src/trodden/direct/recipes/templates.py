@@ -12,8 +12,8 @@ from pydantic import JsonValue
 
 from trodden.core.frozen import Frozen
 from trodden.direct.errors import ObstacleError, SurpriseError
-from trodden.direct.sources import Role, Slot
-from trodden.direct.tracing import Scene
+from trodden.direct.recipes.sources import Role, Slot
+from trodden.direct.recipes.tracing import Scene
 
 _HOLE = "\0"
 _DELIMITERS = re.compile(r"([/?&=#])")

@@ -1,0 +1,1 @@
+"""Sends only the requests that matter, built from what the runs in the browser have sent."""
