@@ -1,7 +1,7 @@
 """Direct replay beside hand-written Playwright, as whole processes that take turns.
 
-python benchmarks/direct_speed.py TESTBED batch [--rounds N]
-    48 edits on `admin`: `trodden batch`, a Playwright loop and a bare HTTP loop.
+python benchmarks/direct_speed.py TESTBED batch [--app NAME] [--rounds N] [--rows N]
+    48 edits: `trodden batch`, a Playwright loop, and on `admin` a bare HTTP loop.
 python benchmarks/direct_speed.py TESTBED single [--rounds N]
     One edit: a direct replay beside its exported script, and a replay in the browser
     beside the hand-written script.
@@ -14,44 +14,40 @@ import argparse
 import json
 import os
 import random
+import re
 import subprocess
 import sys
 import time
 from collections import Counter
 from pathlib import Path
 from statistics import median
+from tempfile import TemporaryDirectory
 
-from back_office import OPEN, admin, stored
+import testbed
+from back_office import stored
+from direct_edits import EDITS
 
 from trodden.browser.chromium import find_chromium
 
 COMMAND = Path(sys.executable).with_name("trodden")
 BY_HAND = Path(__file__).with_name("direct_by_hand.py")
-ROWS, LEARNING_ROWS = 48, 12
-EDIT = """
-def run(page, name, value: Decimal):
-    open_record(page, "customer", name)
-    page.get_by_label("Credit limit").fill(str(value))
-    save(page)
-
-def check(page, name, value: Decimal):
-    open_record(page, "customer", name)
-    return holds(page.get_by_label("Credit limit"), value)
-"""
+LEARNING_ROWS = 6
+EXTREMES = ("1000", "9999")  # so that no later value is outside the range that it has seen
 
 
 class Bench:
     def __init__(self, app, folder):
         self.app, self.folder, self.paths = app, folder, Counter()
-        self.tasklet = stored(app, folder, "edit", OPEN + EDIT, "Give {name} a limit of {value}")
+        self.tasklet = stored(app, folder, "edit", EDITS[app.name].program, "Give {name} {value}")
+        found = (re.fullmatch(EDITS[app.name].record, fact) for fact in sorted(app.facts()))
+        self._names = [match[1] for match in found if match]
         self._random = random.Random(1)
         self.access = ["--storage-state", app.auth]
         self.own = [*self.access, "--yes", "--json", "--home", folder]
 
     def rows(self, count):
-        names = list(self.app.business.customers)
-        self._random.shuffle(names)
-        values = self._random.sample(range(1000, 10_000), count)
+        names = self._random.sample(self._names, len(self._names)) * count
+        values = self._random.sample(range(1001, 9999), count)
         return list(zip(names, map(str, values), strict=False))
 
     def timed(self, rows, command, variables=None):
@@ -74,8 +70,8 @@ class Bench:
         sheet = self.folder / "rows.jsonl"
         return self.timed(rows, [COMMAND, "batch", self.tasklet, sheet, "--afresh", *self.own])
 
-    def by_hand(self, rows, way="browser"):
-        given = [way, self.app.url, self.app.auth, self.folder / "rows.json"]
+    def by_hand(self, rows, way=None):
+        given = [way or self.app.name, self.app.url, self.app.auth, self.folder / "rows.json"]
         return self.timed(rows, [sys.executable, BY_HAND, *given], {"CHROMIUM": find_chromium()})
 
     def replay(self, rows, variables=None):
@@ -106,12 +102,14 @@ class Bench:
         print(f"  load {os.getloadavg()[0]:.1f}", flush=True)
 
 
-def measure(bench, part, rounds):
-    bench.batch(bench.rows(LEARNING_ROWS))
+def measure(bench, part, rounds, count):
+    first = bench.rows(LEARNING_ROWS)
+    bench.batch([*zip((name for name, _ in first), EXTREMES, strict=False), *first[2:]])
     if part == "batch":
         sides = {"trodden": bench.batch, "Playwright": bench.by_hand}
-        sides["bare HTTP"] = lambda rows: bench.by_hand(rows, "http")
-        bench.compare(sides, ROWS, rounds)
+        if bench.app.name == "admin":
+            sides["bare HTTP"] = lambda rows: bench.by_hand(rows, "http")
+        bench.compare(sides, count, rounds)
         return
     bench.compare({"direct": bench.replay, "exported": bench.exported}, 1, rounds)
     off = {"TRODDEN_DIRECT": "off"}
@@ -124,6 +122,16 @@ if __name__ == "__main__":
     parser.add_argument("testbed")
     parser.add_argument("part", choices=["batch", "single"])
     parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--rows", type=int, default=48)
+    parser.add_argument("--app", choices=EDITS, default="admin")
     args = parser.parse_args()
-    with admin(args.testbed) as (app, home):
-        measure(Bench(app, home), args.part, args.rounds)
+    bed, apps = testbed.load(args.testbed)
+    if args.app not in apps:
+        apps = {app.name: app for app in bed.load_apps(Path(__file__).with_name("apps"))}
+    with bed.chromium() as browser:
+        apps[args.app].up(browser)
+    try:
+        with TemporaryDirectory() as home:
+            measure(Bench(apps[args.app], Path(home)), args.part, args.rounds, args.rows)
+    finally:
+        apps[args.app].down()

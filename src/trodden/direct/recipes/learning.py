@@ -97,6 +97,7 @@ class _Learner:
     def __post_init__(self) -> None:
         self.texts |= {f"value {name}": text for name, text in self.values.items()}
         self._run_documents: dict[str, Document] = {}
+        self._setters: set[str] = set()  # the requests for a start page that sets a cookie
 
     @property
     def listing(self) -> str:
@@ -156,21 +157,21 @@ class _Learner:
             sighting = self._sighting(subject, self._view, is_found=True, needs_details=False)
             step = step.but(sighting=sighting, is_action=True)
         names = self._note_exchanges(number, call, own, subject)
-        step = step.but(requests=() if is_late else self._with_effects(names, call))
+        step = step.but(requests=() if is_late else self._with_effects(names))
         if call.name in calls.FINDS | calls.LOOKS and not is_late:
             return self._looking(step, call, self._locators[number], names)
         if call.name in calls.READS:
             return self._reading(step, call, own)
         return step.but(result=call.result if isinstance(call.result, bool) else None)
 
-    def _with_effects(self, names: Sequence[str], call: TapedCall) -> tuple[str, ...]:
+    def _with_effects(self, names: Sequence[str]) -> tuple[str, ...]:
         """A page that redirects, or is posted to, may leave a choice in the session."""
         requests = {name: self.requests[name] for name in names if name in self.requests}
         return tuple(
             name
             for name, request in requests.items()
-            if request.is_page and not request.is_write and call.name != "open"
-            if request.method != "GET" or 300 <= request.status < 400
+            if request.is_page and not request.is_write
+            if request.method != "GET" or 300 <= request.status < 400 or name in self._setters
         )
 
     def _reading(self, step: Step, call: TapedCall, own: Mapping[str, str]) -> Step:
@@ -229,6 +230,8 @@ class _Learner:
                     raise ObstacleError("it reaches another origin than its own")
                 continue
             names.append(name := self._name_of(number, exchange, names))
+            if call.name == "open" and not place and _sets_a_cookie(self._tape):
+                self._setters.add(name)
             url_argument = own.get("0", "") if call.name == "goto" and not place else ""
             is_chosen = subject.is_placed and not place
             self._note_request(name, exchange, url_argument, is_chosen, call.name)
@@ -333,6 +336,10 @@ def _locator_of(call: TapedCall, own: Mapping[str, str], subject: _Locator) -> _
         is_worded=subject.is_worded and not is_narrowed,
         is_placed=subject.is_placed or not word,
     )
+
+
+def _sets_a_cookie(tape: Tape) -> bool:
+    return len({exchange.headers.get("cookie") for exchange in tape.exchanges[:2]}) > 1
 
 
 def _may_list(document: Document | None) -> bool:

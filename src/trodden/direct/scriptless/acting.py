@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from urllib.parse import urldefrag, urlencode, urljoin, urlsplit
 
 from trodden.direct.errors import SurpriseError
@@ -166,6 +166,8 @@ class Hands:
         if button and (button.is_disabled or button.type == "image"):
             raise SurpriseError("a form's button is disabled, or a picture")
         served = form_of(form.node, form.dom.tree)
+        if button and "formnovalidate" in button.attributes:
+            served = replace(served, is_validated=False)
         entered = {one.get("name"): _values_of(one) for one in self._edited if one.form is form}
         if button and button.get("name"):
             entered[button.get("name")] = [button.value]
@@ -177,6 +179,8 @@ class Hands:
         is_posted = setting("method").lower() == "post"
         if is_posted or self.tab.describe:
             self._note("a form", button or form, _kind_of(form), served.outline)
+        if is_posted and self.tab.describe:
+            pairs = self.tab.observer.as_scripts_send(pairs, entered)
         if is_posted:
             self.tab.follow(url, pairs, "multipart" in setting("enctype").lower())
         else:

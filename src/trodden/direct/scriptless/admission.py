@@ -23,7 +23,7 @@ class Way(Frozen):
     has_fetched: bool  # a script has loaded data
 
     def merged(self, later: Way) -> Way:
-        if self.status != later.status:
+        if (self.status, self.familiar.adjusted) != (later.status, later.familiar.adjusted):
             raise ObstacleError("its write differs from run to run")
         return later.but(
             runs=self.runs + 1,

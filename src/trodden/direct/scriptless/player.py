@@ -40,7 +40,7 @@ class Player:
 
     async def play(self, stage: Stage, values: Mapping[str, object]) -> Any:
         """A first check that raises is false, as in the browser."""
-        self.tab = Tab(self.url, self.headers, self.observer, self.load)
+        self.tab = Tab(self.url, self.headers, self.observer, self.load, stage == "check")
         self.hands = Hands(self.tab, Watch(self.arguments))
         self._stage, self._calls = stage, 0
         function, page = stage.removeprefix("first "), Page(self.hands)

@@ -13,7 +13,7 @@ from urllib.parse import unquote, urlsplit
 import httpx2
 from selectolax.lexbor import LexborHTMLParser, SelectolaxError
 
-from trodden.browser.bodies import request_fields
+from trodden.browser.bodies import body_fields, request_fields
 from trodden.core.tape import Exchange, Stage, Tape, TapedRun
 from trodden.core.tasklet import Tasklet
 from trodden.core.urls import address, origin
@@ -53,6 +53,9 @@ class _Shadow:
         for page in pages:
             familiar = familiar.merged(_styles_of(page))
         self._recorder = Recorder(known.familiar.merged(familiar) if known else familiar)
+        for write in (exchange for exchange in exchanges if exchange.is_write):
+            content_type = write.headers.get("content-type", "")
+            self._recorder.browsers_write = body_fields(content_type, write.body)
         values = tuple(run.values.values())
         self._player = Player(
             run.code, url, self._headers, self._recorder, self._load, None, values

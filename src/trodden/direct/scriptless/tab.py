@@ -31,6 +31,7 @@ class Tab:
     headers: dict[str, str]  # that the browser sends
     observer: Observer
     load: Callable[[Sending], Awaitable[Visit]]
+    has_arrived: bool  # an earlier tab has loaded the start page, which may set up the session
     describe: Callable[[], Write] | None = None  # while a commit is open
     # A commit's request leaves only once the program has ended, and can surprise no more.
     held: Sending | None = None
@@ -39,7 +40,6 @@ class Tab:
 
     @property
     def visit(self) -> Visit:
-        """The start page is loaded only if it is looked at."""
         if self.held and (self.held.request.method != "GET" or self.describe is None):
             raise SurpriseError("the program reads the page after its commit")
         if self.held:  # a link has led to a question
@@ -67,7 +67,7 @@ class Tab:
 
     def go_to(self, target: str) -> None:
         is_rooted = target.startswith(("/", "http:", "https:")) and self._visit is None
-        url = urljoin(self.start if is_rooted else self.url, target)
+        url = urljoin(self.start if is_rooted and self.has_arrived else self.url, target)
         if urldefrag(url).fragment and urldefrag(url).url == urldefrag(self.url).url:
             raise SurpriseError("a URL is for the page's scripts")
         self._send(page_request(url, self.headers), source=None)
