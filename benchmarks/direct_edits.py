@@ -25,7 +25,7 @@ def check(page, name, {typed}):
 
 EDITS = {
     "admin": Edit(
-        r"customer .*?\| ([^|]+) \|.*",
+        r"customer id=\d+ \| name=([^|]+) \|.*",
         _program(
             """\
     page.goto("/admin/sales/customer/?q=" + quote(name))

@@ -10,13 +10,14 @@ from aiohttp import web
 from support.command import trodden as command
 from support.files import everything_in
 from support.library import tasklet_file
-from support.stock import PROGRAM, Stock
+from support.stock import COUNTING_PROGRAM, PROGRAM, Stock
 
 import trodden
 from trodden.direct import fast_path
 
 TASK = "Set the count of {name} to {count}"
 slow = pytest.mark.slow
+both_ways = pytest.mark.parametrize("way", ["form", "scriptless"])
 
 
 def learn(app, home, program=PROGRAM, runs=(("Ash", 5), ("Elm", 400))):
@@ -46,8 +47,9 @@ def learned(_learned, home):
 
     def app_of(kind):
         if kind not in apps:
-            apps[kind] = Stock(kind), folders.mktemp(kind) / "home"
-            learn(*apps[kind])
+            app = Stock("form" if kind == "scriptless" else kind)
+            apps[kind] = app, folders.mktemp(kind) / "home"
+            learn(*apps[kind], COUNTING_PROGRAM if kind == "scriptless" else PROGRAM)
         app, first_home = apps[kind]
         shutil.copytree(first_home, home)
         app.reset()
@@ -56,7 +58,9 @@ def learned(_learned, home):
     return app_of
 
 
-@pytest.mark.parametrize("kind", ["form", "rest", pytest.param("graphql", marks=slow)])
+@pytest.mark.parametrize(
+    "kind", ["form", "scriptless", "rest", pytest.param("graphql", marks=slow)]
+)
 def test_the_whole_record_is_sent_as_it_is_now_with_a_fresh_token(learned, home, kind):
     app = learned(kind)
     expected = app.named("Ivy") | {"bed": "Moved just now", "count": 77}
@@ -68,16 +72,18 @@ def test_the_whole_record_is_sent_as_it_is_now_with_a_fresh_token(learned, home,
     assert not any(word in everything_in(home) for word in ("Moved just", "Bed A", "k0000"))
 
 
-def test_a_box_that_is_off_stays_off_and_the_edit_can_be_undone(learned, home):
-    app = learned("form")
+@both_ways
+def test_a_box_that_is_off_stays_off_and_the_edit_can_be_undone(learned, home, way):
+    app = learned(way)
     app.named("Fig")["hardy"] = False
     before = dict(app.named("Fig"))
     assert (replay(home, "Fig", 8).path, app.named("Fig")) == ("direct", before | {"count": 8})
     assert (trodden.undo(yes=True, home=home).status, app.named("Fig")) == ("done", before)
 
 
-def test_a_look_alike_is_told_apart_and_a_twin_is_not_chosen(learned, home):
-    app = learned("form")
+@both_ways
+def test_a_look_alike_is_told_apart_and_a_twin_is_not_chosen(learned, home, way):
+    app = learned(way)
     app.plants = {1: app.named("Holly") | {"id": 1, "name": "Fig Tree"}} | app.plants
     assert (replay(home, "Fig", 8).path, app.saved) == ("direct", ["Fig"])
     app.plants[1]["name"] = "Fig"
@@ -95,8 +101,11 @@ def test_a_look_alike_is_told_apart_and_a_twin_is_not_chosen(learned, home):
         ({"fault": "signed out"}, "sign-in has expired"),
     ],
 )
-def test_a_surprise_leaves_the_run_to_the_browser_before_any_write(learned, home, trait, words):
-    app = learned("form")
+@both_ways
+def test_a_surprise_leaves_the_run_to_the_browser_before_any_write(
+    learned, home, way, trait, words
+):
+    app = learned(way)
     vars(app).update(trait)
     outcome = replay(home, "Fig", 8)
     assert (outcome.status, outcome.path, app.writes) == ("failed", "browser", [])
@@ -109,36 +118,40 @@ def test_a_value_that_a_script_may_treat_otherwise_goes_to_the_browser(learned, 
 
 
 @slow
+@pytest.mark.parametrize("program", [PROGRAM, COUNTING_PROGRAM], ids=["form", "scriptless"])
 @pytest.mark.parametrize("rule", ["this.value * 2", "this.value > 500"])
-def test_a_field_that_a_script_computes_is_never_guessed(home, rule):
+def test_a_field_that_a_script_computes_is_never_guessed(home, rule, program):
     with Stock("form") as app:
         app.extra = f"<script>document.forms[0].count.oninput = function () {{ this.form.bulk.value = {rule} }}</script>"
-        learn(app, home)
+        learn(app, home, program)
         outcome = replay(home, "Fig", 600)
         assert (outcome.status, outcome.path) == ("done", "browser")
         assert app.writes[-1].form["bulk"] in ("1200", "true")
         assert replay(home, "Ivy", 550).path == "browser"
         shown = command("show", "count", "--home", home).stdout
-        assert ('no fast path, as "bulk"' in shown) == ("*" in rule)
+        assert ("no fast path" in shown and '"bulk"' in shown) == ("*" in rule)
 
 
 @pytest.mark.parametrize(("fault", "words"), [("blanks", "is now empty"), ("doubles", "2 times")])
-def test_a_bad_save_is_unsure(learned, home, fault, words):
-    app = learned("form")
+@both_ways
+def test_a_bad_save_is_unsure(learned, home, way, fault, words):
+    app = learned(way)
     app.fault = fault
     outcome = replay(home, "Fig", 8)
     assert (outcome.status, outcome.path, words in outcome.message) == ("unsure", "direct", True)
 
 
-def test_after_the_write_the_browser_only_checks(learned, home):
-    app = learned("form")
+@both_ways
+def test_after_the_write_the_browser_only_checks(learned, home, way):
+    app = learned(way)
     outcome = replay(home, "Fig", 9001)
     assert (outcome.status, "That is too many" in outcome.message) == ("failed", True)
     assert ([write.state for write in outcome.writes], len(app.writes)) == (["rejected"], 1)
 
 
-def test_retry_after_is_obeyed(learned, home):
-    app, times = learned("form"), []
+@both_ways
+def test_retry_after_is_obeyed(learned, home, way):
+    app, times = learned(way), []
     app.refusals = [web.Response(status=429, headers={"Retry-After": "1"})]
     answer, app.answer = (
         app.answer,
@@ -156,8 +169,9 @@ def test_without_approval_nothing_is_sent_directly(learned, home):
 
 
 @slow
-def test_a_sample_that_differs_drops_the_fast_path(learned, home, monkeypatch):
-    app = learned("form")
+@both_ways
+def test_a_sample_that_differs_drops_the_fast_path(learned, home, way, monkeypatch):
+    app = learned(way)
     app.extra = "<script>document.forms[0].onsubmit = () => { document.forms[0].bulk.value = 'true' }</script>"
     monkeypatch.setattr(fast_path, "SAMPLE_EVERY", 1)
     assert replay(home, "Fig", 8).path == "browser"
@@ -165,8 +179,9 @@ def test_a_sample_that_differs_drops_the_fast_path(learned, home, monkeypatch):
     assert (replay(home, "Ivy", 8).path, app.named("Ivy")["bulk"]) == ("browser", True)
 
 
-def test_a_batch_and_a_sentence_run_directly_with_no_playwright(learned, home, tmp_path):
-    app = learned("form")
+@both_ways
+def test_a_batch_and_a_sentence_run_directly_with_no_playwright(learned, home, way, tmp_path):
+    app = learned(way)
     (rows := tmp_path / "rows.csv").write_text("name,count\nFig,1\nHolly,2\n")
     script = f"""import sys, trodden
 ran = [*trodden.run_batch("count", {str(rows)!r}, yes=True, home={str(home)!r}).rows]
@@ -188,3 +203,16 @@ def test_an_answer_is_read_directly(home, kind):
         learn(app, home, program)
         outcome = replay(home, "Ivy", 100, yes=False)
         assert (outcome.answer, outcome.path) == (("137",), "direct")
+
+
+@slow
+def test_a_field_that_the_api_leaves_out_while_it_is_empty_is_logged_as_it_was(home):
+    program = PROGRAM.replace("count: int", "count").replace('"Count"', '"Note"')
+    with Stock("rest") as app:
+        learn(app, home, program, runs=(("Ash", "dry"), ("Elm", "wetter")))
+        edits = [replay(home, "Ivy", "damp"), replay(home, "Ash", "moist")]
+        assert [str(edit.writes[0]) for edit in edits] == [
+            "Note: damp for Ivy",
+            "Note: dry → moist for Ash",
+        ]
+        assert (edits[0].path, app.named("Ivy")["note"]) == ("direct", "damp")

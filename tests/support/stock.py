@@ -23,6 +23,11 @@ def check(page, name, count: int):
     open_plant(page, name)
     return holds(page.get_by_label("Count"), count)
 """
+# It counts by a selector, which no recipe can stand in for, so it runs on pages with no scripts.
+COUNTING_PROGRAM = PROGRAM.replace(
+    "    find(page, name).click()",
+    '    page.locator("tbody tr").count()\n    find(page, name).click()',
+)
 _NAMES = ("Ash", "Birch", "Elm", "Elm Weeping", "Fig", "Holly", "Ivy")
 _SEARCH = "<form id=search><input type=search name=q aria-label=Search></form>"
 _SINGLE_PAGE = """<h1 id=title>Plants</h1>%s<div id=view></div><script>
@@ -36,8 +41,9 @@ search.onsubmit = async (event) => {
 async function show(id) {
   const plant = await call("get", {id});
   title.textContent = plant.name;
-  view.innerHTML = `<label>Count <input id=count value="${plant.count}"></label><button id=save>Save</button>`;
-  save.onclick = () => call("put", {id, plant: {...plant, count: Number(count.value), bulk: count.value > 500}});
+  view.innerHTML = `<label>Count <input id=count value="${plant.count}"></label>
+    <label>Note <input id=note value="${plant.note ?? ""}"></label><button id=save>Save</button>`;
+  save.onclick = () => call("put", {id, plant: {...plant, count: Number(count.value), bulk: count.value > 500, note: note.value || undefined}});
 }
 </script>"""
 _REST = """async (what, given) => {

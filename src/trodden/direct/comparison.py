@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import takewhile
+from typing import TypeVar
 
 from pydantic import JsonValue
 
 from trodden.direct.documents import Document, Row, gist
 from trodden.direct.forms import HtmlForm
 from trodden.tasklet.values import dates_in
+
+Key = TypeVar("Key")
 
 
 def damage(label: str, sent: str, stored: JsonValue) -> str:
@@ -34,6 +37,19 @@ def damage_in_form(before: HtmlForm, sent: Sequence[tuple[str, str]], now: HtmlF
         if list(control.sent) != earlier.get(control.name)
     )
     return next(filter(None, flaws), "")
+
+
+def list_among(pages: Mapping[Key, Document], values: Iterable[str]) -> Key | None:
+    """The last in which one row has one of a run's values, or else the last with any rows."""
+    wanted = set(map(gist, values))
+    lists = [key for key, page in pages.items() if page.rows]
+    own = (
+        key
+        for key in reversed(lists)
+        for rows in pages[key].rows.values()
+        if sum(not wanted.isdisjoint(row.texts) for row in rows) == 1
+    )
+    return next(own, lists[-1] if lists else None)
 
 
 @dataclass

@@ -6,7 +6,7 @@ import hashlib
 import json
 import re
 from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from decimal import Decimal
 from functools import cached_property
 from typing import NamedTuple
@@ -69,6 +69,7 @@ class Document:
         self.url, self.content_type = url, headers.get("content-type", "").lower()
         self.values: dict[str, JsonValue] = {"@url": url, "@etag": headers.get("etag", "")}
         self.objects: dict[str, dict[str, JsonValue]] = {}  # of JSON, by path
+        self.optional: Collection[str] = ()  # see `supply`
         self.tree: LexborHTMLParser | None = None
         self.is_utf8 = is_utf8(self.content_type, body)
         if len(body) > MAX_BYTES:
@@ -91,6 +92,14 @@ class Document:
             except (ValueError, RecursionError):
                 document.values[f"/{name}"] = text
         return document
+
+    def supply(self, optional: Collection[str]) -> None:
+        """Gives an empty value for each of these general paths that an object leaves out."""
+        self.optional = optional
+        for holder, _, key in (path.rpartition("/") for path in optional):
+            for path, data in self.objects.items():
+                if general(path) == holder and key not in data:
+                    self.values[f"{path}/{key}"] = None
 
     def _add_json(self, path: str, value: JsonValue) -> None:
         if isinstance(value, dict):

@@ -95,7 +95,9 @@ class Fetcher:
             raise SurpriseError(
                 f"{self.client.sent[-1]} was answered with {last if last >= 400 else first}"
             )
-        return _document_of(response)
+        document = _document_of(response)
+        document.supply(self.recipe.optional)
+        return document
 
     async def value(self, slot: Slot) -> JsonValue:
         slot = self.recipe.narrowed(slot)

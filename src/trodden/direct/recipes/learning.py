@@ -15,6 +15,7 @@ from trodden.browser.bodies import request_fields
 from trodden.core.tape import Exchange, Stage, Tape, TapedCall, TapedRun
 from trodden.core.urls import origin
 from trodden.core.writes import Request, Write
+from trodden.direct.comparison import list_among
 from trodden.direct.documents import Document, general
 from trodden.direct.envelopes import Envelope
 from trodden.direct.errors import ObstacleError, SurpriseError
@@ -50,7 +51,8 @@ def recipe_of(run: TapedRun, url: str, writes: Sequence[Write]) -> Recipe:
         len(one.calls) > _MOST_CALLS for one in tapes.values()
     ):
         raise ObstacleError("its run is too long")
-    learner = _Learner(url, run.values, run.storage, writes[0] if writes else None)
+    optional = _places_of_changes(tapes["check"], writes[0]) if writes else frozenset()
+    learner = _Learner(url, run.values, run.storage, writes[0] if writes else None, optional)
     stages = {stage: learner.steps_of(stage, tape) for stage, tape in tapes.items()}
     return Recipe(
         stages=stages,
@@ -62,9 +64,26 @@ def recipe_of(run: TapedRun, url: str, writes: Sequence[Write]) -> Recipe:
         description=learner.description,
         kept=learner.kept,
         listing=learner.listing,
+        optional=optional,
         is_scripted=tapes["run"].is_scripted or learner.is_sent_by_script,
         start_scripts=learner.start_scripts if learner.is_sent_by_script else "",
     )
+
+
+def _places_of_changes(check: Tape, write: Write) -> frozenset[str]:
+    """Where the site's JSON has what was entered. Many an API leaves that out while it is empty."""
+    texts, places = {change.new for change in write.changes if change.new}, set[str]()
+    for exchange in check.exchanges:
+        if exchange.reply and not exchange.is_page:
+            with suppress(SurpriseError):
+                document = Document("", exchange.reply_headers, exchange.reply)
+                places |= {
+                    general(f"{path}/{key}")
+                    for path, data in document.objects.items()
+                    for key, value in data.items()
+                    if isinstance(value, str) and value in texts
+                }
+    return frozenset(places)
 
 
 def shape_of(document: Document | None, within: str | None = None) -> frozenset[str]:
@@ -83,6 +102,7 @@ class _Learner:
     values: Mapping[str, str]
     storage: Mapping[str, str]
     write: Write | None
+    optional: frozenset[str]
     texts: dict[str, str] = field(default_factory=dict)  # of each argument
     documents: dict[str, Document] = field(default_factory=dict)
     requests: dict[str, RequestTemplate] = field(default_factory=dict)
@@ -101,9 +121,11 @@ class _Learner:
 
     @property
     def listing(self) -> str:
-        """The last list before the write, other than one on the page of its form."""
+        """A list before the write, other than one on the page of its form."""
         form = self.requests[self.write_name].form if self.write_name else None
-        return next((one for one in reversed(self.lists) if not form or one != form.origin), "")
+        pages = {name: self.documents[name] for name in self.lists}
+        pages.pop(form.origin if form else "", None)
+        return list_among(pages, self.values.values()) or ""
 
     def steps_of(self, stage: Stage, tape: Tape) -> tuple[Step, ...]:
         self._stage, self._tape = stage, tape
@@ -280,6 +302,7 @@ class _Learner:
             if exchange.reply is None:
                 return
             document = Document(exchange.final_url, exchange.reply_headers, exchange.reply)
+            document.supply(self.optional)
             self.documents[name] = self._scene.documents[name] = document
             self._view.append(name)
             if name.startswith("run 0:") and exchange.is_page:

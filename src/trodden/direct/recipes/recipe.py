@@ -75,6 +75,7 @@ class Recipe(Frozen):
     description: Description | None = None
     kept: dict[str, Slot]  # for each argument that is entered, where the site then shows it
     listing: str = ""  # the request for the list on which the record stands
+    optional: frozenset[str] = frozenset()  # the paths of JSON values that may be left out
     is_scripted: bool = False
     start_scripts: str = ""
 
@@ -114,6 +115,7 @@ class Recipe(Frozen):
             and self.description.merged(later.description),
             kept={name: slot.merged(later.kept[name]) for name, slot in self.kept.items()},
             listing=self.listing if self.listing == later.listing else "",
+            optional=self.optional | later.optional,
             is_scripted=self.is_scripted or later.is_scripted,
         )
 

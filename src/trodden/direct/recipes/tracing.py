@@ -24,6 +24,7 @@ _PER_RESPONSE = 12  # sources that are kept
 _MOST_PLACES = 200  # of one value in one response, that are looked at
 _KEY_DEPTH = 5
 _LONG = 8  # characters from which a text is looked for inside others
+_WORD = re.compile(r"\D*|v\d|v?\d\.\d")  # or the version of an API
 _IS_URL = ("@href", "@action", "@url")
 
 
@@ -44,7 +45,7 @@ class Scene:
     def slot(self, value: JsonValue, role: Role, label: str, is_chosen: bool = False) -> Slot:
         """A link that `is_chosen` by its place may lead elsewhere, however plain its words are."""
         text = value if isinstance(value, str) else ""
-        is_word = role == "url" and not is_chosen and not re.search(r"\d", text)
+        is_word = role == "url" and not is_chosen and bool(_WORD.fullmatch(text))
         sources = [] if role == "read" else list(self._from_arguments(value))
         for origin, document in reversed(self.documents.items()):
             found = self._from_document(origin, document, value, role, label)
@@ -83,6 +84,7 @@ class Scene:
         for path, shape in islice(_places_of(document, value, role), _MOST_PLACES):
             is_named = _word(path.rpartition("/")[2]) == _word(label) != ""
             is_named |= role == "url" and path.endswith("@url")
+            is_named |= role in ("read", "logged") and general(path) in document.optional
             source = shape.but(origin=origin, path=path, is_named=is_named)
             if is_common and not is_named and not (role == "url" or keys):
                 continue

@@ -10,7 +10,7 @@ from typing import Any
 import httpx2
 
 from trodden.core.tape import Stage
-from trodden.direct.comparison import damage_in_form
+from trodden.direct.comparison import damage_in_form, list_among
 from trodden.direct.documents import Document
 from trodden.direct.errors import SurpriseError
 from trodden.direct.execution import DirectExecution
@@ -129,9 +129,9 @@ class ScriptlessExecution(DirectExecution):
         return next(flaws, "")
 
     async def _load_list_again(self) -> None:
-        pages = (one for one in reversed(self._before) if one is not self._held.source)
-        lists = (one for one in pages if one.is_plain and one.document.rows)
-        if (listing := next(lists, None)) and not self.client.may_write(listing.request):
+        visits = (one for one in self._before if one.is_plain and one is not self._held.source)
+        pages = {one: one.document for one in visits if not self.client.may_write(one.request)}
+        if listing := list_among(pages, self.order.values.values()):
             await self._load(Sending(listing.request))
 
     def _before_and_after(self) -> Iterator[tuple[Document | None, Document]]:

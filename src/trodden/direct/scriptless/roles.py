@@ -158,7 +158,8 @@ def name_of(element: Element, with_hidden: bool = False) -> str:
     if role in _NAMELESS:
         return ""
     naming = _Naming(element, with_hidden)
-    content = naming.content(element) if role in NAMED_BY_CONTENT else ""
+    is_by_content = role in NAMED_BY_CONTENT or element.tag == "summary"
+    content = naming.content(element) if is_by_content else ""
     return given_name(element, with_hidden) or flat(content) or flat(element.get("title"))
 
 

@@ -74,7 +74,7 @@ def _inside(element: Element, url: str) -> _Content:
 
 def _name_for(element: Element, role: str, inner: _Content) -> str:
     """A name that its children spell out is left out."""
-    if not role and _NAMING.isdisjoint(element.attributes):
+    if not role and element.tag != "summary" and _NAMING.isdisjoint(element.attributes):
         return ""
     is_spelt_out = inner.has_nodes and not inner.has_loose_text and role not in _ALWAYS_NAMED
     return given_name(element) if role in NAMED_BY_CONTENT and is_spelt_out else name_of(element)

@@ -63,6 +63,7 @@ BLOCKS = frozenset(
 BOXES = frozenset({"td", "th", "br", "button", "input", "select", "textarea"})
 _SPACE = re.compile(r"[ \t\n\r\f]+")
 _KEPT_SPACE = "\0"  # of preformatted text, while other spaces are collapsed
+_PICTURE = "\1"  # it has no text, and yet the spaces beside it stay
 
 
 def flat(text: str) -> str:
@@ -104,7 +105,8 @@ def inner_text(element: Element) -> str:
             text += ("\n" * breaks if text.strip(" ") else "") + piece
             breaks = 0
     text = re.sub(r" *([\n\t]) *", r"\1", re.sub(" +", " ", text)).strip(" ")
-    return text.replace(_KEPT_SPACE, " ")
+    text = re.sub(f"^(?:{_PICTURE}\\n+)+|(?:\\n+{_PICTURE})+$", "", text)
+    return text.replace(_KEPT_SPACE, " ").replace(_PICTURE, "")
 
 
 def _pieces(element: Element, is_preformatted: bool) -> Iterator[str | int]:
@@ -114,7 +116,9 @@ def _pieces(element: Element, is_preformatted: bool) -> Iterator[str | int]:
             yield child.replace(" ", _KEPT_SPACE) if is_preformatted else _SPACE.sub(" ", child)
         elif child.tag == "br" and child.is_shown:
             yield "\n"
-        elif child.is_shown and child.tag not in ("textarea", "svg"):
+        elif child.is_shown and child.tag in ("img", "input", "textarea", "svg"):
+            yield _PICTURE
+        elif child.is_shown:
             breaks = [2 if child.tag == "p" else 1] if child.tag in BLOCKS else []
             yield from breaks
             yield from _pieces(child, is_preformatted or child.tag == "pre")
