@@ -2,13 +2,14 @@
 
 python benchmarks/batches.py kills [ROWS [KILLS [SEED]]]
     Kills it at random moments, and reads the server's log.
-python benchmarks/batches.py speed [ROWS [ROUNDS]]
-    Rows a second and CPU, beside a hand-written Playwright loop.
+python benchmarks/batches.py owner [ROWS]
+    Rows a second that one owner records, with workers that do nothing.
+python benchmarks/batches.py speed [ROWS]
+    Rows a second and their CPU: in the browser, directly, and directly on two Ray nodes and one.
 python benchmarks/batches.py memory [ROWS]
     Memory, with the browser's, near row 100 and near the last.
 """
 
-import asyncio
 import json
 import os
 import random
@@ -21,21 +22,23 @@ from collections import Counter
 from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from unittest.mock import patch
 
 import psutil
-from playwright.async_api import async_playwright
 
 sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
 
+from batch.cluster import two_nodes
 from batch.office_rows import INVOICE, invoices, stored
 from support.command import COMMAND
 from support.office import Office
 
 import trodden
-from trodden.browser.chromium import SWITCHES, find_chromium, runs_as_root
+from trodden.batch.worker import Intent, Reply
+from trodden.core.outcome import Outcome
+from trodden.core.writes import Change, Write
 
 os.environ["TRODDEN_EMBEDDINGS"] = "off"
-AT_ONCE = 4
 FORM = (
     "<h1>New invoice</h1><form method=post><label>Number <input"
     " name=number></label><button>Create</button></form>"
@@ -147,34 +150,7 @@ def kills(office, folder, count=1000, times=20, seed=1):
     )
 
 
-async def by_hand(url, path):
-    """What a careful person would write: a context for each lane, straight to the list, and a wait
-    for the notice.
-
-    Its browser gets trodden's switches, so that they count for neither side.
-    """
-    rows = iter(line.split(",") for line in Path(path).read_text().splitlines()[1:])
-
-    async def lane(browser):
-        page = await (await browser.new_context()).new_page()
-        for name, limit in rows:
-            await page.goto(f"{url}/customers")
-            await page.get_by_role("textbox", name="Search").fill(name)
-            await page.keyboard.press("Enter")
-            await page.get_by_role("link", name=name, exact=True).click()
-            await page.get_by_label("Credit limit").fill(limit)
-            await page.get_by_role("button", name="Save").click()
-            await page.get_by_text("Saved.").wait_for()
-
-    async with async_playwright() as playwright:
-        browser = await playwright.chromium.launch(
-            executable_path=find_chromium(), args=SWITCHES, chromium_sandbox=not runs_as_root()
-        )
-        await asyncio.gather(*(lane(browser) for _ in range(AT_ONCE)))
-        await browser.close()
-
-
-def watched(office, command, count, every=0.5):
+def watched(office, command, count, every=0.5, env=None):
     """Runs it to its end.
 
     Returns the time of each write, and samples of (writes, CPU seconds by kind of process, PSS).
@@ -187,50 +163,83 @@ def watched(office, command, count, every=0.5):
         return answer(request)
 
     office.answer = noting
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
+    with subprocess.Popen(
+        command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, env=env
+    ) as process:
         while not time.sleep(every) and process.poll() is None:
             size = 0
-            for at, each in enumerate(family(process.pid)):
+            for each in family(process.pid):
                 with suppress(psutil.Error):
-                    used[each.pid] = (
-                        ("python", "driver", "browser")[min(at, 2)],
-                        sum(each.cpu_times()[:2]),
-                    )
+                    used[each.pid] = sum(each.cpu_times()[:2])
                     size += each.memory_full_info().pss if every >= 1 else 0
-            cpu = Counter()
-            for kind, seconds in used.values():
-                cpu[kind] += seconds
-            samples.append((len(times), cpu, size))
+            samples.append((len(times), sum(used.values()), size))
     del office.answer
     assert process.returncode == 0 and len(times) == count, (process.returncode, len(times))
     return times, samples
 
 
-def speed(office, folder, count=100, rounds=3):
-    """From the 8th write to the last but 4, so that neither start-up nor the last lanes count."""
+class IdleWorker:
+    """Asks before its write, as any worker does, and at once reports it as done."""
+
+    def __init__(self, brief):
+        pass
+
+    async def work(self, order, tell):
+        change = Change(field="Credit limit", old="5", new="7")
+        write = Write(method="POST", url=order.url, record=str(order.values), changes=(change,))
+        await tell(Intent(write, "None"))
+        outcome = Outcome(status="done", message="Done.", writes=(write.but(state="confirmed"),))
+        return Reply(outcome, played_out=True, own_fault=False)
+
+    async def aclose(self):
+        pass
+
+
+def owner(office, folder, count=3000):
     command, _ = prepare(office, folder, count)
-    ways = {
-        "trodden": [*command, "--afresh"],
-        "by hand": [sys.executable, __file__, "hand", office.url, str(folder / "rows.csv")],
-    }
-    rates = {name: [] for name in ways}
-    for number in range(rounds):
-        for name in list(ways)[:: -1 if number % 2 else 1]:
-            times, samples = watched(office, ways[name], count)
-            rates[name].append((count - 12) / (times[-5] - times[7]))
-            first, *_, last = [each for each in samples if 8 <= each[0] <= count - 4]
-            cpu = {
-                kind: round(1000 * (last[1][kind] - first[1][kind]) / (last[0] - first[0]))
-                for kind in last[1]
-            }
-            load = os.getloadavg()[0]
-            print(
-                f"{name}: {rates[name][-1]:.2f} rows/s; CPU ms a row {sum(cpu.values())}"
-                f" {cpu}; load {load:.1f}",
-                flush=True,
+    tasklet, rows = command[command.index("batch") + 1 :][:2]
+    for lanes in (1, 32):
+        times = []
+        with patch("trodden.api.batch.RowWorker", IdleWorker):
+            trodden.run_batch(
+                tasklet,
+                rows,
+                home=folder,
+                yes=True,
+                afresh=True,
+                workers=lanes,
+                per_site=lanes,
+                progress=lambda *_, times=times: times.append(time.monotonic()),
             )
-    ratios = [ours / theirs for ours, theirs in zip(*rates.values(), strict=True)]
-    print(f"ratio: median {statistics.median(ratios):.2f} of {[round(each, 2) for each in ratios]}")
+        print(
+            f"{lanes} at once: {(len(times) - 1) / (times[-1] - times[0]):.0f} rows/s", flush=True
+        )
+
+
+def speed(office, folder, count=400):
+    """The first tenth of the writes and the last do not count, as start-up is in them.
+
+    The CPU is that of trodden and its child processes, so on Ray it is the owner's.
+    """
+    command, _ = prepare(office, folder, count)
+    command, sheet = [*command, "--afresh"], (folder / "rows.csv").read_text().splitlines()
+
+    def report(name, count, options=(), env=None):
+        (folder / "rows.csv").write_text("\n".join(sheet[: count + 1]))
+        times, samples = watched(office, [*command, *options], count, env=env)
+        edge = count // 10
+        rate = (count - 2 * edge - 1) / (times[-edge - 1] - times[edge])
+        first, *_, last = [each for each in samples if edge <= each[0] <= count - edge]
+        cpu = 1000 * (last[1] - first[1]) / (last[0] - first[0])
+        load = os.getloadavg()[0]
+        print(f"{name}: {rate:.1f} rows/s; {cpu:.0f} ms of CPU a row; load {load:.1f}", flush=True)
+
+    report("browser", count // 10, env=os.environ | {"TRODDEN_DIRECT": "off"})
+    report("direct", count)
+    with two_nodes() as cluster:
+        report("direct, two nodes", count, ["--ray", cluster.address], cluster.env)
+        cluster.kill_second_node()
+        report("direct, one node", count, ["--ray", cluster.address], cluster.env)
 
 
 def memory(office, folder, count=1000):
@@ -269,10 +278,6 @@ def memory(office, folder, count=1000):
 
 
 if __name__ == "__main__":
-    if sys.argv[1] == "hand":
-        asyncio.run(by_hand(*sys.argv[2:]))
-    else:
-        with Office() as app, TemporaryDirectory() as scratch:
-            {"kills": kills, "speed": speed, "memory": memory}[sys.argv[1]](
-                app, Path(scratch), *map(int, sys.argv[2:])
-            )
+    with Office() as app, TemporaryDirectory() as scratch:
+        measure = {"kills": kills, "owner": owner, "speed": speed, "memory": memory}[sys.argv[1]]
+        measure(app, Path(scratch), *map(int, sys.argv[2:]))

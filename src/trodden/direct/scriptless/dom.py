@@ -125,6 +125,8 @@ class Dom:
         styled = [one for one in self.css("[style]") if _HIDING_STYLE.search(one.get("style"))]
         self._never_shown = set(self.css(_NEVER_SHOWN))
         self._concealed = {*styled, *self.css(", ".join([_NEVER_SHOWN, _SHOWN_ON_DEMAND, *hiding]))}
+        if (panels := self.css("[role=tabpanel]")) and self._concealed.issuperset(panels):
+            self._concealed.remove(panels[0])  # as any script for tabs does
         for element in self._concealed:
             element.node.attrs[CONCEALED] = ""
         self.shown = self._shown()
