@@ -130,3 +130,10 @@ def test_an_answer_is_trusted_once_it_has_differed(library, home):
     library.books.append({"title": "Pnin", "shelf": "Hall"})
     outcome = replay("any", "Hall")
     assert (outcome.path, outcome.answer) == ("direct", ("4",))
+
+
+def test_the_browser_loads_the_start_page_once_and_keeps_what_it_set(library, home, monkeypatch):
+    monkeypatch.setenv("TRODDEN_DIRECT", "off")
+    assert learned(library, home, SHELVE)("Emma", "Den").status == "done"
+    paths = [request.path for request in library.received]
+    assert (paths.count("/east"), library.books[0]["shelf"]) == (1, "Den")

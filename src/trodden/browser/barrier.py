@@ -148,7 +148,7 @@ class Barrier:
             return "pass" if self._shared else "hold"
         request, earlier = _request_of(event, gate), event.get("redirectedRequestId")
         top_level = event["frameId"] in gate.pages
-        if gate.is_out_of_bounds(request, top_level):
+        if gate.is_out_of_bounds(request, top_level) or request.kind in gate.unneeded:
             return "hold"
         if earlier in self._committed and origin(request.url) in gate.origins | gate.frame_origins:
             action = "pass"  # the redirect that answers a write

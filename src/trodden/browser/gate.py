@@ -34,6 +34,7 @@ class Gate:
     uploads: tuple[Path, ...] | None = None  # the folders whose files may be uploaded; None for any
     # If set, nothing at all is fetched from other origins, and it is told of each.
     shut_out: Progress | None = None
+    unneeded: tuple[str, ...] = ()  # the kinds of request that are not worth loading
     disposable: bool = False  # a sandbox: writes go through
     arriving: bool = False  # the start URL is loading, and may redirect anywhere
     untouched: bool = True  # nothing has been held or typed

@@ -86,6 +86,8 @@ class Execution:
         if not self.resumes and self.session.wants_tape(self.tasklet):
             storage = stored_texts(self.session.contexts.sign_in, origin(self.session.url))
             self.taped = TapedRun(self.tasklet.code, self.values, storage)
+        is_plain = not (self.tasklet.draft or self.taped) and self.session.has_barrier
+        self.session.begin_run(may_skip_start=is_plain and ".goto(" in self.tasklet.code)
         if self.plan and READS_PAGES in self.plan.doubts:  # only what it shows has been approved
             self.doubts += (READS_PAGES,)
 
@@ -354,7 +356,7 @@ class Execution:
         if not (self.resumes if resumes is None else resumes) or session.live is None:
             await session.go_live(None)
             await session.go_live(
-                await session.open(commits, tapes=self.taped is not None and is_real)
+                await session.open_for_function(commits, self.taped is not None and is_real)
             )
         assert session.live
         runner = session.live

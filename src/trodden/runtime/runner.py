@@ -8,6 +8,7 @@ from contextlib import AsyncExitStack
 from dataclasses import dataclass, field
 from functools import partial
 from typing import TYPE_CHECKING, Annotated, Any
+from urllib.parse import urljoin, urlsplit
 
 import greenback
 from pydantic import Field
@@ -31,6 +32,7 @@ from trodden.runtime.forms import FormWatch
 from trodden.runtime.healing import LOCATING_HELPERS, Healer, healable_places
 from trodden.runtime.program import parse
 from trodden.runtime.proxy import Origin, Proxy
+from trodden.runtime.pure import PURE
 from trodden.runtime.sandbox import Call, Sandbox, SandboxError, open_sandbox
 from trodden.runtime.taping import Taper
 from trodden.tasklet.errors import NoElement
@@ -71,6 +73,7 @@ class Runner(Listener):
     most_actions: int | None = None
     asks_for_each_action: bool = False  # as nothing holds it back, and no plan has shown it
     skipped: str = ""  # the reason that the code last gave to `skip`
+    awaits_start: bool = False  # its page is blank until the code first uses it
     _is_skipping: bool = False
     _is_paging: bool = False
     _url: str = ""  # of the called tasklet that is running
@@ -116,6 +119,7 @@ class Runner(Listener):
             value = await sandbox.load(code, {"page": page, "URL": url})
             if function:
                 value = await sandbox.call(function, page, url, given)
+            await self._start(None)
             if self.taper and not self._depth:
                 self.taper.end_function(value)
         except SandboxError as error:
@@ -138,7 +142,21 @@ class Runner(Listener):
         await self.end_code()
         await self.driver.close()
 
+    async def _start(self, call: Call | None) -> str:
+        """Loads the start page, unless this first call goes elsewhere. Returns where."""
+        if not self.awaits_start or (call and call.receiver is None and call.name in PURE):
+            return ""
+        self.awaits_start = False
+        if call and call.name == "goto" and call.arguments:
+            url = urljoin(self.session.url, str(call.arguments[0]))
+            if urlsplit(url).path != urlsplit(self.session.url).path:
+                return url
+        await self.session.arrive(self)
+        return ""
+
     async def _serve(self, call: Call) -> Any:
+        if url := await self._start(call):
+            call = call._replace(arguments=(url,))
         return await (self.taper.serve(call, self._do) if self.taper else self._do(call))
 
     async def _do(self, call: Call) -> Any:

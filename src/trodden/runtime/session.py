@@ -65,6 +65,7 @@ class Session:
     saves: list[tuple[str, str]] = field(default_factory=list)  # where each commit began and ended
 
     def __post_init__(self) -> None:
+        self.begin_run(may_skip_start=False)
         self.policy = BarrierPolicy(self.launcher.site)
         if isinstance(self.launcher, Instances):
             self.launcher.time_left = lambda: self.time_left
@@ -74,6 +75,11 @@ class Session:
     @property
     def has_barrier(self) -> bool:
         return isinstance(self.launcher, Contexts)
+
+    def begin_run(self, may_skip_start: bool) -> None:
+        """A function that begins by going to another URL may have no need of the start page."""
+        self._may_skip_start = may_skip_start
+        self._started: State | None = None  # as the start page has left it
 
     @property
     def contexts(self) -> Contexts:
@@ -124,25 +130,52 @@ class Session:
 
             instance = await self.launcher.start()
             return Runner(self, DesktopDriver(self.launcher, instance, self.stand_ins))
+        runner = await self._blank(commits, state, tapes)
+        if url:
+            await runner.driver.arrive(url)
+        else:
+            await self.arrive(runner)
+        return runner
+
+    async def _blank(self, commits: bool, state: State | None, tapes: bool = False) -> Runner:
         window = await self.contexts.open(self.policy, state, commits)
         runner = Runner(self, driver := BrowserDriver(window, self._names_file, self.stand_ins))
         if tapes:
             runner.taper = Taper(driver)
             await runner.taper.start()
-        await runner.driver.arrive(url or self.url)
+        return runner
+
+    async def arrive(self, runner: Runner) -> None:
+        """At the start URL."""
+        await runner.driver.arrive(self.url)
         page = await runner.driver.look()
-        if not url and not self.signs_in and runner.driver.is_signed_out(page):
+        if not self.signs_in and runner.driver.is_signed_out(page):
             raise SiteError(EXPIRED)
-        if not url and page.status >= 400:
+        if page.status >= 400:
             raise SiteError(f"The site answered {page.status} at {self.url}.")
+
+    async def open_for_function(
+        self, commits: bool = False, tapes: bool = False, cookies: Sequence[Any] | None = None
+    ) -> Runner:
+        """Only the first must load the start page. The others begin with what that has stored."""
+        own = {} if cookies is None else {"cookies": cookies}
+        if self._started is not None:
+            runner = await self._blank(commits, self._started | own)
+            runner.awaits_start = True
+            return runner
+        state = self.contexts.sign_in | own if own else None
+        runner = await self.open(commits, state, tapes=tapes)
+        if self._may_skip_start and not own and list(runner.driver.statuses) == [200]:
+            self._started = await runner.driver.storage()
         return runner
 
     async def open_reader(self, tapes: bool = False) -> Runner:
         """For reading back: it has the run's cookies, and nothing that the run's pages stored."""
-        if self.live is None or not (self.log.writes and self.has_barrier):
-            return await self.open(tapes=tapes)
-        cookies = await self.live.driver.cookies()
-        return await self.open(state=self.contexts.sign_in | {"cookies": cookies}, tapes=tapes)
+        has_written = self.live is not None and self.log.writes and self.has_barrier
+        cookies = await self.live.driver.cookies() if self.live and has_written else None
+        runner = await self.open_for_function(tapes=tapes, cookies=cookies)
+        runner.driver.gate.unneeded = ("Font", "Media")
+        return runner
 
     async def go_live(self, runner: Runner | None) -> None:
         """The run goes on in this window."""

@@ -36,9 +36,9 @@ class _WatchedRun(TaskRun):
 
     ending: Exception | None = None
 
-    def ended(self, ending: Exception | None, keeps: bool = True) -> Outcome:
+    async def ended(self, ending: Exception | None, keeps: bool = True) -> Outcome:
         self.ending = ending
-        return super().ended(ending, keeps)
+        return await super().ended(ending, keeps)
 
 
 class _Steps:
