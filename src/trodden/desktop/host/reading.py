@@ -12,15 +12,14 @@ import xa11y
 
 from trodden.desktop.cells import cell_name
 from trodden.desktop.host.details import Details
-from trodden.desktop.host.roles import role_of
+from trodden.desktop.host.naming import name_controls
+from trodden.desktop.host.roles import FIELDS, TOGGLES, role_of
 from trodden.desktop.host.screen import Box, box_of
 
 Data = dict[str, Any]
 MAX_ELEMENTS = 20_000
 _NOWHERE = -(2**30)  # GTK puts what it does not draw beyond this
-_FAR = 160  # pixels between a caption and what it cannot be for
-_FIELDS = ("textbox", "spinbutton", "slider", "combobox")
-_TOGGLES = ("checkbox", "radio", "menuitemcheckbox", "menuitemradio")
+_OPTIONS = ("menu_item", "list_item")  # in xa11y's words
 _MENU_ITEMS = ("menuitem", "menuitemcheckbox", "menuitemradio")
 _PARTS_OF_A_TABLE = ("cell", "row", "columnheader", "rowheader")
 
@@ -60,7 +59,7 @@ class Reading:
         for node in nodes:
             if node["role"] == "alert":
                 node["role"] = "dialog"
-            _label_by_position(node)
+            name_controls(node)
         return nodes
 
     def _read(self, element: xa11y.Element, outer: Place) -> list[Data]:
@@ -89,7 +88,7 @@ class Reading:
     def _filled(self, node: Data, element: xa11y.Element, place: Place) -> list[Data]:
         """The node with what it holds, and those that stand beside it."""
         role = node["role"]
-        if role in _FIELDS:
+        if role in FIELDS:
             return [self._field(node, element, place)]
         if role in ("paragraph", "heading"):
             return [node | {"name": "", "text": self.details.text_of(element)}]
@@ -99,7 +98,7 @@ class Reading:
         if role == "table":
             return [self._table(node, element, place)]
         is_closed = role == "menuitem" and not (element.selected or element.expanded)
-        is_leaf = role in _TOGGLES or (is_closed and not self.has_closed_menus)
+        is_leaf = role in TOGGLES or (is_closed and not self.has_closed_menus)
         children = [] if is_leaf else self._children(element, place)
         if role == "generic" and not node["name"]:
             return children
@@ -154,9 +153,6 @@ class Reading:
                 lines.setdefault(row, []).append(sheet_cell(ref, row, column, text))
         shown = f"{cell_name(*places[0])}:{cell_name(*places[-1])}"
         return {"sheet": shown, "children": list(map(_row, lines.values()))}
-
-
-_OPTIONS = ("menu_item", "list_item")
 
 
 def sheet_cell(sheet: str, row: int, column: int, text: str) -> Data:
@@ -242,29 +238,3 @@ def _inside(element: xa11y.Element) -> Iterator[xa11y.Element]:
         yield child
         if child.role not in _OPTIONS:
             yield from _inside(child)
-
-
-def walk(node: Data) -> Iterator[Data]:
-    yield node
-    for child in node.get("children", ()):
-        yield from walk(child)
-
-
-def _label_by_position(window: Data) -> None:
-    """A control with no name takes the words just to its left, or else its tooltip."""
-    nodes = [node for node in walk(window) if node.get("box") and not node.get("children")]
-    for node in nodes:
-        if node["role"] in (*_FIELDS, *_TOGGLES, "button") and not node["name"]:
-            own = node["box"]
-            beside = [
-                other
-                for other in nodes
-                if other["box"].x < own.x and abs(other["box"].centre[1] - own.centre[1]) < 8
-            ]
-            nearest = max(beside, key=lambda other: other["box"].x, default={})
-            is_caption = nearest.get("label") or nearest.get("role") in ("checkbox", "radio")
-            is_caption = is_caption and own.x - nearest["box"].x - nearest["box"].width < _FAR
-            caption = (nearest.get("text") or nearest["name"]) if is_caption else ""
-            caption = caption if any(map(str.isalnum, caption)) else ""
-            is_tipped = node["title"] and node["role"] in _TOGGLES
-            node["name"] = node["title"] if is_tipped or not caption else caption

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+FIELDS = ("textbox", "spinbutton", "slider", "combobox")
+TOGGLES = ("checkbox", "radio", "menuitemcheckbox", "menuitemradio")
 _BY_XA11Y = {
     "window": "window",
     "dialog": "dialog",
