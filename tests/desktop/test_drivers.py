@@ -42,6 +42,7 @@ def test_locators_reads_and_errors(ledger):
                 page.get_by_role("cell", name=re.compile(r"^\\d\\d$")).inner_text(),
                 row.get_by_role("cell").last.inner_text(),
                 cells.nth(2).inner_text(),
+                cells.last.or_(birch).first.inner_text(),
                 page.get_by_text("3 customers").is_visible(),
                 page.get_by_role("button", name="Print").is_disabled(),
                 page.get_by_role("menuitem", name="Save").count(),
@@ -55,8 +56,8 @@ def test_locators_reads_and_errors(ledger):
             ]
     """)
     assert outcome.answer == (
-        *("Ledger", "aBé", "6", "Birch+Birch Legal", "1", "75", "75", "Birch Legal", "yes", "yes"),
-        *("0", "1", "250", "yes", "no", "late", "late", "several"),
+        *("Ledger", "aBé", "6", "Birch+Birch Legal", "1", "75", "75", "Birch Legal", "Birch"),
+        *("yes", "yes", "0", "1", "250", "yes", "no", "late", "late", "several"),
     ), outcome.message
     assert ledger.changes == {}
 

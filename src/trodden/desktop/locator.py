@@ -95,7 +95,9 @@ class Locator(Scope):
 
     def or_(self, locator: Locator) -> Locator:
         async def find(root: Node) -> list[Node]:
-            return list(dict.fromkeys([*await self._find(root), *await locator._find(root)]))
+            places = {node: place for place, node in enumerate(root.walk())}
+            found = dict.fromkeys([*await self._find(root), *await locator._find(root)])
+            return sorted(found, key=lambda node: places.get(node, len(places)))
 
         return self._locator(find, locator._extras)
 
