@@ -21,8 +21,8 @@ from trodden.gym.trl import EnvironmentFactory
 from trodden.solvers.search.reward.reference import ReferenceGoals
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
-STEPS, GROUP, TURNS, TESTS = 3, 3, 2, 4
-WARM_UP, TRAINED_LAYERS = 12, 4
+STEPS, GROUP, TURNS, TESTS = 4, 2, 2, 4
+WARM_UP, TRAINED_LAYERS = 10, 4
 
 
 def small_model(name):

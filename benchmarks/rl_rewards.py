@@ -31,7 +31,7 @@ from trodden.solvers.search.reward.config import RewardConfig
 from trodden.solvers.search.reward.network import Network
 
 BAR = 0.9
-MOST = {"short": 4000, "long": 12_000}  # steps, after which a run is stopped
+MOST = {"short": 4000, "long": 8000}  # steps, after which a run is stopped
 GROWTH, LEAST = 1.05, {"short": 16, "long": 64}  # of the steps from one test to the next
 NO_SEEK = {"subgoal": 0, "minor": 0, "space": 0, "meaning": 0}  # but for completing the task
 ARMS = {

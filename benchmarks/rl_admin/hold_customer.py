@@ -1,7 +1,7 @@
 from trodden.tasklet import commit, find
 
 FORMAT = 2
-TASK = "Put the customer {customer} on hold"
+TASK = "Put the customer {customer} on credit hold"
 URL = "http://127.0.0.1:8702/admin/"
 
 
@@ -14,11 +14,11 @@ def open_record(page, customer):
 
 def run(page, customer: str):
     open_record(page, customer)
-    page.get_by_label("On hold").check()
+    page.get_by_label("On credit hold").check()
     with commit():
         page.get_by_role("button", name="Save", exact=True).click()
 
 
 def check(page, customer: str):
     open_record(page, customer)
-    return page.get_by_label("On hold").is_checked()
+    return page.get_by_label("On credit hold").is_checked()

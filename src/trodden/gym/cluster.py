@@ -12,6 +12,7 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space, concatenate, create_empty_array, iterate
 
 from trodden.core.errors import InputError
+from trodden.gym.base import BrowserEnv
 from trodden.pool.joining import join
 
 
@@ -40,8 +41,8 @@ class RayVectorEnv(VectorEnv[Any, Any, Any]):
             raise InputError("num_envs must be above 0.")
         make = partial(gymnasium.make, gymnasium.spec(id), **options)
         with make() as sample:  # no browser starts for it
-            if num_envs > 1:
-                sample.get_wrapper_attr("check_side_by_side")()
+            if num_envs > 1 and isinstance(sample.unwrapped, BrowserEnv):
+                sample.unwrapped.check_side_by_side()
             self.single_observation_space, self.single_action_space = (
                 sample.observation_space,
                 sample.action_space,
