@@ -110,7 +110,6 @@ def train(run, pages_path):
     held_out = TUNING if run["phase"] == "tune" else TESTING
     tester = rl_tasks.recorded_env(pages, task, held_out, "sparse")
     model = new_model(run["algorithm"], envs, run["seed"], reward, tuning=Tuning(*run["tuning"]))
-    model.exploration_fraction = 0.2  # DQN's, of the most steps
     model.learn(MOST[task], watcher := UntilLearned(tester, held_out))
     policy = scorer_of(model).network()
     result = {

@@ -34,7 +34,8 @@ def call(action):
 @pytest.mark.parametrize("reward", ["sparse", "seek-judge"])
 def test_a_right_and_a_wrong_rollout_get_their_rewards(tmp_path, reward):
     tokenizer, prompts = tokenizer_of_bytes(), []
-    turns = zip(*([*map(call, saving(note)), "Done."] for note in NOTES[:2]), strict=True)
+    calls = ["\n".join(map(call, saving(note))) for note in NOTES[:2]]  # two in one reply
+    turns = iter([calls, ["Done."] * 2])
 
     class Scripted(GRPOTrainer):
         def _generate_single_turn(self, prompt_ids, *rest, **named):

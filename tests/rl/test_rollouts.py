@@ -14,6 +14,16 @@ from trodden.gym.rollout import Rollout
 from trodden.gym.tasks import held_out
 from trodden.suites.files import load_suite, save_suite
 
+SIGN_IN = """
+def run(page, password: Secret):
+    page.get_by_label("Password").fill(password)
+    with commit():
+        page.get_by_role("button", name="Sign in").click()
+
+def check(page):
+    return page.get_by_label("Note").count() == 1
+"""
+
 
 def played(rollout, task, *actions):
     rollout.begin(task)
@@ -121,6 +131,22 @@ def test_a_program_gives_its_steps_as_sub_goals_and_leaves_no_trace(make, tmp_pa
     assert notes_on(env.reset()[0]) == {notebook.FIRST}
     assert [step.kind for step in env.unwrapped.demonstration()] == ["type", "click"]
     assert env.step(saving(NOTES[0])[0])[-1]["reward"]["seek.subgoals"] == 0.99
+
+
+@pytest.mark.slow
+def test_a_copy_is_signed_in_to_again_after_each_reset(tmp_path, home, monkeypatch):
+    monkeypatch.setenv("NOTEBOOK_PASSWORD", "Plum-Kite-77")
+    monkeypatch.setenv("TRODDEN_HOME", str(home))
+    options = notebook_suite(tmp_path, by_state=True)
+    (tmp_path / "in.py").write_text(tasklet_file(SIGN_IN, "Sign in with {password}", notebook.URL))
+    secret = "secrets.password = { env = 'NOTEBOOK_PASSWORD' }"
+    notebook.site_file(
+        tmp_path, "storage_state = 'a.json'", "[sign_in]", "tasklet = 'in.py'", secret
+    )
+    with closing(Rollout(**options)) as rollout:
+        endings = [played(rollout, task, *saving(NOTES[task]), "finish") for task in (0, 1)]
+    assert endings == [(1, "success")] * 2
+    assert not (tmp_path / "a.json").exists()
 
 
 def test_tasks_are_held_out_by_template_or_one_in_four(tmp_path):

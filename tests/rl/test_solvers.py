@@ -77,7 +77,7 @@ def test_a_run_that_leaves_a_value_out_is_not_sent(app, home):
     assert all(each.doubts for each in outcome.candidates)
 
 
-@pytest.mark.parametrize("name", ["random", "mcts"])
+@pytest.mark.parametrize("name", ["ordered", "random", "mcts"])
 def test_a_strategy_finds_reward_behind_the_barrier(browse, server, name):
     world = world_of(
         browse(

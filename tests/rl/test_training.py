@@ -1,13 +1,15 @@
 import json
 
 import pytest
+from rl.notebook_suite import notebook_suite
 from rl.signup import PEOPLE, TASK, task_for
 from support.command import as_json
 
 import trodden
 from trodden.gym.training.trainer import train
+from trodden.solvers.search.learning.solver import Method
 
-SITE = "trodden/Site-v0"
+SITE, SUITE = "trodden/Site-v0", "trodden/Suite-v0"
 
 
 @pytest.mark.slow
@@ -82,12 +84,27 @@ def test_dqn_with_a_search_over_the_weights_reports_failures_by_cause(app, tmp_p
     assert any("success 0%" in line for line in said)
 
 
+@pytest.mark.slow
+def test_two_copies_train_on_a_suite_and_the_held_out_task_is_tested(tmp_path):
+    options = notebook_suite(tmp_path) | {"features": "words", "max_steps": 3}
+    arguments = {"clone": True, "envs": 2, "steps": 4, "test_episodes": 0, "hold_out": "tasks"}
+    trained = train(SUITE, options, tmp_path / "out", **arguments)
+    assert trained.cloned == 6
+    assert [(test.layout, test.episodes, test.success) for test in trained.tests] == [
+        ("held out", 1, 1)
+    ]
+    assert Method.named(str(tmp_path / "out")).make()
+    with pytest.raises(trodden.InputError, match="other --features"):
+        train(SUITE, options | {"features": "fits"}, tmp_path / "out", resume=True)
+
+
 @pytest.mark.parametrize(
     ("arguments", "said"),
     [
         ({"resume": True}, "nothing to resume"),
         ({"envs": 0}, "--envs"),
         ({"algorithm": "a2c"}, "ppo or dqn"),
+        ({"hold_out": "tasks"}, "needs --suite"),
     ],
 )
 def test_a_wrong_call_is_refused_before_any_browser_starts(tmp_path, arguments, said):

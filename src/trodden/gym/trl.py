@@ -26,6 +26,7 @@ class WebTask:
 
     def __init__(self, rollout: Rollout) -> None:
         self.rollout = rollout
+        self._in_turn = asyncio.Lock()  # TRL starts all the calls of one reply at once
 
     def reset(self, task_id: int | None = None, **row: object) -> str:
         return str(self.rollout.begin(task_id))
@@ -36,7 +37,8 @@ class WebTask:
         Args:
             action: A verb, a control's [number] and a value.
         """
-        observation, _ = await asyncio.to_thread(self.rollout.act, action)
+        async with self._in_turn:
+            observation, _ = await asyncio.to_thread(self.rollout.act, action)
         return str(observation)
 
     def get_reward(self) -> float:

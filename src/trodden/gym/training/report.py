@@ -54,12 +54,10 @@ def page_of(trained: Trained, episodes: Sequence[Ended]) -> str:
             ),
             _plot("True success rate", episodes, [float(each.success) for each in episodes]),
             _plot("Reward of an episode", episodes, [each.reward for each in episodes]),
-            _table(
-                "Success on changed layouts", ("Layout", "Success", "Episodes", "A success"), tests
-            ),
+            _table("Success in the tests", ("Test", "Success", "Episodes", "A success"), tests),
             _table(
                 "Failed episodes by cause",
-                ("Cause", "Layout", "Episodes", "For example", "Replay"),
+                ("Cause", "Test", "Episodes", "For example", "Replay"),
                 causes,
             ),
             _table("Search over the weights", ("α", "β", "Success"), trials) * bool(trials),

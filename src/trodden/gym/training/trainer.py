@@ -255,6 +255,10 @@ class _Run:
     def _load(self, model: Model, envs: VecEnv) -> None:
         try:
             model.set_parameters(str(self._weights(self.state.steps)))
+        except RuntimeError:  # its layers have other sizes
+            raise InputError(
+                f"{self.out} was trained with other --features: resume it with the same."
+            ) from None
         except (OSError, ValueError) as error:
             raise InputError(
                 f"The checkpoint {self._weights(self.state.steps)} cannot be read: {error}."
