@@ -23,7 +23,7 @@ from random import Random
 import relay
 from browsing_agent import attempt
 from copies import apps_of, facts_of
-from synthesis import model_for
+from synthesis import model_for, reported
 
 from trodden.api.calls import settings_for
 from trodden.api.suites import sample_of
@@ -243,7 +243,7 @@ async def measure(verb, apps, out, name, count):
             await getattr(bench, verb)(count)
 
     async with aclosing(Guarded()) as chromium:
-        print(await asyncio.gather(*map(one, apps), return_exceptions=True))
+        await asyncio.gather(*(reported(one(app)) for app in apps))
 
 
 def rows_in(path):

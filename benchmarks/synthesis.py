@@ -1,11 +1,13 @@
 """Makes suites on copies of the apps in `benchmarks/apps`. `copies.py` prepares OUT.
 
     python benchmarks/synthesis.py author TESTBED OUT NAME APP...
-    python benchmarks/synthesis.py fill TESTBED OUT NAME JOBS APP...
+    python benchmarks/synthesis.py fill TESTBED OUT NAME JOBS SIZE APP...
+    python benchmarks/synthesis.py search TESTBED OUT NAME TASKS APP...
 
 `author` has the model behind `relay.py` make each app's templates, all apps in one browser. The
 suite is OUT/APP/NAME; under the name `unguided` the model is not told what is not yet covered.
-`fill` makes their tasks with no model, and prints the rate and the share that resets took.
+`fill` brings each template to SIZE tasks with no model, and prints the rate. A SIZE of 12,6 stops
+those that change data at 6. `search` scores trodden with no model on a sample.
 """
 
 import asyncio
@@ -13,6 +15,7 @@ import json
 import os
 import sys
 import time
+import traceback
 from contextlib import aclosing
 from dataclasses import replace
 from pathlib import Path
@@ -20,6 +23,7 @@ from pathlib import Path
 import relay
 from copies import apps_of
 
+import trodden
 from trodden.api.calls import settings_for
 from trodden.browser.contexts import Guarded
 from trodden.llm.model import NamedModel
@@ -27,7 +31,7 @@ from trodden.store.database import Store
 from trodden.synthesis.author import ModelAuthor
 from trodden.synthesis.run import Order, open_synthesiser
 
-TEMPLATES, PER_CLASS = int(os.environ.get("TEMPLATES", 18)), 10
+TEMPLATES, PER_CLASS = int(os.environ.get("TEMPLATES", 18)), 12
 
 
 def opened(app, folder, name, jobs=1, **changes):
@@ -59,30 +63,56 @@ async def author(app, folder, name, chromium):
     relay.post(f"{site}/{site}/ended")
 
 
+async def reported(work):
+    """One app's failure must not end the others."""
+    try:
+        await work
+    except Exception:  # noqa: BLE001
+        traceback.print_exc()
+
+
 async def author_all(apps, out, name):
     async with aclosing(Guarded()) as chromium:
         runs = (author(app, out / app.name, name, chromium) for app in apps)
-        print(await asyncio.gather(*runs, return_exceptions=True))
+        await asyncio.gather(*map(reported, runs))
 
 
-async def fill(app, folder, name, jobs):
+async def fill(app, folder, name, jobs, sizes):
     async with opened(app, folder, name, jobs) as synthesiser:
-        had, began = len(synthesiser.builder.suite.tasks), time.monotonic()
-        await synthesiser.fill()
+        builder, waiting = synthesiser.builder, list(synthesiser.builder.suite.templates)
+        had, began = len(builder.suite.tasks), time.monotonic()
+
+        async def work(copy):
+            while waiting:
+                template = waiting.pop(0)
+                writes = builder.tasklets[template.tasklet].writes
+                await builder.fill(copy, template, sizes[-1 if writes else 0])
+
+        await asyncio.gather(*map(work, synthesiser.apps))
         made, seconds = synthesiser.result(), time.monotonic() - began
     resets = [took for copy in synthesiser.apps for took in copy.resets]
     row = {"app": app.name, "made": made.tasks - had, "seconds": round(seconds)}
     row |= {"an hour": round(3600 * row["made"] / seconds), "reset_s": round(sum(resets), 1)}
-    print(json.dumps(row | {"load": os.getloadavg()[1]}), made.message, flush=True)
+    print(json.dumps(row | {"load": os.getloadavg()[0]}), made.message, flush=True)
+
+
+def search(app, folder, name, count):
+    options = {"site": folder / "site.toml", "sandbox": True, "progress": print}
+    grades = trodden.evaluate(folder / name, sample=count, **options)
+    print(app.name, grades.passed, "of", grades.of, "±", grades.standard_error, flush=True)
 
 
 def main(verb, testbed, out, name, *rest):
     _, apps = apps_of(testbed)
     if verb == "author":
         asyncio.run(author_all([apps[app] for app in rest], Path(out), name))
-        return
-    for app in rest[1:]:
-        asyncio.run(fill(apps[app], Path(out) / app, name, int(rest[0])))
+    elif verb == "search":
+        for app in rest[1:]:
+            search(apps[app], Path(out) / app, name, int(rest[0]))
+    else:
+        jobs, sizes = int(rest[0]), [int(size) for size in rest[1].split(",")]
+        for app in rest[2:]:
+            asyncio.run(fill(apps[app], Path(out) / app, name, jobs, sizes))
 
 
 if __name__ == "__main__":

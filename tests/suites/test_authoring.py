@@ -60,10 +60,10 @@ def test_a_model_solves_words_and_builds_on_a_goal(author, office, home, tmp_pat
             tool("keep", wordings=["Let {customer} owe {limit}", "Cap {customer} at {limit}"], skill="ranking"),
             tool("keep", wordings=["Let {customer} owe {limit}", "Cap {customer} at {limit}"], skill="change"),
             tool("build_on", template=1),
-            tool("solve", code=HALVE, examples=[{"customer": "Elm Bakery"}, {"customer": "Alder Cycles"}]),
+            tool("solve", code=HALVE, examples=[{"customer": "Elm Bakery"}, {"customer": "Alder Cycles"}], impossible=[{"customer": "Oak Law"}]),
             tool("keep", wordings=["Halve the limit of {customer} if it is 2000 or more", "If {customer} may owe 2000 or more, halve that"], skill="condition"),
         ],
-        count=5,
+        count=6,
         per_class=3,
     )  # fmt: skip
     told = model.prompts[-1]
@@ -76,9 +76,10 @@ def test_a_model_solves_words_and_builds_on_a_goal(author, office, home, tmp_pat
         "Let Oak Law owe 5",
     ]
     halved, skipped = (suite.note(task) for task in suite.tasks[3:5])
-    assert suite.tasks[2].is_impossible and halved.changes and not skipped.changes
+    assert suite.tasks[2].is_impossible and suite.tasks[5].is_impossible
+    assert halved.changes and not skipped.changes
     assert [call.values for call in halved.setup] == LIMITS[:1]
-    assert trodden.grade(tmp_path, tmp_path / "runs").passed == len(suite.tasks) == 5
+    assert trodden.grade(tmp_path, tmp_path / "runs").passed == len(suite.tasks) == 6
     assert office.facts() == before
     outcome = trodden.run("Cap Kelp Marine at 4321", office.url, home=home, yes=True, tier="library")
     assert (outcome.status, office.customer("Kelp Marine")["credit_limit"]) == ("done", "4321")

@@ -46,6 +46,7 @@ class Lamps(Server):
     def reset(self):
         self.lamps = {n: {"owner": "Ann", "room": f"Room {n}"} for n in "123"}
         self.history = {n: ["made"] for n in self.lamps}
+        self.filter = ""
         self.received.clear()
 
     def answer(self, request):
@@ -54,7 +55,7 @@ class Lamps(Server):
         number = request.path.split("/")[2]
         for message in [sent for sent in self.received if sent.method == "SOCKET"]:
             self.lamps[message.path[-1]]["owner"] = message.body
-        lamp = self.lamps[number]
+        lamp, self.filter = self.lamps[number], request.query.get("q", self.filter)
         if request.method == "POST":
             lamp |= request.form
             self.history[number].append(f"changed to {request.form}")
@@ -62,15 +63,16 @@ class Lamps(Server):
         fields = "".join(f'<label>{key.title()} <input name={key} value="{text}"></label>' for key, text in lamp.items())
         rows = "".join(f"<tr><td>{datetime.now():%H:%M:%S}<td>{said}" for said in self.history[number])
         history = f"<table><thead><tr><th>When<th>What<tbody>{rows}</table>"
-        return f"<h1>Lamp {number}</h1><form method=post>{fields}<button>Save</button></form>{history}{self.script}"
+        return f"<h1>Lamp {number}</h1><input type=search value={self.filter!r}><form method=post>{fields}<button>Save</button></form>{history}{self.script}"
 
-    def post(self, number, body, form=""):
+    def post(self, number, body, form="", query=""):
         """As an agent's browser would, and returns the traffic."""
         page = f"{self.url}/lamps/{number}"
+        urlopen(page + query).close()
         urlopen(page + form, body.encode()).close()
         shown = Exchange(method="GET", url=page, document=True, status=200)
         sent = Exchange(method="POST", url=page + form, body=body, status=303, content_type="application/x-www-form-urlencoded")
-        return [shown, sent, shown]
+        return [shown.but(url=page + query), shown, sent, shown]
 
 
 def suite_for(lamps, folder):
@@ -100,8 +102,9 @@ def made(tmp_path_factory):
         ([(2, "owner={}")], "The change is not there"),
         ([(1, "owner={}&room=Hall")], 'lacks "Room: Room 1", and has "Room: Hall"'),
         ([(1, "owner={}"), (3, "room=Hall", "/quick")], "The page /lamps/3"),
+        ([(1, "owner={}&room=Hall", "", "?q=lit")], 'has "Room: Hall"'),
     ],
-    ids=["same", "other form", "corrected", "undone", "value", "record", "field", "extra"],
+    ids=["same", "other form", "corrected", "undone", "value", "record", "field", "extra", "filtered"],
 )
 def test_a_run_is_judged_by_what_it_leaves(made, writes, reason):
     lamps, suite, options = made

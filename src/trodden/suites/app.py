@@ -25,7 +25,7 @@ from trodden.runtime.act import Act
 from trodden.runtime.approval import Approval
 from trodden.runtime.blocks import Commit
 from trodden.runtime.browser_driver import BrowserDriver
-from trodden.runtime.errors import RejectedError, UnsureError
+from trodden.runtime.errors import MissingRecordError, RejectedError, UnsureError
 from trodden.runtime.execution import Execution
 from trodden.runtime.log import WriteLog
 from trodden.runtime.program import parse
@@ -239,8 +239,13 @@ class App:
 
 async def _perform_briefly(execution: Execution) -> None:
     """The check is given `before` as a suite stores it. With no commits, nothing is compared."""
-    if not await execution.carry_out():
-        return
+    try:
+        if not await execution.carry_out():
+            return
+    except MissingRecordError:
+        if execution.session.live is None:  # `before` has missed it, so nothing is recorded yet
+            await execution.rehearse()
+        raise
     commits = execution.commits
     execution.before = await proof.value_of_literal(repr(execution.before))
     try:

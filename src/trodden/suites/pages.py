@@ -90,9 +90,7 @@ def _steady(text: str) -> str:
 
 
 def difference(found: PageState, wanted: PageState, logs: Collection[str]) -> list[Line]:
-    """The lines that only one of them has. Lists under other filters cannot be compared."""
-    if found.filters != wanted.filters:
-        return []
+    """The lines that only one of them has."""
     one, other = found.without(logs), wanted.without(logs)
     return [*(one - other), *(other - one)]
 

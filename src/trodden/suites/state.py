@@ -28,6 +28,7 @@ from trodden.suites.pages import PageState, difference
 from trodden.suites.paths import paths_of
 
 MAX_PAGES = 60  # that are compared for one run
+_SEARCHES = 10  # of a run, the last that are made again
 
 
 async def grade_by_state(app: App, suite: Suite, task: Task, run: Run) -> Grade:
@@ -61,12 +62,36 @@ async def state_fault(app: App, suite: Suite, task: Task, traffic: Sequence[Exch
     await app.restore(note.setup)
     if note.state.changes:
         await app.repeat(note.reference)
-    return await fault_in_pages(app, found, suite.logs)
+    wanted = await app.read(found)
+    if any(found[path].filters != wanted[path].filters for path in wanted):
+        await app.read(_searches_in(suite, traffic))  # an app may remember the last of them
+        if note.state.changes:
+            await app.shows(tasklet, values, note.state)
+        wanted = await app.read(found)
+    return await fault_in_pages(app, found, wanted, suite.logs)
 
 
-async def fault_in_pages(app: App, found: Mapping[str, PageState], logs: Sequence[str]) -> str:
-    """Against the app as it is now. A line that differs from load to load does not count."""
-    for path, wanted in (await app.read(found)).items():
+def _searches_in(suite: Suite, traffic: Sequence[Exchange]) -> list[str]:
+    site = site_of(suite, traffic)
+    pages = [
+        exchange.url
+        for exchange in traffic
+        if exchange.method == "GET" and exchange.document and "?" in exchange.url
+        if origin(exchange.url) == site and not is_taken_write(suite, exchange, site)
+    ]
+    return paths_of(reversed(pages))[:_SEARCHES][::-1]
+
+
+async def fault_in_pages(
+    app: App, found: Mapping[str, PageState], now: Mapping[str, PageState], logs: Sequence[str]
+) -> str:
+    """Against the app as it is `now`. A line that differs from load to load does not count.
+
+    Nor does a page whose lists are under other filters.
+    """
+    for path, wanted in now.items():
+        if found[path].filters != wanted.filters:
+            continue
         if not (lines := difference(found[path], wanted, logs)):
             continue
         again = (await app.read([path])).get(path, wanted)

@@ -8,14 +8,14 @@ from collections.abc import Iterable
 
 from trodden.core.page import Element, Snapshot
 from trodden.core.prompts import quoted
-from trodden.core.urls import origin, shape
+from trodden.core.urls import carries_token, origin, shape
 from trodden.runtime.act import searches
 from trodden.suites.app import Recording
 from trodden.suites.format import Suite
 
 Function = tuple[str, ...]  # the kind of page, the role of a control, and its words
 _LINK = "link"
-_AREAS, _OF_AN_AREA = 25, 12  # that a model is told of
+_AREAS, _OF_AN_AREA = 15, 12  # that a model is told of
 
 
 def functions_on(page: Snapshot) -> set[Function]:
@@ -27,7 +27,7 @@ def _function_of(page: Snapshot, element: Element) -> Function:
     words = re.sub(r"\d+", "", " ".join(element.caption.split()))[:40]
     record = page.record_by_ref.get(element.record)
     if link := page.destination(element):
-        if origin(link) != origin(page.url) or element.sorts:
+        if origin(link) != origin(page.url) or element.sorts or carries_token(link):
             return ()
         is_data = element.entitles or element.in_prose or bool(record and len(record.cells) > 1)
         return (shape(link), _LINK, "" if is_data else words)

@@ -192,10 +192,13 @@ def _other_options(value: str, fields: Sequence[Element]) -> list[str]:
 
 
 def _lines_of(record: Record) -> Iterator[tuple[Place, str]]:
+    """The lines of cells that are of one kind are counted on, so that each has its own place."""
+    counts = Counter[str]()
     for number, cell in enumerate(record.cells):
-        if not (cell.acts or cell.hidden):
-            for line, text in enumerate(cell.text.split("\n")):
-                yield (cell.header or cell.hint or str(number), line), one_line(text)
+        kind = cell.header or cell.hint or str(number)
+        for text in () if cell.acts or cell.hidden else cell.text.split("\n"):
+            yield (kind, counts[kind]), one_line(text)
+            counts[kind] += 1
 
 
 def _places_of(value: str, page: Snapshot) -> list[tuple[Record, Place]]:

@@ -123,6 +123,8 @@ class Draft:
 
         A change whose grader of traffic fails a gate is left to the grader of state.
         """
+        if not self._traffic:
+            raise DiscardedError("run", str(self.recording.error or "It has loaded no page."))
         task, note = self._task(), self._note()
         second = Run(self._answer.expected, replay.traffic) if replay else None
         rivals = runs if self.kind == "navigate" or self._sendings else {}

@@ -6,6 +6,7 @@ from trodden.core.prompts import quoted
 from trodden.core.urls import without_credentials
 from trodden.runtime.results import answer_of
 from trodden.suites.app import Recording
+from trodden.suites.paths import path_of
 from trodden.synthesis.gates import DiscardedError
 from trodden.synthesis.tasks import refusal_in
 
@@ -19,13 +20,13 @@ def trace_of(run: Recording) -> str:
             return f"{lines[0]} it cannot be done ({refusal_in(run)}: {str(run.error)[:200]})"
         except DiscardedError as discard:
             return f"{lines[0]} this example will be left out. {discard.reason[:500]}"
-    steps = [str(act) for act in run.acts]
+    steps = [f"go to {path_of(act.value)}" if act.method == "goto" else str(act) for act in run.acts]
     more = len(steps) - _SHOWN_STEPS
     lines.append("  " + "; ".join(steps[:_SHOWN_STEPS]) + (f"; {more} more" if more > 0 else ""))
     for commit in run.commits:
         changes = [f"{item.label}: {item.old!r} → {item.new!r}" for item in commit.form.changed]
         record = commit.write.record if commit.write else ""
-        lines.append(f"  saved {quoted(record)} {'; '.join(changes)[:600]}")
+        lines.append(f"  saved {quoted(record)} {'; '.join(changes)[:600] or 'by a button'}")
     if run.skipped:
         lines.append(f"  skipped: {run.skipped}")
     if not run.tasklet.writes:
@@ -33,6 +34,6 @@ def trace_of(run: Recording) -> str:
         lines.append(
             f"  answer: {quoted(answer)}"
             if answer
-            else f"  ends on {without_credentials(run.last.url)}"
+            else f"  ends on {path_of(run.last.url)}"
         )
     return "\n".join(lines)

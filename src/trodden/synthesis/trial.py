@@ -79,10 +79,14 @@ class Trial:
         if len(self.first.commits) == 1:
             self.logs = logs_in((before[path], self._after[path]) for path in before)
         if not self._differs(before):
-            raise DiscardedError("nothing", "No page around its writes shows the change.")
+            raise DiscardedError("nothing", 
+                f"The pages {', '.join(before)} look the same before and after. Let check end on a"
+                " page that shows the change.",
+            )
         replay = await self._again()
         self.volatile = differing_fields(sendings_in(self.first, ()), sendings_in(replay, ()))
-        if fault := await fault_in_pages(self.app, self._after, self._logs):
+        again = await self.app.read(self._after)
+        if fault := await fault_in_pages(self.app, self._after, again, self._logs):
             raise DiscardedError("replay", f"After a second run with the same values: {fault}")
 
     @property
