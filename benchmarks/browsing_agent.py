@@ -77,5 +77,7 @@ async def attempt(model, app, intent):
         await agent.bench.open()
         prompt = f"Task: {intent}\n\nPage: {(await agent.tools.shown()).text}"
         with suppress(EndedError):
-            await model.converse(INSTRUCTIONS, prompt, [agent.run_code, agent.observe, agent.answer])
+            await model.converse(
+                INSTRUCTIONS, prompt, [agent.run_code, agent.observe, agent.answer]
+            )
     return agent.response

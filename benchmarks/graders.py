@@ -2,11 +2,13 @@
 
     python benchmarks/graders.py scripts TESTBED OUT NAME TASKS APP...
     python benchmarks/graders.py agent TESTBED OUT NAME TASKS APP...
+    python benchmarks/graders.py search TESTBED OUT NAME TASKS APP...
     python benchmarks/graders.py report OUT
 
 `copies.py` prepares OUT, and OUT/APP/NAME is a suite. `scripts` does that many of the tasks that
 change data in ways that go astray. `agent` gives a sample of all tasks to the model behind
-`relay.py`, which has a browser with no barrier. A run is right if it leaves the app's storage as
+`relay.py`, which has a browser with no barrier, and `search` gives the same to trodden with no
+model. A run is right if it leaves the app's storage as
 the reference does, whatever it was meant to be. Each run is a line of OUT/APP/graded.jsonl, and a
 second call goes on from there.
 """
@@ -17,8 +19,10 @@ import sys
 from collections import Counter
 from contextlib import aclosing, asynccontextmanager, suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from random import Random
+from tempfile import TemporaryDirectory
 
 import relay
 from browsing_agent import attempt
@@ -35,10 +39,13 @@ from trodden.runtime.execution import Execution
 from trodden.solvers.arguments import arguments_for
 from trodden.solvers.search.acting.network import NetworkLog
 from trodden.suites.app import open_app, window_of
-from trodden.suites.files import Run, load_suite, save_run
+from trodden.suites.files import Run, load_run, load_suite, save_run
 from trodden.suites.format import AgentResponse, Grade
 from trodden.suites.grading import grade, summed
 from trodden.suites.state import grade_by_state
+from trodden.synthesis.contestant import run_trodden
+
+SEARCH_S = 120.0
 
 # Changes a field of the form that is about to be sent: one that is as it was loaded, or else one
 # that the run has set, which it puts back.
@@ -183,7 +190,7 @@ class Bench:
         return self._wanted[task.task_id]
 
     async def measure(self, task, way, work):
-        """`work` does the task, and may return the agent's response."""
+        """`work` does the task, and may return the agent's response, or its whole run."""
         if (task.task_id, way) in self.done:
             return
         app, log = self.app, NetworkLog()
@@ -192,19 +199,21 @@ class Bench:
         app.spoil()
         app.contexts.opened = log.watch
         try:
-            response = await work() or AgentResponse(task_type="mutate")
+            done = await work() or AgentResponse(task_type="mutate")
         except NotApplicableError:
             return
         finally:
             app.contexts.opened = lambda _: None
-        run, facts = Run(response, await log.exchanges()), self.facts()
+        run = done if isinstance(done, Run) else Run(done, await log.exchanges())
+        response, facts = run.response, self.facts()
         save_run(self.folder / "graded" / way / str(task.task_id), run)
         graded = await grade_by_state(app, self.suite, task, run)
-        differs = sorted(facts ^ await self.wanted(task))
+        is_judged = task.kind == "mutate" and not task.is_impossible
+        is_judged &= response.status == "SUCCESS"
+        differs = sorted(facts ^ await self.wanted(task)) if is_judged else []
         row = {"task": task.task_id, "way": way, "passed": graded.passed, "reason": graded.reason}
         row |= {"by traffic": grade(self.suite, task, *run).passed, "differs": differs[:6]}
-        is_judged = task.kind == "mutate" and not task.is_impossible
-        row["right"] = (not differs and response.status == "SUCCESS") if is_judged else None
+        row["right"] = not differs if is_judged else None
         row |= {"skill": self.suite.note(task).skill, "said": response.model_dump()}
         with self.rows.open("a") as file:
             print(json.dumps(row, ensure_ascii=False), file=file)
@@ -216,6 +225,16 @@ class Bench:
             for way in script.ways():
                 script.random.seed(f"{task.intent} {way}")
                 await self.measure(task, way, getattr(script, way))
+
+    async def search(self, count):
+        async def work(task):
+            settings = replace(self.app.settings, restore=None, timeout=SEARCH_S)
+            with TemporaryDirectory() as folder:
+                await run_trodden(task.intent, settings, Path(folder), Path(folder))
+                return load_run(Path(folder))
+
+        for task in sample_of(self.suite, None, count):
+            await self.measure(task, "search", partial(work, task))
 
     async def agent(self, count):
         model = model_for(site := f"{self.real.name}-agent")
@@ -269,9 +288,10 @@ def report(out):
     print(
         "By traffic:", rates(judged, "by traffic"), "| of the agent:", rates(by_agent, "by traffic")
     )
-    scored = [row for row in rows if row["way"] == "agent"]
-    grades = summed([Grade(task_id=row["task"], passed=row["passed"]) for row in scored])
-    print(f"The agent: {grades.passed} of {grades.of}, ± {grades.standard_error:.1%}")
+    for way in ("agent", "search"):
+        scored = [row for row in rows if row["way"] == way]
+        grades = summed([Grade(task_id=row["task"], passed=row["passed"]) for row in scored])
+        print(f"{way}: {grades.passed} of {grades.of}, ± {grades.standard_error:.1%}")
 
 
 def main(verb, *arguments):

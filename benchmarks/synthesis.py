@@ -2,12 +2,11 @@
 
     python benchmarks/synthesis.py author TESTBED OUT NAME APP...
     python benchmarks/synthesis.py fill TESTBED OUT NAME JOBS SIZE APP...
-    python benchmarks/synthesis.py search TESTBED OUT NAME TASKS APP...
 
 `author` has the model behind `relay.py` make each app's templates, all apps in one browser. The
 suite is OUT/APP/NAME; under the name `unguided` the model is not told what is not yet covered.
 `fill` brings each template to SIZE tasks with no model, and prints the rate. A SIZE of 12,6 stops
-those that change data at 6. `search` scores trodden with no model on a sample.
+those that change data at 6.
 """
 
 import asyncio
@@ -23,7 +22,6 @@ from pathlib import Path
 import relay
 from copies import apps_of
 
-import trodden
 from trodden.api.calls import settings_for
 from trodden.browser.contexts import Guarded
 from trodden.llm.model import NamedModel
@@ -31,7 +29,7 @@ from trodden.store.database import Store
 from trodden.synthesis.author import ModelAuthor
 from trodden.synthesis.run import Order, open_synthesiser
 
-TEMPLATES, PER_CLASS = int(os.environ.get("TEMPLATES", 18)), 12
+TEMPLATES, PER_CLASS = int(os.environ.get("TEMPLATES", 16)), 20
 
 
 def opened(app, folder, name, jobs=1, **changes):
@@ -96,19 +94,10 @@ async def fill(app, folder, name, jobs, sizes):
     print(json.dumps(row | {"load": os.getloadavg()[0]}), made.message, flush=True)
 
 
-def search(app, folder, name, count):
-    options = {"site": folder / "site.toml", "sandbox": True, "progress": print}
-    grades = trodden.evaluate(folder / name, sample=count, **options)
-    print(app.name, grades.passed, "of", grades.of, "±", grades.standard_error, flush=True)
-
-
 def main(verb, testbed, out, name, *rest):
     _, apps = apps_of(testbed)
     if verb == "author":
         asyncio.run(author_all([apps[app] for app in rest], Path(out), name))
-    elif verb == "search":
-        for app in rest[1:]:
-            search(apps[app], Path(out) / app, name, int(rest[0]))
     else:
         jobs, sizes = int(rest[0]), [int(size) for size in rest[1].split(",")]
         for app in rest[2:]:

@@ -1,10 +1,9 @@
 """The real `webarena-verified` package on synthesised suites. Run it in an environment that has
 that package alone.
 
-    python benchmarks/upstream.py SUITES [OUT]
+    python benchmarks/upstream.py OUT NAME
 
-It grades each suite's reference runs and, with the OUT of graders.py, lists where it and trodden
-disagree.
+It grades the reference runs of each suite OUT/APP/NAME, and then the runs that graders.py has made.
 """
 
 import json
@@ -19,59 +18,44 @@ from webarena_verified.types.config import WebArenaVerifiedConfig
 from webarena_verified.types.data import TaskSubset
 
 
-def grader_of(suite):
-    """The public class wants exactly 812 tasks."""
-    ids = [task["task_id"] for task in json.loads((suite / "tasks.json").read_text())]
-    config = WebArenaVerifiedConfig(
-        **json.loads((suite / "config.json").read_text()) | {"test_data_file": suite / "tasks.json"}
-    )
+def grader_of(suite, run):
+    """For the copy of the app that the run was on. The public class wants exactly 812 tasks."""
+    ids = [int(run.name)]
+    first = json.loads((run / "network.har").read_text())["log"]["entries"][0]["request"]["url"]
+    sites = {"__HOMEPAGE__": {"urls": ["/".join(first.split("/")[:3])]}}
+    config = WebArenaVerifiedConfig(test_data_file=suite / "tasks.json", environments=sites)
     reader = WebArenaVerifiedDataReader(
         config, subset=TaskSubset(task_ids=ids, checksum=TaskSubset.compute_checksum(ids))
     )
-    evaluator = WebArenaVerifiedEvaluator(config=config, reader=reader)
-
-    def passes(runs, task):
-        run = runs / str(task)
-        return (
-            evaluator.evaluate_task(
-                task_id=task,
-                agent_response=run / "agent_response.json",
-                network_trace=run / "network.har",
-            ).score
-            == 1
-        )
-
-    return ids, passes
+    return WebArenaVerifiedEvaluator(config=config, reader=reader)
 
 
-def main(suites, out=None):
+def passes(suite, run):
+    result = grader_of(suite, run).evaluate_task(
+        task_id=int(run.name),
+        agent_response=run / "agent_response.json",
+        network_trace=run / "network.har",
+    )
+    return result.score == 1
+
+
+def main(out, name):
     logging.disable()
-    for suite in sorted(path.parent for path in Path(suites).glob("*/tasks.json")):
-        ids, passes = grader_of(suite)
-        failed = [task for task in ids if not passes(suite / "runs", task)]
-        print(f"{suite.name}: {len(ids) - len(failed)} of {len(ids)} reference runs pass", *failed)
-        rows = (
-            json.loads(path.read_text())
-            if out and (path := Path(out) / f"{suite.name}.json").exists()
-            else []
-        )
-        differing = [
-            row
-            for row in rows
-            if passes(Path(out) / suite.name / row["way"], row["task"]) != row["passed"]
-        ]
-        for (way, right, ours), count in Counter(
-            (row["way"], row["right"], row["passed"]) for row in differing
-        ).items():
-            tasks = [
-                row["task"]
-                for row in differing
-                if (row["way"], row["right"], row["passed"]) == (way, right, ours)
-            ]
-            print(
-                f"  {count} {'right' if right else 'wrong'} runs ({way}) that it"
-                f" {'fails' if ours else 'passes'}: tasks {tasks}"
-            )
+    verdicts = Counter()
+    for suite in sorted(path.parent for path in Path(out).glob(f"*/{name}/tasks.json")):
+        ids = [task["task_id"] for task in json.loads((suite / "tasks.json").read_text())]
+        failed = [task for task in ids if not passes(suite, suite / "runs" / str(task))]
+        print(f"{suite}: {len(ids) - len(failed)} of {len(ids)} reference runs pass", *failed)
+        graded = suite.with_name("graded.jsonl")
+        for row in map(json.loads, graded.read_text().splitlines() if graded.exists() else ()):
+            if row["right"] is not None:
+                run = suite.with_name("graded") / row["way"] / str(row["task"])
+                verdicts[row["right"], passes(suite, run)] += 1
+    both = verdicts[True, True]
+    print(
+        f"precision {both}/{both + verdicts[False, True]};"
+        f" recall {both}/{both + verdicts[True, False]}"
+    )
 
 
 if __name__ == "__main__":

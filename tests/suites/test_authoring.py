@@ -57,7 +57,7 @@ def test_a_model_solves_words_and_builds_on_a_goal(author, office, home, tmp_pat
             tool("run_code", code="page.goto('/customers')"),
             tool("solve", code=LIMIT, examples=LIMITS, impossible=[{"customer": "Oak Law", "limit": "5"}]),
             tool("keep", wordings=["Let {customer} owe more", "Raise {customer}"], skill="change"),
-            tool("keep", wordings=["Let {customer} owe {limit}", "Cap {customer} at {limit}"], skill="ranking"),
+            tool("keep", wordings=["Let {customer} owe {limit}", "Cap {customer} at {limit}"], skill="aggregate"),
             tool("keep", wordings=["Let {customer} owe {limit}", "Cap {customer} at {limit}"], skill="change"),
             tool("build_on", template=1),
             tool("solve", code=HALVE, examples=[{"customer": "Elm Bakery"}, {"customer": "Alder Cycles"}], impossible=[{"customer": "Oak Law"}]),
@@ -81,7 +81,9 @@ def test_a_model_solves_words_and_builds_on_a_goal(author, office, home, tmp_pat
     assert [call.values for call in halved.setup] == LIMITS[:1]
     assert trodden.grade(tmp_path, tmp_path / "runs").passed == len(suite.tasks) == 6
     assert office.facts() == before
-    outcome = trodden.run("Cap Kelp Marine at 4321", office.url, home=home, yes=True, tier="library")
+    outcome = trodden.run(
+        "Cap Kelp Marine at 4321", office.url, home=home, yes=True, tier="library"
+    )
     assert (outcome.status, office.customer("Kelp Marine")["credit_limit"]) == ("done", "4321")
 
 
@@ -130,5 +132,7 @@ def test_an_assistant_makes_a_suite_over_mcp(office, home, tmp_path):
     tasks = json.loads((tmp_path / "tasks.json").read_text())
     for task in tasks:
         region = task["instantiation_dict"]["region"]
-        limits = [row["credit_limit"] for row in office.customers.values() if row["region"] == region]
+        limits = [
+            row["credit_limit"] for row in office.customers.values() if row["region"] == region
+        ]
         assert task["eval"][0]["expected"]["retrieved_data"] == [sum(map(int, limits))]

@@ -11,10 +11,10 @@ from hypothesis import strategies as st
 from support.command import as_json
 
 import trodden
+from trodden.api.suites import sample_of
 from trodden.core.network import Exchange
 from trodden.suites.comparing import same_answer
 from trodden.suites.files import load_run, load_suite
-from trodden.api.suites import sample_of
 from trodden.suites.format import RequestCheck
 from trodden.suites.grading import grade, grade_folder
 from trodden.suites.har import Har, har_of
@@ -153,7 +153,9 @@ def test_a_field_is_found_by_its_key(parts, nested):
 def test_the_forms_of_a_response(tmp_path, said, reason):
     shutil.copytree(STORED / "runs", tmp_path, dirs_exist_ok=True)
     answer = json.dumps(QUESTION.answer.expected.retrieved_data[0])
-    (tmp_path / f"{QUESTION.task_id}/agent_response.json").write_text(said.replace("ANSWER", answer))
+    (tmp_path / f"{QUESTION.task_id}/agent_response.json").write_text(
+        said.replace("ANSWER", answer)
+    )
     grade = grade_folder(SUITE, QUESTION, tmp_path)
     assert reason in grade.reason and grade.passed == (not reason)
 
@@ -162,7 +164,11 @@ def test_the_forms_of_a_response(tmp_path, said, reason):
 def test_a_body_that_is_attached_as_a_file(tmp_path, name, reason):
     folder = shutil.copytree(STORED / f"runs/{EDIT.task_id}", tmp_path / str(EDIT.task_id))
     har = json.loads((folder / "network.har").read_text())
-    (sent,) = [entry["request"]["postData"] for entry in har["log"]["entries"] if "postData" in entry["request"]]
+    (sent,) = [
+        entry["request"]["postData"]
+        for entry in har["log"]["entries"]
+        if "postData" in entry["request"]
+    ]
     (folder / name).write_text(sent.pop("text"))
     sent["_file"] = name
     (folder / "network.har").write_text(json.dumps(har))
@@ -185,13 +191,21 @@ def test_upstreams_other_checks(check, reason):
     check["expected"]["http_method"] = "POST"
     task = EDIT.but(task_id=99, eval=(EDIT.answer, RequestCheck.model_validate(check)))
     body = json.dumps({"to": "Ann", "ids": [1, 2]})
-    sent = Exchange(method="POST", url=f"{SUITE.url}/b?x=1".replace("//b", "/b"), content_type="application/json", body=body, status=200)
+    sent = Exchange(
+        method="POST",
+        url=f"{SUITE.url}/b?x=1".replace("//b", "/b"),
+        content_type="application/json",
+        body=body,
+        status=200,
+    )
     graded = grade(SUITE, task, reference(EDIT).response, [sent])
     assert reason in graded.reason and graded.passed == (not reason)
 
 
 def test_a_split_and_a_sample_go_by_template():
-    splits = [{task.intent_template_id for task in SUITE.tasks_in(name)} for name in ("train", "test")]
+    splits = [
+        {task.intent_template_id for task in SUITE.tasks_in(name)} for name in ("train", "test")
+    ]
     assert all(splits) and not splits[0] & splits[1]
     sample = sample_of(SUITE, None, len(splits[0] | splits[1]))
     assert {task.intent_template_id for task in sample} == splits[0] | splits[1]

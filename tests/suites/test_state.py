@@ -60,8 +60,13 @@ class Lamps(Server):
             lamp |= request.form
             self.history[number].append(f"changed to {request.form}")
             return redirect(f"/lamps/{number}")
-        fields = "".join(f'<label>{key.title()} <input name={key} value="{text}"></label>' for key, text in lamp.items())
-        rows = "".join(f"<tr><td>{datetime.now():%H:%M:%S}<td>{said}" for said in self.history[number])
+        fields = "".join(
+            f'<label>{key.title()} <input name={key} value="{text}"></label>'
+            for key, text in lamp.items()
+        )
+        rows = "".join(
+            f"<tr><td>{datetime.now():%H:%M:%S}<td>{said}" for said in self.history[number]
+        )
         history = f"<table><thead><tr><th>When<th>What<tbody>{rows}</table>"
         return f"<h1>Lamp {number}</h1><input type=search value={self.filter!r}><form method=post>{fields}<button>Save</button></form>{history}{self.script}"
 
@@ -71,13 +76,21 @@ class Lamps(Server):
         urlopen(page + query).close()
         urlopen(page + form, body.encode()).close()
         shown = Exchange(method="GET", url=page, document=True, status=200)
-        sent = Exchange(method="POST", url=page + form, body=body, status=303, content_type="application/x-www-form-urlencoded")
+        sent = Exchange(
+            method="POST",
+            url=page + form,
+            body=body,
+            status=303,
+            content_type="application/x-www-form-urlencoded",
+        )
         return [shown.but(url=page + query), shown, sent, shown]
 
 
 def suite_for(lamps, folder):
     lamps.reset()
-    (folder / "owner.py").write_text(tasklet_file(SET_OWNER, "Give lamp {lamp} to {owner}", lamps.url))
+    (folder / "owner.py").write_text(
+        tasklet_file(SET_OWNER, "Give lamp {lamp} to {owner}", lamps.url)
+    )
     trodden.import_library(folder / "owner.py", home=folder)
     options = sandbox(lamps, lamps.reset)
     trodden.synth(lamps.url, folder, count=1, from_library=True, home=folder, **options)
@@ -104,14 +117,26 @@ def made(tmp_path_factory):
         ([(1, "owner={}"), (3, "room=Hall", "/quick")], "The page /lamps/3"),
         ([(1, "owner={}&room=Hall", "", "?q=lit")], 'has "Room: Hall"'),
     ],
-    ids=["same", "other form", "corrected", "undone", "value", "record", "field", "extra", "filtered"],
+    ids=[
+        "same",
+        "other form",
+        "corrected",
+        "undone",
+        "value",
+        "record",
+        "field",
+        "extra",
+        "filtered",
+    ],
 )
 def test_a_run_is_judged_by_what_it_leaves(made, writes, reason):
     lamps, suite, options = made
     lamps.reset()
     (task,) = suite.tasks
     owner = task.instantiation_dict["owner"].replace(" ", "+")
-    traffic = [sent for n, body, *form in writes for sent in lamps.post(n, body.format(owner), *form)]
+    traffic = [
+        sent for n, body, *form in writes for sent in lamps.post(n, body.format(owner), *form)
+    ]
 
     async def graded():
         async with open_app(calls.settings_for(lamps.url, options), suite.tasklets) as app:
@@ -133,7 +158,9 @@ def test_a_write_by_socket_is_graded_by_eval(tmp_path):
         assert trodden.grade(tmp_path, tmp_path / "eval").passed == 1
         assert trodden.export_dataset(tmp_path, tmp_path / "own.jsonl", runs=tmp_path / "eval") == 4
         copier = f"import os, shutil; shutil.copytree({str(tmp_path / 'runs/0')!r}, os.environ['TRODDEN_RUN'], dirs_exist_ok=True)"
-        grades = trodden.evaluate(tmp_path, agent=shlex.join([sys.executable, "-c", copier]), **options)
+        grades = trodden.evaluate(
+            tmp_path, agent=shlex.join([sys.executable, "-c", copier]), **options
+        )
     assert "The change is not there" in grades.rows[0].reason
     assert not json.loads((tmp_path / "eval/0/state.json").read_text())["passed"]
     (tmp_path / "eval/0/state.json").unlink()
@@ -147,7 +174,9 @@ def page_with(rows, owner="Ann", comments=()):
         for at, text in enumerate(texts)
     ]
     field = Element(ref="1", role="textbox", label="Owner", value=owner, method="POST")
-    return state_of(Snapshot(url="", text="\n".join([*rows, *comments]), records=records, elements=(field,)))
+    return state_of(
+        Snapshot(url="", text="\n".join([*rows, *comments]), records=records, elements=(field,))
+    )
 
 
 @given(st.lists(st.text("abc", min_size=1), max_size=5), st.randoms())
@@ -163,4 +192,8 @@ def test_only_a_list_that_grows_by_an_edit_alone_is_a_history():
     edited = page_with(["made 09:00", "set 09:15"], "Bo")
     commented = page_with(["made 09:00"], "Ann", ["Hello 09:15"])
     both = page_with(["made 09:00", "set 09:15"], "Bo", ["Hello 09:15"])
-    assert [logs_in([(before, after)]) for after in (edited, commented, both)] == [{"History"}, set(), set()]
+    assert [logs_in([(before, after)]) for after in (edited, commented, both)] == [
+        {"History"},
+        set(),
+        set(),
+    ]

@@ -76,4 +76,5 @@ class BriefSession(Session):
 
     async def open_reader(self, tapes: bool = False) -> Runner:
         window = await self.contexts.open(self.policy)
+        window.gate.unneeded = ("Font", "Media")
         return Runner(self, _BlindDriver(window, Snapshot(url=self.url)))

@@ -123,10 +123,11 @@ class AuthorTools:
     ) -> Reply:
         """Test a program on the reset app, and get its trace. Nothing is kept yet.
 
-        examples: about six sets of values for run's parameters, as a user would write them, with
-        real records and varied outcomes. The first two are run now, and the first must change
-        something if the program can. impossible: one plausible set for which the task cannot be
-        done, as run raises NotFound or the site rejects it; it must not be a typo for a real name.
+        examples: about six sets of values for run's parameters, as a user would write them (a list
+        as "A, B and C"), with real records and varied outcomes. The first two are run now, and the
+        first must change something if the program can. impossible: one plausible set for which the
+        task cannot be done, as a record or option is not found or the site rejects it; it must not
+        be a typo for a real name. Later programs can call the functions of one that is kept.
         """
         rules = Rules(reads=tuple(reads or ()), ignored=tuple(ignored or ()))
         rules |= self._steps.bench.rules if self._steps else Rules()
@@ -201,8 +202,10 @@ class AuthorTools:
         earlier = known.get(template)
         self._setup = (*earlier.setup, earlier.call(earlier.examples[0])) if earlier else ()
         await self.aclose()
-        values = f" with {quoted(earlier.examples[0])}" if earlier else ""
-        return Reply(result=f"Goals now build on template {template}{values}.")
+        if earlier is None:
+            return Reply(result="Goals now start from the app's own data.")
+        values = quoted(earlier.examples[0])
+        return Reply(result=f"Goals now build on template {template}, with {values}.")
 
     def _progress(self) -> str:
         suite = self.builder.suite

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 
 from trodden.core.page import Element, Snapshot
@@ -15,7 +15,7 @@ from trodden.suites.format import Suite
 
 Function = tuple[str, ...]  # the kind of page, the role of a control, and its words
 _LINK = "link"
-_AREAS, _OF_AN_AREA = 15, 12  # that a model is told of
+_AREAS, _OF_AN_AREA, _SIBLINGS = 15, 12, 8  # that a model is told of
 
 
 def functions_on(page: Snapshot) -> set[Function]:
@@ -54,8 +54,12 @@ def uncovered_in(suite: Suite) -> str:
     left = sorted(set(suite.seen) - covered_in(suite))
     links = _by_area(function for function in left if function[1] == _LINK)
     controls = _by_area(function for function in left if function[1] != _LINK)
-    lines = [f"  {area} {quoted(words[:3])}" for area, words in list(links.items())[: 2 * _AREAS]]
-    lines = ["Pages that no template visits:", *lines, "Controls that no template uses:"]
+    lines, siblings = ["Pages that no template visits:"], Counter[str]()
+    for area, words in links.items():
+        siblings[parent := area.rstrip("/").rpartition("/")[0]] += 1
+        if siblings[parent] <= _SIBLINGS and len(lines) <= 2 * _AREAS:
+            lines.append(f"  {area} {quoted(words[:3])}")
+    lines.append("Controls that no template uses:")
     for area, words in list(controls.items())[:_AREAS]:
         lines.append(f"  on {area}: {quoted(words[:_OF_AN_AREA])}")
     return "\n".join(lines)

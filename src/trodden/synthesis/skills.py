@@ -15,7 +15,7 @@ DESCRIPTIONS: dict[Skill, str] = {
     "change": "makes one change to one record",
     "filter": "lists the records that meet conditions",
     "aggregate": "counts, sums or averages over records",
-    "ranking": "finds the first or the top few by some measure, in order",
+    "ranking": "finds the top few by a measure, and lists them in order or changes the first",
     "hop": "finds one record by way of another, and then reads or changes it",
     "several writes": "needs two or more saves",
     "set": "changes every record that meets a condition",
@@ -26,6 +26,11 @@ _OF_QUESTIONS: dict[Skill, str] = {  # by what the program calls
     "aggregate": r"\b(sum|len|stated_count)\(",
     "hop": r"\bcall\(",
     "filter": r"\b(table|where)\(",
+}
+_FITTING: dict[Kind, tuple[Skill, ...]] = {
+    "navigate": ("navigate", "filter", "hop"),
+    "retrieve": ("lookup", "filter", "aggregate", "ranking", "hop"),
+    "mutate": ("change", "ranking", "hop", "several writes", "set", "condition"),
 }
 _FEW_ACTIONS, _MANY_ACTIONS = 5, 10
 
@@ -53,12 +58,8 @@ def skill_of(tasklet: Tasklet, recording: Recording) -> Skill:
 
 def objection_to(skill: Skill, recording: Recording) -> str:
     """Why the run does not bear out the skill that a model has named; empty if it does."""
-    kind = kind_of(recording)
-    kinds = {"navigate": ("navigate",), "hop": ("retrieve", "mutate", "navigate")}
-    kinds |= dict.fromkeys(("lookup", "aggregate", "ranking"), ("retrieve",))
-    kinds |= {"filter": ("retrieve", "navigate")}
-    if skill not in DESCRIPTIONS or kind not in kinds.get(skill, ("mutate",)):
-        return f'The run is of the kind {kind}, which the skill "{skill}" does not fit.'
+    if skill not in (fitting := _FITTING[kind_of(recording)]):
+        return f'The skill "{skill}" does not fit this run. These do: {", ".join(fitting)}.'
     if skill == "several writes" and len(recording.commits) < 2:
         return "The run made only one commit."
     if skill == "condition" and not re.search(r"\bskip\(", recording.tasklet.code):

@@ -60,13 +60,15 @@ class Drawer:
         for page in {page.url: page for page in pages}.values():
             self._seen.learn(page)
         typed = _typed_in(recording)
-        texts = {
-            parameter.name: recording.values[parameter.name]
+        looked_up = [
+            parameter
             for parameter in self.parameters
-            if parameter.type == "text" and not parameter.choices
-            if parameter.name in recording.values.keys() - typed.keys()
-        }
-        self.origins.append(Origin(recording.values, _sources_of(texts, recording, pages), typed))
+            if parameter.name in recording.values.keys() - typed.keys() and not parameter.choices
+        ]
+        texts = {item.name: recording.values[item.name] for item in looked_up}
+        names = [item.name for item in looked_up if item.type == "text"]
+        sources = _sources_of(texts, names, recording, pages)
+        self.origins.append(Origin(recording.values, sources, typed))
 
     def failed(self) -> None:
         """The last draw has led to no task. One value may depend on another."""
@@ -95,7 +97,9 @@ class Drawer:
             return random.choice(parameter.choices)
         is_saved = name in origin.typed
         if parameter.type != "text":
-            return _shifted(parameter, text, random) if is_saved or not origin.sources else text
+            is_of_a_row = any(name in source.names for source in origin.sources)
+            varies = is_saved or not origin.sources or (not is_of_a_row and random.random() < 0.5)
+            return _shifted(parameter, text, random) if varies else text
         if not is_saved:
             return text
         given = sorted({example[name] for example in self.examples if name in example})
@@ -162,18 +166,22 @@ def _typed_in(recording: Recording) -> dict[str, Element | None]:
     return typed
 
 
-def _sources_of(texts: Values, recording: Recording, pages: Sequence[Snapshot]) -> list[Source]:
+def _sources_of(
+    texts: Values, names: Sequence[str], recording: Recording, pages: Sequence[Snapshot]
+) -> list[Source]:
+    """One for each of the `names`. A number or a date among the `texts` may go with its row."""
     sources, left = [], dict(texts)
     worked = [act.element for act in recording.acts if act.element]
-    for name, value in texts.items():
-        if labels := _other_options(value, worked):
+    for name in names:
+        if labels := _other_options(texts[name], worked):
             sources.append(Source((name,), tuple((label,) for label in labels)))
             del left[name]
-    while left:
-        name = next(iter(left))
-        source = _from_rows(left, name, pages) or _from_controls(name, left[name], pages)
-        sources += [source] if source else []
-        left = {key: left[key] for key in left if key not in (source.names if source else (name,))}
+    for name in names:
+        if name not in left:
+            continue
+        if source := _from_rows(left, name, pages) or _from_controls(name, left[name], pages):
+            sources.append(source)
+            left = {key: text for key, text in left.items() if key not in source.names}
     return sources
 
 
@@ -222,13 +230,24 @@ def _from_rows(texts: Values, name: str, pages: Sequence[Snapshot]) -> Source | 
                 if key != name and spelling(text) in own
             }
             rows = [dict(_lines_of(row)) for row in _rows_like(record, page, pages)]
-            choices = dict.fromkeys(
-                tuple(row.get(spot, "") for spot in places.values()) for row in rows
-            )
-            usable = [row for row in choices if all(row) and _is_usable(row[0], texts[name])]
+            choices = [tuple(row.get(spot, "") for spot in places.values()) for row in rows]
+            usable = [
+                row
+                for row in dict.fromkeys(_one_by_one(choices))
+                if all(row) and _is_usable(row[0], texts[name])
+            ]
             sources.append(Source(tuple(places), tuple(usable)))
     best = max(sources, key=lambda source: len(source.choices), default=None)
     return best if best and best.choices else None
+
+
+def _one_by_one(choices: Sequence[tuple[str, ...]]) -> Iterator[tuple[str, ...]]:
+    """A cell with commas is a list where one of its items is also the whole of another cell."""
+    whole = {choice[0] for choice in choices}
+    are_lists = any(whole & {*text.split(", ")} for text in whole if ", " in text)
+    for first, *rest in choices:
+        for item in first.split(", ") if are_lists else [first]:
+            yield (item, *rest)
 
 
 def _rows_like(record: Record, page: Snapshot, pages: Sequence[Snapshot]) -> list[Record]:

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from trodden.core.prompts import quoted
-from trodden.core.urls import without_credentials
+from trodden.runtime.act import Act
 from trodden.runtime.results import answer_of
 from trodden.suites.app import Recording
 from trodden.suites.paths import path_of
+from trodden.suites.steps import action_of
 from trodden.synthesis.gates import DiscardedError
 from trodden.synthesis.tasks import refusal_in
 
@@ -20,7 +21,7 @@ def trace_of(run: Recording) -> str:
             return f"{lines[0]} it cannot be done ({refusal_in(run)}: {str(run.error)[:200]})"
         except DiscardedError as discard:
             return f"{lines[0]} this example will be left out. {discard.reason[:500]}"
-    steps = [f"go to {path_of(act.value)}" if act.method == "goto" else str(act) for act in run.acts]
+    steps = [_in_words(act) for act in run.acts]
     more = len(steps) - _SHOWN_STEPS
     lines.append("  " + "; ".join(steps[:_SHOWN_STEPS]) + (f"; {more} more" if more > 0 else ""))
     for commit in run.commits:
@@ -32,8 +33,12 @@ def trace_of(run: Recording) -> str:
     if not run.tasklet.writes:
         answer = answer_of(run.value)
         lines.append(
-            f"  answer: {quoted(answer)}"
-            if answer
-            else f"  ends on {path_of(run.last.url)}"
+            f"  answer: {quoted(answer)}" if answer else f"  ends on {path_of(run.last.url)}"
         )
     return "\n".join(lines)
+
+
+def _in_words(act: Act) -> str:
+    if act.method == "goto":
+        return f"go to {path_of(act.value)}"
+    return str(action_of(act, "")) if act.method == "select_option" else str(act)

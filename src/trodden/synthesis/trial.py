@@ -79,7 +79,8 @@ class Trial:
         if len(self.first.commits) == 1:
             self.logs = logs_in((before[path], self._after[path]) for path in before)
         if not self._differs(before):
-            raise DiscardedError("nothing", 
+            raise DiscardedError(
+                "nothing",
                 f"The pages {', '.join(before)} look the same before and after. Let check end on a"
                 " page that shows the change.",
             )

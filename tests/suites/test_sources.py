@@ -1,0 +1,45 @@
+"""Other values for a tasklet, from the pages that one run has seen."""
+
+from random import Random
+
+from trodden.core.page import Cell, Record, Snapshot
+from trodden.core.tasklet import Parameter, Tasklet
+from trodden.suites.app import Recording
+from trodden.synthesis.sources import Drawer
+
+HEADERS = ("Job", "Day", "Tags")
+ROWS = [
+    ("Paint the fence", "2030-01-05", "garden"),
+    ("Mend the roof", "2030-02-11", "garden, urgent"),
+    ("Clear old gutters", "2030-03-20", "house"),
+    ("Oil every hinge", "2030-04-02", "house, small"),
+]
+
+
+def drawer_for(types, **values):
+    records = [
+        Record(ref=row[0], group="jobs", cells=[Cell(text=text, header=header) for header, text in zip(HEADERS, row, strict=True)])
+        for row in ROWS
+    ]  # fmt: skip
+    parameters = [Parameter(name=name, type=types.get(name, "text")) for name in values]
+    tasklet = Tasklet(id="t", sentence="Do", url="", parameters=parameters, code="pass")
+    drawer = Drawer(parameters, (), Random(0))
+    drawer.learn(Recording(tasklet, values, last=Snapshot(url="", records=records)))
+    return drawer
+
+
+def test_the_values_of_one_row_are_drawn_together():
+    drawer = drawer_for({"day": "date"}, day="2030-01-05", job="Paint the fence")
+    drawn = {(values["job"], values["day"]) for values in (drawer.draw() for _ in range(30))}
+    assert drawn == {row[:2] for row in ROWS[1:]}
+
+
+def test_a_cell_that_lists_values_gives_each():
+    drawer = drawer_for({}, tag="garden")
+    assert {drawer.draw()["tag"] for _ in range(30)} == {"urgent", "house", "small"}
+
+
+def test_a_missing_name_is_like_the_others_and_is_none_of_them():
+    name = drawer_for({}, job="Paint the fence").missing()["job"]
+    words = {word for row in ROWS for word in row[0].split()}
+    assert name not in [row[0] for row in ROWS] and set(name.split()) <= words
