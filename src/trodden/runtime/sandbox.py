@@ -9,6 +9,7 @@ from contextlib import asynccontextmanager, nullcontext
 from dataclasses import dataclass, field
 from datetime import datetime
 from decimal import Decimal
+from functools import lru_cache
 from typing import Any, NamedTuple
 from uuid import UUID
 
@@ -236,6 +237,7 @@ def _outward(value: Any) -> Any:
     return re.compile(ast.literal_eval(found[1]), flags)
 
 
+@lru_cache(maxsize=64)
 def without_our_imports(code: str) -> str:
     """The host provides these names. Every other byte keeps its place."""
     lines = code.encode().split(b"\n")
