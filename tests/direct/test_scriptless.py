@@ -125,6 +125,15 @@ def test_a_click_that_no_run_has_shown_to_be_idle_is_left_to_the_browser(library
     assert (replay("Nana", "Porch").path, len(library.writes)) == ("direct", 5)
 
 
+def test_a_link_that_the_barrier_would_hold_is_not_followed(library, home):
+    program = 'def run(page, title, shelf):\n    page.goto("/books")\n    page.get_by_role("link", name=title).click()'
+    replay = learned(library, home, program, ("Emma", "any"), ("Kim", "any"))
+    library.books[2]["title"] = "Delete"
+    assert replay("She", "any").path == "direct"
+    replay("Delete", "any")
+    assert "/books/2" not in [request.path for request in library.received]
+
+
 def test_an_answer_is_trusted_once_it_has_differed(library, home):
     replay = learned(library, home, COUNT, ("any", "Study"), ("any", "Porch"), ("any", "Hall"))
     library.books.append({"title": "Pnin", "shelf": "Hall"})

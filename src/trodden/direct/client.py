@@ -20,10 +20,11 @@ from trodden.core.errors import SiteError
 from trodden.core.rules import rule_naming
 from trodden.core.site import Site
 from trodden.core.urls import origin
-from trodden.core.writes import Request
+from trodden.core.writes import Gesture, Request
 from trodden.direct.documents import MAX_BYTES
 from trodden.direct.errors import SurpriseError
 
+LABEL = "label"  # the extension of a request that has the name of what was pressed for it
 _TIMEOUTS = {"connect": 10.0, "read": 30.0, "write": 30.0, "pool": 30.0}
 _REDIRECTS = 10
 _TRIES = 5  # of a read that is told to wait
@@ -139,7 +140,7 @@ class Client:
             raise SurpriseError("the barrier would hold a request")
 
     def may_write(self, sent: httpx2.Request) -> bool:
-        """By the site file, or for a GET by its URL."""
+        """By the site file, or for a GET by its URL or its link's words."""
         request = _as_the_barrier_sees(sent)
         is_doubted = request.method == "GET" and self._policy.why_get_may_write(request)
         return bool(rule_naming(self._site.writes, request) or is_doubted)
@@ -172,4 +173,7 @@ class Client:
 
 def _as_the_barrier_sees(sent: httpx2.Request) -> Request:
     fields = request_fields(str(sent.url), sent.headers.get("content-type", ""), sent.read())
-    return Request(method=sent.method, url=str(sent.url), kind="Fetch", fields=fields)
+    gesture = Gesture(label=sent.extensions.get(LABEL, ""))
+    return Request(
+        method=sent.method, url=str(sent.url), kind="Fetch", fields=fields, gesture=gesture
+    )

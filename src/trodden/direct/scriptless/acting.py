@@ -11,7 +11,7 @@ from trodden.direct.errors import SurpriseError
 from trodden.direct.forms import form_of
 from trodden.direct.scriptless.describing import Watch, is_saved
 from trodden.direct.scriptless.dom import Element
-from trodden.direct.scriptless.roles import role_of
+from trodden.direct.scriptless.roles import name_of, role_of
 from trodden.direct.scriptless.tab import Tab
 from trodden.direct.scriptless.text import flat, text_of
 
@@ -74,7 +74,7 @@ class Hands:
             if self.tab.describe or not _PLAIN_LINK.issuperset(target.attributes):
                 self._note("a link", target)
                 self.watch.note("click", target, self.tab.url)
-            self.tab.follow(url)
+            self.tab.follow(url, name_of(target))
         elif target.tag not in ("textarea", "select") and role_of(target) != "textbox":
             self._click_for_a_script(target)
 
@@ -181,10 +181,11 @@ class Hands:
             self._note("a form", button or form, _kind_of(form), served.outline)
         if is_posted and self.tab.describe:
             pairs = self.tab.observer.as_scripts_send(pairs, entered)
+        label = name_of(button) if button else ""
         if is_posted:
-            self.tab.follow(url, pairs, "multipart" in setting("enctype").lower())
+            self.tab.follow(url, label, pairs, "multipart" in setting("enctype").lower())
         else:
-            self.tab.follow(urlsplit(url)._replace(query=urlencode(pairs)).geturl())
+            self.tab.follow(urlsplit(url)._replace(query=urlencode(pairs)).geturl(), label)
 
     def _note(self, words: str, element: Element, *marks: object) -> None:
         self.tab.observer.step(words, words, self.place, _kind_of(element), *marks)

@@ -44,6 +44,7 @@ class ScriptlessExecution(DirectExecution):
         )
         self._visits: list[Visit] = []  # since the write, once that is sent
         self._reusable: dict[str, Visit] = {}  # by URL
+        self._reuses = True
         self._landed: Visit | None = None
 
     @property
@@ -51,14 +52,19 @@ class ScriptlessExecution(DirectExecution):
         return self.way.status
 
     async def _play(self, stage: Stage) -> Any:
-        self._player.saves = self.saves if stage == "check" else []
         try:
-            value = await self._player.play(stage, self._arguments)
-            if held := self._player.tab.held:
-                self._require_fresh(held)
+            return await self._play_once(stage)
         except _StaleError:
-            self._reusable, self._player.saves = {}, self.saves if stage == "check" else []
-            return await self._player.play(stage, self._arguments)
+            if stage == "run" and self.order.log.writes:
+                raise
+            self._reusable, self._reuses = {}, False
+            return await self._play_once(stage)
+
+    async def _play_once(self, stage: Stage) -> Any:
+        self._player.saves = self.saves if stage == "check" else []
+        value = await self._player.play(stage, self._arguments)
+        if held := self._player.tab.held:
+            self._require_fresh(held)
         return value
 
     def _require_fresh(self, sending: Sending) -> None:
@@ -79,7 +85,7 @@ class ScriptlessExecution(DirectExecution):
             await self._announce(request)
         status, response = await self.client.read(request, may_write)
         self._visits.append(visit := visit_of(request, response))
-        if is_get and status == 200 and not may_write:
+        if self._reuses and is_get and status == 200 and not may_write:
             self._reusable[str(request.url)] = visit
         else:
             self._reusable = {}

@@ -12,6 +12,7 @@ import httpx2
 
 from trodden.core.urls import origin
 from trodden.core.writes import Write
+from trodden.direct.client import LABEL
 from trodden.direct.errors import SurpriseError
 from trodden.direct.forms import Pairs
 from trodden.direct.scriptless.dom import Dom
@@ -72,12 +73,16 @@ class Tab:
             raise SurpriseError("a URL is for the page's scripts")
         self._send(page_request(url, self.headers), source=None)
 
-    def follow(self, url: str, pairs: Pairs | None = None, is_multipart: bool = False) -> None:
+    def follow(
+        self, url: str, label: str, pairs: Pairs | None = None, is_multipart: bool = False
+    ) -> None:
         """A link, or with `pairs` a form that is posted."""
         headers = self.headers | {"referer": urldefrag(self.url).url}
         if pairs is not None:
             headers["origin"] = origin(self.url)
-        self._send(page_request(url, headers, pairs, is_multipart), self.visit)
+        request = page_request(url, headers, pairs, is_multipart)
+        request.extensions[LABEL] = label
+        self._send(request, self.visit)
 
     def _send(self, request: httpx2.Request, source: Visit | None) -> None:
         if self.held:

@@ -12,7 +12,7 @@ from selectolax.lexbor import LexborHTMLParser
 
 from trodden.browser.bodies import request_fields
 from trodden.core.writes import Request
-from trodden.direct.documents import Document, digest, is_utf8, scripts_of
+from trodden.direct.documents import MAX_BYTES, Document, digest, is_utf8, scripts_of
 from trodden.direct.errors import SurpriseError
 from trodden.direct.scriptless.dom import Dom
 from trodden.direct.scriptless.familiar import Observer
@@ -55,6 +55,8 @@ class Visit:
     def text(self) -> str:
         if "html" not in self.content_type or self.status >= 500:
             raise SurpriseError(f"{self.request.url.path} was answered with no page")
+        if len(self.body) > MAX_BYTES:
+            raise SurpriseError("a response is too large")
         try:
             return self.body.decode()
         except UnicodeDecodeError:
