@@ -55,6 +55,7 @@ class Tape:
     afterwards: list[Exchange] = field(default_factory=list)  # of the runtime's comparison
     final_url: str = ""
     is_scripted: bool = False  # a script of the page has read what was entered
+    beacons: int = 0  # that a page has sent after the write, as it was left
     result: object = None  # of the function
     has_raised: bool = False
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from itertools import takewhile
 from typing import Any
 
 import greenback
@@ -89,6 +90,8 @@ class Taper:
         written = [
             (sent.request.method, sent.request.url) for sent in self._driver.window.gate.all_sent
         ]
+        kinds = (sent.request.kind for sent in reversed(self._driver.window.gate.all_sent))
+        self.tape.beacons = len(list(takewhile(lambda kind: kind == "Ping", kinds)))
         for exchange in reversed(self._exchanges.values()):
             if (exchange.method, exchange.url) in written:
                 written.remove((exchange.method, exchange.url))

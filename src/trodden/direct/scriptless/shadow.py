@@ -96,6 +96,7 @@ class _Shadow:
 
     async def _commit(self, writes: Sequence[Write]) -> tuple[int, list[str]]:
         held, player = self._player.tab.held, self._player
+        writes = writes[: len(writes) - self._tape.beacons]  # outside a commit they are held too
         sent = [exchange for exchange in self._tape.exchanges if exchange.is_write]
         is_one = len(sent) == len(writes) and all(one.method == "GET" for one in writes[:-1])
         if held is None or held.write is None or not is_one:
