@@ -35,15 +35,20 @@ class Connections:
 
     def __init__(self, site: Site) -> None:
         self._verifies = not site.ignore_certificate_errors
-        self._pools: dict[tuple[str, bool], httpx2.AsyncHTTPTransport] = {}
+        self._pools: dict[tuple[bool, bool], httpx2.AsyncHTTPTransport] = {}
         self._not_before = 0.0  # by the monotonic clock
 
     def pool_for(self, url: str, is_write: bool) -> httpx2.AsyncHTTPTransport:
-        """A write has a new connection, as one that the server has just closed would lose it."""
-        key = urlsplit(url).scheme, is_write
+        """A write has a new connection, as one that the server has just closed would lose it.
+
+        So has any request without TLS. That costs little, and on a used connection many a small
+        server waits 40 ms for the acknowledgement of its headers.
+        """
+        is_secure = urlsplit(url).scheme == "https"
+        key = is_secure, is_secure and not is_write
         if key not in self._pools:
-            limits = httpx2.Limits(max_keepalive_connections=0 if is_write else 20)
-            verifies = self._verifies and key[0] == "https"  # to load the authorities takes long
+            limits = httpx2.Limits(max_keepalive_connections=20 if key[1] else 0)
+            verifies = self._verifies and is_secure  # to load the authorities takes long
             self._pools[key] = httpx2.AsyncHTTPTransport(verify=verifies, limits=limits)
         return self._pools[key]
 

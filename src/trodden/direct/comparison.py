@@ -10,6 +10,7 @@ from typing import TypeVar
 
 from pydantic import JsonValue
 
+from trodden.core.writes import Write
 from trodden.direct.documents import Document, Row, gist
 from trodden.direct.forms import HtmlForm
 from trodden.tasklet.values import dates_in
@@ -39,8 +40,8 @@ def damage_in_form(before: HtmlForm, sent: Sequence[tuple[str, str]], now: HtmlF
     return next(filter(None, flaws), "")
 
 
-def list_among(pages: Mapping[Key, Document], values: Iterable[str]) -> Key | None:
-    """The last in which one row has one of a run's values, or else the last with any rows."""
+def list_among(pages: Mapping[Key, Document], values: Iterable[str], write: Write) -> Key | None:
+    """The last in which one row has one of a run's values. A new record has none yet."""
     wanted = set(map(gist, values))
     lists = [key for key, page in pages.items() if page.rows]
     own = (
@@ -49,7 +50,8 @@ def list_among(pages: Mapping[Key, Document], values: Iterable[str]) -> Key | No
         for rows in pages[key].rows.values()
         if sum(not wanted.isdisjoint(row.texts) for row in rows) == 1
     )
-    return next(own, lists[-1] if lists else None)
+    is_an_edit = write.form_edit and write.form_edit.fields
+    return next(own, lists[-1] if lists and not is_an_edit else None)
 
 
 @dataclass

@@ -20,6 +20,7 @@ from trodden.direct.forms import HtmlForm, forms_in
 MAX_BYTES = 5_000_000
 _ATTRIBUTES = ("href", "action", "value", "content", "id", "title")
 _UNSEEN = frozenset({"style", "svg", "template", "noscript", "link", "-comment"})
+_HEAD = "thead, tr:first-child:has(> th + th):not(:has(> td))"
 _LONGEST_MIXED = 200  # characters of an element that has both text and elements
 _INDEX = re.compile(r"\[\d+\]")
 _NUMBER = re.compile(r"-?\d{1,20}(\.\d{1,20})?")
@@ -142,7 +143,7 @@ class Document:
         attributes = node.attributes
         mark = attributes.get("id") or attributes.get("name") or ""
         step = f"{tag}#{mark}" if re.fullmatch(r"[A-Za-z_-]+", mark) else tag
-        if tag == "table" and (head := node.css_first("thead")):
+        if tag == "table" and (head := node.css_first(_HEAD)):
             step += ":" + digest(re.sub(r"[\W\d]", "", head.text()))
             is_list = True
         is_row = tag in ("li", "option", "article") or (tag == "tr" and is_list)

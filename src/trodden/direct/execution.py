@@ -15,7 +15,7 @@ from trodden.browser.bodies import request_fields
 from trodden.core.protocols import Intends
 from trodden.core.tape import Stage
 from trodden.core.tasklet import Tasklet
-from trodden.core.urls import without_credentials
+from trodden.core.urls import route, without_credentials
 from trodden.core.writes import Request, Write
 from trodden.direct.client import Client
 from trodden.direct.comparison import ListComparison
@@ -118,6 +118,7 @@ class DirectExecution(ABC):
             await self._end_reading()
 
     async def _commit(self, request: httpx2.Request) -> None:
+        """The page to which it leads is not loaded if a cookie or its URL holds the notice."""
         cookies = self.client.cookies
         lasting = {*self.order.lasting_cookies, *(cookie.name for cookie in cookies.jar)}
         await self._announce(request)
@@ -126,7 +127,8 @@ class DirectExecution(ABC):
         notices = {cookie.name for cookie in cookies.jar} - lasting
         for name in notices:
             cookies.delete(name)
-        if not notices:  # the session has it, and the user's next page must not show it
+        has_sentence = any(text.count(" ") > 1 for text in route(self.final_url)[1].values())
+        if not (notices or has_sentence):  # the session has it, and would show it to the user
             await self._landing()
 
     async def _announce(self, sent: httpx2.Request) -> None:

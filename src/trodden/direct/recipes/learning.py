@@ -125,7 +125,7 @@ class _Learner:
         form = self.requests[self.write_name].form if self.write_name else None
         pages = {name: self.documents[name] for name in self.lists}
         pages.pop(form.origin if form else "", None)
-        return list_among(pages, self.values.values()) or ""
+        return (self.write and list_among(pages, self.values.values(), self.write)) or ""
 
     def steps_of(self, stage: Stage, tape: Tape) -> tuple[Step, ...]:
         self._stage, self._tape = stage, tape

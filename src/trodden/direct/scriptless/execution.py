@@ -137,7 +137,7 @@ class ScriptlessExecution(DirectExecution):
     async def _load_list_again(self) -> None:
         visits = (one for one in self._before if one.is_plain and one is not self._held.source)
         pages = {one: one.document for one in visits if not self.client.may_write(one.request)}
-        if listing := list_among(pages, self.order.values.values()):
+        if listing := list_among(pages, self.order.values.values(), self._write):
             await self._load(Sending(listing.request))
 
     def _before_and_after(self) -> Iterator[tuple[Document | None, Document]]:
