@@ -77,7 +77,7 @@ class ListComparison:
 
     def _doubled(self, old: Sequence[Row], new: Sequence[Row], is_known: bool) -> str:
         """The record's rows are those with every one of its words that the list shows."""
-        words = {text for text in self._values if re.search(r"[^\W\d]", text)}
+        words = _words_in(self._values)
         names = words - self._entered if is_known and words - self._entered else words
         shown = {text for text in names if any(text in row.texts for row in new)}
         count, had = (sum(shown <= row.texts for row in rows) for rows in (new, old))
@@ -88,11 +88,20 @@ class ListComparison:
         return ""
 
     def _harmed(self, old: Sequence[Row], new: Sequence[Row]) -> str:
+        """Only in the record's own list. A row whose figures have changed is still there."""
+        if all(row.texts.isdisjoint(self._values) for row in (*old, *new)):
+            return ""
         others = [row for row in old if row.texts.isdisjoint(self._values)]
         now = {row.identity: row for row in new}
         for row in others:
-            if row.identity in now and (got := now[row.identity].texts & self._entered):
+            gained = now.get(row.identity, row).texts - row.texts
+            if got := gained & self._entered:
                 return f'another record now has "{min(got)}"'
-        gone = [row.identity not in now for row in others]
+        wordings = {_words_in(row.texts) for row in new}
+        gone = [row.identity not in now and _words_in(row.texts) not in wordings for row in others]
         pushed = 0 if self.removes else len(list(takewhile(bool, reversed(gone))))
         return "the list has also lost another record" if sum(gone) > pushed else ""
+
+
+def _words_in(texts: Iterable[str]) -> frozenset[str]:
+    return frozenset(text for text in texts if re.search(r"[^\W\d]", text))

@@ -18,7 +18,7 @@ from trodden.direct.errors import SurpriseError
 from trodden.direct.forms import HtmlForm, forms_in
 
 MAX_BYTES = 5_000_000
-_ATTRIBUTES = ("href", "action", "value", "content", "id", "title")
+_ATTRIBUTES = ("href", "action", "value", "content", "id", "title", "colspan")
 _UNSEEN = frozenset({"style", "svg", "template", "noscript", "link", "-comment"})
 _HEAD = "thead, tr:first-child:has(> th + th):not(:has(> td))"
 _LONGEST_MIXED = 200  # characters of an element that has both text and elements
@@ -205,6 +205,8 @@ class Document:
                 cells[row][rest] = value
         found = defaultdict(list)
         for row, values in cells.items():
+            if any(rest.endswith("@colspan") for rest in values):  # a pager, or a group's title
+                continue
             ids = [str(value) for rest, value in values.items() if _IDENTIFIES.search(rest)]
             texts = frozenset(gist(value) for rest, value in values.items() if "@" not in rest)
             found[general(row)].append(Row(ids[0] if ids else " ".join(sorted(texts)), texts))

@@ -103,7 +103,9 @@ class ScriptlessExecution(DirectExecution):
             raise SurpriseError("the program has reached no commit")
         note_post(self._observer, held.request, self.order.values.values())
         self._held, self._write, self.saves = held, held.write, self._player.saves
-        self._entered = [change.new for change in self._write.changes if change.new]
+        self._entered = [
+            change.new for change in self._write.changes if change.new and change.field != "action"
+        ]
         self.final_url = self.saves[0][0]
         self._before, self._visits, self._reusable = self._visits, [], {}
         return held.request
