@@ -40,7 +40,6 @@ def element_of(node: Node) -> Element:
         value=facts.get("text", "")[:_LONGEST_VALUE],
         options=tuple(Option(label=label) for label in facts.get("options", ())),
         box=tuple(facts.get("box") or (0, 0, 0, 0)),
-        path=f"{node.role}/{node.name}",
         region="dialog" if node.inside("dialog") else "",
         tag="input" if node.role == "textbox" else "",
         type="password" if facts.get("secret") else "",

@@ -95,7 +95,9 @@ class FormWatch:
         known = self._fields.get(element.ref) or self._redrawn(page, element)
         if known is None or not self.has_input:  # until then, a click may show another record
             known = WatchedField(element, element.shown_value, element.shown_value)
-        known.element, known.new = element, element.shown_value
+        # A program empties a field whose text it has taken, long before that is saved.
+        is_taken = self._is_a_program and known.is_set and not element.shown_value
+        known.element, known.new = element, known.new if is_taken else element.shown_value
         self._fields[element.ref] = known
 
     def _redrawn(self, page: Snapshot, element: Element) -> WatchedField | None:

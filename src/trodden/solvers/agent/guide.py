@@ -59,9 +59,10 @@ a setting that applies at once. Read in check what the new instance shows.
 - In a sandbox with a reset command, finish restores it first and runs the whole program, and \
 dry_run does the same with other `values` and restores it again.
 - Locators are get_by_role, get_by_label, get_by_text and get_by_title, with filter, nth, first, \
-last. There is no CSS. Names match by a part unless exact=True. Only a modal dialog is seen while \
-it is open. Click a menu, then its item; get_by_role("menuitem", include_hidden=True) also reads \
-closed menus. A list's rows are "row" and "cell"; click(button="right") and dblclick() work.
+last. There is no CSS. Names match by a part unless exact=True. The window in front comes last, \
+and a modal dialog hides the others. Click a menu, then its item; get_by_role("menuitem", \
+include_hidden=True) also reads closed menus. A list's rows are "row" and "cell"; \
+click(button="right") and dblclick() work.
 - A spreadsheet's cell is get_by_role("cell", name="B7"), on screen or not: inner_text(), click(), \
 fill(text). The page shows only the cells on screen; table(page) reads the whole sheet, and its \
 rows[i] is row i + 2. A document's "paragraph" on screen takes inner_text() and fill(text).
