@@ -6,7 +6,7 @@ import asyncio
 import time
 from collections.abc import AsyncIterator, Iterable, Mapping, Sequence
 from contextlib import asynccontextmanager, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from trodden.browser.contexts import Contexts
@@ -19,7 +19,7 @@ from trodden.core.rules import Rules
 from trodden.core.secrets import Secrets
 from trodden.core.tasklet import Tasklet
 from trodden.core.timeouts import time_limit
-from trodden.core.urls import address, origin
+from trodden.core.urls import origin
 from trodden.runtime import proof
 from trodden.runtime.act import Act
 from trodden.runtime.approval import Approval
@@ -171,8 +171,16 @@ class App:
         with suppress(RuntimeError):  # the page has closed
             recording.last = await runner.driver.look()
         recording.screenshot = await screenshot_of(window, self.secrets)
-        if recording.acts and address(recording.acts[0].page.url) == address(session.url):
-            self._starts.setdefault(self._start_key(session), recording.acts[0].page)
+        if recording.acts:
+            recording.acts = [self._on_start_page(recording.acts[0], session), *recording.acts[1:]]
+
+    def _on_start_page(self, first: Act, session: Session) -> Act:
+        """A run that has skipped the start page gets it from one that has not."""
+        key = self._start_key(session)
+        if origin(first.page.url):
+            self._starts.setdefault(key, first.page)
+            return first
+        return replace(first, page=self._starts.get(key, Snapshot(url=session.url)))
 
     async def repeat(self, call: Call) -> None:
         """Does again what has been proved before, and so does not read it back."""

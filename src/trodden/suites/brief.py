@@ -1,59 +1,33 @@
 """A session for a tasklet that has been proved, which loads and reads no page that it need not.
 
-Most of a run's time goes into pages. A tasklet that begins with `goto` never uses its start page,
+Most of a run's time goes into pages. A function that begins with `goto` never uses its start page,
 and a check needs no snapshot where nothing is compared.
 """
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 from urllib.parse import urljoin
 
-from trodden.browser.window import Window
 from trodden.core.page import Element, Snapshot
-from trodden.core.secrets import StandIns
-from trodden.core.states import State
 from trodden.runtime.browser_driver import BrowserDriver
-from trodden.runtime.proxy import FINDERS, Proxy
 from trodden.runtime.runner import Runner
+from trodden.runtime.sandbox import Call
 from trodden.runtime.session import Session
 
 
-class _LateDriver(BrowserDriver):
-    """Loads the start page when the program first uses it. Until then, it shows what was there."""
-
-    def __init__(self, window: Window, start: Snapshot) -> None:
-        super().__init__(window, lambda _: False, StandIns())
-        self._start: Snapshot | None = start
-
-    async def look(self) -> Snapshot:
-        return self._start or await super().look()
-
-    async def _perform(
-        self, proxy: Proxy, method: str, arguments: tuple[Any, ...], options: dict[str, Any]
-    ) -> Any:
-        if self._start is None or method in FINDERS:
-            return await super()._perform(proxy, method, arguments, options)
-        if method == "goto" and arguments:
-            arguments = (urljoin(self._start.url, arguments[0]),)
-        else:
-            await self.arrive(self._start.url)
-        return await super()._perform(proxy, method, arguments, options)
-
-    async def _act(
-        self,
-        proxy: Proxy,
-        method: str,
-        arguments: tuple[Any, ...],
-        options: dict[str, Any],
-        label: str = "",
-    ) -> Any:
-        self._start = None
-        return await super()._act(proxy, method, arguments, options, label)
+class _BriefRunner(Runner):
+    async def _start(self, call: Call | None) -> str:
+        """Any `goto` stands in for the start page, also one to a search on it."""
+        if self.awaits_start and call and call.name == "goto" and call.arguments:
+            self.awaits_start = False
+            return urljoin(self.session.url, str(call.arguments[0]))
+        return await super()._start(call)
 
 
-class _BlindDriver(_LateDriver):
+class _BlindDriver(BrowserDriver):
     async def look(self) -> Snapshot:
         return Snapshot(url=self.url)
 
@@ -63,18 +37,22 @@ class _BlindDriver(_LateDriver):
 
 @dataclass
 class BriefSession(Session):
-    start: Snapshot | None = None  # the start page, as it was seen in this state of the app
+    start: Snapshot | None = None  # the start page, if it has been seen in this state of the app
 
-    async def open(
-        self, commits: bool = False, state: State | None = None, url: str = "", tapes: bool = False
+    async def open_for_function(
+        self, commits: bool = False, tapes: bool = False, cookies: Sequence[Any] | None = None
     ) -> Runner:
         if self.start is None:
-            runner = await super().open(commits, state, url)
-            self.start = await runner.driver.look()
-            return runner
-        return Runner(self, _LateDriver(await self.contexts.open(self.policy, state), self.start))
+            return await self.open(commits)
+        return await self._runner(BrowserDriver)
 
     async def open_reader(self, tapes: bool = False) -> Runner:
+        runner = await self._runner(_BlindDriver)
+        runner.driver.gate.unneeded = ("Font", "Media")
+        return runner
+
+    async def _runner(self, driver: type[BrowserDriver]) -> Runner:
         window = await self.contexts.open(self.policy)
-        window.gate.unneeded = ("Font", "Media")
-        return Runner(self, _BlindDriver(window, Snapshot(url=self.url)))
+        return _BriefRunner(
+            self, driver(window, lambda _: False, self.stand_ins), awaits_start=True
+        )

@@ -24,6 +24,7 @@ from trodden.text.tokens import squash, tokenize
 
 _LONGEST_NAME = 90
 _SHORTCUT = re.compile(r" ?\[\w\]$")
+_SITE_NAME = re.compile(r" [-|–—·] .*")  # at the end of a title
 _VERBS = ("interface.editing", "interface.new", "interface.menu")
 
 
@@ -125,7 +126,8 @@ def heading(page: Snapshot) -> str:
         for each in page.headings
         if each.region == "" and not each.record and each.level == 1
     ]
-    return _flat((shown or titles(page) or [""])[0])
+    text = _flat((shown or titles(page) or [""])[0])
+    return _SITE_NAME.sub("", text) if text == _flat(page.title) else text
 
 
 def label_of(control: Element) -> str:
@@ -140,6 +142,7 @@ def key_of(page: Snapshot, record: Record) -> str:
         cell for cell in record.cells if not cell.hidden and not cell.acts and tokenize(cell.text)
     ]
     named = sorted(cells, key=lambda cell: not is_name(cell))[:2]
+    named.sort(key=lambda cell: cell.text.strip().isdecimal())  # a bare number says least
     texts = (_flat(cell.text.strip().split("\n")[0]) for cell in named)
     usable = (
         text
