@@ -24,6 +24,11 @@ def middle(draws):
     return np.percentile(draws, [2.5, 97.5])
 
 
+def mean(values, unit=""):
+    low, high = middle(resampled_means(values))
+    return f"{np.mean(values):,.0f}{unit} ({low:,.0f} to {high:,.0f})"
+
+
 def paired_difference(ours, theirs):
     """In points, with a bootstrap over the pairs."""
     differences = 100 * (np.array(ours, float) - np.array(theirs, float))

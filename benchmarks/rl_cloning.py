@@ -21,11 +21,12 @@ from stable_baselines3.common.vec_env import DummyVecEnv
 from trodden.gym.suite import SuiteEnv
 from trodden.gym.tasks import held_out
 from trodden.gym.training import cloning
-from trodden.gym.training.models import new_model, scorer_of
+from trodden.gym.training.models import Tuning, new_model, scorer_of
 from trodden.gym.training.testing import Start, play
 from trodden.solvers.search.reward.config import RewardConfig
 
 MAX_STEPS, DEMONSTRATED = 8, 1  # the latter is of tasks for each template
+TUNING, ENTROPY = Tuning(0.003, 16, 0.3), 0.01  # for a run of few steps
 
 
 class Remembering(gymnasium.Wrapper):
@@ -94,7 +95,8 @@ def demonstrations(env, path):
 
 def trained(env, examples, unseen, seed, steps):
     envs = DummyVecEnv([lambda: env])
-    model = new_model("ppo", envs, seed, RewardConfig(), cloned=True)
+    model = new_model("ppo", envs, seed, RewardConfig(), cloned=True, tuning=TUNING)
+    model.ent_coef = ENTROPY
     row = {"seed": seed, "untrained": causes(env, model, unseen)}
     cloning.clone(model, examples)
     row["cloned"] = causes(env, model, unseen)
@@ -112,11 +114,10 @@ def table(rows):
     for name in ("untrained", "cloned", "cloned, then PPO"):
         ends = np.array([row[name] for row in rows])
         by_task, by_seed = (ends == "success").mean(0), (ends == "success").sum(1)
-        low, high = intervals.middle(intervals.resampled_means(100 * by_task))
         failures = Counter(end for end in ends.flat if end != "success").most_common()
         cells = [
             name,
-            f"{by_task.mean():.0%} ({low:.0f} to {high:.0f})",
+            intervals.mean(100 * by_task, "%"),
             "" if above is None else intervals.paired_difference(by_task, above),
             f"{', '.join(map(str, by_seed))} of {len(by_task)}",
             ", ".join(f"{cause} {count}" for cause, count in failures),
@@ -125,7 +126,7 @@ def table(rows):
         above = by_task
 
 
-def main(suite, site, folder, seeds=3, steps=1000):
+def main(suite, site, folder, seeds=1, steps=300):
     (folder := Path(folder)).mkdir(exist_ok=True)
     (path := folder / "rows.jsonl").touch()
     seen, unseen = held_out(suite, "tasks", sandbox=True)

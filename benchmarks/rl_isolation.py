@@ -1,15 +1,14 @@
 """Whether rollouts that write to the same record at the same time see each other's data.
 
-python benchmarks/rl_isolation.py [EPISODES [CDP]]
+python benchmarks/rl_isolation.py [EPISODES]
 
 Four rollouts each save their own note in the tests' notebook app, wait until all four have, and
-load the page again. As a control, a few episodes are then run on one shared copy. With CDP, the
-address of a Chromium, the four share that browser.
+load the page again. As a control, a few episodes are then run on one shared copy.
 """
 
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import ExitStack, closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from threading import Barrier
@@ -37,7 +36,8 @@ def measure(name, options, episodes):
 
     def play(task):
         results = []
-        with closing(Rollout(**options)) as rollout:
+        with closing(Rollout(**options)) as rollout, ExitStack() as failing:
+            failing.callback(all_have_written.abort)  # the others must not wait for it
             for _ in range(episodes // len(NOTES)):
                 rollout.begin(task)
                 at_start = notes_in(rollout)
@@ -48,6 +48,7 @@ def measure(name, options, episodes):
                 is_alone = (at_start, notes_in(rollout)) == (set(), {NOTES[task]})
                 rollout.act("finish")
                 results.append((not is_alone, rollout.total))
+            failing.pop_all()
         return results
 
     with ThreadPoolExecutor(len(NOTES)) as threads:
@@ -56,9 +57,9 @@ def measure(name, options, episodes):
     print(f"{name}: {leaks} of {len(results)} episodes saw other data; {reward:g} were rewarded")
 
 
-def main(episodes=200, cdp=None):
+def main(episodes=200):
     with TemporaryDirectory() as folder:
-        options = notebook_suite(Path(folder)) | {"cdp": cdp}
+        options = notebook_suite(Path(folder))
         measure("A copy each", options, int(episodes))
         site = {"site": options.pop("site"), "sandbox": True}
         with closing(Instance(settings_for(notebook.URL, site))) as shared:

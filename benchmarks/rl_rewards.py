@@ -14,7 +14,7 @@ from collections import Counter
 from concurrent.futures import ProcessPoolExecutor, as_completed
 from functools import cache
 from pathlib import Path
-from statistics import fmean, median
+from statistics import fmean
 from tempfile import TemporaryDirectory
 
 import intervals
@@ -48,10 +48,10 @@ EXTRAS = {
     "both + learned judge": lambda task: {},
 }
 GRIDS = {
-    "ppo": [(0.003, 32, 0.3), (0.001, 64, 0.7), (0.003, 64, 0.95), (0.003, 256, 0.95)],
-    "dqn": [(0.001, 100, 0.5), (0.003, 100, 0.5), (0.001, 100, 1.0), (0.003, 100, 1.0)],
+    "ppo": [(0.003, 64, 0.3), (0.003, 64, 0.95)],
+    "dqn": [(0.003, 100, 0.5), (0.003, 100, 1.0)],
 }
-TUNING_SEED = 100
+TUNING_SEED = 103
 load_pages = cache(rl_tasks.load_pages)
 Distribution.set_default_validate_args(False)  # only for speed
 
@@ -174,7 +174,7 @@ def in_the_browser(rows):
 
 
 def table(rows):
-    print("| Task | Reward | Tuning | Reached 90% | Steps | Median | Beside | Ratio |")
+    print("| Task | Reward | Tuning | Success at the end | Reached 90% | Steps | Ratio | Beside |")
     print("|---|---|---|---|---|---|---|---|")
     tested = [row for row in rows if row["phase"] != "tune"]
     for task, algorithm, arm in itertools.product(MOST, GRIDS, [*ARMS, *EXTRAS]):
@@ -183,16 +183,15 @@ def table(rows):
         steps = [row["steps"] for row in own]
         base = "sparse" if arm in ARMS and algorithm == "ppo" else "both"
         others = [row["steps"] for row in chosen(tested, task=task, arm=base, algorithm="ppo")]
-        low, high = intervals.middle(intervals.resampled_means(steps))
         cells = [
             task,
             arm + (", DQN" if algorithm == "dqn" else ""),
             ", ".join(map(str, own[0]["tuning"])),
+            intervals.mean([100 * row["success"] for row in own], "%"),
             f"{sum(row['learned'] for row in own)} of {len(own)}",
-            f"{fmean(steps):,.0f} ({low:,.0f} to {high:,.0f})",
-            f"{median(steps):,.0f}",
-            base,
+            intervals.mean(steps),
             intervals.ratio(steps, others) if others and arm != "sparse" else "",
+            base,
         ]
         print(f"| {' | '.join(cells)} |")
 

@@ -33,11 +33,7 @@ class Tuning(NamedTuple):
     reach: float  # PPO's λ, or DQN's discount as a share of the reward's own
 
 
-def tuning_for(algorithm: Algorithm, config: RewardConfig) -> Tuning:
-    """A sparse reward must reach further back."""
-    if algorithm == "dqn":
-        return Tuning(0.003, 100, 1.0)
-    return Tuning(0.003, 64, 0.95) if config.kind == "sparse" else Tuning(0.003, 16, 0.3)
+TUNINGS: dict[Algorithm, Tuning] = {"ppo": Tuning(0.003, 64, 0.3), "dqn": Tuning(0.003, 100, 1.0)}
 
 
 class Scorer(nn.Module):
@@ -132,7 +128,7 @@ def new_model(
     A `cloned` DQN explores less.
     """
     torch.set_num_threads(1)
-    rate, period, reach = tuning or tuning_for(algorithm, config)
+    rate, period, reach = tuning or TUNINGS[algorithm]
     common: dict[str, Any] = {"seed": seed, "learning_rate": rate, "device": "cpu"}
     if algorithm == "ppo":
         steps = max(period // envs.num_envs, 2)
@@ -143,7 +139,7 @@ def new_model(
             batch_size=steps * envs.num_envs,
             gamma=config.gamma,
             gae_lambda=reach,
-            ent_coef=0.01,
+            ent_coef=0.1,  # with less, it stops trying a step that only some tasks want
             **common,
         )
     return _MaskedDqn(

@@ -73,12 +73,16 @@ def vectorised(env_id: str, options: Mapping[str, Any], count: int) -> VecEnv:
 
 
 class Watcher(BaseCallback):
-    """Keeps each episode's reward and true success. `after_episode` returns whether to go on."""
+    """Keeps each episode's reward and true success. It ends the training at `steps`."""
 
     def __init__(
-        self, after_episode: Callable[[list[Ended]], bool], episodes: tuple[Ended, ...] = ()
+        self,
+        steps: int,
+        after_episode: Callable[[list[Ended]], None],
+        episodes: Sequence[Ended] = (),
     ) -> None:
         super().__init__()
+        self._steps = steps
         self.episodes, self._after_episode = list(episodes), after_episode
 
     def _on_step(self) -> bool:
@@ -87,7 +91,9 @@ class Watcher(BaseCallback):
             Ended(step=self.num_timesteps, reward=info["episode"]["r"], success=info["is_success"])
             for info in ended
         ]
-        return not ended or self._after_episode(self.episodes)
+        if ended:
+            self._after_episode(self.episodes)
+        return self.num_timesteps < self._steps
 
 
 def train(
@@ -210,7 +216,9 @@ class _Run:
             with closing(envs):
                 model.learn(
                     steps,
-                    watcher := Watcher(partial(self._tell, f"Trying α {alpha}, β {beta}", steps)),
+                    watcher := Watcher(
+                        steps, partial(self._tell, f"Trying α {alpha}, β {beta}", steps)
+                    ),
                 )
             rate, _ = rate_of(
                 [each.success for each in watcher.episodes[len(watcher.episodes) // 2 :]]
@@ -220,7 +228,7 @@ class _Run:
             )
             write_file(self.out / STATE, self.state.model_dump_json(), whole=True)
 
-    def _tell(self, doing: str, steps: int, episodes: list[Ended]) -> bool:
+    def _tell(self, doing: str, steps: int, episodes: list[Ended]) -> None:
         last = episodes[-WINDOW:]
         success, reward = (
             sum(getattr(each, name) for each in last) / len(last) for name in ("success", "reward")
@@ -229,21 +237,20 @@ class _Run:
             f"{doing}: step {last[-1].step:,} of {steps:,}, success {success:.0%}, "
             f"reward {reward:.2f}"
         )
-        return True
 
     def learn(self, steps: int, examples: list[cloning.Example]) -> None:
         best = max(self.state.trials, key=lambda trial: trial.success, default=self.config)
         envs, model = self._start(self.config.but(alpha=best.alpha, beta=best.beta), examples)
 
-        def after_episode(episodes: list[Ended]) -> bool:
+        def after_episode(episodes: list[Ended]) -> None:
             if model.num_timesteps >= self.state.steps + _CHECKPOINT:
                 self._save(model, envs, episodes)
-            return self._tell("Training", steps, episodes)
+            self._tell("Training", steps, episodes)
 
         with closing(envs):
             if self.state.saved:
                 self._load(model, envs)
-            watcher = Watcher(after_episode, self.state.episodes)
+            watcher = Watcher(steps, after_episode, self.state.episodes)
             if steps > self.state.steps:
                 model.learn(steps - self.state.steps, watcher, reset_num_timesteps=False)
             self._save(model, envs, watcher.episodes)
