@@ -33,7 +33,7 @@ class Tuning(NamedTuple):
     reach: float  # PPO's λ, or DQN's discount as a share of the reward's own
 
 
-TUNINGS: dict[Algorithm, Tuning] = {"ppo": Tuning(0.003, 64, 0.3), "dqn": Tuning(0.003, 100, 1.0)}
+TUNINGS: dict[Algorithm, Tuning] = {"ppo": Tuning(0.003, 64, 0.3), "dqn": Tuning(0.003, 100, 0.5)}
 
 
 class Scorer(nn.Module):
