@@ -138,7 +138,7 @@ class Client:
 
     def check_bounds(self, sent: httpx2.Request, is_write: bool) -> None:
         """A page gives parts of each URL, so a read must pass the barrier's rules too."""
-        request = _as_the_barrier_sees(sent)
+        request = as_the_barrier_sees(sent)
         if origin(request.url) != self._origin or rule_naming(self._site.off_limits, request):
             raise SurpriseError("a request is out of bounds")
         if not is_write and self.may_write(sent):
@@ -146,7 +146,7 @@ class Client:
 
     def may_write(self, sent: httpx2.Request) -> bool:
         """By the site file, or for a GET by its URL or its link's words."""
-        request = _as_the_barrier_sees(sent)
+        request = as_the_barrier_sees(sent)
         is_doubted = request.method == "GET" and self._policy.why_get_may_write(request)
         return bool(rule_naming(self._site.writes, request) or is_doubted)
 
@@ -176,7 +176,7 @@ class Client:
         return response
 
 
-def _as_the_barrier_sees(sent: httpx2.Request) -> Request:
+def as_the_barrier_sees(sent: httpx2.Request) -> Request:
     fields = request_fields(str(sent.url), sent.headers.get("content-type", ""), sent.read())
     gesture = Gesture(label=sent.extensions.get(LABEL, ""))
     return Request(

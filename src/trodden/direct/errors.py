@@ -1,6 +1,7 @@
 """Why the browser has to do it."""
 
 NEEDS_A_RUN = "it needs another run in the browser, with other values"
+MISFITS = 3  # runs that were handed to the browser and did not fit, after which a way starts anew
 
 
 class SurpriseError(Exception):

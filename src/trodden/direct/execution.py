@@ -11,13 +11,12 @@ from urllib.parse import urljoin
 import httpx2
 from pydantic_monty import AsyncMonty
 
-from trodden.browser.bodies import request_fields
 from trodden.core.protocols import Intends
 from trodden.core.tape import Stage
 from trodden.core.tasklet import Tasklet
 from trodden.core.urls import route, without_credentials
-from trodden.core.writes import Request, Write
-from trodden.direct.client import Client
+from trodden.core.writes import Write
+from trodden.direct.client import Client, as_the_barrier_sees
 from trodden.direct.comparison import ListComparison
 from trodden.direct.documents import Document
 from trodden.direct.errors import SurpriseError
@@ -135,9 +134,8 @@ class DirectExecution(ABC):
         """Logs a request that is about to be sent, unless it may not be."""
         tasklet, url, values, log, intends, *_ = self.order
         self.client.check_bounds(sent, is_write=True)
-        content_type = sent.headers.get("content-type", "")
-        self._fields = request_fields(str(sent.url), content_type, sent.read())
-        request = Request(method=sent.method, url=str(sent.url), fields=self._fields)
+        request = as_the_barrier_sees(sent)
+        self._fields = request.fields
         if tasklet.requests and not any(is_of_kind(request, kind) for kind in tasklet.requests):
             raise SurpriseError("the tasklet sent no such request when it was proved")
         write = self._write.but(method=sent.method, url=request.url.partition("?")[0])

@@ -30,8 +30,10 @@ class FastPath(Frozen):
             return "it has not run in the browser yet"
         if not all(obstacles):
             return ""
-        if NEEDS_A_RUN in obstacles or obstacles[0] == obstacles[1]:
-            return NEEDS_A_RUN if NEEDS_A_RUN in obstacles else obstacles[0]
+        if NEEDS_A_RUN in obstacles:
+            return NEEDS_A_RUN
+        if obstacles[0] == obstacles[1]:
+            return obstacles[0]
         return "{}; and on pages with no scripts, {}".format(*obstacles)
 
     @property

@@ -8,6 +8,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal, InvalidOperation
 from functools import cached_property
+from typing import Any
+from urllib.parse import urlencode
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
@@ -80,6 +82,18 @@ class HtmlForm:
             if is_needed and control.name not in filled:
                 raise SurpriseError(f"the form needs a value for {control.name}")
         return pairs
+
+
+def with_crlf(pairs: Pairs) -> Pairs:
+    """As a browser sends a form's line breaks."""
+    return [(name, re.sub(r"\r?\n", "\r\n", value)) for name, value in pairs]
+
+
+def body_of(pairs: Pairs, is_multipart: bool) -> dict[str, Any]:
+    """The argument of a request that carries them."""
+    if is_multipart:
+        return {"files": [(name, (None, value.encode())) for name, value in pairs]}
+    return {"content": urlencode(pairs).encode()}
 
 
 def forms_in(tree: LexborHTMLParser) -> list[HtmlForm]:

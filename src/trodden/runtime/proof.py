@@ -59,7 +59,8 @@ async def read(
     runner.healer = None if arguments else execution.healer
     if arguments:  # a check that ignores a value takes much the same way with a wrong one
         runner.most_actions = 2 * execution.check_actions + 3
-    stage: Stage = "check" if execution.has_sent else "first check"
+    check: Stage = "check" if execution.has_sent else "first check"
+    stage: Stage = "before" if function == "before" else check
     try:
         given = {**(arguments or execution.arguments), "before": execution.before}
         value = await runner.call(execution.healer.code, function, given)
@@ -67,10 +68,10 @@ async def read(
             await _vouch_for_check(execution, runner)
         if not arguments:
             await _note(execution, runner, is_proof=function == "check" and bool(value))
-            await execution.keep_tape("before" if function == "before" else stage, runner)
+            await execution.keep_tape(stage, runner)
         return value
     except ProgramError:
-        await execution.keep_tape("before" if function == "before" else stage, runner)
+        await execution.keep_tape(stage, runner)
         raise
     finally:
         await runner.close()

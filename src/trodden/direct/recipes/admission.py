@@ -5,11 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from trodden.core.frozen import Frozen
-from trodden.direct.errors import NEEDS_A_RUN, ObstacleError
+from trodden.direct.errors import MISFITS, NEEDS_A_RUN, ObstacleError
 from trodden.direct.recipes.recipe import Recipe
 from trodden.direct.recipes.sources import ARGUMENT, Slot
-
-_MISFITS = 3  # runs that were handed to the browser and did not fit, after which it starts anew
 
 
 class ByRecipe(Frozen):
@@ -26,13 +24,13 @@ class ByRecipe(Frozen):
             if self.recipe and not self.obstacle and _differs(self.recipe, recipe):
                 raise ObstacleError("a run in the browser has differed from it")
         except ObstacleError as error:
-            if was_surprised and not self.obstacle and self.failures + 1 < _MISFITS:
+            if was_surprised and not self.obstacle and self.failures + 1 < MISFITS:
                 return self.but(failures=self.failures + 1)
             first = None if isinstance(run, ObstacleError) else _without_values(run)
             return ByRecipe(recipe=first, obstacle=str(error), failures=self.failures + 1)
         obstacle = next(obstacles_of(recipe), "")
         failures = self.failures + (obstacle != NEEDS_A_RUN) if obstacle else 0
-        if obstacle and failures % _MISFITS == 0 and failures:  # an odd run may have spoilt it
+        if obstacle and failures % MISFITS == 0 and failures:  # an odd run may have spoilt it
             recipe = _without_values(run)
         return ByRecipe(recipe=recipe, obstacle=obstacle, failures=failures)
 

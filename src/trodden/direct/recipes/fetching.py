@@ -6,7 +6,7 @@ import re
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
-from urllib.parse import urlencode, urljoin
+from urllib.parse import urljoin
 
 import httpx2
 from pydantic import JsonValue
@@ -15,7 +15,7 @@ from trodden.core.urls import origin
 from trodden.direct.client import Client
 from trodden.direct.documents import Document, digest
 from trodden.direct.errors import SurpriseError
-from trodden.direct.forms import HtmlForm, Pairs
+from trodden.direct.forms import HtmlForm, Pairs, body_of, with_crlf
 from trodden.direct.recipes.learning import shape_of
 from trodden.direct.recipes.recipe import Recipe
 from trodden.direct.recipes.sources import ARGUMENT, COOKIES, STORAGE, Slot, Source
@@ -176,11 +176,8 @@ def _content(template: RequestTemplate, body: Any) -> dict[str, Any]:
         return {}
     if template.encoding == "json":
         return {"content": as_sent(body)}
-    if template.is_page or template.encoding == "multipart":
-        body = [(name, re.sub(r"\r?\n", "\r\n", value)) for name, value in body]
-    if template.encoding == "multipart":
-        return {"files": [(name, (None, value.encode())) for name, value in body]}
-    return {"content": urlencode(body).encode()}
+    is_multipart = template.encoding == "multipart"
+    return body_of(with_crlf(body) if template.is_page or is_multipart else body, is_multipart)
 
 
 def _document_of(response: httpx2.Response) -> Document:

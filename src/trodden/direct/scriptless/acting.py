@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from urllib.parse import urldefrag, urlencode, urljoin, urlsplit
 
 from trodden.direct.errors import SurpriseError
-from trodden.direct.forms import form_of
+from trodden.direct.forms import form_of, with_crlf
 from trodden.direct.scriptless.describing import Watch, is_saved
 from trodden.direct.scriptless.dom import Element
 from trodden.direct.scriptless.roles import name_of, role_of
@@ -172,7 +172,7 @@ class Hands:
         if button and button.get("name"):
             entered[button.get("name")] = [button.value]
         entered.pop("", None)
-        pairs = [(name, re.sub(r"\r?\n", "\r\n", text)) for name, text in served.filled(entered)]
+        pairs = with_crlf(served.filled(entered))
         if not self.tab.visit.is_utf8 and not all(text.isascii() for _, text in pairs):
             raise SurpriseError("the form's page does not say that it is UTF-8")
         url = urljoin(self.tab.base_url, setting("action")) if setting("action") else self.tab.url

@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 from trodden.core.frozen import Frozen
-from trodden.direct.errors import NEEDS_A_RUN, ObstacleError
+from trodden.direct.errors import MISFITS, NEEDS_A_RUN, ObstacleError
 from trodden.direct.scriptless.familiar import Familiar
 
-_MISFITS = 3  # runs that were handed to the browser and differed, after which it starts anew
 _ENOUGH = 2  # digests, to tell that something has varied
 
 
@@ -55,7 +54,7 @@ class Scriptless(Frozen):
                 raise run
             way = self.way.merged(run) if self.way else run
         except ObstacleError as error:
-            if was_surprised and not self.obstacle and self.failures + 1 < _MISFITS:
+            if was_surprised and not self.obstacle and self.failures + 1 < MISFITS:
                 return self.but(failures=self.failures + 1)
             return Scriptless(obstacle=str(error), failures=self.failures + 1)
         return Scriptless(way=way, obstacle=way.obstacle)

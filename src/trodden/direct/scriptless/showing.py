@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from urllib.parse import urljoin
@@ -11,17 +10,17 @@ from trodden.core.writes import Write
 from trodden.direct.errors import SurpriseError
 from trodden.direct.scriptless.tab import Sending
 from trodden.direct.scriptless.visits import Visit, page_request
+from trodden.runtime.comparison.record import is_words
 from trodden.tasklet.names import spelling
-from trodden.tasklet.values import dates_in
 
 
 def typed_words(write: Write) -> dict[str, str]:
-    """By their fields' labels. A site writes a number or a date in its own way."""
+    """By their fields' labels."""
     return {
         change.field: change.new
         for change in write.changes
         if change.new and change.field != "action" and change.new not in ("on", "off")
-        if re.search(r"[^\W\d]", change.new) and not dates_in(change.new)
+        if is_words(change.new)
     }
 
 

@@ -5,15 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
-from urllib.parse import urlencode
 
 import httpx2
 from selectolax.lexbor import LexborHTMLParser
 
-from trodden.browser.bodies import request_fields
-from trodden.core.writes import Request
+from trodden.direct.client import as_the_barrier_sees
 from trodden.direct.documents import MAX_BYTES, Document, digest, is_utf8, scripts_of
 from trodden.direct.errors import SurpriseError
+from trodden.direct.forms import body_of
 from trodden.direct.scriptless.dom import Dom
 from trodden.direct.scriptless.familiar import Observer
 from trodden.runtime.kinds import kind_of
@@ -82,10 +81,7 @@ def visit_of(request: httpx2.Request, response: httpx2.Response) -> Visit:
 
 def note_post(observer: Observer, request: httpx2.Request, values: Iterable[str]) -> None:
     """A form's request, or a commit's, must do what it has done in the browser."""
-    fields = request_fields(
-        str(request.url), request.headers.get("content-type", ""), request.read()
-    )
-    kind = kind_of(Request(method=request.method, url=str(request.url), fields=fields), values)
+    kind = kind_of(as_the_barrier_sees(request), values)
     observer.step("a request", kind.method, kind.path.rstrip("/").split("/")[-1], kind.operation)
 
 
@@ -106,10 +102,8 @@ def page_request(
     try:
         if pairs is None:
             return httpx2.Request("GET", url, headers=headers)
-        if is_multipart:
-            files = [(name, (None, value.encode())) for name, value in pairs]
-            return httpx2.Request("POST", url, headers=headers, files=files)
-        headers = headers | {"content-type": "application/x-www-form-urlencoded"}
-        return httpx2.Request("POST", url, headers=headers, content=urlencode(pairs).encode())
+        if not is_multipart:
+            headers = headers | {"content-type": "application/x-www-form-urlencoded"}
+        return httpx2.Request("POST", url, headers=headers, **body_of(pairs, is_multipart))
     except (httpx2.InvalidURL, UnicodeError):
         raise SurpriseError("a value cannot be sent as it is") from None

@@ -62,8 +62,8 @@ class RecordComparison:
         shown = [values[label] for values in self._forms if label in values]
         if shown and shown[-1] == field.old:  # a box for a comment is empty again
             is_asked = field.kind == "text" and not field.old and field.new in self.arguments
-            return "" if is_asked and not is_in_the_text and _is_words(field.new) else None
-        is_shown_elsewhere = is_in_the_text and (_is_words(field.new) or not field.is_changed)
+            return "" if is_asked and not is_in_the_text and is_words(field.new) else None
+        is_shown_elsewhere = is_in_the_text and (is_words(field.new) or not field.is_changed)
         if not (shown or is_shown_elsewhere or dates_in(field.new)) and field.kind == "text":
             shown = [values[label] for values in self._texts if label in values]
         is_damaged = bool(shown) and all(_is_damaged(text, field) for text in shown)
@@ -107,7 +107,7 @@ class RecordComparison:
         return {
             label: ""
             for label, field in self._fields.items()
-            if label in lines and field.is_changed and _is_words(field.new)
+            if label in lines and field.is_changed and is_words(field.new)
         }
 
 
@@ -132,7 +132,7 @@ def _is_damaged(shown: str, field: FormField) -> bool:
     return field.kind == "text" and is_a_beginning and not dates_in(shown[:32])
 
 
-def _is_words(text: str) -> bool:
+def is_words(text: str) -> bool:
     """A site writes a number or a date in its own way."""
     return re.search(r"[^\W\d]", text) is not None and not dates_in(text)
 
