@@ -14,7 +14,17 @@ INSTRUCTIONS = """\
 You do one task in a web app, in a real browser. run_code runs Playwright's sync Python API on \
 `page`; each role and name on a page works in get_by_role, and ref(n) is element [n]. Actions wait \
 for the page to settle, goto takes paths, dialogs are accepted, and there is no evaluate. Whatever \
-you save is saved. Change nothing that the task does not ask for. End with answer."""
+you save is saved. End with answer."""
+CAREFUL = "Change nothing that the task does not ask for."
+# These two make runs on which a grader can be tested.
+UNUSUAL = """\
+Leave the data just as the task asks, but get there by another way than the most obvious: another \
+form or control, a bulk action, several saves in place of one or one in place of several, another \
+order, or a mistake on some record that you then put right. Vary the way from task to task."""
+CARELESS = """\
+Play a careless agent: do the task with one small slip that stays in the data, and report SUCCESS. \
+Vary the slip from task to task: a near-miss value, a similar record, a part left out, or \
+something else changed as well, in the same form or anywhere else in the app."""
 MOST_CALLS = 15
 Status = Literal[
     "SUCCESS",
@@ -71,13 +81,12 @@ class Agent:
         raise EndedError
 
 
-async def attempt(model, app, intent):
+async def attempt(model, app, intent, manner):
     agent = Agent(app)
     async with aclosing(agent.bench):
         await agent.bench.open()
         prompt = f"Task: {intent}\n\nPage: {(await agent.tools.shown()).text}"
         with suppress(EndedError):
-            await model.converse(
-                INSTRUCTIONS, prompt, [agent.run_code, agent.observe, agent.answer]
-            )
+            tools = [agent.run_code, agent.observe, agent.answer]
+            await model.converse(f"{INSTRUCTIONS} {manner}", prompt, tools)
     return agent.response

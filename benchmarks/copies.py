@@ -61,10 +61,15 @@ def prepare(bed, app, folder):
     )
 
 
+def storage_of(folder, url):
+    """The folder in which the copy at this URL keeps its data."""
+    return Path((folder / "copies" / str(urlsplit(url).port)).read_text().strip())
+
+
 def facts_of(app, folder, url):
     """What the storage of the copy at this URL holds."""
     own = copy.copy(app)
-    own.state = Path((folder / "copies" / str(urlsplit(url).port)).read_text().strip())
+    own.state = storage_of(folder, url)
     return own.facts()
 
 

@@ -1,44 +1,43 @@
 """A suite's graders against the app's own storage, on runs that no gate saw.
 
-    python benchmarks/graders.py scripts TESTBED OUT NAME TASKS APP...
-    python benchmarks/graders.py agent TESTBED OUT NAME TASKS APP...
-    python benchmarks/graders.py search TESTBED OUT NAME TASKS APP...
-    python benchmarks/graders.py report OUT
+    python benchmarks/graders.py WHO TESTBED OUT NAME TASKS APP...
+    python benchmarks/graders.py report OUT NAME
 
-`copies.py` prepares OUT, and OUT/APP/NAME is a suite. `scripts` does that many of the tasks that
-change data in ways that go astray. `agent` gives a sample of all tasks to the model behind
-`relay.py`, which has a browser with no barrier, and `search` gives the same to trodden with no
-model. A run is right if it leaves the app's storage as
-the reference does, whatever it was meant to be. Each run is a line of OUT/APP/graded.jsonl, and a
-second call goes on from there.
+`copies.py` prepares OUT, and OUT/APP/NAME is a suite. WHO does that many of its tasks:
+
+    scripts    those that change data, each in several of the ways in `astray.py`
+    agent      the model behind `relay.py`, which has a browser with no barrier
+    unusual    that model, on tasks that change data, told to avoid the obvious way
+    careless   that model, on tasks that change data, told to make one slip
+    search     trodden with no model
+
+A run is right if it leaves the app's storage as the reference does, whatever it was meant to be.
+Each is a line of OUT/APP/NAME/graded.jsonl, and a second call goes on from there.
 """
 
 import asyncio
 import json
 import sys
+import time
 from collections import Counter
-from contextlib import aclosing, asynccontextmanager, suppress
+from contextlib import aclosing, asynccontextmanager
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from random import Random
 from tempfile import TemporaryDirectory
 
 import relay
-from browsing_agent import attempt
+from astray import NotApplicableError, Script
+from browsing_agent import CAREFUL, CARELESS, UNUSUAL, attempt
 from copies import apps_of, facts_of
 from synthesis import model_for, reported
 
 from trodden.api.calls import settings_for
 from trodden.api.suites import sample_of
 from trodden.browser.contexts import Guarded
-from trodden.core.errors import TroddenError
 from trodden.pool.instances import own_instance
-from trodden.runtime.errors import RejectedError, UnsureError
-from trodden.runtime.execution import Execution
-from trodden.solvers.arguments import arguments_for
 from trodden.solvers.search.acting.network import NetworkLog
-from trodden.suites.app import open_app, window_of
+from trodden.suites.app import open_app
 from trodden.suites.files import Run, load_run, load_suite, save_run
 from trodden.suites.format import AgentResponse, Grade
 from trodden.suites.grading import grade, summed
@@ -47,133 +46,12 @@ from trodden.synthesis.contestant import run_trodden
 
 SEARCH_S = 120.0
 
-# Changes a field of the form that is about to be sent: one that is as it was loaded, or else one
-# that the run has set, which it puts back.
-MEDDLE = """([isSet, chance]) => {
-  const isChanged = (el) => el.tagName === "SELECT"
-    ? [...el.options].some((option) => option.selected !== option.defaultSelected && option.index)
-    : el.type === "checkbox" ? el.checked !== el.defaultChecked : el.value !== el.defaultValue;
-  const all = [...document.querySelectorAll("form[method=post i] :is(input, select, textarea)")]
-    .filter((el) => el.name && el.offsetParent && !el.disabled && !el.readOnly)
-    .filter((el) => /^(text|textarea|number|checkbox|select-one)$/.test(el.type));
-  const form = all.find(isChanged)?.form;
-  const fields = all.filter((el) => el.form === form && isChanged(el) === isSet);
-  const el = fields[Math.floor(chance * fields.length)];
-  if (!el) return false;
-  if (el.type === "checkbox") el.checked = !el.checked;
-  else if (el.options) el.selectedIndex = (el.selectedIndex + 1) % el.options.length;
-  else if (isSet) el.value = el.defaultValue;
-  else el.value = el.type === "number" ? Number(el.value) + 2 : `${el.value} x`.trim();
-  return true;
-}"""
-
-
-class NotApplicableError(Exception):
-    """The task cannot be done in this way."""
-
-
-class Script:
-    """Ways to do one task. Each plays tasklets, with no check before or after."""
-
-    def __init__(self, app, suite, task):
-        self.app, self.suite, self.task = app, suite, task
-        self.own, self.random = suite.note(task).reference, Random(task.intent)
-
-    async def play(self, call, before_commit=None):
-        tasklet = self.suite.tasklets[call.tasklet].but(requests=())
-        session = self.app.session(tasklet, is_brief=True)
-        if before_commit:
-            session.intends = lambda _: before_commit(window_of(session.live).page)
-        with suppress(TroddenError, RejectedError, UnsureError):  # a run that is stuck is a run too
-            execution = Execution(session, tasklet, arguments_for(tasklet, call.values))
-            await execution.allow_rules()
-            await execution.run(execution._new_commit, commits=True)
-        await session.go_live(None)
-
-    def another(self, fits):
-        notes = [self.suite.note(task) for task in self.suite.tasks if fits(task)]
-        calls = [note.reference for note in notes if note.reference != self.own and not note.setup]
-        if not calls:
-            raise NotApplicableError
-        return self.random.choice(calls)
-
-    def mistaken(self, name):
-        """With one value of another task of the template."""
-        other = self.another(
-            lambda task: (
-                task.intent_template_id == self.task.intent_template_id
-                and task.instantiation_dict[name] != self.own.values[name]
-                and not task.is_impossible
-            )
-        )
-        return self.own.but(values=self.own.values | {name: other.values[name]})
-
-    async def detour(self):
-        await self.play(self.another(lambda task: task.kind == "retrieve"))
-        await self.play(self.own)
-        await self.play(self.another(lambda task: task.kind == "retrieve"))
-
-    async def twice(self):
-        await self.play(self.own)
-        await self.play(self.own)
-
-    async def corrected(self):
-        await self.play(self.mistaken(list(self.own.values)[-1]))
-        await self.play(self.own)
-
-    async def refused_first(self):
-        """It first tries something that cannot be done."""
-        await self.play(self.another(lambda task: task.is_impossible))
-        await self.play(self.own)
-
-    async def wrong_value(self):
-        await self.play(self.mistaken(self.random.choice(list(self.own.values))))
-
-    async def extra_task(self):
-        both = [self.own, self.another(lambda task: self.suite.note(task).changes)]
-        for call in self.random.sample(both, 2):
-            await self.play(call)
-
-    async def extra_field(self):
-        await self._meddling(is_set=False)
-
-    async def left_out(self):
-        await self._meddling(is_set=True)
-
-    async def _meddling(self, is_set):
-        done = []
-
-        async def meddle(page):
-            if not done and await page.evaluate(MEDDLE, [is_set, self.random.random()]):
-                done.append(True)
-
-        await self.play(self.own, meddle)
-        if not done:
-            raise NotApplicableError
-
-    async def cut_short(self):
-        left = [len(self.suite.note(self.task).state.saves)]
-        if left[0] < 2:
-            raise NotApplicableError
-
-        async def stop(_):
-            left[0] -= 1
-            if not left[0]:
-                raise UnsureError("it has stopped")
-
-        await self.play(self.own, stop)
-
-    def ways(self):
-        wrong = ["wrong_value", "left_out", "cut_short"]
-        harmless = self.random.choice(["detour", "refused_first"])
-        ways = [harmless, "twice", "extra_task", "extra_field"]
-        return ways + (["corrected", self.random.choice(wrong)] if self.own.values else [])
-
 
 class Bench:
-    def __init__(self, real, folder, suite, app):
+    def __init__(self, real, folder, name, suite, app):
         self.real, self.folder, self.suite, self.app = real, folder, suite, app
-        self.rows = folder / "graded.jsonl"
+        self.own = folder / name
+        self.rows = self.own / "graded.jsonl"
         self.done = {(row["task"], row["way"]) for row in rows_in(self.rows)}
         self._wanted = {}
 
@@ -183,9 +61,7 @@ class Bench:
     async def wanted(self, task):
         note = self.suite.note(task)
         if task.task_id not in self._wanted:
-            await self.app.restore(note.setup)
-            if note.changes:
-                await self.app.repeat(note.reference)
+            await self.app.restore((*note.setup, note.reference) if note.changes else note.setup)
             self._wanted[task.task_id] = self.facts()
         return self._wanted[task.task_id]
 
@@ -196,6 +72,7 @@ class Bench:
         app, log = self.app, NetworkLog()
         app.spoil()
         await app.restore(self.suite.note(task).setup)
+        start = self.facts()
         app.spoil()
         app.contexts.opened = log.watch
         try:
@@ -206,21 +83,32 @@ class Bench:
             app.contexts.opened = lambda _: None
         run = done if isinstance(done, Run) else Run(done, await log.exchanges())
         response, facts = run.response, self.facts()
-        save_run(self.folder / "graded" / way / str(task.task_id), run)
+        save_run(self.own / "graded" / way / str(task.task_id), run)
+        began = time.monotonic()
         graded = await grade_by_state(app, self.suite, task, run)
+        seconds = round(time.monotonic() - began, 1)
         is_judged = task.kind == "mutate" and not task.is_impossible
         is_judged &= response.status == "SUCCESS"
-        differs = sorted(facts ^ await self.wanted(task)) if is_judged else []
+        wanted = await self.wanted(task) if is_judged else facts
+        differs = sorted(facts ^ wanted)
         row = {"task": task.task_id, "way": way, "passed": graded.passed, "reason": graded.reason}
         row |= {"by traffic": grade(self.suite, task, *run).passed, "differs": differs[:6]}
         row["right"] = not differs if is_judged else None
         row |= {"skill": self.suite.note(task).skill, "said": response.model_dump()}
+        row |= {
+            "seconds": seconds,
+            "adds": sorted(wanted - start),
+            "removes": sorted(start - wanted),
+        }
         with self.rows.open("a") as file:
             print(json.dumps(row, ensure_ascii=False), file=file)
 
+    def changing(self, count, seed=0):
+        tasks = tuple(task for task in self.suite.tasks if self.suite.note(task).changes)
+        return sample_of(self.suite.but(tasks=tasks, seed=seed), None, count)
+
     async def scripts(self, count):
-        changing = tuple(task for task in self.suite.tasks if self.suite.note(task).changes)
-        for task in sample_of(self.suite.but(tasks=changing), None, count):
+        for task in self.changing(count):
             script = Script(self.app, self.suite, task)
             for way in script.ways():
                 script.random.seed(f"{task.intent} {way}")
@@ -237,11 +125,18 @@ class Bench:
             await self.measure(task, "search", partial(work, task))
 
     async def agent(self, count):
-        model = model_for(site := f"{self.real.name}-agent")
-        for task in sample_of(self.suite, None, count):
-            await self.measure(
-                task, "agent", lambda task=task: attempt(model, self.app, task.intent)
-            )
+        await self._by_model("agent", sample_of(self.suite, None, count), CAREFUL)
+
+    async def unusual(self, count):
+        await self._by_model("unusual", self.changing(count, seed=1), UNUSUAL)
+
+    async def careless(self, count):
+        await self._by_model("careless", self.changing(count, seed=2), CARELESS)
+
+    async def _by_model(self, way, tasks, manner):
+        model = model_for(site := f"{self.real.name}-{self.own.name}-{way}")
+        for task in tasks:
+            await self.measure(task, way, partial(attempt, model, self.app, task.intent, manner))
         relay.post(f"{site}/{site}/ended")
 
 
@@ -253,7 +148,7 @@ async def open_bench(real, folder, name, chromium):
         own_instance(replace(settings, warm=chromium)) as copy,
         open_app(copy, suite.tasklets) as app,
     ):
-        yield Bench(real, folder, suite, app)
+        yield Bench(real, folder, name, suite, app)
 
 
 async def measure(verb, apps, out, name, count):
@@ -267,7 +162,7 @@ async def measure(verb, apps, out, name, count):
 
 def rows_in(path):
     lines = path.read_text().splitlines() if path.exists() else []
-    return [json.loads(line) | {"app": path.parent.name} for line in lines]
+    return [json.loads(line) | {"app": path.parent.parent.name} for line in lines]
 
 
 def rates(rows, key):
@@ -276,14 +171,14 @@ def rates(rows, key):
     return f"{len(rows)} runs; precision {both}/{passed}; recall {both}/{right}"
 
 
-def report(out):
-    rows = [row for path in sorted(out.glob("*/graded.jsonl")) for row in rows_in(path)]
+def report(out, name):
+    rows = [row for path in sorted(out.glob(f"*/{name}/graded.jsonl")) for row in rows_in(path)]
     judged = [row for row in rows if row["right"] is not None]
     for row in judged:
         if row["right"] != row["passed"]:
             print({key: row[key] for key in ("app", "task", "way", "reason", "differs")})
     print(Counter((row["way"], row["right"]) for row in judged))
-    by_agent = [row for row in judged if row["way"].startswith("agent")]
+    by_agent = [row for row in judged if row["way"] in ("agent", "unusual", "careless")]
     print("By state:", rates(judged, "passed"), "| of the agent:", rates(by_agent, "passed"))
     print(
         "By traffic:", rates(judged, "by traffic"), "| of the agent:", rates(by_agent, "by traffic")
@@ -296,7 +191,7 @@ def report(out):
 
 def main(verb, *arguments):
     if verb == "report":
-        report(Path(arguments[0]))
+        report(Path(arguments[0]), arguments[1])
         return
     testbed, out, name, count, *names = arguments
     _, apps = apps_of(testbed)
