@@ -87,3 +87,52 @@ def test_like_records_that_others_add_meanwhile_are_no_doubles(office, home):
     values = {"number": "C-1", "amount": "5", "day": "2031-03-04"}
     outcome = trodden.replay(stored(INVOICE, office, home), values, yes=True, home=home)
     assert (outcome.status, len(office.writes)) == ("done", 1)
+
+
+def test_a_record_may_be_copied_on_purpose(replay, other):
+    def listing(_):
+        added = [request.form["what"] for request in other.writes]
+        rows = "".join(
+            f"<tr><td><a href=/entry?n={n}>Ada</a><td>{what}<td>{'May' if n else 'April'}"
+            for n, what in enumerate(["Rent", *added])
+        )
+        return f"<table><tr><th>Payer<th>What<th>Month{rows}<tr><td><a href=/entry?n=9>Bo</a><td>Gas<td>May</table>"
+
+    other.pages |= {"/": listing, "/entry": "<a href=/new>New</a>", "/add": lambda _: redirect("/")}
+    other.pages["/new"] = """<form method=post action=/add><label>What <input name=what></label>
+        <button>Save</button></form>"""
+    body = """
+        def run(page, what):
+            page.get_by_role("row").filter(has_text=what).get_by_role("link").click()
+            page.get_by_role("link", name="New").click()
+            page.get_by_label("What").fill(what)
+            with commit():
+                page.get_by_role("button").click()
+        def check(page, what):
+            return page.get_by_text(what).count() == 2
+    """
+    assert (replay(body, {"what": "Rent"}).status, paths(other)) == ("done", ["/add"])
+
+
+def test_a_section_that_gains_an_entry_is_not_another_record(replay, other):
+    def ticket(_):
+        notes = "".join(f"<p>{request.form['note']}" for request in other.writes)
+        sections = {"Details": "", "Files": "", "Notes": notes}
+        cards = "".join(
+            f"<details class=part {'open' * bool(body)}><summary>{name}</summary><div>{body}</div></details>"
+            for name, body in sections.items()
+        )
+        form = "<form method=post action=/add><label>Note <input name=note></label><button>Save</button></form>"
+        table = "<table><tr><th>Day<th>Hours<tr><td>Monday<td>2<tr><td>Friday<td>1</table>"
+        return f"<h1>Ticket</h1><div>{cards}</div>{table}{form}"
+
+    other.pages |= {"/": ticket, "/add": lambda _: redirect("/")}
+    body = """
+        def run(page, note):
+            page.get_by_label("Note").fill(note)
+            with commit():
+                page.get_by_role("button").click()
+        def check(page, note):
+            return page.get_by_text(note).count() == 1
+    """
+    assert (replay(body, {"note": "Oiled it"}).status, paths(other)) == ("done", ["/add"])

@@ -74,7 +74,7 @@ class ListComparison:
     def copied(self, after: Sequence[Snapshot]) -> str:
         """An edit has left a second record of the same name."""
         name = self.name
-        if not self.form.changed or name in ("", *self.form.typed):
+        if not self.form.changed or name in ("", *self.form.typed) or self._is_meant_as_a_copy:
             return ""
         for page in after:
             earlier = self._earlier(page)
@@ -82,6 +82,12 @@ class ListComparison:
                 if _count_named(earlier, name) == 1 and (count := _count_named(page, name)) > 1:
                     return f'{count} records are now called "{name}", where there was one'
         return ""
+
+    @property
+    def _is_meant_as_a_copy(self) -> bool:
+        """The run has typed the very value by which it found a record."""
+        retyped = [text for text in self.arguments if text in self.form.typed]
+        return self.picked is not None and self.picked[1].bears(retyped)
 
     def _is_the_list(self, page: Snapshot) -> bool:
         return self.list_page is not None and view_of(page) == view_of(self.list_page)
@@ -122,9 +128,12 @@ class ListComparison:
             if old.name not in names:
                 same = [row for row in new if old.link and row.link == old.link]
             is_alone = sum(row.name == old.name for row in others) == 1
-            if is_alone and len(same) == 1 and not old.bears([*typed, *olds]):
-                if got := next((text for text in typed if same[0].bears([text])), None):
-                    return f'another record, "{old.name}", now has "{got}"'
+            if not is_alone or len(same) != 1 or old.bears([*typed, *olds]):
+                continue
+            if not self.picked and _has_only_grown(old, same[0]):
+                continue  # it is the section, or the column, that the new record has joined
+            if got := next((text for text in typed if same[0].bears([text])), None):
+                return f'another record, "{old.name}", now has "{got}"'
         return ""
 
     def _gone(self, others: Sequence[Row], new: Sequence[Row], after: Sequence[Snapshot]) -> str:
@@ -148,6 +157,12 @@ def _most_like(rows: Sequence[Row], typed: Sequence[str]) -> list[Row]:
     counts = [sum(row.bears([text]) for text in typed) for row in rows]
     most = max([1, *counts])
     return [row for row, count in zip(rows, counts, strict=True) if count == most]
+
+
+def _has_only_grown(old: Row, new: Row) -> bool:
+    """A table's row cannot grow: it has a cell for each header, filled or not."""
+    lines = [line for cell in old.cells for line in cell.split("\n") if line]
+    return not any(old.headers) and all(new.bears([line]) for line in lines)
 
 
 def _has_a_table(page: Snapshot) -> bool:
