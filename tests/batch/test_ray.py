@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 from batch.cluster import two_nodes
 from batch.office_rows import INVOICE, invoices, posted, stored
-from rl.notebook_suite import notebook_suite
+from rl.notebook_suite import NOTE_AGENT, NOTE_AGENT_PASSES, notebook_suite
 from support.command import COMMAND
 from support.server import in_loop
 
@@ -85,6 +85,17 @@ def test_eval_runs_on_the_cluster(cluster, office, tmp_path):
     ended = subprocess.run(call, env=cluster.env, capture_output=True, text=True, timeout=200)
     assert json.loads(ended.stdout).get("passed") == 1, ended.stdout + ended.stderr
     assert any(each.path == "/invoices" for each in office.received) and not office.writes
+
+
+@pytest.mark.slow
+def test_eval_reads_the_state_of_each_nodes_own_copy(cluster, tmp_path):
+    options = notebook_suite(tmp_path, by_state=True)
+    call = [*COMMAND, "eval", options["suite"], "--site", options["site"], "--sandbox", "--json"]
+    call += ["--agent", NOTE_AGENT, "--ray", cluster.address, "--jobs", "2"]
+    ended = subprocess.run(call, env=cluster.env, capture_output=True, text=True, timeout=200)
+    rows = json.loads(ended.stdout)["rows"]
+    assert [row["passed"] for row in rows] == NOTE_AGENT_PASSES, ended.stdout + ended.stderr
+    assert "The change is missing or wrong" in rows[1]["reason"]
 
 
 @pytest.mark.slow

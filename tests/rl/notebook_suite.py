@@ -1,6 +1,9 @@
 """A suite for the notebook, whose tasks all write to its one note, and policies for it."""
 
 import re
+import shlex
+import sys
+from pathlib import Path
 
 from support import notebook
 from support.library import tasklet_file
@@ -12,6 +15,8 @@ from trodden.suites.format import Call, Note, StateCheck, Suite
 
 NOTES = ("Buy oats", "Call Kim", "Fix the gate", "Pay the rent")
 QUESTION, IMPOSSIBLE = 4, 5
+NOTE_AGENT = shlex.join([sys.executable, "-S", str(Path(__file__).with_name("note_agent.py"))])
+NOTE_AGENT_PASSES = [True, False, False, True, True, False]
 PROGRAM = """
 def run(page, note: str):
     page.get_by_label("Note").fill(note)

@@ -96,7 +96,7 @@ def test_the_grader_of_state_decides_and_a_task_starts_from_its_setup(tmp_path):
     with closing(Rollout(**options)) as rollout:
         assert played(rollout, 0, *saving(NOTES[0]), "finish") == (1, "success")
         assert played(rollout, 0, *saving(NOTES[1]), "finish") == (0, "wrong write")
-        assert "The change is not there" in rollout.info["reason"]
+        assert "The change is missing or wrong" in rollout.info["reason"]
         assert notes_on(rollout.begin(1)) == {NOTES[0]}
         assert notes_on(rollout.begin(2)) == {notebook.FIRST}
 

@@ -88,7 +88,7 @@ def test_a_save_that_shows_later_is_waited_for(replay, other):
 def test_the_row_of_a_queued_job_proves_nothing_until_it_has_ended(
     replay, other, monkeypatch, end, status
 ):
-    monkeypatch.setattr(proof, "_QUEUED_PATIENCE_S", 30 if end != "Queued" else 0)
+    monkeypatch.setattr(proof, "QUEUED_PATIENCE_S", 30 if end != "Queued" else 0)
     states = []
 
     def page(_):

@@ -2,7 +2,7 @@
 
 from random import Random
 
-from trodden.core.page import Cell, Record, Snapshot
+from trodden.core.page import Cell, Element, Option, Record, Snapshot
 from trodden.core.tasklet import Parameter, Tasklet
 from trodden.suites.app import Recording
 from trodden.synthesis.sources import Drawer
@@ -24,7 +24,8 @@ def drawer_for(types, **values):
     parameters = [Parameter(name=name, type=types.get(name, "text")) for name in values]
     tasklet = Tasklet(id="t", sentence="Do", url="", parameters=parameters, code="pass")
     drawer = Drawer(parameters, (), Random(0))
-    drawer.learn(Recording(tasklet, values, last=Snapshot(url="", records=records)))
+    page = Snapshot(url="", text="\n".join(map(" ".join, ROWS)), records=records)
+    drawer.learn(Recording(tasklet, values, last=page))
     return drawer
 
 
@@ -37,6 +38,26 @@ def test_the_values_of_one_row_are_drawn_together():
 def test_a_cell_that_lists_values_gives_each():
     drawer = drawer_for({}, tag="garden")
     assert {drawer.draw()["tag"] for _ in range(30)} == {"urgent", "house", "small"}
+
+
+def test_a_value_is_also_replaced_from_the_lists_that_other_tasklets_have_seen():
+    other = drawer_for({}, tag="garden")
+    parameters = [Parameter(name="job", type="text")]
+    tasklet = Tasklet(id="t", sentence="Do", url="", parameters=parameters, code="pass")
+    drawer = Drawer(parameters, (), Random(0), other.lists)
+    drawer.learn(Recording(tasklet, {"job": "Mend the roof"}))
+    assert {drawer.draw()["job"] for _ in range(30)} == {row[0] for row in ROWS} - {"Mend the roof"}
+
+
+def test_a_filters_option_for_all_is_not_drawn():
+    names = {"Wer auch immer": "", "Ada": "1", "Bo": "2"}
+    options = [Option(label=label, value=value) for label, value in names.items()]
+    page = Snapshot(url="", elements=[Element(ref="1", role="combobox", options=options)])
+    parameters = [Parameter(name="owner", type="text")]
+    tasklet = Tasklet(id="t", sentence="Do", url="", parameters=parameters, code="pass")
+    drawer = Drawer(parameters, (), Random(0))
+    drawer.learn(Recording(tasklet, {"owner": "Ada"}, last=page))
+    assert {drawer.draw()["owner"] for _ in range(30)} == {"Bo"}
 
 
 def test_a_missing_name_is_like_the_others_and_is_none_of_them():

@@ -3,12 +3,14 @@
 import json
 import shlex
 import sys
+import time
 from datetime import datetime
 from urllib.request import urlopen
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from rl.notebook_suite import NOTE_AGENT, NOTE_AGENT_PASSES, notebook_suite
 from support.library import tasklet_file
 from support.server import Server, redirect
 from support.suites import sandbox
@@ -41,12 +43,12 @@ document.forms[0].onsubmit = (event) => { event.preventDefault(); socket.send(do
 class Lamps(Server):
     """Each lamp has a form and a history. An owner can also be set by a second form."""
 
-    script = ""
+    script, delay, stumbles = "", 0, 0
 
     def reset(self):
         self.lamps = {n: {"owner": "Ann", "room": f"Room {n}"} for n in "123"}
         self.history = {n: ["made"] for n in self.lamps}
-        self.filter = ""
+        self.filter, self.queue = "", []
         self.received.clear()
 
     def answer(self, request):
@@ -57,9 +59,15 @@ class Lamps(Server):
             self.lamps[message.path[-1]]["owner"] = message.body
         lamp, self.filter = self.lamps[number], request.query.get("q", self.filter)
         if request.method == "POST":
-            lamp |= request.form
-            self.history[number].append(f"changed to {request.form}")
+            self.queue.append((time.monotonic() + self.delay, number, request.form))
             return redirect(f"/lamps/{number}")
+        while self.queue and self.queue[0][0] <= time.monotonic():
+            _, saved, form = self.queue.pop(0)
+            self.lamps[saved] |= form
+            self.history[saved].append(f"changed to {form}")
+        if self.stumbles:
+            self.stumbles -= 1
+            return "<h1>Loading</h1>"
         fields = "".join(
             f'<label>{key.title()} <input name={key} value="{text}"></label>'
             for key, text in lamp.items()
@@ -97,6 +105,23 @@ def suite_for(lamps, folder):
     return load_suite(folder), options
 
 
+def graded(lamps, suite, options, writes, after_the_run=lambda: None):
+    lamps.reset()
+    (task,) = suite.tasks
+    owner = task.instantiation_dict["owner"].replace(" ", "+")
+    traffic = [
+        sent for n, body, *form in writes for sent in lamps.post(n, body.format(owner), *form)
+    ]
+    after_the_run()
+
+    async def grade():
+        async with open_app(calls.settings_for(lamps.url, options), suite.tasklets) as app:
+            run = Run(AgentResponse(task_type="mutate"), tuple(traffic))
+            return await grade_by_state(app, suite, task, run)
+
+    return calls.wait(grade())
+
+
 @pytest.fixture(scope="module")
 def made(tmp_path_factory):
     with Lamps() as lamps:
@@ -111,8 +136,8 @@ def made(tmp_path_factory):
         ([(1, "owner={}", "/quick")], ""),
         ([(1, "owner=Bo", "/quick"), (1, "owner={}", "/quick")], ""),
         ([(2, "room=Hall"), (2, "room=Room+2"), (1, "owner={}")], ""),
-        ([(1, "owner=Bo")], "The change is not there"),
-        ([(2, "owner={}")], "The change is not there"),
+        ([(1, "owner=Bo")], "The change is missing or wrong"),
+        ([(2, "owner={}")], "The change is missing or wrong"),
         ([(1, "owner={}&room=Hall")], 'lacks "Room: Room 1", and has "Room: Hall"'),
         ([(1, "owner={}"), (3, "room=Hall", "/quick")], "The page /lamps/3"),
         ([(1, "owner={}&room=Hall", "", "?q=lit")], 'has "Room: Hall"'),
@@ -130,22 +155,36 @@ def made(tmp_path_factory):
     ],
 )
 def test_a_run_is_judged_by_what_it_leaves(made, writes, reason):
-    lamps, suite, options = made
-    lamps.reset()
-    (task,) = suite.tasks
-    owner = task.instantiation_dict["owner"].replace(" ", "+")
-    traffic = [
-        sent for n, body, *form in writes for sent in lamps.post(n, body.format(owner), *form)
-    ]
-
-    async def graded():
-        async with open_app(calls.settings_for(lamps.url, options), suite.tasklets) as app:
-            run = Run(AgentResponse(task_type="mutate"), tuple(traffic))
-            return await grade_by_state(app, suite, task, run)
-
-    grade = calls.wait(graded())
-    assert suite.logs == ("When | What",)
+    grade = graded(*made, writes)
+    assert made[1].logs == ("When | What",)
     assert reason in grade.reason and grade.passed == (not reason)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("when", ["check", "reference"])
+def test_a_mishap_of_the_graders_own_does_not_fail_the_run(made, monkeypatch, when):
+    lamps, reset, mishaps = made[0], made[0].reset, [1]
+
+    def stumble():
+        lamps.stumbles = mishaps.pop() if mishaps else 0
+
+    def after_the_run():
+        if when == "check":
+            stumble()
+        else:  # for its check and its run
+            mishaps[0] = 2
+            monkeypatch.setitem(lamps.pages, "/reset", lambda _: reset() or stumble() or "")
+
+    assert graded(*made, [(1, "owner={}", "/quick")], after_the_run).passed
+    assert not mishaps and not lamps.stumbles
+
+
+@pytest.mark.slow
+def test_an_app_that_saves_late_is_waited_for(tmp_path):
+    with Lamps() as lamps:
+        lamps.delay = 4
+        suite, options = suite_for(lamps, tmp_path)
+        assert graded(lamps, suite, options, [(1, "owner={}", "/quick")]).passed
 
 
 @pytest.mark.slow
@@ -161,10 +200,18 @@ def test_a_write_by_socket_is_graded_by_eval(tmp_path):
         grades = trodden.evaluate(
             tmp_path, agent=shlex.join([sys.executable, "-c", copier]), **options
         )
-    assert "The change is not there" in grades.rows[0].reason
+    assert "The change is missing or wrong" in grades.rows[0].reason
     assert not json.loads((tmp_path / "eval/0/state.json").read_text())["passed"]
     (tmp_path / "eval/0/state.json").unlink()
     assert "trodden eval" in trodden.grade(tmp_path, tmp_path / "eval").rows[0].reason
+
+
+def test_eval_gives_each_job_a_copy_and_reads_its_state(tmp_path):
+    options = notebook_suite(tmp_path, by_state=True)
+    grades = trodden.evaluate(agent=NOTE_AGENT, jobs=2, **options)
+    assert [row.passed for row in grades.rows] == NOTE_AGENT_PASSES, grades
+    assert "The change is missing or wrong" in grades.rows[1].reason
+    assert "Feed the cat" in grades.rows[2].reason
 
 
 def page_with(rows, owner="Ann", comments=()):

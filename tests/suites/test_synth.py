@@ -71,6 +71,23 @@ def test_a_tasklet_of_the_real_site_is_filled_on_a_copy(office, imported, home, 
     assert office.facts() == before and trodden.tasklets(home=home)[0].url.startswith(real)
 
 
+BY_SEARCH = """
+def run(page, customer: str):
+    page.goto("/customers?q=" + customer)
+    find(page, customer).click()
+    return page.get_by_label("Phone").input_value()
+"""
+
+
+def test_a_tasklet_that_sees_only_its_own_record_gets_others(office, imported, home, tmp_path):
+    imported(BY_SEARCH, "Ring {customer}", office.url)
+    trodden.synth(office.url, tmp_path, count=3, per_class=3, from_library=True, home=home)
+    tasks = [task for task in load_suite(tmp_path).tasks if not task.is_impossible]
+    phones = [office.customer(task.instantiation_dict["customer"])["phone"] for task in tasks]
+    assert [task.answer.expected.retrieved_data for task in tasks] == [[phone] for phone in phones]
+    assert len(set(phones)) == 3
+
+
 @pytest.mark.slow
 def test_outside_a_sandbox_nothing_is_written_and_a_seed_repeats(server, home, tmp_path):
     rows = "".join(

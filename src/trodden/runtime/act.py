@@ -50,6 +50,9 @@ class Act:
             return f"press {self.value} in {target}"
         if self.method == "select_option":
             return f"choose in {target}"
+        if self.method == "set_checked":
+            is_on = self.arguments[0] if self.arguments else self.options.get("checked")
+            return f"{'check' if is_on else 'uncheck'} {target}"
         verb = "click" if self.method == "dispatch_event" else self.method.replace("_", " ")
         return verb if self.method in NAVIGATIONS else f"{verb} {target}"
 

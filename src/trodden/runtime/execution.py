@@ -65,6 +65,7 @@ class Execution:
     check_error: ProgramError | None = None  # what the check last raised
     held_in_check: list[Request] = field(default_factory=list)
     check_actions: int = 0  # that it last took
+    has_waited: bool = False  # the check did not show the change at once
     pages_before: list[Snapshot] = field(default_factory=list)  # as `before` and `check` saw them
     pages_after: list[Snapshot] = field(default_factory=list)  # of a desktop program's check
     taped: TapedRun | None = None
@@ -228,10 +229,10 @@ class Execution:
         self.session.log.adopt(self.key, earlier)
         return True
 
-    async def shows_change(self, before: str) -> bool:
+    async def shows_change(self, before: str, patience: float = 0) -> bool:
         """Whether the check is true, given what `before` returned in an earlier run."""
         self.before = await proof.value_of_literal(before)
-        return await proof.passes(self)
+        return await proof.comes_true(self, patience)
 
     async def _settles(self, earlier: Unsettled) -> bool:
         """Whether an earlier run's write is there. If it is not shown, it may still be."""

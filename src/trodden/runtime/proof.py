@@ -37,7 +37,7 @@ if TYPE_CHECKING:
     from trodden.runtime.execution import Execution
 
 PATIENCE_S = 8.0  # for an app that saves later
-_QUEUED_PATIENCE_S = 30.0  # for one that has answered 202
+QUEUED_PATIENCE_S = 30.0  # for one that has answered 202
 _RESERVE_S = 3.0  # of the run's time, for its report
 _WRONG_VALUE_S = 20.0
 _AT_ONCE = 3
@@ -116,23 +116,31 @@ async def passes(execution: Execution) -> bool:
         return False
 
 
+async def comes_true(execution: Execution, patience: float) -> bool:
+    """The check is tried for so many seconds, as some apps save later."""
+    now = asyncio.get_running_loop().time
+    deadline, pause = now() + min(patience, execution.session.time_left - _RESERVE_S), 0.25
+    while not await passes(execution):
+        if now() + pause > deadline:
+            return False
+        execution.has_waited = True
+        await asyncio.sleep(pause)
+        pause *= 2
+    return True
+
+
 async def read_back(execution: Execution) -> None:
-    """Returns only if the check is true. It is tried until a deadline, for apps that save later."""
+    """Returns only if the check is true."""
     session = execution.session
     if not session.log.writes:
         await _without_a_write(execution)
         return
     session.progress("Reading the record again")
-    now = asyncio.get_running_loop().time
     is_queued = any(commit.is_queued for commit in execution.commits)
-    patience = _QUEUED_PATIENCE_S if is_queued else PATIENCE_S
+    patience = QUEUED_PATIENCE_S if is_queued else PATIENCE_S
     patience = patience if session.has_barrier else 0  # a program that has ended saves no more
-    deadline, pause = now() + min(patience, session.time_left - _RESERVE_S), 0.25
-    while not await passes(execution):
-        if now() + pause > deadline:
-            raise _unproved(execution)
-        await asyncio.sleep(pause)
-        pause *= 2
+    if not await comes_true(execution, patience):
+        raise _unproved(execution)
     if execution.tasklet.draft:
         await _test_check(execution)
     session.log.settle("confirmed")
@@ -143,8 +151,13 @@ def _unproved(execution: Execution) -> UnsureError:
     if isinstance(error, UnfinishedJobError):  # so a later run does not take its row for proof
         execution.session.log.note_flaw(str(error))
         return FlawError(str(error))
-    is_broken = error is not None and not isinstance(error, MissingRecordError)
-    return (BrokenCheckError if is_broken else UnsureError)(why_false(execution))
+    return (BrokenCheckError if is_broken(execution) else UnsureError)(why_false(execution))
+
+
+def is_broken(execution: Execution) -> bool:
+    """Whether the check last raised for another reason than a missing record."""
+    error = execution.check_error
+    return error is not None and not isinstance(error, MissingRecordError)
 
 
 async def _without_a_write(execution: Execution) -> None:

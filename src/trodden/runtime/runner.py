@@ -8,7 +8,7 @@ from contextlib import AsyncExitStack
 from dataclasses import dataclass, field
 from functools import partial
 from typing import TYPE_CHECKING, Annotated, Any
-from urllib.parse import urljoin, urlsplit
+from urllib.parse import urljoin
 
 import greenback
 from pydantic import Field
@@ -149,7 +149,7 @@ class Runner(Listener):
         self.awaits_start = False
         if call and call.name == "goto" and call.arguments:
             url = urljoin(self.session.url, str(call.arguments[0]))
-            if urlsplit(url).path != urlsplit(self.session.url).path:
+            if self.session.replaces_start(url):
                 return url
         await self.session.arrive(self)
         return ""

@@ -32,6 +32,8 @@ from trodden.runtime.runner import Runner, Step
 from trodden.runtime.taping import Taper
 from trodden.store.plans import SiteRules
 
+UNREAD = ("Font", "Media")  # the kinds of request that reading back does without
+
 
 @dataclass
 class Session:
@@ -131,15 +133,24 @@ class Session:
             instance = await self.launcher.start()
             return Runner(self, DesktopDriver(self.launcher, instance, self.stand_ins))
         runner = await self._blank(commits, state, tapes)
+        runner.awaits_start = False
         if url:
             await runner.driver.arrive(url)
         else:
             await self.arrive(runner)
         return runner
 
-    async def _blank(self, commits: bool, state: State | None, tapes: bool = False) -> Runner:
+    async def _blank(
+        self,
+        commits: bool,
+        state: State | None,
+        tapes: bool = False,
+        kind: type[BrowserDriver] = BrowserDriver,
+    ) -> Runner:
+        """It loads the start page when its code first needs that."""
         window = await self.contexts.open(self.policy, state, commits)
-        runner = Runner(self, driver := BrowserDriver(window, self._names_file, self.stand_ins))
+        driver = kind(window, self._names_file, self.stand_ins)
+        runner = Runner(self, driver, awaits_start=True)
         if tapes:
             runner.taper = Taper(driver)
             await runner.taper.start()
@@ -154,15 +165,17 @@ class Session:
         if page.status >= 400:
             raise SiteError(f"The site answered {page.status} at {self.url}.")
 
+    def replaces_start(self, url: str) -> bool:
+        """Whether a function that begins by going there can do without the start page."""
+        return urlsplit(url).path != urlsplit(self.url).path
+
     async def open_for_function(
         self, commits: bool = False, tapes: bool = False, cookies: Sequence[Any] | None = None
     ) -> Runner:
         """Only the first must load the start page. The others begin with what that has stored."""
         own = {} if cookies is None else {"cookies": cookies}
         if self._started is not None:
-            runner = await self._blank(commits, self._started | own)
-            runner.awaits_start = True
-            return runner
+            return await self._blank(commits, self._started | own)
         state = self.contexts.sign_in | own if own else None
         runner = await self.open(commits, state, tapes=tapes)
         if self._may_skip_start and not own and list(runner.driver.statuses) == [200]:
@@ -174,7 +187,7 @@ class Session:
         has_written = self.live is not None and self.log.writes and self.has_barrier
         cookies = await self.live.driver.cookies() if self.live and has_written else None
         runner = await self.open_for_function(tapes=tapes, cookies=cookies)
-        runner.driver.gate.unneeded = ("Font", "Media")
+        runner.driver.gate.unneeded = UNREAD
         return runner
 
     async def go_live(self, runner: Runner | None) -> None:

@@ -42,6 +42,7 @@ from trodden.suites.steps import acts_of
 from trodden.suites.volatile import note_secrets
 
 RUN_S = 240.0  # of one tasklet
+_TRIES = 3  # of what has worked before, and so fails only by mishap, as on a busy machine
 _FAILURES = (StepError, UnsureError, RejectedError, InputError)
 
 
@@ -57,6 +58,7 @@ class Recording:
     before: str = "None"
     commits: Sequence[Commit] = ()  # that sent something
     saves: Sequence[tuple[str, str]] = ()
+    saves_late: bool = False
     acts: Sequence[Act] = ()
     last: Snapshot = field(default_factory=lambda: Snapshot(url=""))
     checked: Sequence[Snapshot] = ()  # the pages that its check saw before the change
@@ -90,9 +92,22 @@ class App:
         self._done = None
 
     async def restore(self, setup: Sequence[Call] = ()) -> None:
-        """Resets it, and then does what a task builds on."""
+        """Resets it, and then makes these calls, such as those that a task builds on."""
         if self._done == tuple(setup):
             return
+        for tries_left in reversed(range(_TRIES)):
+            await self._reset()
+            try:
+                for call in setup:
+                    await self.repeat(call)
+            except SiteError:
+                if not tries_left:
+                    raise
+            else:
+                self._done = self._setup = tuple(setup)
+                return
+
+    async def _reset(self) -> None:
         self._done, began = None, time.monotonic()
         resetting = asyncio.ensure_future(self.settings.reset())
         try:
@@ -100,9 +115,6 @@ class App:
         finally:
             await resetting  # a reset that has begun is never cut short
         self.resets.append(time.monotonic() - began)
-        for call in setup:
-            await self.repeat(call)
-        self._done = self._setup = tuple(setup)
 
     def session(self, tasklet: Tasklet | None = None, is_brief: bool = False) -> Session:
         """Its writes are in no journal, as the app is disposable. Elsewhere none is approved."""
@@ -160,7 +172,7 @@ class App:
         session = execution.session
         recording.commits = [commit for commit in execution.commits if commit.requests]
         recording.before, recording.checked = repr(execution.before), execution.pages_before
-        recording.saves = session.saves
+        recording.saves, recording.saves_late = session.saves, execution.has_waited
         if (runner := session.live) is None:
             return
         window = window_of(runner)
@@ -183,51 +195,60 @@ class App:
         return replace(first, page=self._starts.get(key, Snapshot(url=session.url)))
 
     async def repeat(self, call: Call) -> None:
-        """Does again what has been proved before, and so does not read it back."""
+        """Does again what has been proved before. It is read back only to wait for a late save."""
         tasklet = self.tasklets[call.tasklet]
         async with self._using(self.session(tasklet, is_brief=True)) as session:
+            execution = Execution(session, tasklet, arguments_for(tasklet, call.values))
             try:
                 async with _in_time():
-                    await Execution(
-                        session, tasklet, arguments_for(tasklet, call.values)
-                    ).carry_out()
+                    await (
+                        _perform_briefly(execution) if call.saves_late else execution.carry_out()
+                    )
             except _FAILURES as error:
                 raise SiteError(f"The suite's tasklet {tasklet.id} has failed: {error}") from None
 
-    async def shows(self, tasklet: Tasklet, values: Values, state: StateCheck) -> str:
-        """Empty if the tasklet's check is true; otherwise why it is not."""
+    async def why_missing(
+        self, tasklet: Tasklet, values: Values, state: StateCheck, saves_late: bool = False
+    ) -> str:
+        """Why the tasklet's check is not true; empty if it is.
+
+        A check that breaks off has not said no, and is tried again.
+        """
         async with self._using(self.session(tasklet, is_brief=True)) as session:
             execution = Execution(session, tasklet, arguments_for(tasklet, values))
             site = origin(session.url)
             session.saves = [(site + began, site + ended) for began, ended in state.saves]
+            patience = proof.QUEUED_PATIENCE_S if saves_late else 0
             try:
                 async with _in_time():
                     await execution.allow_rules()
-                    return (
-                        ""
-                        if await execution.shows_change(state.before)
-                        else proof.why_false(execution)
-                    )
+                    is_there = await execution.shows_change(state.before, patience)
+                    if not is_there and proof.is_broken(execution):
+                        is_there = await execution.shows_change(state.before)
             except _FAILURES as error:
                 return f"the check failed ({error})"
+            return "" if is_there else proof.why_false(execution)
 
     async def read(self, paths: Iterable[str]) -> dict[str, PageState]:
+        return {path: state_of(page) for path, page in (await self.look_at(paths)).items()}
+
+    async def look_at(self, paths: Iterable[str]) -> dict[str, Snapshot]:
         """Behind the barrier. What cannot be opened is left out."""
-        states: dict[str, PageState] = {}
+        pages: dict[str, Snapshot] = {}
         async with self._using(self.session()) as session:
             session.policy.rules |= self._rules()
             for path in paths:
                 with suppress(RuntimeError, SiteError):
-                    states[path] = await self._read(session, origin(session.url) + path)
-        return states
+                    pages[path] = await self._look_at(session, origin(session.url) + path)
+        return pages
 
-    async def _read(self, session: Session, url: str) -> PageState:
+    async def _look_at(self, session: Session, url: str) -> Snapshot:
         if session.live is None or "#" in url:  # only a new document loads a route afresh
             await session.go_live(await session.open(url=url))
         else:
             await session.live.driver.arrive(url)
         assert session.live
-        return state_of(await session.live.driver.look())
+        return await session.live.driver.look()
 
     def _rules(self) -> Rules:
         rules = Rules()

@@ -9,22 +9,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
-from urllib.parse import urljoin
 
 from trodden.core.page import Element, Snapshot
 from trodden.runtime.browser_driver import BrowserDriver
 from trodden.runtime.runner import Runner
-from trodden.runtime.sandbox import Call
-from trodden.runtime.session import Session
-
-
-class _BriefRunner(Runner):
-    async def _start(self, call: Call | None) -> str:
-        """Any `goto` stands in for the start page, also one to a search on it."""
-        if self.awaits_start and call and call.name == "goto" and call.arguments:
-            self.awaits_start = False
-            return urljoin(self.session.url, str(call.arguments[0]))
-        return await super()._start(call)
+from trodden.runtime.session import UNREAD, Session
 
 
 class _BlindDriver(BrowserDriver):
@@ -39,20 +28,16 @@ class _BlindDriver(BrowserDriver):
 class BriefSession(Session):
     start: Snapshot | None = None  # the start page, if it has been seen in this state of the app
 
+    def replaces_start(self, url: str) -> bool:
+        """Any address does, also that of a search on the start page."""
+        return True
+
     async def open_for_function(
         self, commits: bool = False, tapes: bool = False, cookies: Sequence[Any] | None = None
     ) -> Runner:
-        if self.start is None:
-            return await self.open(commits)
-        return await self._runner(BrowserDriver)
+        return await (self.open(commits) if self.start is None else self._blank(commits, None))
 
     async def open_reader(self, tapes: bool = False) -> Runner:
-        runner = await self._runner(_BlindDriver)
-        runner.driver.gate.unneeded = ("Font", "Media")
+        runner = await self._blank(commits=False, state=None, kind=_BlindDriver)
+        runner.driver.gate.unneeded = UNREAD
         return runner
-
-    async def _runner(self, driver: type[BrowserDriver]) -> Runner:
-        window = await self.contexts.open(self.policy)
-        return _BriefRunner(
-            self, driver(window, lambda _: False, self.stand_ins), awaits_start=True
-        )

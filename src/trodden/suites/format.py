@@ -22,7 +22,7 @@ SITE, HOST = ("homepage", "__HOMEPAGE__")
 
 Kind = Literal["retrieve", "mutate", "navigate"]
 Scalar = str | int | float | bool
-Skill = Literal[
+TemplateSkill = Literal[
     "navigate",
     "lookup",
     "change",
@@ -33,8 +33,8 @@ Skill = Literal[
     "several writes",
     "set",
     "condition",
-    "impossible",
 ]
+Skill = TemplateSkill | Literal["impossible"]
 SIMPLE_SKILLS: tuple[Skill, ...] = ("navigate", "lookup", "change", "impossible")
 Difficulty = Literal["easy", "medium", "hard"]
 Split = Literal["train", "test"]
@@ -168,6 +168,7 @@ class Call(Frozen):
 
     tasklet: str
     values: Values = Field(default_factory=dict)
+    saves_late: bool = False  # the app shows the change only a while after it is sent
 
 
 class StateCheck(Frozen):
@@ -216,12 +217,13 @@ class Template(Frozen):
     setup: tuple[Call, ...] = ()
     covers: tuple[tuple[str, ...], ...] = ()  # the functions of the app that its reference uses
     volatile: tuple[str, ...] = ()  # the fields of its writes that differ from run to run
+    saves_late: bool = False
     is_authored: bool = False  # a model has chosen its examples
     is_spent: bool = False  # no more values can be found for it
     tried: tuple[Values, ...] = ()  # that gave no task
 
     def call(self, values: Values) -> Call:
-        return Call(tasklet=self.tasklet, values=values)
+        return Call(tasklet=self.tasklet, values=values, saves_late=self.saves_late)
 
 
 class Suite(Frozen):

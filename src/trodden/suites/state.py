@@ -7,6 +7,7 @@ pages around the run's writes with the same pages after the reference has run.
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 from urllib.parse import urljoin
 
 from trodden.core.network import Exchange
@@ -47,9 +48,13 @@ async def state_fault(app: App, suite: Suite, task: Task, traffic: Sequence[Exch
     note = suite.note(task)
     assert note.state and note.reference
     app.spoil()
-    tasklet, values = suite.tasklets[note.reference.tasklet], note.reference.values
-    if note.state.changes and (cause := await app.shows(tasklet, values, note.state)):
-        return f"The change is not there: {cause}."
+    reference = note.reference
+    tasklet = suite.tasklets[reference.tasklet]
+    why_missing = partial(
+        app.why_missing, tasklet, reference.values, note.state, reference.saves_late
+    )
+    if note.changes and (cause := await why_missing()):
+        return f"The change is missing or wrong: {cause}."
     is_like_reference = len(writes_in(suite, traffic)) <= note.state.writes
     if is_like_reference and not traffic_fault(suite, task, traffic):
         return ""
@@ -59,14 +64,12 @@ async def state_fault(app: App, suite: Suite, task: Task, traffic: Sequence[Exch
     if len(paths) > MAX_PAGES:
         return f"It wrote on more than {MAX_PAGES} pages, which are too many to compare."
     found = await app.read(paths)
-    await app.restore(note.setup)
-    if note.state.changes:
-        await app.repeat(note.reference)
+    await app.restore((*note.setup, reference) if note.changes else note.setup)
     wanted = await app.read(found)
     if any(found[path].filters != wanted[path].filters for path in wanted):
         await app.read(_searches_in(suite, traffic))  # an app may remember the last of them
-        if note.state.changes:
-            await app.shows(tasklet, values, note.state)
+        if note.changes:
+            await why_missing()
         wanted = await app.read(found)
     return await fault_in_pages(app, found, wanted, suite.logs)
 

@@ -28,7 +28,7 @@ from trodden.solvers.agent.view import BUDGET
 from trodden.solvers.agent.workbench import Workbench
 from trodden.store.notes import Notes
 from trodden.suites.app import RUN_S, App, Recording, window_of
-from trodden.suites.format import Call, Skill, Values
+from trodden.suites.format import Call, TemplateSkill, Values
 from trodden.synthesis.builder import Builder
 from trodden.synthesis.functions import functions_on, uncovered_in, used_by
 from trodden.synthesis.gates import DiscardedError
@@ -169,7 +169,7 @@ class AuthorTools:
             refused = await self.app.record(trial.tasklet, values, trial.is_brief)
         return _Solved(trial, examples, impossible, refused)
 
-    async def keep(self, wordings: list[str], skill: Skill) -> Reply:
+    async def keep(self, wordings: list[str], skill: TemplateSkill) -> Reply:
         """Keep the program that solve has just passed, with three or four wordings."""
         if self._solved is None:
             raise InputError("No program has passed since the last keep: call solve first.")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -20,6 +20,7 @@ from trodden.suites.format import Kind, Note, Skill, Suite, Task, Template, Valu
 from trodden.suites.grading import verdict
 from trodden.suites.steps import save_steps, steps_of
 from trodden.synthesis.gates import DiscardedError
+from trodden.synthesis.lists import SeenLists
 from trodden.synthesis.skills import kind_of
 from trodden.synthesis.sources import Drawer
 from trodden.synthesis.tasks import Draft, allows_brief_runs, vouch_for
@@ -43,7 +44,9 @@ class Builder:
             for task in suite.tasks
             if task.requests
         }
-        self._drawers: dict[int, Drawer] = {}
+        self._drawers: dict[int, Drawer] = {}  # of the templates whose examples are used up
+        self._worked: dict[int, list[Recording]] = defaultdict(list)  # of the others, until then
+        self._lists = SeenLists()
 
     @property
     def is_full(self) -> bool:
@@ -69,7 +72,8 @@ class Builder:
         )
 
     def drawer_for(self, tasklet: Tasklet, examples: Sequence[Values], seed: object) -> Drawer:
-        return Drawer(tasklet.parameters, examples, Random(f"{self.suite.seed} {seed}"))
+        random = Random(f"{self.suite.seed} {seed}")
+        return Drawer(tasklet.parameters, examples, random, self._lists)
 
     def keep(
         self,
@@ -104,6 +108,7 @@ class Builder:
             setup=trial.setup,
             covers=tuple(sorted(covers)),
             volatile=trial.volatile,
+            saves_late=trial.saves_late,
             is_authored=bool(examples),
         )
         draft = Draft(suite, template, kind_of(trial.first), trial.first, app.secrets)
@@ -116,7 +121,6 @@ class Builder:
             tasklets=dict(self.tasklets),
             logs=tuple(sorted({*suite.logs, *trial.logs})),
         )
-        self._drawers[id] = self.drawer_for(stored, template.examples, id)
         self._store(app, task, note.but(reference=template.call(trial.first.values)), run, draft)
         if trial.other and self.per_class > 1:
             self.add(app, template, trial.other)
@@ -138,7 +142,8 @@ class Builder:
                 failures = 0
             else:
                 failures += 1
-                self._drawers[template.id].failed()
+                if drawer := self._drawers.get(template.id):
+                    drawer.failed()
                 self._revise(template := template.but(tried=(*template.tried, values)))
 
     def add(
@@ -184,9 +189,16 @@ class Builder:
         if task.requests:
             self._runs[task.task_id] = run
         if not draft.is_impossible:
-            self._drawers[task.intent_template_id].learn(recording)
+            self._learn(task.intent_template_id, recording)
         self.update(tasks=(*self.suite.tasks, task), notes=self.suite.notes | {task.task_id: note})
         app.settings.progress(app.secrets.mask(f"Task {task.task_id}: {task.intent}"))
+
+    def _learn(self, template_id: int, recording: Recording) -> None:
+        if drawer := self._drawers.get(template_id):
+            drawer.learn(recording)
+        else:
+            self._worked[template_id].append(recording)
+            self._lists.add(recording.pages)
 
     def _revise(self, template: Template) -> None:
         known = self.suite.templates
@@ -194,13 +206,8 @@ class Builder:
 
     async def _next_values(self, app: App, template: Template) -> tuple[Values | None, bool]:
         """The examples come first. The second result says that the task cannot be done."""
-        tasks, tasklet = self.tasks_of(template), self.tasklets[template.tasklet]
+        tasks = self.tasks_of(template)
         used = [*(task.instantiation_dict for task in tasks), *template.tried]
-        if template.id not in self._drawers:
-            self._drawers[template.id] = self.drawer_for(
-                tasklet, template.examples, f"{template.id} {len(used)}"
-            )
-        drawer = self._drawers[template.id]
         is_due = (len(tasks) + 4) // _ONE_IMPOSSIBLE_IN > sum(task.is_impossible for task in tasks)
         for values in template.impossible if is_due else ():
             if values not in used:
@@ -208,13 +215,9 @@ class Builder:
         for values in template.examples:
             if values not in used:
                 return values, False
-        if not drawer.origins:
-            with suppress(DiscardedError):
-                await app.restore(template.setup)
-                vouch_for(
-                    recording := await app.record(tasklet, template.examples[0], is_brief=True)
-                )
-                drawer.learn(recording)
+        if template.id not in self._drawers:
+            self._drawers[template.id] = await self._new_drawer(app, template, len(used))
+        drawer = self._drawers[template.id]
         if not drawer.origins:
             return None, False
         if is_due and not (template.is_authored or template.tried):
@@ -222,3 +225,19 @@ class Builder:
                 return missing, True
         drawn = (drawer.draw() for _ in range(_DRAWS))
         return next((values for values in drawn if values not in used), None), False
+
+    async def _new_drawer(self, app: App, template: Template, used: int) -> Drawer:
+        """By now it can also draw on the lists that later templates have seen."""
+        tasklet = self.tasklets[template.tasklet]
+        drawer = self.drawer_for(tasklet, template.examples, f"{template.id} {used}")
+        if not (worked := self._worked.pop(template.id, [])):  # the suite has been resumed
+            await app.restore(template.setup)
+            recording = await app.record(tasklet, template.examples[0], is_brief=True)
+            with suppress(DiscardedError):
+                vouch_for(recording)
+                worked.append(recording)
+        for recording in worked[:1]:
+            await drawer.look_around(app, recording, template.setup)
+        for recording in worked[1:]:
+            drawer.learn(recording)
+        return drawer

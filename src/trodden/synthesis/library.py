@@ -20,6 +20,7 @@ from trodden.synthesis.builder import Builder
 from trodden.synthesis.functions import used_by
 from trodden.synthesis.gates import DiscardedError
 from trodden.synthesis.guide import WORDING
+from trodden.synthesis.lists import searches_left_empty
 from trodden.synthesis.skills import skill_of
 from trodden.synthesis.sources import names_on
 from trodden.synthesis.trace import trace_of
@@ -89,7 +90,9 @@ async def _first_that_works(builder: Builder, app: App, tasklet: Tasklet) -> Tri
         if not run.error and (run.commits or not tasklet.writes):
             break
         if missing := [name for name, text in values.items() if text in str(run.error or "")]:
-            values = values | {missing[0]: drawer.random.choice(names_on(run) or ["?"])}
+            unsearched = await app.look_at(searches_left_empty(run))
+            names = names_on(run, unsearched.values())
+            values = values | {missing[0]: drawer.random.choice(names or ["?"])}
         else:
             drawer.learn(run)
             values = drawer.draw()

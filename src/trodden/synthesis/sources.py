@@ -7,7 +7,7 @@ is made up like the field's other values.
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import date, timedelta
 from decimal import Decimal
@@ -18,8 +18,9 @@ from trodden.core.page import Element, Record, Snapshot
 from trodden.core.tasklet import Parameter
 from trodden.runtime.comparison.rows import lists_of
 from trodden.solvers.search.language.choices import is_blank
-from trodden.suites.app import Recording
-from trodden.suites.format import Values
+from trodden.suites.app import App, Recording
+from trodden.suites.format import Call, Values
+from trodden.synthesis.lists import SeenLists, searches_left_empty
 from trodden.synthesis.values import Examples, value_for
 from trodden.tasklet.names import one_line, spelling
 from trodden.text.values import convert, plain
@@ -50,6 +51,7 @@ class Drawer:
     parameters: Sequence[Parameter]
     examples: Sequence[Values]  # their typed texts are used before any is made up
     random: Random
+    lists: SeenLists = field(default_factory=SeenLists)
     origins: list[Origin] = field(default_factory=list)
     _seen: Examples = field(default_factory=Examples)
     _failures: Counter[tuple[str, ...]] = field(default_factory=Counter)
@@ -67,8 +69,17 @@ class Drawer:
         ]
         texts = {item.name: recording.values[item.name] for item in looked_up}
         names = [item.name for item in looked_up if item.type == "text"]
+        self.lists.add(pages)
+        pages += self.lists.naming(texts[name] for name in names)
         sources = _sources_of(texts, names, recording, pages)
         self.origins.append(Origin(recording.values, sources, typed))
+
+    async def look_around(self, app: App, recording: Recording, setup: Sequence[Call]) -> None:
+        """Learns from a run, and from the lists that it has searched, as they are unsearched."""
+        if paths := searches_left_empty(recording):
+            await app.restore(setup)
+            self.lists.add((await app.look_at(paths)).values())
+        self.learn(recording)
 
     def failed(self) -> None:
         """The last draw has led to no task. One value may depend on another."""
@@ -123,14 +134,15 @@ class Drawer:
         return None
 
 
-def names_on(failed: Recording) -> list[str]:
+def names_on(failed: Recording, unsearched: Iterable[Snapshot]) -> list[str]:
     """What a run that missed a record or an option could have been given instead."""
     said = str(failed.error)
     for element in failed.last.elements:
-        labels = [option.label for option in element.options if not is_blank(option)]
+        labels = _labels_of(element)
         if any(label in said for label in labels):
             return labels
-    rows = max((rows for page in failed.pages for rows in lists_of(page)), key=len, default=[])
+    pages = [*failed.pages, *unsearched]
+    rows = max((rows for page in pages for rows in lists_of(page)), key=len, default=[])
     return [row.name for row in rows if row.name]
 
 
@@ -191,9 +203,15 @@ def _is_usable(text: str, own: str) -> bool:
     )
 
 
+def _labels_of(field: Element) -> list[str]:
+    """An option that sends nothing, as "Anyone" in a filter does, is not a value."""
+    sending = [option for option in field.options if option.value] or field.options
+    return [one_line(option.label) for option in sending if not is_blank(option)]
+
+
 def _other_options(value: str, fields: Sequence[Element]) -> list[str]:
     for element in fields:
-        labels = [one_line(option.label) for option in element.options if not is_blank(option)]
+        labels = _labels_of(element)
         if spelling(value) in map(spelling, labels):
             return [label for label in labels if _is_usable(label, value)]
     return []

@@ -76,8 +76,9 @@ def vouch_for(recording: Recording) -> None:
         if not (is_plain and 0 < len(answer) <= MAX_ANSWERS):
             raise DiscardedError(
                 "answer",
-                f"An answer is 1 to {MAX_ANSWERS} values, each one line of at most"
-                f" {MAX_ANSWER_LENGTH} characters. This one is {str(recording.value)[:300]}.",
+                f"An answer is one text, number or date, or a flat list of up to {MAX_ANSWERS}, and"
+                f" no dict. Each is one line of 1 to {MAX_ANSWER_LENGTH} characters. This one is"
+                f" {str(recording.value)[:300]}.",
             )
 
 

@@ -26,8 +26,8 @@ def trace_of(run: Recording) -> str:
     lines.append("  " + "; ".join(steps[:_SHOWN_STEPS]) + (f"; {more} more" if more > 0 else ""))
     for commit in run.commits:
         changes = [f"{item.label}: {item.old!r} → {item.new!r}" for item in commit.form.changed]
-        record = commit.write.record if commit.write else ""
-        lines.append(f"  saved {quoted(record)} {'; '.join(changes)[:600] or 'by a button'}")
+        where = path_of(commit.form.url)
+        lines.append(f"  saved on {where} {'; '.join(changes)[:600] or 'by a button'}")
     if run.skipped:
         lines.append(f"  skipped: {run.skipped}")
     if not run.tasklet.writes:

@@ -56,6 +56,10 @@ class Trial:
         return self.first.tasklet
 
     @property
+    def saves_late(self) -> bool:
+        return any(run and run.saves_late for run in (self.first, self.replay, self.other))
+
+    @property
     def is_brief(self) -> bool:
         return allows_brief_runs(kind_of(self.first))
 
@@ -98,7 +102,7 @@ class Trial:
         return any(difference(pages[path], self._after[path], self._logs) for path in pages)
 
     async def _first_is_missing(self) -> str:
-        return await self.app.shows(self.tasklet, self.first.values, self._state)
+        return await self.app.why_missing(self.tasklet, self.first.values, self._state)
 
     async def try_other(self, values: Values) -> None:
         """It must work for other values, and that run must not pass for the first."""
@@ -114,7 +118,7 @@ class Trial:
 
     async def try_drawn(self, drawer: Drawer) -> bool:
         """Whether values could be found with which it passes `try_other`."""
-        drawer.learn(self.first)
+        await drawer.look_around(self.app, self.first, self.setup)
         tried = [self.first.values]
         for _ in range(_DRAWS):
             if (values := drawer.draw()) not in tried:

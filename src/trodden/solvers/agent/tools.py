@@ -208,4 +208,6 @@ class StepTools:
 
 def _cut(text: str) -> str:
     more = len(text) - _LONGEST_OUTPUT
-    return text if more <= 0 else f"{text[:_LONGEST_OUTPUT]}… and {more} more characters"
+    if more <= 0:
+        return text
+    return f"{text[:_LONGEST_OUTPUT]}… and {more} more characters, as {_LONGEST_OUTPUT} are shown"
