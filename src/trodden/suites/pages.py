@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from types import MappingProxyType
 from typing import NamedTuple
 
 from trodden.core.page import Element, Record, Snapshot
@@ -18,7 +19,8 @@ _ELAPSED = re.compile(
     r"|\bjust now\b|\d+ ?\w{1,2}前",
     re.IGNORECASE,
 )
-_TIME, _TOKEN = "(time)", "(token)"
+TIME, _TOKEN = "(time)", "(token)"
+_LONGEST_ITEM = 40  # characters
 
 
 class Line(NamedTuple):
@@ -31,6 +33,7 @@ class PageState(NamedTuple):
 
     lines: Counter[Line]
     filters: tuple[str, ...] = ()  # an app may remember them, and then lists other records
+    names: Mapping[Line, str] = MappingProxyType({})  # under which its fields are sent
 
     def without(self, logs: Collection[str]) -> Counter[Line]:
         return Counter({line: n for line, n in self.lines.items() if line.place not in logs})
@@ -43,7 +46,8 @@ def state_of(page: Snapshot) -> PageState:
     filters = [field.value for field in fields if searches(field) and not field.record]
     lines = Counter([*_rows(page), *_texts(page)])
     lines.update(_field(field) for field in fields if not searches(field))
-    return PageState(lines, tuple(filter(None, filters)))
+    names = {_field(field): field.field for field in fields}
+    return PageState(lines, tuple(filter(None, filters)), names)
 
 
 def _rows(page: Snapshot) -> Iterator[Line]:
@@ -53,9 +57,17 @@ def _rows(page: Snapshot) -> Iterator[Line]:
         if element.record and element.hint and not (element.hidden or element.is_field):
             icons[element.record].append(element.hint)
     for record in page.records:
-        cells = [_TIME if cell.moment else cell.text for cell in record.cells if not cell.hidden]
+        shown = [cell for cell in record.cells if not cell.hidden]
+        cells = [TIME if cell.moment else _in_order(cell.text) for cell in shown]
         if any(cells):
             yield Line(_list_of(record), _steady(" | ".join([*cells, *icons[record.ref]])))
+
+
+def _in_order(cell: str) -> str:
+    """A cell that lists names has them in the order in which they were added."""
+    items = cell.split(", ")
+    is_a_list = not any(char.isdigit() for char in cell) and max(map(len, items)) <= _LONGEST_ITEM
+    return ", ".join(sorted(items)) if is_a_list else cell
 
 
 def _list_of(record: Record) -> str:
@@ -86,7 +98,7 @@ def _flat(text: str) -> str:
 def _steady(text: str) -> str:
     """Without what differs between two runs that do the same."""
     words = (_TOKEN if looks_one_off(word) else word for word in text.split())
-    return _CLOCK.sub(_TIME, _ELAPSED.sub(_TIME, " ".join(words)))
+    return _CLOCK.sub(TIME, _ELAPSED.sub(TIME, " ".join(words)))
 
 
 def difference(found: PageState, wanted: PageState, logs: Collection[str]) -> list[Line]:
@@ -107,7 +119,7 @@ def logs_in(pairs: Iterable[tuple[PageState, PageState]]) -> set[str]:
         edits = [line for line in lost if line.place == FIELDS]
         rows = [line for line in added if line.place not in (FIELDS, TEXT)]
         grown = {row.place for row in rows} - {line.place for line in lost}
-        is_stamped = all(_TIME in row.text for row in rows if row.place in grown)
+        is_stamped = all(TIME in row.text for row in rows if row.place in grown)
         if edits and len(grown) == 1 and is_stamped:
             logs |= grown - {""}
     return logs

@@ -27,6 +27,7 @@ from trodden.suites.grading import (
 )
 from trodden.suites.pages import PageState, difference
 from trodden.suites.paths import paths_of
+from trodden.suites.residue import Residue, sent_in
 
 MAX_PAGES = 60  # that are compared for one run
 _SEARCHES = 10  # of a run, the last that are made again
@@ -71,7 +72,7 @@ async def state_fault(app: App, suite: Suite, task: Task, traffic: Sequence[Exch
         if note.changes:
             await why_missing()
         wanted = await app.read(found)
-    return await fault_in_pages(app, found, wanted, suite.logs)
+    return await fault_in_pages(app, found, wanted, suite.logs, writes_in(suite, traffic))
 
 
 def _searches_in(suite: Suite, traffic: Sequence[Exchange]) -> list[str]:
@@ -86,7 +87,11 @@ def _searches_in(suite: Suite, traffic: Sequence[Exchange]) -> list[str]:
 
 
 async def fault_in_pages(
-    app: App, found: Mapping[str, PageState], now: Mapping[str, PageState], logs: Sequence[str]
+    app: App,
+    found: Mapping[str, PageState],
+    now: Mapping[str, PageState],
+    logs: Sequence[str],
+    writes: Sequence[Exchange] = (),
 ) -> str:
     """Against the app as it is `now`. A line that differs from load to load does not count.
 
@@ -95,7 +100,9 @@ async def fault_in_pages(
     for path, wanted in now.items():
         if found[path].filters != wanted.filters:
             continue
-        if not (lines := difference(found[path], wanted, logs)):
+        one, other = found[path].without(logs), wanted.without(logs)
+        residue = Residue(found[path], wanted, sent_in(writes))
+        if not (lines := residue.without([*(one - other)], [*(other - one)])):
             continue
         again = (await app.read([path])).get(path, wanted)
         unsteady = difference(again, wanted, logs)

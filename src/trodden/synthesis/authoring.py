@@ -32,6 +32,7 @@ from trodden.suites.format import Call, TemplateSkill, Values
 from trodden.synthesis.builder import Builder
 from trodden.synthesis.functions import functions_on, uncovered_in, used_by
 from trodden.synthesis.gates import DiscardedError
+from trodden.synthesis.guide import WIDEN
 from trodden.synthesis.skills import DESCRIPTIONS, objection_to
 from trodden.synthesis.trace import trace_of
 from trodden.synthesis.trial import Trial
@@ -219,7 +220,7 @@ class AuthorTools:
         if self.is_guided:
             counts = Counter(template.skill for template in suite.templates)
             lines.append("By skill: " + ", ".join(f"{key} {counts[key]}" for key in DESCRIPTIONS))
-            lines += ["Prefer a goal that needs some of these.", uncovered_in(suite)]
+            lines += [WIDEN, uncovered_in(suite)]
         return self.app.secrets.mask("\n".join(lines))
 
     def _shared(self) -> Shared:

@@ -15,11 +15,23 @@ from trodden.suites.format import Suite
 
 Function = tuple[str, ...]  # the kind of page, the role of a control, and its words
 _LINK = "link"
-_AREAS, _OF_AN_AREA, _SIBLINGS = 15, 12, 8  # that a model is told of
+_AREAS, _OF_AN_AREA, _SIBLINGS = 20, 12, 12  # that a model is told of
 
 
 def functions_on(page: Snapshot) -> set[Function]:
-    return {found for element in page.elements if (found := _function_of(page, element))}
+    """A control that only one row of a list has is named after its data, and is left out."""
+    found = [(_function_of(page, element), element) for element in page.elements]
+    counts = Counter(function for function, _ in found)
+    return {
+        function
+        for function, element in found
+        if function and (counts[function] > 1 or not _is_in_a_list(page, element))
+    }
+
+
+def _is_in_a_list(page: Snapshot, element: Element) -> bool:
+    record = page.record_by_ref.get(element.record)
+    return record is not None and len(record.cells) > 1 and not page.destination(element)
 
 
 def _function_of(page: Snapshot, element: Element) -> Function:
@@ -52,7 +64,7 @@ def covered_in(suite: Suite) -> set[Function]:
 def uncovered_in(suite: Suite) -> str:
     """For a model: the pages that no template visits, and the controls that none works."""
     left = sorted(set(suite.seen) - covered_in(suite))
-    links = _by_area(function for function in left if function[1] == _LINK)
+    links = _by_area(function for function in left if function[1] == _LINK and function[2])
     controls = _by_area(function for function in left if function[1] != _LINK)
     lines, siblings = ["Pages that no template visits:"], Counter[str]()
     for area, words in links.items():
@@ -66,10 +78,10 @@ def uncovered_in(suite: Suite) -> str:
 
 
 def _by_area(functions: Iterable[Function]) -> dict[str, list[str]]:
-    """Areas near the root come first. A control that every page has is named once."""
+    """Areas near the root come first. What several pages have is named once."""
     areas, named = defaultdict[str, list[str]](list), set[str]()
-    for area, role, words in sorted(functions, key=lambda function: function[0].count("/")):
-        if role == _LINK or words not in named:
-            areas[area] += [words] if words else []
+    for area, _, words in sorted(functions, key=lambda function: function[0].count("/")):
+        if words and words not in named:
+            areas[area].append(words)
             named.add(words)
     return areas

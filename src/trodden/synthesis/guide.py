@@ -14,6 +14,12 @@ full name or by login, whether closed records count, and how to round). It has {
 the program's parameters, with quotes around free text, and must read well with any values. The \
 wordings differ in structure and tone, not just by a word."""
 
+WIDEN = """\
+The suite is to use all that the app's users do. Let your next goal need an operation or a page \
+that no template has yet, and not only another condition on the same one. These lists are read off \
+the pages that you have seen: skip what no user would ask for, and open the menus and pages that \
+you have not."""
+
 INSTRUCTIONS = f"""\
 You make a benchmark for web agents from a disposable copy of a real app. Each template of it is a \
 small program that does one kind of task for any values. The program is the reference solution, \
