@@ -4,12 +4,17 @@ import asyncio
 
 import pytest
 from aiohttp import web
+from support.library import tasklet_file
 from support.notes import ADD, CHECK, SAVE, paths, serve_notes
 from support.server import redirect
+from support.suites import sandbox
 from support.tasks import LIMIT
 
 import trodden
+from trodden.api.calls import settings_for, wait
 from trodden.runtime import proof
+from trodden.runtime.program import tasklet_of
+from trodden.suites.app import open_app
 
 EACH = """
 def run(page, texts: list[str]):
@@ -300,3 +305,22 @@ def check(page):
         "done",
         ["Sam", "Hou"],
     )
+
+
+@pytest.mark.parametrize(
+    ("limit", "seconds", "words"),
+    [("_WRONG_VALUE_S", 0, "also true with a wrong text"), ("_RESERVE_S", 999, "no time was left")],
+)
+def test_a_drafts_check_is_not_trusted_because_its_test_was_cut_short(
+    other, monkeypatch, limit, seconds, words
+):
+    monkeypatch.setattr(proof, limit, seconds)
+    notes = serve_notes(other)
+    blind = tasklet_file(ADD.replace("text in page", "[] != page"), "Note {text}", other.url)
+
+    async def recorded():
+        settings = settings_for(other.url, sandbox(other, notes.clear))
+        async with open_app(settings, {}) as app:
+            return await app.record(tasklet_of(blind, "note").but(draft=True), {"text": "milk"})
+
+    assert (words in str(wait(recorded()).error), notes) == (True, ["milk"])

@@ -65,6 +65,7 @@ class Execution:
     check_error: ProgramError | None = None  # what the check last raised
     held_in_check: list[Request] = field(default_factory=list)
     check_actions: int = 0  # that it last took
+    check_seconds: float = 0  # likewise
     has_waited: bool = False  # the check did not show the change at once
     pages_before: list[Snapshot] = field(default_factory=list)  # as `before` and `check` saw them
     pages_after: list[Snapshot] = field(default_factory=list)  # of a desktop program's check

@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 import re
 import string
+import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from datetime import date, timedelta
@@ -41,6 +42,7 @@ QUEUED_PATIENCE_S = 30.0  # for one that has answered 202
 _RESERVE_S = 3.0  # of the run's time, for its report
 _WRONG_VALUE_S = 20.0
 _AT_ONCE = 3
+_NO_TIME = "the check is true, but no time was left to test that it is false with a wrong {}"
 _SHIFT = str.maketrans(
     string.ascii_letters + string.digits,
     "bcdefghijklmnopqrstuvwxyzaBCDEFGHIJKLMNOPQRSTUVWXYZA1234567891",
@@ -108,12 +110,15 @@ async def _note(execution: Execution, runner: Runner, is_proof: bool) -> None:
 
 async def passes(execution: Execution) -> bool:
     """A check that raises is not true."""
+    began = time.monotonic()
     try:
         execution.check_error = None
         return bool(await read(execution, "check"))
     except ProgramError as error:
         execution.check_error = error
         return False
+    finally:
+        execution.check_seconds = time.monotonic() - began
 
 
 async def comes_true(execution: Execution, patience: float) -> bool:
@@ -207,18 +212,28 @@ def doubt_answer(held: Sequence[Request], has_answer: bool) -> None:
 
 
 async def _test_check(execution: Execution) -> None:
-    """With any one written value replaced by a wrong one, the check must be false."""
+    """With any one written value replaced by a wrong one, the check must be false.
+
+    One that ignores a value takes as long as before, so a test that takes far longer has passed.
+    """
     has_barrier = execution.session.has_barrier
-    turns = asyncio.Semaphore(_AT_ONCE if has_barrier else 1)
+    at_once = _AT_ONCE if has_barrier else 1
+    turns, enough = asyncio.Semaphore(at_once), 2 * at_once * execution.check_seconds
 
     async def ignores(name: str) -> bool:
         arguments = execution.arguments | {name: wrong_value(execution.arguments[name])}
         async with turns:
             most = execution.session.time_left - _RESERVE_S
-            most = min(_WRONG_VALUE_S, most) if has_barrier else most  # a start may take that long
-            with suppress(ProgramError, SiteError, TimeoutError, OutOfActionsError):
+            if has_barrier:  # elsewhere a start may take that long
+                most = min(max(_WRONG_VALUE_S, enough), most)
+            try:
                 return bool(await asyncio.wait_for(read(execution, "check", arguments), most))
-        return False
+            except (ProgramError, SiteError, OutOfActionsError):
+                return False
+            except TimeoutError:
+                if most < enough:
+                    raise UnsureError(_NO_TIME.format(name)) from None
+                return False
 
     names = _written(execution) if has_barrier else _shown_again(execution)
     ignored = await asyncio.gather(*map(ignores, names))
