@@ -5,6 +5,7 @@ from datetime import date
 import pytest
 
 from trodden.core.page import Cell, Element, Record, Snapshot
+from trodden.suites.new_ids import NewIds
 from trodden.suites.pages import difference, state_of
 from trodden.suites.residue import Residue
 
@@ -12,9 +13,8 @@ TODAY = date.today()
 
 
 def differs(wanted, found, sent=None):
-    wanted, found = state_of(wanted), state_of(found)
-    extra, lacking = [*(found.lines - wanted.lines)], [*(wanted.lines - found.lines)]
-    return bool(Residue(found, wanted, sent or {}).without(extra, lacking))
+    residue = Residue(state_of(found), state_of(wanted), sent or {}, NewIds({}))
+    return any(residue.other_differences(()))
 
 
 def text(line):

@@ -13,17 +13,13 @@ from hypothesis import strategies as st
 from rl.notebook_suite import NOTE_AGENT, NOTE_AGENT_PASSES, notebook_suite
 from support.library import tasklet_file
 from support.server import Server, redirect
-from support.suites import sandbox
+from support.suites import graded_by_state, sandbox
 
 import trodden
-from trodden.api import calls
 from trodden.core.network import Exchange
 from trodden.core.page import Cell, Element, Record, Snapshot
-from trodden.suites.app import open_app
-from trodden.suites.files import Run, load_suite
-from trodden.suites.format import AgentResponse
+from trodden.suites.files import load_suite
 from trodden.suites.pages import difference, logs_in, state_of
-from trodden.suites.state import grade_by_state
 
 SET_OWNER = """
 def run(page, lamp: Literal["1", "2"], owner: str):
@@ -113,13 +109,7 @@ def graded(lamps, suite, options, writes, after_the_run=lambda: None):
         sent for n, body, *form in writes for sent in lamps.post(n, body.format(owner), *form)
     ]
     after_the_run()
-
-    async def grade():
-        async with open_app(calls.settings_for(lamps.url, options), suite.tasklets) as app:
-            run = Run(AgentResponse(task_type="mutate"), tuple(traffic))
-            return await grade_by_state(app, suite, task, run)
-
-    return calls.wait(grade())
+    return graded_by_state(suite, traffic, options)
 
 
 @pytest.fixture(scope="module")

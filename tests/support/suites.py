@@ -3,6 +3,12 @@
 import shlex
 import sys
 
+from trodden.api import calls
+from trodden.suites.app import open_app
+from trodden.suites.files import Run
+from trodden.suites.format import AgentResponse
+from trodden.suites.state import grade_by_state
+
 OPEN = """
 def open_customer(page, customer):
     page.goto("/customers")
@@ -33,3 +39,14 @@ def sandbox(server, reset):
     server.pages["/reset"] = lambda _: reset() or ""
     call = f"import urllib.request as web; web.urlopen('{server.url}/reset')"
     return {"sandbox": True, "reset": shlex.join([sys.executable, "-S", "-c", call])}
+
+
+def graded_by_state(suite, traffic, options):
+    """The verdict on a run of the suite's first task, which says that it has made the change."""
+
+    async def grade():
+        async with open_app(calls.settings_for(suite.url, options), suite.tasklets) as app:
+            run = Run(AgentResponse(task_type="mutate"), tuple(traffic))
+            return await grade_by_state(app, suite, suite.tasks[0], run)
+
+    return calls.wait(grade())

@@ -37,7 +37,7 @@ from trodden.solvers.search.acting.network import NetworkLog
 from trodden.suites.brief import BriefSession
 from trodden.suites.format import Call, StateCheck, Values
 from trodden.suites.pages import PageState, state_of
-from trodden.suites.paths import path_of
+from trodden.suites.paths import path_of, paths_of
 from trodden.suites.steps import acts_of
 from trodden.suites.volatile import note_secrets
 
@@ -77,6 +77,7 @@ class App:
         self.settings, self.contexts, self.secrets = settings, contexts, Secrets()
         self.tasklets: Mapping[str, Tasklet] = {}  # by the ids that calls give
         self.resets: list[float] = []  # the seconds that each took
+        self.landed: list[str] = []  # the pages that the saves of the last `repeat` led to
         self._done: tuple[Call, ...] | None = None  # None where that is not known
         self._setup: tuple[Call, ...] = ()  # that was last asked for
         self._starts: dict[str, Snapshot] = {}  # by URL and setup
@@ -108,7 +109,7 @@ class App:
                 return
 
     async def _reset(self) -> None:
-        self._done, began = None, time.monotonic()
+        self._done, self.landed, began = None, [], time.monotonic()
         resetting = asyncio.ensure_future(self.settings.reset())
         try:
             await asyncio.shield(resetting)
@@ -206,6 +207,7 @@ class App:
                     )
             except _FAILURES as error:
                 raise SiteError(f"The suite's tasklet {tasklet.id} has failed: {error}") from None
+            self.landed = paths_of(ended for _, ended in session.saves)
 
     async def why_missing(
         self, tasklet: Tasklet, values: Values, state: StateCheck, saves_late: bool = False

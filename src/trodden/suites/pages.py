@@ -9,7 +9,9 @@ from types import MappingProxyType
 from typing import NamedTuple
 
 from trodden.core.page import Element, Record, Snapshot
+from trodden.core.urls import origin
 from trodden.runtime.act import searches
+from trodden.suites.paths import paths_of
 from trodden.suites.volatile import is_today, looks_one_off
 
 FIELDS, TEXT = "(fields)", "(text)"
@@ -34,6 +36,8 @@ class PageState(NamedTuple):
     lines: Counter[Line]
     filters: tuple[str, ...] = ()  # an app may remember them, and then lists other records
     names: Mapping[Line, str] = MappingProxyType({})  # under which its fields are sent
+    links: tuple[str, ...] = ()  # to the app's own pages
+    is_there: bool = True
 
     def without(self, logs: Collection[str]) -> Counter[Line]:
         return Counter({line: n for line, n in self.lines.items() if line.place not in logs})
@@ -41,13 +45,15 @@ class PageState(NamedTuple):
 
 def state_of(page: Snapshot) -> PageState:
     if page.status >= 400:
-        return PageState(Counter([Line(TEXT, f"the status {page.status}")]))
+        return PageState(Counter([Line(TEXT, f"the status {page.status}")]), is_there=False)
     fields = [element for element in page.elements if element.is_field]
     filters = [field.value for field in fields if searches(field) and not field.record]
     lines = Counter([*_rows(page), *_texts(page)])
     lines.update(_field(field) for field in fields if not searches(field))
     names = {_field(field): field.field for field in fields}
-    return PageState(lines, tuple(filter(None, filters)), names)
+    links = (page.destination(element) for element in page.elements)
+    own = paths_of(link for link in links if origin(link) == origin(page.url))
+    return PageState(lines, tuple(filter(None, filters)), names, tuple(own))
 
 
 def _rows(page: Snapshot) -> Iterator[Line]:

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 from difflib import SequenceMatcher
 
 from trodden.core.network import Exchange
 from trodden.solvers.search.language.dates import find_dates
+from trodden.suites.new_ids import NewIds
 from trodden.suites.pages import FIELDS, TEXT, TIME, Line, PageState
 from trodden.suites.requests import request_of
 from trodden.suites.volatile import is_today
@@ -37,20 +38,24 @@ class Residue:
     found: PageState
     wanted: PageState
     sent: Mapping[str, set[str]]  # by the run
+    ids: NewIds
 
-    def without(self, extra: Sequence[Line], lacking: Sequence[Line]) -> list[Line]:
-        """The lines of both that are left once those which differ only by residue are paired."""
-        left, unpaired = list(extra), []
-        for wanted in lacking:
-            if found := next((line for line in left if self._explains(line, wanted)), None):
-                left.remove(found)
+    def other_differences(self, logs: Collection[str]) -> tuple[list[Line], list[Line]]:
+        """The lines that the run's page has too many, and those that it lacks."""
+        own, other = self.found.without(logs), self.wanted.without(logs)
+        extra, lacking = [*(own - other).elements()], []
+        for wanted in (other - own).elements():
+            if found := next((line for line in extra if self._explains(line, wanted)), None):
+                extra.remove(found)
             else:
-                unpaired.append(wanted)
-        return [*left, *unpaired]
+                lacking.append(wanted)
+        return extra, lacking
 
     def _explains(self, found: Line, wanted: Line) -> bool:
         if found.place != wanted.place:
             return False
+        if self.ids.masked(found.text) == self.ids.masked(wanted.text):
+            return True
         if found.place == FIELDS:
             return self._is_a_default(found, wanted)
         return self._is_restamped(found, wanted)

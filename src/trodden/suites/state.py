@@ -6,8 +6,7 @@ pages around the run's writes with the same pages after the reference has run.
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
-from functools import partial
+from collections.abc import Iterator, Sequence
 from urllib.parse import urljoin
 
 from trodden.core.network import Exchange
@@ -25,12 +24,12 @@ from trodden.suites.grading import (
     verdict,
     writes_in,
 )
-from trodden.suites.pages import PageState, difference
+from trodden.suites.page_comparison import PageComparison
 from trodden.suites.paths import paths_of
-from trodden.suites.residue import Residue, sent_in
 
 MAX_PAGES = 60  # that are compared for one run
 _SEARCHES = 10  # of a run, the last that are made again
+_LOADED = (200, 304)
 
 
 async def grade_by_state(app: App, suite: Suite, task: Task, run: Run) -> Grade:
@@ -49,12 +48,7 @@ async def state_fault(app: App, suite: Suite, task: Task, traffic: Sequence[Exch
     note = suite.note(task)
     assert note.state and note.reference
     app.spoil()
-    reference = note.reference
-    tasklet = suite.tasklets[reference.tasklet]
-    why_missing = partial(
-        app.why_missing, tasklet, reference.values, note.state, reference.saves_late
-    )
-    if note.changes and (cause := await why_missing()):
+    if note.changes and (cause := await _why_missing(app, suite, note, traffic)):
         return f"The change is missing or wrong: {cause}."
     is_like_reference = len(writes_in(suite, traffic)) <= note.state.writes
     if is_like_reference and not traffic_fault(suite, task, traffic):
@@ -65,14 +59,39 @@ async def state_fault(app: App, suite: Suite, task: Task, traffic: Sequence[Exch
     if len(paths) > MAX_PAGES:
         return f"It wrote on more than {MAX_PAGES} pages, which are too many to compare."
     found = await app.read(paths)
-    await app.restore((*note.setup, reference) if note.changes else note.setup)
-    wanted = await app.read(found)
-    if any(found[path].filters != wanted[path].filters for path in wanted):
+    await app.restore((*note.setup, note.reference) if note.changes else note.setup)
+    comparison = await PageComparison.of(app, found, app.landed)
+    if comparison.has_other_filters:
         await app.read(_searches_in(suite, traffic))  # an app may remember the last of them
         if note.changes:
-            await why_missing()
-        wanted = await app.read(found)
-    return await fault_in_pages(app, found, wanted, suite.logs, writes_in(suite, traffic))
+            await _why_missing(app, suite, note, ())
+        comparison = await PageComparison.of(app, found, app.landed)
+    return await comparison.fault(suite.logs, writes_in(suite, traffic))
+
+
+async def _why_missing(app: App, suite: Suite, note: Note, traffic: Sequence[Exchange]) -> str:
+    """A check may open the page that a save led to, and a new record's has another address now."""
+    assert note.state and note.reference
+    call, tasklet = note.reference, suite.tasklets[note.reference.tasklet]
+    cause = await app.why_missing(tasklet, call.values, note.state, call.saves_late)
+    saves = _saves_in(suite, traffic) if "open_result" in tasklet.code else ()
+    if cause and saves not in ((), note.state.saves):
+        return await app.why_missing(tasklet, call.values, note.state.but(saves=saves))
+    return cause
+
+
+def _saves_in(suite: Suite, traffic: Sequence[Exchange]) -> tuple[tuple[str, str], ...]:
+    """The page before and the page after each write that has led to another."""
+    site, saves, began, has_written = site_of(suite, traffic), [], "", False
+    for exchange in traffic:
+        if is_taken_write(suite, exchange, site):
+            has_written = True
+        elif exchange.document and exchange.method == "GET" and exchange.status in _LOADED:
+            ended = next(iter(paths_of([exchange.url])), began)
+            if has_written and began not in ("", ended):
+                saves.append((began, ended))
+            began, has_written = ended, False
+    return tuple(saves)
 
 
 def _searches_in(suite: Suite, traffic: Sequence[Exchange]) -> list[str]:
@@ -86,36 +105,6 @@ def _searches_in(suite: Suite, traffic: Sequence[Exchange]) -> list[str]:
     return paths_of(reversed(pages))[:_SEARCHES][::-1]
 
 
-async def fault_in_pages(
-    app: App,
-    found: Mapping[str, PageState],
-    now: Mapping[str, PageState],
-    logs: Sequence[str],
-    writes: Sequence[Exchange] = (),
-) -> str:
-    """Against the app as it is `now`. A line that differs from load to load does not count.
-
-    Nor does a page whose lists are under other filters.
-    """
-    for path, wanted in now.items():
-        if found[path].filters != wanted.filters:
-            continue
-        one, other = found[path].without(logs), wanted.without(logs)
-        residue = Residue(found[path], wanted, sent_in(writes))
-        if not (lines := residue.without([*(one - other)], [*(other - one)])):
-            continue
-        again = (await app.read([path])).get(path, wanted)
-        unsteady = difference(again, wanted, logs)
-        lines = [line for line in lines if line not in unsteady]
-        extra = [line for line in lines if found[path].lines[line] > wanted.lines[line]]
-        if lacking := [line for line in lines if line not in extra]:
-            instead = f', and has "{extra[0].text[:150]}"' if extra else ""
-            return f'The page {path} lacks "{lacking[0].text[:150]}"{instead}.'
-        if len(extra) > len(unsteady) / 2:
-            return f'The page {path} has "{extra[0].text[:150]}", which was not asked for.'
-    return ""
-
-
 def pages_around_writes(suite: Suite, note: Note, traffic: Sequence[Exchange]) -> list[str]:
     """For each write: the page that it was made on, the form that was fetched for it, and the page
     that it led to. A socket's messages are in no log, so for such a task every page counts.
@@ -126,7 +115,7 @@ def pages_around_writes(suite: Suite, note: Note, traffic: Sequence[Exchange]) -
     reads = [
         at
         for at, exchange in enumerate(own)
-        if exchange.method == "GET" and exchange.status in (200, 304) and at not in writes
+        if exchange.method == "GET" and exchange.status in _LOADED and at not in writes
     ]
     documents = [at for at in reads if own[at].document]
     if note.state and note.state.is_needed:

@@ -10,9 +10,10 @@ WORDING = """\
 A wording is what a user of this app would ask of a colleague: the goal in their own words, never \
 the clicks. It asks for all that the run did and no more, so that any two people who follow it \
 leave the same data, or give the same answer in the same form (say whether a person is meant by \
-full name or by login, whether closed records count, and how to round). It has {name} for each of \
-the program's parameters, with quotes around free text, and must read well with any values. The \
-wordings differ in structure and tone, not just by a word."""
+full name or by login, whether closed records count, and how to round). It asks for an order of \
+records only if the check tests that. It has {name} for each of the program's parameters, with \
+quotes around free text, and must read well with any values. The wordings differ in structure and \
+tone, not just by a word."""
 
 WIDEN = """\
 The suite is to use all that the app's users do. Let your next goal need an operation or a page \

@@ -10,8 +10,9 @@ from trodden.core.tasklet import Tasklet
 from trodden.runtime.results import answer_of
 from trodden.suites.app import App, Recording
 from trodden.suites.format import Call, StateCheck, Suite, Values
+from trodden.suites.page_comparison import PageComparison
 from trodden.suites.pages import PageState, difference, logs_in
-from trodden.suites.state import fault_in_pages
+from trodden.suites.paths import paths_of
 from trodden.synthesis.gates import DiscardedError
 from trodden.synthesis.graders import differing_fields, sendings_in
 from trodden.synthesis.skills import kind_of
@@ -90,8 +91,9 @@ class Trial:
             )
         replay = await self._again()
         self.volatile = differing_fields(sendings_in(self.first, ()), sendings_in(replay, ()))
-        again = await self.app.read(self._after)
-        if fault := await fault_in_pages(self.app, self._after, again, self._logs):
+        landed = paths_of(ended for _, ended in replay.saves)
+        comparison = await PageComparison.of(self.app, self._after, landed)
+        if fault := await comparison.fault(self._logs):
             raise DiscardedError("replay", f"After a second run with the same values: {fault}")
 
     @property
