@@ -35,6 +35,16 @@ RESET = {
     "roundup": 'rm -r "$TRODDEN_DIR/tracker/db" && cp -r seed/tracker/db "$TRODDEN_DIR/tracker"',
     "kanboard": 'cp seed/db.sqlite "$TRODDEN_DIR"',
 }
+# In place of the app's own facts of these kinds, which have row ids and lack an order and a time.
+FINER = {
+    "kanboard": {
+        "subtask": "SELECT task_id, row_number() OVER (PARTITION BY task_id ORDER BY position),"
+        " title, status, user_id, printf('%g %g', time_estimated, time_spent) FROM subtasks",
+        "comment": "SELECT task_id, row_number() OVER (PARTITION BY task_id ORDER BY id), user_id,"
+        " comment, visibility FROM comments",
+        "due": "SELECT id, datetime(date_due, 'unixepoch') FROM tasks WHERE date_due",
+    }
+}
 
 
 def apps_of(testbed):
@@ -70,7 +80,12 @@ def facts_of(app, folder, url):
     """What the storage of the copy at this URL holds."""
     own = copy.copy(app)
     own.state = storage_of(folder, url)
-    return own.facts()
+    if not (finer := FINER.get(app.name)):
+        return own.facts()
+    facts = {fact for fact in own.facts() if fact.partition(" | ")[0] not in finer}
+    with closing(sqlite3.connect(own.state / "db.sqlite")) as db:
+        rows = [(kind, *row) for kind, select in finer.items() for row in db.execute(select)]
+    return facts | {" | ".join(map(str, row)) for row in rows}
 
 
 def main(testbed, out, *names):

@@ -30,7 +30,7 @@ class NewIds:
         alike = [path for path in opened if path in wanted and wanted[path] == found[path]]
         own = _by_stem([*opened, *_links(found)])
         other = _by_stem([*landed, *alike, *_links(wanted)])
-        pairs = {}
+        pairs: dict[Id, str] = {}
         for stem in own.keys() & other.keys():
             ours = [id for id in own[stem] if id not in other[stem]]
             theirs = [id for id in other[stem] if id not in own[stem]]
