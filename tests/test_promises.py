@@ -6,10 +6,12 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
+from support.suites import graded_by_state, sandbox
 from support.surface import surface
 
 import trodden
 from trodden.store.database import Store
+from trodden.suites.files import load_suite
 
 STORED = Path(__file__).parent / "stored"
 
@@ -86,3 +88,14 @@ def test_a_released_file_is_exported_as_a_program_that_runs(
     outcome = trodden.replay(path, values, url=office.url, yes=True, home=home)
     assert (path.suffix, outcome.status, outcome.answer) == (".py", "done", answer)
     assert [(each.path, each.form.get("credit_limit")) for each in office.writes] == sent
+
+
+def test_a_suite_of_format_2_is_graded_and_exported(office, tmp_path):
+    folder = shutil.copytree(STORED / "suite-2", tmp_path / "suite")
+    assert trodden.grade(folder, folder / "runs").passed == 5
+    assert trodden.export_dataset(folder, tmp_path / "steps.jsonl") > 5
+    suite = load_suite(folder).but(url=office.url)
+    options = sandbox(office, office.reset)
+    assert not graded_by_state(suite, (), options).passed
+    office.customer("Alder Cycles")["credit_limit"] = "3"
+    assert graded_by_state(suite, (), options).passed
