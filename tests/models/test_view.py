@@ -38,6 +38,12 @@ def test_the_tree_has_text_and_numbered_controls_in_order(observe, server):
     ]
 
 
+def test_a_folded_section_shows_its_summary_and_none_of_its_options(observe):
+    seen = observe("""<details><summary style="cursor: pointer">More</summary>
+        <label>Coin <select><option>Peso<option>Yen</select></label></details>""")
+    assert seen.text.split("\n")[1:] == ["[1] clickable More"]
+
+
 def test_a_large_page_is_cut_by_relevance_and_says_so(observe):
     rows = "".join(
         f"<tr><td><a href=/{n}>{'Quince Orchard' if n == 700 else f'Firm {n}'}</a><td>{n}"

@@ -42,7 +42,8 @@ Helpers; they raise NotFound or Ambiguous with the near matches:
 find(page, name, *details) -> the record's link or text, by exact name, through the search box, \
 pages or scrolling (loose=True: a title described in two or more of its words); \
 row(page, name, *details) -> its row or card; exists(page, name) -> bool; table(page) -> rows as \
-dicts by header, over all pages; value_of(page_or_row, label) -> the text under that label or \
+dicts by header, over all pages (far faster than a locator for each row); \
+value_of(page_or_row, label) -> the text under that label or \
 header; field(page, label); element(page, role, name); set_field(locator, value) for any widget; \
 choose(locator, option); field_value(locator); holds(locator, value); click(locator), also if \
 hidden or covered; drag(row, "above X" | "into X"); parse_number(text); parse_date(text); \

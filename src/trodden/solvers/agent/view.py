@@ -172,15 +172,19 @@ class _Writer:
             address = f"{node.facts['address']}=" if "address" in node.facts else ""
             return address + (inner or _as_text(node.name))
         if node in self.numbers:
-            name = f" title={quoted(node.name)}" if node.name else ""
-            return (
-                f"[{self.numbers[node]}] clickable{name}{self.hints.get(node, '')} {inner}".strip()
-            )
+            return self._clickable(node, inner)
         if node.role in _UNSAID:
             return inner or _as_text(node.name)
-        if not (inner or node.name):
+        if not (inner or node.name) or _is_of_a_hidden_field(node):
             return ""
         return self._head(node) + (f": {inner}" if inner else "")
+
+    def _clickable(self, node: Node, inner: str) -> str:
+        """The summary of a section that folds is named by its text, and any other by its title."""
+        name = f" title={quoted(node.name)}" if node.name else ""
+        if node.parent and node.parent.role == "group" and node.parent.children[0] is node:
+            name, inner = "", inner or _as_text(node.name)
+        return f"[{self.numbers[node]}] clickable{name}{self.hints.get(node, '')} {inner}".strip()
 
     def _control(self, node: Node) -> str:
         facts, is_field = node.facts, node.role in INPUT_ROLES
@@ -238,6 +242,11 @@ def _listed(options: Sequence[str]) -> str:
 def _is_edited(node: Node) -> bool:
     """Whether it is a paragraph of a desktop program's document."""
     return node.role == "paragraph" and "editable" in node.facts
+
+
+def _is_of_a_hidden_field(node: Node) -> bool:
+    """Playwright leaves out a field that is folded away, and yet has its options."""
+    return node.role == "option" and node.inside("combobox", "listbox") is None
 
 
 def _is_worked(node: Node) -> bool:
