@@ -88,6 +88,26 @@ def test_a_tasklet_that_sees_only_its_own_record_gets_others(office, imported, h
     assert len(set(phones)) == 3
 
 
+def test_a_change_that_locks_the_user_out_is_discarded(office, other, imported, home, tmp_path):
+    def lock_out(request):
+        office.needs_cookie = request.method == "POST"
+        return office._edit(request, 1)
+
+    def reset():
+        office.reset()
+        office.needs_cookie = False
+
+    office.pages["/customers/1"] = lock_out
+    code = LIMIT.replace("customer: str, ", "").replace(
+        "    open_customer(page, customer)", '    open_customer(page, "Alder Cycles")'
+    )
+    imported(code, "Let Alder Cycles owe {limit}", office.url)
+    made = trodden.synth(
+        office.url, tmp_path, from_library=True, home=home, **sandbox(other, reset)
+    )
+    assert (made.tasks, made.discards, office.needs_cookie) == (0, {"run": 1}, False)
+
+
 @pytest.mark.slow
 def test_outside_a_sandbox_nothing_is_written_and_a_seed_repeats(server, home, tmp_path):
     rows = "".join(
@@ -108,6 +128,22 @@ def test_outside_a_sandbox_nothing_is_written_and_a_seed_repeats(server, home, t
         "<i>" in (tmp_path / "a/tasks.json").read_text()
         and "<i>" not in (tmp_path / "a/report.html").read_text()
     )
+
+
+def test_no_task_is_made_of_a_logs_links_or_of_a_column_that_is_all_alike(server, home, tmp_path):
+    rows = "".join(
+        f"<tr><td><a href=/crate/{n}>crate{n} weight</a><td>{'hidden' if n else 'mine'}"
+        for n in range(6)
+    )
+    server.pages |= {
+        f"/crate/{n}": f"<h1>{name}</h1><dl><dt>Colour<dd>{name} red</dl>"
+        for n, name in enumerate(["Figs", "Limes", "Plums", "Pears", "Dates", "Yams"])
+    }
+    server.pages["/"] = "<nav><a href=/log>Log</a></nav>"
+    server.pages["/log"] = f"<h1>Log</h1><table><tr><th>Change<th>Owner{rows}</table>"
+    trodden.synth(server.url, tmp_path, home=home)
+    intents = [task.intent for task in load_suite(tmp_path).tasks]
+    assert [intent for intent in intents if "owner of" not in intent] == []
 
 
 class Desk:

@@ -26,7 +26,7 @@ async def explained(error: SandboxError, driver: Driver, signs_in: bool) -> Exce
         page = await driver.look()
     held = doubtful(driver.gate.held)
     if not signs_in and driver.is_signed_out(page):
-        return SiteError(EXPIRED + _held_note(held))
+        return SiteError(EXPIRED + held_note(held))
     if any(status >= 500 or status == 429 for status in driver.statuses[-1:]):
         return SiteError(f"The site answered {driver.statuses[-1]} at {_url(page)}.")
     place = ""
@@ -37,13 +37,13 @@ async def explained(error: SandboxError, driver: Driver, signs_in: bool) -> Exce
     if error.kind == "SystemExit":  # a rehearsal has left its block, as that waits
         return ProgramError(f"{place}: The commit sent no request before this line.")
     if error.kind in ("NotFound", "Ambiguous"):
-        return MissingRecordError(f"{error.message} ({place or error.kind}){_held_note(held)}")
+        return MissingRecordError(f"{error.message} ({place or error.kind}){held_note(held)}")
     is_about_page = error.kind in ("TimeoutError", "RuntimeError")
     cause = error.message if is_about_page else f"{error.kind}: {error.message}"
     if "aria-ref=" in cause:
         cause += " The element has been redrawn: look for it again."
     instead = _instead(page, error.message) if is_about_page else ""
-    return ProgramError(f"{place}: {cause}{instead}{_held_note(held)}".removeprefix(": "))
+    return ProgramError(f"{place}: {cause}{instead}{held_note(held)}".removeprefix(": "))
 
 
 def doubtful(held: Sequence[Request]) -> list[Request]:
@@ -57,7 +57,7 @@ def doubtful(held: Sequence[Request]) -> list[Request]:
     ]
 
 
-def _held_note(held: Sequence[Request]) -> str:
+def held_note(held: Sequence[Request]) -> str:
     if not held:
         return ""
     return (

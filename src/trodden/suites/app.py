@@ -27,6 +27,7 @@ from trodden.runtime.blocks import Commit
 from trodden.runtime.browser_driver import BrowserDriver
 from trodden.runtime.errors import MissingRecordError, RejectedError, UnsureError
 from trodden.runtime.execution import Execution
+from trodden.runtime.failures import doubtful, held_note
 from trodden.runtime.log import WriteLog
 from trodden.runtime.program import parse
 from trodden.runtime.runner import Runner
@@ -153,13 +154,17 @@ class App:
         try:
             async with self._using(session):
                 try:
-                    async with _in_time():
+                    async with _in_time(session):
                         if is_brief:
                             await _perform_briefly(execution)
                         else:
                             recording.tasklet = await execution.perform()
                 except _FAILURES as error:
                     recording.error = error
+                except SiteError as error:
+                    if not session.log.writes:
+                        raise
+                    recording.error = error  # its change has locked the user out, until a reset
                 await self._collect(recording, execution)
         finally:
             self.contexts.opened, self._logs = self.settings.opened, {}
@@ -201,7 +206,7 @@ class App:
         async with self._using(self.session(tasklet, is_brief=True)) as session:
             execution = Execution(session, tasklet, arguments_for(tasklet, call.values))
             try:
-                async with _in_time():
+                async with _in_time(session):
                     await (
                         _perform_briefly(execution) if call.saves_late else execution.carry_out()
                     )
@@ -222,7 +227,7 @@ class App:
             session.saves = [(site + began, site + ended) for began, ended in state.saves]
             patience = proof.QUEUED_PATIENCE_S if saves_late else 0
             try:
-                async with _in_time():
+                async with _in_time(session):
                     await execution.allow_rules()
                     is_there = await execution.shows_change(state.before, patience)
                     if not is_there and proof.is_broken(execution):
@@ -292,12 +297,14 @@ def window_of(runner: Runner) -> Window:
 
 
 @asynccontextmanager
-async def _in_time() -> AsyncIterator[None]:
+async def _in_time(session: Session) -> AsyncIterator[None]:
+    """A loop that never ends may be waiting for a page that is held."""
     try:
         async with time_limit(RUN_S):
             yield
     except TimeoutError:
-        raise StepError(f"It was stopped after {RUN_S:g} s.") from None
+        held = doubtful(session.live.driver.gate.held) if session.live else []
+        raise StepError(f"It was stopped after {RUN_S:g} s.{held_note(held)}") from None
 
 
 @asynccontextmanager

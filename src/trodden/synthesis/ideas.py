@@ -112,6 +112,8 @@ def ideas_at(place: Place, changes: bool) -> Iterator[Idea]:
     where, page = whereabouts(place), place.page
     if not (where.record or where.section) or is_missing(page):
         return
+    if has(where.section, "interface.chosen"):  # "the selected one" does not say which
+        return
     base = Idea("open", place, where)
     if place.way and not place.since:
         yield from _places(base)

@@ -64,6 +64,8 @@ def _is_measure(cells: Sequence[str]) -> bool:
 
 
 def _is_group(cells: Sequence[str]) -> bool:
-    values = set(filter(None, cells))
+    """A column in which only one value repeats, such as "hidden", sorts nothing."""
+    values = Counter(filter(None, cells))
     is_words = all(len(cell) < 40 and not any(map(str.isdecimal, cell)) for cell in values)
-    return is_words and 1 < len(values) <= len(cells) / 2
+    shared = [value for value, count in values.items() if count > 1]
+    return is_words and len(shared) > 1 and len(values) <= len(cells) / 2

@@ -198,9 +198,8 @@ def _sources_of(
 
 
 def _is_usable(text: str, own: str) -> bool:
-    return (
-        0 < len(text) <= _LONGEST and '"' not in text and spelling(text) not in ("", spelling(own))
-    )
+    is_whole = 0 < len(text) <= _LONGEST and not text.endswith(("…", "..."))
+    return is_whole and '"' not in text and spelling(text) not in ("", spelling(own))
 
 
 def _labels_of(field: Element) -> list[str]:

@@ -59,7 +59,7 @@ def whereabouts(place: Place) -> Whereabouts:
         if key and (
             is_verb(label)
             or not tokenize(label)
-            or squash(label) in squash(key)
+            or (squash(label) in squash(key) and _mentions(page, label))
             or _is_for(page, key)
         ):
             trail = (*old.trail, *filter(None, [old.record])) * bool(source.way)
@@ -274,6 +274,12 @@ def _is_for(page: Snapshot, name: str) -> bool:
         is_about(page, [name])
         or any(squash(value) in map(squash, pieces(name)) for value in held if value)
     )
+
+
+def _mentions(page: Snapshot, label: str) -> bool:
+    """A link whose words its page does not have, as in a log of changes, is not its name."""
+    texts = [page.title, page.text, *(element.value for element in page.elements)]
+    return any(squash(label) in squash(text) for text in texts)
 
 
 def _parts(url: str) -> list[str]:
