@@ -29,6 +29,14 @@ def drawer_for(types, **values):
     return drawer
 
 
+def drawn_on(page, name, *lists):
+    parameters = [Parameter(name="name", type="text")]
+    tasklet = Tasklet(id="t", sentence="Do", url="", parameters=parameters, code="pass")
+    drawer = Drawer(parameters, (), Random(0), *lists)
+    drawer.learn(Recording(tasklet, {"name": name}, last=page))
+    return {drawer.draw()["name"] for _ in range(30)}
+
+
 def test_the_values_of_one_row_are_drawn_together():
     drawer = drawer_for({"day": "date"}, day="2030-01-05", job="Paint the fence")
     drawn = {(values["job"], values["day"]) for values in (drawer.draw() for _ in range(30))}
@@ -41,23 +49,24 @@ def test_a_cell_that_lists_values_gives_each():
 
 
 def test_a_value_is_also_replaced_from_the_lists_that_other_tasklets_have_seen():
-    other = drawer_for({}, tag="garden")
-    parameters = [Parameter(name="job", type="text")]
-    tasklet = Tasklet(id="t", sentence="Do", url="", parameters=parameters, code="pass")
-    drawer = Drawer(parameters, (), Random(0), other.lists)
-    drawer.learn(Recording(tasklet, {"job": "Mend the roof"}))
-    assert {drawer.draw()["job"] for _ in range(30)} == {row[0] for row in ROWS} - {"Mend the roof"}
+    seen = drawer_for({}, tag="garden").lists
+    assert drawn_on(Snapshot(url=""), ROWS[0][0], seen) == {row[0] for row in ROWS[1:]}
+
+
+def test_an_icon_in_some_cards_shifts_no_value():
+    cards = [("", "Oak", "open"), ("", "Elm", "shut"), ("Ash", "open"), ("", "Fir", "open")]
+    records = [
+        Record(ref=str(n), group="trees", cells=[Cell(text=text) for text in card])
+        for n, card in enumerate(cards)
+    ]
+    assert drawn_on(Snapshot(url="", records=records), "Oak") == {"Elm", "Fir"}
 
 
 def test_a_filters_option_for_all_is_not_drawn():
     names = {"Wer auch immer": "", "Ada": "1", "Bo": "2"}
     options = [Option(label=label, value=value) for label, value in names.items()]
     page = Snapshot(url="", elements=[Element(ref="1", role="combobox", options=options)])
-    parameters = [Parameter(name="owner", type="text")]
-    tasklet = Tasklet(id="t", sentence="Do", url="", parameters=parameters, code="pass")
-    drawer = Drawer(parameters, (), Random(0))
-    drawer.learn(Recording(tasklet, {"owner": "Ada"}, last=page))
-    assert {drawer.draw()["owner"] for _ in range(30)} == {"Bo"}
+    assert drawn_on(page, "Ada") == {"Bo"}
 
 
 def test_a_missing_name_is_like_the_others_and_is_none_of_them():

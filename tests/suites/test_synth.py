@@ -88,6 +88,7 @@ def test_a_tasklet_that_sees_only_its_own_record_gets_others(office, imported, h
     assert len(set(phones)) == 3
 
 
+@pytest.mark.slow
 def test_a_change_that_locks_the_user_out_is_discarded(office, other, imported, home, tmp_path):
     def lock_out(request):
         office.needs_cookie = request.method == "POST"

@@ -217,10 +217,15 @@ def _other_options(value: str, fields: Sequence[Element]) -> list[str]:
 
 
 def _lines_of(record: Record) -> Iterator[tuple[Place, str]]:
-    """The lines of cells that are of one kind are counted on, so that each has its own place."""
+    """The lines of cells that are of one kind are counted on, so that each has its own place.
+
+    A cell of no kind is known by how many stand before it, and how many of those have text. An
+    icon, or an empty cell, in some rows must not shift another value into its place.
+    """
     counts = Counter[str]()
     for number, cell in enumerate(record.cells):
-        kind = cell.header or cell.hint or str(number)
+        filled = sum(bool(earlier.text) for earlier in record.cells[:number])
+        kind = cell.header or cell.hint or f"{number} {filled}"
         for text in () if cell.acts or cell.hidden else cell.text.split("\n"):
             yield (kind, counts[kind]), one_line(text)
             counts[kind] += 1
