@@ -35,15 +35,22 @@ RESET = {
     "roundup": 'rm -r "$TRODDEN_DIR/tracker/db" && cp -r seed/tracker/db "$TRODDEN_DIR/tracker"',
     "kanboard": 'cp seed/db.sqlite "$TRODDEN_DIR"',
 }
+DATABASE = {"ihatemoney": "budget.db", "kanboard": "db.sqlite"}
 # In place of the app's own facts of these kinds, which have row ids and lack an order and a time.
 FINER = {
+    "ihatemoney": {
+        "bill": "SELECT date, what, payer_id, printf('%.2f', amount), original_currency, bill_type,"
+        " external_link, (SELECT group_concat(person_id) FROM (SELECT person_id FROM billowers"
+        " WHERE bill_id = bill.id ORDER BY 1)), row_number() OVER (PARTITION BY date, what,"
+        " payer_id, amount) FROM bill",
+    },
     "kanboard": {
         "subtask": "SELECT task_id, row_number() OVER (PARTITION BY task_id ORDER BY position),"
         " title, status, user_id, printf('%g %g', time_estimated, time_spent) FROM subtasks",
         "comment": "SELECT task_id, row_number() OVER (PARTITION BY task_id ORDER BY id), user_id,"
         " comment, visibility FROM comments",
         "due": "SELECT id, datetime(date_due, 'unixepoch') FROM tasks WHERE date_due",
-    }
+    },
 }
 
 
@@ -83,7 +90,7 @@ def facts_of(app, folder, url):
     if not (finer := FINER.get(app.name)):
         return own.facts()
     facts = {fact for fact in own.facts() if fact.partition(" | ")[0] not in finer}
-    with closing(sqlite3.connect(own.state / "db.sqlite")) as db:
+    with closing(sqlite3.connect(own.state / DATABASE[app.name])) as db:
         rows = [(kind, *row) for kind, select in finer.items() for row in db.execute(select)]
     return facts | {" | ".join(map(str, row)) for row in rows}
 

@@ -79,7 +79,7 @@ def _in_order(cell: str) -> str:
 def _list_of(record: Record) -> str:
     """A name that the same list has on another record's page."""
     headers = [cell.header for cell in record.cells if cell.header]
-    return " | ".join(headers) or re.sub(r"\d+", "", record.cells[0].hint)
+    return re.sub(r"\d+", "", " | ".join(headers) or record.cells[0].hint)
 
 
 def _texts(page: Snapshot) -> Iterator[Line]:

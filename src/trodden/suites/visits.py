@@ -1,0 +1,68 @@
+"""The pages of a run that the grader of state opens again, as its network log shows them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from urllib.parse import urljoin
+
+from trodden.core.network import Exchange
+from trodden.core.urls import origin
+from trodden.runtime.kinds import is_of_kind
+from trodden.suites.format import Suite
+from trodden.suites.grading import is_taken_write, site_of
+from trodden.suites.paths import paths_of
+from trodden.suites.requests import request_of
+
+_SEARCHES = 10  # of a run, the last that are made again
+
+
+class Visits:
+    """A GET like one by which a tasklet of the suite saves may be a write, and is not repeated."""
+
+    def __init__(self, suite: Suite, traffic: Sequence[Exchange]) -> None:
+        self._site = site = site_of(suite, traffic)
+        self._own = [exchange for exchange in traffic if origin(exchange.url) == site]
+        kinds = [kind for tasklet in suite.tasklets.values() for kind in tasklet.requests]
+        self._writes, self._reads = list[int](), list[int]()  # places in `_own`
+        for at, exchange in enumerate(self._own):
+            is_get = exchange.method == "GET"
+            may_save = is_get and any(is_of_kind(request_of(exchange), kind) for kind in kinds)
+            if may_save or is_taken_write(suite, exchange, site):
+                self._writes.append(at)
+            elif is_get and exchange.status in (200, 304):
+                self._reads.append(at)
+        self._documents = [at for at in self._reads if self._own[at].document]
+
+    @property
+    def writes(self) -> list[Exchange]:
+        return [self._own[at] for at in self._writes]
+
+    def pages(self) -> list[str]:
+        return paths_of(self._own[at].url for at in self._documents)
+
+    def searches(self) -> list[str]:
+        urls = [self._own[at].url for at in reversed(self._documents)]
+        return paths_of(url for url in urls if "?" in url)[:_SEARCHES][::-1]
+
+    def around_writes(self) -> list[str]:
+        """The page that each was made on, the form fetched for it, and the page that it led to."""
+        urls = [url for write in self._writes for url in self._around(write)]
+        return paths_of(url for url in urls if origin(url) == self._site)
+
+    def saves(self) -> tuple[tuple[str, str], ...]:
+        """The page before and the page after each write that has led to another."""
+        pairs = [paths_of([*self._before(write), *self._after(write)]) for write in self._writes]
+        return tuple(dict.fromkeys((pair[0], pair[1]) for pair in pairs if len(pair) == 2))
+
+    def _around(self, write: int) -> Iterator[str]:
+        yield from self._before(write)
+        yield from [self._own[at].url for at in self._reads if at < write][-1:]
+        yield from self._after(write)
+        if location := self._own[write].location:
+            yield urljoin(self._own[write].url, location)
+
+    def _before(self, write: int) -> list[str]:
+        return [self._own[at].url for at in self._documents if at < write][-1:]
+
+    def _after(self, write: int) -> list[str]:
+        return [self._own[at].url for at in self._documents if at > write][:1]
