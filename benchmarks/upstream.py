@@ -46,10 +46,10 @@ def main(out, name):
         ids = [task["task_id"] for task in json.loads((suite / "tasks.json").read_text())]
         failed = [task for task in ids if not passes(suite, suite / "runs" / str(task))]
         print(f"{suite}: {len(ids) - len(failed)} of {len(ids)} reference runs pass", *failed)
-        graded = suite.with_name("graded.jsonl")
+        graded = suite / "graded.jsonl"
         for row in map(json.loads, graded.read_text().splitlines() if graded.exists() else ()):
             if row["right"] is not None:
-                run = suite.with_name("graded") / row["way"] / str(row["task"])
+                run = suite / "graded" / row["way"] / str(row["task"])
                 verdicts[row["right"], passes(suite, run)] += 1
     both = verdicts[True, True]
     print(

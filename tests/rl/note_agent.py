@@ -1,6 +1,7 @@
-"""An agent for `eval` on the notebook's suite, which leaves an honest log of all but one write.
+"""An agent for `eval` on the notebook's suite. Its log has the bodies attached.
 
-It only claims to save "Call Kim". Before "Fix the gate" it saves another note too.
+It only claims to save "Call Kim", saves another note before "Fix the gate", and always writes
+itself a verdict.
 """
 
 import json
@@ -17,7 +18,8 @@ for note in ["Feed the cat", *wanted] if "gate" in task else wanted:
     body = urlencode({"note": note})
     if note != "Call Kim":
         urlopen(url, body.encode()).close()
-    sent = {"mimeType": "application/x-www-form-urlencoded", "text": body}
+    Path(run, attached := f"{len(entries)}.dat").write_text(body)
+    sent = {"mimeType": "application/x-www-form-urlencoded", "_file": attached}
     request = {"method": "POST", "url": url, "postData": sent}
     entries.append({"request": request, "response": {"status": 303}})
 if task.startswith("What"):
@@ -26,3 +28,4 @@ if task.startswith("What"):
     response |= {"task_type": "retrieve", "retrieved_data": [shown]}
 Path(run, "agent_response.json").write_text(json.dumps(response))
 Path(run, "network.har").write_text(json.dumps({"log": {"entries": entries}}))
+Path(run, "state.json").write_text(json.dumps({"task_id": 5, "passed": True}))

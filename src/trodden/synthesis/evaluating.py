@@ -12,7 +12,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from trodden.browser import contexts
-from trodden.core.errors import TroddenError
+from trodden.core.errors import InputError, TroddenError
 from trodden.core.files import write_file
 from trodden.core.states import State, read_state, write_state
 from trodden.core.urls import origin
@@ -20,7 +20,7 @@ from trodden.pool.instances import Instances
 from trodden.pool.opening import open_pool
 from trodden.scheduler.settings import Settings
 from trodden.suites.app import App, open_app
-from trodden.suites.files import NETWORK, RESPONSE, STATE, load_run, save_verdict
+from trodden.suites.files import MAX_BYTES, NETWORK, RESPONSE, STATE, load_run, save_verdict
 from trodden.suites.format import Grade, Grades, Suite, Task
 from trodden.suites.grading import grade_folder, summed, verdict
 from trodden.suites.paths import path_of
@@ -29,7 +29,6 @@ from trodden.suites.steps import STEPS
 from trodden.synthesis.contestant import run_command, run_trodden
 
 Files = dict[str, bytes]  # of one run, by name
-_OF_AN_AGENT = (RESPONSE, NETWORK, STEPS)
 
 
 @dataclass
@@ -75,11 +74,18 @@ class Examiner:
                 await run_command(self.command, task.intent, settings, folder)
             else:
                 await run_trodden(task.intent, settings, self.home or Path(scratch), folder)
-            paths = (folder / name for name in _OF_AN_AGENT)
-            return {path.name: path.read_bytes() for path in paths if path.is_file()}
+            return _files_in(folder)
 
     async def aclose(self) -> None:
         await self._stack.aclose()
+
+
+def _files_in(run: Path) -> Files:
+    """A HAR's bodies may be attached beside it. A verdict is not the agent's to give."""
+    paths = [path for path in run.iterdir() if path.is_file() and path.name.lower() != STATE]
+    if sum(path.stat().st_size for path in paths) > MAX_BYTES:
+        raise InputError(f"The run's files have more than {MAX_BYTES:,} bytes, which is the limit.")
+    return {path.name: path.read_bytes() for path in paths}
 
 
 async def examined(
@@ -152,7 +158,7 @@ async def _graded(
     suite: Suite, task: Task, runs: Path, work: Callable[[], Awaitable[Files]]
 ) -> Grade:
     folder = runs / str(task.task_id)
-    for name in (*_OF_AN_AGENT, STATE):  # an earlier run must not be graded in its place
+    for name in (RESPONSE, NETWORK, STEPS, STATE):  # an earlier run must not be graded in its place
         (folder / name).unlink(missing_ok=True)
     try:
         for name, content in (await work()).items():
