@@ -35,8 +35,8 @@ RESET = {
     "roundup": 'rm -r "$TRODDEN_DIR/tracker/db" && cp -r seed/tracker/db "$TRODDEN_DIR/tracker"',
     "kanboard": 'cp seed/db.sqlite "$TRODDEN_DIR"',
 }
-DATABASE = {"ihatemoney": "budget.db", "kanboard": "db.sqlite"}
-# In place of the app's own facts of these kinds, which have row ids and lack an order and a time.
+DATABASE = {"ihatemoney": "budget.db", "kanboard": "db.sqlite", "roundup": "tracker/db/db"}
+# In place of the app's own facts of these kinds, which have row ids, or lack a detail.
 FINER = {
     "ihatemoney": {
         "bill": "SELECT date, what, payer_id, printf('%.2f', amount), original_currency, bill_type,"
@@ -44,6 +44,7 @@ FINER = {
         " WHERE bill_id = bill.id ORDER BY 1)), row_number() OVER (PARTITION BY date, what,"
         " payer_id, amount) FROM bill",
     },
+    "roundup": {"messages": "SELECT nodeid, count(*) FROM issue_messages GROUP BY nodeid"},
     "kanboard": {
         "subtask": "SELECT task_id, row_number() OVER (PARTITION BY task_id ORDER BY position),"
         " title, status, user_id, printf('%g %g', time_estimated, time_spent) FROM subtasks",

@@ -1,6 +1,7 @@
 """The grader of state, where a new record gets another id than it had in the reference's run."""
 
 import itertools
+from collections import Counter
 from urllib.request import urlopen
 from uuid import uuid4
 
@@ -12,6 +13,8 @@ from support.suites import graded_by_state, sandbox
 import trodden
 from trodden.core.network import Exchange
 from trodden.suites.files import load_suite
+from trodden.suites.new_ids import NewIds
+from trodden.suites.pages import Line, PageState
 
 ADD = """
 def run(page, title: str):
@@ -112,3 +115,17 @@ def test_a_new_record_is_known_under_another_id(made, posts, reason):
         traffic += cards.post(url, body.lstrip("+").format(title))
     grade = graded_by_state(suite, traffic, options)
     assert reason in grade.reason and grade.passed == (not reason)
+
+
+def listing(*links):
+    return PageState(Counter(), links=tuple(Line(*link) for link in links))
+
+
+def test_a_record_that_is_gone_is_not_taken_for_the_references():
+    """Its page still opens, and the history links to it."""
+    gone = PageState(Counter([Line("", "No such note")]))
+    found = {"/": listing(("Notes", "/note/9"), ("History", "/note/8")), "/note/8": gone}
+    wanted = {"/": listing(("Notes", "/note/8"), ("History", "/note/8")), "/note/8": listing()}
+    ids = NewIds.between(found | {"/note/9": listing()}, wanted, [], ["History"])
+    assert ids.renamed(found | {"/note/9": listing()}) == found | {"/note/8": listing()}
+    assert ids.masked("Note 9 of 19") == ids.masked("Note 8 of 19") != ids.masked("Note 8 of 18")

@@ -28,3 +28,9 @@ def test_a_get_by_which_the_app_saves_is_never_made_again():
     assert visits.writes == [saving]
     assert visits.pages() == visits.around_writes() == ["/", "/find?q=oak"]
     assert visits.searches() == ["/find?q=oak"]
+
+
+def test_a_form_that_names_an_operation_may_save_and_a_plain_search_does_not():
+    form, others = page("/find?action=keep&q=&name=Mine"), ["/find?q=&kind=oak", "/1?action=edit"]
+    visits = Visits(Suite(url=SITE), [form, *map(page, others)])
+    assert (visits.writes, len(visits.pages())) == ([form], 2)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from trodden.suites.pages import PageState
@@ -20,23 +20,21 @@ class NewIds:
 
     @classmethod
     def between(
-        cls, found: Mapping[str, PageState], wanted: Mapping[str, PageState], landed: Sequence[str]
+        cls,
+        found: Mapping[str, PageState],
+        wanted: Mapping[str, PageState],
+        landed: Sequence[str],
+        logs: Collection[str],
     ) -> NewIds:
         """Pairs the ids that only one of the two states has an address for.
 
-        `landed` are the pages that the reference's saves led to.
+        `landed` are the pages that the reference's saves led to. Links say more than a page that
+        opens, as that of a record which is gone may open too.
         """
+        own, other = _links(found, logs), _links(wanted, logs)
         opened = [path for path, page in found.items() if page.is_there]
-        alike = [path for path in opened if path in wanted and wanted[path] == found[path]]
-        own = _by_stem([*opened, *_links(found)])
-        other = _by_stem([*landed, *alike, *_links(wanted)])
-        pairs: dict[Id, str] = {}
-        for stem in own.keys() & other.keys():
-            ours = [id for id in own[stem] if id not in other[stem]]
-            theirs = [id for id in other[stem] if id not in own[stem]]
-            if len(ours) == len(theirs):
-                pairs |= {(stem, id): twin for id, twin in zip(ours, theirs, strict=True)}
-        return cls(pairs)
+        alike = [path for path in opened if wanted.get(path) == found[path]]
+        return cls(_pairs([*opened, *own], [*landed, *alike, *other]) | _pairs(own, other))
 
     def renamed(self, found: Mapping[str, PageState]) -> dict[str, PageState]:
         """Each page under the reference's address, in place of whatever was there."""
@@ -58,8 +56,20 @@ class NewIds:
         return text
 
 
-def _links(pages: Mapping[str, PageState]) -> list[str]:
-    return [link for page in pages.values() for link in page.links]
+def _links(pages: Mapping[str, PageState], logs: Collection[str]) -> list[str]:
+    """A history also links to what is gone."""
+    return [link.text for page in pages.values() for link in page.links if link.place not in logs]
+
+
+def _pairs(paths: Iterable[str], other_paths: Iterable[str]) -> dict[Id, str]:
+    own, other = _by_stem(paths), _by_stem(other_paths)
+    pairs: dict[Id, str] = {}
+    for stem in own.keys() & other.keys():
+        ours = [id for id in own[stem] if id not in other[stem]]
+        theirs = [id for id in other[stem] if id not in own[stem]]
+        if len(ours) == len(theirs):
+            pairs |= {(stem, id): twin for id, twin in zip(ours, theirs, strict=True)}
+    return pairs
 
 
 def _ids(path: str) -> Iterator[Id]:

@@ -20,41 +20,42 @@ class PageComparison:
     found: Mapping[str, PageState]  # by the reference's addresses
     wanted: Mapping[str, PageState]
     ids: NewIds
+    logs: Sequence[str]
 
     @classmethod
     async def of(
-        cls, app: App, found: Mapping[str, PageState], landed: Sequence[str]
+        cls, app: App, found: Mapping[str, PageState], landed: Sequence[str], logs: Sequence[str]
     ) -> PageComparison:
         """Against the app as it is now. `landed` are the pages that its last saves led to."""
         wanted = await app.read(found)
         if any(wanted.get(path) != page for path, page in found.items()):
             wanted |= await app.read(path for path in landed if path not in wanted)
-        ids = NewIds.between(found, wanted, landed)
+        ids = NewIds.between(found, wanted, landed, logs)
         found = ids.renamed(found)
         wanted |= await app.read(path for path in found if path not in wanted)
-        return cls(app, found, {path: wanted[path] for path in found if path in wanted}, ids)
+        return cls(app, found, {path: wanted[path] for path in found if path in wanted}, ids, logs)
 
     @property
     def has_other_filters(self) -> bool:
         return any(self.found[path].filters != page.filters for path, page in self.wanted.items())
 
-    async def fault(self, logs: Sequence[str], writes: Sequence[Exchange] = ()) -> str:
+    async def fault(self, writes: Sequence[Exchange] = ()) -> str:
         """A page whose lists are under other filters does not count. `writes` are the run's."""
         sent = sent_in(writes)
         for path, wanted in self.wanted.items():
             residue = Residue(self.found[path], wanted, sent, self.ids)
             if residue.found.filters == wanted.filters:
-                if fault := await self._fault_on(path, residue, logs):
+                if fault := await self._fault_on(path, residue):
                     return f"The page {path} {fault}."
         return ""
 
-    async def _fault_on(self, path: str, residue: Residue, logs: Sequence[str]) -> str:
+    async def _fault_on(self, path: str, residue: Residue) -> str:
         """A line that differs from load to load does not count."""
-        differences = residue.other_differences(logs)
+        differences = residue.other_differences(self.logs)
         if not any(differences):
             return ""
         again = (await self.app.read([path])).get(path, residue.wanted)
-        unsteady = difference(again, residue.wanted, logs)
+        unsteady = difference(again, residue.wanted, self.logs)
         extra, lacking = (
             [line.text[:_QUOTED] for line in lines if line not in unsteady] for lines in differences
         )

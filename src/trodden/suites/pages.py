@@ -36,7 +36,7 @@ class PageState(NamedTuple):
     lines: Counter[Line]
     filters: tuple[str, ...] = ()  # an app may remember them, and then lists other records
     names: Mapping[Line, str] = MappingProxyType({})  # under which its fields are sent
-    links: tuple[str, ...] = ()  # to the app's own pages
+    links: tuple[Line, ...] = ()  # the addresses of the app's own pages
     is_there: bool = True
 
     def without(self, logs: Collection[str]) -> Counter[Line]:
@@ -51,9 +51,16 @@ def state_of(page: Snapshot) -> PageState:
     lines = Counter([*_rows(page), *_texts(page)])
     lines.update(_field(field) for field in fields if not searches(field))
     names = {_field(field): field.field for field in fields}
-    links = (page.destination(element) for element in page.elements)
-    own = paths_of(link for link in links if origin(link) == origin(page.url))
-    return PageState(lines, tuple(filter(None, filters)), names, tuple(own))
+    return PageState(lines, tuple(filter(None, filters)), names, tuple(_links(page)))
+
+
+def _links(page: Snapshot) -> Iterator[Line]:
+    for element in page.elements:
+        if origin(link := page.destination(element)) == origin(page.url):
+            record = page.record_by_ref.get(element.record)
+            yield from (
+                Line(_list_of(record) if record else TEXT, path) for path in paths_of([link])
+            )
 
 
 def _rows(page: Snapshot) -> Iterator[Line]:

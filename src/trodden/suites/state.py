@@ -57,13 +57,13 @@ async def state_fault(app: App, suite: Suite, task: Task, traffic: Sequence[Exch
         return f"It wrote on more than {MAX_PAGES} pages, which are too many to compare."
     found = await app.read(paths)
     await app.restore((*note.setup, note.reference) if note.changes else note.setup)
-    comparison = await PageComparison.of(app, found, app.landed)
+    comparison = await PageComparison.of(app, found, app.landed, suite.logs)
     if comparison.has_other_filters:
         await app.read(visits.searches())  # an app may remember the last of them
         if note.changes:
             await _why_missing(app, suite, note, ())
-        comparison = await PageComparison.of(app, found, app.landed)
-    return await comparison.fault(suite.logs, visits.writes)
+        comparison = await PageComparison.of(app, found, app.landed, suite.logs)
+    return await comparison.fault(visits.writes)
 
 
 async def _why_missing(

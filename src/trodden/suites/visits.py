@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from urllib.parse import urljoin
+from urllib.parse import parse_qsl, urljoin, urlsplit
 
 from trodden.core.network import Exchange
+from trodden.core.rules import operation_of
+from trodden.core.tasklet import RequestKind
 from trodden.core.urls import origin
 from trodden.runtime.kinds import is_of_kind
 from trodden.suites.format import Suite
@@ -17,7 +19,7 @@ _SEARCHES = 10  # of a run, the last that are made again
 
 
 class Visits:
-    """A GET like one by which a tasklet of the suite saves may be a write, and is not repeated."""
+    """A GET that may be a write counts as one, and so is not made again."""
 
     def __init__(self, suite: Suite, traffic: Sequence[Exchange]) -> None:
         self._site = site = site_of(suite, traffic)
@@ -26,8 +28,7 @@ class Visits:
         self._writes, self._reads = list[int](), list[int]()  # places in `_own`
         for at, exchange in enumerate(self._own):
             is_get = exchange.method == "GET"
-            may_save = is_get and any(is_of_kind(request_of(exchange), kind) for kind in kinds)
-            if may_save or is_taken_write(suite, exchange, site):
+            if (is_get and _may_save(exchange, kinds)) or is_taken_write(suite, exchange, site):
                 self._writes.append(at)
             elif is_get and exchange.status in (200, 304):
                 self._reads.append(at)
@@ -66,3 +67,15 @@ class Visits:
 
     def _after(self, write: int) -> list[str]:
         return [self._own[at].url for at in self._documents if at > write][:1]
+
+
+def _may_save(get: Exchange, kinds: Sequence[RequestKind]) -> bool:
+    """It is like one by which a tasklet of the suite saves, or is a form that names an operation.
+
+    A form is told from a link by a field that has been left empty.
+    """
+    request, query = request_of(get), parse_qsl(urlsplit(get.url).query, keep_blank_values=True)
+    is_a_form = get.document and any(not value for _, value in query)
+    return any(is_of_kind(request, kind) for kind in kinds) or bool(
+        is_a_form and operation_of(request)
+    )

@@ -92,8 +92,8 @@ class Trial:
         replay = await self._again()
         self.volatile = differing_fields(sendings_in(self.first, ()), sendings_in(replay, ()))
         landed = paths_of(ended for _, ended in replay.saves)
-        comparison = await PageComparison.of(self.app, self._after, landed)
-        if fault := await comparison.fault(self._logs):
+        comparison = await PageComparison.of(self.app, self._after, landed, self._logs)
+        if fault := await comparison.fault():
             raise DiscardedError("replay", f"After a second run with the same values: {fault}")
 
     @property
