@@ -47,6 +47,11 @@ def test_a_partial_name_is_offered_and_not_acted_on(replay, office):
     assert "'Birch Legal Services'" in outcome.message and "Line 10" in outcome.message
 
 
+def test_a_method_that_is_not_called_is_explained(replay, office):
+    body = "def run(page):\n    by_role = page.get_by_role\n    return by_role('link').count()"
+    assert "cannot be kept in a variable" in replay(body, url=office.url).message
+
+
 def test_a_failure_gives_its_line_its_locator_and_what_the_page_has(replay, office):
     body = LIMIT.replace(
         'page.get_by_label("Credit limit").fill(',

@@ -16,7 +16,7 @@ def test_the_pages_around_a_write_are_its_own_its_form_and_the_next():
     form = Exchange(method="GET", url=f"{SITE}/1/form", status=200)
     sent = Exchange(method="POST", url=f"{SITE}/1", status=303, location="/done")
     visits = Visits(Suite(url=SITE), [page("/"), page("/1"), form, sent, page("/done"), page("/2")])
-    assert visits.around_writes() == ["/1", "/1/form", "/done"]
+    assert visits.around_writes() == {"/1": [sent], "/1/form": [sent], "/done": [sent]}
     assert (visits.writes, visits.saves()) == ([sent], (("/1", "/done"),))
 
 
@@ -26,7 +26,7 @@ def test_a_get_by_which_the_app_saves_is_never_made_again():
     saving, plain = page("/find?action=search&name=Mine"), page("/find?q=oak")
     visits = Visits(Suite(url=SITE, tasklets={"t": tasklet}), [page("/"), saving, plain])
     assert visits.writes == [saving]
-    assert visits.pages() == visits.around_writes() == ["/", "/find?q=oak"]
+    assert visits.pages() == [*visits.around_writes()] == ["/", "/find?q=oak"]
     assert visits.searches() == ["/find?q=oak"]
 
 

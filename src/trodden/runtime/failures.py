@@ -42,6 +42,8 @@ async def explained(error: SandboxError, driver: Driver, signs_in: bool) -> Exce
     cause = error.message if is_about_page else f"{error.kind}: {error.message}"
     if "aria-ref=" in cause:
         cause += " The element has been redrawn: look for it again."
+    if "'Proxy' object has no attribute" in cause:
+        cause += ". A method cannot be kept in a variable: call it where it is named."
     instead = _instead(page, error.message) if is_about_page else ""
     return ProgramError(f"{place}: {cause}{instead}{held_note(held)}".removeprefix(": "))
 

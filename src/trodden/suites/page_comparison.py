@@ -39,11 +39,13 @@ class PageComparison:
     def has_other_filters(self) -> bool:
         return any(self.found[path].filters != page.filters for path, page in self.wanted.items())
 
-    async def fault(self, writes: Sequence[Exchange] = ()) -> str:
-        """A page whose lists are under other filters does not count. `writes` are the run's."""
-        sent = sent_in(writes)
+    async def fault(self, writes: Mapping[str, Sequence[Exchange]]) -> str:
+        """A page whose lists are under other filters does not count.
+
+        `writes` are the run's, by the pages around them.
+        """
         for path, wanted in self.wanted.items():
-            residue = Residue(self.found[path], wanted, sent, self.ids)
+            residue = Residue(self.found[path], wanted, sent_in(writes.get(path, ())), self.ids)
             if residue.found.filters == wanted.filters:
                 if fault := await self._fault_on(path, residue):
                     return f"The page {path} {fault}."

@@ -37,7 +37,7 @@ class Residue:
 
     found: PageState
     wanted: PageState
-    sent: Mapping[str, set[str]]  # by the run
+    sent: Mapping[str, set[str]]  # by the run, from this page
     ids: NewIds
 
     def other_differences(self, logs: Collection[str]) -> tuple[list[Line], list[Line]]:

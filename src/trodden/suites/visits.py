@@ -45,10 +45,13 @@ class Visits:
         urls = [self._own[at].url for at in reversed(self._documents)]
         return paths_of(url for url in urls if "?" in url)[:_SEARCHES][::-1]
 
-    def around_writes(self) -> list[str]:
+    def around_writes(self) -> dict[str, list[Exchange]]:
         """The page that each was made on, the form fetched for it, and the page that it led to."""
-        urls = [url for write in self._writes for url in self._around(write)]
-        return paths_of(url for url in urls if origin(url) == self._site)
+        pages: dict[str, list[Exchange]] = {}
+        for write in self._writes:
+            for path in paths_of(url for url in self._around(write) if origin(url) == self._site):
+                pages.setdefault(path, []).append(self._own[write])
+        return pages
 
     def saves(self) -> tuple[tuple[str, str], ...]:
         """The page before and the page after each write that has led to another."""

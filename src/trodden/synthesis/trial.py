@@ -93,7 +93,7 @@ class Trial:
         self.volatile = differing_fields(sendings_in(self.first, ()), sendings_in(replay, ()))
         landed = paths_of(ended for _, ended in replay.saves)
         comparison = await PageComparison.of(self.app, self._after, landed, self._logs)
-        if fault := await comparison.fault():
+        if fault := await comparison.fault(writes={}):
             raise DiscardedError("replay", f"After a second run with the same values: {fault}")
 
     @property
