@@ -31,6 +31,8 @@ def check(page, title):
 class Cards(Server):
     """No id is given twice, until a reset."""
 
+    ends_on_list = False
+
     def __init__(self, is_random):
         super().__init__()
         self.is_random = is_random
@@ -70,7 +72,7 @@ class Cards(Server):
         id = next(self.ids) if id == "new" else id
         self.cards[id] = self.cards.get(id, {"place": "Desk"}) | form
         self.cards[id] = {key: self.cards[id][key] for key in ("title", "place")}
-        return redirect(f"/cards/{id}")
+        return redirect("/" if self.ends_on_list else f"/cards/{id}")
 
     def post(self, url, body):
         """As an agent's browser would, and returns the traffic."""
@@ -81,15 +83,18 @@ class Cards(Server):
             return [shown, sent, shown.but(url=reply.url)]
 
 
+def suite_for(cards, program, folder):
+    (folder / "add.py").write_text(tasklet_file(program, "Add the card {title}", cards.url))
+    trodden.import_library(folder / "add.py", home=folder)
+    options = sandbox(cards, cards.reset)
+    trodden.synth(cards.url, folder, count=1, from_library=True, home=folder, **options)
+    return load_suite(folder), options
+
+
 @pytest.fixture(scope="module", params=[False, True], ids=["counted", "random"])
 def made(request, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("suite")
     with Cards(request.param) as cards:
-        (folder / "add.py").write_text(tasklet_file(ADD, "Add the card {title}", cards.url))
-        trodden.import_library(folder / "add.py", home=folder)
-        options = sandbox(cards, cards.reset)
-        trodden.synth(cards.url, folder, count=1, from_library=True, home=folder, **options)
-        yield cards, load_suite(folder), options
+        yield cards, *suite_for(cards, ADD, tmp_path_factory.mktemp("suite"))
 
 
 @pytest.mark.slow
@@ -115,6 +120,17 @@ def test_a_new_record_is_known_under_another_id(made, posts, reason):
         traffic += cards.post(url, body.lstrip("+").format(title))
     grade = graded_by_state(suite, traffic, options)
     assert reason in grade.reason and grade.passed == (not reason)
+
+
+@pytest.mark.slow
+def test_a_new_records_page_is_read_though_no_run_opens_it(tmp_path):
+    by_list = ADD.partition("    return open_result")[0] + "    return exists(page, title)"
+    with Cards(is_random=False) as cards:
+        cards.ends_on_list = True
+        suite, options = suite_for(cards, by_list, tmp_path)
+        title = suite.tasks[0].instantiation_dict["title"].replace(" ", "+")
+        traffic = cards.post(f"{cards.url}/cards/new", f"title={title}&place=Hall")
+        assert 'has "Place: Hall"' in graded_by_state(suite, traffic, options).reason
 
 
 def listing(*links):

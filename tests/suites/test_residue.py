@@ -60,6 +60,11 @@ def test_a_zero_is_data_only_where_the_run_has_entered_it():
     assert differs(hours(""), hours("1"), {"h": {""}})
 
 
+def test_the_error_of_a_sum_of_floats_does_not_count():
+    assert not differs(hours("84.32"), hours("84.32000000000001"))
+    assert differs(hours("84.32"), hours("84.3201"))
+
+
 def test_names_in_a_cell_may_stand_in_any_order():
     one, other, fewer = (state_of(row(cell)) for cell in ("Ada, Bo, Cy", "Cy, Ada, Bo", "Ada, Bo"))
     assert not difference(one, other, ()) and difference(one, fewer, ())

@@ -218,6 +218,7 @@ class Template(Frozen):
     covers: tuple[tuple[str, ...], ...] = ()  # the functions of the app that its reference uses
     volatile: tuple[str, ...] = ()  # the fields of its writes that differ from run to run
     saves_late: bool = False
+    new_pages: tuple[str, ...] = ()  # that its first change has brought into being
     is_authored: bool = False  # a model has chosen its examples
     is_spent: bool = False  # no more values can be found for it
     tried: tuple[Values, ...] = ()  # that gave no task

@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from trodden.suites.pages import PageState
+from trodden.suites.pages import PageState, links_on
 from trodden.suites.volatile import looks_one_off
 
 _PART = re.compile(r"[^/?&=#]+")  # of an address
@@ -31,7 +31,7 @@ class NewIds:
         `landed` are the pages that the reference's saves led to. Links say more than a page that
         opens, as that of a record which is gone may open too.
         """
-        own, other = _links(found, logs), _links(wanted, logs)
+        own, other = links_on(found, logs), links_on(wanted, logs)
         opened = [path for path, page in found.items() if page.is_there]
         alike = [path for path in opened if wanted.get(path) == found[path]]
         return cls(_pairs([*opened, *own], [*landed, *alike, *other]) | _pairs(own, other))
@@ -54,11 +54,6 @@ class NewIds:
         for (_, id), twin in self.of_reference.items():
             text = re.sub(rf"(?<!\d)({re.escape(id)}|{re.escape(twin)})(?!\d)", "(id)", text)
         return text
-
-
-def _links(pages: Mapping[str, PageState], logs: Collection[str]) -> list[str]:
-    """A history also links to what is gone."""
-    return [link.text for page in pages.values() for link in page.links if link.place not in logs]
 
 
 def _pairs(paths: Iterable[str], other_paths: Iterable[str]) -> dict[Id, str]:

@@ -21,6 +21,7 @@ _ELAPSED = re.compile(
     r"|\bjust now\b|\d+ ?\w{1,2}前",
     re.IGNORECASE,
 )
+_LONG_FRACTION = re.compile(r"-?\d+\.\d*(0{7}|9{7})\d+")
 TIME, _TOKEN = "(time)", "(token)"
 _LONGEST_ITEM = 40  # characters
 
@@ -101,6 +102,8 @@ def _texts(page: Snapshot) -> Iterator[Line]:
 def _field(field: Element) -> Line:
     chosen = [option.label for option in field.options if option.selected]
     value = ", ".join(chosen) if field.multiple else field.shown_value
+    if _LONG_FRACTION.fullmatch(value):  # as a sum of floats leaves it
+        value = str(round(float(value), 9))
     return Line(FIELDS, f"{field.caption}: {_steady(value) if is_today(value) else _flat(value)}")
 
 
@@ -118,6 +121,11 @@ def difference(found: PageState, wanted: PageState, logs: Collection[str]) -> li
     """The lines that only one of them has."""
     one, other = found.without(logs), wanted.without(logs)
     return [*(one - other), *(other - one)]
+
+
+def links_on(pages: Mapping[str, PageState], logs: Collection[str]) -> list[str]:
+    """Without those of a history, which also links to what is gone."""
+    return [link.text for page in pages.values() for link in page.links if link.place not in logs]
 
 
 def logs_in(pairs: Iterable[tuple[PageState, PageState]]) -> set[str]:

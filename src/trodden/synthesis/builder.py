@@ -109,6 +109,7 @@ class Builder:
             covers=tuple(sorted(covers)),
             volatile=trial.volatile,
             saves_late=trial.saves_late,
+            new_pages=trial.new_pages,
             is_authored=bool(examples),
         )
         draft = Draft(suite, template, kind_of(trial.first), trial.first, app.secrets)

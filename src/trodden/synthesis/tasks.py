@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from urllib.parse import urljoin
@@ -95,7 +95,7 @@ def refusal_in(recording: Recording) -> str:
     )
 
 
-def state_check_of(suite: Suite, recording: Recording) -> StateCheck:
+def state_check_of(suite: Suite, recording: Recording, new_pages: Sequence[str] = ()) -> StateCheck:
     if recording.error or not recording.commits:
         return StateCheck()
     first = recording.commits[0]
@@ -104,7 +104,7 @@ def state_check_of(suite: Suite, recording: Recording) -> StateCheck:
     return StateCheck(
         changes=True,
         before=recording.before,
-        pages=tuple(paths_of([first.form.url, *ends[:1], *checked])),
+        pages=(*paths_of([first.form.url, *ends[:1], *checked]), *new_pages),
         saves=tuple((path_of(began), path_of(ended)) for began, ended in recording.saves),
         writes=len(writes_in(suite, recording.traffic)),
     )
@@ -231,7 +231,7 @@ class Draft:
             steps=tuple(self._step(place) for place in range(len(recording.acts))),
             reference=template.call(recording.values),
             setup=template.setup,
-            state=state_check_of(self.suite, recording),
+            state=state_check_of(self.suite, recording, template.new_pages),
             skill=skill,
             difficulty=difficulty_of(skill, recording),
         )

@@ -11,7 +11,7 @@ from trodden.runtime.results import answer_of
 from trodden.suites.app import App, Recording
 from trodden.suites.format import Call, StateCheck, Suite, Values
 from trodden.suites.page_comparison import PageComparison
-from trodden.suites.pages import PageState, difference, logs_in
+from trodden.suites.pages import PageState, difference, links_on, logs_in
 from trodden.suites.paths import paths_of
 from trodden.synthesis.gates import DiscardedError
 from trodden.synthesis.graders import differing_fields, sendings_in
@@ -19,7 +19,7 @@ from trodden.synthesis.skills import kind_of
 from trodden.synthesis.sources import Drawer
 from trodden.synthesis.tasks import allows_brief_runs, state_check_of, vouch_for
 
-_DRAWS = 3
+_DRAWS, _NEW_PAGES = 3, 2
 
 
 @dataclass
@@ -34,6 +34,7 @@ class Trial:
     other: Recording | None = None  # with other values
     volatile: tuple[str, ...] = ()
     logs: set[str] = field(default_factory=set)
+    new_pages: tuple[str, ...] = ()
     _state: StateCheck = field(default_factory=StateCheck)
     _after: Mapping[str, PageState] = field(default_factory=dict)
 
@@ -95,6 +96,18 @@ class Trial:
         comparison = await PageComparison.of(self.app, self._after, landed, self._logs)
         if fault := await comparison.fault(writes={}):
             raise DiscardedError("replay", f"After a second run with the same values: {fault}")
+        await self._find_new_pages(before)
+
+    async def _find_new_pages(self, before: Mapping[str, PageState]) -> None:
+        """A new record's own page shows more of it than its row. Opening it must change nothing."""
+        old = set(links_on(before, self._logs))
+        links = [link for link in links_on(self._after, self._logs) if link not in old]
+        if not (links := [link for link in dict.fromkeys(links) if link not in self._after]):
+            return
+        shown = await self.app.read(self._after)
+        opened = await self.app.read(links[:_NEW_PAGES])
+        if not await (await PageComparison.of(self.app, shown, (), self._logs)).fault(writes={}):
+            self.new_pages = tuple(path for path, page in opened.items() if page.is_there)
 
     @property
     def _logs(self) -> list[str]:
