@@ -42,6 +42,7 @@ def hours(value):
         (text("Owner: Bo"), text("Owner: Ada Byrne"), True),
         (text("At 09:15 it was fine"), text("At 09:15 it was broken"), True),
         (text("At 09:15 by Bo"), text("At 09:15 by Bo and Ada Byrne"), True),
+        (text("At 09:15 by Bo"), text("At 09:15 by Ad"), True),
         (row("Bo", "09:15"), row("Ada Byrne", "09:15"), True),
         (row("5", "2020-01-05 09:15"), row("6", f"{TODAY} 10:00"), True),
         (row("5", f"{TODAY} 09:15"), row("6", f"{TODAY} 10:00"), True),

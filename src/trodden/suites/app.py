@@ -240,13 +240,15 @@ class App:
         return {path: state_of(page) for path, page in (await self.look_at(paths)).items()}
 
     async def look_at(self, paths: Iterable[str]) -> dict[str, Snapshot]:
-        """Behind the barrier. What cannot be opened is left out."""
+        """Behind the barrier. What cannot be opened at a second try is left out."""
         pages: dict[str, Snapshot] = {}
         async with self._using(self.session()) as session:
             session.policy.rules |= self._rules()
             for path in paths:
-                with suppress(RuntimeError, SiteError):
-                    pages[path] = await self._look_at(session, origin(session.url) + path)
+                for _ in range(2):
+                    with suppress(RuntimeError, SiteError):
+                        pages[path] = await self._look_at(session, origin(session.url) + path)
+                        break
         return pages
 
     async def _look_at(self, session: Session, url: str) -> Snapshot:

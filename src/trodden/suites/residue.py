@@ -94,7 +94,8 @@ class Residue:
         name = " ".join(words).strip(_AROUND)
         if len(words) > _LONGEST_NAME or not name or any(char.isdigit() for char in name):
             return False
-        return any(name in line.text for line in self.wanted.lines)
+        whole = re.compile(rf"(?<!\w){re.escape(name)}(?!\w)")
+        return any(whole.search(line.text) for line in self.wanted.lines)
 
 
 def _stamps_in(line: str) -> tuple[list[str], list[str]]:
