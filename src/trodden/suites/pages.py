@@ -123,9 +123,10 @@ def difference(found: PageState, wanted: PageState, logs: Collection[str]) -> li
     return [*(one - other), *(other - one)]
 
 
-def links_on(pages: Mapping[str, PageState], logs: Collection[str]) -> list[str]:
-    """Without those of a history, which also links to what is gone."""
-    return [link.text for page in pages.values() for link in page.links if link.place not in logs]
+def links_on(pages: Mapping[str, PageState], skipped: Collection[str]) -> list[str]:
+    """Without those in some places, such as a history, which also links to what is gone."""
+    links = (link for page in pages.values() for link in page.links)
+    return [link.text for link in links if link.place not in skipped]
 
 
 def logs_in(pairs: Iterable[tuple[PageState, PageState]]) -> set[str]:

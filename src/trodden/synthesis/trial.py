@@ -11,7 +11,7 @@ from trodden.runtime.results import answer_of
 from trodden.suites.app import App, Recording
 from trodden.suites.format import Call, StateCheck, Suite, Values
 from trodden.suites.page_comparison import PageComparison
-from trodden.suites.pages import PageState, difference, links_on, logs_in
+from trodden.suites.pages import TEXT, PageState, difference, links_on, logs_in
 from trodden.suites.paths import paths_of
 from trodden.synthesis.gates import DiscardedError
 from trodden.synthesis.graders import differing_fields, sendings_in
@@ -101,8 +101,8 @@ class Trial:
     async def _find_new_pages(self, before: Mapping[str, PageState]) -> None:
         """A new record's own page shows more of it than its row. Opening it must change nothing."""
         old = set(links_on(before, self._logs))
-        links = [link for link in links_on(self._after, self._logs) if link not in old]
-        if not (links := [link for link in dict.fromkeys(links) if link not in self._after]):
+        in_rows = dict.fromkeys(links_on(self._after, [*self._logs, TEXT]))
+        if not (links := [link for link in in_rows if link not in old and link not in self._after]):
             return
         shown = await self.app.read(self._after)
         opened = await self.app.read(links[:_NEW_PAGES])
