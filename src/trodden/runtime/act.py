@@ -29,6 +29,13 @@ class Act:
         named = (self.options.get(name) for name in ("value", "text", "key", "url"))
         return str(next(filter(None, (*self.arguments, *named)), ""))
 
+    @property
+    def ticks(self) -> bool | None:
+        """Whether it turns a box on or off. None if it does not say which."""
+        if self.method == "set_checked":
+            return bool(self.arguments[0] if self.arguments else self.options.get("checked"))
+        return {"check": True, "uncheck": False}.get(self.method)
+
     def entered_text(self, is_committing: bool) -> str:
         """The text that it may get saved. Inside a commit, a URL may carry some too."""
         if self.element and searches(self.element):
@@ -50,9 +57,8 @@ class Act:
             return f"press {self.value} in {target}"
         if self.method == "select_option":
             return f"choose in {target}"
-        if self.method == "set_checked":
-            is_on = self.arguments[0] if self.arguments else self.options.get("checked")
-            return f"{'check' if is_on else 'uncheck'} {target}"
+        if self.ticks is not None:
+            return f"{'check' if self.ticks else 'uncheck'} {target}"
         verb = "click" if self.method == "dispatch_event" else self.method.replace("_", " ")
         return verb if self.method in NAVIGATIONS else f"{verb} {target}"
 

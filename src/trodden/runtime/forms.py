@@ -284,8 +284,8 @@ def _value_after(act: Act, element: Element) -> str:
     if element.role in TOGGLE_ROLES and act.method == "press" and given not in ("Space", " "):
         return element.shown_value
     if element.role in TOGGLE_ROLES:
-        wanted = {"check": True, "uncheck": False, "set_checked": bool(given)}
-        return "on" if wanted.get(act.method, not element.checked) else "off"
+        is_on = not element.checked if act.ticks is None else act.ticks
+        return "on" if is_on else "off"
     if act.method == "select_option":
         return _labels_chosen(act, element) or element.value
     if act.method == "set_input_files":

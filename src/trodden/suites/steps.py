@@ -73,8 +73,7 @@ def action_of(act: Act, task: str) -> Action:
     if kind in ("goto", "back") or (kind == "press" and act.element is None):
         return Action(kind=kind, value=value)
     if kind == "check":
-        is_on = act.method == "check" or (act.method == "set_checked" and value == "True")
-        value = "on" if is_on else "off"
+        value = "on" if act.ticks else "off"
     elif kind == "select":
         value = _option_of(act)
     return action_on(act.page, act.element, kind, "" if kind == "click" else value, task)
