@@ -18,7 +18,6 @@ Each is a line of OUT/APP/NAME/graded.jsonl, and a second call goes on from ther
 import asyncio
 import json
 import sys
-import time
 from collections import Counter
 from contextlib import aclosing, asynccontextmanager
 from dataclasses import replace
@@ -72,7 +71,6 @@ class Bench:
         app, log = self.app, NetworkLog()
         app.spoil()
         await app.restore(self.suite.note(task).setup)
-        start = self.facts()
         app.spoil()
         app.contexts.opened = log.watch
         try:
@@ -84,22 +82,14 @@ class Bench:
         run = done if isinstance(done, Run) else Run(done, await log.exchanges())
         response, facts = run.response, self.facts()
         save_run(self.own / "graded" / way / str(task.task_id), run)
-        began = time.monotonic()
         graded = await grade_by_state(app, self.suite, task, run)
-        seconds = round(time.monotonic() - began, 1)
         is_judged = task.kind == "mutate" and not task.is_impossible
         is_judged &= response.status == "SUCCESS"
-        wanted = await self.wanted(task) if is_judged else facts
-        differs = sorted(facts ^ wanted)
+        differs = sorted(facts ^ await self.wanted(task)) if is_judged else []
         row = {"task": task.task_id, "way": way, "passed": graded.passed, "reason": graded.reason}
         row |= {"by traffic": grade(self.suite, task, *run).passed, "differs": differs[:6]}
         row["right"] = not differs if is_judged else None
         row |= {"skill": self.suite.note(task).skill, "said": response.model_dump()}
-        row |= {
-            "seconds": seconds,
-            "adds": sorted(wanted - start),
-            "removes": sorted(start - wanted),
-        }
         with self.rows.open("a") as file:
             print(json.dumps(row, ensure_ascii=False), file=file)
 

@@ -49,10 +49,9 @@ def state_of(page: Snapshot) -> PageState:
         return PageState(Counter([Line(TEXT, f"the status {page.status}")]), is_there=False)
     fields = [element for element in page.elements if element.is_field]
     filters = [field.value for field in fields if searches(field) and not field.record]
-    lines = Counter([*_rows(page), *_texts(page)])
-    lines.update(_field(field) for field in fields if not searches(field))
-    names = {_field(field): field.field for field in fields}
-    return PageState(lines, tuple(filter(None, filters)), names, tuple(_links(page)))
+    saved = [(_field(field), field.field) for field in fields if not searches(field)]
+    lines = Counter([*_rows(page), *_texts(page), *(line for line, _ in saved)])
+    return PageState(lines, tuple(filter(None, filters)), dict(saved), tuple(_links(page)))
 
 
 def _links(page: Snapshot) -> Iterator[Line]:

@@ -6,7 +6,7 @@ pages around the run's writes with the same pages after the reference has run.
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from trodden.core.network import Exchange
 from trodden.suites.app import App
@@ -50,8 +50,9 @@ async def state_fault(app: App, suite: Suite, task: Task, traffic: Sequence[Exch
         return ""
     if not app.is_disposable:
         return traffic_fault(suite, task, traffic)
+    around = visits.around_writes()
     # A socket's messages are in no log, so for such a task every page counts.
-    own: Iterable[str] = visits.pages() if note.state.is_needed else visits.around_writes()
+    own = visits.pages() if note.state.is_needed else [*around]
     paths = list(dict.fromkeys([*note.state.pages, *own]))
     if len(paths) > MAX_PAGES:
         return f"It wrote on more than {MAX_PAGES} pages, which are too many to compare."
@@ -63,7 +64,7 @@ async def state_fault(app: App, suite: Suite, task: Task, traffic: Sequence[Exch
         if note.changes:
             await _why_missing(app, suite, note, ())
         comparison = await PageComparison.of(app, found, app.landed, suite.logs)
-    return await comparison.fault(visits.around_writes())
+    return await comparison.fault(around)
 
 
 async def _why_missing(

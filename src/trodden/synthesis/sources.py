@@ -222,10 +222,10 @@ def _lines_of(record: Record) -> Iterator[tuple[Place, str]]:
     A cell of no kind is known by how many stand before it, and how many of those have text. An
     icon, or an empty cell, in some rows must not shift another value into its place.
     """
-    counts = Counter[str]()
+    counts, filled = Counter[str](), 0
     for number, cell in enumerate(record.cells):
-        filled = sum(bool(earlier.text) for earlier in record.cells[:number])
         kind = cell.header or cell.hint or f"{number} {filled}"
+        filled += bool(cell.text)
         for text in () if cell.acts or cell.hidden else cell.text.split("\n"):
             yield (kind, counts[kind]), one_line(text)
             counts[kind] += 1
